@@ -1,0 +1,55 @@
+"""Fixtures for what a test needs from outside the repository. In CI, a skipped test is a failure."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+ROOT = Path(__file__).resolve().parents[1]
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
+settings.load_profile("seeded")
+
+# No test may reach the hosted API, whatever the user's shell holds. Port 9 is the discard port.
+os.environ.pop("OPENAI_API_KEY", None)
+os.environ["OPENAI_BASE_URL"] = "http://127.0.0.1:9/v1"
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI") == "true":
+        report.outcome = "failed"
+        report.longrepr = f"CI skips no test: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    path = ROOT.parent / "shared" / "data"
+    if not path.is_dir():
+        pytest.skip("needs the public test data in ../shared/data")
+    return path
+
+
+@pytest.fixture(scope="session")
+def ntrex(shared_data):
+    return shared_data / "ntrex"
+
+
+@pytest.fixture(scope="session")
+def vllm_python():
+    path = os.environ.get("CROSSNEEDLE_TEST_VLLM_PYTHON")
+    if not path:
+        pytest.skip("needs vLLM: set CROSSNEEDLE_TEST_VLLM_PYTHON to an interpreter that has it")
+    return Path(path)
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if not path:
+        pytest.skip("needs Chromium on the PATH")
+    return path

@@ -1,0 +1,1 @@
+"""What every stage shares. Standard library only, because the inference job imports it."""
