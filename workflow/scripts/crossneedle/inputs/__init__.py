@@ -1,0 +1,1 @@
+"""The one place that reads what users hand us. Nothing is guessed silently."""

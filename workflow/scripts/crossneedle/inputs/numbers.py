@@ -1,0 +1,40 @@
+"""Whole numbers as people and spreadsheets write them."""
+
+import re
+import unicodedata
+
+# Groups of three digits, with one kind of separator. A full stop is left out: it may be a decimal point.
+GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2}([,_'’ \u00a0\u2009\u202f])[0-9]{3}(?:\1[0-9]{3})*")
+_LARGEST = 2**53
+
+
+def whole_number(value: object) -> int:
+    """The integer that `value` spells. The `ValueError` for anything else is a plain cause, with no full stop."""
+    if isinstance(value, bool) or not isinstance(value, int | float | str):
+        raise ValueError(f"{'an empty value' if value is None else repr(value)} is not a whole number")
+    if isinstance(value, float) and not value.is_integer():
+        raise ValueError(f"{value} is not a whole number")
+    number = _from_text(value) if isinstance(value, str) else int(value)
+    if abs(number) > _LARGEST:
+        raise ValueError("the number is too large")
+    return number
+
+
+def _from_text(written: str) -> int:
+    text = "".join(str(unicodedata.decimal(character, character)) for character in written.strip())
+    text = text.replace("\u2212", "-")
+    if not text:
+        raise ValueError("an empty value is not a whole number")
+    if len(text) > 40:
+        raise ValueError(f"'{text[:20]}...' is not a whole number")
+    if re.fullmatch(r"[+-]?[1-9][0-9]{0,2}\.[0-9]{3}", text):
+        raise ValueError(
+            f"'{text}' is ambiguous, since the full stop may mark thousands or decimals: "
+            f"write {text.replace('.', '')} for thousands"
+        )
+    if re.fullmatch(r"[+-]?[1-9][0-9]{0,2}(\.[0-9]{3})+(,0+)?", text):
+        return int(text.partition(",")[0].replace(".", ""))
+    for digits in (text, re.sub(r"[.,]0+$", "", text)):
+        if re.fullmatch(r"[+-]?[0-9]+", digits) or GROUPED.fullmatch(digits):
+            return int(re.sub(r"[^0-9+-]", "", digits))
+    raise ValueError(f"'{text}' is not a whole number")

@@ -1,0 +1,146 @@
+"""Text files in any of the encodings that editors save, as one form: NFC, with line feeds."""
+
+import codecs
+import re
+import stat
+import unicodedata
+from collections.abc import Iterable
+from pathlib import Path
+
+from crossneedle.core.errors import UserError
+from crossneedle.inputs.code_pages import code_page_of
+from crossneedle.inputs.notices import notice
+
+MEGABYTE = 1_000_000
+MAX_BYTES = 50 * MEGABYTE
+
+# UTF-32 comes first, because its little-endian mark starts like that of UTF-16.
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF8, "utf-8"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_OTHER_FORMATS = {
+    b"PK\x03\x04": "an Office document or a zip archive",
+    b"\xd0\xcf\x11\xe0": "an old Office document",
+    b"%PDF-": "a PDF",
+    b"{\\rtf": "rich text (RTF)",
+    b"\x1f\x8b\x08": "a gzip archive",
+}
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
+_SAVE_AS = "Save it as plain text in UTF-8."
+# Thai, Lao, Tibetan, Myanmar, Khmer, Chinese and Japanese with their punctuation. Korean has spaces.
+_UNSPACED = re.compile(
+    "[\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u2e80-\u312f\u31a0-\u9fff\uf900-\ufaff\ufe30-\ufe4f"
+    "\uff00-\uff9f\U00020000-\U0003ffff]"
+)
+_WIDE_PUNCTUATION = re.compile("[\u3001-\u3003\u3008-\u301f\uff01-\uff0f\uff1a-\uff1f]")
+
+
+def read_text(path: Path, language: str | None = None, *, limit: int = MAX_BYTES) -> str:
+    """The text of a file. `language`, a canonical tag, picks the code page of one that is not Unicode."""
+    return decode(read_bytes(path, limit), path, language)
+
+
+def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
+    try:
+        status = path.stat()
+        if stat.S_ISDIR(status.st_mode):
+            raise UserError(f"{path} is a folder. Name a file.")
+        if not stat.S_ISREG(status.st_mode):
+            raise UserError(f"{path} is not a regular file. Save its content in one, and name that.")
+        if status.st_size > limit:
+            raise UserError(
+                f"{path} has {status.st_size / MEGABYTE:,.1f} MB, and the limit for such a file is "
+                f"{limit // MEGABYTE} MB. Check that it is the file you meant."
+            )
+        return path.read_bytes()
+    except FileNotFoundError:
+        start = "" if path.is_absolute() else f" Relative paths start at {Path.cwd()}."
+        raise UserError(f"{path} does not exist. Check its name.{start}") from None
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise UserError(f"{path} cannot be read ({cause}). Check its name and permissions.") from None
+
+
+def decode(content: bytes, path: Path, language: str | None = None) -> str:
+    for start, kind in _OTHER_FORMATS.items():
+        if content.startswith(start):
+            raise UserError(f"{path} is {kind}, not plain text. {_SAVE_AS}")
+    encoding = _unicode_encoding(content, path)
+    legacy = encoding is None
+    text = _decoded(content, encoding or (encoding := code_page_of(content, path, language)), path)
+    # Joined files keep their byte-order marks, and old Windows tools end a file with Ctrl-Z.
+    text = re.sub("\r\n|[\r\x0b\x0c\x85\u2028\u2029]", "\n", text.replace("\ufeff", "").rstrip("\x1a"))
+    if control := _CONTROL.search(text):
+        line = text.count("\n", 0, control.start()) + 1
+        raise UserError(
+            f"{path}, line {line}: this is not plain text (it holds the control character "
+            f"U+{ord(control[0]):04X}). {_SAVE_AS}"
+        )
+    if legacy:
+        notice(
+            f"{path} is not UTF-8, so it was read as code page {encoding}. If that is wrong, save it as UTF-8."
+        )
+    return unicodedata.normalize("NFC", text)
+
+
+def join_lines(lines: Iterable[str]) -> str:
+    """Undo hard wrapping: a line break is a space, except within a script that is written without spaces."""
+    parts: list[str] = []
+    for line in filter(None, map(str.strip, lines)):
+        if parts and _breaks_at_a_space(parts[-1][-1], line[0]):
+            parts.append(" ")
+        parts.append(line)
+    return "".join(parts)
+
+
+def is_unspaced(character: str) -> bool:
+    return bool(_UNSPACED.match(character))
+
+
+def _breaks_at_a_space(before: str, after: str) -> bool:
+    if _WIDE_PUNCTUATION.search(before + after):
+        return False
+    sides = [character for character in (before, after) if character not in "“”‘’…—·"]
+    return not (sides and all(map(is_unspaced, sides)))
+
+
+def _unicode_encoding(content: bytes, path: Path) -> str | None:
+    for mark, encoding in _MARKS:
+        if content.startswith(mark):
+            return encoding
+    if re.search(rb"[\x00-\x08\x0e-\x19]", content):
+        return _unmarked_utf_16(content) or "utf-8"
+    replaced = content.decode(errors="replace")
+    damaged = replaced.count("\ufffd") - content.count("\ufffd".encode())
+    sound = len(replaced) - len(replaced.encode("ascii", errors="ignore")) - damaged
+    # UTF-8 with a few stray bytes is reported as that: a code page would garble all the rest.
+    return "utf-8" if sound >= damaged else None
+
+
+def _unmarked_utf_16(content: bytes) -> str | None:
+    """In the right byte order, spaces and line breaks appear, and nothing that is no character."""
+    blanks = {}
+    for encoding in ("utf-16-le", "utf-16-be"):
+        try:
+            text = content.decode(encoding)
+        except UnicodeDecodeError:
+            continue
+        if not _CONTROL.search(text):
+            blanks[encoding] = len(re.findall("[ \t\n\r,.。，]", text))
+    best = max(blanks, key=blanks.__getitem__, default=None)
+    return best if best and blanks[best] else None
+
+
+def _decoded(content: bytes, encoding: str, path: Path) -> str:
+    try:
+        return content.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = content[: error.start].decode(encoding, errors="replace").count("\n") + 1
+        raise UserError(
+            f"{path}, line {line}: this is not valid {encoding.upper()} text. The file is damaged, mixes "
+            f"encodings or is not text. {_SAVE_AS}"
+        ) from None
