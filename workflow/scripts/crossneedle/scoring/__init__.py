@@ -1,0 +1,1 @@
+"""Decide which surnames an answer mentions."""
