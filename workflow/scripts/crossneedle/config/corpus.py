@@ -1,0 +1,35 @@
+"""The `corpus` key of a config."""
+
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+
+
+class CorpusSettings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    source: Literal["starter", "ntrex", "folder"] = Field(
+        "ntrex", description="Where the articles come from."
+    )
+    path: Path | None = Field(None, description="The corpus folder. NTREX without one is downloaded.")
+
+    @field_validator("path", mode="before")
+    @classmethod
+    def _as_typed(cls, value: object) -> object:
+        if not isinstance(value, str | int) or isinstance(value, bool):
+            return value
+        text = str(value).strip()
+        if not text:
+            raise ValueError("name a folder, or leave `path` out")
+        return Path.home() / text[2:] if text == "~" or text.startswith("~/") else Path(text)
+
+    @model_validator(mode="after")
+    def _path_fits_source(self) -> Self:
+        if self.source == "folder" and self.path is None:
+            raise ValueError("`source: folder` needs a `path`, as in {source: folder, path: my-articles}")
+        if self.source == "starter" and self.path is not None:
+            raise ValueError(
+                "the starter corpus takes no `path`; for your own articles write `source: folder`"
+            )
+        return self

@@ -1,0 +1,1 @@
+"""Articles, their hosts and licences, and the needles that go into them."""

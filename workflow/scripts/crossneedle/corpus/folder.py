@@ -1,0 +1,153 @@
+"""A corpus in a folder: a manifest, English articles, and the translations that the user already has."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path, PurePosixPath
+
+from crossneedle.core.errors import UserError, suggestion
+from crossneedle.core.vocabulary import CATEGORIES, SOURCE_LANGUAGE
+from crossneedle.corpus.checks import check_host, refuse_reserved_names
+from crossneedle.corpus.folder_files import article_files, manifest_in, name_key
+from crossneedle.corpus.licences import CHOICES, rights_of
+from crossneedle.corpus.manifest import Entry, read_manifest
+from crossneedle.corpus.model import Article, Corpus, Host
+from crossneedle.corpus.paragraphs import SUFFIXES, read_paragraphs
+from crossneedle.inputs.folders import language_named_by, listing
+from crossneedle.inputs.notices import notice
+from crossneedle.inputs.text import MEGABYTE
+
+MAX_CORPUS_BYTES = 500 * MEGABYTE
+_ABOUT_THE_CORPUS = re.compile("readme|licen[sc]e|credits|copying")
+
+
+def read_folder(folder: Path, languages: Sequence[str], *, name: str, credit: str) -> Corpus:
+    entries = read_manifest(manifest_in(folder))
+    shelf = _Shelf(folder, languages)
+    files = [shelf.take(entry) for entry in entries]
+    if sum(path.stat().st_size for versions in files for path in versions.values()) > MAX_CORPUS_BYTES:
+        raise UserError(
+            f"The articles in {folder} have more than {MAX_CORPUS_BYTES // MEGABYTE} MB, which is the limit. "
+            "List fewer in the manifest."
+        )
+    articles = []
+    hosts = {}
+    for entry, versions in zip(entries, files, strict=True):
+        article = _article(entry, versions)
+        articles.append(article)
+        if entry.paragraph is not None:
+            hosts[entry.role] = Host(article.id, entry.paragraph)
+            check_host(hosts[entry.role], article, entry.place)
+    shelf.mention_what_is_left()
+    if unknown := sorted({entry.licence for entry in entries if not rights_of(entry.licence).known}):
+        notice(
+            f"Articles in {folder} whose licence is {_some(map(repr, unknown))} are left out of exports and "
+            f"excerpts. The licences that we know to allow changes are {CHOICES}."
+        )
+    return Corpus(
+        name,
+        credit,
+        tuple(sorted(articles, key=lambda article: article.id)),
+        {category: (hosts[f"{category} 1"], hosts[f"{category} 2"]) for category in CATEGORIES},
+    )
+
+
+class _Shelf:
+    """The folder's text files, from which each row of the manifest takes its own."""
+
+    def __init__(self, folder: Path, languages: Sequence[str]) -> None:
+        self._folder = folder
+        self._root = folder.resolve()
+        self._taken: dict[str, Entry] = {}
+        self._files: dict[str, dict[str, list[Path]]] = {}
+        for language, paths in article_files(folder, languages).items():
+            self._files[language] = defaultdict(list)
+            for path in paths:
+                self._files[language][name_key(path.stem)].append(path)
+
+    def take(self, entry: Entry) -> dict[str, Path]:
+        """An article's file in each language that has one."""
+        key = self._key_of(entry)
+        if (first := self._taken.setdefault(key, entry)) is not entry:
+            raise UserError(
+                f"{entry.place}: '{entry.article}' is already listed ({first.place}). "
+                "An article has one row, and hosts at most one needle."
+            )
+        return {language: self._only(files[key]) for language, files in self._files.items() if key in files}
+
+    def mention_what_is_left(self) -> None:
+        left = [
+            str(path.relative_to(self._folder))
+            for files in self._files.values()
+            for key, paths in files.items()
+            if key not in self._taken and not _ABOUT_THE_CORPUS.fullmatch(key)
+            for path in paths
+        ]
+        if left:
+            notice(f"The manifest in {self._folder} does not list {_some(left)}, which will not be used.")
+        # A misnamed folder would otherwise be translated all over again without a word.
+        lacking = [language for language, files in self._files.items() if not files]
+        unread = [
+            path.name
+            for path in (listing(self._folder) if lacking else ())
+            if path.is_dir()
+            and (language_named_by(path.name) or lacking[0])[:3] in {tag[:3] for tag in lacking}
+        ]
+        if unread:
+            notice(
+                f"{self._folder} has no .txt or .md files for {_some(lacking)}, and nothing was read from "
+                f"{_some(unread)}. Translations go into a folder named by the language's tag."
+            )
+
+    def _key_of(self, entry: Entry) -> str:
+        written = PurePosixPath(entry.article)
+        english = self._files[SOURCE_LANGUAGE]
+        names = [written.name, written.stem] if written.suffix.lower() in SUFFIXES else [written.name]
+        if len(written.parts) == 1 or language_named_by(str(written.parent)) == SOURCE_LANGUAGE:
+            for key in map(name_key, names):
+                if key in english:
+                    return key
+        stems = (paths[0].stem for paths in english.values())
+        raise UserError(
+            f"{entry.place}: the {'host' if entry.role else 'article'} '{entry.article}' is missing."
+            f"{suggestion(names[-1], stems)} Its English text must be {names[-1]}.txt or {names[-1]}.md, "
+            f"in {self._folder} or {self._folder / SOURCE_LANGUAGE}."
+        )
+
+    def _only(self, paths: list[Path]) -> Path:
+        if len(paths) > 1:
+            raise UserError(f"{paths[0]} and {paths[1]} are the same article in one language. Keep one.")
+        if not paths[0].exists() or not paths[0].resolve().is_relative_to(self._root):
+            raise UserError(
+                f"{paths[0]} is a link that is broken or leaves the corpus folder. Put the file there."
+            )
+        return paths[0]
+
+
+def _article(entry: Entry, versions: dict[str, Path]) -> Article:
+    rights = rights_of(entry.licence)
+    if rights.needs_credit and not entry.source:
+        raise UserError(
+            f"{entry.place}: '{entry.licence}' requires credit. Name the author or address in `source`."
+        )
+    original = versions[SOURCE_LANGUAGE]
+    english = read_paragraphs(original, SOURCE_LANGUAGE)
+    paragraphs = {}
+    for language, path in sorted(versions.items()):
+        texts = english if path == original else read_paragraphs(path, language, len(english))
+        if len(texts) != len(english):
+            raise UserError(
+                f"{path} has {len(texts)} paragraphs, but {original} has {len(english)}. A translation needs "
+                "the same paragraphs, with a blank line between them, so that a needle's place holds."
+            )
+        for number, text in enumerate(texts, start=1):
+            refuse_reserved_names(text, f"{path}, paragraph {number}")
+        paragraphs[language] = texts
+    name = unicodedata.normalize("NFC", original.stem)
+    return Article(name, paragraphs, entry.source, entry.licence, rights.adaptable, rights.shareable)
+
+
+def _some(names: Iterable[str]) -> str:
+    listed = list(names)
+    return ", ".join(listed[:5]) + (f" and {len(listed) - 5:,} more" if len(listed) > 5 else "")

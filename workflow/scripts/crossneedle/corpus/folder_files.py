@@ -1,0 +1,43 @@
+"""Which files of a corpus folder are the manifest, the articles and their translations."""
+
+import unicodedata
+from collections.abc import Collection
+from pathlib import Path
+
+from crossneedle.core.errors import UserError
+from crossneedle.core.vocabulary import SOURCE_LANGUAGE
+from crossneedle.corpus.paragraphs import SUFFIXES
+from crossneedle.inputs.folders import language_named_by, listing
+
+_MANIFESTS = ("manifest.tsv", "manifest.csv", "manifest.xlsx", "manifest.txt")
+
+
+def manifest_in(folder: Path) -> Path:
+    found = [path for path in listing(folder) if path.name.casefold() in _MANIFESTS]
+    if not found:
+        raise UserError(
+            f"{folder} has no manifest.tsv, manifest.csv or manifest.xlsx. "
+            "Add one, after the example in resources/corpora/example."
+        )
+    if len(found) > 1:
+        raise UserError(f"{folder} has both {found[0].name} and {found[1].name}. Keep one manifest.")
+    return found[0]
+
+
+def article_files(folder: Path, languages: Collection[str]) -> dict[str, list[Path]]:
+    """The text files of English and of each of `languages`, whether the manifest lists them or not."""
+    files: dict[str, list[Path]] = {language: [] for language in (SOURCE_LANGUAGE, *languages)}
+    files[SOURCE_LANGUAGE] += [path for path in _texts_in(folder) if path.name.casefold() not in _MANIFESTS]
+    for path in listing(folder):
+        if path.is_dir() and (language := language_named_by(path.name)) in files:
+            files[language] += _texts_in(path)
+    return files
+
+
+def name_key(name: str) -> str:
+    """File names match in any letter case and Unicode form, as on the systems that most people use."""
+    return unicodedata.normalize("NFC", " ".join(name.split())).casefold()
+
+
+def _texts_in(folder: Path) -> list[Path]:
+    return [path for path in listing(folder) if path.suffix.lower() in SUFFIXES and not path.is_dir()]

@@ -1,0 +1,84 @@
+"""The manifest of a corpus folder: each article's source and licence, and which ones are hosts."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path, PureWindowsPath
+
+from crossneedle.core.errors import UserError, suggestion
+from crossneedle.core.vocabulary import CATEGORIES
+from crossneedle.inputs.numbers import whole_number
+from crossneedle.inputs.tables import Row, read_table
+
+COLUMNS = ("article", "host", "paragraph", "source", "licence")
+MAX_ARTICLES = 20_000
+ROLES = tuple(f"{category} {number}" for category in CATEGORIES for number in (1, 2))
+
+
+@dataclass(frozen=True)
+class Entry:
+    # The manifest's file and line, for messages.
+    place: str
+    # An article's name, perhaps with its suffix or its folder.
+    article: str
+    # One of ROLES, with the needle's paragraph. A filler has neither.
+    role: str | None
+    paragraph: int | None
+    source: str
+    licence: str
+
+
+def read_manifest(path: Path) -> list[Entry]:
+    rows = read_table(path, [COLUMNS]).rows
+    if len(rows) > MAX_ARTICLES:
+        raise UserError(
+            f"{path} lists {len(rows):,} articles, and the limit is {MAX_ARTICLES:,}. List fewer."
+        )
+    entries = [_entry(row, f"{path}, line {row.line}") for row in rows]
+    hosts: dict[str, Entry] = {}
+    for entry in entries:
+        if entry.role and (first := hosts.setdefault(entry.role, entry)) is not entry:
+            raise UserError(
+                f"{entry.place}: '{first.article}' is already host '{entry.role}'. Keep one of the two."
+            )
+    if missing := [role for role in ROLES if role not in hosts]:
+        raise UserError(
+            f"{path} has no host for: {', '.join(missing)}. Each category needs two. "
+            "Write these in the `host` column, beside articles that fit the topic."
+        )
+    return entries
+
+
+def _entry(row: Row, place: str) -> Entry:
+    article, host, paragraph, source, licence = (row.cells[column] for column in COLUMNS)
+    if not article:
+        raise UserError(f"{place}: the `article` cell is empty. Name the article's file, or remove the row.")
+    # A Windows path takes either kind of slash.
+    as_path = PureWindowsPath(article)
+    if as_path.anchor or ".." in as_path.parts:
+        raise UserError(
+            f"{place}: the path '{article}' leaves the corpus folder. Copy the file into it, and give its name."
+        )
+    name = as_path.as_posix()
+    if _is_blank(host):
+        if not _is_blank(paragraph):
+            raise UserError(f"{place}: '{article}' has a `paragraph` but no `host`. Give both or neither.")
+        return Entry(place, name, None, None, source, licence)
+    try:
+        number = whole_number(paragraph)
+    except ValueError as error:
+        raise UserError(f"{place}: {error}. A host needs the `paragraph` that its needle follows.") from None
+    return Entry(place, name, _role(host, place), number, source, licence)
+
+
+def _is_blank(cell: str) -> bool:
+    return cell.casefold() in ("", "-", "–", "—", "na", "n/a", "none", "null", "nan", "filler")
+
+
+def _role(host: str, place: str) -> str:
+    role = re.sub(r"[\W_]*([0-9]+)$", r" \1", host.casefold())
+    if role not in ROLES:
+        raise UserError(
+            f"{place}: '{host}' is not a host.{suggestion(role, ROLES)} Write a category "
+            f"({', '.join(CATEGORIES)}) and 1 or 2, or leave the cell empty for a filler."
+        )
+    return role

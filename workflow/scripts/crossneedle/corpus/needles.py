@@ -1,0 +1,178 @@
+"""Needle files: one language's needles, questions and instructions."""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from crossneedle.core.errors import UserError, suggestion
+from crossneedle.core.paths import RESOURCES
+from crossneedle.core.vocabulary import CATEGORIES, SURNAMES
+from crossneedle.corpus.checks import refuse_reserved_names
+from crossneedle.inputs.folders import language_named_by, listing
+from crossneedle.inputs.languages import english_name, script
+from crossneedle.inputs.notices import notice
+from crossneedle.inputs.text import join_lines
+from crossneedle.inputs.yaml_files import read_mapping
+
+SHIPPED = RESOURCES / "needles"
+PROVENANCES = ("model-written", "draft", "reviewed")
+# The provenance of a user's file that states none.
+UNSTATED = "user-supplied"
+_PLACEHOLDER = re.compile(r"\{(person|entity)\}")
+_SCRIPTS_WITHOUT_SENTENCE_SPACES = ("Hans", "Hant", "Jpan")
+
+
+@dataclass(frozen=True)
+class CategoryNeedles:
+    question: str
+    needles: tuple[str, str]
+
+
+@dataclass(frozen=True)
+class Needles:
+    language: str
+    provenance: str
+    joiner: str
+    instructions: Mapping[str, str]
+    categories: Mapping[str, CategoryNeedles]
+    spellings: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+
+def fill(template: str, *, person: str = "", entity: str = "") -> str:
+    """Replace {person} and {entity}. All other braces stay text."""
+    return _PLACEHOLDER.sub(lambda found: person if found[1] == "person" else entity, template)
+
+
+def needle_file(language: str, folder: Path | None) -> Path:
+    """The user's file for a language, named by any of its tags, or else the one that we ship."""
+    files = (
+        [path for path in listing(folder) if path.suffix.lower() in (".yaml", ".yml", ".json")]
+        if folder
+        else []
+    )
+    own = [path for path in files if language_named_by(path.stem) == language]
+    if len(own) > 1:
+        raise UserError(f"{own[0]} and {own[1]} are both needle files for {language}. Keep one.")
+    if own:
+        return own[0]
+    for path in files:
+        if language_named_by(path.stem) is None:
+            notice(f"{path} is not used: a needle file is named by its language alone, as in deu.yaml.")
+    if (shipped := SHIPPED / f"{language}.yaml").is_file():
+        return shipped
+    model = language[:3] if (SHIPPED / f"{language[:3]}.yaml").is_file() else "eng"
+    where = folder or "a folder that the config names under `needles`"
+    raise UserError(
+        f"There are no needles for {language} ({english_name(language)}). Write {language}.yaml in {where}, "
+        f"after resources/needles/{model}.yaml, or run the target `draft_needles` to have the translator draft it."
+    )
+
+
+def read_needles(path: Path, language: str) -> Needles:
+    return _Reader(path, language).needles(read_mapping(path, language))
+
+
+class _Reader:
+    """Checks a needle file's content. A `key` is the dotted place of a value, for messages."""
+
+    def __init__(self, path: Path, language: str) -> None:
+        self._path = path
+        self._language = language
+
+    def needles(self, content: dict[str, Any]) -> Needles:
+        top = self._mapping(
+            content, "", ("instructions", "categories"), ("provenance", "joiner", "spellings")
+        )
+        instructions = self._mapping(top["instructions"], "instructions", ("name_only",), ("warned",))
+        categories = self._mapping(top["categories"], "categories", CATEGORIES)
+        spellings = self._mapping(top.get("spellings") or {}, "spellings", (), SURNAMES)
+        return Needles(
+            language=self._language,
+            provenance=self._provenance(top.get("provenance")),
+            joiner=self._joiner(top),
+            instructions={
+                name: self._text(text, f"instructions.{name}") for name, text in instructions.items()
+            },
+            categories={
+                name: self._category(value, f"categories.{name}") for name, value in categories.items()
+            },
+            spellings={
+                name: self._spellings(value, f"spellings.{name}") for name, value in spellings.items()
+            },
+        )
+
+    def _mapping(
+        self, value: object, key: str, required: Collection[str], optional: Collection[str] = ()
+    ) -> dict[str, Any]:
+        allowed = [*required, *optional]
+        if not isinstance(value, dict):
+            raise self._error(key, f"must hold the keys {', '.join(allowed)}, each on an indented line.")
+        for name in value:
+            if name not in allowed:
+                raise self._error(
+                    key,
+                    f"has the unknown key '{name}'.{suggestion(name, allowed)} The keys are {', '.join(allowed)}.",
+                )
+        if missing := [name for name in required if name not in value]:
+            raise self._error(
+                key, f"lacks {', '.join(missing)}. Add what it lacks, as in resources/needles/eng.yaml."
+            )
+        return {name: value[name] for name in allowed if name in value}
+
+    def _provenance(self, value: object) -> str:
+        provenance = UNSTATED if value is None else str(value).casefold()
+        if provenance not in (*PROVENANCES, UNSTATED):
+            raise self._error("provenance", f"is '{value}'. Write {', '.join(PROVENANCES)}, or leave it out.")
+        return provenance
+
+    def _joiner(self, top: dict[str, Any]) -> str:
+        if "joiner" not in top:
+            return "" if script(self._language) in _SCRIPTS_WITHOUT_SENTENCE_SPACES else " "
+        joiner = top["joiner"]
+        if not isinstance(joiner, str) or len(joiner) > 3 or re.search(r"[\w\n\r\t]", joiner):
+            raise self._error("joiner", 'must be what stands between two sentences, in quotes: " " or "".')
+        return joiner
+
+    def _category(self, value: object, key: str) -> CategoryNeedles:
+        category = self._mapping(value, key, ("question", "needles"))
+        sentences = category["needles"]
+        if not isinstance(sentences, list) or len(sentences) != 2:
+            raise self._error(f"{key}.needles", "must be a list of two sentences, each in quotes.")
+        first, second = (
+            self._text(sentence, f"{key}.needles, sentence {number}", "person", "entity")
+            for number, sentence in enumerate(sentences, start=1)
+        )
+        if first == second:
+            raise self._error(f"{key}.needles", "has the same sentence twice. Word the two differently.")
+        return CategoryNeedles(self._text(category["question"], f"{key}.question", "entity"), (first, second))
+
+    def _spellings(self, value: object, key: str) -> tuple[str, ...]:
+        spellings = value if isinstance(value, list) else [value]
+        if not all(isinstance(spelling, str) and len(spelling.strip()) > 1 for spelling in spellings):
+            raise self._error(key, "must list spellings of that surname, each of two characters or more.")
+        return tuple(spelling.strip() for spelling in spellings)
+
+    def _text(self, value: object, key: str, *placeholders: str) -> str:
+        if not isinstance(value, str) or not value.strip():
+            raise self._error(key, "must be a sentence. Put it in quotes.")
+        text = join_lines(value.splitlines())
+        found = _PLACEHOLDER.findall(text)
+        for name in ("person", "entity"):
+            if name not in placeholders and name in found:
+                raise self._error(key, f"may not hold the placeholder {{{name}}}. Remove it.")
+            if name in placeholders and found.count(name) != 1:
+                raise self._error(
+                    key,
+                    f"must hold the placeholder {{{name}}} once, spelled just so, and has it {found.count(name)} times.",
+                )
+        if re.search("\ufffd|[?]{3}", text):
+            raise self._error(
+                key, "has lost letters to '???' or '\ufffd'. Retype it, and save the file as UTF-8."
+            )
+        refuse_reserved_names(text, f"{self._path}: `{key}`")
+        return text
+
+    def _error(self, key: str, message: str) -> UserError:
+        return UserError(f"{self._path}: `{key}` {message}" if key else f"{self._path} {message}")

@@ -1,0 +1,68 @@
+"""An article's file as paragraphs. A blank line separates them, and other line breaks are wrapping."""
+
+import itertools
+import re
+from pathlib import Path
+
+from crossneedle.core.errors import UserError
+from crossneedle.inputs.notices import notice
+from crossneedle.inputs.text import MEGABYTE, join_lines, read_text
+
+MAX_ARTICLE_BYTES = 2 * MEGABYTE
+MARKDOWN_SUFFIXES = (".md", ".markdown")
+SUFFIXES = (".txt", *MARKDOWN_SUFFIXES)
+
+# No editor wraps lines beyond this width.
+_WIDEST_WRAP = 200
+_SENTENCE_END = re.compile(r"[.!?…:。！？؟۔।॥։።။។][\s\"'“”‘’«»)\]」』）]*$")
+
+
+def read_paragraphs(path: Path, language: str, expected: int | None = None) -> tuple[str, ...]:
+    """`expected`, the number in the English original, settles a file that can be read in two ways."""
+    text = read_text(path, language, limit=MAX_ARTICLE_BYTES)
+    if path.suffix.lower() in MARKDOWN_SUFFIXES:
+        from crossneedle.corpus.markdown import plain_text
+
+        text = plain_text(text)
+    lines = (_tidy(line) for line in text.split("\n"))
+    blocks = [list(block) for filled, block in itertools.groupby(lines, key=bool) if filled]
+    if not blocks:
+        raise UserError(f"{path} holds no text. Add the article, or remove the file.")
+    if len(blocks) == 1 and _has_a_paragraph_per_line(blocks[0], path, expected):
+        notice(f"{path} has no blank lines, so each line was read as a paragraph.")
+        return tuple(blocks[0])
+    if any(_looks_like_several(block) for block in blocks):
+        notice(f"{path} has long lines with no blank line between them, and they were read as one paragraph.")
+    return tuple(join_lines(block) for block in blocks)
+
+
+def _tidy(line: str) -> str:
+    return re.sub("[ \t]+", " ", line).strip() if line.replace("\u200b", "").strip() else ""
+
+
+def _looks_like_several(lines: list[str]) -> bool:
+    return len(lines) > 1 and max(map(len, lines)) > _WIDEST_WRAP
+
+
+def _has_a_paragraph_per_line(lines: list[str], path: Path, expected: int | None) -> bool:
+    if len(lines) == 1:
+        return False
+    if _looks_like_several(lines):
+        return True
+    width = max(map(len, lines))
+    # Wrapping ends a line only when the next word does not fit, give or take the width of the letters.
+    short = [len(line) + len(below.split()[0]) < 0.6 * width for line, below in itertools.pairwise(lines)]
+    ended = [bool(_SENTENCE_END.search(line)) for line in lines[:-1]]
+    if not any(short) and (expected == 1 or not all(ended)) and expected != len(lines):
+        return False
+    if expected == len(lines) and (any(short) or all(ended[1:])):
+        return True
+    # The first line may be a headline, which has no full stop.
+    if all(ended[1:]):
+        return True
+    if not any(short):
+        return False
+    raise UserError(
+        f"{path}, line {short.index(True) + 1}: it is unclear whether a paragraph ends here, since the file "
+        "has no blank lines. Put a blank line between paragraphs."
+    )

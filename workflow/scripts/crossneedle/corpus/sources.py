@@ -1,0 +1,64 @@
+"""Read the corpus that a config names."""
+
+import hashlib
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from crossneedle.config.corpus import CorpusSettings
+from crossneedle.core.errors import UserError
+from crossneedle.core.hashing import digest
+from crossneedle.core.paths import RESOURCES
+from crossneedle.corpus import ntrex_files
+from crossneedle.corpus.folder_files import article_files, manifest_in
+from crossneedle.corpus.model import Corpus
+from crossneedle.corpus.paragraphs import MAX_ARTICLE_BYTES
+
+STARTER = RESOURCES / "corpora" / "starter"
+_CREDITS = {
+    "starter": "Crossneedle's starter corpus: fictional, model-written news briefs and translations.",
+    "folder": "The study's own articles, each under the source and licence that its manifest gives.",
+}
+
+
+def read_corpus(settings: CorpusSettings, languages: Sequence[str]) -> Corpus:
+    """The articles in English, and in those of `languages` (canonical tags) that the corpus has."""
+    if settings.source == "ntrex":
+        from crossneedle.corpus.ntrex import read_ntrex
+
+        return read_ntrex(settings.path, languages)
+    from crossneedle.corpus.folder import read_folder
+
+    return read_folder(
+        settings.path or STARTER, languages, name=settings.source, credit=_CREDITS[settings.source]
+    )
+
+
+def corpus_files(settings: CorpusSettings, languages: Sequence[str]) -> list[Path]:
+    """The existing files that `read_corpus` depends on. It is for `read_corpus` to report a fault."""
+    if settings.source == "ntrex":
+        files = [ntrex_files.FILE_LIST, ntrex_files.HOSTS]
+        if settings.path:
+            files += [settings.path / file.path for file in ntrex_files.files_for(languages)]
+    else:
+        folder = settings.path or STARTER
+        try:
+            files = [manifest_in(folder)]
+            files += [path for paths in article_files(folder, languages).values() for path in paths]
+        except UserError:
+            return []
+    return [path for path in files if _is_readable(path)]
+
+
+def contents_digest(files: Sequence[Path]) -> str:
+    """Snakemake goes by dates, and so misses a file that was replaced with an older one."""
+    return digest([_fingerprint(path) for path in files])
+
+
+def _is_readable(path: Path) -> bool:
+    return os.access(path, os.R_OK) and path.is_file()
+
+
+def _fingerprint(path: Path) -> tuple[int, str]:
+    with path.open("rb") as file:
+        return path.stat().st_size, hashlib.sha256(file.read(2 * MAX_ARTICLE_BYTES)).hexdigest()
