@@ -61,6 +61,7 @@ _COUNTRIES = {
     "ua": "ukr", "us": "eng", "vn": "vie",
 }  # fmt: skip
 _WEB_CODES = {"arb": "ar", "cmn": "zh", "kmr": "ku", "prs": "fa"}
+_WEB_SUBTAGS = {"cmn": "-Hans", "mey": "-Arab", "prs": "-AF", "shi": "-Arab"}
 _TAG = re.compile(r"([a-z]{2,3})(?:-([a-z]{4}))?(?:-([a-z]{2}|[0-9]{3}))?")
 
 
@@ -88,8 +89,8 @@ def name_of(tag: str) -> str:
 
 
 def usual_script(code: str, region: str | None = None) -> str:
-    # CLDR has Hassaniyya in Latin letters, as in Senegal. Mauritania, and NTREX, write it in Arabic ones.
-    if code == "mey":
+    # NTREX writes Hassaniyya and Shilha in Arabic letters, where CLDR expects Latin and Tifinagh.
+    if code in ("mey", "shi"):
         return "Arab"
     return _likely(code, region).script or "Latn"
 
@@ -98,7 +99,7 @@ def web_tag(tag: str) -> str:
     code = tag[:3]
     if code == "gsw":
         return code
-    return _WEB_CODES.get(code, _short_code(code)) + {"cmn": "-Hans", "prs": "-AF"}.get(tag, tag[3:])
+    return _WEB_CODES.get(code, _short_code(code)) + _WEB_SUBTAGS.get(tag, tag[3:])
 
 
 def _likely(code: str, region: str | None = None, script: str | None = None) -> langcodes.Language:
