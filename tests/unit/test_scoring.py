@@ -1,20 +1,214 @@
+"""The outcome of an answer. Both tables of cases are model-labelled; in them `\\n` is a line break."""
+
 import csv
+import unicodedata
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from crossneedle.scoring.outcomes import Scorer
+from crossneedle.core.errors import UserError
+from crossneedle.core.vocabulary import ENTITIES, FIRST_NAMES, SURNAMES
+from crossneedle.scoring import words
+from crossneedle.scoring.outcomes import Mention, Scorer
 
-DATA = Path(__file__).parents[1] / "data"
+ROOT = Path(__file__).parents[2]
 SCORER = Scorer()
+WITH_SPELLINGS = Scorer(
+    {
+        "Quellman": ["Келлман", "เควลแมน", "科尔曼", "Κέλμαν", "켈먼", "ケルマン"],
+        "Delcroft": ["Delcraft", "डेलक्रॉट"],
+    }
+)
 
 
 def rows(name):
-    with (DATA / name).open(encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
+    with (ROOT / "tests" / "data" / name).open(encoding="utf-8", newline="") as file:
+        table = csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
+        return [{column: cell.replace("\\n", "\n") for column, cell in row.items()} for row in table]
+
+
+def named(text, scorer=SCORER):
+    return ",".join(sorted({mention.surname for mention in scorer.mentions(text)})) or "none"
+
+
+def spans(text, scorer=SCORER):
+    return [text[mention.start : mention.end] for mention in scorer.mentions(text)]
+
+
+SPELLINGS = rows("scoring_spellings.tsv")
+NAMES = [row for row in SPELLINGS if row["surname"] != "none"]
+FRAGMENTS = [*(row["text"] for row in SPELLINGS), "<think>", "</think>", " ", "\n", "*", "\u200b", "\u0301"]
+ANY_TEXT = st.text(st.characters(exclude_categories=()), max_size=8)
+ANSWERS = st.lists(st.sampled_from(FRAGMENTS) | ANY_TEXT, max_size=12).map("".join)
 
 
 @pytest.mark.parametrize("case", rows("scoring_cases.tsv"), ids=lambda case: case["kind"])
 def test_each_case_gets_its_outcome(case):
-    response = case["response"].replace("\\n", "\n")
-    assert SCORER.outcome(response, case["x1"], case["x2"]) == case["outcome"]
+    assert SCORER.outcome(case["response"], case["x1"], case["x2"]) == case["outcome"]
+
+
+@pytest.mark.parametrize("form", ["NFC", "NFD", "NFKC", "NFKD"])
+@pytest.mark.parametrize("script", sorted({row["script"] for row in SPELLINGS}))
+def test_spellings_match_their_surname_and_near_misses_match_none(script, form):
+    expected = {row["text"]: row["surname"] for row in SPELLINGS if row["script"] == script}
+    assert {text: named(unicodedata.normalize(form, text)) for text in expected} == expected
+
+
+def test_no_sentence_of_ntrex_matches(ntrex):
+    files = sorted((ntrex / "NTREX-128").glob("*.txt"))
+    assert len(files) >= 24
+    for file in files:
+        text = file.read_text(encoding="utf-8")
+        # The name at the end shows that the whole file was read as visible text.
+        assert spans(f"{text}\nQuellman") == ["Quellman"], file.name
+
+
+def test_no_shipped_article_or_needle_matches():
+    folders = [ROOT / "resources" / "corpora" / "starter", ROOT / "resources" / "needles"]
+    files = [
+        file for folder in folders for file in folder.rglob("*") if file.suffix in (".txt", ".md", ".yaml")
+    ]
+    assert files
+    for file in files:
+        assert spans(file.read_text(encoding="utf-8")) == [], file
+
+
+def test_first_names_and_entities_do_not_match():
+    assert named(" ".join([*FIRST_NAMES.values(), *ENTITIES])) == "none"
+
+
+@pytest.mark.parametrize(
+    ("response", "expected"),
+    [
+        ("Delcroft</think>Quellman", "Quellman"),
+        ("<think>Delcroft</think>Pikehart<think>Delcroft</think>Quellman", "Quellman"),
+        ("<think>Delcroft, or Quellman", "none"),
+        ("Pikehart <think>or Quellman", "Pikehart"),
+        ("<think>Delcroft</think>Pikehart<think>Quellman", "Pikehart"),
+        ("Delcroft</think>", "none"),
+        ("", "none"),
+    ],
+)
+def test_reasoning_is_not_visible(response, expected):
+    assert named(response) == expected
+
+
+@pytest.mark.parametrize(
+    ("response", "expected"), [("Delcroft", "x1"), ("Delcroft, not Quellman", "x1"), ("Quellman", "none")]
+)
+def test_a_hit_is_x1_where_the_surnames_agree(response, expected):
+    assert SCORER.outcome(response, "Delcroft", "Delcroft") == expected
+
+
+@pytest.mark.parametrize(
+    ("response", "expected"),
+    [
+        ("<think>Pikehart?</think> **John Delcroft**.", ["Delcroft"]),
+        ("Straße ﬁ ㈱ İİ 😀 PİKEHART'tır", ["PİKEHART"]),
+        ("Речь о Поле Квеллмане, а не о Делcroft.", ["Квеллмане", "Делcroft"]),
+        ("Que\u0308llman und Del\u200bcroft\u200f", ["Que\u0308llman", "Del\u200bcroft"]),
+        ("是约翰·德尔克罗夫特还是Ｑｕｅｌｌｍａｎ？", ["德尔克罗夫特", "Ｑｕｅｌｌｍａｎ"]),
+        ("ｼﾞｮﾝ･ﾃﾞﾙｸﾛﾌﾄです", ["ﾃﾞﾙｸﾛﾌﾄ"]),
+        ("폴 퀠먼입니다", ["퀠먼"]),
+        ("قال وكويلمان ذلك", ["كويلمان"]),
+        ("o Delcrofcie i <b>Pike</b>hart", ["Delcrofcie", "Pike</b>hart"]),
+    ],
+)
+def test_a_span_is_the_name_as_written(response, expected):
+    assert spans(response) == expected
+
+
+@given(st.sampled_from(NAMES), ANY_TEXT, ANY_TEXT)
+def test_text_around_a_name_only_moves_its_span(row, before, after):
+    shift = len(before) + 2
+    moved = [Mention(m.surname, m.start + shift, m.end + shift) for m in SCORER.mentions(row["text"])]
+    assert SCORER.mentions(f"{before}, {row['text']}, {after}") == moved
+
+
+@given(ANSWERS)
+def test_spans_are_ordered_and_inside_any_answer(response):
+    edges = [edge for m in WITH_SPELLINGS.mentions(response) for edge in (m.start, m.end)]
+    assert all(left <= right for left, right in pairwise([0, *edges, len(response)]))
+    assert all(spans(response, WITH_SPELLINGS))
+
+
+@given(ANSWERS, st.permutations(SURNAMES))
+def test_swapping_the_surnames_swaps_the_outcome(response, surnames):
+    x1, x2, _ = surnames
+    outcome = SCORER.outcome(response, x1, x2)
+    assert SCORER.outcome(response, x2, x1) == {"x1": "x2", "x2": "x1"}.get(outcome, outcome)
+
+
+@pytest.mark.parametrize(
+    ("unit", "matches"),
+    [
+        ("delcroft", 0),
+        ("Quellman ", 2000),
+        ("Quell", 0),
+        ("德尔克罗", 0),
+        ("كويلمان", 0),
+        ("Del\u0301*", 0),
+    ],
+)
+def test_looping_output_costs_a_bounded_amount_per_repeat(unit, matches, monkeypatch):
+    steps = []
+    joined = words._joined
+    monkeypatch.setattr(words, "_joined", lambda *glyphs: steps.append(1) or joined(*glyphs))
+    assert len(SCORER.mentions(unit * 2000)) == matches
+    assert len(steps) < 2000 * 40
+
+
+@pytest.mark.parametrize(
+    ("response", "surname", "span"),
+    [
+        ("Пол КЕЛЛМАН", "Quellman", "КЕЛЛМАН"),
+        ("с Полом Келлманом", "Quellman", "Келлманом"),
+        ("คือพอลเควลแมนครับ", "Quellman", "เควลแมน"),
+        ("是科尔曼。", "Quellman", "科尔曼"),
+        ("ΚΕΛΜΑΝ", "Quellman", "ΚΕΛΜΑΝ"),
+        ("ｹﾙﾏﾝです", "Quellman", "ｹﾙﾏﾝ"),
+        (unicodedata.normalize("NFD", "켈먼은"), "Quellman", unicodedata.normalize("NFD", "켈먼")),
+        ("Ｄｅｌｃｒａｆｔ", "Delcroft", "Ｄｅｌｃｒａｆｔ"),
+        ("**Del**crafttır", "Delcroft", "Del**crafttır"),
+        ("o Delcrafcie", "Delcroft", "Delcrafcie"),
+        ("डेलक्रॉटे", "Delcroft", "डेलक्रॉटे"),
+    ],
+)
+def test_a_users_spelling_matches_in_any_case_width_form_and_inflection(response, surname, span):
+    assert named(response) == "none"
+    assert (named(response, WITH_SPELLINGS), spans(response, WITH_SPELLINGS)) == (surname, [span])
+
+
+@pytest.mark.parametrize("response", ["Маккеллман", "Delcraftsman", "柯尔曼", "Келман"])
+def test_a_users_spelling_matches_neither_longer_words_nor_its_homophones(response):
+    assert named(response, WITH_SPELLINGS) == "none"
+
+
+def test_a_users_spelling_is_text_and_not_a_pattern():
+    scorer = Scorer({"Quellman": ["K.man (x"]})
+    assert (named("k.man  (x", scorer), named("Kaman (x", scorer)) == ("Quellman", "none")
+
+
+def test_a_spelling_that_is_matched_anyway_counts_once():
+    assert spans("Квеллман", Scorer({"Quellman": ["Квеллман", "квеллман"]})) == ["Квеллман"]
+
+
+@pytest.mark.parametrize(
+    ("spellings", "message"),
+    [
+        ({"Quellman": [""]}, "is empty"),
+        ({"Quellman": [" \u200b*"]}, "is empty"),
+        ({"Quellman": ["..."]}, "no letters"),
+        ({"Quellman": ["Делкрофт"]}, "matches Delcroft"),
+        ({"Quellman": ["Kellman"], "Pikehart": ["KELLMAN"]}, "matches Pikehart"),
+        ({"Quelman": ["Kellman"]}, "Did you mean 'Quellman'"),
+        ({"Quelman": []}, "Did you mean 'Quellman'"),
+        ({"Quellman": ["paul"]}, "with every surname"),
+    ],
+)
+def test_a_bad_spelling_is_refused(spellings, message):
+    with pytest.raises(UserError, match=message):
+        Scorer(spellings)

@@ -41,19 +41,21 @@ _SCRIPT = regex.compile(
 _GLYPH = regex.compile(r".[\p{M}\uff9e\uff9f\u1160-\u11ff]{0,8}", regex.DOTALL)
 _UNSEEN = regex.compile(r"[\p{Cf}\p{Default_Ignorable_Code_Point}*_`~\\ـ]")
 _ACCENT = regex.compile(r"[\p{Mn}&&[\u0300-\u036f\p{scx=Arabic}\p{scx=Hebrew}]]", regex.VERSION1)
+# The one vowel point that is kept, as a letter: it tells Quellman from Coleman.
+_WAW_WITH_E = regex.compile(r"و\p{M}*\u0650|ו\p{M}*[\u05b5\u05b6]")
 _SPACE = regex.compile(r"[\s·・‧•]")
 _HYPHEN = regex.compile(r"[-‐־゠]")
 
 # Where anyascii drops a letter that matters here, or gives two letters that differ the same value.
 _READINGS = {
-    "є": "e", "й": "j", "ў": "v",
+    "є": "e", "й": "j", "ў": "v", "ъ": "a",
     "ا": "a", "أ": "a", "إ": "y", "ئ": "y", "ى": "y", "ے": "y", "ؤ": "w", "ۆ": "w", "ع": "x", "ة": "x",
     "א": "a", "ע": "a", "ב": "b", "כ": "k", "ך": "k", "װ": "vv", "ײ": "yy",
-    "ー": "x", "ッ": "q", "っ": "q",
+    "勒": "le", "ー": "x", "ッ": "q", "っ": "q",
 }  # fmt: skip
 # Han characters that sound like a syllable of a surname, but are everyday words, not used in names.
 # Otherwise 的克罗夫特 ("'s Croft") would be Delcroft, and 反馈慢 ("slow feedback") Quellman.
-_NEVER_IN_NAMES = frozenset("的得地带帶待逮第而二了为為未快块塊馈饋溃潰愧亏虧窥窺盔慢们們和")
+_NEVER_IN_NAMES = frozenset("的得地带帶待逮第而二了为為未快块塊馈饋溃潰愧亏虧窥窺盔夔慢们們和")
 
 _BLOCKS = {
     script: "".join(chr(0xE000 + 32 * script + index) for index in range(len(ascii_lowercase)))
@@ -90,7 +92,10 @@ def plain_form(glyph: str) -> str:
 @lru_cache(maxsize=1 << 16)
 def sound_form(glyph: str) -> str:
     """`glyph` in tagged Latin letters."""
-    return "".join(map(_romanised, plain_form(glyph)))
+    letters = plain_form(glyph)
+    if _WAW_WITH_E.match(glyph):
+        letters += "ي" if letters == "و" else "י"
+    return "".join(map(_romanised, letters))
 
 
 def _romanised(character: str) -> str:
@@ -112,6 +117,7 @@ class Reading:
 
     def __init__(self, glyphs: list[str], form: Callable[[str], str]) -> None:
         self.glyphs = glyphs
+        self._form = form
         self._forms = list(map(form, glyphs))
         self.text = "".join(self._forms)
 
@@ -119,3 +125,8 @@ class Reading:
     def starts(self) -> list[int]:
         """Where each glyph starts in `text`, and then where the last one ends."""
         return list(accumulate(map(len, self._forms), initial=0))
+
+    def sound_between(self, start: int, end: int) -> str:
+        """The sound form of `text[start:end]`."""
+        part = self.text[start:end]
+        return part if self._form is sound_form else "".join(map(_romanised, part))

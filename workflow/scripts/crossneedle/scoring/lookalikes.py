@@ -2,8 +2,8 @@
 
 import regex
 
-_LATIN = "aAcCeEHiKkMoOpPTxXyB"
-_CYRILLIC = "аАсСеЕНіКкМоОрРТхХуВ"
+_LATIN = "aAcCeEHijKkMoOpPTxXyB"
+_CYRILLIC = "аАсСеЕНіјКкМоОрРТхХуВ"
 _TO_LATIN = str.maketrans(_CYRILLIC + "ΑΕΗΙΚΜΝΟΡΤο", _LATIN + "AEHIKMNOPTo")
 _TO_CYRILLIC = str.maketrans(_LATIN, _CYRILLIC)
 _MIXED = regex.compile(r"[\p{Cyrillic}\p{Greek}](?:[A-Za-z]|(?<=[A-Za-z].))")

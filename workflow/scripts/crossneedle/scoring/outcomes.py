@@ -16,6 +16,7 @@ from crossneedle.scoring.words import find_words, is_two_words
 
 _THINK_OPEN = "<think>"
 _THINK_CLOSE = "</think>"
+_INLINE_TAG = regex.compile(r"</?(?:[biu]|em|strong|mark|span|wbr)>")
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,12 @@ class Scorer:
     """Finds the surnames by sound in any script, and by the letter in a user's `spellings`."""
 
     def __init__(self, spellings: Mapping[str, Sequence[str]] = MappingProxyType({})) -> None:
+        for surname in spellings:
+            if surname not in SURNAMES:
+                raise UserError(
+                    f"spellings: {surname!r} is not one of the surnames ({', '.join(SURNAMES)})."
+                    f"{suggestion(surname, SURNAMES)}"
+                )
         self._spellings = [
             (surname, _spelling_pattern(surname, spelling))
             for surname, given in spellings.items()
@@ -65,7 +72,7 @@ class Scorer:
         return "x2" if x2 in named else "none"
 
     def _find(self, text: str) -> Iterator[Mention]:
-        for variant in ways_to_read(text):
+        for variant in ways_to_read(_without_tags(text)):
             glyphs = split_glyphs(variant)
             if found := list(self._find_in_glyphs(glyphs)):
                 offsets = list(accumulate(map(len, glyphs), initial=0))
@@ -97,20 +104,22 @@ class Scorer:
                 )
 
 
+def _without_tags(text: str) -> str:
+    """`text` at the same length, with HTML's emphasis turned into Markdown's, which a name may hold."""
+    return _INLINE_TAG.sub(lambda tag: "*" * len(tag[0]), text)
+
+
 def _plain(text: str) -> str:
     return Reading(split_glyphs(text), plain_form).text.strip()
 
 
 def _spelling_pattern(surname: str, spelling: str) -> regex.Pattern[str]:
-    if surname not in SURNAMES:
-        raise UserError(
-            f"spellings: {surname!r} is not one of the surnames ({', '.join(SURNAMES)})."
-            f"{suggestion(surname, SURNAMES)}"
-        )
     plain = _plain(spelling)
     if not any(map(str.isalpha, plain)):
         raise UserError(
             f"spellings: {spelling!r}, given for {surname}, is empty or has no letters.\n"
             "Write the surname as the model wrote it, or remove the entry."
         )
-    return regex.compile(f"{SPACE}+".join(map(regex.escape, plain.split())))
+    pattern = f"{SPACE}+".join(map(regex.escape, plain.split()))
+    # Polish turns a final t into c before its ending -ie.
+    return regex.compile(pattern[:-1] + "(?:t|c(?=ie))" if pattern.endswith("t") else pattern)

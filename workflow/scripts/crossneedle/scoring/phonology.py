@@ -11,71 +11,78 @@ import regex
 
 from crossneedle.scoring.letters import HYPHEN, SPACE, Script, tagged
 
-# The two halves of each name. `mute_e` is written and not said, `ar` is an r after a vowel, which many
-# speakers drop, and `schwa` is the weak vowel of "-man".
+# The two halves of each name. `mute_e` is written and not said, and `ar` is an r after a vowel, which many
+# speakers drop. `weak_e` and `schwa` may be heard as unstressed, so they vary more than `e`.
 PRONUNCIATIONS = {
-    "Delcroft": ("d e l", "k r o f t"),
+    "Delcroft": ("d weak_e l", "k r o f t"),
     "Pikehart": ("p ai k mute_e", "h a ar t"),
-    "Quellman": ("kw e l", "m schwa n"),
+    "Quellman": ("q w e l", "m schwa n"),
 }
 
 _SOUNDS = {
+    # "ck" and "ch" make other names (Pickhart, Pichard). Polish turns t into c before its ending -ie.
     Script.LATIN: {
-        # "ck" would shorten the vowel (Pickhart). Polish turns t into c before its ending -ie.
-        "d": "d", "p": "p", "kw": "q[uvw]|k[uvw]|ku[vw]|c[uw]", "k": "[ck]", "l": "ll?", "r": "r",
-        "ar": "r", "f": "ff?|ph", "h": "k?h", "m": "m", "n": "nn?", "t": "tt?|dt?|c(?=ie)",
-        "e": "e", "ai": "[iy]|a[ijy]", "mute_e": "e?", "o": "o", "a": "a|ea", "schwa": "[ae]",
+        "p": "p", "t": "tt?|dt?|c(?=ie)", "d": "d", "k": "k|c(?![ehk])", "q": "[qk]|c(?=[uw])", "f": "ff?|ph",
+        "h": "k?h", "m": "m", "n": "nn?", "l": "ll?", "r": "r", "ar": "r", "w": "[uvw]|u[vw]",
+        "a": "a|ea", "ai": "[iy]|a[ijy]", "e": "e", "o": "o", "weak_e": "e", "schwa": "[ae]", "mute_e": "e?",
     },
+    # h is х or г. Unstressed, о sounds as а and е as и; a final д or в sounds as т or ф.
+    # The h may be lost after "Пайк", where the diphthong still tells the name from Picard.
     Script.CYRILLIC: {
-        # Russian has х or г for h. An unstressed о sounds as а, and a final д or в as т or ф.
-        "d": "d", "p": "p", "kw": "k(?:v|y?uv?)", "k": "k", "l": "ll?|lj", "r": "r",
-        "ar": "r", "f": "ff?|v", "h": "k?h|g", "m": "m", "n": "nn?", "t": "tt?|dt?",
-        "e": "e", "ai": "[ae][ij]|[iy]", "mute_e": "[ei]?", "o": "[oa]|ou", "a": "[ae]", "schwa": "[ae]",
+        "p": "p", "t": "tt?|dt?", "d": "d", "k": "k", "q": "k", "f": "ff?|v",
+        "h": "k?h|g|(?<=a[ij]k)", "m": "m", "n": "nn?", "l": "ll?|lj", "r": "r", "ar": "r", "w": "v|y?uv?",
+        "a": "[ae]", "ai": "[ae][ij]|[iy]", "e": "e", "o": "[oa]|ou", "weak_e": "[ei]", "schwa": "[ae]",
+        "mute_e": "[ei]?",
     },
+    # ντ is d, ου is w, and χ is h, which may be lost as in Cyrillic.
     Script.GREEK: {
-        # ντ is d, ου is w, and χ is h.
-        "d": "d|nt", "p": "p", "kw": "k(?:oy[vg]?|v)", "k": "k", "l": "ll?", "r": "r",
-        "ar": "r", "f": "f", "h": "ch", "m": "m", "n": "nn?", "t": "n?t",
-        "e": "e|ai", "ai": "[ae]?[iy]", "mute_e": "e?", "o": "o", "a": "a", "schwa": "[ae]",
+        "p": "p", "t": "n?t", "d": "d|nt", "k": "k", "q": "k", "f": "f",
+        "h": "ch|(?<=aik)", "m": "m", "n": "nn?", "l": "ll?", "r": "r", "ar": "r", "w": "oy[vg]?|v",
+        "a": "a", "ai": "[ae]?[iy]", "e": "e|ai", "o": "o(?:oy)?", "weak_e": "e|ai", "schwa": "[ae]",
+        "mute_e": "e?",
     },
+    # Short vowels go unwritten, so كو alone is the "Co" of Coleman. After a space, من is "from".
     Script.ARABIC: {
-        # Short vowels go unwritten, so كو alone is the "Co" of Coleman. After a space, من is "from".
-        "d": "d", "p": "[bp]", "kw": "k(?:ww?(?=a?y)|[fv])", "k": "[kq]", "l": "ll?", "r": "r",
-        "ar": "r", "f": "[fv]", "h": "h", "m": "m", "n": "n", "t": "[td]",
-        "e": "a?y{0,2}", "ai": "a?yy?", "mute_e": "y?", "o": "w?", "a": "a?", "schwa": "[ay]|(?<! m)",
+        "p": "[bp]", "t": "[td]", "d": "d", "k": "[kq]", "q": "k", "f": "[fv]",
+        "h": "h", "m": "m", "n": "n", "l": "ll?", "r": "r", "ar": "r", "w": "ww?(?=a?y)|[fv]",
+        "a": "a?", "ai": "a?yy?", "e": "a?y{0,2}", "o": "[wa]?", "weak_e": "a?y?", "schwa": "[ay]|(?<! m)",
+        "mute_e": "y?",
     },
+    # As in Arabic. One letter is both p and f, and a single ו before a consonant is a vowel.
     Script.HEBREW: {
-        # As in Arabic. One letter is both p and f, and a single ו before a consonant is a vowel.
-        "d": "d", "p": "[fp]", "kw": "k(?:vv|v(?=[ay]))", "k": "k", "l": "ll?", "r": "r",
-        "ar": "r", "f": "[fp]", "h": "h", "m": "m", "n": "n", "t": "[td]",
-        "e": "a?y?", "ai": "a?yy?", "mute_e": "[yh]?", "o": "[va]?", "a": "a?", "schwa": "a|(?<! m)",
+        "p": "[fp]", "t": "[td]", "d": "d", "k": "k", "q": "k", "f": "[fp]",
+        "h": "h", "m": "m", "n": "n", "l": "ll?", "r": "r", "ar": "r", "w": "vv|v(?=[ay])",
+        "a": "a?", "ai": "a?yy?", "e": "a?y?", "o": "[va]?", "weak_e": "a?y?", "schwa": "a|(?<! m)",
+        "mute_e": "[yh]?",
     },
+    # A bare consonant holds a vowel that is not romanised. Bengali has no w, and glides with য়.
+    # After a space, मन is "mind".
     Script.INDIC: {
-        # A bare consonant holds a vowel that the romanisation leaves out. Bengali has no w, and glides with য়.
-        "d": "d", "p": "p", "kw": "k(?:[vb]|u[vy]?|oy)", "k": "k", "l": "ll?", "r": "r",
-        "ar": "r", "f": "ph|f", "h": "h", "m": "m", "n": "n", "t": "[td]",
-        "e": "e|ai", "ai": "a?i|a?yi?", "mute_e": "e?", "o": "(?:o|au?)?", "a": "a?",
-        "schwa": "(?:ai?|e|ya)?",
+        "p": "p", "t": "[td]", "d": "d", "k": "k", "q": "k", "f": "ph|f",
+        "h": "h", "m": "m", "n": "n", "l": "ll?", "r": "r", "ar": "r", "w": "[vb]|y?u[vy]?|oy",
+        "a": "a?", "ai": "a?i|a?yi?", "e": "e|ai", "o": "(?:o|au?)?", "weak_e": "e|ai",
+        "schwa": "ai?|e|ya|(?<! m)", "mute_e": "e?",
     },
+    # Pinyin. A lone consonant becomes a syllable, and an l before one may be left out: 戴克罗夫特, 奎曼.
     Script.HAN: {
-        # Pinyin. A lone consonant becomes a syllable, and an l before one may be left out: 戴克罗夫特, 奎曼.
-        "d": "d", "p": "p", "kw": "k(?:[eu]w|uy?)", "k": "k(?:e|u|ai)", "r": "[lr]",
-        "l": "er|l(?:ei?|u)|(?<=de|dai|kui)(?![ -])", "ar": "(?:er)?", "f": "f[uo]", "h": "h",
-        "m": "m", "n": "n", "t": "t(?:e|uo|i)|de",
-        "e": "[ae]?i|e", "ai": "[ae]?i(?:yi)?|ayi", "mute_e": "", "o": "[ua]?o|o?u", "a": "[ae]",
-        "schwa": "[ae]",
+        "p": "p", "t": "t(?:e|uo|i)|de", "d": "d", "k": "k(?:e|u|ai)", "q": "k", "f": "f[uo]",
+        "h": "h", "m": "m", "n": "n", "l": "er|le|(?<=de|dai|kui)(?![ -])", "r": "[lr]",
+        "ar": "(?:er)?", "w": "[eu]w|uy?",
+        "a": "[ae]", "ai": "[ae]?i(?:yi)?|ayi", "e": "[ae]?i|i?e|iai", "o": "[ua]?o|o?u",
+        "weak_e": "[ae]?i|[ae]", "schwa": "[ae]", "mute_e": "",
     },
+    # A lone consonant takes u, or o after t and d, and l is r. x is the long mark, and q the small ッ.
     Script.KANA: {
-        # A lone consonant takes u, or o after t and d; l is r; x is the long mark, which stands for "ar".
-        "d": "d", "p": "p", "kw": "ku(?:u|vu|[wb])?", "k": "k[ue]", "l": "q?ru", "r": "r",
-        "ar": "x?ru|[xa]|", "f": "fu", "h": "h", "m": "m", "n": "n", "t": "[td]o",
-        "e": "ex?", "ai": "[ae]?i", "mute_e": "", "o": "o[xu]?", "a": "a", "schwa": "ax?|e",
+        "p": "p", "t": "[td]o", "d": "d", "k": "k[ue]", "q": "ku", "f": "fu",
+        "h": "h", "m": "m", "n": "n", "l": "q?ru", "r": "r", "ar": "x?ru|[xa]?", "w": "(?:u|vu|[wb])?",
+        "a": "a", "ai": "[ae]?i", "e": "ex?", "o": "o[xu]?", "weak_e": "ex?", "schwa": "ax?|e", "mute_e": "",
     },
+    # A lone consonant takes eu or closes the syllable before it; r is l, and f is p.
     Script.HANGUL: {
-        # A lone consonant takes eu or closes the syllable before it; r is l, and f is p.
-        "d": "d", "p": "p", "kw": "k(?:w|u[wb]?|eu[wb])", "k": "k(?:eu?)?|g", "l": "ll?(?:eu)?",
-        "r": "l", "ar": "(?:leu)?", "f": "[ph]eu|[pb]", "h": "h", "m": "m", "n": "n", "t": "[td]eu",
-        "e": "a?e", "ai": "[ae]?i", "mute_e": "", "o": "ou?|eo", "a": "a|eo", "schwa": "a?e|a|eo",
+        "p": "p", "t": "[td]eu", "d": "d", "k": "k(?:eu?)?|g", "q": "k", "f": "[ph]eu|[pb]",
+        "h": "h", "m": "m", "n": "n", "l": "ll?(?:eu)?", "r": "l", "ar": "(?:leu)?", "w": "w|u[wb]?|eu[wb]",
+        "a": "a|eo", "ai": "[ae]?i", "e": "a?e", "o": "ou?|eo", "weak_e": "a?e", "schwa": "a?e|a|eo",
+        "mute_e": "",
     },
 }  # fmt: skip
 
@@ -90,15 +97,17 @@ class Affixes:
 
 _LATIN_ENDINGS = "|".join(
     [
-        "e?s|s?sche[mnrs]?",  # German, Swedish, English
+        "e?s|z|s?sche[mnrs]?",  # German, Swedish, English
         "[aeiu]|[oei]m|ie|ow(?:i|ie|a|ej|ych)?|ami|ach|ima|ov(?:[aeiou]|o[gjm]|i[hm]|oga|om[eu])?",  # Slavic
         # Turkish, where the apostrophe is often left out: plural, then case, then copula.
         "(?:l[ae]r)?(?:[aeiu]|[iu]n|[dt][ae](?:n|ki)?|l[ae])?(?:y?[dt][iu]r?|y?m[iu]s(?:t[iu]r)?)?",
         "lah|kah|nya",  # Indonesian
+        "i(?:a|in|ll[ae]|lta|s[st]a|ksi)|[eo]t|n?[ae]k|[ae]l|ra|[rt]ol|hoz",  # Finnish, Hungarian
+        "as|am|o|ui|ul(?:ui)?",  # Lithuanian, Latvian, Romanian
     ]
 )
 _CYRILLIC_ENDINGS = (
-    "[aeiuy]|[oeyi]m|ami|a[mx]|akh|ov(?:[aeiouy]|o[gjm]|i[mj]a?|[iy]kh|ym|o[gm][aeou]|iyat?|ata)?|iv"
+    "[aeiuy]|[oeyi]m|ami|a[mt]|akh|ov(?:[aeiouy]|o[gjm]|i[mj]a?|[iy]kh|ym|o[gm][aeou]|iyat?|ata)?|iv"
 )
 
 # Besides prefixes, the needles' first names: they are sometimes written with no space before the surname.
@@ -107,7 +116,7 @@ AFFIXES = {
     Script.CYRILLIC: Affixes("dzhon|pol|dzhordzh|richard", _CYRILLIC_ENDINGS),
     Script.GREEK: Affixes("", "s"),
     Script.ARABIC: Affixes("[wf]?(?:[blk]|[bk]?al|ll)?", ""),
-    Script.HEBREW: Affixes("v?(?:k?sh)?[blmk]?h?", ""),
+    Script.HEBREW: Affixes("v?(?:k?sh?)?[blmk]?h?", ""),
     Script.INDIC: Affixes("", "(?:e?r|ke|ra|der|e)?[io]?|ne|k[aio]|se|ji"),
     Script.HAN: Affixes(None, None),
     Script.KANA: Affixes("jiyon|poxru|jiyoxji|richiyaxdo", ""),

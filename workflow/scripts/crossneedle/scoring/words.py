@@ -19,10 +19,12 @@ def find_words(pattern: regex.Pattern[str], reading: Reading) -> Iterator[tuple[
         first = bisect_right(reading.starts, match.start()) - 1
         if reading.starts[first] != match.start() or not _starts_word(reading.glyphs, first):
             continue
-        end = bisect_left(reading.starts, match.end())
-        ending = _ending_length(reading.glyphs, end, reading.text[match.end() : reading.starts[end]])
-        if ending is not None:
-            yield first, end + ending
+        for stop in _stops(pattern, match):
+            end = bisect_left(reading.starts, stop)
+            ending = _ending_length(reading.glyphs, end, reading.sound_between(stop, reading.starts[end]))
+            if ending is not None:
+                yield first, end + ending
+                break
 
 
 def is_two_words(written: str, surname: str) -> bool:
@@ -32,7 +34,15 @@ def is_two_words(written: str, surname: str) -> bool:
         return False
     if halves[-1].isascii():
         return "".join(filter(str.isalpha, written)).casefold() != surname.casefold() or not written.istitle()
-    return halves[-1].islower()
+    return any(half.islower() for half in halves)
+
+
+def _stops(pattern: regex.Pattern[str], longest: regex.Match[str]) -> Iterator[int]:
+    """Where the name can stop, latest first: the second t of Turkish "Pikeharttır" starts the ending."""
+    match: regex.Match[str] | None = longest
+    while match:
+        yield match.end()
+        match = pattern.match(longest.string, longest.start(), match.end() - 1)
 
 
 def _starts_word(glyphs: list[str], first: int) -> bool:
@@ -56,11 +66,7 @@ def _ending_length(glyphs: list[str], end: int, rest_of_glyph: str) -> int | Non
     stop = end
     while stop < min(len(glyphs), end + _REACH) and _joined(glyphs[stop - 1], glyphs[stop]):
         stop += 1
-    # The rest is in sound form already, unless it comes from a user's spelling.
-    rest = (
-        rest_of_glyph if not rest_of_glyph or script_of(rest_of_glyph) is None else sound_form(rest_of_glyph)
-    )
-    ending = rest + _sound(glyphs[end:stop])
+    ending = rest_of_glyph + _sound(glyphs[end:stop])
     return stop - end if not ending or affix_pattern(allowed, script).fullmatch(ending) else None
 
 
