@@ -1,0 +1,23 @@
+# Needs answers.parquet where models are run, and the files in `counts`. Makes tables/.
+
+from crossneedle.tables.counts import planned_tables
+
+TABLE_FILES = [f"{RESULTS}/{table}" for table in planned_tables(SETTINGS.counts, SETTINGS.models)]
+
+
+rule count_pairs:
+    input:
+        answers=[f"{RESULTS}/answers.parquet"] if SETTINGS.models else [],
+        counts=[str(path) for path in SETTINGS.counts],
+    output:
+        TABLE_FILES,
+    log:
+        f"{LOGS}/count_pairs.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        settings=settings_json("seed"),
+        code=code_digest("count_pairs"),
+    script:
+        "../scripts/count_pairs.py"

@@ -1,0 +1,17 @@
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from crossneedle.core.jobs import reporting
+from crossneedle.tables.assemble import write_tables
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with reporting(snakemake.log[0]):
+    write_tables(
+        results=Path(snakemake.output[0]).parents[1],
+        answers=next(map(Path, snakemake.input.answers), None),
+        count_files=list(snakemake.input.counts),
+        seed=json.loads(snakemake.params.settings)["seed"],
+    )

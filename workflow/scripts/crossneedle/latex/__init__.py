@@ -1,0 +1,1 @@
+"""The tables as booktabs LaTeX."""

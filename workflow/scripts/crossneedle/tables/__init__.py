@@ -1,0 +1,1 @@
+"""From answers and imported counts to the tables, the tests and the claims."""

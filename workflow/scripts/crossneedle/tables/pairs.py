@@ -1,0 +1,78 @@
+"""Join each bilingual conflicting haystack to its contrast, and count the pairs' outcomes."""
+
+import polars as pl
+
+from crossneedle.tables.schemas import PAIR, PAIR_OUTCOMES, PER_MODEL
+
+LAYOUT = ("category", "x1", "x2", "replicate")
+CELL = (*PER_MODEL, "prompt_language", *PAIR)
+
+
+def contrastive_pairs(answers: pl.DataFrame) -> pl.DataFrame:
+    """One row per contrastive pair and prompt language, with l1 before l2 and one of `PAIR_OUTCOMES`.
+
+    In query `query_id_a`, l1 carries x1. In `query_id_b`, it carries x2.
+    """
+    queries = answers.filter((pl.col("l1") != pl.col("l2")) & (pl.col("x1") != pl.col("x2"))).select(
+        *PER_MODEL,
+        "prompt_language",
+        *LAYOUT,
+        "query_id",
+        outcome=pl.when(pl.col("status") == "ok").then("outcome"),
+        in_order=pl.col("l1") < pl.col("l2"),
+        l1=pl.min_horizontal(PAIR),
+        l2=pl.max_horizontal(PAIR),
+    )
+
+    def half(rows: pl.Expr, name: str) -> pl.DataFrame:
+        return queries.filter(rows).drop("in_order").rename({"outcome": name, "query_id": f"query_id_{name}"})
+
+    key = [*CELL, *LAYOUT]
+    joined = half(pl.col("in_order"), "a").join(
+        half(~pl.col("in_order"), "b"), on=key, how="full", coalesce=True, validate="1:1"
+    )
+    a, b = pl.col("a"), pl.col("b")
+    outcome = (
+        pl.when(a.is_null() | b.is_null())
+        .then(pl.lit("unanswered"))
+        .when((a == "none") | (b == "none"))
+        .then(pl.lit("failure"))
+        .when((a == "both") | (b == "both"))
+        .then(pl.lit("both"))
+        .when(a == b)
+        .then(pl.lit("same_surname"))
+        .when(a == "x1")
+        .then(pl.lit("l1_wins"))
+        .otherwise(pl.lit("l2_wins"))
+    )
+    return joined.select(*key, "query_id_a", "query_id_b", outcome=outcome).sort(key)
+
+
+def tally(column: str, *values: str) -> list[pl.Expr]:
+    """For each value, an aggregation of that name that counts the rows in which `column` holds it."""
+    return [(pl.col(column) == value).sum().cast(pl.Int64).alias(value) for value in values]
+
+
+def count_cells(pairs: pl.DataFrame) -> pl.DataFrame:
+    return pairs.group_by(CELL).agg(tally("outcome", *PAIR_OUTCOMES)).sort(CELL)
+
+
+def is_confounded() -> pl.Expr:
+    """An aggregation over one language pair's rows: only one of its sides is among its prompt languages."""
+    asked_in_l1, asked_in_l2 = ((pl.col("prompt_language") == pl.col(side)).any() for side in PAIR)
+    return asked_in_l1 != asked_in_l2
+
+
+def sum_over_prompt_languages(cells: pl.DataFrame) -> pl.DataFrame:
+    """One row per model, condition and language pair. A sum is empty if any of its terms is."""
+
+    def total(counts: pl.Expr) -> pl.Expr:
+        return pl.when(counts.is_not_null().all()).then(counts.sum())
+
+    return cells.group_by(*PER_MODEL, *PAIR).agg(
+        pl.col("l1_wins", "l2_wins").sum(),
+        unanswered=total(pl.col("unanswered")),
+        pairs=total(pl.sum_horizontal(PAIR_OUTCOMES, ignore_nulls=False)),
+        prompt_languages=pl.len().cast(pl.Int64),
+        confounded=is_confounded(),
+    )
