@@ -1,1 +1,1 @@
-"""What every stage shares. Standard library only, because the inference job imports it."""
+"""What every stage shares. The inference job imports it, so it needs no more than a vLLM environment has."""

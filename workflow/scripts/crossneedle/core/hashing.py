@@ -5,6 +5,7 @@ Prompts and the keys of stored answers depend on these functions, so their resul
 
 import hashlib
 import json
+from pathlib import Path
 
 
 def canonical_json(value: object) -> str:
@@ -13,6 +14,10 @@ def canonical_json(value: object) -> str:
 
 def text_digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
+
+
+def file_digest(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
 def digest(value: object) -> str:
