@@ -1,0 +1,81 @@
+"""What every part of the schema and every catalogue entry shares."""
+
+from collections.abc import Hashable, Sequence
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+
+from crossneedle.core.errors import UserError
+from crossneedle.inputs.numbers import whole_number
+
+_Item = TypeVar("_Item", bound=Hashable)
+
+_NAME_ONLY_BUDGET = 128
+_EXPLAINING_BUDGET = 1024
+
+
+def _language(tag: object) -> str:
+    # Imported here because a vLLM environment, which reads entries too, has no language library.
+    from crossneedle.inputs.languages import canonical
+
+    try:
+        return canonical(tag)
+    except UserError as error:
+        raise ValueError(str(error)) from None
+
+
+def _listed(value: object) -> object:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _sorted_without_repeats(items: Sequence[_Item]) -> tuple[_Item, ...]:
+    for index, item in enumerate(items):
+        if item in items[:index]:
+            raise ValueError(f"'{item}' is listed twice. Remove one of them.")
+    return tuple(sorted(items))  # type: ignore[type-var]
+
+
+Language = Annotated[str, BeforeValidator(_language)]
+Count = Annotated[int, BeforeValidator(whole_number), Field(gt=0)]
+UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
+# Sorted, so that the order in a user's file never reaches a result or causes a rerun.
+Choices = Annotated[tuple[_Item, ...], BeforeValidator(_listed), AfterValidator(_sorted_without_repeats)]
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False)
+
+
+class Entry(Settings):
+    """A model of the catalogue."""
+
+    backend: str
+    name: str = Field(min_length=1)
+    origin: str | None = Field(None, min_length=1)
+    template: Literal["chat", "base"] = "chat"
+    answer_budget: Count | dict[str, Count] | None = None
+    max_model_len: Count | None = None
+
+    def budget_for(self, prompt: str) -> int:
+        """The tokens that an answer to `prompt` may take."""
+        if isinstance(self.answer_budget, int):
+            return self.answer_budget
+        default = _NAME_ONLY_BUDGET if prompt == "name_only" else _EXPLAINING_BUDGET
+        return (self.answer_budget or {}).get(prompt, default)
+
+    def keyed_settings(self, model_id: str) -> dict[str, Any]:
+        """The declared settings that can change an answer; None for those that are unset."""
+        return {"template": None if self.template == "chat" else self.template}
+
+
+class DecodingEntry(Entry):
+    """A real model. Decoding is greedy unless these say otherwise."""
+
+    temperature: float | None = Field(None, ge=0)
+    top_p: float | None = Field(None, gt=0, le=1)
+    seed: int | None = None
+
+    def keyed_settings(self, model_id: str) -> dict[str, Any]:
+        decoding = {"temperature": self.temperature or None, "top_p": self.top_p, "seed": self.seed}
+        return super().keyed_settings(model_id) | decoding

@@ -1,0 +1,26 @@
+"""The shipped models, with a user's entries laid over them."""
+
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
+
+from crossneedle.config.entries import DEFAULT_BACKEND, ENTRY_TYPES
+from crossneedle.core.paths import ROOT
+from crossneedle.inputs.yaml_files import read_mapping
+
+
+@cache
+def shipped_entries() -> dict[str, Any]:
+    return read_mapping(ROOT / "config" / "models.yaml")
+
+
+def completed_entry(model_id: str, given: object) -> object:
+    """An entry with a `name` stands alone. One without changes the shipped entry of the same id."""
+    if not isinstance(given, Mapping) or "name" in given:
+        return given
+    shipped = shipped_entries().get(model_id, {})
+    backend = given.get("backend", shipped.get("backend", DEFAULT_BACKEND))
+    entry_type = ENTRY_TYPES.get(str(backend))
+    kept = {key: value for key, value in shipped.items() if entry_type and key in entry_type.model_fields}
+    named = {"name": model_id} if backend == "simulated" else {}
+    return {**kept, **named, **given}

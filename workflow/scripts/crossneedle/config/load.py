@@ -1,0 +1,107 @@
+"""From users' files to a checked study, or to a few plain lines on what is wrong."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from crossneedle.config.base import Settings
+from crossneedle.config.corpus import CorpusSettings
+from crossneedle.config.entries import ENTRY_TYPES
+from crossneedle.config.schema import Study
+from crossneedle.core.errors import UserError, suggestion
+from crossneedle.core.paths import ROOT
+from crossneedle.inputs.yaml_files import read_mapping
+
+DEMONSTRATION = ROOT / "config" / "config.yaml"
+_MOST_PROBLEMS_SHOWN = 6
+
+
+def read_settings(files: Sequence[Path], overrides: Mapping[str, Any] | None = None) -> dict[str, Any]:
+    """The keys that the user set. Later files win, mappings merge and lists are replaced, as in Snakemake."""
+    files = files or [DEMONSTRATION]
+    given: dict[str, Any] = {"study": files[-1].stem}
+    for layer in [*map(read_mapping, files), overrides or {}]:
+        given = _merged(given, layer)
+    return given
+
+
+def load_study(files: Sequence[Path], overrides: Mapping[str, Any] | None = None) -> Study:
+    source = " and ".join(map(str, files or [DEMONSTRATION]))
+    return check_study(read_settings(files, overrides), source)
+
+
+def check_study(given: Mapping[str, Any], source: str) -> Study:
+    try:
+        study = Study.model_validate(dict(given))
+    except ValidationError as error:
+        raise UserError(_explain(error, given, source)) from None
+    if not study.models and not study.counts:
+        raise UserError(
+            f"{source} names no model and no counts, so there is nothing to measure.\n"
+            "Add a line such as `models: [smollm2-135m]`; config/models.yaml lists the ids."
+        )
+    return study
+
+
+def _merged(base: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
+    merged = dict(base)
+    for key, value in over.items():
+        both_mappings = isinstance(value, Mapping) and isinstance(merged.get(key), Mapping)
+        merged[key] = _merged(merged[key], value) if both_mappings else value
+    return merged
+
+
+def _explain(error: ValidationError, given: Mapping[str, Any], source: str) -> str:
+    # prompt_languages follows languages, and must not repeat its faults.
+    problems = [
+        problem
+        for problem in error.errors()
+        if problem["loc"][:1] != ("prompt_languages",) or "prompt_languages" in given
+    ]
+    lines = list(dict.fromkeys(f"  {_describe(problem)}" for problem in problems or error.errors()))
+    if len(lines) > _MOST_PROBLEMS_SHOWN:
+        lines[_MOST_PROBLEMS_SHOWN:] = [f"  and {len(lines) - _MOST_PROBLEMS_SHOWN} more."]
+    return "\n".join([f"{source} needs mending (config/README.md describes the keys):", *lines])
+
+
+def _describe(problem: ErrorDetails) -> str:
+    # Numbers are places in a list, and brackets are pydantic's names for the branches of a union.
+    keys = [part for part in problem["loc"] if isinstance(part, str) and "[" not in part]
+    place = f"{'.'.join(keys)}: " if keys else ""
+    if problem["type"] == "extra_forbidden":
+        return f"{place}{_unknown_key(keys)}"
+    if problem["type"] == "missing":
+        return f"{place}this key is needed. Add it."
+    if problem["type"] == "too_short":
+        return f"{place}the list is empty. Give at least one item, or remove the key."
+    if problem["type"] == "value_error":
+        return place + problem["msg"].removeprefix("Value error, ")
+    expected = "Input should be a mapping" if problem["type"] == "model_type" else problem["msg"]
+    return f"{place}{expected.replace('Input should', 'this should')}, not {problem['input']!r:.60}."
+
+
+def _unknown_key(keys: Sequence[str]) -> str:
+    key = keys[-1]
+    siblings: list[type[BaseModel]]
+    if len(keys) == 1:
+        siblings = [Study]
+    elif keys[0] == "corpus":
+        siblings = [CorpusSettings]
+    elif len(keys) == 3:
+        owners = [backend for backend, entry in ENTRY_TYPES.items() if key in entry.model_fields]
+        if owners:
+            return f"this key needs `backend: {'` or `backend: '.join(owners)}`. Set that, or remove the key."
+        siblings = list(ENTRY_TYPES.values())
+    else:
+        siblings = list(_subclasses(Settings))
+    nearest = suggestion(key, {name for model in siblings for name in model.model_fields})
+    return f"there is no such key.{nearest or ' Remove it.'}"
+
+
+def _subclasses(model: type[BaseModel]) -> Iterator[type[BaseModel]]:
+    for subclass in model.__subclasses__():
+        yield subclass
+        yield from _subclasses(subclass)

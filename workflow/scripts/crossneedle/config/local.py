@@ -1,0 +1,76 @@
+"""Catalogue entries for models whose weights run on the user's own machines."""
+
+from typing import Any, Literal
+
+from pydantic import Field, JsonValue, field_validator
+
+from crossneedle.config.base import Count, DecodingEntry, Entry
+
+# Engine arguments that set speed and memory alone. Any other is part of an answer's key.
+_UNKEYED_ENGINE_ARGS = frozenset(
+    {
+        "block_size",
+        "cpu_offload_gb",
+        "disable_custom_all_reduce",
+        "distributed_executor_backend",
+        "enable_prefix_caching",
+        "enforce_eager",
+        "gpu_memory_utilization",
+        "kv_cache_memory_bytes",
+        "language_model_only",
+        "max_num_batched_tokens",
+        "max_num_seqs",
+        "num_gpu_blocks_override",
+        "prefix_cache_retention_interval",
+    }
+)
+_OWN_KEY_FOR = {
+    "model": "name",
+    "revision": "revision",
+    "dtype": "dtype",
+    "max_model_len": "max_model_len",
+    "tensor_parallel_size": "gpus",
+    "hf_token": "the HF_TOKEN environment variable",
+}
+
+
+class LocalEntry(DecodingEntry):
+    revision: str | None = None
+    dtype: Literal["auto", "bfloat16", "float16", "float32"] = "auto"
+    rope_scaling: dict[str, JsonValue] | None = None
+    chat_template_kwargs: dict[str, JsonValue] = Field(default_factory=dict)
+    chunk_size: Count | None = None
+
+    def keyed_settings(self, model_id: str) -> dict[str, Any]:
+        return super().keyed_settings(model_id) | {
+            "dtype": None if self.dtype == "auto" else self.dtype,
+            "rope_scaling": self.rope_scaling or None,
+            "chat_template_kwargs": self.chat_template_kwargs or None,
+        }
+
+
+class TransformersEntry(LocalEntry):
+    backend: Literal["transformers"] = "transformers"
+    device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
+
+
+class VllmEntry(LocalEntry):
+    backend: Literal["vllm"]
+    gpus: Count = 1
+    engine_args: dict[str, JsonValue] = Field(default_factory=dict)
+
+    @field_validator("engine_args")
+    @classmethod
+    def _leave_our_arguments(cls, arguments: dict[str, JsonValue]) -> dict[str, JsonValue]:
+        for name in arguments.keys() & _OWN_KEY_FOR.keys():
+            raise ValueError(f"'{name}' cannot be set here. Use {_OWN_KEY_FOR[name]} in its place.")
+        return arguments
+
+    def keyed_settings(self, model_id: str) -> dict[str, Any]:
+        keyed = {name: value for name, value in self.engine_args.items() if name not in _UNKEYED_ENGINE_ARGS}
+        return super().keyed_settings(model_id) | {"engine_args": keyed or None}
+
+
+def needs_gpu_environment(entry: Entry) -> bool:
+    """The main environment's PyTorch has no CUDA, so these run in vLLM's."""
+    return isinstance(entry, VllmEntry) or (isinstance(entry, TransformersEntry) and entry.device == "cuda")
