@@ -1,0 +1,37 @@
+"""Usage: python -I answer_shard.py SHARD DONE LOG
+
+Runs under any interpreter that has the engine. That is why it is no Snakemake script, and why it adds the
+crossneedle folder alone: the folder above may be a site-packages whose CPU PyTorch would hide the CUDA one.
+"""
+
+import os
+import sys
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path
+
+
+def _add_package() -> None:
+    spec = spec_from_file_location("crossneedle", Path(__file__).parent / "crossneedle" / "__init__.py")
+    assert spec is not None
+    assert spec.loader is not None
+    sys.modules["crossneedle"] = module_from_spec(spec)
+    spec.loader.exec_module(sys.modules["crossneedle"])
+
+
+def main(shard: Path, done: Path, log: Path) -> None:
+    _add_package()
+    from crossneedle.core.files import write_json
+    from crossneedle.core.jobs import output_to, reporting
+    from crossneedle.inference.job import answer_shard
+    from crossneedle.inference.shards import Shard
+
+    # Engines call tools that lie beside their interpreter.
+    os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ.get('PATH', '')}"
+    with reporting(log):
+        terminal = output_to(log)
+        write_json(done, {"asked": answer_shard(Shard.load(shard), terminal)})
+
+
+# vLLM's workers import this file again.
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))

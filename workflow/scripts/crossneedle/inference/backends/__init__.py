@@ -1,0 +1,1 @@
+"""One file per engine that runs here, each imported on first use."""

@@ -1,0 +1,72 @@
+"""A simulated reader with a planted bias, for tests and planning. It is no model, and reads no text."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from crossneedle.config.simulated import Reader, SimulatedEntry
+from crossneedle.core.hashing import uniform
+from crossneedle.inference.protocol import Model, Request, Save
+from crossneedle.store.answers import Reply
+
+_BYTES_PER_TOKEN = 4
+
+
+def simulated_answer(reader: Reader, name: str, facts: Mapping[str, Any]) -> str:
+    """`facts` are those of `design.facts.reader_facts`, with the prompt and its language as `asked`."""
+
+    def chance(*labels: object) -> float:
+        return uniform(name, reader.seed, facts["haystack"], *labels)
+
+    # Noise is either the haystack's, and so the same in every prompt language, or the query's own.
+    shared = chance("shared") < reader.shared_noise
+    asked = None if shared else facts["asked"]
+    people = facts["people"]
+    if reader.both or reader.none:
+        kind = chance("kind", asked)
+        if kind < reader.both:
+            return f"The sources disagree: {people[0]} or {people[1]}."
+        if kind < reader.both + reader.none:
+            return "The text does not say."
+    # A win takes the same choice in both haystacks of a pair, so each choice gets half the log-odds.
+    log_odds = (_pull(reader, facts, 0) - _pull(reader, facts, 1)) / 2
+    first_chosen = chance("choice", asked) < (1 + math.tanh(log_odds / 2)) / 2
+    return str(people[0 if first_chosen else 1])
+
+
+def _pull(reader: Reader, facts: Mapping[str, Any], needle: int) -> float:
+    language = facts["languages"][needle]
+    return float(
+        reader.languages.get(language, 0)
+        + reader.surnames.get(facts["people"][needle].split()[-1], 0)
+        + reader.prompt_language * (language == facts["asked"][1])
+        + reader.majority_language * (language == facts["majority"])
+        + reader.first_needle * (needle == facts["first"])
+    )
+
+
+class _SimulatedBackend:
+    def __init__(self, entry: SimulatedEntry) -> None:
+        self._entry = entry
+
+    def answer(self, requests: Sequence[Request], save: Save) -> None:
+        for request in requests:
+            save(request, self._reply(request))
+
+    def _reply(self, request: Request) -> Reply:
+        limits = request.limits
+        if limits.window and _tokens(request.text) + limits.answer_budget > limits.window:
+            return Reply("overflow")
+        text = simulated_answer(self._entry.reader, self._entry.name, request.facts)
+        if _tokens(text) > limits.answer_budget:
+            return Reply("cut_off", text[: limits.answer_budget * _BYTES_PER_TOKEN])
+        return Reply("ok", text)
+
+
+def _tokens(text: str) -> int:
+    return math.ceil(len(text.encode()) / _BYTES_PER_TOKEN)
+
+
+def open_backend(model: Model) -> _SimulatedBackend:
+    assert isinstance(model.entry, SimulatedEntry)
+    return _SimulatedBackend(model.entry)

@@ -1,0 +1,130 @@
+"""Offline inference with vLLM: token ids in, and a steady stream of requests over its prefix cache."""
+
+import os
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from crossneedle.config.local import VllmEntry
+from crossneedle.inference.backends.loading import (
+    checked_window,
+    cpu_has_bfloat16,
+    files_of,
+    loading,
+    rope_overrides,
+)
+from crossneedle.inference.protocol import Model, Request, Save
+from crossneedle.inference.tokens import Codec, Encoded, overflow
+
+_CHUNK_ON_GPU = 256
+_CHUNK_ON_CPU = 32
+_ADVICE = "If memory ran out, lower `max_model_len` or raise `gpus` in its entry. The job's log has more."
+
+
+class _VllmBackend:
+    def __init__(self, model: Model, entry: VllmEntry) -> None:
+        os.environ.setdefault("VLLM_NO_USAGE_STATS", "1")
+        import torch
+        import vllm
+        from vllm.platforms import current_platform
+
+        on_cpu = current_platform.is_cpu()
+        folder = files_of(model)
+        with loading(model, _ADVICE):
+            self._llm = vllm.LLM(str(folder), **_engine_arguments(entry, folder, on_cpu))
+        self._engine = self._llm.llm_engine
+        self._entry = entry
+        self._codec = Codec(self._llm.get_tokenizer(), entry)
+        self._window = int(self._engine.model_config.max_model_len)
+        self._chunk_size = entry.chunk_size or (_CHUNK_ON_CPU if on_cpu else _CHUNK_ON_GPU)
+        self._details = {
+            "window": self._window,
+            "engine": f"vllm {vllm.__version__}",
+            "device": "cpu" if on_cpu else torch.cuda.get_device_name(),
+            "dtype": str(self._engine.model_config.dtype).removeprefix("torch."),
+        }
+
+    def answer(self, requests: Sequence[Request], save: Save) -> None:
+        """The engine works in its own process, so it computes while the next prompts are tokenised."""
+        waiting = self._fitting(requests, save)
+        in_flight: dict[str, Encoded] = {}
+        try:
+            while True:
+                for encoded in islice(waiting, self._chunk_size - len(in_flight)):
+                    in_flight[encoded.request.key] = encoded
+                    prompt = {"prompt_token_ids": encoded.ids}
+                    self._engine.add_request(encoded.request.key, prompt, self._sampling(encoded))
+                if not in_flight:
+                    return
+                for output in self._engine.step():
+                    self._take(output, in_flight, save)
+        finally:
+            self._engine.engine_core.shutdown()
+
+    def _fitting(self, requests: Sequence[Request], save: Save) -> Iterator[Encoded]:
+        for encoded in map(self._codec.encode, requests):
+            if encoded.fits(self._window):
+                yield encoded
+            else:
+                save(encoded.request, overflow(encoded, self._details))
+
+    def _sampling(self, encoded: Encoded) -> Any:
+        from vllm.sampling_params import RequestOutputKind, SamplingParams
+
+        watched = encoded.request.stop is not None
+        return SamplingParams(
+            temperature=self._entry.temperature or 0,
+            top_p=self._entry.top_p or 1,
+            seed=encoded.sampling_seed(self._entry) if self._entry.temperature else None,
+            max_tokens=encoded.request.limits.answer_budget,
+            detokenize=False,
+            # vLLM's stop strings would also stop at a line break before any text, so we watch it grow.
+            output_kind=RequestOutputKind.CUMULATIVE if watched else RequestOutputKind.FINAL_ONLY,
+        )
+
+    def _take(self, output: Any, in_flight: dict[str, Encoded], save: Save) -> None:
+        encoded = in_flight.get(output.request_id)
+        if encoded is None:
+            return
+        answer = output.outputs[0]
+        if not output.finished:
+            if not self._codec.has_ended(encoded, answer.token_ids):
+                return
+            self._engine.abort_request([output.request_id])
+        elif answer.finish_reason not in ("stop", "length"):
+            raise RuntimeError(f"vLLM ended a request for the reason '{answer.finish_reason}'.")
+        del in_flight[output.request_id]
+        stopped = answer.finish_reason == "stop"
+        cached = output.num_cached_tokens
+        reply = self._codec.reply(
+            encoded, answer.token_ids, stopped=stopped, cached=cached, details=self._details
+        )
+        save(encoded.request, reply)
+
+
+def _engine_arguments(entry: VllmEntry, folder: Path, on_cpu: bool) -> dict[str, Any]:
+    arguments: dict[str, Any] = {
+        "dtype": "float32" if entry.dtype == "auto" and on_cpu and not cpu_has_bfloat16() else entry.dtype,
+        "max_model_len": entry.max_model_len,
+        "tensor_parallel_size": entry.gpus,
+        "enable_prefix_caching": True,
+        # Without this, a model with a sliding window computes a haystack again for its second question.
+        "prefix_cache_retention_interval": None,
+        "enforce_eager": on_cpu,
+        **entry.engine_args,
+    }
+    if entry.rope_scaling:
+        from transformers import AutoConfig
+
+        config = AutoConfig.from_pretrained(folder)
+        overrides = rope_overrides(config.get_text_config(), entry)
+        checked_window(entry, overrides["max_position_embeddings"])
+        nested = overrides if config.get_text_config() is config else {"text_config": overrides}
+        arguments["hf_overrides"] = {**nested, **arguments.get("hf_overrides", {})}
+    return arguments
+
+
+def open_backend(model: Model) -> _VllmBackend:
+    assert isinstance(model.entry, VllmEntry)
+    return _VllmBackend(model, model.entry)

@@ -1,0 +1,57 @@
+"""Gather a model's answers to the study's queries from the store."""
+
+from pathlib import Path
+
+import polars as pl
+
+from crossneedle.core.errors import UserError
+from crossneedle.core.files import read_json, write_json
+from crossneedle.inference.requests import keys_and_limits
+from crossneedle.inference.shards import parse_model
+from crossneedle.store.answers import Answers
+
+_TOKEN_COUNTS = ("prompt_tokens", "cached_tokens", "answer_tokens")
+_DESCRIBED = ("engine", "device", "dtype", "window", "served_model")
+
+
+def collect_answers(plan: Path, queries_file: Path, responses_out: Path, description_out: Path) -> None:
+    planned = read_json(plan / "plan.json")
+    if "problem" in planned:
+        raise UserError(planned["problem"])
+    model, queries = parse_model(planned["model"]), pl.read_parquet(queries_file)
+    answers = Answers(model.store, model.identity).refresh()
+    replies = [reply for asked in keys_and_limits(model, queries) if (reply := answers.settled(*asked))]
+    if len(replies) < len(queries):
+        raise UserError(
+            f"The store at {model.store} has lost {len(queries) - len(replies):,} answers of {model.id}.\n"
+            "Put it back if it was moved. Otherwise run again, and they will be asked again."
+        )
+    responses = pl.DataFrame(
+        [
+            queries["query"],
+            pl.Series("status", [reply.status for reply in replies]),
+            # Parquet cannot hold half a surrogate pair, which a server can send.
+            pl.Series("response", [reply.text.encode(errors="replace").decode() for reply in replies]),
+            *(
+                pl.Series(name, [getattr(reply, name) for reply in replies], pl.Int64)
+                for name in _TOKEN_COUNTS
+            ),
+        ]
+    )
+    simulated = model.entry.backend == "simulated"
+    responses.with_columns(
+        model=pl.lit(model.id), origin=pl.lit(model.entry.origin, pl.String), simulated=pl.lit(simulated)
+    ).write_parquet(responses_out)
+
+    seen = {
+        name: {reply.details[name] for reply in replies if reply.details.get(name)} for name in _DESCRIBED
+    }
+    description = model.identity.declared | {
+        "id": model.id,
+        "origin": model.entry.origin,
+        "simulated": simulated,
+        "template": model.entry.template,
+        "answered_with": {name: sorted(values) for name, values in seen.items() if values},
+    }
+    del description["kind"]
+    write_json(description_out, description)

@@ -1,0 +1,147 @@
+"""Find a local model: its revision, and its files on disk."""
+
+import hashlib
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from crossneedle.config.local import LocalEntry
+from crossneedle.core.errors import UserError
+from crossneedle.store.revisions import remember, remembered
+
+_COMMIT = re.compile(r"[0-9a-f]{40}")
+_SMALL_FILES = (".json", ".txt", ".model", ".jinja", ".tiktoken", ".spm", ".py")
+_SAMPLE_BYTES = 2**20
+_SAMPLES = 64
+
+
+def resolve_revision(entry: LocalEntry, store: Path) -> str:
+    """A hub model's commit, asked for once; or for a folder, a digest of what it holds now."""
+    folder = Path(entry.name).expanduser()
+    if folder.is_dir():
+        revision = _folder_digest(folder)
+        if remembered(store, entry.name, None, latest=True) != revision:
+            remember(store, entry.name, None, revision)
+        return revision
+    if entry.revision and _COMMIT.fullmatch(entry.revision):
+        return entry.revision
+    known = remembered(store, entry.name, entry.revision)
+    if known is None:
+        remember(store, entry.name, entry.revision, _commit_on_hub(entry))
+    # A folder that is gone keeps its last revision, so that its stored answers can still be scored.
+    revision_now = remembered(store, entry.name, entry.revision, latest=_is_folder(known))
+    assert revision_now is not None
+    return revision_now
+
+
+def model_folder(entry: LocalEntry, revision: str | None, *, weights: bool = True) -> Path:
+    """Where the model's files are. What is missing is downloaded, unless the hub is out of reach."""
+    from huggingface_hub import HfApi, snapshot_download
+
+    if _is_folder(revision):
+        folder = Path(entry.name).expanduser()
+        if not folder.is_dir():
+            raise _not_found(entry)
+        return folder
+    with _explained(entry):
+        try:
+            listed = HfApi().list_repo_files(entry.name, revision=revision)
+        except Exception:
+            if cached := cached_folder(entry, revision):
+                return cached
+            raise
+        files = _needed_files([name for name in listed if "/" not in name], entry, weights)
+        return Path(snapshot_download(entry.name, revision=revision, allow_patterns=files))
+
+
+def cached_folder(entry: LocalEntry, revision: str | None) -> Path | None:
+    """Where the model's files are, found without the network."""
+    from huggingface_hub import try_to_load_from_cache
+
+    if _is_folder(revision):
+        return Path(entry.name).expanduser()
+    config = try_to_load_from_cache(entry.name, "config.json", revision=revision)
+    return Path(config).parent if isinstance(config, str) else None
+
+
+def _needed_files(names: list[str], entry: LocalEntry, weights: bool) -> list[str]:
+    small = [name for name in names if name.endswith(_SMALL_FILES) or name.startswith("tokenizer.model")]
+    # Mistral's own format is a second copy of the weights, which only vLLM reads.
+    tensors = [
+        name
+        for name in names
+        if name.endswith(".safetensors") and (entry.backend == "vllm" or not name.startswith("consolidated"))
+    ]
+    return small + ((tensors or [name for name in names if name.endswith(".bin")]) if weights else [])
+
+
+def _commit_on_hub(entry: LocalEntry) -> str:
+    from huggingface_hub import HfApi
+
+    if entry.name.startswith((".", "/", "~")) or entry.name.count("/") > 1:
+        raise _not_found(entry)
+    with _explained(entry):
+        try:
+            return str(HfApi().model_info(entry.name, revision=entry.revision).sha)
+        except Exception:
+            if cached := cached_folder(entry, entry.revision):
+                return cached.name
+            raise
+
+
+@contextmanager
+def _explained(entry: LocalEntry) -> Iterator[None]:
+    from httpx2 import HTTPError
+    from huggingface_hub import errors
+
+    page = f"https://huggingface.co/{entry.name}"
+    try:
+        yield
+    except errors.GatedRepoError:
+        raise UserError(
+            f"{entry.name} is gated, and you have no access yet.\n"
+            f"Ask for it at {page}, then set HF_TOKEN to a token of that account and run again."
+        ) from None
+    except errors.RevisionNotFoundError:
+        raise UserError(
+            f"{entry.name} has no such revision. Set `revision` to one that {page} lists."
+        ) from None
+    except (errors.RepositoryNotFoundError, errors.HFValidationError):
+        raise _not_found(entry) from None
+    except (HTTPError, OSError) as error:
+        if getattr(getattr(error, "response", None), "status_code", None) in (401, 403, 404):
+            raise _not_found(entry) from None
+        cause = (str(error).strip().splitlines() or [type(error).__name__])[0]
+        raise UserError(
+            f"Cannot download {entry.name}: {cause}\n"
+            "Check the network and the free disk space, or set its `name` to a folder that holds the model."
+        ) from None
+
+
+def _not_found(entry: LocalEntry) -> UserError:
+    return UserError(
+        f"{entry.name} is neither a folder here nor a model that the Hugging Face Hub gives you.\n"
+        "Check its `name`. If the model is private or gated, ask for access on its page at huggingface.co, "
+        "and set HF_TOKEN to a token of that account."
+    )
+
+
+def _is_folder(revision: str | None) -> bool:
+    return revision is not None and revision.startswith("folder-")
+
+
+def _folder_digest(folder: Path) -> str:
+    """Small files whole, and large ones by samples: training changes every part of a weight file."""
+    hasher = hashlib.sha256()
+    for path in sorted(folder.iterdir()):
+        wanted = path.name.endswith((*_SMALL_FILES, ".safetensors", ".bin", ".gguf"))
+        if path.name.startswith(".") or not wanted or not path.is_file():
+            continue
+        size = path.stat().st_size
+        hasher.update(f"{path.name}\n{size}\n".encode())
+        with path.open("rb") as file:
+            for offset in range(0, size, max(_SAMPLE_BYTES, size // _SAMPLES)):
+                file.seek(offset)
+                hasher.update(file.read(_SAMPLE_BYTES))
+    return f"folder-{hasher.hexdigest()[:32]}"

@@ -1,0 +1,61 @@
+"""Answer a shard: ask what the store lacks, and store each reply as it comes."""
+
+import sys
+from contextlib import closing
+from importlib import import_module
+from typing import TextIO
+
+from crossneedle.core.locks import locked
+from crossneedle.core.progress import progress_bar
+from crossneedle.inference.protocol import Backend, Model, Request, in_prefix_order
+from crossneedle.inference.shards import Shard
+from crossneedle.store.answers import Answers, Reply
+
+# Each module has `open_backend(model)`. They are imported on first use, since each needs its own libraries.
+_BACKEND_MODULES = {
+    "openai": "crossneedle.inference.api.backend",
+    "simulated": "crossneedle.inference.backends.simulated",
+    "transformers": "crossneedle.inference.backends.transformers",
+    "vllm": "crossneedle.inference.backends.vllm",
+}
+
+
+def open_backend(model: Model) -> Backend:
+    backend: Backend = import_module(_BACKEND_MODULES[model.entry.backend]).open_backend(model)
+    return backend
+
+
+def answer_shard(shard: Shard, terminal: TextIO | None = None) -> int:
+    """Returns how many requests the back end was given. With none missing, no model is loaded."""
+    model = shard.model
+    # Another run may be at work on the same requests. Waiting for it is cheaper than asking twice.
+    held = model.identity.digest[:24] if model.entry.backend == "openai" else shard.name
+
+    def tell_of_waiting() -> None:
+        print(f"{shard.label}: waiting for another run that asks the same.", file=terminal or sys.stderr)
+
+    with (
+        locked(model.store / "locks" / held, tell_of_waiting),
+        closing(Answers(model.store, model.identity).refresh()) as answers,
+    ):
+        missing = [request for request in shard.requests if not answers.settled(request.key, request.limits)]
+        if missing:
+            _ask(shard, in_prefix_order(missing), answers, terminal)
+    return len(missing)
+
+
+def _ask(shard: Shard, requests: list[Request], answers: Answers, terminal: TextIO | None) -> None:
+    unanswered = {request.key for request in requests}
+    label = shard.label + (" (simulated)" if shard.model.entry.backend == "simulated" else "")
+    with progress_bar(label, len(requests), "answers", terminal) as bar:
+
+        def save(request: Request, reply: Reply) -> None:
+            answers.add(request.key, request.limits, reply)
+            unanswered.discard(request.key)
+            bar.update()
+
+        open_backend(shard.model).answer(requests, save)
+    if unanswered:
+        raise RuntimeError(
+            f"The {shard.model.entry.backend} back end left {len(unanswered)} requests unanswered."
+        )

@@ -1,0 +1,70 @@
+"""A shard: the requests of one job, in a file that holds all that the job needs."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from crossneedle.config.entries import dump_entry, parse_entry
+from crossneedle.core.files import read_json, write_json
+from crossneedle.core.hashing import digest
+from crossneedle.inference.protocol import Model, Request
+from crossneedle.store.answers import Limits
+from crossneedle.store.keys import Identity
+
+
+def dump_model(model: Model) -> dict[str, Any]:
+    return {
+        "id": model.id,
+        "entry": dump_entry(model.entry),
+        "identity": model.identity.declared,
+        "store": str(model.store),
+        "study": model.study,
+        "budget_usd": model.budget_usd,
+    }
+
+
+def parse_model(saved: dict[str, Any]) -> Model:
+    entry, identity = parse_entry(saved["entry"]), Identity(**saved["identity"])
+    return Model(saved["id"], entry, identity, Path(saved["store"]), saved["study"], saved["budget_usd"])
+
+
+@dataclass(frozen=True)
+class Shard:
+    model: Model
+    requests: Sequence[Request]
+    label: str  # for its progress bar
+
+    @property
+    def name(self) -> str:
+        return digest(sorted(request.key for request in self.requests))[:16]
+
+    def save(self, path: Path) -> None:
+        contexts = _numbered(request.context for request in self.requests)
+        texts = _numbered(text for context in contexts for text in context)
+        requests = [
+            [r.key, contexts[r.context], r.question, r.limits.answer_budget, r.limits.window, r.stop, r.facts]
+            for r in self.requests
+        ]
+        saved = {
+            "model": dump_model(self.model),
+            "label": self.label,
+            "texts": list(texts),
+            "contexts": [[texts[text] for text in context] for context in contexts],
+            "requests": requests,
+        }
+        write_json(path, saved)
+
+    @classmethod
+    def load(cls, path: Path) -> "Shard":
+        saved = read_json(path)
+        contexts = [tuple(saved["texts"][index] for index in context) for context in saved["contexts"]]
+        requests = [
+            Request(key, contexts[context], question, Limits(budget, window), stop, facts)
+            for key, context, question, budget, window, stop, facts in saved["requests"]
+        ]
+        return cls(parse_model(saved["model"]), requests, saved["label"])
+
+
+def _numbered(items: Iterable[Any]) -> dict[Any, int]:
+    return {item: number for number, item in enumerate(dict.fromkeys(items))}
