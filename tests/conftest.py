@@ -12,9 +12,10 @@ ROOT = Path(__file__).resolve().parents[1]
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
 
-# No test may reach the hosted API, whatever the user's shell holds. Port 9 is the discard port.
+# No test may reach the hosted API or download a corpus, whatever the user's shell holds.
 os.environ.pop("OPENAI_API_KEY", None)
 os.environ["OPENAI_BASE_URL"] = "http://127.0.0.1:9/v1"
+os.environ["CROSSNEEDLE_NTREX_URL"] = "http://127.0.0.1:9"
 
 
 @pytest.hookimpl(wrapper=True)

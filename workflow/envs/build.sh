@@ -1,0 +1,51 @@
+#!/usr/bin/env bash
+# Usage: build.sh ENVIRONMENT_FILE PREFIX
+# Builds the environment unless it is whole and current. It needs no root and changes no shell settings.
+set -euo pipefail
+
+file=$1
+prefix=$2
+home=$(dirname "$prefix")
+# Written last, so that an interrupted build is never taken for a whole one. A moved environment is broken too.
+stamp=$prefix/.built-from
+
+recipe() { echo "$prefix"; cat "$file"; }
+current() { recipe | cmp -s - "$stamp"; }
+fail() { printf '%s\n' "$@" >&2; exit 1; }
+
+fetch_micromamba() {
+    command -v python3 >/dev/null || fail "Setting up needs micromamba, mamba, conda or Python 3. Install one of them."
+    echo "No conda was found, so micromamba is fetched into $home." >&2
+    python3 "$(dirname "$0")/fetch_micromamba.py" "$home/micromamba" >>"$log" 2>&1 ||
+        fail "$(tail -n 5 "$log")" "micromamba could not be fetched; see $log. Check the network, or install micromamba."
+}
+
+current && exit 0
+mkdir -p "$home"
+if command -v flock >/dev/null; then
+    exec 9>"$prefix.lock"
+    if ! flock -n 9 2>/dev/null; then
+        echo "Waiting for another set-up of $prefix." >&2
+        flock 9 || true # some cluster file systems have no locks
+    fi
+    current && exit 0
+fi
+
+log=$prefix.log
+: >"$log"
+tool=$(command -v micromamba || command -v mamba || command -v conda || echo "${MAMBA_EXE:-${CONDA_EXE:-}}")
+if [ ! -x "$tool" ]; then
+    tool=$home/micromamba/bin/micromamba
+    [ -x "$tool" ] || fetch_micromamba
+    export MAMBA_ROOT_PREFIX=$home/mamba
+fi
+
+echo "Setting up $prefix. This takes a few minutes, once; the log is $log." >&2
+rm -rf "$prefix"
+# micromamba writes beside the file that it is given, and this one's folder may be read-only.
+cp "$file" "$prefix.yml"
+# pip must not count the user's own packages as installed.
+env -u PYTHONPATH -u PYTHONHOME PYTHONNOUSERSITE=1 PIP_USER=0 \
+    "$tool" env create --yes --prefix "$prefix" --file "$prefix.yml" >>"$log" 2>&1 ||
+    fail "$(tail -n 8 "$log")" "Set-up failed; see $log. Check the network and the free disk space, then run again."
+recipe >"$stamp"

@@ -1,0 +1,10 @@
+# Built on first need, unless `vllm_python` names an interpreter. vLLM brings its own CUDA PyTorch.
+name: crossneedle-vllm
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.11
+  - pip
+  - pip:
+      - vllm==0.32.0

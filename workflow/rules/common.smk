@@ -1,0 +1,81 @@
+"""The study's settings, and the names that every rule file uses."""
+
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(str(workflow.current_basedir)).resolve().parent / "scripts"))
+
+from crossneedle.cli import code_digest as code
+from crossneedle.cli import wiring
+from crossneedle.config.load import load_study
+from crossneedle.config.local import LocalEntry, needs_gpu_environment
+from crossneedle.core.errors import UserError
+from crossneedle.core.files import read_json
+from crossneedle.core.hashing import canonical_json
+from crossneedle.core.paths import ROOT, WORKFLOW
+from crossneedle.corpus.needles import needle_file
+
+try:
+    # From the files themselves, not from `config`: Snakemake's YAML reads 25,000 as two numbers.
+    SETTINGS = load_study(workflow.config_settings.configfiles, workflow.config_settings.config)
+except UserError as error:
+    sys.exit(str(error))
+
+RESULTS = f"results/{SETTINGS.study}"
+WORK = f"{RESULTS}/work"
+LOGS = f"{RESULTS}/logs"
+ENVIRONMENT = str(ROOT / "environment.yml")
+
+CORPUS = f"{WORK}/corpus_as_given.json"
+DESIGN = f"{WORK}/design.json"
+QUERIES = f"{WORK}/queries.parquet"
+ANSWERS = f"{RESULTS}/answers.parquet" if SETTINGS.models else []
+PROVENANCE = f"{RESULTS}/provenance.json"
+
+MODEL_FOLDER = f"{WORK}/models/{{model}}"
+MODEL_IDS = {wiring.folder_name(model_id): model_id for model_id in SETTINGS.models}
+NEEDLE_LANGUAGES = sorted({*SETTINGS.languages, *SETTINGS.prompt_languages})
+
+
+wildcard_constraints:
+    model="[^/]+",
+    shard="[0-9a-f]+",
+
+
+def settings_json(*keys):
+    """A rule's slice of the settings. Snakemake notices a change in a string, but not in an object."""
+    text = canonical_json(SETTINGS.model_dump(mode="json", include=set(keys) or None))
+    # From a function, or Snakemake would look for wildcards in its braces.
+    return lambda wildcards: text
+
+
+def code_digest(script):
+    return code.code_digest(WORKFLOW / "scripts" / f"{script}.py")
+
+
+def needle_files(wildcards):
+    try:
+        return [str(needle_file(language, SETTINGS.needles)) for language in NEEDLE_LANGUAGES]
+    except UserError as error:
+        sys.exit(str(error))
+
+
+def entry_of(wildcards):
+    return SETTINGS.model_catalog[MODEL_IDS[wildcards.model]]
+
+
+def model_settings(wildcards):
+    return canonical_json(wiring.model_settings(SETTINGS, MODEL_IDS[wildcards.model]))
+
+
+def finished_shards(wildcards):
+    plan = Path(checkpoints.plan_shards.get(model=wildcards.model).output.plan)
+    place = "cluster" if isinstance(entry_of(wildcards), LocalEntry) else "here"
+    shards = read_json(plan / "plan.json")["shards"]
+    return [f"{WORK}/models/{wildcards.model}/answered/{shard}.{place}" for shard in shards]
+
+
+def interpreter(wildcards, input):
+    if needs_gpu_environment(entry_of(wildcards)) and Path(input.engines).exists():
+        return read_json(Path(input.engines))["gpu_python"]
+    return sys.executable

@@ -1,0 +1,21 @@
+"""Needs the design and what answered for each model. Makes provenance.json."""
+
+
+rule record_provenance:
+    input:
+        design=DESIGN if SETTINGS.models else [],
+        models=expand(f"{MODEL_FOLDER}/model.json", model=MODEL_IDS),
+        # The tables have read the counts, and refused a file that is missing or faulty.
+        tables=TABLE_FILES,
+    output:
+        provenance=PROVENANCE,
+    log:
+        f"{LOGS}/record_provenance.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        settings=settings_json(),
+        code=code_digest("record_provenance"),
+    script:
+        "../scripts/record_provenance.py"

@@ -1,0 +1,5 @@
+"""`python -m crossneedle`."""
+
+from crossneedle.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The command line, and what the Snakefile needs from the package."""

@@ -1,0 +1,47 @@
+"""`run`: check the user's config, then hand it and every other argument to Snakemake."""
+
+import json
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from crossneedle.cli.arguments import option_value, take_config_files
+from crossneedle.config.load import load_study, read_settings
+from crossneedle.core.files import write_text
+from crossneedle.core.hashing import text_digest
+from crossneedle.core.paths import ROOT
+
+_SETS_CORES = ("--cores", "-c", "--jobs", "-j", "--profile", "--executor")
+_WANTS_DETAIL = ("--dry-run", "--dryrun", "-n", "--verbose", "--printshellcmds", "-p", "--lint", "--debug")
+
+
+def run(arguments: Sequence[str]) -> NoReturn:
+    command = snakemake_command(arguments)
+    os.execv(command[0], command)
+
+
+def snakemake_command(arguments: Sequence[str]) -> list[str]:
+    files, rest = take_config_files(arguments)
+    if not _has(rest, ("--config", "-C")):
+        load_study(files)
+    # Snakemake gets JSON, which it cannot misread. It lies where a cluster's jobs can see it too.
+    settings = json.dumps(read_settings(files), sort_keys=True, default=str)
+    workdir = Path(option_value(rest, "--directory", "-d") or ".")
+    resolved = workdir.absolute() / ".snakemake" / "crossneedle" / f"{text_digest(settings)[:16]}.json"
+    write_text(resolved, settings)
+
+    ours = [] if _has(rest, _WANTS_DETAIL) else ["--quiet", "rules", "progress", "host"]
+    ours += [] if _has(rest, _SETS_CORES) else ["--cores", "all"]
+    # --snakefile comes last because it takes one value, and so cannot swallow a target.
+    ours += ["--configfile", str(resolved), "--snakefile", str(ROOT / "Snakefile")]
+    return [sys.executable, "-m", "snakemake", *ours, *rest]
+
+
+def _has(arguments: Sequence[str], options: Sequence[str]) -> bool:
+    return any(
+        argument.partition("=")[0] == option or (len(option) == 2 and argument[:2] == option)
+        for argument in arguments
+        for option in options
+    )

@@ -1,0 +1,47 @@
+"""Filters for Snakemake's logger, which leave the few lines that a user needs."""
+
+import logging
+import re
+from pathlib import Path
+
+from crossneedle.core.jobs import USER_ERROR_STATUS, user_error_in
+
+_CHATTER = re.compile(
+    "Assuming unrestricted|Building DAG|Using shell|Conda environments: ignored|Select jobs to execute"
+    r"|Execute \d+ jobs|DAG of jobs will be|Updating checkpoint|Touching output|Complete log|Elapsed time"
+)
+_EXPLAINED_EXIT = re.compile(rf"non-zero exit status {USER_ERROR_STATUS}\b")
+_AFTER_FAILURE = re.compile(
+    "At least one job did not complete|Exiting because a job execution failed|Job failed, going on with"
+    "|Shutting down, this might take|Removing output files of failed job"
+)
+
+
+def is_news(record: logging.LogRecord) -> bool:
+    """For a run that was asked to be quiet: Snakemake says these things even then."""
+    return not _CHATTER.match(str(record.msg))
+
+
+class Failures(logging.Filter):
+    """Notes each failed job, and holds back Snakemake's report on one that left a message of its own."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._rules_by_log: dict[Path, str] = {}
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        if str(getattr(record, "event", "")).lower().endswith("job_error") and getattr(record, "log", None):
+            log = Path(vars(record)["log"][0])
+            self._rules_by_log[log] = vars(record)["rule_name"]
+            return user_error_in(log) is None
+        message = str(record.msg)
+        return not (
+            _EXPLAINED_EXIT.search(message) or (self._rules_by_log and _AFTER_FAILURE.search(message))
+        )
+
+    def explanation(self) -> str:
+        messages = (
+            user_error_in(log) or f"The job {rule} failed. Its log is {log}."
+            for log, rule in self._rules_by_log.items()
+        )
+        return "\n\n".join(dict.fromkeys(messages))

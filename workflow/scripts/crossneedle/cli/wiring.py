@@ -1,0 +1,43 @@
+"""What the rules need to know about the study's models."""
+
+import re
+import shutil
+from pathlib import Path
+from typing import Any
+
+from crossneedle.config.entries import dump_entry
+from crossneedle.config.local import LocalEntry
+from crossneedle.config.schema import Study
+from crossneedle.core.hashing import text_digest
+
+
+def folder_name(model_id: str) -> str:
+    """Safe in a path and a wildcard, and distinct even where the file system ignores case."""
+    safe = re.sub(r"[^a-z0-9._-]|^[.-]", "_", model_id.lower())[:60]
+    return safe if safe == model_id else f"{safe}-{text_digest(model_id)[:8]}"
+
+
+def model_settings(study: Study, model_id: str) -> dict[str, Any]:
+    """One model's slice of the settings, so that a change to another reruns nothing of its own."""
+    entry = study.model_catalog[model_id]
+    settings: dict[str, Any] = {
+        "id": model_id,
+        "entry": dump_entry(entry),
+        "store": str(study.store),
+        "study": study.study,
+    }
+    if entry.backend == "openai":
+        return settings | {"budget_usd": study.budget_usd}
+    folder = Path(entry.name).expanduser()
+    if isinstance(entry, LocalEntry) and folder.is_dir():
+        # New weights under an old name must be noticed.
+        files = sorted(path for path in folder.iterdir() if path.is_file())
+        settings["files"] = [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files]
+    return settings | {"shard_tokens": study.shard_tokens}
+
+
+def forget_unfinished_plans(models: Path) -> None:
+    """After a failure, the next run must look at the store and the hub afresh."""
+    for plan in models.glob("*/plan"):
+        if not plan.with_name("responses.parquet").exists():
+            shutil.rmtree(plan, ignore_errors=True)

@@ -1,0 +1,1 @@
+"""The record of how a study's numbers were made."""

@@ -1,0 +1,73 @@
+"""Write provenance.json."""
+
+import platform
+import subprocess
+from collections.abc import Mapping, Sequence
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from crossneedle import __version__
+from crossneedle.core.files import read_json, write_json
+from crossneedle.core.hashing import digest, file_digest
+from crossneedle.core.paths import ROOT
+from crossneedle.corpus.model import Corpus
+
+_LIBRARIES = ("cmdstanpy", "matplotlib", "numpy", "openai", "polars", "snakemake", "statsmodels")
+
+
+def write_provenance(
+    config: Mapping[str, Any], design: Path | None, models: Sequence[Path], provenance_out: Path
+) -> None:
+    record = {
+        "config": config,
+        "versions": _versions(),
+        "models": {model["id"]: model for model in map(read_json, models)},
+        "counts": {path: file_digest(Path(path)) for path in config["counts"]},
+        **(_texts(design) if design else {"corpus": None, "needles": {}}),
+    }
+    write_json(provenance_out, record, indent=2)
+
+
+def _texts(design_file: Path) -> dict[str, Any]:
+    design = read_json(design_file)
+    corpus = Corpus.load(design_file.parent / design["corpus"])
+    return {
+        "corpus": {
+            "name": corpus.name,
+            "credit": corpus.credit,
+            "articles": len(corpus.articles),
+            "digest": corpus.digest(),
+        },
+        "needles": {
+            language: {"provenance": needles.get("provenance"), "digest": digest(needles)}
+            for language, needles in design["needles"].items()
+        },
+    }
+
+
+def _versions() -> dict[str, str | None]:
+    return {
+        "crossneedle": __version__,
+        "crossneedle_commit": _commit(),
+        "python": platform.python_version(),
+        "cmdstan": _cmdstan_version(),
+        **{library: version(library) for library in _LIBRARIES},
+    }
+
+
+def _cmdstan_version() -> str | None:
+    from cmdstanpy import cmdstan_version
+
+    found = cmdstan_version()
+    return ".".join(map(str, found)) if found else None
+
+
+def _commit() -> str | None:
+    if not (ROOT / ".git").exists():
+        return None
+    try:
+        command = ["git", "-C", str(ROOT), "describe", "--always", "--dirty", "--abbrev=40", "--exclude=*"]
+        return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
+    except (OSError, subprocess.CalledProcessError):
+        return None
