@@ -66,11 +66,9 @@ def test_no_sentence_of_ntrex_matches(ntrex):
         assert spans(f"{text}\nQuellman") == ["Quellman"], file.name
 
 
-def test_no_shipped_article_or_needle_matches():
-    folders = [ROOT / "resources" / "corpora" / "starter", ROOT / "resources" / "needles"]
-    files = [
-        file for folder in folders for file in folder.rglob("*") if file.suffix in (".txt", ".md", ".yaml")
-    ]
+@pytest.mark.parametrize("pattern", ["corpora/starter/*/*.txt", "needles/*.yaml"])
+def test_no_shipped_article_or_needle_matches(pattern):
+    files = list((ROOT / "resources").glob(pattern))
     assert files
     for file in files:
         assert spans(file.read_text(encoding="utf-8")) == [], file
