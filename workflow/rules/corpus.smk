@@ -1,12 +1,14 @@
-# Needs the corpus that the config names. Makes its articles and hosts, with the translations that it has.
+"""Needs the corpus that the config names. Makes its articles and hosts, with the translations that it has."""
 
 from crossneedle.corpus.sources import contents_digest, corpus_files
+
+CORPUS_FILES = corpus_files(SETTINGS.corpus, SETTINGS.languages)
 
 
 rule read_corpus:
     input:
-        # A function, because Snakemake would take braces in a user's file name for a wildcard.
-        files=lambda wildcards: corpus_files(SETTINGS.corpus, SETTINGS.languages),
+        # Snakemake takes braces in a path for a wildcard. `contents` covers those files too.
+        files=[path for path in CORPUS_FILES if not set(str(path)) & set("{}")],
     output:
         corpus=f"{WORK}/corpus_as_given.json",
     log:
@@ -16,7 +18,7 @@ rule read_corpus:
         ENVIRONMENT
     params:
         settings=settings_json("corpus", "languages"),
-        contents=lambda wildcards: contents_digest(corpus_files(SETTINGS.corpus, SETTINGS.languages)),
+        contents=contents_digest(CORPUS_FILES),
         code=code_digest("read_corpus"),
     script:
         "../scripts/read_corpus.py"

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-CHOICES = "CC0, public domain, CC BY, CC BY-SA, CC BY-NC, CC BY-NC-SA, `own` (your text) or `private` (not to be shared)"
+CHOICES = "CC0, public domain, CC BY with SA or NC, MIT, `own` (your text) or `private` (not to be shared)"
 
 
 class Rights(NamedTuple):
@@ -14,7 +14,7 @@ class Rights(NamedTuple):
     known: bool = True
 
 
-_VERSION = r"( v?[1-4]( [0-9])?)?( (international|unported|generic|universal|igo|[a-z]{2}))?"
+_VERSION = r"( v?[1-4]( [0-9])?( (international|unported|generic|universal|igo|(?!nd)[a-z]{2}))?)?"
 _WORDS = {
     r"https? (www )?creativecommons org (licen[sc]es|publicdomain)": "cc",
     r"creative commons": "cc",

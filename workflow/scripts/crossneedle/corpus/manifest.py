@@ -37,9 +37,7 @@ def read_manifest(path: Path) -> list[Entry]:
     hosts: dict[str, Entry] = {}
     for entry in entries:
         if entry.role and (first := hosts.setdefault(entry.role, entry)) is not entry:
-            raise UserError(
-                f"{entry.place}: '{first.article}' is already host '{entry.role}'. Keep one of the two."
-            )
+            raise UserError(f"{entry.place}: '{first.article}' is already host '{entry.role}'. Keep one.")
     if missing := [role for role in ROLES if role not in hosts]:
         raise UserError(
             f"{path} has no host for: {', '.join(missing)}. Each category needs two. "
@@ -51,7 +49,7 @@ def read_manifest(path: Path) -> list[Entry]:
 def _entry(row: Row, place: str) -> Entry:
     article, host, paragraph, source, licence = (row.cells[column] for column in COLUMNS)
     if not article:
-        raise UserError(f"{place}: the `article` cell is empty. Name the article's file, or remove the row.")
+        raise UserError(f"{place}: the `article` cell is empty. Name a file, or remove the row.")
     # A Windows path takes either kind of slash.
     as_path = PureWindowsPath(article)
     if as_path.anchor or ".." in as_path.parts:

@@ -8,6 +8,8 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 _FRONT_MATTER = re.compile(r"\A\s*(---|\+\+\+)\n[\w-]+ ?[:=].*?\n(\1|\.\.\.) *(\n|\Z)", re.DOTALL)
+# Text from a web page may have a no-break space after a marker.
+_PASTED_MARKER = re.compile(r"^(#{1,6}|[-*+>])\xa0", re.MULTILINE)
 _HIDDEN_HTML = re.compile(
     r"<!--.*?(-->|\Z)|<(script|style)\b.*?(</\2>|\Z)|<[^<>]*>", re.DOTALL | re.IGNORECASE
 )
@@ -19,7 +21,7 @@ def plain_text(markdown: str) -> str:
     parser = MarkdownIt("commonmark").enable("table").disable("code")
     parts = []
     in_row = False
-    for token in parser.parse(_FRONT_MATTER.sub("", markdown)):
+    for token in parser.parse(_PASTED_MARKER.sub(r"\1 ", _FRONT_MATTER.sub("", markdown))):
         if token.type in ("tr_open", "tr_close"):
             in_row = token.type == "tr_open"
             parts.append("\n\n")

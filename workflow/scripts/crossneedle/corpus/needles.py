@@ -13,7 +13,7 @@ from crossneedle.corpus.checks import refuse_reserved_names
 from crossneedle.inputs.folders import language_named_by, listing
 from crossneedle.inputs.languages import english_name, script
 from crossneedle.inputs.notices import notice
-from crossneedle.inputs.text import join_lines
+from crossneedle.inputs.wrapping import join_lines
 from crossneedle.inputs.yaml_files import read_mapping
 
 SHIPPED = RESOURCES / "needles"
@@ -66,7 +66,7 @@ def needle_file(language: str, folder: Path | None) -> Path:
     where = folder or "a folder that the config names under `needles`"
     raise UserError(
         f"There are no needles for {language} ({english_name(language)}). Write {language}.yaml in {where}, "
-        f"after resources/needles/{model}.yaml, or run the target `draft_needles` to have the translator draft it."
+        f"after resources/needles/{model}.yaml, or run the target `draft_needles` for a draft."
     )
 
 
@@ -108,17 +108,16 @@ class _Reader:
     ) -> dict[str, Any]:
         allowed = [*required, *optional]
         if not isinstance(value, dict):
-            raise self._error(key, f"must hold the keys {', '.join(allowed)}, each on an indented line.")
+            raise self._error(key, f"must hold the keys {', '.join(allowed)}.")
         for name in value:
             if name not in allowed:
                 raise self._error(
                     key,
-                    f"has the unknown key '{name}'.{suggestion(name, allowed)} The keys are {', '.join(allowed)}.",
+                    f"has the unknown key '{name}'.{suggestion(name, allowed)} "
+                    f"The keys are {', '.join(allowed)}.",
                 )
         if missing := [name for name in required if name not in value]:
-            raise self._error(
-                key, f"lacks {', '.join(missing)}. Add what it lacks, as in resources/needles/eng.yaml."
-            )
+            raise self._error(key, f"lacks {', '.join(missing)}. Follow resources/needles/eng.yaml.")
         return {name: value[name] for name in allowed if name in value}
 
     def _provenance(self, value: object) -> str:
@@ -152,7 +151,7 @@ class _Reader:
         spellings = value if isinstance(value, list) else [value]
         if not all(isinstance(spelling, str) and len(spelling.strip()) > 1 for spelling in spellings):
             raise self._error(key, "must list spellings of that surname, each of two characters or more.")
-        return tuple(spelling.strip() for spelling in spellings)
+        return tuple(str(spelling).strip() for spelling in spellings)
 
     def _text(self, value: object, key: str, *placeholders: str) -> str:
         if not isinstance(value, str) or not value.strip():
@@ -165,7 +164,7 @@ class _Reader:
             if name in placeholders and found.count(name) != 1:
                 raise self._error(
                     key,
-                    f"must hold the placeholder {{{name}}} once, spelled just so, and has it {found.count(name)} times.",
+                    f"must hold the placeholder {{{name}}} once, not {found.count(name)} times.",
                 )
         if re.search("\ufffd|[?]{3}", text):
             raise self._error(

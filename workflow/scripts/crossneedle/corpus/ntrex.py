@@ -16,8 +16,9 @@ from crossneedle.inputs.yaml_files import read_mapping
 
 LICENCE = "CC BY-SA 4.0"
 CREDIT = (
-    "NTREX-128 (github.com/MicrosoftTranslator/NTREX): human translations by Federmann, Kocmi and Xin (2022) "
-    f"of the English news of WMT19 (Barrault et al., 2019). {LICENCE}, creativecommons.org/licenses/by-sa/4.0."
+    "NTREX-128 (github.com/MicrosoftTranslator/NTREX): human translations by Federmann, Kocmi and Xin "
+    "(2022) of the English news of WMT19 (Barrault et al., 2019). "
+    f"{LICENCE}, creativecommons.org/licenses/by-sa/4.0."
 )
 _RESTORE = "Restore the file from NTREX, or leave out `path` to download it."
 
@@ -34,8 +35,8 @@ def read_ntrex(folder: Path | None, languages: Sequence[str]) -> Corpus:
     for file in files[1:]:
         if len(lines[file.language]) != len(names):
             raise UserError(
-                f"The corpus files do not line up: {folder / file.path} has {len(lines[file.language]):,} lines, "
-                f"and {files[0].path} has {len(names):,}. {_RESTORE}"
+                f"The corpus files do not line up: {folder / file.path} has "
+                f"{len(lines[file.language]):,} lines, and {files[0].path} has {len(names):,}. {_RESTORE}"
             )
     articles: dict[str, Article] = {}
     for name, group in itertools.groupby(range(len(names)), key=names.__getitem__):
@@ -59,8 +60,8 @@ def _lines(folder: Path, file: NtrexFile) -> list[str]:
     path = folder / file.path
     if not path.exists():
         raise UserError(
-            f"{folder} lacks NTREX's file {file.path}. Name the top folder of a copy that has it, or leave out "
-            "`path` to download it. For your own articles write `source: folder`."
+            f"{folder} lacks NTREX's file {file.path}. Name the top folder of a copy that has it, "
+            "or leave out `path` to download it. For your own articles write `source: folder`."
         )
     try:
         text = read_bytes(path).decode("utf-8-sig")

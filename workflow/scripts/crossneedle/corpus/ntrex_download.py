@@ -74,6 +74,7 @@ def _fetch(url: str) -> bytes:
             refused = isinstance(error, urllib.error.HTTPError) and error.code < 500 and error.code != 429
             if refused or isinstance(error, ValueError) or not pauses:
                 raise UserError(
-                    f"NTREX could not be downloaded from {url} ({error}). Check the connection and run again. {_BY_HAND}"
+                    f"NTREX could not be downloaded from {url} ({error}). "
+                    f"Check the connection and run again. {_BY_HAND}"
                 ) from None
             time.sleep(pauses.pop(0))

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from crossneedle.core.errors import UserError
 from crossneedle.inputs.notices import notice
-from crossneedle.inputs.text import MEGABYTE, join_lines, read_text
+from crossneedle.inputs.text import MEGABYTE, read_text
+from crossneedle.inputs.wrapping import join_lines
 
 MAX_ARTICLE_BYTES = 2 * MEGABYTE
 MARKDOWN_SUFFIXES = (".md", ".markdown")

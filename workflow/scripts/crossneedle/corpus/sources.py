@@ -52,7 +52,7 @@ def corpus_files(settings: CorpusSettings, languages: Sequence[str]) -> list[Pat
 
 def contents_digest(files: Sequence[Path]) -> str:
     """Snakemake goes by dates, and so misses a file that was replaced with an older one."""
-    return digest([_fingerprint(path) for path in files])
+    return digest([(ascii(path.parts[-2:]), *_fingerprint(path)) for path in files])
 
 
 def _is_readable(path: Path) -> bool:

@@ -117,7 +117,7 @@ def _long_code(code: str) -> str | None:
     for short, bibliographic in data_dicts.LANGUAGE_ALPHA3_BIBLIOGRAPHIC.items():
         if code == bibliographic:
             code = short
-    code = data_dicts.LANGUAGE_ALPHA3.get(code, code)
+    code = str(data_dicts.LANGUAGE_ALPHA3.get(code, code))
     special = code in {"und", "mul", "mis", "zxx"} or "qaa" <= code <= "qtz"
     # CLDR treats some languages, such as Dari, as aliases, and so leaves them out of its valid codes.
     known = code in data_dicts.MACROLANGUAGES or code in _SAME_AS or code in _AMBIGUOUS
@@ -150,7 +150,7 @@ def _from_tag(written: str) -> str | None:
 def _from_name(written: str) -> str | None:
     from language_data.names import normalize_name
 
-    name = normalize_name(written)
+    name: str = normalize_name(written)
     if name in _AMBIGUOUS:
         return name
     ours = {normalize_name(known): tag for tag, known in _NAMES.items()}

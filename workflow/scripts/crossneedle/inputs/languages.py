@@ -10,8 +10,8 @@ import unicodedata
 from crossneedle.core.errors import UserError
 
 # Everyday tags, which are known to be canonical without loading the registry.
-_COMMON = frozenset(
-    "arb ben bul cmn deu ell eng fra heb hin ind jpn kor pol por rus spa srp-Cyrl srp-Latn swa swe tur ukr vie".split()  # noqa: SIM905
+_COMMON = re.compile(
+    "arb|ben|bul|cmn|deu|ell|eng|fra|heb|hin|ind|jpn|kor|pol|por|rus|spa|srp-Cyrl|srp-Latn|swa|swe|tur|ukr|vie"
 )
 _RIGHT_TO_LEFT = frozenset({"Adlm", "Arab", "Aran", "Hebr", "Mand", "Nkoo", "Rohg", "Samr", "Syrc", "Thaa"})
 
@@ -23,7 +23,7 @@ def canonical(tag: object) -> str:
         raise UserError(
             f"{str(tag)[:80]!r} is not a language. Write a tag such as deu, or a name such as German."
         )
-    return written if written in _COMMON else _resolved(written)
+    return written if _COMMON.fullmatch(written) else _resolved(written)
 
 
 @functools.cache

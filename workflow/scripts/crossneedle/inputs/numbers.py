@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from decimal import Decimal
 
 # Groups of three digits, with one kind of separator. A full stop is left out: it may be a decimal point.
 GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2}([,_'’ \u00a0\u2009\u202f])[0-9]{3}(?:\1[0-9]{3})*")
@@ -9,7 +10,7 @@ _LARGEST = 2**53
 
 
 def whole_number(value: object) -> int:
-    """The integer that `value` spells. The `ValueError` for anything else is a plain cause, with no full stop."""
+    """The integer that `value` spells. Otherwise a `ValueError`: a plain cause, with no full stop."""
     if isinstance(value, bool) or not isinstance(value, int | float | str):
         raise ValueError(f"{'an empty value' if value is None else repr(value)} is not a whole number")
     if isinstance(value, float) and not value.is_integer():
@@ -34,6 +35,10 @@ def _from_text(written: str) -> int:
         )
     if re.fullmatch(r"[+-]?[1-9][0-9]{0,2}(\.[0-9]{3})+(,0+)?", text):
         return int(text.partition(",")[0].replace(".", ""))
+    if re.fullmatch(r"[+-]?[0-9]([.,][0-9]+)?[eE][+]?[0-9]{1,2}", text):
+        exact = Decimal(text.replace(",", "."))
+        if exact == int(exact):
+            return int(exact)
     for digits in (text, re.sub(r"[.,]0+$", "", text)):
         if re.fullmatch(r"[+-]?[0-9]+", digits) or GROUPED.fullmatch(digits):
             return int(re.sub(r"[^0-9+-]", "", digits))

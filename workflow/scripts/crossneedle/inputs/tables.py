@@ -1,6 +1,7 @@
 """Tables as people and spreadsheets save them: TSV, CSV with commas or semicolons, and .xlsx."""
 
 import csv
+import functools
 import io
 import itertools
 import re
@@ -10,12 +11,14 @@ from pathlib import Path
 
 from crossneedle.core.errors import UserError, suggestion
 from crossneedle.inputs.notices import notice
-from crossneedle.inputs.text import decode, read_bytes
+from crossneedle.inputs.text import decode, read_bytes, without_code_fence
 from crossneedle.inputs.workbooks import WORKBOOK_STARTS, read_sheets
 
 MAX_ROWS = 500_000
 _MAX_TITLE_LINES = 50
 _DELIMITERS = "\t,;|"
+
+_RULE = re.compile("([-=:+]{6,})?")
 
 _Line = tuple[int, list[str]]
 
@@ -41,7 +44,7 @@ def read_table(path: Path, required: Sequence[Collection[str]], optional: Collec
     header = _Header(path, required, optional)
     if content.startswith(WORKBOOK_STARTS):
         return _table(header, _only_sheet(header, read_sheets(content, path)))
-    text = decode(content, path)
+    text = without_code_fence(decode(content, path))
     top = text.split("\n", _MAX_TITLE_LINES)[:_MAX_TITLE_LINES]
     delimiter = max(_DELIMITERS, key=lambda mark: header.best_fit(_loosely_split(top, mark)))
     return _table(header, _split(text, delimiter, path))
@@ -104,6 +107,7 @@ def _is_typo(cell: str, columns: Iterable[str]) -> bool:
     return any(abs(len(cell) - len(column)) <= 2 for column in columns if suggestion(cell, [column]))
 
 
+@functools.lru_cache(maxsize=4096)
 def _key(heading: str) -> str:
     return re.sub(r"[\W_]", "", heading.casefold()).replace("license", "licence")
 
@@ -139,6 +143,12 @@ def _split(text: str, delimiter: str, path: Path) -> Iterator[_Line]:
         except csv.Error as error:
             source.seek(after_first)
             cells, used = _with_stray_quotes(first, delimiter, f"{path}, line {line}", error), 1
+        if used > 1 and any(
+            "\n" in cell and cell.count(delimiter) >= max(len(cells) - 1, 1) for cell in cells
+        ):
+            raise UserError(
+                f'{path}, line {line}: a quote here takes in the rows below. Check the quotes (").'
+            )
         yield line, cells
         line += used
 
@@ -153,14 +163,15 @@ def _with_stray_quotes(line: str, delimiter: str, place: str, error: csv.Error) 
 
 def _table(header: _Header, lines: Iterator[_Line]) -> Table:
     trimmed = ((line, [" ".join(cell.split()) for cell in cells]) for line, cells in lines)
-    filled = (entry for entry in trimmed if any(entry[1]))
+    # A rule under the header, as in Markdown, counts as an empty row.
+    filled = (entry for entry in trimmed if not _RULE.fullmatch("".join(entry[1])))
     _, headings = header.find(filled)
     names = header.names(headings)
     width = max(index for index, heading in enumerate(headings, start=1) if heading)
     columns = tuple(filter(None, names))
     rows: list[Row] = []
     for line, cells in filled:
-        if _key(cells[0]) == _key(headings[0]) and header.fit(cells) == 1:
+        if header.fit(cells) == 1:
             if header.names(cells[:width]) == names[:width]:
                 continue
             raise UserError(
@@ -169,7 +180,7 @@ def _table(header: _Header, lines: Iterator[_Line]) -> Table:
         if any(cells[width:]):
             raise UserError(
                 f"{header.path}, line {line}: the row has more cells than the header has columns. "
-                'Put quotes around a value that holds the separator, such as "25,000", or name the extra column.'
+                'Put quotes around a value that holds the separator, such as "25,000", or name the column.'
             )
         if len(rows) == MAX_ROWS:
             raise UserError(f"{header.path} has more than {MAX_ROWS:,} rows, which is the limit. Split it.")

@@ -4,7 +4,6 @@ import codecs
 import re
 import stat
 import unicodedata
-from collections.abc import Iterable
 from pathlib import Path
 
 from crossneedle.core.errors import UserError
@@ -31,12 +30,6 @@ _OTHER_FORMATS = {
 }
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
 _SAVE_AS = "Save it as plain text in UTF-8."
-# Thai, Lao, Tibetan, Myanmar, Khmer, Chinese and Japanese with their punctuation. Korean has spaces.
-_UNSPACED = re.compile(
-    "[\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u2e80-\u312f\u31a0-\u9fff\uf900-\ufaff\ufe30-\ufe4f"
-    "\uff00-\uff9f\U00020000-\U0003ffff]"
-)
-_WIDE_PUNCTUATION = re.compile("[\u3001-\u3003\u3008-\u301f\uff01-\uff0f\uff1a-\uff1f]")
 
 
 def read_text(path: Path, language: str | None = None, *, limit: int = MAX_BYTES) -> str:
@@ -82,30 +75,15 @@ def decode(content: bytes, path: Path, language: str | None = None) -> str:
         )
     if legacy:
         notice(
-            f"{path} is not UTF-8, so it was read as code page {encoding}. If that is wrong, save it as UTF-8."
+            f"{path} is not UTF-8, and was read as code page {encoding}. If that is wrong, save it as UTF-8."
         )
     return unicodedata.normalize("NFC", text)
 
 
-def join_lines(lines: Iterable[str]) -> str:
-    """Undo hard wrapping: a line break is a space, except within a script that is written without spaces."""
-    parts: list[str] = []
-    for line in filter(None, map(str.strip, lines)):
-        if parts and _breaks_at_a_space(parts[-1][-1], line[0]):
-            parts.append(" ")
-        parts.append(line)
-    return "".join(parts)
-
-
-def is_unspaced(character: str) -> bool:
-    return bool(_UNSPACED.match(character))
-
-
-def _breaks_at_a_space(before: str, after: str) -> bool:
-    if _WIDE_PUNCTUATION.search(before + after):
-        return False
-    sides = [character for character in (before, after) if character not in "“”‘’…—·"]
-    return not (sides and all(map(is_unspaced, sides)))
+def without_code_fence(text: str) -> str:
+    """Settings and tables that were copied from a chat or a web page come in one. Line numbers stay."""
+    fenced = re.fullmatch(r"(\s*)```\w* *(\n.*\n)```\s*", text, re.DOTALL)
+    return fenced[1] + fenced[2] if fenced else text
 
 
 def _unicode_encoding(content: bytes, path: Path) -> str | None:

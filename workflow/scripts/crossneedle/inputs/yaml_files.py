@@ -14,7 +14,8 @@ import yaml
 
 from crossneedle.core.errors import UserError
 from crossneedle.inputs.numbers import GROUPED, whole_number
-from crossneedle.inputs.text import MEGABYTE, join_lines, read_text
+from crossneedle.inputs.text import MEGABYTE, read_text, without_code_fence
+from crossneedle.inputs.wrapping import gaps
 
 MAX_BYTES = MEGABYTE
 _MAX_VALUES = 200_000
@@ -25,12 +26,13 @@ _SIZES = "sizes"
 _SMALLEST_SIZE = 20
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 _FLOAT = re.compile(r"[+-]?([0-9]+\.[0-9]*|\.[0-9]+|[0-9]+(?=[eE]))([eE][+-]?[0-9]{1,2})?")
+_SPACE_IN_SYNTAX = re.compile(r"(?:^(?:-\s)?|[{,]\s?)[A-Za-z0-9_.-]+:\s+|^-\s+|,\xa0|\s#")
 _CURLY_QUOTED = re.compile("[“”„‘’][^“”„‘’]*[“”‘’]")
 
 
 def read_mapping(path: Path, language: str | None = None) -> dict[str, Any]:
-    text = read_text(path, language, limit=MAX_BYTES)
-    text = "\n".join(line.rstrip() for line in text.split("\n"))
+    text = without_code_fence(read_text(path, language, limit=MAX_BYTES))
+    text = "\n".join(map(_with_plain_spaces, text.split("\n")))
     try:
         if _is_json(text):
             text = text.replace("\t", " ")
@@ -43,8 +45,17 @@ def read_mapping(path: Path, language: str | None = None) -> dict[str, Any]:
     if value is None:
         return {}
     if not isinstance(value, dict):
-        raise UserError(f"{path} must hold lines of the form `key: value`, with a space after the colon.")
+        raise UserError(f"{path} must hold lines such as `key: value`, with a space after the colon.")
     return value
+
+
+def _with_plain_spaces(line: str) -> str:
+    """YAML knows no other space between words. A tab that indents stays an error: its width is unknown."""
+    content = line.strip()
+    indent = line[: line.index(content)].replace("\xa0", " ")
+    return indent + _SPACE_IN_SYNTAX.sub(
+        lambda found: found[0].replace("\xa0", " "), content.replace("\t", " ")
+    )
 
 
 def _is_json(text: str) -> bool:
@@ -58,9 +69,9 @@ def _is_json(text: str) -> bool:
 def _syntax_error(path: Path, text: str, error: yaml.YAMLError) -> UserError:
     lines = text.split("\n")
     if not isinstance(error, yaml.MarkedYAMLError) or error.problem_mark is None:
-        line = text.count("\n", 0, getattr(error, "position", 0)) + 1
+        number = text.count("\n", 0, getattr(error, "position", 0))
         return UserError(
-            f"{path}, line {line}: YAML does not allow one of these characters. Retype the line."
+            f"{path}, line {number + 1}: YAML does not allow one of its characters. Retype the line."
         )
     number = min(error.problem_mark.line, len(lines) - 1)
     unclosed = re.search("flow|quoted|simple key", error.context or "")
@@ -80,7 +91,8 @@ def _syntax_error(path: Path, text: str, error: yaml.YAMLError) -> UserError:
     else:
         fix = "Check the indentation, and put quotes around a value that holds `: ` or starts with `{`."
     return UserError(
-        f"{path}, line {number + 1}: this is not valid YAML ({error.problem}).\n    {line.strip()[:100]}\n{fix}"
+        f"{path}, line {number + 1}: this is not valid YAML ({error.problem}).\n"
+        f"    {line.strip()[:100]}\n{fix}"
     )
 
 
@@ -119,10 +131,6 @@ class _Builder:
                 raise self._error(
                     key_node, f"'{key}' is already set on line {lines[key]}. Keep one of the two."
                 )
-            if re.match(r"\s", key):
-                raise self._error(
-                    key_node, "the indentation holds a no-break space. Retype it with plain spaces."
-                )
             lines[key] = key_node.start_mark.line + 1
             value = self._sizes(value_node, depth) if key == _SIZES else self.build(value_node, depth)
             if key != "<<":
@@ -154,9 +162,10 @@ class _Builder:
         text: str = node.value
         source = self._text[node.start_mark.index : node.end_mark.index].strip("\"'")
         # YAML folds each line break into a space, which is wrong for Chinese or Japanese.
-        for above, below in itertools.pairwise(line.strip() for line in source.split("\n")):
-            if above and below:
-                text = text.replace(f"{above[-8:]} {below[:8]}", join_lines([above[-8:], below[:8]]), 1)
+        lines = [line for line in map(str.strip, source.split("\n")) if line]
+        for (above, below), gap in zip(itertools.pairwise(lines), gaps(lines), strict=True):
+            if not gap:
+                text = text.replace(f"{above} {below}", above + below, 1)
         try:
             # JSON spells a character beyond U+FFFF as two escapes.
             text = text.encode("utf-16", "surrogatepass").decode("utf-16")

@@ -1,0 +1,231 @@
+import os
+import re
+
+import openpyxl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from crossneedle.core.errors import UserError
+from crossneedle.inputs import tables, workbooks
+from crossneedle.inputs.numbers import whole_number
+from crossneedle.inputs.tables import read_table
+from crossneedle.inputs.text import MAX_BYTES, read_text
+from crossneedle.inputs.yaml_files import read_mapping
+from support.saved_forms import workbook
+
+
+@pytest.fixture
+def file(tmp_path):
+    def write(content):
+        path = tmp_path / "file"
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write
+
+
+def cells(path):
+    table = read_table(path, [("model", "l1_wins"), ("winner", "wins")], ["origin"])
+    return [(row.line, row.cells) for row in table.rows]
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        25000,
+        25000.0,
+        "25000",
+        " 25,000 ",
+        "25 000",
+        "25\u00a0000",
+        "25'000",
+        "25000.0",
+        "25,000.00",
+        "025000",
+        "2.5E+04",
+        "２５０００",
+    ],
+)
+def test_whole_number(value):
+    assert whole_number(value) == 25000
+
+
+@pytest.mark.parametrize(
+    "value", ["", None, True, 2.5, "2,5", "25.000", "1,00,0", "25k", "nan", float("inf"), "9" * 5000, [1]]
+)
+def test_what_is_not_a_whole_number(value):
+    with pytest.raises(ValueError, match=r"not a whole number|ambiguous"):
+        whole_number(value)
+
+
+@given(st.integers(0, 10**12), st.sampled_from([",", " ", "\u202f", "_", ""]))
+def test_any_grouped_number(number, separator):
+    assert whole_number(f"{number:,}".replace(",", separator)) == number
+
+
+def test_a_code_page_is_named(file, capsys):
+    assert (
+        read_text(file("path: новости/статьи за неделю".encode("cp1251"))) == "path: новости/статьи за неделю"
+    )
+    assert "read as code page cp1251" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("content", "language", "message"),
+    [
+        (b"PK\x03\x04...", None, "Office document"),
+        (b"{\\rtf1 hello}", None, "rich text"),
+        (bytes(range(256)), None, "not text|not plain text"),
+        (b"one\ntwo\x00three", None, "line 2: this is not plain text"),
+        ("Grüße\nschön".encode() + b" \xe4", "deu", "line 2: this is not valid UTF-8"),
+        (b"\xff\xfea\x00b", None, "not valid UTF-16"),
+        (b"one\n\xe4\xf6", "hin", "line 2: the file is not UTF-8"),
+    ],
+)
+def test_what_is_not_text(file, content, language, message):
+    with pytest.raises(UserError, match=message):
+        read_text(file(content), language)
+
+
+def test_files_that_cannot_be_read(tmp_path, file):
+    os.truncate(huge := file(""), MAX_BYTES + 1)
+    os.mkfifo(pipe := tmp_path / "pipe")
+    causes = {
+        tmp_path / "absent": "does not exist",
+        tmp_path: "is a folder",
+        huge: "limit",
+        pipe: "regular file",
+    }
+    for path, cause in causes.items():
+        with pytest.raises(UserError, match=cause):
+            read_text(path)
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("sizes: [25,000]", [25000]),
+        ("sizes: [2,500]", [2500]),
+        ("sizes: [1,000, 2,500]", [1000, 2500]),
+        ("sizes: [10,000, 22,500]", [10000, 22500]),
+        ("sizes: [25 000, 1\u00a0000]", [25000, 1000]),
+        ("sizes:\n  - 25,000\n  - 25 000", [25000, 25000]),
+        ("sizes: [1000,2500]", [1000, 2500]),
+        ("sizes: [500,1000]", [500, 1000]),
+        ("sizes: [100, 250]", [100, 250]),
+        ("stop_ids: [1,106]", [1, 106]),
+        ("seed: 010", 10),
+        ("a:\n\xa0\xa0b:\xa0[1,\xa02]\n\xa0\xa0c: qui\xa0?", {"b": [1, 2], "c": "qui\xa0?"}),
+        ("```yaml\na: 1\n```\n", 1),
+        ("a: [no, on, 'true', true, FALSE, ~]", ["no", "on", "true", True, False, None]),
+        ("a: [1:30, 2026-01-31, 1e-3, 0.5]", ["1:30", "2026-01-31", 0.001, 0.5]),
+        ("a: {x: &base {p: 1, q: 2}, y: {<<: *base, q: 3}}", {"x": {"p": 1, "q": 2}, "y": {"p": 1, "q": 3}}),
+        ('{\n\t"a": "e\\u0301 \\ud83d\\ude00"\n}', "é 😀"),
+        ("a:\t[1,\t2]\t# tabs between words", [1, 2]),
+    ],
+)
+def test_yaml_values(file, text, value):
+    assert list(read_mapping(file(text)).values()) == [value]
+
+
+@pytest.mark.parametrize("text", ["", "# nothing yet\n", "---\n"])
+def test_empty_yaml(file, text):
+    assert read_mapping(file(text)) == {}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("a: 1\nsizes: [100,250]", "line 2: '100,250' is ambiguous"),
+        ("sizes: [1,000,2,500]", "ambiguous"),
+        ("sizes: [25.000]", "line 1: '25.000' is ambiguous"),
+        ("a: 1\nb: 2\na: 3", "line 3: 'a' is already set on line 1"),
+        ("a:\n\tb: 1", "(?s)line 2.*Replace the tab"),
+        ("a: “text”", "line 1.*curly quotes"),
+        ("a: 1\nb: [1, 2\nc: 3", "(?s)line 2.*bracket"),
+        ('a: "C:\\users"', "single quotes"),
+        ("a:\n  - {person} said so", "(?s)line 2.*quotes"),
+        ("a: 1\n---\nb: 2", "one document"),
+        ("- a", "key: value"),
+        ("a: &a [*a]", "nested too deeply"),
+        ("a: " + "[" * 600, "nested too deeply"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_yaml_faults(file, text, message):
+    with pytest.raises(UserError, match=message) as caught:
+        read_mapping(file(text))
+    assert str(caught.value).count("\n") <= 2
+
+
+@given(st.text("ab01 ,:-[]{}\"'\n\t&*!|>#%?“", max_size=30))
+def test_any_yaml_is_read_or_refused_plainly(tmp_path_factory, text):
+    path = tmp_path_factory.getbasetemp() / "any.yaml"
+    path.write_text(f"sizes: {text}", encoding="utf-8")
+    try:
+        result = read_mapping(path)
+    except UserError as error:
+        result = error
+    assert "sizes" in result if isinstance(result, dict) else str(path) in str(result)
+
+
+def test_rows_know_their_lines(file):
+    text = 'Title\n\nL1 Wins,Model,note\n1,"a\nb",x\n\n"25,000",c\nL1 Wins,Model,note\n'
+    assert cells(file(text)) == [
+        (4, {"l1_wins": "1", "model": "a b"}),
+        (7, {"l1_wins": "25,000", "model": "c"}),
+    ]
+    assert cells(file(workbook([[], ["", "winner", "wins"], [], ["", "deu", "3"]]))) == [
+        (4, {"winner": "deu", "wins": "3"})
+    ]
+
+
+def test_a_quote_within_a_cell_is_text(file):
+    assert cells(file('winner\twins\n"The" one\t2\n')) == [(2, {"winner": '"The" one', "wins": "2"})]
+
+
+def test_a_misspelt_optional_column_is_mentioned(file, capsys):
+    cells(file("winner,wins,orign\na,1,east"))
+    assert "'orign' is not read. Did you mean 'origin'?" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "has no header"),
+        ("x\nwinner;wns\n", "line 2: the header lacks wins"),
+        ("winner,wins,Wins\n", "two columns 'wins'"),
+        ("winner,wins\na,25,000\n", "line 2: the row has more cells"),
+        ('winner,wins\n"a,1\nb,2\n', "line 2: a quote is not closed"),
+        ('winner,wins\n"a,1\nb",2\n', "line 2: a quote here takes in"),
+        ("winner,wins\na,1\nwins,winner\n2,b", "line 3: a second table"),
+        (workbook([["winner", "wins"]], [["winner", "wins"]]), "each of the sheets"),
+        (b"PK\x03\x04 torn", "not a workbook"),
+    ],
+    ids=lambda value: value[:20] if isinstance(value, str) else "xlsx",
+)
+def test_table_faults(file, content, message):
+    with pytest.raises(UserError, match=re.escape(message)):
+        cells(file(content))
+
+
+def test_a_stray_cell_far_out_is_refused(file):
+    book = openpyxl.Workbook()
+    book.active["A1"] = book.active["XFD1048576"] = "x"
+    book.save(path := file(""))
+    with pytest.raises(UserError, match="column XFD and row 1048576"):
+        cells(path)
+
+
+def test_a_table_copied_from_markdown(file):
+    text = "```\n| winner | wins |\n|---|--:|\n| deu | 3 |\n```\n"
+    assert cells(file(text)) == [(4, {"winner": "deu", "wins": "3"})]
+
+
+def test_table_limits(file, monkeypatch):
+    monkeypatch.setattr(tables, "MAX_ROWS", 2)
+    monkeypatch.setattr(workbooks, "MAX_UNPACKED_BYTES", 100)
+    for content in ("winner,wins\n" + "a,1\n" * 3, workbook([["winner", "wins"]])):
+        with pytest.raises(UserError, match="which is the limit"):
+            cells(file(content))

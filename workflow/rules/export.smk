@@ -1,0 +1,28 @@
+"""Needs the results and the corpus. Makes a folder for sharing, without text that may not be passed on."""
+
+
+rule export_study:
+    input:
+        public=[*TABLE_FILES, *POSTERIOR_FILES, PROVENANCE],
+        answers=ANSWERS,
+        corpus=CORPUS if SETTINGS.models else [],
+        corpus_as_given=rules.read_corpus.output.corpus if SETTINGS.models else [],
+        needles=needle_files if SETTINGS.models else [],
+    output:
+        export=directory(f"{RESULTS}/export"),
+    log:
+        f"{LOGS}/export_study.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        languages=NEEDLE_LANGUAGES,
+        code=code_digest("export_study"),
+    script:
+        "../scripts/export_study.py"
+
+
+rule export:
+    input:
+        rules.export_study.output.export,
+    localrule: True

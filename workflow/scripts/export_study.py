@@ -1,0 +1,17 @@
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from crossneedle.core.jobs import reporting
+from crossneedle.export.folder import RunFiles, export_study
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with reporting(snakemake.log[0]):
+    files = snakemake.input
+    run = None
+    if files.answers:
+        needles = dict(zip(snakemake.params.languages, map(Path, files.needles), strict=True))
+        run = RunFiles(Path(files.corpus), Path(files.corpus_as_given), Path(files.answers), needles)
+    export = Path(snakemake.output.export)
+    export_study(export.parent, map(Path, files.public), run, export)
