@@ -1,0 +1,68 @@
+"""Run the `openai` back end as its job does, without Snakemake."""
+
+import io
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from crossneedle.config.entries import parse_entry
+from crossneedle.core.hashing import text_digest
+from crossneedle.inference.job import answer_shard
+from crossneedle.inference.protocol import Model, Request
+from crossneedle.inference.shards import Shard
+from crossneedle.store.answers import Answers, Limits
+from crossneedle.store.keys import Identity
+from crossneedle.store.spending import Spending
+
+KEY = "sk-fake-0123456789abcdefghij"
+
+
+def prompts(haystacks=2, questions=3, words=20):
+    """(context, question) pairs."""
+    return [
+        (
+            (f"Article {number} names Delcroft and Quellman." + " More news here." * (words // 3) + "\n\n",),
+            f"Who{'?' * (asked + 1)}",
+        )
+        for number in range(haystacks)
+        for asked in range(questions)
+    ]
+
+
+@dataclass
+class Job:
+    """Keyword arguments of `shard` and `run` change the entry for good."""
+
+    store: Path
+    entry: dict
+    prompts: list = field(default_factory=prompts)
+    budget_usd: float = 10
+    study: str = "study"
+    stop: str | None = None
+
+    def shard(self, **changes):
+        self.entry = self.entry | changes
+        entry = parse_entry({"backend": "openai", **self.entry})
+        identity = Identity("answer", "openai", entry.name, None, entry.keyed_settings("model"))
+        limits = Limits(entry.budget_for("name_only"), entry.max_model_len)
+        requests = [
+            Request(
+                identity.key(text_digest("".join(context) + question)), context, question, limits, self.stop
+            )
+            for context, question in self.prompts
+        ]
+        return Shard(
+            Model("model", entry, identity, self.store, self.study, self.budget_usd), requests, "model"
+        )
+
+    def run(self, **changes):
+        answer_shard(self.shard(**changes), io.StringIO())
+        return self.replies()
+
+    def replies(self):
+        """For each prompt its stored reply, or None."""
+        shard = self.shard()
+        answers = Answers(self.store, shard.model.identity).refresh()
+        return [answers.settled(request.key, request.limits) for request in shard.requests]
+
+    def spent(self):
+        return Spending(self.store, self.study).total()

@@ -1,0 +1,1 @@
+"""The `openai` back end: OpenAI itself, and servers that speak its protocol."""

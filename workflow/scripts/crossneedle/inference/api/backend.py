@@ -1,0 +1,99 @@
+"""The `openai` back end."""
+
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import closing
+from urllib.parse import quote
+
+from crossneedle.config.api import ApiEntry
+from crossneedle.core.errors import UserError
+from crossneedle.inference.api.asking import Asker
+from crossneedle.inference.api.budget import Budget, CapReached
+from crossneedle.inference.api.faults import Fault
+from crossneedle.inference.api.lifetimes import check_lifetime, shutdown_problem
+from crossneedle.inference.api.live import LiveRun
+from crossneedle.inference.api.parameters import Bodies
+from crossneedle.inference.api.prices import no_price_message, tariff_of
+from crossneedle.inference.api.retries import Caller
+from crossneedle.inference.api.server import served_models, token_counter
+from crossneedle.inference.protocol import Model, Request, Save
+from crossneedle.inputs.notices import notice
+from crossneedle.store.answers import Reply
+
+
+class ApiBackend:
+    def __init__(self, model: Model, entry: ApiEntry) -> None:
+        self._model = model
+        self._entry = entry
+        self._bodies = Bodies(entry)
+        self._tariff = tariff_of(entry)
+        if entry.hosted and self._tariff is None:
+            raise UserError(no_price_message(model.id, entry))
+
+    def answer(self, requests: Sequence[Request], save: Save) -> None:
+        missing = {request.key: request for request in requests}
+        troubles: Counter[str] = Counter()
+
+        def keep(request: Request, reply: Reply) -> None:
+            save(request, reply)
+            del missing[request.key]
+            troubles["overflow" if reply.details.get("cut_by_window") else reply.status] += 1
+
+        caller = self._caller()
+        budget = Budget(self._model, self._entry, self._tariff)
+        with closing(caller.connection), closing(budget.spending):
+            try:
+                self._ask(caller, budget, missing, keep)
+            except CapReached:
+                raise budget.stop_message(list(missing.values())) from None
+            except Fault as fault:
+                raise caller.explained(fault) from None
+            finally:
+                self._tell_of(troubles)
+
+    def _caller(self) -> Caller:
+        try:
+            return Caller(self._model.id, self._entry)
+        except UserError:
+            # Nobody should go and fetch a key for a model that is gone.
+            if self._entry.hosted and (problem := shutdown_problem(self._entry.name)):
+                raise UserError(problem) from None
+            raise
+
+    def _ask(self, caller: Caller, budget: Budget, missing: dict[str, Request], save: Save) -> None:
+        entry = self._entry
+        count = window = None
+        if entry.hosted:
+            self._check_hosted_model(caller)
+        else:
+            window = served_models(caller.connection).get(entry.name)
+            count = token_counter(caller.connection, entry.name)
+        asker = Asker(entry, caller, self._bodies, budget, count, window)
+        LiveRun(asker, list(missing.values()), save, caller.stopping).run(entry.concurrency)
+
+    def _check_hosted_model(self, caller: Caller) -> None:
+        name, described = self._entry.name, {}
+        try:
+            described = caller.retried(lambda: caller.connection.get(f"/models/{quote(name, safe=':')}"))
+        except Fault as fault:
+            # A restricted key may ask a model and yet not look it up. The first request will tell.
+            print(f"Cannot look up {name} ({fault.kind}).")
+        check_lifetime(name, described.get("shutdown_date"))
+
+    def _tell_of(self, troubles: Counter[str]) -> None:
+        model_id = self._model.id
+        if troubles["cut_off"] and self._model.identity.kind == "answer":
+            notice(
+                f"{model_id}: {troubles['cut_off']:,} answers were cut off. Raise `answer_budget` in its "
+                "entry, which must cover reasoning too, and only those are asked again."
+            )
+        if troubles["overflow"]:
+            notice(
+                f"{model_id}: {troubles['overflow']:,} prompts did not fit the model's window. If you widen "
+                "it, set `max_model_len` in its entry to the new length, and only those are asked again."
+            )
+
+
+def open_backend(model: Model) -> ApiBackend:
+    assert isinstance(model.entry, ApiEntry)
+    return ApiBackend(model, model.entry)

@@ -1,0 +1,142 @@
+"""Single calls through the official client, with the one key that the entry allows and no other."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import httpx2
+import openai
+
+from crossneedle.config.api import ApiEntry
+from crossneedle.core.errors import UserError
+from crossneedle.inference.api.faults import Fault, fault_of
+from crossneedle.inference.api.parameters import encoded
+
+_CONNECT_SECONDS = 10.0
+_LOOKUP_SECONDS = 30.0
+_NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout, httpx2.ProxyError)
+# A shorter key is a placeholder such as EMPTY, and hiding it could change an answer.
+_SHORTEST_SECRET = 16
+
+
+def key_variable(entry: ApiEntry) -> str | None:
+    return entry.api_key_env or (None if entry.base_url else "OPENAI_API_KEY")
+
+
+class Connection:
+    def __init__(self, model_id: str, entry: ApiEntry) -> None:
+        self._key = _read_key(model_id, entry)
+        self._headers: dict[str, Any] = {} if self._key else {"Authorization": openai.omit}
+        self.has_answered = False
+        with _without_openai_variables(entry.base_url is not None):
+            self.client = openai.OpenAI(
+                api_key=self._key or "unused",
+                base_url=entry.base_url,
+                # Each attempt may be billed, so each must pass through our own accounts.
+                max_retries=0,
+                timeout=httpx2.Timeout(entry.timeout_seconds, connect=_CONNECT_SECONDS),
+                http_client=openai.DefaultHttpxClient(limits=httpx2.Limits(max_connections=None)),
+            )
+        self.url = str(self.client.base_url.copy_with(userinfo=b"", query=None)).rstrip("/")
+
+    def post(self, path: str, body: dict[str, Any], *, quick: bool = False) -> dict[str, Any]:
+        options: Any = {"headers": {"Content-Type": "application/json", **self._headers}}
+        options |= {"timeout": _LOOKUP_SECONDS} if quick else {}
+        with self._faults():
+            reply = self.client.post(path, cast_to=httpx2.Response, content=encoded(body), options=options)
+        return self._parsed(reply)
+
+    def get(self, path: str, **query: object) -> dict[str, Any]:
+        options: Any = {"headers": self._headers, "params": query, "timeout": _LOOKUP_SECONDS}
+        with self._faults():
+            return self._parsed(self.client.get(path, cast_to=httpx2.Response, options=options))
+
+    def upload(self, file: Any) -> dict[str, Any]:
+        file.seek(0)
+        with self._faults():
+            reply = self.client.files.with_raw_response.create(
+                file=("crossneedle.jsonl", file), purpose="batch", extra_headers=self._headers
+            )
+        return self._parsed(reply.http_response)
+
+    def download(self, file_id: str) -> str:
+        with self._faults():
+            content = self.client.files.content(file_id, extra_headers=self._headers).content
+        return self._without_secret(content.decode(errors="replace"))
+
+    def delete(self, file_id: str) -> None:
+        with self._faults():
+            self.client.files.with_raw_response.delete(file_id, extra_headers=self._headers)
+
+    def close(self) -> None:
+        self.client.close()
+
+    def hidden(self, message: str) -> str:
+        return message.replace(self._key, "[key]") if self._key else message
+
+    def _without_secret(self, text: str) -> str:
+        return self.hidden(text) if len(self._key) >= _SHORTEST_SECRET else text
+
+    def _parsed(self, reply: httpx2.Response) -> dict[str, Any]:
+        self.has_answered = True
+        body = _json(self._without_secret(reply.content.decode(errors="replace")))
+        if not isinstance(body, dict):
+            raise Fault("transient", "the reply was not a JSON object", maybe_billed=True)
+        if body.get("error") and not body.get("choices"):
+            raise self._fault(200, body, reply)
+        return body
+
+    @contextmanager
+    def _faults(self) -> Iterator[None]:
+        # `from None`, because the client's errors repeat what the server said, which may hold the key.
+        try:
+            yield
+        except openai.APIStatusError as error:
+            self.has_answered = True
+            body = _json(self._without_secret(error.response.text))
+            raise self._fault(error.status_code, body, error.response) from None
+        except (openai.APIConnectionError, httpx2.HTTPError) as error:
+            cause = error.__cause__ if isinstance(error, openai.APIConnectionError) else error
+            message = self.hidden(f"{type(cause).__name__}: {cause}")
+            if isinstance(cause, _NEVER_SENT):
+                raise Fault("unreachable", message) from None
+            raise Fault("transient", message, maybe_billed=True) from None
+
+    def _fault(self, status: int, body: Any, reply: httpx2.Response) -> Fault:
+        fault = fault_of(status, body, reply.headers)
+        fault.args = (self.hidden(str(fault)),)
+        return fault
+
+
+def _json(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except ValueError:
+        return text
+
+
+def _read_key(model_id: str, entry: ApiEntry) -> str:
+    variable = key_variable(entry)
+    if variable is None:
+        return ""
+    key = os.environ.get(variable, "").strip()
+    if not key:
+        raise UserError(
+            f"{model_id} needs a key, and the environment variable {variable} is not set.\n"
+            "Set it and run again, or name another variable with `api_key_env` in the model's entry."
+        )
+    if not (key.isascii() and key.isprintable()):
+        raise UserError(f"{variable} holds a character that no key has, such as a line break. Set it again.")
+    return key
+
+
+@contextmanager
+def _without_openai_variables(hide: bool) -> Iterator[None]:
+    """The client takes keys, an organisation and headers from these, and they are meant for OpenAI alone."""
+    hidden = {name: os.environ.pop(name) for name in list(os.environ) if hide and name.startswith("OPENAI_")}
+    try:
+        yield
+    finally:
+        os.environ.update(hidden)

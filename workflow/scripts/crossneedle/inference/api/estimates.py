@@ -1,0 +1,64 @@
+"""A text's tokens without a tokenizer: a likely count, and bounds that hold in every language."""
+
+import math
+from collections.abc import Callable
+from functools import lru_cache
+
+import regex
+
+from crossneedle.inference.protocol import Request
+
+# Tokens per character of a large multilingual vocabulary. benchmarks/api_estimates.py measures the error.
+_RATES = {
+    r"[\x00-\x7f]": 0.21,
+    r"\p{Latin}": 0.9,
+    r"\p{Han}": 0.8,
+    r"\p{Cyrillic}": 0.29,
+}
+_CLASSES = [(regex.compile(f"{characters}+"), rate) for characters, rate in _RATES.items()]
+_OTHER_RATE = 0.5
+
+_DENSE = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]")
+_UNSPACED = regex.compile(r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]")
+_WORD = regex.compile(r"\S*\w\S*")
+# Well under what the most efficient tokenizers reach.
+_FEWEST_PER_WORD, _FEWEST_PER_DENSE, _FEWEST_PER_UNSPACED = 0.7, 0.3, 0.1
+
+# What a chat template adds. A server's may hold a system prompt.
+USUAL_TEMPLATE = 7
+_LONGEST_HOSTED_TEMPLATE = 64
+_LONGEST_TEMPLATE = 1024
+
+_remembered = lru_cache(maxsize=2**16)
+
+
+@_remembered
+def likely(text: str) -> float:
+    tokens = 0.0
+    for characters, rate in _CLASSES:
+        rest = characters.sub("", text)
+        tokens += rate * (len(text) - len(rest))
+        text = rest
+    return tokens + _OTHER_RATE * len(text)
+
+
+@_remembered
+def fewest(text: str) -> float:
+    text, dense = _DENSE.subn("", text)
+    text, unspaced = _UNSPACED.subn("", text)
+    words = len(_WORD.findall(text))
+    return _FEWEST_PER_WORD * words + _FEWEST_PER_DENSE * dense + _FEWEST_PER_UNSPACED * unspaced
+
+
+@_remembered
+def most(text: str) -> int:
+    """No token is shorter than a byte."""
+    return len(text.encode())
+
+
+def of_prompt(count: Callable[[str], float], request: Request) -> int:
+    return math.ceil(sum(map(count, request.context)) + count(request.question))
+
+
+def most_of_prompt(request: Request, hosted: bool) -> int:
+    return of_prompt(most, request) + (_LONGEST_HOSTED_TEMPLATE if hosted else _LONGEST_TEMPLATE)

@@ -1,0 +1,97 @@
+"""Keep `concurrency` requests in flight. A haystack's first question fills the cache for the rest."""
+
+import threading
+import time
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from crossneedle.inference.api.asking import Asker
+from crossneedle.inference.api.caching import sharing_groups
+from crossneedle.inference.api.retries import Outage, Stopping
+from crossneedle.inference.protocol import Request, Save
+from crossneedle.store.answers import Reply
+
+# After Ctrl-C, answers that are already paid for get this long to arrive.
+_SECONDS_OF_GRACE = 5.0
+
+
+@dataclass(frozen=True)
+class _Task:
+    request: Request
+    waiting: Sequence[Request] = ()
+    first: Reply | None = None
+
+
+class LiveRun:
+    def __init__(
+        self, asker: Asker, requests: Sequence[Request], save: Save, stopping: threading.Event
+    ) -> None:
+        self._asker = asker
+        self._save = save
+        self._stopping = stopping
+        self._tasks = deque(_Task(group[0], group[1:]) for group in sharing_groups(requests))
+        self._changed = threading.Condition()
+        self._in_flight = 0
+        self._answered = 0
+        self._errors: list[BaseException] = []
+
+    def run(self, concurrency: int) -> None:
+        # Daemons, so that a server which never answers cannot keep an interrupted job alive.
+        workers = [threading.Thread(target=self._work, daemon=True) for _ in range(concurrency)]
+        try:
+            for worker in workers:
+                worker.start()
+            with self._changed:
+                self._changed.wait_for(lambda: not self._in_flight and not self._has_work())
+        except KeyboardInterrupt:
+            self._stopping.set()
+            deadline = time.monotonic() + _SECONDS_OF_GRACE
+            with self._changed:
+                self._changed.notify_all()
+                self._changed.wait_for(lambda: not self._in_flight, deadline - time.monotonic())
+            raise
+        if self._errors:
+            raise self._errors[0]
+
+    def _has_work(self) -> bool:
+        return bool(self._tasks) and not self._stopping.is_set()
+
+    def _work(self) -> None:
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: self._has_work() or not self._in_flight)
+                if not self._has_work():
+                    return
+                task = self._tasks.popleft()
+                self._in_flight += 1
+            try:
+                self._do(task)
+            except Stopping:
+                pass
+            except BaseException as error:
+                self._errors.insert(0 if not self._stopping.is_set() else len(self._errors), error)
+                self._stopping.set()
+            finally:
+                with self._changed:
+                    self._in_flight -= 1
+                    self._changed.notify_all()
+
+    def _do(self, task: _Task) -> None:
+        answered_before = self._answered
+        try:
+            shared = bool(task.waiting) or task.first is not None
+            reply = self._asker.ask(task.request, shared=shared, first=task.first)
+        except Outage as outage:
+            if self._answered == answered_before:
+                raise
+            # The server answers others, so this prompt must not hold them up.
+            with self._changed:
+                self._errors.append(outage)
+                self._tasks.extend([_Task(task.waiting[0], task.waiting[1:])] if task.waiting else [])
+            return
+        with self._changed:
+            self._save(task.request, reply)
+            self._answered += 1
+            # To the front, while the context is in the cache.
+            self._tasks.extendleft(_Task(request, first=reply) for request in reversed(task.waiting))
