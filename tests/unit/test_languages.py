@@ -16,7 +16,7 @@ SPELLINGS = {
     "deu-AT": ["de-at", "Austrian German", "German (Austria)"],
     "cmn": ["zh", "zho", "chi", "zh-CN", "zh-Hans", "zh-Hans-CN", "zh-cmn", "Chinese", "Mandarin", "中文"],
     "cmn-Hant": ["zh-TW", "zho_Hant", "Traditional Chinese"],
-    "arb": ["ar", "ara", "Arabic"],
+    "arb": ["ar", "ara", "Arabic", "Modern Standard Arabic"],
     "swa": ["sw", "swh_Latn", "Swahili"],
     "srp-Latn": ["sr-Latn", "SRP-LATN", "sr-Latn-RS", "Serbian (Latin)"],
     "nob": ["no", False, "nb", "Norwegian"],

@@ -54,7 +54,7 @@ def _entry(row: Row, place: str) -> Entry:
     as_path = PureWindowsPath(article)
     if as_path.anchor or ".." in as_path.parts:
         raise UserError(
-            f"{place}: the path '{article}' leaves the corpus folder. Copy the file into it, and give its name."
+            f"{place}: the path '{article}' leaves the corpus folder. Copy the file into it, and name that."
         )
     name = as_path.as_posix()
     if _is_blank(host):

@@ -41,6 +41,8 @@ _OTHER_NAMES = {
     "Farsi": "fas",
     "Kurmanji": "kmr",
     "Mandarin": "cmn",
+    "Montenegrin": "cnr",
+    "Norwegian Bokmal": "nob",
     "Nynorsk": "nno",
     "Pulaar": "fuc",
     "Sorani": "ckb",
@@ -142,7 +144,7 @@ def _from_tag(written: str) -> str | None:
     else:
         script = script or usual_script(code, region)
         home = {"por": "PT", "prs": "AF"}.get(code) or _likely(code, script=script).territory
-        region = None if region == home and not variety else region
+        region = None if region in (home, "001") and not variety else region
         script = None if script == usual_script(code) == usual_script(code, region) else script
     return "-".join(filter(None, (code, script, region)))
 
