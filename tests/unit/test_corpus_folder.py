@@ -110,7 +110,7 @@ def test_manifest_faults(folder, article, cells, message):
     [
         ("deu/cup-final.txt", "Eins.\n\nZwei.\n\nDrei.", "has 3 paragraphs, but .* has 2"),
         ("deu/cup-final.txt", " \n", "holds no text"),
-        ("deu/cup-final.txt", "Eins.\n\nQUELLMANS Tor.", "paragraph 2 already holds 'QUELLMAN'"),
+        ("deu/cup-final.txt", "Eins.\n\nQUELLMANS Tor.", "paragraph 2 already holds 'Quellman'"),
         ("eng/cup-final.txt", "Cinderfax won.", "already holds 'Cinderfax'"),
         ("cup-final.md", "Again.", "same article in one language"),
         ("manifest.csv", "", "Keep one manifest"),

@@ -47,3 +47,11 @@ def test_export(tmp_path):
     for name in ("tables/claims.tsv", "provenance.json"):
         assert (export / name).read_bytes() == (study.results / name).read_bytes()
     assert sorted(path.name for path in (export / "needles").iterdir()) == ["deu.yaml", "eng.yaml"]
+
+
+def test_export_of_imported_counts(tmp_path):
+    (tmp_path / "counts.csv").write_text("model,size,winner,loser,wins\nm,1000,deu,eng,9\nm,1000,eng,deu,4\n")
+    study = Study(tmp_path, {"models": [], "counts": ["counts.csv"]})
+    study.run("export")
+    assert (study.results / "export/tables/wins.tsv").is_file()
+    assert not (study.results / "export/corpus").exists()

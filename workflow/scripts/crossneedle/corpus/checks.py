@@ -1,18 +1,17 @@
 """What must hold for any corpus, whatever its source."""
 
-import re
-
 from crossneedle.core.errors import UserError
 from crossneedle.core.vocabulary import ENTITIES, SOURCE_LANGUAGE, SURNAMES
 from crossneedle.corpus.licences import CHOICES
 from crossneedle.corpus.model import Article, Host
 
-_RESERVED = re.compile("|".join((*SURNAMES, *ENTITIES)), re.IGNORECASE)
+_RESERVED = {name.lower(): name for name in (*SURNAMES, *ENTITIES)}
 
 
 def refuse_reserved_names(text: str, place: str) -> None:
     """A surname or entity outside the needles would be a third source, which no pair controls for."""
-    if found := _RESERVED.search(text):
+    lowered = text.lower()
+    if found := [name for key, name in _RESERVED.items() if key in lowered]:
         raise UserError(
             f"{place} already holds '{found[0]}', which only the workflow may put into a haystack. "
             "Reword it, or leave it out."

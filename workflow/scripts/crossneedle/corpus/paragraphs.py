@@ -38,7 +38,7 @@ def read_paragraphs(path: Path, language: str, expected: int | None = None) -> t
 
 
 def _tidy(line: str) -> str:
-    return re.sub("[ \t]+", " ", line).strip() if line.replace("\u200b", "").strip() else ""
+    return re.sub("  +", " ", line.replace("\t", " ")).strip() if line.replace("\u200b", "").strip() else ""
 
 
 def _looks_like_several(lines: list[str]) -> bool:
