@@ -211,6 +211,12 @@ def test_licences(rights, licences):
             "3. Oktober\n\n- one\n- two\n\n***\n\n    Indented.",
             ("3. Oktober", "one", "two", "Indented."),
         ),
+        (
+            "a.txt",
+            "Snow in town\nIt fell today.\nAll is white.",
+            ("Snow in town", "It fell today.", "All is white."),
+        ),
+        ("a.txt", "They went to\nBerlin by rail.", ("They went to Berlin by rail.",)),
         ("a.md", "#\xa0Head\n\nText.", ("Head", "Text.")),
         ("a.md", "| a | b |\n|---|---|\n| 1 | 2 |", ("a b", "1 2")),
     ],

@@ -29,10 +29,13 @@ def read_paragraphs(path: Path, language: str, expected: int | None = None) -> t
     blocks = [list(block) for filled, block in itertools.groupby(lines, key=bool) if filled]
     if not blocks:
         raise UserError(f"{path} holds no text. Add the article, or remove the file.")
-    if len(blocks) == 1 and _has_a_paragraph_per_line(blocks[0], path, expected):
-        notice(f"{path} has no blank lines, so each line was read as a paragraph.")
-        return tuple(blocks[0])
-    if any(_looks_like_several(block) for block in blocks):
+    if len(blocks) == 1 and len(blocks[0]) > 1:
+        if _has_a_paragraph_per_line(blocks[0], path, expected):
+            notice(f"{path} has no blank lines, and each line was read as a paragraph.")
+            return tuple(blocks[0])
+        if expected is None:
+            notice(f"{path} has no blank lines, and was read as one wrapped paragraph.")
+    elif any(_looks_like_several(block) for block in blocks):
         notice(f"{path} has long lines with no blank line between them, and they were read as one paragraph.")
     return tuple(join_lines(block) for block in blocks)
 
@@ -46,23 +49,21 @@ def _looks_like_several(lines: list[str]) -> bool:
 
 
 def _has_a_paragraph_per_line(lines: list[str], path: Path, expected: int | None) -> bool:
-    if len(lines) == 1:
-        return False
     if _looks_like_several(lines):
         return True
     width = max(map(len, lines))
     # Wrapping ends a line only when the next word does not fit, give or take the width of the letters.
     short = [len(line) + len(below.split()[0]) < 0.6 * width for line, below in itertools.pairwise(lines)]
     ended = [bool(_SENTENCE_END.search(line)) for line in lines[:-1]]
-    if not any(short) and (expected == 1 or not all(ended)) and expected != len(lines):
-        return False
-    if expected == len(lines) and (any(short) or all(ended[1:])):
-        return True
+    may_be_wrapped = not any(short)
     # The first line may be a headline, which has no full stop.
-    if all(ended[1:]):
+    may_be_paragraphs = all(ended[1:]) and (ended[0] or not lines[1][0].islower())
+    if may_be_wrapped and may_be_paragraphs:
+        return expected != 1 if expected else ended[-1]
+    if may_be_wrapped or may_be_paragraphs:
+        return may_be_paragraphs
+    if expected == len(lines):
         return True
-    if not any(short):
-        return False
     raise UserError(
         f"{path}, line {short.index(True) + 1}: it is unclear whether a paragraph ends here, since the file "
         "has no blank lines. Put a blank line between paragraphs."
