@@ -28,6 +28,7 @@ dependencies:
       - pydantic>=2.14,<3
       - pyyaml>=6.0,<7
       - regex>=2026.1
+      - scipy>=1.16,<2
       - sentencepiece>=0.2,<1
       - snakemake>=9.27,<10
       - statsmodels>=0.15,<1

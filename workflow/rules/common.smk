@@ -11,7 +11,7 @@ from crossneedle.config.load import load_study
 from crossneedle.config.local import LocalEntry, needs_gpu_environment
 from crossneedle.core.errors import UserError
 from crossneedle.core.files import read_json
-from crossneedle.core.hashing import canonical_json
+from crossneedle.core.hashing import canonical_json, file_digest
 from crossneedle.core.paths import ROOT, WORKFLOW
 from crossneedle.corpus.needles import needle_file
 
@@ -26,7 +26,7 @@ WORK = f"{RESULTS}/work"
 LOGS = f"{RESULTS}/logs"
 ENVIRONMENT = str(ROOT / "environment.yml")
 
-CORPUS = f"{WORK}/corpus_as_given.json"
+CORPUS = f"{WORK}/corpus.json"
 DESIGN = f"{WORK}/design.json"
 QUERIES = f"{WORK}/queries.parquet"
 ANSWERS = f"{RESULTS}/answers.parquet" if SETTINGS.models else []
@@ -53,11 +53,30 @@ def code_digest(script):
     return code.code_digest(WORKFLOW / "scripts" / f"{script}.py")
 
 
+def as_inputs(paths):
+    """Users' files. Snakemake takes braces for a wildcard, so give `contents_of` them as a param too."""
+    return [str(path) for path in paths if not set(str(path)) & set("{}")]
+
+
+def contents_of(paths):
+    """Snakemake goes by dates, and so misses a file that was replaced with an older one."""
+    return [file_digest(Path(path)) for path in paths]
+
+
 def needle_files(wildcards):
     try:
         return [str(needle_file(language, SETTINGS.needles)) for language in NEEDLE_LANGUAGES]
     except UserError as error:
         sys.exit(str(error))
+
+
+def needle_inputs(wildcards):
+    return as_inputs(needle_files(wildcards))
+
+
+def needle_settings(wildcards):
+    files = needle_files(wildcards)
+    return canonical_json({"files": dict(zip(NEEDLE_LANGUAGES, files)), "contents": contents_of(files)})
 
 
 def entry_of(wildcards):

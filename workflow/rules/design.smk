@@ -4,7 +4,7 @@
 rule build_design:
     input:
         corpus=CORPUS,
-        needles=needle_files,
+        needles=needle_inputs,
     output:
         design=DESIGN,
         queries=QUERIES,
@@ -17,7 +17,7 @@ rule build_design:
         settings=settings_json(
             "seed", "languages", "prompt_languages", "sizes", "prompts", "layouts", "haystacks"
         ),
-        languages=NEEDLE_LANGUAGES,
+        needles=needle_settings,
         code=code_digest("build_design"),
     script:
         "../scripts/build_design.py"
@@ -25,8 +25,7 @@ rule build_design:
 
 rule check_inputs:
     input:
-        needles=needle_files,
-        counts=[str(path) for path in SETTINGS.counts if path.exists()],
+        needles=needle_inputs,
     output:
         touch(f"{WORK}/inputs_checked"),
     log:
@@ -35,7 +34,7 @@ rule check_inputs:
     conda:
         ENVIRONMENT
     params:
-        settings=settings_json("spellings", "counts", "models"),
-        languages=NEEDLE_LANGUAGES,
+        settings=settings_json("spellings"),
+        needles=needle_settings,
     script:
         "../scripts/check_inputs.py"

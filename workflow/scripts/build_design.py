@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,7 +13,7 @@ with reporting(snakemake.log[0]):
     write_design(
         DesignSettings.model_validate_json(snakemake.params.settings),
         Path(snakemake.input.corpus),
-        dict(zip(snakemake.params.languages, map(Path, snakemake.input.needles), strict=True)),
+        json.loads(snakemake.params.needles)["files"],
         Path(snakemake.output.design),
         Path(snakemake.output.queries),
     )

@@ -1,5 +1,4 @@
 import json
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from crossneedle.cli.checks import check_inputs
@@ -9,5 +8,4 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with reporting(snakemake.log[0]):
-    needle_files = dict(zip(snakemake.params.languages, map(Path, snakemake.input.needles), strict=True))
-    check_inputs(json.loads(snakemake.params.settings), needle_files)
+    check_inputs(json.loads(snakemake.params.settings), json.loads(snakemake.params.needles)["files"])

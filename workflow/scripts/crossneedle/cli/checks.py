@@ -8,6 +8,6 @@ from crossneedle.corpus.needles import read_needles
 from crossneedle.scoring.answers import scorer_with
 
 
-def check_inputs(settings: Mapping[str, Any], needle_files: Mapping[str, Path]) -> None:
-    needles = [read_needles(path, language) for language, path in needle_files.items()]
+def check_inputs(settings: Mapping[str, Any], needle_files: Mapping[str, str | Path]) -> None:
+    needles = [read_needles(Path(path), language) for language, path in needle_files.items()]
     scorer_with([settings["spellings"], *(one.spellings for one in needles)])

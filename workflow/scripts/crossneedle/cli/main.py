@@ -26,6 +26,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
             from crossneedle.cli.run import run
 
             run(rest)
+        elif command == "audit":
+            from crossneedle.cli.audit import audit
+
+            audit(rest)
         else:
             raise UserError(f"There is no command '{command}'.\n{_USAGE}")
     except UserError as error:

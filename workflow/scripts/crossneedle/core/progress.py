@@ -19,7 +19,7 @@ def progress_bar(label: str, total: int, unit: str, stream: TextIO | None = None
         file=stream,
         bar_format=_FORMAT if live else _FORMAT + "\n",
         mininterval=0.5 if live else _SECONDS_BETWEEN_LOG_LINES,
-        maxinterval=_SECONDS_BETWEEN_LOG_LINES,
+        miniters=1,
         # Answers come in bursts, so the time left is judged from the whole run.
         smoothing=0,
     )

@@ -10,9 +10,11 @@ from crossneedle.design.queries import query_table
 from crossneedle.design.study import Design, DesignSettings
 
 
-def checked_design(settings: DesignSettings, corpus: Corpus, needle_files: Mapping[str, Path]) -> Design:
+def checked_design(
+    settings: DesignSettings, corpus: Corpus, needle_files: Mapping[str, str | Path]
+) -> Design:
     """Raises for every fault of the design that can be seen without a translation or a model."""
-    needles = {language: read_needles(path, language) for language, path in needle_files.items()}
+    needles = {language: read_needles(Path(path), language) for language, path in needle_files.items()}
     design = Design(settings, corpus, needles)
     if next(design.recipes(), None) is None:
         raise UserError(
@@ -26,7 +28,7 @@ def checked_design(settings: DesignSettings, corpus: Corpus, needle_files: Mappi
 def write_design(
     settings: DesignSettings,
     corpus: Path,
-    needle_files: Mapping[str, Path],
+    needle_files: Mapping[str, str | Path],
     design_out: Path,
     queries_out: Path,
 ) -> None:

@@ -52,6 +52,9 @@ def model_folder(entry: LocalEntry, revision: str | None, *, weights: bool = Tru
                 return cached
             raise
         files = _needed_files([name for name in listed if "/" not in name], entry, weights)
+        cached = cached_folder(entry, revision)
+        if cached and all((cached / name).exists() for name in files):
+            return cached
         return Path(snapshot_download(entry.name, revision=revision, allow_patterns=files))
 
 

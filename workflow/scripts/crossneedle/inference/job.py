@@ -5,6 +5,7 @@ from contextlib import closing
 from importlib import import_module
 from typing import TextIO
 
+from crossneedle.config.local import LocalEntry
 from crossneedle.core.locks import locked
 from crossneedle.core.progress import progress_bar
 from crossneedle.inference.protocol import Backend, Model, Request, in_prefix_order
@@ -47,6 +48,9 @@ def answer_shard(shard: Shard, terminal: TextIO | None = None) -> int:
 def _ask(shard: Shard, requests: list[Request], answers: Answers, terminal: TextIO | None) -> None:
     unanswered = {request.key for request in requests}
     label = shard.label + (" (simulated)" if shard.model.entry.backend == "simulated" else "")
+    if isinstance(shard.model.entry, LocalEntry):
+        print(f"{label}: loading {shard.model.entry.name}", file=terminal or sys.stderr)
+    backend = open_backend(shard.model)
     with progress_bar(label, len(requests), "answers", terminal) as bar:
 
         def save(request: Request, reply: Reply) -> None:
@@ -54,7 +58,7 @@ def _ask(shard: Shard, requests: list[Request], answers: Answers, terminal: Text
             unanswered.discard(request.key)
             bar.update()
 
-        open_backend(shard.model).answer(requests, save)
+        backend.answer(requests, save)
     if unanswered:
         raise RuntimeError(
             f"The {shard.model.entry.backend} back end left {len(unanswered)} requests unanswered."

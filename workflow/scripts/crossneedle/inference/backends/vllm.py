@@ -19,6 +19,9 @@ from crossneedle.inference.tokens import Codec, Encoded, overflow
 
 _CHUNK_ON_GPU = 256
 _CHUNK_ON_CPU = 32
+_CPU_CACHE_BYTES = 2 * 2**30
+# Only whole blocks are reused, and this is the smallest that the CPU kernels take.
+_CPU_BLOCK_SIZE = 32
 _ADVICE = "If memory ran out, lower `max_model_len` or raise `gpus` in its entry. The job's log has more."
 
 
@@ -30,6 +33,9 @@ class _VllmBackend:
         from vllm.platforms import current_platform
 
         on_cpu = current_platform.is_cpu()
+        if on_cpu:
+            # Two more processes would take the model's cores, and triple the time to start.
+            os.environ.setdefault("VLLM_ENABLE_V1_MULTIPROCESSING", "0")
         folder = files_of(model)
         with loading(model, _ADVICE):
             self._llm = vllm.LLM(str(folder), **_engine_arguments(entry, folder, on_cpu))
@@ -46,14 +52,14 @@ class _VllmBackend:
         }
 
     def answer(self, requests: Sequence[Request], save: Save) -> None:
-        """The engine works in its own process, so it computes while the next prompts are tokenised."""
+        """On a GPU the engine has its own process, so it computes while the next prompts are tokenised."""
         waiting = self._fitting(requests, save)
         in_flight: dict[str, Encoded] = {}
         try:
             while True:
                 for encoded in islice(waiting, self._chunk_size - len(in_flight)):
                     in_flight[encoded.request.key] = encoded
-                    prompt = {"prompt_token_ids": encoded.ids}
+                    prompt = {"type": "token", "prompt_token_ids": encoded.ids}
                     self._engine.add_request(encoded.request.key, prompt, self._sampling(encoded))
                 if not in_flight:
                     return
@@ -105,13 +111,13 @@ class _VllmBackend:
 
 def _engine_arguments(entry: VllmEntry, folder: Path, on_cpu: bool) -> dict[str, Any]:
     arguments: dict[str, Any] = {
-        "dtype": "float32" if entry.dtype == "auto" and on_cpu and not cpu_has_bfloat16() else entry.dtype,
+        "dtype": entry.dtype,
         "max_model_len": entry.max_model_len,
         "tensor_parallel_size": entry.gpus,
         "enable_prefix_caching": True,
         # Without this, a model with a sliding window computes a haystack again for its second question.
         "prefix_cache_retention_interval": None,
-        "enforce_eager": on_cpu,
+        **(_cpu_arguments(entry) if on_cpu else {}),
         **entry.engine_args,
     }
     if entry.rope_scaling:
@@ -123,6 +129,16 @@ def _engine_arguments(entry: VllmEntry, folder: Path, on_cpu: bool) -> dict[str,
         nested = overrides if config.get_text_config() is config else {"text_config": overrides}
         arguments["hf_overrides"] = {**nested, **arguments.get("hf_overrides", {})}
     return arguments
+
+
+def _cpu_arguments(entry: VllmEntry) -> dict[str, Any]:
+    """Left alone, a CPU build compiles for minutes and takes nearly all of the machine's memory."""
+    return {
+        "dtype": "float32" if entry.dtype == "auto" and not cpu_has_bfloat16() else entry.dtype,
+        "enforce_eager": True,
+        "kv_cache_memory_bytes": _CPU_CACHE_BYTES,
+        "block_size": _CPU_BLOCK_SIZE,
+    }
 
 
 def open_backend(model: Model) -> _VllmBackend:
