@@ -7,7 +7,7 @@ TABLE_FILES = [f"{RESULTS}/{table}" for table in planned_tables(SETTINGS.counts,
 
 rule count_pairs:
     input:
-        answers=[f"{RESULTS}/answers.parquet"] if SETTINGS.models else [],
+        answers=ANSWERS,
         counts=[str(path) for path in SETTINGS.counts],
     output:
         TABLE_FILES,

@@ -1,0 +1,16 @@
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from crossneedle.core.jobs import reporting
+from crossneedle.posteriors.bias import Options
+from crossneedle.posteriors.study import write_posteriors
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with reporting(snakemake.log[0]):
+    write_posteriors(
+        results=Path(snakemake.output[0]).parents[1],
+        options=Options(**json.loads(snakemake.params.settings), threads=snakemake.threads),
+    )
