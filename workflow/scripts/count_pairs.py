@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 with reporting(snakemake.log[0]):
     write_tables(
         results=Path(snakemake.output[0]).parents[1],
-        answers=next(map(Path, snakemake.input.answers), None),
+        answers=Path(snakemake.input.answers) if snakemake.input.answers else None,
         count_files=list(snakemake.input.counts),
         seed=json.loads(snakemake.params.settings)["seed"],
     )
