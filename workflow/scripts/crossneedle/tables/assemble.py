@@ -44,7 +44,7 @@ _LACKS = {
 
 
 def write_tables(results: Path, answers: Path | None, count_files: Sequence[str], seed: int) -> None:
-    answered = pl.read_parquet(answers, columns=list(_ANSWER_COLUMNS)) if answers else None
+    answered = pl.read_parquet(answers, columns=list(_ANSWER_COLUMNS), glob=False) if answers else None
     counts = check_counts(count_files, [] if answered is None else answered["model"].unique().to_list())
     tables = build_tables(answered, counts, seed)
     wanted = tables_to_write(counts, runs_models=answers is not None)
