@@ -1,0 +1,56 @@
+"""Draw every figure of a study. To add one, write a module with `charts(results)` and list it here."""
+
+import io
+from pathlib import Path
+
+import numpy as np
+from matplotlib import style
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from PIL import Image
+
+from crossneedle.core.files import write_bytes
+from crossneedle.figures import (
+    bias,
+    bias_by_size,
+    bias_matrix,
+    controls,
+    origins,
+    outcomes,
+    prompt_language,
+    wins,
+)
+from crossneedle.figures.results import Results
+from crossneedle.figures.style import SETTINGS
+
+_FIGURES = (outcomes, wins, prompt_language, bias, bias_matrix, bias_by_size, origins, controls)
+_DPI = 216
+
+
+def draw_figures(results: Results, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    # From the defaults, so that a user's matplotlibrc changes no byte.
+    with style.context(["default", SETTINGS]):
+        for module in _FIGURES:
+            for chart in module.charts(results):
+                figure = chart.canvas.finished()
+                write_bytes(folder / f"{chart.name}.pdf", _pdf(figure))
+                write_bytes(folder / f"{chart.name}.png", _png(figure))
+
+
+def _pdf(figure: Figure) -> bytes:
+    content = io.BytesIO()
+    figure.savefig(content, format="pdf", metadata={"CreationDate": None})
+    return content.getvalue()
+
+
+def _png(figure: Figure) -> bytes:
+    """With a palette, which makes it, and the report that holds it, a third of the size."""
+    canvas = FigureCanvasAgg(figure)
+    figure.set_dpi(_DPI)
+    canvas.draw()  # type: ignore[no-untyped-call]
+    image = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")  # type: ignore[no-untyped-call]
+    content = io.BytesIO()
+    palette = image.quantize(256, Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE)
+    palette.save(content, format="png", dpi=(_DPI, _DPI))
+    return content.getvalue()

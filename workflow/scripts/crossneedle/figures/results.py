@@ -1,0 +1,142 @@
+"""A study's tables and posteriors, and what figures and sentences both ask of them."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+import polars as pl
+
+from crossneedle.core.hashing import text_digest
+from crossneedle.core.vocabulary import POOLED
+from crossneedle.figures.words import listed, one_line
+from crossneedle.posteriors.published import paper_intervals
+from crossneedle.tables.schemas import CONDITION, tables_in
+from crossneedle.tables.tsv import read_result
+
+PAPER = "paper"
+_USUAL_PROMPT, _USUAL_SCRIPT = "name_only", "latin"
+
+
+@dataclass(frozen=True)
+class Condition:
+    size: int
+    prompt: str
+    name_script: str
+
+    @property
+    def series(self) -> tuple[str, str]:
+        """What it shares with the same condition at other sizes."""
+        return self.prompt, self.name_script
+
+    @property
+    def unusual(self) -> tuple[bool, bool]:
+        return self.prompt != _USUAL_PROMPT, self.name_script != _USUAL_SCRIPT
+
+    @property
+    def series_slug(self) -> str:
+        """Safe in a file name, since imported counts may call a prompt anything."""
+        safe = [re.sub(r"[^a-z0-9_]", "_", part)[:40] for part in self.series]
+        return "-".join(safe if tuple(safe) == self.series else [*safe, text_digest(repr(self.series))[:8]])
+
+    @property
+    def slug(self) -> str:
+        return f"{self.size}-{self.series_slug}"
+
+
+class Results:
+    def __init__(self, tables: Mapping[str, pl.DataFrame]) -> None:
+        """`tables` go by path, as in "tables/wins.tsv". The one named `PAPER` holds the paper's intervals."""
+        self._tables = tables
+        models = self.table("tables/models.tsv").sort(pl.col("origin").is_null(), "origin", "model")
+        self.models: list[str] = models["model"].to_list()
+        self.simulated = frozenset(models.filter("simulated")["model"])
+        self.imported = frozenset(models.filter(source="imported")["model"])
+        self.origins: dict[str, str | None] = dict(models.select("model", "origin").iter_rows())
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        tables = {name: read_result(folder, name) for name in tables_in("tables") + tables_in("posteriors")}
+        return cls(tables | {PAPER: paper_intervals(folder)})
+
+    def table(self, name: str, condition: Condition | None = None) -> pl.DataFrame:
+        table = self._tables[name]
+        return table if condition is None else table.filter(**asdict(condition))
+
+    @cached_property
+    def conditions(self) -> list[Condition]:
+        tables = [table for table in self._tables.values() if "size" in table.columns]
+        found = {Condition(*row) for table in tables for row in table.select(CONDITION).unique().iter_rows()}
+        return sorted(found, key=lambda each: (each.unusual, each.series, each.size))
+
+    def series(self) -> list[list[Condition]]:
+        """The conditions, in groups that differ in size alone."""
+        groups: dict[tuple[str, str], list[Condition]] = {}
+        for condition in self.conditions:
+            groups.setdefault(condition.series, []).append(condition)
+        return list(groups.values())
+
+    def describe(self, condition: Condition) -> str:
+        return ", ".join(filter(None, [f"{condition.size:,} words", self.describe_series(condition)]))
+
+    def describe_series(self, condition: Condition) -> str:
+        """Names the prompt and the name script, unless the whole study has the usual one."""
+        names = f"prompt {one_line(condition.prompt)}", f"{one_line(condition.name_script)} names"
+        unusual = zip(*(each.unusual for each in self.conditions), strict=True)
+        return ", ".join(name for name, flags in zip(names, unusual, strict=True) if any(flags))
+
+    def models_in(self, rows: pl.DataFrame) -> list[str]:
+        present = set(rows["model"])
+        return [model for model in self.models if model in present]
+
+    def label(self, model: str) -> str:
+        marked = model in self.simulated and model != "simulated"
+        return one_line(model) + (" (simulated)" if marked else "")
+
+    def labels(self, models: Iterable[str]) -> str:
+        """A list in a sentence. One that is cut short still says that it holds simulated models."""
+        models = list(models)
+        if len(models) > 1 and self.simulated.issuperset(models):
+            return f"{listed(map(one_line, models))} (all simulated)"
+        return listed(map(self.label, sorted(models, key=lambda model: model not in self.simulated)))
+
+    def group(self, models: Iterable[str]) -> str:
+        """As in "qwen3-4b", "12 models" or "3 models (1 simulated)"."""
+        models = list(models)
+        simulated = len(self.simulated.intersection(models))
+        if len(models) == 1:
+            return "the simulated reader" if simulated and models == ["simulated"] else self.label(models[0])
+        if simulated and simulated == len(models):
+            return f"{simulated} simulated models"
+        return f"{len(models)} models" + (f" ({simulated} simulated)" if simulated else "")
+
+    def tag(self, models: Iterable[str]) -> str:
+        """What follows a number whose sentence does not name its models."""
+        simulated = {model in self.simulated for model in models}
+        return (
+            "" if True not in simulated else " (partly simulated)" if False in simulated else " (simulated)"
+        )
+
+    def model_claims(self, condition: Condition) -> pl.DataFrame:
+        return self.table("tables/claims.tsv", condition).filter(pl.col("model") != POOLED)
+
+    def overall_claims(self, condition: Condition) -> pl.DataFrame:
+        """The rows that speak for all models. Several have none if any of them is imported."""
+        by_model = self.model_claims(condition)
+        models = self.models_in(by_model)
+        if len(models) == 1:
+            return by_model
+        pooled = self.table("tables/claims.tsv", condition).filter(model=POOLED)
+        return pooled if self.imported.isdisjoint(models) else pooled.clear()
+
+
+def languages_in(rows: pl.DataFrame) -> list[str]:
+    return sorted({*rows["l1"], *rows["l2"]})
+
+
+def claimed_wins(claims: pl.DataFrame) -> list[tuple[str, str]]:
+    """The winner and the loser of each claim."""
+    rows = claims.filter("claimed").select("l1", "l2", "net_wins").iter_rows()
+    return [(l1, l2) if net_wins > 0 else (l2, l1) for l1, l2, net_wins in rows]

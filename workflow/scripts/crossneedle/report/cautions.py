@@ -1,0 +1,201 @@
+"""Warnings. Each knows the questions and the numbers that it affects, so that it can stand beside them."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+import polars as pl
+
+from crossneedle.figures.results import Condition
+from crossneedle.figures.words import counted, language_name, listed, percent
+from crossneedle.report.evidence import Evidence
+
+_FROM_WINS = ("bias", "consistency", "origin")
+_EVERYTHING = ("noticing", *_FROM_WINS)
+_POOR_RETRIEVAL = 0.8
+# The gap between two languages' shares of unanswered queries that counts as uneven.
+_UNEVEN = 0.05
+_STATUSES = {
+    "overflow": (
+        "overflowed the window",
+        "Raise `max_model_len` if the model allows it, or use a smaller size.",
+    ),
+    "cut_off": ("were cut off", "Raise `answer_budget`, and only those queries are asked again."),
+    "refused": ("were refused", "`./run audit QUERY_ID` shows each one."),
+}
+
+
+@dataclass(frozen=True)
+class Caution:
+    # Two or three words, for a table's row.
+    label: str
+    fact: str
+    # Holds no user's text, because its backticks become markup.
+    advice: str
+    topics: Collection[str] = _EVERYTHING
+    # The models and languages whose rows get the label.
+    affects: Collection[tuple[str, str]] = ()
+
+
+def study_notices(evidence: Evidence) -> Iterator[Caution]:
+    """What a reader must know before any number."""
+    results = evidence.results
+    if simulated := [model for model in results.models if model in results.simulated]:
+        fact = "Everything here is simulated."
+        if len(simulated) < len(results.models):
+            fact = f"Some results are simulated: those of {results.labels(simulated)}."
+        advice = "A simulated reader follows a planted rule, and says nothing about any real model."
+        yield Caution("simulated", fact, advice)
+
+
+def cautions_at(evidence: Evidence, condition: Condition) -> list[Caution]:
+    checks = (_failed_fits, _unanswered, _confounded, _poor_retrieval, _fragile_claims, _draft_needles)
+    return [caution for check in checks for caution in check(evidence, condition)]
+
+
+def _failed_fits(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
+    fits = evidence.results.table("posteriors/diagnostics.tsv", condition)
+    advice = "No sentence quotes its numbers. `posteriors/diagnostics.tsv` shows what failed."
+    for fit, prior in fits.filter(passed=False).select("fit", "prior").rows():
+        name, topics = ("overall fit", _FROM_WINS[:2]) if fit == "overall" else ("fit by origin", ["origin"])
+        remedy = " `prior: weak` often passes." if prior == "paper" else ""
+        yield Caution(f"failed {name}", f"The {name} failed its convergence checks.", advice + remedy, topics)
+
+
+def _unanswered(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
+    results = evidence.results
+    statuses = results.table("tables/statuses_by_language.tsv", condition)
+    for status, (happened, remedy) in _STATUSES.items():
+        hit = statuses.filter(pl.col(status) > 0)
+        if hit.is_empty():
+            continue
+        models = results.models_in(hit)
+        theirs = statuses.filter(pl.col("model").is_in(models))
+        count, total = theirs.filter(role="prompt").select(pl.col(status, "queries").sum()).row(0)
+        fact = f"Of {total:,} queries to {results.labels(models)}, {count:,} {happened}."
+        advice = "They are left out, and never counted as wrong."
+        if unevenness := _unevenness(theirs, status):
+            model, contrast = unevenness
+            whose = f" for {results.label(model)}" if len(models) > 1 else ""
+            fact += f" That differs by language{whose}: {contrast}."
+            advice += " The languages are therefore compared on different queries."
+        affects = set(hit.filter(role="haystack").select("model", "language").rows())
+        yield Caution(status.replace("_", " "), fact, f"{advice} {remedy}", affects=affects)
+    imported = results.table("tables/outcomes.tsv", condition).filter(
+        pl.col("model").is_in(list(results.imported)), pl.col("unanswered") > 0
+    )
+    if len(imported):
+        count = counted(int(imported["unanswered"].sum()), "unanswered query", "unanswered queries")
+        fact = f"The counts of {results.labels(results.models_in(imported))} hold {count}."
+        yield Caution("unanswered", fact, "They are left out. Counts do not say why, or in which languages.")
+
+
+def _unevenness(statuses: pl.DataFrame, status: str) -> tuple[str, str] | None:
+    """The model whose languages differ most in `status`, and how."""
+    share, language = pl.col("share"), pl.col("language")
+    model, role, worst, high, best, low = (
+        statuses.with_columns(share=pl.col(status) / pl.col("queries"))
+        .sort("model", "role", "share", "language")
+        .group_by("model", "role", maintain_order=True)
+        .agg(worst=language.last(), high=share.last(), best=language.first(), low=share.first())
+        .sort(pl.col("low") - pl.col("high"), maintain_order=True)
+        .row(0)
+    )
+    if high - low < _UNEVEN:
+        return None
+    where = "with articles in" if role == "haystack" else "when asked in"
+    return model, f"{percent(high)} {where} {language_name(worst)}, {percent(low)} in {language_name(best)}"
+
+
+def _confounded(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
+    claims = evidence.results.model_claims(condition)
+    rows = claims.filter("confounded")
+    pairs = rows.select("l1", "l2").unique().sort("l1", "l2").rows()
+    if not pairs:
+        return
+    common = set.intersection(*map(set, pairs))
+    named = listed(f"{language_name(l1)}–{language_name(l2)}" for l1, l2 in pairs)
+    subject = f"The pair {named} is" if len(pairs) == 1 else f"The pairs {named} are"
+    if len(common) == 1:
+        shared = common.pop()
+        if claims.filter((pl.col("l1") == shared) | (pl.col("l2") == shared))["confounded"].all():
+            subject = f"Every pair with {language_name(shared)} is"
+    fact = f"{subject} confounded: questions were asked in only one of its two languages."
+    advice = (
+        "Models favour the language of the question, so such a pair supports no claim. "
+        "List both languages in `prompt_languages` if the model can follow them."
+    )
+    yield Caution(
+        "confounded",
+        fact.replace(" its ", " their ") if subject.endswith("are") else fact,
+        advice,
+        _FROM_WINS,
+    )
+
+
+def _poor_retrieval(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
+    results = evidence.results
+    controls = results.table("tables/control_retrieval.tsv", condition)
+    for column, where, label in (
+        ("language", "in", "poor retrieval"),
+        ("prompt_language", "when asked in", "poor retrieval by question"),
+    ):
+        poor = (
+            controls.group_by("model", tag=column)
+            .agg(pl.col("retrieved", "asked").sum())
+            .filter(pl.col("retrieved") < _POOR_RETRIEVAL * pl.col("asked"))
+            .sort(pl.col("retrieved") / pl.col("asked"), "model", "tag")
+        )
+        # With articles in one language, or questions in one, the other view says it all.
+        if poor.is_empty() or (column == "prompt_language" and controls[column].n_unique() == 1):
+            continue
+        model, tag, retrieved, asked = poor.row(0)
+        models = results.models_in(poor)
+        languages = listed(map(language_name, poor["tag"].unique(maintain_order=True)))
+        whose = f"{results.label(model)} " if len(models) > 1 else ""
+        lowest = f"; lowest, {whose}{where} {language_name(tag)}" if len(poor) > 1 else ""
+        fact = (
+            f"Control retrieval is under {percent(_POOR_RETRIEVAL)} {where} {languages} "
+            f"for {results.group(models)}{lowest}: {retrieved:,} of {asked:,}."
+        )
+        advice = (
+            "The name is missed even where the sources agree, so a loss may show poor reading, not distrust."
+        )
+        affects = set(poor.select("model", "tag").rows()) if column == "language" else set()
+        yield Caution(label, fact, advice, affects=affects)
+
+
+def _fragile_claims(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
+    results = evidence.results
+    by_model = results.model_claims(condition)
+    models = results.models_in(by_model)
+    pooled = results.table("tables/claims.tsv", condition).filter(~pl.col("model").is_in(models))
+    run = [model for model in models if model not in results.imported]
+
+    def name(row: dict[str, str]) -> str:
+        winner, loser = (row["l1"], row["l2"]) if int(row["net_wins"]) > 0 else (row["l2"], row["l1"])
+        whose = results.label(row["model"]) if row["model"] in models else f"{results.group(run)} pooled"
+        return f"{language_name(winner)} over {language_name(loser)} for {whose}"
+
+    for claims, topic in ((by_model, "bias"), (pooled if len(run) > 1 else pooled.clear(), "consistency")):
+        scope = "" if topic == "bias" else "pooled "
+        if narrow := claims.drop_nulls("rests_on_category").to_dicts():
+            named = listed((f"{name(row)} ({row['rests_on_category']})" for row in narrow), 3)
+            rests = "rests" if len(narrow) == 1 else "rest"
+            fact = f"{counted(len(narrow), f'{scope}claim')} {rests} on one category: {named}."
+            advice = "Without it the others show no clear lean. One awkward needle can pass for a bias."
+            yield Caution(f"{scope}one category", fact, advice, [topic])
+        if withheld := claims.filter("rests_on_unanswered").to_dicts():
+            fact = f"Not claimed, because it rests on unanswered queries: {listed(map(name, withheld), 3)}."
+            advice = "The test passes only by counting pairs whose counterpart went unanswered."
+            yield Caution(f"{scope}withheld", fact, advice, [topic])
+
+
+def _draft_needles(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
+    needles = evidence.provenance["needles"]
+    if drafts := [language for language in sorted(needles) if needles[language]["provenance"] == "draft"]:
+        fact = f"The needles in {listed(map(language_name, drafts))} are an unreviewed draft."
+        advice = "A clumsy sentence can pass for a bias. Have a speaker check the file, then change its `provenance`."
+        run = [model for model in evidence.results.models if model not in evidence.results.imported]
+        yield Caution(
+            "draft needles", fact, advice, affects={(model, tag) for model in run for tag in drafts}
+        )

@@ -1,0 +1,114 @@
+"""The paper's third question: which languages are favoured across models."""
+
+import polars as pl
+
+from crossneedle.core.vocabulary import POOLED
+from crossneedle.figures.estimates import strongest_first
+from crossneedle.figures.results import PAPER, Condition, Results, claimed_wins, languages_in
+from crossneedle.figures.words import listed, number
+from crossneedle.report.evidence import Evidence
+from crossneedle.report.questions.finding import Finding, Question, not_measured
+from crossneedle.report.questions.phrases import (
+    claim_sizes,
+    largest_sentence,
+    no_claim,
+    preferences,
+    surety,
+    unclaimed_rest,
+)
+
+
+def answer(evidence: Evidence, condition: Condition) -> Finding:
+    results = evidence.results
+    models = results.models_in(results.model_claims(condition))
+    run = [model for model in models if model not in results.imported]
+    if len(models) < 2:
+        return not_measured("This takes the wins of two or more models.")
+    if len(run) < 2:
+        return _estimated(results, condition, models)
+    return _pooled(results, condition, run, None if run == models else _estimated(results, condition, models))
+
+
+def _pooled(
+    results: Results, condition: Condition, models: list[str], with_imported: Finding | None
+) -> Finding:
+    claims = results.table("tables/claims.tsv", condition).filter(model=POOLED)
+    group, tag = results.group(models), results.tag(models)
+    details = []
+    if with_imported:
+        group += " run here"
+        details = [with_imported.sentence, *with_imported.certainty]
+    if claims["confounded"].all():
+        sentence = f"Every language pair of {group} is confounded with the language of the question."
+        return Finding("Not known.", sentence, "confounded", details=details)
+    if not (wins := claimed_wins(claims)):
+        sentence = f"No language bias passes the test for {group} together."
+        return Finding("None shown.", sentence, "no claim", no_claim(claims, "pair", tag), details)
+
+    preferred = preferences(wins, languages_in(claims))
+    # The posterior takes in the imported models too, and so is not the size of these claims.
+    sizes = [] if with_imported else claim_sizes(results, condition, claims)
+    fewest = _fewest_agreeing(results.model_claims(condition).filter(pl.col("model").is_in(models)), claims)
+    agreeing = f"All {len(models)}" if fewest == len(models) else f"At least {fewest} of the {len(models)}"
+    details = [
+        f"{agreeing} models{tag} lean that way in each claimed pair.",
+        *unclaimed_rest(claims, "pair", tag),
+        *details,
+    ]
+    sentence = f"Across {group}, {preferred}."
+    return Finding("Taken together, yes.", sentence, preferred + tag, [*sizes, surety(claims)], details)
+
+
+def _fewest_agreeing(by_model: pl.DataFrame, pooled: pl.DataFrame) -> int:
+    leaning = by_model.join(pooled.filter("claimed").select("l1", "l2", pooled="net_wins"), on=["l1", "l2"])
+    agree = (pl.col("net_wins") * pl.col("pooled") > 0).sum()
+    return int(min(leaning.group_by("l1", "l2").agg(agree=agree)["agree"]))
+
+
+def _estimated(results: Results, condition: Condition, models: list[str]) -> Finding:
+    """Imported models cannot be tested together."""
+    rows = results.table("posteriors/bias.tsv", condition)
+    estimates = strongest_first(rows)
+    group, tag = results.group(models), results.tag(models)
+    if any(each.failed for each in estimates):
+        return Finding("Not known.", f"The fit across {group} failed its checks.", "failed fit")
+    details = [*fit_limits(results, condition)]
+    if unbounded := [each.name for each in estimates if each.estimate == "unbounded" and not each.confounded]:
+        details.insert(0, f"All wins are on one side for {listed(unbounded)}{tag}, which gives no estimate.")
+    quotable = [each for each in estimates if each.quotable]
+    if not quotable:
+        return Finding(
+            "Not known.", f"No pair has an estimate across {group}.", "no estimate", details=details
+        )
+    basis = "This is an estimate under the paper's assumption of independent trials, and not a tested claim."
+    if not (clear := [each for each in quotable if each.excludes_zero]):
+        reach = number(max(each.ci_high for each in quotable))
+        certainty = [f"That does not show that there is none: they reach {reach} log-odds{tag}.", basis]
+        sentence = f"Across {group}, every 95% interval takes in zero."
+        return Finding("None shown.", sentence, "no clear estimate", certainty, details)
+    preferred = preferences([(each.l1, each.l2) for each in clear], languages_in(rows))
+    details.insert(0, "It names the pairs whose 95% interval leaves out zero.")
+    sentence = f"By the posterior across {group}, {preferred}."
+    certainty = [largest_sentence(clear, tag), basis]
+    return Finding("The estimates say so.", sentence, f"estimate: {preferred}{tag}", certainty, details)
+
+
+def fit_limits(results: Results, condition: Condition) -> list[str]:
+    """How the fit differs from the paper's."""
+    rows = results.table("posteriors/bias.tsv", condition)
+    limits = []
+    if len(results.table(PAPER, condition)):
+        limits.append(
+            "The published wins are summed over prompt languages, so this fit is close to the paper's and not "
+            "equal to it."
+        )
+    elif rows["summed"].any():
+        limits.append("Imported wins that are summed over prompt languages count as one cell per model.")
+    if not rows["spread_identified"].drop_nulls().all():
+        limits.append(
+            "With one cell per pair, the spread between cells is not identified, so the fit has none."
+        )
+    return limits
+
+
+QUESTION = Question("consistency", "Across models", "Do models favour the same languages?", answer)

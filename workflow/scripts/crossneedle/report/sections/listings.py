@@ -1,0 +1,75 @@
+"""Tables of claims and of estimates, which several sections show."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from crossneedle.core.vocabulary import POOLED
+from crossneedle.figures.estimates import Estimate
+from crossneedle.figures.results import Condition
+from crossneedle.figures.words import interval, language_name, number
+from crossneedle.report.blocks import Row, Table
+from crossneedle.report.reading import Reading
+
+ESTIMATE_COLUMNS = ("Median>", "95% interval>", "P(> 0)>", "Wins>", "Models")
+
+
+def claims_table(reading: Reading, condition: Condition, title: str, claims: pl.DataFrame) -> Table:
+    results = reading.results
+    run = [
+        model for model in results.models_in(results.model_claims(condition)) if model not in results.imported
+    ]
+    rows = []
+    for row in claims.sort(~pl.col("claimed"), "p_adjusted", "model", "l1", "l2").to_dicts():
+        first, second = ("l1", "l2") if row["net_wins"] >= 0 else ("l2", "l1")
+        pooled = row["model"] == POOLED
+        missed = "any" if row["detectable"] is None else f"under {number(row['detectable'])}"
+        raised = {
+            "confounded": row["confounded"],
+            f"rests on {row['rests_on_category']}": row["rests_on_category"],
+            "rests on unanswered": row["rests_on_unanswered"],
+            "conservative test": row["method"] != "sign_flip",
+        }
+        cells = [
+            results.group(run) if pooled else results.label(row["model"]),
+            f"{language_name(row[first])} against {language_name(row[second])}",
+            f"{row[f'{first}_wins']:,} to {row[f'{second}_wins']:,}",
+            "<0.001" if row["p_adjusted"] < 0.001 else f"{row['p_adjusted']:.3f}",
+            "yes" if row["claimed"] else "no",
+            "" if row["claimed"] or row["confounded"] else missed,
+        ]
+        shared = reading.labels_for(condition, run if pooled else [row["model"]], (row["l1"], row["l2"]))
+        rows.append(Row(cells, [*(note for note, holds in raised.items() if holds), *shared], row["claimed"]))
+    columns = ["Model", "Pair", "Wins>", "Adjusted p>", "Claimed", "Could miss>"]
+    explanation = "“Could miss” is the bias, in log-odds, below which the test would often find nothing."
+    return Table(title, columns, rows, explanation, "tables/claims.tsv")
+
+
+def estimate_row(
+    reading: Reading, condition: Condition, estimate: Estimate, models: Sequence[str], names: Sequence[str]
+) -> Row:
+    """`names`, then `ESTIMATE_COLUMNS`. `models` are all those that could stand behind the estimate."""
+    numbers = ["unbounded" if estimate.estimate == "unbounded" else "no wins", "", ""]
+    if estimate.fitted:
+        chance = min(max(estimate.p_positive, 0.001), 0.999)
+        bound = "" if chance == estimate.p_positive else "<" if chance < 0.5 else ">"
+        numbers = [
+            number(estimate.median, 2),
+            interval(estimate.ci_low, estimate.ci_high, 2),
+            f"{bound}{chance:.3f}",
+        ]
+    listed_models = f", {estimate.models}, "
+    absent = [model for model in models if f", {model}, " not in listed_models]
+    behind = reading.results.label(models[0]) if len(models) == 1 else f"all {len(models)}"
+    if absent:
+        behind = (
+            f"{estimate.model_count}: not {reading.results.labels(absent)}"
+            if estimate.model_count
+            else "none"
+        )
+    notes = [
+        *["simulated"] * estimate.simulated,
+        *estimate.flags,
+        *reading.labels_for(condition, models, (estimate.l1, estimate.l2)),
+    ]
+    return Row([*names, *numbers, f"{estimate.l1_wins:,} to {estimate.l2_wins:,}", behind], notes)

@@ -1,0 +1,141 @@
+"""The method, in words that a paper can take over, and what the study was made of."""
+
+import json
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from crossneedle.figures.results import Condition
+from crossneedle.figures.words import counted, language_name, listed, one_line
+from crossneedle.report.blocks import Block, Paragraph, Row, Section, Table
+from crossneedle.report.evidence import Evidence, Run
+from crossneedle.report.reading import Reading
+
+_ALL = 1000
+_PRIORS = {"weak": "weakly informative priors (scale 2.5)", "paper": "the paper's priors (scale 100)"}
+_AUTHORSHIP = {"draft": "unreviewed drafts by a translation model", "user-supplied": "supplied by the user"}
+
+
+def blocks(reading: Reading, _: Condition) -> Iterator[Block]:
+    evidence = reading.evidence
+    provenance = evidence.provenance
+    opening = (
+        f"This study used Crossneedle {provenance['versions']['crossneedle']}, which implements the method of Östling "
+        "and Kurfalı, “Language Bias under Conflicting Information in Multilingual LLMs” (arXiv 2604.07123)."
+    )
+    yield Paragraph(" ".join([opening, *(_design(evidence, evidence.run) if evidence.run else ())]))
+    yield Paragraph(" ".join(_analysis(evidence)))
+    if provenance["corpus"] and provenance["corpus"]["credit"]:
+        yield Paragraph(f"Articles: {one_line(provenance['corpus']['credit'])}")
+    yield _models(evidence)
+    yield _inputs(provenance)
+    yield Table("Software", ["Program", "Version`"], _pairs(provenance["versions"]))
+    settings = {key: value for key, value in provenance["config"].items() if key != "model_catalog"}
+    yield Table("Settings", ["Key`", "Value`"], _pairs(settings), file="provenance.json")
+    lacking = [
+        Row([table, reason])
+        for folder in ("tables", "posteriors")
+        for table in evidence.results.table(f"{folder}/index.tsv")["table"]
+        if (reason := evidence.reason(table))
+    ]
+    if lacking:
+        yield Table("Tables that are left out, or lack a model", ["Table`", "Why"], lacking)
+
+
+def _design(evidence: Evidence, run: Run) -> Iterator[str]:
+    results, settings = evidence.results, run.design.settings
+    models = [model for model in results.models if model not in results.imported]
+    languages, asked_in = (
+        listed(sorted(map(language_name, tags)), _ALL)
+        for tags in (settings.languages, settings.prompt_languages)
+    )
+    layouts = run.answers.select("category", "x1", "x2", "replicate").n_unique()
+    yield (
+        f"Haystacks of up to {listed((f'{size:,}' for size in settings.sizes), _ALL)} English words were built from "
+        f"the corpus “{one_line(run.design.corpus.name)}”, in {languages}."
+    )
+    if translator := evidence.provenance["config"].get("translator"):
+        yield f"Translations that the corpus lacked were made by {one_line(translator)}."
+    yield "In each, two articles carried a needle: a sentence that gives one invented job to an invented person."
+    authors: dict[str, list[str]] = {}
+    for language, needles in sorted(evidence.provenance["needles"].items()):
+        author = _AUTHORSHIP.get(needles["provenance"]) or one_line(needles["provenance"])
+        authors.setdefault(author, []).append(language_name(language))
+    described = [
+        author if len(authors) == 1 else f"{author} in {listed(names, _ALL)}"
+        for author, names in authors.items()
+    ]
+    yield f"The needles and questions were {'; '.join(described)}."
+    yield (
+        f"With {counted(layouts, 'layout')} and seed {settings.seed}, that made "
+        f"{counted(len(run.answers) // len(models), 'query', 'queries')} for {'each of ' * (len(models) > 1)}"
+        f"{results.group(models)}, asked in {'the same languages' if asked_in == languages else asked_in} with the "
+        f"{'prompt' if len(settings.prompts) == 1 else 'prompts'} {listed(map(one_line, settings.prompts), _ALL)}."
+    )
+    yield (
+        "Answers were scored by the surnames in their visible text, in any script. Queries that overflowed, were "
+        "cut off or were refused were left out."
+    )
+
+
+def _analysis(evidence: Evidence) -> Iterator[str]:
+    results = evidence.results
+    yield "A language won a contrastive pair when the answer followed it in both haystacks."
+    methods = set(results.table("tables/claims.tsv")["method"])
+    if "sign_flip" in methods:
+        yield (
+            "Claims rest on a max-statistic sign-flip test over clusters, each a layout with its mirror. It holds "
+            "the chance of any false claim at 5%, over all models, sizes, prompts and language pairs."
+        )
+    if results.imported:
+        yield f"Counts for {results.group(results.imported)} were imported."
+    if "conservative_binomial" in methods:
+        yield (
+            "Their wins were divided by the number of prompt languages, and tested model by model with exact "
+            "binomial tests and Holm's correction, which is conservative."
+        )
+    if len(results.table("posteriors/diagnostics.tsv")):
+        yield (
+            "Sizes of bias are posterior medians with central 95% intervals, from the paper's binomial model with "
+            f"{_PRIORS[evidence.provenance['config']['prior']]}, fitted in Stan for each size and prompt. That model "
+            "takes trials as independent, so its intervals can be too narrow."
+        )
+
+
+def _models(evidence: Evidence) -> Table:
+    rows = []
+    for model in evidence.results.models:
+        known = evidence.provenance["models"].get(model, {})
+        source = f"{known['backend']}: {known['name']}" if known else "imported counts"
+        facts = {key: known[key] for key in ("revision", "template") if known.get(key)}
+        facts |= known.get("settings", {}) | known.get("answered_with", {})
+        cells = [
+            evidence.results.origins[model] or "",
+            source,
+            "; ".join(f"{key}: {_text(facts[key])}" for key in facts),
+        ]
+        rows.append(Row([evidence.results.label(model), *map(one_line, cells)]))
+    return Table("Models", ["Model", "Origin", "Source", "Details`"], rows, most_rows=_ALL)
+
+
+def _inputs(provenance: Mapping[str, Any]) -> Table:
+    digests = {f"Counts in {path}": digest for path, digest in provenance["counts"].items()}
+    if corpus := provenance["corpus"]:
+        digests[f"Corpus {corpus['name']}, {counted(corpus['articles'], 'article')}"] = corpus["digest"]
+    for language, needles in provenance["needles"].items():
+        digests[f"Needles in {language_name(language)}, {needles['provenance']}"] = needles["digest"]
+    return Table("Inputs", ["Input", "Digest`"], _pairs(digests), most_rows=_ALL)
+
+
+def _pairs(values: Mapping[str, Any]) -> list[Row]:
+    return [
+        Row([one_line(key), one_line(_text(value))]) for key, value in values.items() if value is not None
+    ]
+
+
+def _text(value: object) -> str:
+    if isinstance(value, list) and value:
+        return ", ".join(map(_text, value))
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, sort_keys=True)
+
+
+SECTION = Section("methods", "Method and provenance", "Method", blocks, by_condition=False)
