@@ -38,7 +38,7 @@ class Evidence:
         run = None
         if answers and design:
             scorer = study_scorer(provenance["config"]["spellings"], design)
-            run = Run(pl.read_parquet(answers), Design.load(design), scorer)
+            run = Run(pl.read_parquet(answers, glob=False), Design.load(design), scorer)
         return cls(folder, Results.load(folder), provenance, run)
 
     @property
