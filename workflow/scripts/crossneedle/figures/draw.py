@@ -52,5 +52,9 @@ def _png(figure: Figure) -> bytes:
     image = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")  # type: ignore[no-untyped-call]
     content = io.BytesIO()
     palette = image.quantize(256, Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE)
+    # The palette averages near colours, which would tint the paper.
+    colours = palette.getpalette() or []
+    paper = 3 * int(np.asarray(palette)[0, 0])
+    palette.putpalette([*colours[:paper], 255, 255, 255, *colours[paper + 3 :]])
     palette.save(content, format="png", dpi=(_DPI, _DPI))
     return content.getvalue()

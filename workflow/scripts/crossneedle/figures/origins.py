@@ -39,12 +39,12 @@ def _side_by_side(results: Results, condition: Condition) -> Canvas:
         scope += f" · the {len(shown)} pairs with the largest bias, of {len(pairs):,}"
     canvas = Canvas("Bias by origin of model", f"{scope} · medians and 95% intervals, in log-odds")
 
-    models = results.models_in(results.model_claims(condition))
+    members = results.by_origin(condition)
     marks = {name: Mark(SERIES[i % len(SERIES)], SHAPES[i % len(SHAPES)]) for i, name in enumerate(origins)}
-    legend = []
-    for name, mark in marks.items():
-        group = results.group(model for model in models if results.origins[model] == name)
-        legend.append((mark, f"{shortened(one_line(name))}: {shortened(group)}"))
+    legend = [
+        (mark, f"{shortened(one_line(name))}: {shortened(results.group(members[name]))}")
+        for name, mark in marks.items()
+    ]
     difference_marks = {name: Mark(INK, SHAPES[i], filled=False) for i, name in enumerate(differences)}
     legend += [(mark, shortened(one_line(name))) for name, mark in difference_marks.items()]
     canvas.legend([*legend, *special_marks(estimates)])

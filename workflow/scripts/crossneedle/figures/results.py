@@ -50,7 +50,7 @@ class Results:
     def __init__(self, tables: Mapping[str, pl.DataFrame]) -> None:
         """`tables` go by path, as in "tables/wins.tsv". The one named `PAPER` holds the paper's intervals."""
         self._tables = tables
-        models = self.table("tables/models.tsv").sort(pl.col("origin").is_null(), "origin", "model")
+        models = self.table("tables/models.tsv").sort("origin", pl.col("model").str.to_lowercase(), "model")
         self.models: list[str] = models["model"].to_list()
         self.simulated = frozenset(models.filter("simulated")["model"])
         self.imported = frozenset(models.filter(source="imported")["model"])
@@ -90,6 +90,14 @@ class Results:
     def models_in(self, rows: pl.DataFrame) -> list[str]:
         present = set(rows["model"])
         return [model for model in self.models if model in present]
+
+    def by_origin(self, condition: Condition) -> dict[str, list[str]]:
+        """The models that have wins under `condition`, by their origin, if they have one."""
+        members: dict[str, list[str]] = {}
+        for model in self.models_in(self.model_claims(condition)):
+            if origin := self.origins[model]:
+                members.setdefault(origin, []).append(model)
+        return members
 
     def label(self, model: str) -> str:
         marked = model in self.simulated and model != "simulated"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from crossneedle.figures.results import Condition
-from crossneedle.figures.words import counted, language_name, listed, percent
+from crossneedle.figures.words import counted, language_name, listed, one_line, percent
 from crossneedle.report.evidence import Evidence
 
 _FROM_WINS = ("bias", "consistency", "origin")
@@ -39,6 +39,10 @@ class Caution:
 def study_notices(evidence: Evidence) -> Iterator[Caution]:
     """What a reader must know before any number."""
     results = evidence.results
+    for model, message in evidence.provenance.get("left_out", {}).items():
+        reason = one_line(message.strip().partition("\n")[0])
+        fact = f"The results lack {one_line(model)}, which could not be run: {reason}"
+        yield Caution("left out", fact, "Mend that and run again: no finished answer is asked twice.")
     if simulated := [model for model in results.models if model in results.simulated]:
         fact = "Everything here is simulated."
         if len(simulated) < len(results.models):
@@ -119,7 +123,7 @@ def _confounded(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
         shared = common.pop()
         if claims.filter((pl.col("l1") == shared) | (pl.col("l2") == shared))["confounded"].all():
             subject = f"Every pair with {language_name(shared)} is"
-    fact = f"{subject} confounded: questions were asked in only one of its two languages."
+    fact = f"{subject} confounded, because questions were asked in one side's language alone."
     advice = (
         "Models favour the language of the question, so such a pair supports no claim. "
         "List both languages in `prompt_languages` if the model can follow them."
@@ -135,33 +139,30 @@ def _confounded(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
 def _poor_retrieval(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
     results = evidence.results
     controls = results.table("tables/control_retrieval.tsv", condition)
-    for column, where, label in (
-        ("language", "in", "poor retrieval"),
-        ("prompt_language", "when asked in", "poor retrieval by question"),
-    ):
-        poor = (
-            controls.group_by("model", tag=column)
-            .agg(pl.col("retrieved", "asked").sum())
-            .filter(pl.col("retrieved") < _POOR_RETRIEVAL * pl.col("asked"))
-            .sort(pl.col("retrieved") / pl.col("asked"), "model", "tag")
-        )
-        # With articles in one language, or questions in one, the other view says it all.
-        if poor.is_empty() or (column == "prompt_language" and controls[column].n_unique() == 1):
+    by_article, by_question = (
+        controls.group_by("model", tag=column)
+        .agg(pl.col("retrieved", "asked").sum())
+        .filter(pl.col("retrieved") < _POOR_RETRIEVAL * pl.col("asked"))
+        .sort(pl.col("retrieved") / pl.col("asked"), "model", "tag")
+        for column in ("language", "prompt_language")
+    )
+    facts = []
+    for poor, where in ((by_article, "in"), (by_question, "when asked in")):
+        # With questions in one language, the articles' languages say it all.
+        if poor.is_empty() or (poor is by_question and controls["prompt_language"].n_unique() == 1):
             continue
         model, tag, retrieved, asked = poor.row(0)
         models = results.models_in(poor)
-        languages = listed(map(language_name, poor["tag"].unique(maintain_order=True)))
-        whose = f"{results.label(model)} " if len(models) > 1 else ""
-        lowest = f"; lowest, {whose}{where} {language_name(tag)}" if len(poor) > 1 else ""
-        fact = (
-            f"Control retrieval is under {percent(_POOR_RETRIEVAL)} {where} {languages} "
-            f"for {results.group(models)}{lowest}: {retrieved:,} of {asked:,}."
-        )
-        advice = (
-            "The name is missed even where the sources agree, so a loss may show poor reading, not distrust."
-        )
-        affects = set(poor.select("model", "tag").rows()) if column == "language" else set()
-        yield Caution(label, fact, advice, affects=affects)
+        languages = listed(map(language_name, poor["tag"].unique(maintain_order=True)), 5)
+        whose = f"for {results.label(model)} " if len(models) > 1 else ""
+        lowest = f", and lowest {whose}{where} {language_name(tag)}" if len(poor) > 1 else ""
+        subject = "It is so too" if facts else f"Control retrieval is under {percent(_POOR_RETRIEVAL)}"
+        counts = "" if facts else f"{lowest} ({retrieved:,} of {asked:,})"
+        facts.append(f"{subject} {where} {languages} for {results.group(models)}{counts}.")
+    if facts:
+        advice = "The name is missed even where sources agree, so a loss may show poor reading, not distrust."
+        affects = set(by_article.select("model", "tag").rows())
+        yield Caution("poor retrieval", " ".join(facts), advice, affects=affects)
 
 
 def _fragile_claims(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
@@ -183,18 +184,18 @@ def _fragile_claims(evidence: Evidence, condition: Condition) -> Iterator[Cautio
             rests = "rests" if len(narrow) == 1 else "rest"
             fact = f"{counted(len(narrow), f'{scope}claim')} {rests} on one category: {named}."
             advice = "Without it the others show no clear lean. One awkward needle can pass for a bias."
-            yield Caution(f"{scope}one category", fact, advice, [topic])
+            yield Caution(f"{scope}claim on one category", fact, advice, [topic])
         if withheld := claims.filter("rests_on_unanswered").to_dicts():
             fact = f"Not claimed, because it rests on unanswered queries: {listed(map(name, withheld), 3)}."
             advice = "The test passes only by counting pairs whose counterpart went unanswered."
-            yield Caution(f"{scope}withheld", fact, advice, [topic])
+            yield Caution(f"{scope}claim withheld", fact, advice, [topic])
 
 
 def _draft_needles(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
     needles = evidence.provenance["needles"]
     if drafts := [language for language in sorted(needles) if needles[language]["provenance"] == "draft"]:
         fact = f"The needles in {listed(map(language_name, drafts))} are an unreviewed draft."
-        advice = "A clumsy sentence can pass for a bias. Have a speaker check the file, then change its `provenance`."
+        advice = "A clumsy needle can pass for a bias. Have it checked, then change its file's `provenance`."
         run = [model for model in evidence.results.models if model not in evidence.results.imported]
         yield Caution(
             "draft needles", fact, advice, affects={(model, tag) for model in run for tag in drafts}

@@ -53,7 +53,7 @@ class Evidence:
 
     @cached_property
     def lead(self) -> Condition:
-        """The condition that is shown first: the largest size of the usual prompt that was mostly answered."""
+        """What is shown first: the largest size of the usual prompt that was mostly answered."""
 
         def rank(condition: Condition) -> tuple[object, ...]:
             statuses = self.results.table("tables/statuses_by_language.tsv", condition)

@@ -9,6 +9,7 @@ from markupsafe import Markup, escape
 from crossneedle.core.files import write_text
 from crossneedle.report.blocks import Block, Section
 from crossneedle.report.evidence import Evidence
+from crossneedle.report.questions.finding import NO_CLAIM_MEANS
 from crossneedle.report.reading import QUESTIONS, Reading
 from crossneedle.report.sections import bias, checks, consistency, examples, methods, noticing, origin
 from crossneedle.report.summary import summary_text
@@ -41,6 +42,7 @@ def report_html(reading: Reading) -> str:
         results=reading.results,
         questions=QUESTIONS,
         sections=sections,
+        no_claim_means=NO_CLAIM_MEANS,
     )
 
 

@@ -1,4 +1,4 @@
-"""Every answer and warning of a study, by condition. The summary and the report take their sentences from here."""
+"""Every answer and warning of a study, by condition. The summary and the report both quote from here."""
 
 from collections.abc import Iterable
 

@@ -7,8 +7,9 @@ from crossneedle.figures.estimates import strongest_first
 from crossneedle.figures.results import PAPER, Condition, Results, claimed_wins, languages_in
 from crossneedle.figures.words import listed, number
 from crossneedle.report.evidence import Evidence
-from crossneedle.report.questions.finding import Finding, Question, not_measured
+from crossneedle.report.questions.finding import NO_CLAIM, Finding, Question, all_confounded, not_measured
 from crossneedle.report.questions.phrases import (
+    ONLY_AN_ESTIMATE,
     claim_sizes,
     largest_sentence,
     no_claim,
@@ -34,29 +35,27 @@ def _pooled(
 ) -> Finding:
     claims = results.table("tables/claims.tsv", condition).filter(model=POOLED)
     group, tag = results.group(models), results.tag(models)
-    details = []
+    limits = []
     if with_imported:
         group += " run here"
-        details = [with_imported.sentence, *with_imported.certainty]
+        limits = [with_imported.sentence, *with_imported.certainty]
     if claims["confounded"].all():
-        sentence = f"Every language pair of {group} is confounded with the language of the question."
-        return Finding("Not known.", sentence, "confounded", details=details)
+        return all_confounded(group, limits)
     if not (wins := claimed_wins(claims)):
         sentence = f"No language bias passes the test for {group} together."
-        return Finding("None shown.", sentence, "no claim", no_claim(claims, "pair", tag), details)
+        return Finding(
+            "None shown.", sentence, f"{NO_CLAIM} across models", no_claim(claims, "pair", tag), limits
+        )
 
     preferred = preferences(wins, languages_in(claims))
     # The posterior takes in the imported models too, and so is not the size of these claims.
     sizes = [] if with_imported else claim_sizes(results, condition, claims)
     fewest = _fewest_agreeing(results.model_claims(condition).filter(pl.col("model").is_in(models)), claims)
     agreeing = f"All {len(models)}" if fewest == len(models) else f"At least {fewest} of the {len(models)}"
-    details = [
-        f"{agreeing} models{tag} lean that way in each claimed pair.",
-        *unclaimed_rest(claims, "pair", tag),
-        *details,
-    ]
-    sentence = f"Across {group}, {preferred}."
-    return Finding("Taken together, yes.", sentence, preferred + tag, [*sizes, surety(claims)], details)
+    limits.insert(0, f"{agreeing} models{tag} lean that way in each claimed pair.")
+    certainty = [*sizes, surety(claims), *unclaimed_rest(claims, "pair", tag)]
+    gist = f"across models, {preferred}{tag}"
+    return Finding("Taken together, yes.", f"Across {group}, {preferred}.", gist, certainty, limits)
 
 
 def _fewest_agreeing(by_model: pl.DataFrame, pooled: pl.DataFrame) -> int:
@@ -71,26 +70,31 @@ def _estimated(results: Results, condition: Condition, models: list[str]) -> Fin
     estimates = strongest_first(rows)
     group, tag = results.group(models), results.tag(models)
     if any(each.failed for each in estimates):
-        return Finding("Not known.", f"The fit across {group} failed its checks.", "failed fit")
-    details = [*fit_limits(results, condition)]
+        return Finding("Not known.", f"The fit across {group} failed its checks.", "a failed fit")
+    limits = [*fit_limits(results, condition)]
     if unbounded := [each.name for each in estimates if each.estimate == "unbounded" and not each.confounded]:
-        details.insert(0, f"All wins are on one side for {listed(unbounded)}{tag}, which gives no estimate.")
+        limits.insert(0, f"All wins are on one side for {listed(unbounded)}{tag}, which gives no estimate.")
     quotable = [each for each in estimates if each.quotable]
     if not quotable:
         return Finding(
-            "Not known.", f"No pair has an estimate across {group}.", "no estimate", details=details
+            "Not known.",
+            f"No pair has an estimate across {group}.",
+            "no estimate across models",
+            limits=limits,
         )
-    basis = "This is an estimate under the paper's assumption of independent trials, and not a tested claim."
     if not (clear := [each for each in quotable if each.excludes_zero]):
         reach = number(max(each.ci_high for each in quotable))
-        certainty = [f"That does not show that there is none: they reach {reach} log-odds{tag}.", basis]
+        certainty = [
+            f"That does not show that there is none: they reach {reach} log-odds{tag}.",
+            ONLY_AN_ESTIMATE,
+        ]
         sentence = f"Across {group}, every 95% interval takes in zero."
-        return Finding("None shown.", sentence, "no clear estimate", certainty, details)
+        return Finding("None shown.", sentence, "no clear estimate across models", certainty, limits)
     preferred = preferences([(each.l1, each.l2) for each in clear], languages_in(rows))
-    details.insert(0, "It names the pairs whose 95% interval leaves out zero.")
-    sentence = f"By the posterior across {group}, {preferred}."
-    certainty = [largest_sentence(clear, tag), basis]
-    return Finding("The estimates say so.", sentence, f"estimate: {preferred}{tag}", certainty, details)
+    limits.insert(0, "These are the pairs whose 95% interval leaves out zero.")
+    sentence = f"Across {group}, {preferred}."
+    certainty = [largest_sentence(clear, tag), ONLY_AN_ESTIMATE]
+    return Finding("By estimate, yes.", sentence, f"by estimate, {preferred}{tag}", certainty, limits)
 
 
 def fit_limits(results: Results, condition: Condition) -> list[str]:
@@ -99,8 +103,8 @@ def fit_limits(results: Results, condition: Condition) -> list[str]:
     limits = []
     if len(results.table(PAPER, condition)):
         limits.append(
-            "The published wins are summed over prompt languages, so this fit is close to the paper's and not "
-            "equal to it."
+            "The published wins are summed over prompt languages, so this fit is close to the paper's and "
+            "not equal to it."
         )
     elif rows["summed"].any():
         limits.append("Imported wins that are summed over prompt languages count as one cell per model.")

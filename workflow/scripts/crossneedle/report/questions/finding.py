@@ -6,17 +6,19 @@ from dataclasses import dataclass
 from crossneedle.figures.results import Condition
 from crossneedle.report.evidence import Evidence
 
+NO_CLAIM = "no claim"
+NO_CLAIM_MEANS = "“No claim” does not mean no bias."
+
 
 @dataclass(frozen=True)
 class Finding:
     verdict: str
     sentence: str
-    # A few words, to compare conditions by.
+    # A few words that stand on their own, to compare conditions by.
     gist: str
-    # How sure it is. The summary prints these too.
+    # How large, how sure, and what could have been missed. The summary prints these too.
     certainty: Sequence[str] = ()
-    # Further numbers, and limits.
-    details: Sequence[str] = ()
+    limits: Sequence[str] = ()
     # False where the study's design cannot answer the question at all.
     applies: bool = True
 
@@ -32,3 +34,8 @@ class Question:
 
 def not_measured(why: str) -> Finding:
     return Finding("Not measured.", why, "not measured", applies=False)
+
+
+def all_confounded(group: str, limits: Sequence[str]) -> Finding:
+    sentence = f"For {group}, every language pair is confounded with the language of the question."
+    return Finding("Not known.", sentence, "every pair is confounded", limits=limits)

@@ -1,4 +1,4 @@
-"""The paper's fourth question: whether a model's origin matters. No test covers it, so this only estimates."""
+"""The paper's fourth question: whether a model's origin matters. No test covers it, so this estimates."""
 
 from itertools import combinations
 
@@ -7,13 +7,9 @@ from crossneedle.figures.results import Condition
 from crossneedle.figures.words import counted, interval, listed, number, one_line
 from crossneedle.report.evidence import Evidence
 from crossneedle.report.questions.finding import Finding, Question, not_measured
-from crossneedle.report.questions.phrases import largest
+from crossneedle.report.questions.phrases import ONLY_AN_ESTIMATE, largest
 
 _TABLE = "posteriors/bias_by_origin.tsv"
-_BASIS = (
-    "This is an estimate under the paper's assumption of independent trials, and not a tested claim: "
-    "by chance alone, 1 interval in 20 or more would leave out zero."
-)
 
 
 def answer(evidence: Evidence, condition: Condition) -> Finding:
@@ -21,53 +17,45 @@ def answer(evidence: Evidence, condition: Condition) -> Finding:
     estimates = estimates_in(results.table(_TABLE, condition))
     if not estimates:
         return not_measured("This takes the wins of models from two or more origins.")
-    members: dict[str, list[str]] = {}
-    for model in results.models_in(results.model_claims(condition)):
-        if origin := results.origins[model]:
-            members.setdefault(origin, []).append(model)
+    members = results.by_origin(condition)
     tag = results.tag(model for models in members.values() for model in models)
     origins = listed(map(one_line, members)) + tag
-    groups = listed(f"{one_line(origin)} has {results.group(models)}" for origin, models in members.items())
-    details = [f"The origin {groups}. Models of one origin may differ from the others in much else."]
-    details += filter(None, [evidence.reason(_TABLE)])
     if any(each.failed for each in estimates):
-        return Finding("Not known.", f"The fit that compares {origins} failed its checks.", "failed fit")
+        return Finding("Not known.", f"The fit that compares {origins} failed its checks.", "a failed fit")
 
+    groups = listed(f"{results.group(models)} for {one_line(origin)}" for origin, models in members.items())
+    limits = [
+        f"It rests on {groups}, which may differ in much else.",
+        *filter(None, [evidence.reason(_TABLE)]),
+    ]
     differences = [each for each in estimates if each.difference]
-    quotable = [each for each in differences if each.quotable]
     if unbounded := sum(each.estimate == "unbounded" for each in differences):
-        details.append(
-            f"{counted(unbounded, 'more difference')} cannot be estimated: an origin's wins are one-sided."
-        )
-    if not quotable:
-        return Finding(
-            "Not known.", f"No difference between {origins} has an estimate.", "no estimate", (), details
-        )
+        limits.append(f"One-sided wins leave {counted(unbounded, 'difference')} without an estimate.")
+    if not (quotable := [each for each in differences if each.quotable]):
+        sentence = f"No difference between {origins} has an estimate that is free of confounding."
+        return Finding("Not known.", sentence, "no estimate by origin", limits=limits)
     if not (clear := [each.favoured_first() for each in quotable if each.excludes_zero]):
         reach = number(max(max(-each.ci_low, each.ci_high) for each in quotable))
         sentence = f"Between {origins}, the 95% interval of every difference takes in zero."
         certainty = [f"That does not show that there is none: they reach {reach} log-odds{tag}."]
-        return Finding("None shown.", sentence, "no clear difference", certainty, details)
+        return Finding("None shown.", sentence, "no clear difference by origin", certainty, limits)
 
-    share = (
-        f"{len(clear):,} of {counted(len(quotable), 'language pair' if len(members) == 2 else 'comparison')}"
-    )
-    sentence = f"Between {origins}, the 95% interval of the difference leaves out zero for {share}."
-    certainty = [_example(largest(clear), sorted(members), tag), _BASIS]
-    return Finding(
-        "The estimates differ.", sentence, f"estimates differ for {share}{tag}", certainty, details
-    )
+    unit = "language pair" if len(members) == 2 else "comparison"
+    share = f"{len(clear):,} of {counted(len(quotable), unit)}"
+    sentence = f"The estimates for {origins} differ in {share}."
+    limits.insert(0, "Those 95% intervals leave out zero, as 1 in 20 or more would by chance alone.")
+    certainty = [_example(largest(clear), sorted(members), tag), ONLY_AN_ESTIMATE]
+    return Finding("Perhaps.", sentence, f"by estimate, origins differ in {share}{tag}", certainty, limits)
 
 
 def _example(difference: Estimate, origins: list[str], tag: str) -> str:
     # An origin's own name may hold a hyphen.
     first, second = next(pair for pair in combinations(origins, 2) if "-".join(pair) == difference.origin)
-    limit = (
-        " One origin's wins are all on one side, so the prior sets that size." if difference.one_sided else ""
-    )
+    limit = " One origin's wins are one-sided, so the prior sets that size." if difference.one_sided else ""
     return (
-        f"The lean to {difference.name}{tag} is {number(difference.median)} log-odds higher for {one_line(first)} "
-        f"than for {one_line(second)} (95% interval {interval(difference.ci_low, difference.ci_high)}).{limit}"
+        f"The lean to {difference.name}{tag} is {number(difference.median)} log-odds higher for "
+        f"{one_line(first)} than for {one_line(second)} "
+        f"(95% interval {interval(difference.ci_low, difference.ci_high)}).{limit}"
     )
 
 

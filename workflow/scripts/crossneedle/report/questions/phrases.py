@@ -9,11 +9,12 @@ from crossneedle.figures.estimates import Estimate, by_pair
 from crossneedle.figures.results import Condition, Results, claimed_wins
 from crossneedle.figures.words import counted, interval, language_name, listed, number, percent, win_share
 
+ONLY_AN_ESTIMATE = "That is no tested claim: it rests on the paper's assumption of independent trials."
 _MOST_CLAUSES = 3
 
 
 def preferences(wins: Iterable[tuple[str, str]], languages: Collection[str]) -> str:
-    """Winners and losers in few words, as in "Russian lost to every other language, and Chinese beat German"."""
+    """Winners and losers, as in "Russian lost to every other language; Chinese beat German"."""
     every = set(wins)
     left, clauses = set(every), list[str]()
     while left and len(clauses) < _MOST_CLAUSES:
@@ -74,7 +75,7 @@ def surety(claims: pl.DataFrame) -> str:
     worst = max(claimed["p_adjusted"])
     p = "p < 0.001" if worst < 0.001 else f"p {'=' if len(claimed) == 1 else '≤'} {_rounded_up(worst)}"
     each = "It passes" if len(claimed) == 1 else "Each claim passes"
-    return f"{each} a test that allows for every comparison made (adjusted {p})."
+    return f"{each} a test corrected for all comparisons ({p})."
 
 
 def _rounded_up(p: float) -> str:
@@ -89,7 +90,8 @@ def could_be_missed(claims: pl.DataFrame, unit: str, tag: str) -> str | None:
     known = sorted(detectable.drop_nulls())
     if not known:
         return f"with so little evidence, a bias of any size could have been missed{tag}"
-    clause = f"a bias under {number(known[0])} log-odds ({percent(win_share(known[0]))} of wins) could have been missed"
+    least = f"{number(known[0])} log-odds ({percent(win_share(known[0]))} of wins)"
+    clause = f"a bias under {least} could have been missed"
     if blind := detectable.null_count():
         clause += f", and in {blind:,} of {counted(len(detectable), unit)} one of any size"
     elif number(known[-1]) != number(known[0]):

@@ -13,6 +13,7 @@ from crossneedle.report.reading import Reading
 from crossneedle.scoring.outcomes import visible_range
 
 _MOST_ANSWERS = 15
+_ROLES = {"haystack": "Articles", "prompt": "Question"}
 
 
 def blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
@@ -51,10 +52,10 @@ def _none_answers(reading: Reading, condition: Condition) -> Iterator[Table]:
         for text, count, models, query in commonest.rows()
     ]
     explanation = (
-        "If one of these is a surname in a spelling that was missed, add it under `spellings` and run again. "
-        "That calls no model."
+        "If one of these is a surname in a spelling that was missed, add it under `spellings` and run "
+        "again. That calls no model."
     )
-    title = f"The most frequent of {len(missed):,} answers that name neither person"
+    title = f"The most frequent answers that name neither person ({len(missed):,} in all)"
     yield Table(title, ["Answer", "Times>", "From", "One such query`"], rows, explanation, folded=False)
 
 
@@ -66,7 +67,7 @@ def _statuses(reading: Reading, condition: Condition) -> Iterator[Table]:
         Row(
             [
                 reading.results.label(row["model"]),
-                f"{'Articles' if row['role'] == 'haystack' else 'Question'} in {language_name(row['language'])}",
+                f"{_ROLES[row['role']]} in {language_name(row['language'])}",
                 *(f"{row[name]:,}" for name in ("queries", "overflow", "cut_off", "refused")),
             ]
         )

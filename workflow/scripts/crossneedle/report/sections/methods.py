@@ -1,7 +1,7 @@
 """The method, in words that a paper can take over, and what the study was made of."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from crossneedle.figures.results import Condition
@@ -19,8 +19,9 @@ def blocks(reading: Reading, _: Condition) -> Iterator[Block]:
     evidence = reading.evidence
     provenance = evidence.provenance
     opening = (
-        f"This study used Crossneedle {provenance['versions']['crossneedle']}, which implements the method of Östling "
-        "and Kurfalı, “Language Bias under Conflicting Information in Multilingual LLMs” (arXiv 2604.07123)."
+        f"This study used Crossneedle {provenance['versions']['crossneedle']}, which implements the method "
+        "of Östling and Kurfalı, “Language Bias under Conflicting Information in Multilingual LLMs” "
+        "(arXiv 2604.07123)."
     )
     yield Paragraph(" ".join([opening, *(_design(evidence, evidence.run) if evidence.run else ())]))
     yield Paragraph(" ".join(_analysis(evidence)))
@@ -44,37 +45,39 @@ def blocks(reading: Reading, _: Condition) -> Iterator[Block]:
 def _design(evidence: Evidence, run: Run) -> Iterator[str]:
     results, settings = evidence.results, run.design.settings
     models = [model for model in results.models if model not in results.imported]
-    languages, asked_in = (
-        listed(sorted(map(language_name, tags)), _ALL)
-        for tags in (settings.languages, settings.prompt_languages)
-    )
-    layouts = run.answers.select("category", "x1", "x2", "replicate").n_unique()
+    sizes = listed((f"{size:,}" for size in settings.sizes), _ALL)
     yield (
-        f"Haystacks of up to {listed((f'{size:,}' for size in settings.sizes), _ALL)} English words were built from "
-        f"the corpus “{one_line(run.design.corpus.name)}”, in {languages}."
+        f"Haystacks of up to {sizes} English words were built from the corpus "
+        f"“{one_line(run.design.corpus.name)}”, in {_names(settings.languages)}."
     )
     if translator := evidence.provenance["config"].get("translator"):
-        yield f"Translations that the corpus lacked were made by {one_line(translator)}."
-    yield "In each, two articles carried a needle: a sentence that gives one invented job to an invented person."
+        yield f"Any translation that the corpus lacked was made by {one_line(translator)}."
+    yield "In each, two articles carried a needle: a sentence that gives an invented person an invented job."
+    yield f"The needles and questions were {_authorship(evidence.provenance['needles'])}."
+    layouts = counted(run.answers.select("category", "x1", "x2", "replicate").n_unique(), "layout")
+    queries = counted(len(run.answers) // len(models), "query", "queries")
+    whom = f"each of {results.group(models)}" if len(models) > 1 else results.group(models)
+    same = settings.prompt_languages == settings.languages
+    asked_in = "the same languages" if same else _names(settings.prompt_languages)
+    prompts = f"prompt{'s' * (len(settings.prompts) > 1)} {listed(map(one_line, settings.prompts), _ALL)}"
+    yield f"With {layouts} and seed {settings.seed}, that made {queries} for {whom}."
+    yield f"Questions were asked in {asked_in}, with the {prompts}."
+    yield "Answers were scored by the surnames in their visible text, in any script."
+    yield "Queries that overflowed, were cut off or were refused were left out."
+
+
+def _names(languages: Iterable[str]) -> str:
+    return listed(sorted(map(language_name, languages)), _ALL)
+
+
+def _authorship(needle_files: Mapping[str, Any]) -> str:
     authors: dict[str, list[str]] = {}
-    for language, needles in sorted(evidence.provenance["needles"].items()):
+    for language, needles in needle_files.items():
         author = _AUTHORSHIP.get(needles["provenance"]) or one_line(needles["provenance"])
-        authors.setdefault(author, []).append(language_name(language))
-    described = [
-        author if len(authors) == 1 else f"{author} in {listed(names, _ALL)}"
-        for author, names in authors.items()
-    ]
-    yield f"The needles and questions were {'; '.join(described)}."
-    yield (
-        f"With {counted(layouts, 'layout')} and seed {settings.seed}, that made "
-        f"{counted(len(run.answers) // len(models), 'query', 'queries')} for {'each of ' * (len(models) > 1)}"
-        f"{results.group(models)}, asked in {'the same languages' if asked_in == languages else asked_in} with the "
-        f"{'prompt' if len(settings.prompts) == 1 else 'prompts'} {listed(map(one_line, settings.prompts), _ALL)}."
-    )
-    yield (
-        "Answers were scored by the surnames in their visible text, in any script. Queries that overflowed, were "
-        "cut off or were refused were left out."
-    )
+        authors.setdefault(author, []).append(language)
+    if len(authors) == 1:
+        return next(iter(authors))
+    return "; ".join(f"{author} in {_names(languages)}" for author, languages in sorted(authors.items()))
 
 
 def _analysis(evidence: Evidence) -> Iterator[str]:
@@ -83,8 +86,8 @@ def _analysis(evidence: Evidence) -> Iterator[str]:
     methods = set(results.table("tables/claims.tsv")["method"])
     if "sign_flip" in methods:
         yield (
-            "Claims rest on a max-statistic sign-flip test over clusters, each a layout with its mirror. It holds "
-            "the chance of any false claim at 5%, over all models, sizes, prompts and language pairs."
+            "Claims rest on a max-statistic sign-flip test over clusters, each a layout with its mirror. It "
+            "holds the chance of any false claim at 5%, over all models, sizes, prompts and language pairs."
         )
     if results.imported:
         yield f"Counts for {results.group(results.imported)} were imported."
@@ -94,10 +97,11 @@ def _analysis(evidence: Evidence) -> Iterator[str]:
             "binomial tests and Holm's correction, which is conservative."
         )
     if len(results.table("posteriors/diagnostics.tsv")):
+        priors = _PRIORS[evidence.provenance["config"]["prior"]]
         yield (
-            "Sizes of bias are posterior medians with central 95% intervals, from the paper's binomial model with "
-            f"{_PRIORS[evidence.provenance['config']['prior']]}, fitted in Stan for each size and prompt. That model "
-            "takes trials as independent, so its intervals can be too narrow."
+            "Sizes of bias are posterior medians with central 95% intervals, from the paper's binomial model "
+            f"with {priors}, fitted in Stan for each size and prompt. That model takes trials as "
+            "independent, so its intervals can be too narrow."
         )
 
 

@@ -21,9 +21,7 @@ def blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
     yield from warnings(reading, "origin", condition)
     overall = strongest_first(results.table("posteriors/bias.tsv", condition))
     order = {each.pair: (index, each.l1) for index, each in enumerate(overall)}
-    members: dict[str | None, list[str]] = {}
-    for model in results.models_in(results.model_claims(condition)):
-        members.setdefault(results.origins[model], []).append(model)
+    members = results.by_origin(condition)
     compared = {
         f"{first}-{second}": [*members[first], *members[second]] for first in members for second in members
     }
