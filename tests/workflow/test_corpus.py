@@ -44,7 +44,7 @@ def test_export(tmp_path):
     assert len(list((export / "corpus").rglob("*.txt"))) == 2 * 11
     assert not any(b"football" in path.read_bytes() for path in export.rglob("*") if path.is_file())
     assert pl.read_parquet(export / "answers.parquet")["outcome"].equals(study.answers()["outcome"])
-    for name in ("tables/claims.tsv", "provenance.json"):
+    for name in ("tables/claims.tsv", "posteriors/bias.tsv", "provenance.json"):
         assert (export / name).read_bytes() == (study.results / name).read_bytes()
     assert sorted(path.name for path in (export / "needles").iterdir()) == ["deu.yaml", "eng.yaml"]
 

@@ -7,8 +7,7 @@ CORPUS_FILES = corpus_files(SETTINGS.corpus, SETTINGS.languages)
 
 rule read_corpus:
     input:
-        # Snakemake takes braces in a path for a wildcard. `contents` covers those files too.
-        files=[path for path in CORPUS_FILES if not set(str(path)) & set("{}")],
+        files=as_inputs(CORPUS_FILES),
     output:
         corpus=f"{WORK}/corpus_as_given.json",
     log:

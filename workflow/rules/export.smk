@@ -7,7 +7,7 @@ rule export_study:
         answers=ANSWERS,
         corpus=CORPUS if SETTINGS.models else [],
         corpus_as_given=rules.read_corpus.output.corpus if SETTINGS.models else [],
-        needles=needle_files if SETTINGS.models else [],
+        needles=needle_inputs if SETTINGS.models else [],
     output:
         export=directory(f"{RESULTS}/export"),
     log:
@@ -16,7 +16,7 @@ rule export_study:
     conda:
         ENVIRONMENT
     params:
-        languages=NEEDLE_LANGUAGES,
+        needles=needle_settings if SETTINGS.models else None,
         code=code_digest("export_study"),
     script:
         "../scripts/export_study.py"

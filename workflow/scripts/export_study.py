@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,7 +12,7 @@ with reporting(snakemake.log[0]):
     files = snakemake.input
     run = None
     if files.answers:
-        needles = dict(zip(snakemake.params.languages, map(Path, files.needles), strict=True))
+        needles = {tag: Path(path) for tag, path in json.loads(snakemake.params.needles)["files"].items()}
         run = RunFiles(Path(files.corpus), Path(files.corpus_as_given), Path(files.answers), needles)
     export = Path(snakemake.output.export)
     export_study(export.parent, map(Path, files.public), run, export)

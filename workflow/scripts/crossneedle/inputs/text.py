@@ -9,7 +9,6 @@ from pathlib import Path
 from crossneedle.core.errors import UserError
 from crossneedle.inputs.code_pages import code_page_of
 from crossneedle.inputs.notices import notice
-from crossneedle.inputs.wrapping import join_lines as join_lines
 
 MEGABYTE = 1_000_000
 MAX_BYTES = 50 * MEGABYTE
