@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from functools import cache
 
+from crossneedle.core.prefixes import shared_length
 from crossneedle.inference.protocol import Request, in_prefix_order
 
 # Near enough to balance shards and to size their jobs, in any script and with no tokenizer.
@@ -21,12 +22,7 @@ def tree_tokens(requests: Sequence[Request]) -> int:
     before: tuple[str, ...] = ()
     for request in in_prefix_order(requests):
         if request.context is not before:
-            shared = 0
-            while (
-                shared < min(len(before), len(request.context)) and before[shared] == request.context[shared]
-            ):
-                shared += 1
-            total += sum(map(_bytes, request.context[shared:]))
+            total += sum(map(_bytes, request.context[shared_length(before, request.context) :]))
             before = request.context
         total += _bytes(request.question)
     return math.ceil(total / _BYTES_PER_TOKEN)

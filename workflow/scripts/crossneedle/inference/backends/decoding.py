@@ -1,14 +1,19 @@
 """Prefill that reuses the key-value cache of the prompt before, and decoding of many prompts at once."""
 
+import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import torch
-from transformers import DynamicCache
+from transformers import DynamicCache, DynamicLayer
+
+from crossneedle.core.errors import UserError
+from crossneedle.core.prefixes import shared_length
 
 # Bounds the memory that attention takes on a long prompt.
 _PREFILL_STEP = 2048
+_SPARE_TOKENS = 32
 
 _Layers = list[tuple[torch.Tensor, torch.Tensor]]
 
@@ -23,6 +28,15 @@ def shares_prefixes(network: Any) -> bool:
         and not getattr(network, "_is_stateful", False)
         and rope_type not in ("longrope", "dynamic")
     )
+
+
+def _cache_argument(network: Any) -> str:
+    """transformers has renamed it, and a model would silently ignore the wrong name."""
+    parameters = inspect.signature(network.forward).parameters
+    for name in ("cache", "past_key_values"):
+        if name in parameters:
+            return name
+    raise UserError(f"{type(network).__name__} keeps no key-value cache. Run it with `backend: vllm`.")
 
 
 @dataclass(frozen=True)
@@ -40,19 +54,16 @@ class Prefiller:
     def __init__(self, network: Any) -> None:
         self._network = network
         self._shares = shares_prefixes(network)
+        self._argument = _cache_argument(network)
         self._ids: Sequence[int] = ()
         self._layers: _Layers = []
 
     def prefill(self, ids: Sequence[int]) -> Prefilled:
         if not self._shares:
             output = self._forward(ids, None)
-            return Prefilled(output.past_key_values, output.logits[0, -1], len(ids), 0, 0)
-        shared = 0
+            return Prefilled(output[self._argument], output.logits[0, -1], len(ids), 0, 0)
         # The last token is always computed, for its logits.
-        for before, now in zip(self._ids, ids[:-1], strict=False):
-            if before != now:
-                break
-            shared += 1
+        shared = shared_length(self._ids, ids[:-1])
         kept = [(keys[:, :, :shared], values[:, :, :shared]) for keys, values in self._layers if shared]
         cache = _cache_of(kept)
         for start in range(shared, len(ids), _PREFILL_STEP):
@@ -63,19 +74,19 @@ class Prefiller:
 
     def _forward(self, ids: Sequence[int], cache: Any) -> Any:
         tokens = torch.tensor([ids], device=self._network.device)
-        return self._network(input_ids=tokens, past_key_values=cache, use_cache=True, logits_to_keep=1)
+        return self._network(input_ids=tokens, use_cache=True, logits_to_keep=1, **{self._argument: cache})
 
 
 def decode_together(
     network: Any, prompts: Sequence[Prefilled], next_token: Callable[[int, torch.Tensor], int | None]
 ) -> None:
     """`next_token(row, logits)` gives the token that continues a row, or None to end it."""
-    device = network.device
+    device, argument = network.device, _cache_argument(network)
     rows = list(range(len(prompts)))
     positions = torch.tensor([[prompt.length] for prompt in prompts], device=device)
     longest = int(positions.max())
     mask = (torch.arange(longest, device=device) >= longest - positions).long()
-    cache = prompts[0].cache if len(prompts) == 1 else _left_padded(prompts, longest)
+    cache = _left_padded(prompts, longest) if shares_prefixes(network) else prompts[0].cache
     logits = torch.stack([prompt.logits for prompt in prompts])
     while True:
         tokens = [next_token(row, row_logits) for row, row_logits in zip(rows, logits, strict=True)]
@@ -91,23 +102,53 @@ def decode_together(
             input_ids=torch.tensor([[tokens[index]] for index in going], device=device),
             attention_mask=mask,
             position_ids=positions,
-            past_key_values=cache,
             use_cache=True,
+            **{argument: cache},
         ).logits[:, -1]
         positions = positions + 1
 
 
-def _left_padded(prompts: Sequence[Prefilled], length: int) -> Any:
-    def stacked(tensors: Sequence[torch.Tensor]) -> torch.Tensor:
-        return torch.cat([torch.nn.functional.pad(one, (0, 0, length - one.shape[2], 0)) for one in tensors])
+class _RoomyLayer(DynamicLayer):  # type: ignore[no-untyped-call]
+    """Keeps spare room after its tokens, so that a new token does not copy the whole batch's cache."""
 
+    def __init__(self, rows: Sequence[tuple[torch.Tensor, torch.Tensor]], length: int) -> None:
+        super().__init__()  # type: ignore[no-untyped-call]
+        self.lazy_initialization(*rows[0])
+        self._length = length
+        self._rooms = []
+        for tensors in zip(*rows, strict=True):
+            _, heads, _, width = tensors[0].shape
+            room = tensors[0].new_zeros(len(rows), heads, length + _SPARE_TOKENS, width)
+            for row, tensor in enumerate(tensors):
+                room[row, :, length - tensor.shape[2] : length] = tensor[0]
+            self._rooms.append(room)
+        self._show()
+
+    def update(
+        self, key_states: torch.Tensor, value_states: torch.Tensor, *args: Any, **kwargs: Any
+    ) -> tuple[torch.Tensor, torch.Tensor]:
+        if self._length == self._rooms[0].shape[2]:
+            self._rooms = [torch.nn.functional.pad(room, (0, 0, 0, _SPARE_TOKENS)) for room in self._rooms]
+        for room, states in zip(self._rooms, (key_states, value_states), strict=True):
+            room[:, :, self._length : self._length + 1] = states
+        self._length += 1
+        return self._show()
+
+    def batch_select_indices(self, indices: torch.Tensor) -> None:
+        self._rooms = [room[indices] for room in self._rooms]
+        self._show()
+
+    def _show(self) -> tuple[torch.Tensor, torch.Tensor]:
+        keys, values = (room[:, :, : self._length] for room in self._rooms)
+        self.keys, self.values = keys, values
+        return keys, values
+
+
+def _left_padded(prompts: Sequence[Prefilled], length: int) -> Any:
+    cache = DynamicCache()
     by_layer = zip(*(_layers_of(prompt.cache) for prompt in prompts), strict=True)
-    return _cache_of(
-        [
-            (stacked([keys for keys, _ in layer]), stacked([values for _, values in layer]))
-            for layer in by_layer
-        ]
-    )
+    cache.layers = [_RoomyLayer(rows, length) for rows in by_layer]
+    return cache
 
 
 def _layers_of(cache: Any) -> _Layers:
