@@ -1,14 +1,20 @@
 """The study's settings, and the names that every rule file uses."""
 
+import os
 import sys
 from pathlib import Path
 
-sys.path.insert(0, str(Path(str(workflow.current_basedir)).resolve().parent / "scripts"))
+# For this process and its jobs, the package beside the rules comes before any installed one.
+SCRIPTS = str(Path(str(workflow.current_basedir)).resolve().parent / "scripts")
+sys.path.insert(0, SCRIPTS)
+os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [SCRIPTS, os.environ.get("PYTHONPATH")]))
 
 from crossneedle.cli import code_digest as code
-from crossneedle.cli import wiring
+from crossneedle.cli import broken_models, wiring
+from crossneedle.cli.resources import ShardNeeds
 from crossneedle.config.load import load_study
-from crossneedle.config.local import LocalEntry, needs_gpu_environment
+from crossneedle.config.local import needs_gpu_environment
+from crossneedle.core.cards import visible_cards
 from crossneedle.core.errors import UserError
 from crossneedle.core.files import read_json
 from crossneedle.core.hashing import canonical_json, file_digest
@@ -20,6 +26,7 @@ try:
     SETTINGS = load_study(workflow.config_settings.configfiles, workflow.config_settings.config)
 except UserError as error:
     sys.exit(str(error))
+SETTINGS = broken_models.without_left_out(SETTINGS)
 
 RESULTS = f"results/{SETTINGS.study}"
 WORK = f"{RESULTS}/work"
@@ -28,11 +35,13 @@ ENVIRONMENT = str(ROOT / "environment.yml")
 
 CORPUS = f"{WORK}/corpus.json"
 DESIGN = f"{WORK}/design.json"
+ENGINES = f"{WORK}/engines.json"
 QUERIES = f"{WORK}/queries.parquet"
 ANSWERS = f"{RESULTS}/answers.parquet" if SETTINGS.models else []
 PROVENANCE = f"{RESULTS}/provenance.json"
 
 MODEL_FOLDER = f"{WORK}/models/{{model}}"
+MODEL_LOGS = f"{LOGS}/models/{{model}}"
 MODEL_IDS = {wiring.folder_name(model_id): model_id for model_id in SETTINGS.models}
 NEEDLE_LANGUAGES = sorted({*SETTINGS.languages, *SETTINGS.prompt_languages})
 
@@ -89,12 +98,29 @@ def model_settings(wildcards):
 
 def finished_shards(wildcards):
     plan = Path(checkpoints.plan_shards.get(model=wildcards.model).output.plan)
-    place = "cluster" if isinstance(entry_of(wildcards), LocalEntry) else "here"
+    place = "api" if entry_of(wildcards).backend == "openai" else "shard"
     shards = read_json(plan / "plan.json")["shards"]
-    return [f"{WORK}/models/{wildcards.model}/answered/{shard}.{place}" for shard in shards]
+    marks = [f"{WORK}/models/{wildcards.model}/answered/{shard}.{place}" for shard in shards]
+    if not all(map(os.path.exists, marks)):
+        # No model loads in a study that cannot finish. As a shard's input, this would rerun every finished
+        # shard when a model is added; and with ancient(), Snakemake can drop a shard that has yet to run.
+        checkpoints.prepare_engines.get()
+    return marks
 
 
-def interpreter(wildcards, input):
-    if needs_gpu_environment(entry_of(wildcards)) and Path(input.engines).exists():
-        return read_json(Path(input.engines))["gpu_python"]
+def interpreter(wildcards):
+    if needs_gpu_environment(entry_of(wildcards)) and Path(ENGINES).exists():
+        return read_json(Path(ENGINES))["gpu_python"] or sys.executable
     return sys.executable
+
+
+def shard_needs(wildcards, input):
+    return ShardNeeds.read(entry_of(wildcards), Path(input.plan), wildcards.shard, Path(input.fetched))
+
+
+def shard_threads(wildcards):
+    """On one machine an engine takes every core, so that one shard runs at a time unless a profile differs."""
+    entry = entry_of(wildcards)
+    if entry.backend == "simulated":
+        return 1
+    return workflow.cores if workflow.local_exec else 4 * max(1, entry.gpus_needed)

@@ -30,4 +30,5 @@ onsuccess:
 
 onerror:
     wiring.forget_unfinished_plans(Path(WORK, "models"))
-    print(f"\n{FAILURES.explanation()}", file=sys.stderr, flush=True)
+    HELD.close()
+    broken_models.close_failed_run(FAILURES.messages(), Path(LOGS, "models"), MODEL_IDS)

@@ -1,5 +1,15 @@
 """Needs the design. Asks each model what the store lacks, and makes a table of its responses."""
 
+SHARD_JOB = str(WORKFLOW / "scripts" / "answer_shard.py")
+ANSWER_COMMAND = (
+    "{resources.python:q} -I {resources.job:q} {input.plan:q}/shards/{wildcards.shard}.json {output:q} {log:q}"
+)
+
+# Snakemake only counts cards, and only when told how many there are. Each job picks its own.
+if workflow.local_exec and any(SETTINGS.model_catalog[name].gpus_needed for name in SETTINGS.models):
+    if "gpu" not in workflow.global_resources and (cards := len(visible_cards())):
+        workflow.register_resource("gpu", cards)
+
 
 checkpoint plan_shards:
     input:
@@ -8,7 +18,7 @@ checkpoint plan_shards:
     output:
         plan=directory(f"{MODEL_FOLDER}/plan"),
     log:
-        f"{LOGS}/{{model}}/plan_shards.log",
+        f"{MODEL_LOGS}/plan_shards.log",
     localrule: True
     conda:
         ENVIRONMENT
@@ -19,13 +29,12 @@ checkpoint plan_shards:
         "../scripts/plan_shards.py"
 
 
-# Every shard waits for this, so that no model loads in a study that cannot finish.
-rule prepare_engines:
+checkpoint prepare_engines:
     input:
         plans=expand(rules.plan_shards.output.plan, model=MODEL_IDS),
         checked=rules.check_inputs.output,
     output:
-        engines=f"{WORK}/engines.json",
+        engines=ENGINES,
     log:
         f"{LOGS}/prepare_engines.log",
     localrule: True
@@ -41,11 +50,10 @@ rule prepare_engines:
 rule fetch_model:
     input:
         plan=rules.plan_shards.output.plan,
-        engines=ancient(rules.prepare_engines.output.engines),
     output:
-        touch(f"{MODEL_FOLDER}/fetched"),
+        fetched=f"{MODEL_FOLDER}/fetched.json",
     log:
-        f"{LOGS}/{{model}}/fetch_model.log",
+        f"{MODEL_LOGS}/fetch_model.log",
     localrule: True
     conda:
         ENVIRONMENT
@@ -56,32 +64,42 @@ rule fetch_model:
 rule answer_shard:
     input:
         plan=rules.plan_shards.output.plan,
-        engines=ancient(rules.prepare_engines.output.engines),
-        fetched=rules.fetch_model.output,
+        fetched=rules.fetch_model.output.fetched,
     output:
-        f"{MODEL_FOLDER}/answered/{{shard}}.cluster",
+        f"{MODEL_FOLDER}/answered/{{shard}}.shard",
     log:
-        f"{LOGS}/{{model}}/answer_shard_{{shard}}.log",
+        f"{MODEL_LOGS}/answer_shard_{{shard}}.log",
     conda:
         ENVIRONMENT
-    # An engine takes the whole processor or card, so by default one shard runs at a time.
-    threads: workflow.cores if workflow.local_exec else 4
+    retries: 2 if workflow.non_local_exec else 0
+    threads: shard_threads
     resources:
+        gpu=lambda wildcards: entry_of(wildcards).gpus_needed,
+        mem_mb=lambda wildcards, input, attempt: shard_needs(wildcards, input).memory_mb(attempt),
+        runtime=lambda wildcards, input, attempt: shard_needs(wildcards, input).minutes(attempt),
         # Not params: where the code and the interpreter lie is no reason to run a shard again.
         python=interpreter,
-        job=str(WORKFLOW / "scripts" / "answer_shard.py"),
+        job=SHARD_JOB,
     shell:
-        "{resources.python:q} -I {resources.job:q} {input.plan:q}/shards/{wildcards.shard}.json {output:q} {log:q}"
+        ANSWER_COMMAND
 
 
-use rule answer_shard as answer_here with:
+# One job on this machine for all of a model's requests, so that its concurrency and budget hold.
+rule ask_api:
     input:
         plan=rules.plan_shards.output.plan,
-        engines=ancient(rules.prepare_engines.output.engines),
     output:
-        f"{MODEL_FOLDER}/answered/{{shard}}.here",
+        f"{MODEL_FOLDER}/answered/{{shard}}.api",
+    log:
+        f"{MODEL_LOGS}/ask_api_{{shard}}.log",
     localrule: True
-    threads: 1
+    conda:
+        ENVIRONMENT
+    resources:
+        python=sys.executable,
+        job=SHARD_JOB,
+    shell:
+        ANSWER_COMMAND
 
 
 rule collect_answers:
@@ -93,7 +111,7 @@ rule collect_answers:
         responses=f"{MODEL_FOLDER}/responses.parquet",
         description=f"{MODEL_FOLDER}/model.json",
     log:
-        f"{LOGS}/{{model}}/collect_answers.log",
+        f"{MODEL_LOGS}/collect_answers.log",
     localrule: True
     conda:
         ENVIRONMENT

@@ -16,6 +16,7 @@ rule record_provenance:
         ENVIRONMENT
     params:
         settings=settings_json(),
+        left_out=lambda wildcards: canonical_json(broken_models.left_out()),
         code=code_digest("record_provenance"),
     script:
         "../scripts/record_provenance.py"

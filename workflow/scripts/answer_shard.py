@@ -11,7 +11,9 @@ from pathlib import Path
 
 
 def _add_package() -> None:
-    spec = spec_from_file_location("crossneedle", Path(__file__).parent / "crossneedle" / "__init__.py")
+    # Beside this file in a checkout, and around it in a wheel.
+    places = (folder / "crossneedle" / "__init__.py" for folder in Path(__file__).resolve().parents)
+    spec = spec_from_file_location("crossneedle", next(place for place in places if place.is_file()))
     assert spec is not None
     assert spec.loader is not None
     sys.modules["crossneedle"] = module_from_spec(spec)
@@ -24,11 +26,13 @@ def main(shard: Path, done: Path, log: Path) -> None:
     from crossneedle.core.jobs import output_to, reporting
     from crossneedle.inference.job import answer_shard
     from crossneedle.inference.shards import Shard
+    from crossneedle.inputs.notices import also_show_notices_on
 
     # Engines call tools that lie beside their interpreter.
     os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ.get('PATH', '')}"
     with reporting(log):
         terminal = output_to(log)
+        also_show_notices_on(terminal)
         write_json(done, {"asked": answer_shard(Shard.load(shard), terminal)})
 
 

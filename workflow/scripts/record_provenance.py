@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 with reporting(snakemake.log[0]):
     write_provenance(
         json.loads(snakemake.params.settings),
+        json.loads(snakemake.params.left_out),
         Path(snakemake.input.design) if snakemake.input.design else None,
         [Path(path) for path in snakemake.input.models],
         Path(snakemake.output.provenance),

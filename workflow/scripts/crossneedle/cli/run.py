@@ -11,7 +11,7 @@ from crossneedle.cli.arguments import option_value, take_config_files
 from crossneedle.config.load import load_study, read_settings
 from crossneedle.core.files import write_text
 from crossneedle.core.hashing import text_digest
-from crossneedle.core.paths import ROOT
+from crossneedle.core.paths import ROOT, own_or_shipped
 
 _SETS_CORES = ("--cores", "-c", "--jobs", "-j", "--profile", "--executor")
 _WANTS_DETAIL = ("--dry-run", "--dryrun", "-n", "--verbose", "--printshellcmds", "-p", "--lint", "--debug")
@@ -36,6 +36,9 @@ def snakemake_command(arguments: Sequence[str]) -> list[str]:
     ours += [] if _has(rest, _SETS_CORES) else ["--cores", "all"]
     # --snakefile comes last because it takes one value, and so cannot swallow a target.
     ours += ["--configfile", str(resolved), "--snakefile", str(ROOT / "Snakefile")]
+    if profile := option_value(rest, "--profile"):
+        found = str(own_or_shipped(Path(profile)))
+        rest = [{profile: found, f"--profile={profile}": f"--profile={found}"}.get(one, one) for one in rest]
     return [sys.executable, "-m", "snakemake", *ours, *rest]
 
 

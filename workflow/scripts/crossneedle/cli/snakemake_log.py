@@ -27,21 +27,23 @@ class Failures(logging.Filter):
 
     def __init__(self) -> None:
         super().__init__()
-        self._rules_by_log: dict[Path, str] = {}
+        self._failed: dict[int, tuple[str, Path]] = {}
 
     def filter(self, record: logging.LogRecord) -> bool:
-        if str(getattr(record, "event", "")).lower().endswith("job_error") and getattr(record, "log", None):
-            log = Path(vars(record)["log"][0])
-            self._rules_by_log[log] = vars(record)["rule_name"]
+        fields = vars(record)
+        event = str(fields.get("event")).lower()
+        if event.endswith("job_error") and fields.get("log"):
+            log = Path(fields["log"][0])
+            self._failed[fields["jobid"]] = (fields["rule_name"], log)
             return user_error_in(log) is None
+        if event.endswith("job_finished"):
+            self._failed.pop(fields.get("job_id", -1), None)  # a retry has succeeded
         message = str(record.msg)
-        return not (
-            _EXPLAINED_EXIT.search(message) or (self._rules_by_log and _AFTER_FAILURE.search(message))
-        )
+        return not (_EXPLAINED_EXIT.search(message) or (self._failed and _AFTER_FAILURE.search(message)))
 
-    def explanation(self) -> str:
-        messages = (
-            user_error_in(log) or f"The job {rule} failed. Its log is {log}."
-            for log, rule in self._rules_by_log.items()
-        )
-        return "\n\n".join(dict.fromkeys(messages))
+    def messages(self) -> dict[Path, str]:
+        """What went wrong in each job that failed for good, by its log."""
+        return {
+            log: user_error_in(log) or f"The job {rule} failed. Its log is {log}."
+            for rule, log in self._failed.values()
+        }

@@ -12,16 +12,17 @@ from crossneedle.config.corpus import CorpusSettings
 from crossneedle.config.entries import ENTRY_TYPES
 from crossneedle.config.schema import Study
 from crossneedle.core.errors import UserError, suggestion
-from crossneedle.core.paths import ROOT
+from crossneedle.core.paths import ROOT, own_or_shipped
 from crossneedle.inputs.yaml_files import read_mapping
 
-DEMONSTRATION = ROOT / "config" / "config.yaml"
+OWN_STUDY = Path("crossneedle.yaml")
+_DEMONSTRATION = ROOT / "config" / "config.yaml"
 _MOST_PROBLEMS_SHOWN = 6
 
 
 def read_settings(files: Sequence[Path], overrides: Mapping[str, Any] | None = None) -> dict[str, Any]:
     """The keys that the user set. Later files win, mappings merge and lists are replaced, as in Snakemake."""
-    files = files or [DEMONSTRATION]
+    files = _to_read(files)
     given: dict[str, Any] = {"study": files[-1].stem}
     for layer in [*map(read_mapping, files), overrides or {}]:
         given = _merged(given, layer)
@@ -29,7 +30,7 @@ def read_settings(files: Sequence[Path], overrides: Mapping[str, Any] | None = N
 
 
 def load_study(files: Sequence[Path], overrides: Mapping[str, Any] | None = None) -> Study:
-    source = " and ".join(map(str, files or [DEMONSTRATION]))
+    source = " and ".join(map(str, _to_read(files)))
     return check_study(read_settings(files, overrides), source)
 
 
@@ -44,6 +45,10 @@ def check_study(given: Mapping[str, Any], source: str) -> Study:
             "Add a line such as `models: [smollm2-135m]`; config/models.yaml lists the ids."
         )
     return study
+
+
+def _to_read(files: Sequence[Path]) -> list[Path]:
+    return [own_or_shipped(path) for path in files] or [OWN_STUDY if OWN_STUDY.exists() else _DEMONSTRATION]
 
 
 def _merged(base: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:

@@ -53,11 +53,19 @@ class TransformersEntry(LocalEntry):
     backend: Literal["transformers"] = "transformers"
     device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
 
+    @property
+    def gpus_needed(self) -> int:
+        return int(self.device == "cuda")
+
 
 class VllmEntry(LocalEntry):
     backend: Literal["vllm"]
     gpus: Count = 1
     engine_args: dict[str, JsonValue] = Field(default_factory=dict)
+
+    @property
+    def gpus_needed(self) -> int:
+        return self.gpus
 
     @field_validator("engine_args")
     @classmethod
@@ -73,4 +81,4 @@ class VllmEntry(LocalEntry):
 
 def needs_gpu_environment(entry: Entry) -> bool:
     """The main environment's PyTorch has no CUDA, so these run in vLLM's."""
-    return isinstance(entry, VllmEntry) or (isinstance(entry, TransformersEntry) and entry.device == "cuda")
+    return isinstance(entry, LocalEntry) and entry.gpus_needed > 0

@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from crossneedle.config.base import Choices, Count, Language, Settings, UserPath
+from crossneedle.config.base import Choices, Count, InputPath, Language, Settings, UserPath
 from crossneedle.config.catalog import completed_entry, shipped_entries
 from crossneedle.config.corpus import CorpusSettings
 from crossneedle.config.entries import AnyEntry
@@ -41,7 +41,7 @@ class Study(Settings):
     budget_usd: float = Field(10, ge=0)
     spellings: dict[str, Choices[str]] = Field(default_factory=dict)
     prior: Literal["weak", "paper"] = "weak"
-    counts: Choices[UserPath] = ()
+    counts: Choices[InputPath] = ()
 
     @model_validator(mode="before")
     @classmethod

@@ -32,6 +32,13 @@ class Reader(Settings):
 class SimulatedEntry(Entry):
     backend: Literal["simulated"]
     reader: Reader = Reader()
+    # For rehearsing a profile: it takes cards and time as a model would.
+    gpus: int = Field(0, ge=0)
+    seconds_per_answer: float = Field(0, ge=0)
+
+    @property
+    def gpus_needed(self) -> int:
+        return self.gpus
 
     def keyed_settings(self, model_id: str) -> dict[str, Any]:
         reader = self.reader.model_dump(exclude_defaults=True)

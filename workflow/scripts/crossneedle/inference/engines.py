@@ -3,12 +3,13 @@
 import json
 import shutil
 import subprocess
+import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from crossneedle.config.base import Entry
 from crossneedle.config.local import VllmEntry, needs_gpu_environment
-from crossneedle.core.cards import visible_cards
+from crossneedle.core.cards import installed_cards, visible_cards
 from crossneedle.core.errors import UserError
 from crossneedle.core.files import read_json, write_json
 from crossneedle.core.paths import WORKFLOW, home
@@ -37,9 +38,15 @@ def prepare_engines(
 def gpu_interpreter(entries: Mapping[str, Entry], vllm_python: str | None, runs_here: bool) -> str:
     """`runs_here` is false on a cluster, whose login node need not have a card."""
     python = None if vllm_python is None else _found(vllm_python)
+    if python is None and not _uses_vllm(entries) and _needs_cuda(sys.executable, entries):
+        python = sys.executable  # as after `pip install`, whose PyTorch has CUDA
     if (python is None or _needs_cuda(python, entries)) and runs_here:
         _check_cards(entries)
     return python or _built()
+
+
+def _uses_vllm(entries: Mapping[str, Entry]) -> bool:
+    return any(isinstance(entry, VllmEntry) for entry in entries.values())
 
 
 def _found(vllm_python: str) -> str:
@@ -59,8 +66,7 @@ def _needs_cuda(python: str, entries: Mapping[str, Entry]) -> bool:
         found = json.loads(probe.stdout.splitlines()[-1])
     except (OSError, subprocess.CalledProcessError, ValueError, IndexError):
         found = {}
-    needs_vllm = any(isinstance(entry, VllmEntry) for entry in entries.values())
-    if not found or found["python"] < _OLDEST_PYTHON or (needs_vllm and not found["vllm"]):
+    if not found or found["python"] < _OLDEST_PYTHON or (_uses_vllm(entries) and not found["vllm"]):
         raise UserError(
             f"`vllm_python` is {python}, which is not a Python 3.11 or later that has vLLM.\n"
             "Install vllm==0.32.0 there, or remove `vllm_python` and an environment will be built."
@@ -69,7 +75,7 @@ def _needs_cuda(python: str, entries: Mapping[str, Entry]) -> bool:
 
 
 def _check_cards(entries: Mapping[str, Entry]) -> None:
-    cards = len(visible_cards())
+    cards = len(visible_cards()) if installed_cards() else 0
     if not cards:
         raise UserError(
             f"No NVIDIA GPU is visible here, and {', '.join(entries)} cannot run without one.\n"
@@ -77,9 +83,9 @@ def _check_cards(entries: Mapping[str, Entry]) -> None:
             f"`model_catalog: {{{next(iter(entries))}: {{backend: transformers, device: auto}}}}`."
         )
     for model_id, entry in entries.items():
-        if isinstance(entry, VllmEntry) and entry.gpus > cards:
+        if entry.gpus_needed > cards:
             raise UserError(
-                f"{model_id} asks for {entry.gpus} GPUs, and {cards} can be seen here.\n"
+                f"{model_id} asks for {entry.gpus_needed} GPUs, and {cards} can be seen here.\n"
                 "Lower `gpus` in its entry, or check CUDA_VISIBLE_DEVICES."
             )
 

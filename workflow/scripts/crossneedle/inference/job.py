@@ -1,11 +1,13 @@
 """Answer a shard: ask what the store lacks, and store each reply as it comes."""
 
 import sys
+from collections.abc import Callable
 from contextlib import closing
 from importlib import import_module
 from typing import TextIO
 
 from crossneedle.config.local import LocalEntry
+from crossneedle.core.cards import holding_cards
 from crossneedle.core.locks import locked
 from crossneedle.core.progress import progress_bar
 from crossneedle.inference.protocol import Backend, Model, Request, in_prefix_order
@@ -32,16 +34,17 @@ def answer_shard(shard: Shard, terminal: TextIO | None = None) -> int:
     # Another run may be at work on the same requests. Waiting for it is cheaper than asking twice.
     held = model.identity.digest[:24] if model.entry.backend == "openai" else shard.name
 
-    def tell_of_waiting() -> None:
-        print(f"{shard.label}: waiting for another run that asks the same.", file=terminal or sys.stderr)
+    def waiting_for(what: str) -> Callable[[], None]:
+        return lambda: print(f"{shard.label}: waiting for {what}", file=terminal or sys.stderr)
 
     with (
-        locked(model.store / "locks" / held, tell_of_waiting),
+        locked(model.store / "locks" / held, waiting_for("another run that asks the same")),
         closing(Answers(model.store, model.identity).refresh()) as answers,
     ):
         missing = [request for request in shard.requests if not answers.settled(request.key, request.limits)]
         if missing:
-            _ask(shard, in_prefix_order(missing), answers, terminal)
+            with holding_cards(model.entry.gpus_needed, waiting_for("a free card")):
+                _ask(shard, in_prefix_order(missing), answers, terminal)
     return len(missing)
 
 

@@ -17,12 +17,17 @@ _LIBRARIES = ("cmdstanpy", "matplotlib", "numpy", "openai", "polars", "snakemake
 
 
 def write_provenance(
-    config: Mapping[str, Any], design: Path | None, models: Sequence[Path], provenance_out: Path
+    config: Mapping[str, Any],
+    left_out: Mapping[str, str],
+    design: Path | None,
+    models: Sequence[Path],
+    provenance_out: Path,
 ) -> None:
     record = {
         "config": config,
         "versions": _versions(),
         "models": {model["id"]: model for model in map(read_json, models)},
+        "left_out": left_out,
         "counts": {path: file_digest(Path(path)) for path in config["counts"]},
         **(_texts(design) if design else {"corpus": None, "needles": {}}),
     }

@@ -1,11 +1,14 @@
 """A simulated reader with a planted bias, for tests and planning. It is no model, and reads no text."""
 
 import math
+import os
+import time
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from crossneedle.config.simulated import Reader, SimulatedEntry
 from crossneedle.core.hashing import uniform
+from crossneedle.core.vocabulary import Status
 from crossneedle.inference.protocol import Model, Request, Save
 from crossneedle.store.answers import Reply
 
@@ -50,17 +53,20 @@ class _SimulatedBackend:
         self._entry = entry
 
     def answer(self, requests: Sequence[Request], save: Save) -> None:
+        details = {"cards": os.environ.get("CUDA_VISIBLE_DEVICES")} if self._entry.gpus else {}
         for request in requests:
-            save(request, self._reply(request))
+            if self._entry.seconds_per_answer:
+                time.sleep(self._entry.seconds_per_answer)
+            save(request, Reply(*self._read(request), details=details))
 
-    def _reply(self, request: Request) -> Reply:
+    def _read(self, request: Request) -> tuple[Status, str]:
         limits = request.limits
         if limits.window and _tokens(request.text) + limits.answer_budget > limits.window:
-            return Reply("overflow")
+            return "overflow", ""
         text = simulated_answer(self._entry.reader, self._entry.name, request.facts)
         if _tokens(text) > limits.answer_budget:
-            return Reply("cut_off", text[: limits.answer_budget * _BYTES_PER_TOKEN])
-        return Reply("ok", text)
+            return "cut_off", text[: limits.answer_budget * _BYTES_PER_TOKEN]
+        return "ok", text
 
 
 def _tokens(text: str) -> int:
