@@ -31,6 +31,7 @@ dependencies:
       - scipy>=1.16,<2
       - sentencepiece>=0.2,<1
       - snakemake>=9.27,<10
+      - snakemake-executor-plugin-slurm>=2.8,<3
       - statsmodels>=0.15,<1
       - tqdm>=4.70,<5
       - transformers>=5.27,<6
