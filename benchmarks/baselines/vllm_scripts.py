@@ -1,0 +1,64 @@
+"""Usage: python vllm_scripts.py METHOD JOB.json RESULT.json
+
+The ways that others would ask vLLM. Runs under vLLM's interpreter, and uses nothing of Crossneedle.
+"""
+
+import json
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+
+def _scripts(method: str, job: dict[str, Any]) -> tuple[float, list[Any]]:
+    from vllm import LLM, SamplingParams
+
+    llm = LLM(job["model"], **job["engine"])
+    started = time.perf_counter()
+    sampling = SamplingParams(temperature=0, max_tokens=job["answer_budget"])
+    queries = job["queries"]
+    if method == "by_language":
+        languages = sorted({query["language"] for query in queries})
+        passes = [[query for query in queries if query["language"] == language] for language in languages]
+    else:
+        passes = [queries]  # they come with each haystack's questions together
+    outputs = []
+    for asked in passes:
+        chats = [[{"role": "user", "content": query["text"]}] for query in asked]
+        outputs += llm.chat(chats, sampling, use_tqdm=False)
+    return time.perf_counter() - started, outputs
+
+
+def _lm_eval(job: dict[str, Any]) -> tuple[float, list[Any]]:
+    from lm_eval.api.instance import Instance
+    from lm_eval.models.vllm_causallms import VLLM
+
+    harness = VLLM(pretrained=job["model"], batch_size="auto", **job["engine"])
+    outputs: list[Any] = []
+    generate = harness.model.generate
+
+    def noting_outputs(*arguments: Any, **keywords: Any) -> Any:
+        generated = generate(*arguments, **keywords)
+        outputs.extend(generated)
+        return generated
+
+    harness.model.generate = noting_outputs
+    started = time.perf_counter()
+    decoding = {"until": [], "do_sample": False, "temperature": 0, "max_gen_toks": job["answer_budget"]}
+    prompts = [
+        harness.apply_chat_template([{"role": "user", "content": one["text"]}]) for one in job["queries"]
+    ]
+    harness.generate_until([Instance("generate_until", {}, (prompt, decoding), 0) for prompt in prompts])
+    return time.perf_counter() - started, outputs
+
+
+def main(method: str, job_file: str, result_file: str) -> None:
+    job = json.loads(Path(job_file).read_text(encoding="utf-8"))
+    seconds, outputs = _lm_eval(job) if method == "lm_eval" else _scripts(method, job)
+    held = sum(len(output.prompt_token_ids) for output in outputs)
+    computed = held - sum(output.num_cached_tokens for output in outputs)
+    Path(result_file).write_text(json.dumps({"seconds": seconds, "held": held, "computed": computed}))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

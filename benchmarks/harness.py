@@ -1,0 +1,109 @@
+"""What the benchmarks of local inference share: options, a study in a scratch folder, and exact prompts."""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from crossneedle.config.schema import Study
+from crossneedle.corpus.needles import needle_file
+from crossneedle.corpus.sources import read_corpus
+from crossneedle.design.build import checked_design
+from crossneedle.design.queries import query_table
+from crossneedle.design.study import DesignSettings
+from crossneedle.inference.protocol import Model, Request
+from crossneedle.inference.requests import identify, requests_for
+
+SMOLLM = "HuggingFaceTB/SmolLM2-135M-Instruct"
+FIVE = ["cmn", "deu", "eng", "rus", "tur"]
+
+
+def options(description: str | None, *, vllm: bool = True) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--ntrex", type=Path, help="a copy of NTREX; by default it is downloaded")
+    if vllm:
+        parser.add_argument("--vllm-python", type=Path, required=True, help="an interpreter that has vLLM")
+        parser.add_argument("--model", default=SMOLLM)
+    return parser
+
+
+def ntrex_corpus(path: Path | None) -> dict[str, Any]:
+    return {"source": "ntrex", "path": path and str(path.absolute())}
+
+
+@dataclass(frozen=True)
+class Usage:
+    seconds: float
+    peak_mb: float  # of the largest single process
+
+
+def measured(command: Sequence[str | Path], folder: Path, **variables: str) -> Usage:
+    started = time.perf_counter()
+    with (folder / "output.log").open("a") as log:
+        process = subprocess.Popen(command, cwd=folder, env=os.environ | variables, stdout=log, stderr=log)
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"{command} failed:\n{(folder / 'output.log').read_text()[-3000:]}")
+    return Usage(
+        time.perf_counter() - started, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    )
+
+
+def run_study(folder: Path, settings: dict[str, Any], *arguments: str) -> Usage:
+    (folder / "study.yaml").write_text(json.dumps(settings, default=str))
+    return measured(
+        [sys.executable, "-m", "crossneedle", "run", "--configfile", "study.yaml", *arguments], folder
+    )
+
+
+def answers_in(folder: Path) -> pl.DataFrame:
+    return pl.read_parquet(folder / "results" / "study" / "answers.parquet")
+
+
+def requests_of(settings: dict[str, Any], folder: Path) -> tuple[Model, pl.DataFrame, list[Request]]:
+    """The study's one model, its queries, and their requests in the same order."""
+    study = Study.model_validate({"study": "study", **settings})
+    needles = {tag: needle_file(tag, None) for tag in {*study.languages, *study.prompt_languages}}
+    design = checked_design(
+        DesignSettings(**study.model_dump()), read_corpus(study.corpus, study.languages), needles
+    )
+    ((model_id, entry),) = study.model_catalog.items()
+    model = Model(model_id, entry, identify(model_id, entry, folder / "store"), folder / "store", "study")
+    queries = query_table(design)
+    return model, queries, [request for _, request in requests_for(model, design, queries)]
+
+
+def token_ids(model: Model, requests: Iterable[Request]) -> list[list[int]]:
+    from transformers import AutoTokenizer
+
+    from crossneedle.config.local import LocalEntry
+    from crossneedle.inference.hub import model_folder
+    from crossneedle.inference.tokens import Codec
+
+    assert isinstance(model.entry, LocalEntry)
+    codec = Codec(
+        AutoTokenizer.from_pretrained(model_folder(model.entry, model.identity.revision)), model.entry
+    )
+    return [codec.encode(request).ids for request in requests]
+
+
+def tree_size(prompts: Iterable[Sequence[int] | NDArray[np.uint32]]) -> int:
+    """The nodes of the prompts' prefix tree: the least that any engine can compute."""
+    total, before = 0, np.empty(0, ">u4")
+    for packed in sorted(np.asarray(prompt, ">u4").tobytes() for prompt in prompts):
+        ids = np.frombuffer(packed, ">u4")
+        shortest = min(len(ids), len(before))
+        differing = np.flatnonzero(ids[:shortest] != before[:shortest])
+        total += len(ids) - int(differing[0] if len(differing) else shortest)
+        before = ids
+    return total
