@@ -1,0 +1,105 @@
+"""The transformers back end against plain `generate`, on tiny models with random weights."""
+
+import pytest
+import torch
+import transformers
+
+from crossneedle.config.entries import parse_entry
+from crossneedle.core.errors import UserError
+from crossneedle.core.prefixes import shared_length
+from crossneedle.inference.job import open_backend
+from crossneedle.inference.protocol import Model, Request, in_prefix_order
+from crossneedle.inference.requests import identify
+from crossneedle.inference.tokens import Codec
+from crossneedle.store.answers import Limits
+from support.tiny_models import CONFIGS, save_tiny_model
+
+OPENING = "The same opening article, longer than a sliding window.\n\n"
+REQUESTS = in_prefix_order(
+    [
+        Request(f"{article}{question}", (OPENING, article), question, Limits(budget, None))
+        for article in ("Short.\n\n", "Ein längerer zweiter Artikel.\n\n", "Статья.\n\n")
+        for question, budget in (("Who?", 40), ("Who is it, then?", 5), ("Wer?", 9))
+    ]
+)
+
+
+@pytest.fixture(scope="module")
+def llama(tmp_path_factory):
+    return save_tiny_model(tmp_path_factory.mktemp("llama"))
+
+
+def replies(folder, requests=REQUESTS, **fields):
+    entry = parse_entry({"name": str(folder), "device": "cpu", **fields})
+    model = Model("tiny", entry, identify("tiny", entry, folder / "store"), folder / "store", "test")
+    given = {}
+    open_backend(model).answer(requests, lambda request, reply: given.setdefault(request.key, reply))
+    return [given[request.key] for request in requests]
+
+
+@pytest.mark.parametrize("kind", CONFIGS)
+def test_batching_and_the_shared_cache_change_no_answer(tmp_path, kind):
+    folder = save_tiny_model(tmp_path, kind)
+    network = transformers.AutoModelForCausalLM.from_pretrained(folder)
+    codec = Codec(transformers.AutoTokenizer.from_pretrained(folder), parse_entry({"name": "tiny"}))
+    expected = []
+    for request in REQUESTS:
+        ids = torch.tensor([codec.encode(request).ids])
+        budget = request.limits.answer_budget
+        output = network.generate(
+            ids, attention_mask=torch.ones_like(ids), max_new_tokens=budget, do_sample=False
+        )
+        expected.append(codec.decode(output[0, ids.shape[1] :].tolist()))
+    assert len(set(expected)) > 2
+    assert [reply.text for reply in replies(folder, chunk_size=4)] == expected
+
+
+def test_each_shared_prefix_is_computed_once(llama):
+    texts = [b"^" + request.text.encode() for request in REQUESTS]
+    shared = [shared_length(*pair) for pair in zip([b"", *texts], texts, strict=False)]
+    assert [reply.cached_tokens for reply in replies(llama)] == shared
+
+
+def test_a_prompt_overflows_when_it_and_its_budget_pass_the_window(llama):
+    request = Request("key", (), "x" * 48, Limits(10, None))
+    assert replies(llama, [request], max_model_len=60)[0].status != "overflow"
+    (reply,) = replies(llama, [request], max_model_len=59)
+    assert (reply.status, reply.text, reply.prompt_tokens) == ("overflow", "", 50)
+
+
+def test_a_window_beyond_the_models_needs_rope_scaling(llama):
+    with pytest.raises(UserError, match="rope_scaling"):
+        replies(llama, max_model_len=8192)
+    yarn = {"rope_type": "yarn", "factor": 4.0, "original_max_position_embeddings": 4096}
+    scaled = replies(llama, rope_scaling=yarn)
+    assert scaled[0].details["window"] == 16384
+    assert [reply.text for reply in scaled] != [reply.text for reply in replies(llama)]
+
+
+def test_a_sampled_answer_depends_on_its_seed_and_not_on_its_batch(llama):
+    def texts(**fields):
+        return [reply.text for reply in replies(llama, temperature=1.5, top_p=0.9, **fields)]
+
+    assert texts(seed=1, chunk_size=2) == texts(seed=1, chunk_size=9) != texts(seed=2)
+
+
+def test_reasoning_tags_survive_decoding_even_as_special_tokens(llama):
+    tokenizer = transformers.AutoTokenizer.from_pretrained(llama)
+    ids = tokenizer.encode("<think>Delcroft?</think>Quellman<end>")
+    assert Codec(tokenizer, parse_entry({"name": "tiny"})).decode(ids) == "<think>Delcroft?</think>Quellman"
+
+
+def test_a_control_token_in_an_article_is_refused(llama):
+    with pytest.raises(UserError, match="control token"):
+        replies(llama, [Request("key", ("News <end> more.",), "Who?", Limits(5, None))])
+
+
+def test_new_weights_in_an_old_folder_are_a_new_model(tmp_path):
+    entry = parse_entry({"name": str(tmp_path / "model")})
+    revisions = []
+    for seed in (0, 0, 1):
+        save_tiny_model(tmp_path / "model", seed=seed)
+        revisions.append(identify("tiny", entry, tmp_path / "store").revision)
+    assert revisions[0] == revisions[1] != revisions[2]
+    (tmp_path / "model").rename(tmp_path / "archived")
+    assert identify("tiny", entry, tmp_path / "store").revision == revisions[2]
