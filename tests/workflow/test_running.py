@@ -101,6 +101,15 @@ def test_a_store_that_is_gone_is_never_taken_for_no_answers(tmp_path):
     assert len(study.records()) == study.answers().height == 32
 
 
+@pytest.mark.parametrize(
+    "fault", [{"sizes": [25000]}, {"model_catalog": {"simulated": {"name": "./absent"}}}]
+)
+def test_after_a_failed_run_the_older_results_are_not_taken_for_up_to_date(tmp_path, fault):
+    study = Study(tmp_path, SMALL)
+    study.run("tables")
+    assert study.fail("tables", **fault) == study.fail("tables")
+
+
 def test_two_runs_that_share_a_store_do_not_harm_each_other(tmp_path):
     settings = {**SMALL, "store": str(tmp_path / "store"), "layouts": "all"}
     small, large = (

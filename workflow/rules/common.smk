@@ -43,6 +43,19 @@ PROVENANCE = f"{RESULTS}/provenance.json"
 MODEL_FOLDER = f"{WORK}/models/{{model}}"
 MODEL_LOGS = f"{LOGS}/models/{{model}}"
 MODEL_IDS = {wiring.folder_name(model_id): model_id for model_id in SETTINGS.models}
+# Every target asks for these too. Snakemake does not rebuild a missing intermediate file for a result that
+# exists, so after a failed run it would take the results of an older config for up to date.
+UPSTREAM = (
+    [
+        f"{WORK}/corpus_as_given.json",
+        CORPUS,
+        DESIGN,
+        *expand(f"{MODEL_FOLDER}/responses.parquet", model=MODEL_IDS),
+        ANSWERS,
+    ]
+    if SETTINGS.models
+    else []
+)
 NEEDLE_LANGUAGES = sorted({*SETTINGS.languages, *SETTINGS.prompt_languages})
 
 

@@ -24,5 +24,6 @@ rule export_study:
 
 rule export:
     input:
+        UPSTREAM,
         rules.export_study.output.export,
     localrule: True

@@ -26,6 +26,8 @@ from crossneedle.store.answers import Answers
 def plan_shards(settings: Mapping[str, Any], design: Path, queries: Path, plan: Path) -> None:
     # Marks of an older plan would pass for this one's if the store has since lost their answers.
     shutil.rmtree(plan.with_name("answered"), ignore_errors=True)
+    # Until it is made again, its absence tells that this plan is unfinished.
+    plan.with_name("responses.parquet").unlink(missing_ok=True)
     model_id, entry, store = settings["id"], parse_entry(settings["entry"]), Path(settings["store"])
     try:
         identity = identify(model_id, entry, store)
