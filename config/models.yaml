@@ -49,3 +49,7 @@ simulated:
   backend: simulated
   name: simulated
   reader: {languages: {eng: 1.0, rus: -2.0}, prompt_language: 1.0, both: 0.02, none: 0.02}
+
+# Translators, for `translator`: docs/translation.md. Any language model above will do as one too.
+madlad400-3b: {backend: transformers, name: google/madlad400-3b-mt} # has not been run
+flan-t5-base: {backend: transformers, name: google/flan-t5-base} # for trials: rough German, French, Romanian

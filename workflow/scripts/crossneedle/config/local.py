@@ -52,6 +52,8 @@ class LocalEntry(DecodingEntry):
 class TransformersEntry(LocalEntry):
     backend: Literal["transformers"] = "transformers"
     device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
+    # A sequence-to-sequence translator's own code for a language. It keys that language's requests alone.
+    language_codes: dict[str, str] = Field(default_factory=dict)
 
     @property
     def gpus_needed(self) -> int:

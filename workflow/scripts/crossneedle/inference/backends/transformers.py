@@ -16,7 +16,8 @@ from crossneedle.inference.backends.loading import (
     loading,
     rope_overrides,
 )
-from crossneedle.inference.protocol import Model, Request, Save
+from crossneedle.inference.backends.seq2seq import Seq2SeqBackend
+from crossneedle.inference.protocol import Backend, Model, Request, Save
 from crossneedle.inference.tokens import Codec, Encoded, overflow
 
 _CHUNK_SIZE = 16
@@ -118,6 +119,12 @@ class _TransformersBackend:
         return int(tokens[torch.multinomial(chances, 1, generator=generator)])
 
 
-def open_backend(model: Model) -> _TransformersBackend:
+def open_backend(model: Model) -> Backend:
     assert isinstance(model.entry, TransformersEntry)
+    folder = files_of(model)
+    with loading(model, LOADING_ADVICE):
+        config = transformers.AutoConfig.from_pretrained(folder)
+    if config.is_encoder_decoder:
+        device = choose_device(model.entry)
+        return Seq2SeqBackend(model, folder, device, choose_dtype(model.entry, device, config.dtype))
     return _TransformersBackend(model, model.entry)

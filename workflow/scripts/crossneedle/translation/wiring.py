@@ -1,0 +1,26 @@
+"""What the rules of translation need to know. A `task` is `corpus` or `needles`."""
+
+from crossneedle.config.schema import Study
+from crossneedle.core.hashing import canonical_json, digest, file_digest
+from crossneedle.translation.folder import contents
+
+_KEYS = {"corpus": {"translations"}, "needles": {"needles", "prompt_languages"}}
+
+
+def settings_json(study: Study, task: str) -> str:
+    """A study in itself, of only the keys that the task reads."""
+    keys = {"study", "store", "languages", "translator", "model_catalog", *_KEYS[task]}
+    catalog = {name: entry for name, entry in study.model_catalog.items() if name == study.translator}
+    if any(entry.backend == "openai" for entry in catalog.values()):
+        keys.add("budget_usd")
+    return canonical_json(
+        study.model_copy(update={"model_catalog": catalog}).model_dump(mode="json", include=keys)
+    )
+
+
+def files_digest(study: Study, task: str) -> str:
+    """Of the user's files, which the task itself also writes, and which therefore cannot be its inputs."""
+    if task == "corpus":
+        return contents(study)
+    files = sorted(study.needles.glob("*")) if study.needles else []
+    return digest([(path.name, file_digest(path)) for path in files if path.is_file()])[:16]
