@@ -3,7 +3,6 @@
 
 from crossneedle.translation import wiring as translation
 
-CORPUS = f"{WORK}/corpus.json"
 ROUND = f"{WORK}/translation/{{task}}/{{round}}"
 ROUND_LOGS = f"{LOGS}/translation/{{task}}_{{round}}"
 TRANSLATES_HERE = not isinstance(SETTINGS.model_catalog.get(SETTINGS.translator), LocalEntry)
@@ -61,7 +60,6 @@ rule prepare_translator:
     input:
         plan=rules.plan_translation.output.plan,
         corpus=corpus_of_task,
-        needles=lambda wildcards: needle_files(wildcards) if wildcards.task == "corpus" else [],
         checked=lambda wildcards: rules.check_inputs.output if wildcards.task == "corpus" else [],
     output:
         engine=f"{ROUND}/engine.json",
@@ -72,7 +70,7 @@ rule prepare_translator:
         ENVIRONMENT
     params:
         settings=settings_json(),
-        languages=NEEDLE_LANGUAGES,
+        needles=lambda wildcards: needle_settings(wildcards) if wildcards.task == "corpus" else "{}",
         runs_here=not workflow.non_local_exec,
     script:
         "../scripts/prepare_translator.py"

@@ -14,7 +14,7 @@ with reporting(snakemake.log[0]):
         Study.model_validate(json.loads(snakemake.params.settings)),
         Path(snakemake.input.plan),
         Path(snakemake.input.corpus) if snakemake.input.corpus else None,
-        dict(zip(snakemake.params.languages, map(Path, snakemake.input.needles), strict=False)),
+        json.loads(snakemake.params.needles).get("files", {}),
         snakemake.params.runs_here,
         Path(snakemake.output.engine),
     )

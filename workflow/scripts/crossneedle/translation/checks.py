@@ -9,7 +9,7 @@ import regex
 
 from crossneedle.core.errors import UserError
 from crossneedle.corpus.checks import refuse_reserved_names
-from crossneedle.inputs.text import join_lines
+from crossneedle.inputs.wrapping import join_lines
 from crossneedle.store.answers import Reply
 from crossneedle.translation.chatter import has_chatter
 from crossneedle.translation.targets import Target

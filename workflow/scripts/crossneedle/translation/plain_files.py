@@ -13,7 +13,8 @@ from pathlib import Path
 from crossneedle.core.errors import UserError
 from crossneedle.core.files import write_text
 from crossneedle.core.hashing import text_digest
-from crossneedle.inputs.text import join_lines, read_text
+from crossneedle.inputs.text import read_text
+from crossneedle.inputs.wrapping import join_lines
 
 FORMAT = 1
 _PREAMBLE = (

@@ -20,7 +20,7 @@ def prepare_translator(
     study: Study,
     plan: Path,
     corpus: Path | None,
-    needle_files: Mapping[str, Path],
+    needle_files: Mapping[str, str],
     runs_here: bool,
     engine_out: Path,
 ) -> None:

@@ -17,7 +17,7 @@ from crossneedle.inference.backends.target_naming import Naming, choose_naming, 
 from crossneedle.inference.protocol import Model, Request, Save
 from crossneedle.store.answers import Reply
 
-# By attempt. Stored translations depend on these.
+# By attempt. Stored translations depend on these. The last also words around letters that the model lacks.
 _DECODINGS: tuple[dict[str, Any], ...] = (
     {"num_beams": 1},
     {"num_beams": 4},
@@ -90,8 +90,11 @@ class Seq2SeqBackend:
         namings = self._preparer.namings(requests)
         ordered = sorted(requests, key=lambda request: (kind(request), len(request.facts["source"])))
         for (language, attempt), alike in groupby(ordered, kind):
+            decoding = _DECODINGS[attempt]
+            if decoding is _DECODINGS[-1] and self._tokenizer.unk_token_id is not None:
+                decoding = decoding | {"suppress_tokens": [self._tokenizer.unk_token_id]}
             for chunk in self._chunks(list(alike), namings[language], save):
-                self._translate(chunk, namings[language], _DECODINGS[attempt], save)
+                self._translate(chunk, namings[language], decoding, save)
 
     def _chunks(
         self, requests: Sequence[Request], naming: Naming, save: Save

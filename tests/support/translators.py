@@ -1,0 +1,97 @@
+"""A FAKE translator: no model, but a rule that writes each word backwards, and so passes the checks."""
+
+import re
+
+from crossneedle.config.schema import Study
+from crossneedle.corpus.model import Corpus
+from crossneedle.inference.shards import Shard
+from crossneedle.store.answers import Answers, Reply
+from crossneedle.translation.collecting import collect_translations
+from crossneedle.translation.drafts import draft_needles
+from crossneedle.translation.planning import plan_translation
+from support.corpus_folders import CorpusFolder
+
+_KEPT = re.compile("John|Miller|David|Baker|Zentrix|ZENTRIX|XQ7|ZK9")
+_SOURCE = re.compile(r"Translate the.*\n\n(.*)|English text:\n(.*)|You translate.*\n\nThe text:\n(.*)")
+
+
+def backwards(text):
+    return re.sub(r"\w+", lambda word: word[0] if _KEPT.fullmatch(word[0]) else word[0][::-1], text)
+
+
+def source_in(prompt):
+    """The text that a prompt asks to have translated, or None for a reader's prompt."""
+    found = _SOURCE.match(prompt)
+    return found and found[found.lastindex]
+
+
+def server_entry(url="http://127.0.0.1:9/v1", **more):
+    return {"backend": "openai", "name": "fake", "base_url": url, **more}
+
+
+class Stage:
+    """The stage's steps in one process, with `reply(source, attempt)` written straight to the store."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.corpus = CorpusFolder(folder / "news")
+        self.reply = lambda source, attempt: backwards(source)
+        self.settings = {
+            "study": "study",
+            "store": folder / "store",
+            "translations": folder / "translations",
+            "languages": ["deu", "eng"],
+            "translator": "one",
+            "model_catalog": {"one": server_entry(), "other": server_entry()},
+        }
+        # Of the latest run: the requests of each round that had any.
+        self.rounds = []
+
+    @property
+    def study(self):
+        return Study.model_validate(self.settings)
+
+    @property
+    def asked(self):
+        return [request.facts["source"] for requests in self.rounds for request in requests]
+
+    def file(self, article):
+        return self.folder / "translations" / self.settings["study"] / "deu" / f"{article}.txt"
+
+    def translate(self, **changes):
+        """The German paragraphs, by article."""
+        self.settings |= changes
+        given, made = self.folder / "given.json", self.folder / "corpus.json"
+        self.corpus.read(self.study.languages).save(given)
+        self._ask(given)
+        collect_translations(self.study, given, made)
+        self.made = Corpus.load(made)
+        return {article.id: article.paragraphs["deu"] for article in self.made.articles}
+
+    def draft(self, **changes):
+        self.settings |= changes
+        self._ask(None)
+        draft_needles(self.study, self.folder / "drafts")
+
+    def _ask(self, corpus):
+        self.rounds = []
+        for name in ("first", "retries"):
+            plan = self.folder / "work" / name / "plan"
+            plan_translation(self.study, corpus, plan, retrying=name == "retries")
+            if not (plan / "shard.json").exists():
+                return
+            shard = Shard.load(plan / "shard.json")
+            self.rounds.append(shard.requests)
+            answers = Answers(shard.model.store, shard.model.identity)
+            for request in shard.requests:
+                reply = self.reply(request.facts["source"], request.facts["attempt"])
+                answers.add(
+                    request.key, request.limits, Reply("ok", reply) if isinstance(reply, str) else reply
+                )
+            answers.close()
+
+
+def replace_in(path, old, new):
+    text = path.read_text(encoding="utf-8")
+    assert old in text
+    path.write_text(text.replace(old, new), encoding="utf-8")

@@ -1,0 +1,154 @@
+"""Each kind of bad translation is caught, and good ones pass. The sentences here are model-written."""
+
+import pytest
+
+from crossneedle.store.answers import Reply
+from crossneedle.translation.checks import Fault, fault_in, fault_of_reply
+from crossneedle.translation.targets import target
+from support.ntrex_lines import LANGUAGES, aligned_lines
+
+FIRST, SECOND = (
+    "The town council has approved its budget.",
+    "Schools will get more money, but the new bridge must wait.",
+)
+SOURCE = f"{FIRST} {SECOND}"
+ERSTER = "Der Stadtrat hat seinen Haushalt beschlossen."
+GERMAN = f"{ERSTER} Die Schulen bekommen mehr Geld, aber die neue Brücke muss warten."
+RUSSIAN = "Городской совет утвердил бюджет. Школы получат больше денег, но новому мосту придётся подождать."
+CHINESE = "市议会批准了预算。学校将获得更多资金，但新桥必须再等一等。"
+TRADITIONAL = "市議會批准了預算。學校將獲得更多資金，但新橋必須再等一等。"
+JAPANESE = "市議会は予算を承認した。学校への資金は増えるが、新しい橋は先送りとなる。"
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "fault"),
+    [
+        ("deu", "", Fault.EMPTY),
+        ("deu", " ...\n", Fault.EMPTY),
+        ("deu", f"<think>{GERMAN}", Fault.EMPTY),
+        ("deu", f"{ERSTER} Die Schulen bekommen", Fault.CUT_OFF),
+        ("cmn", "市议会批准了预算。学校将获得更多", Fault.CUT_OFF),
+        ("deu", SOURCE, Fault.ENGLISH),
+        ("rus", SOURCE.upper(), Fault.ENGLISH),
+        ("deu", f"{ERSTER} {SECOND}", Fault.ENGLISH),
+        (
+            "deu",
+            "The city has passed the plan, and this means that classes have funds while the road waits.",
+            Fault.ENGLISH,
+        ),
+        (
+            "rus",
+            "Gorodskoy sovet utverdil byudzhet. Shkoly poluchat bolshe deneg, no most podozhdyot.",
+            Fault.SCRIPT,
+        ),
+        ("deu", RUSSIAN, Fault.SCRIPT),
+        ("srp-Latn", RUSSIAN, Fault.SCRIPT),
+        ("tha", CHINESE, Fault.SCRIPT),
+        ("kor", CHINESE, Fault.SCRIPT),
+        ("jpn", CHINESE, Fault.SCRIPT),
+        ("cmn", JAPANESE, Fault.SCRIPT),
+        ("cmn", TRADITIONAL, Fault.SCRIPT),
+        ("cmn-Hant", CHINESE, Fault.SCRIPT),
+        ("deu", "Der Haushalt steht.", Fault.SHORT),
+        ("deu", ERSTER.replace("seinen", "den"), Fault.SHORT),
+        ("cmn", "预算通过了。", Fault.SHORT),
+        (
+            "deu",
+            f"{GERMAN} Viele Bürger hatten lange auf diese Entscheidung gewartet, denn seit Jahren streiten "
+            "sich alle Parteien darüber, was zuerst gebaut werden soll.",
+            Fault.LONG,
+        ),
+        ("deu", f"{ERSTER} Die Schulen{' und die Schulen' * 3} warten.", Fault.LOOPING),
+        ("deu", f"{GERMAN} {GERMAN}", Fault.LOOPING),
+        ("cmn", "市议会批准了预算。学校" + "更多" * 8 + "。", Fault.LOOPING),
+        ("deu", f"Sure! {GERMAN}", Fault.CHATTER),
+        ("deu", f"Here is your text in German: {GERMAN}", Fault.CHATTER),
+        ("deu", f"Hier ist die Übersetzung: {GERMAN}", Fault.CHATTER),
+        ("deu", f"Gern!\n\n{GERMAN}", Fault.CHATTER),
+        ("deu", f"German: {GERMAN}", Fault.CHATTER),
+        ("deu", f"{GERMAN} Let me know if you need more.", Fault.CHATTER),
+        ("deu", f"{GERMAN} (frei übersetzt)", Fault.CHATTER),
+        ("deu", f'"{GERMAN}"', Fault.CHATTER),
+        ("deu", f"```{GERMAN}```", Fault.CHATTER),
+        ("deu", "I'm sorry, but I can't help with that request.", Fault.CHATTER),
+        ("rus", f"Вот перевод: {RUSSIAN}", Fault.CHATTER),
+        ("cmn", f"以下是翻译：{CHINESE}", Fault.CHATTER),
+        ("deu", GERMAN.replace("ü", "\ufffd"), Fault.GARBLED),
+        ("deu", GERMAN.replace("ü", chr(0xD83D)), Fault.GARBLED),
+        ("deu", GERMAN.replace("ü", "\x00"), Fault.GARBLED),
+        ("deu", GERMAN.replace("Stadtrat", "Stadtrat Quellman"), Fault.RESERVED),
+        ("deu", GERMAN.replace("Brücke", "Cinderfax-Brücke"), Fault.RESERVED),
+        ("deu", GERMAN, None),
+        ("deu", f"First the verb.</think>\n\n {GERMAN}\n", None),
+        ("rus", RUSSIAN, None),
+        ("cmn", CHINESE, None),
+        ("cmn-Hant", TRADITIONAL, None),
+        ("jpn", JAPANESE, None),
+        ("eng-GB", SOURCE, None),
+        (
+            "nld",
+            "De gemeenteraad heeft de begroting goedgekeurd. "
+            "Scholen krijgen meer geld, maar de brug moet wachten.",
+            None,
+        ),
+        ("tha", "สภาเมืองอนุมัติงบประมาณแล้ว โรงเรียนจะได้รับเงินมากขึ้น แต่สะพานใหม่ต้องรอ", None),
+        ("amh", "የከተማው ምክር ቤት በጀቱን አጽድቋል። ትምህርት ቤቶች ተጨማሪ ገንዘብ ያገኛሉ፣ አዲሱ ድልድይ ግን መጠበቅ አለበት።", None),
+        (
+            "kat",
+            "ქალაქის საბჭომ ბიუჯეტი დაამტკიცა. სკოლები მეტ ფულს მიიღებენ, მაგრამ ახალ ხიდს მოცდა მოუწევს.",
+            None,
+        ),
+        (
+            "urd",
+            "ٹاؤن کونسل نے اپنا بجٹ منظور کر لیا ہے۔ "
+            "اسکولوں کو زیادہ رقم ملے گی، لیکن نئے پل کو انتظار کرنا ہوگا۔",
+            None,
+        ),
+        (
+            "tam",
+            "நகர சபை தனது வரவு செலவுத் திட்டத்தை அங்கீகரித்துள்ளது. "
+            "பள்ளிகளுக்கு அதிக பணம் கிடைக்கும், ஆனால் புதிய பாலம் காத்திருக்க வேண்டும்.",
+            None,
+        ),
+    ],
+    ids=lambda value: ascii(value)[:30],
+)
+def test_a_reply_gets_its_verdict(language, text, fault):
+    assert fault_of_reply(SOURCE, Reply("ok", text), target(language)) == fault
+
+
+@pytest.mark.parametrize(
+    ("reply", "fault"),
+    [
+        (Reply("cut_off", GERMAN), Fault.CUT_OFF),
+        (Reply("cut_off", "Der Rat " * 20), Fault.LOOPING),
+        (Reply("overflow"), Fault.OVERFLOW),
+        (Reply("refused", GERMAN), Fault.REFUSED),
+    ],
+)
+def test_an_unfinished_reply_never_passes(reply, fault):
+    assert fault_of_reply(SOURCE, reply, target("deu")) == fault
+
+
+@pytest.mark.parametrize(
+    ("language", "source", "text", "fault"),
+    [
+        ("deu", "Manchester United", "Manchester United", None),
+        ("rus", "BBC", "BBC", None),
+        ("rus", "Weather", "Weather", Fault.SCRIPT),
+        ("deu", "Council Approves Budget", "Council Approves Budget", Fault.ENGLISH),
+        ("rus", "Apple shows the iPhone XS Max.", "Apple показала iPhone XS Max.", None),
+        ("deu", "On the translation: it is late.", "Zur Übersetzung: Sie kommt spät.", None),
+        ("deu", '"We will win."', "„Wir werden gewinnen.“", None),
+        ("deu", "Go, go, go, go, go, go, go!", "Los, los, los, los, los, los, los!", None),
+    ],
+)
+def test_what_the_source_has_too_is_no_fault(language, source, text, fault):
+    assert fault_in(source, text, target(language)) == fault
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_human_translations_pass(ntrex, language):
+    lines = aligned_lines(ntrex, language)
+    passed = sum(fault_in(source, text, target(language)) is None for source, text in lines)
+    assert passed >= 0.99 * len(lines) > 1900

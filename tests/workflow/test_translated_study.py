@@ -1,0 +1,131 @@
+"""Whole studies that need translation: a language model faked on loopback, and real small models."""
+
+import json
+import shutil
+
+import pytest
+
+from support.corpus_folders import CorpusFolder
+from support.fake_openai import FakeOpenAI, some_name
+from support.studies import Study
+from support.translators import backwards, replace_in, server_entry, source_in
+
+CORPUS = "results/study/work/corpus.json"
+# Of a host of the first two layouts.
+HOSTED = "The summer music festival returns to the old harbour in July."
+SETTINGS = {
+    "corpus": {"source": "folder", "path": "news"},
+    "languages": ["deu", "eng"],
+    "sizes": [55],
+    "layouts": 4,
+    "models": ["simulated"],
+}
+
+
+def translate_or_read(prompt):
+    source = source_in(prompt)
+    return backwards(source) if source else some_name(prompt)
+
+
+@pytest.fixture
+def fake():
+    with FakeOpenAI(answer=translate_or_read) as server:
+        yield server
+
+
+@pytest.fixture
+def study(tmp_path, fake):
+    CorpusFolder(tmp_path / "news")
+    catalog = {"llm": server_entry(fake.url, price={"input": 2, "output": 10})}
+    return Study(tmp_path, SETTINGS | {"translator": "llm", "model_catalog": catalog})
+
+
+def taken(fake):
+    """Since the last look: the texts that were to be translated, and the reader's prompts."""
+    prompts = [call.prompt for call in fake.calls]
+    fake.calls.clear()
+    return [*filter(None, map(source_in, prompts))], [prompt for prompt in prompts if not source_in(prompt)]
+
+
+def test_only_what_changed_is_translated_and_asked_again(study, fake):
+    study.run("answers", models=["llm"])
+    translated, asked = taken(fake)
+    assert len(translated) == 25
+    holding = [prompt for prompt in asked if HOSTED in prompt or backwards(HOSTED) in prompt]
+    assert 0 < len(holding) < len(asked)
+
+    edited = HOSTED.replace("July", "June")
+    replace_in(study.folder / "news/eng/harbour-festival.txt", HOSTED, edited)
+    study.run("answers")
+    translated, asked = taken(fake)
+    assert translated == [edited]
+    assert sorted(asked) == sorted(one.replace("July", "June").replace("yluJ", "enuJ") for one in holding)
+
+    mine = "Das Sommerfestival kehrt im Juni in den alten Hafen zurück."
+    replace_in(study.folder / "translations/study/deu/harbour-festival.txt", backwards(edited), mine)
+    study.run("answers")
+    translated, again = taken(fake)
+    assert not translated
+    assert sorted(again) == sorted(
+        one.replace(backwards(edited), mine) for one in asked if backwards(edited) in one
+    )
+    assert "Nothing to be done" in study.run("answers")
+
+    answers = study.answers()
+    shutil.rmtree(study.folder / "results")
+    study.run("answers")
+    assert study.answers().equals(answers)
+    assert not fake.calls
+    assert not list(study.results.glob("work/translation/*/*/done.*"))
+
+
+def test_a_bad_translation_is_retried_and_then_stops_the_run(study, fake):
+    fake.answer = lambda prompt: (
+        f"Sure! {translate_or_read(prompt)}" if HOSTED in prompt else translate_or_read(prompt)
+    )
+    assert "harbour-festival.txt, paragraph 1: wrapped in chatter" in study.fail("answers")
+    assert taken(fake)[0].count(HOSTED) == 3
+    replace_in(study.folder / "translations/study/deu/harbour-festival.txt", "Sure! ", "")
+    study.run(CORPUS)
+    assert not fake.calls
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"translator": None}, "12 in deu"),
+        ({"sizes": [5000]}, "Size 5,000 does not work"),
+        ({"spellings": {"Delcroft": ["Pikehart"]}}, "it matches Pikehart"),
+        ({"models": ["qwen3-4b"]}, "No NVIDIA GPU"),
+        ({"budget_usd": 0.0001}, "budget_usd"),
+    ],
+)
+def test_nothing_is_translated_for_a_study_that_cannot_finish(study, fake, changes, message):
+    assert message in study.fail(CORPUS, env={"CUDA_VISIBLE_DEVICES": ""}, **changes)
+    assert not fake.calls
+
+
+def test_a_drafted_language_can_be_studied(study, fake):
+    assert "Drafted needles/ron.yaml" in study.run(
+        "draft_needles", languages=["eng", "ro"], needles="needles"
+    )
+    assert len(taken(fake)[0]) == 14
+    study.run("results/study/work/design.json")
+    design = json.loads((study.results / "work" / "design.json").read_text(encoding="utf-8"))
+    assert design["needles"]["ron"]["provenance"] == "draft"
+
+
+@pytest.mark.model
+def test_english_articles_go_through_a_real_translator_and_reader(tmp_path):
+    CorpusFolder(tmp_path / "news")
+    real = {
+        "translator": "flan-t5-base",
+        "models": ["smollm2-135m"],
+        "prompt_languages": ["eng"],
+        "layouts": 2,
+    }
+    study = Study(tmp_path, SETTINGS | real)
+    study.run("answers")
+    german = (tmp_path / "translations/study/deu/town-budget.txt").read_text(encoding="utf-8")
+    assert "Die Schulen" in german
+    assert set(study.answers()["outcome"]) & {"x1", "x2"}
