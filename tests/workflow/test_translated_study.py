@@ -116,7 +116,7 @@ def test_a_drafted_language_can_be_studied(study, fake):
 
 
 @pytest.mark.model
-def test_english_articles_go_through_a_real_translator_and_reader(tmp_path):
+def test_english_articles_go_through_a_real_translator_and_reader_to_a_report(tmp_path):
     CorpusFolder(tmp_path / "news")
     real = {
         "translator": "flan-t5-base",
@@ -125,7 +125,10 @@ def test_english_articles_go_through_a_real_translator_and_reader(tmp_path):
         "layouts": 2,
     }
     study = Study(tmp_path, SETTINGS | real)
-    study.run("answers")
+    study.run()
     german = (tmp_path / "translations/study/deu/town-budget.txt").read_text(encoding="utf-8")
     assert "Die Schulen" in german
     assert set(study.answers()["outcome"]) & {"x1", "x2"}
+    assert "25 machine-translated by google/flan-t5-base" in (study.results / "report.html").read_text(
+        encoding="utf-8"
+    )

@@ -5,7 +5,8 @@ from crossneedle.translation import wiring as translation
 
 ROUND = f"{WORK}/translation/{{task}}/{{round}}"
 ROUND_LOGS = f"{LOGS}/translation/{{task}}_{{round}}"
-TRANSLATES_HERE = not isinstance(SETTINGS.model_catalog.get(SETTINGS.translator), LocalEntry)
+TRANSLATOR = SETTINGS.model_catalog.get(SETTINGS.translator)
+TRANSLATION_COMMAND = "{resources.python:q} -I {resources.job:q} {input.plan:q}/shard.json {output:q} {log:q}"
 
 
 wildcard_constraints:
@@ -20,8 +21,13 @@ def corpus_of_task(wildcards):
 def finished_round(task, name):
     """Nothing where the store has it all, so that no job queues for a GPU."""
     plan = Path(checkpoints.plan_translation.get(task=task, round=name).output.plan)
-    done = plan.with_name("done.here" if TRANSLATES_HERE else "done.cluster")
-    return [str(done)] if (plan / "shard.json").exists() else []
+    if not (plan / "shard.json").exists():
+        return []
+    done = plan.with_name("done.api" if TRANSLATOR.backend == "openai" else "done.shard")
+    if not done.exists():
+        # Awaited here and no input, or a change to any setting would run a finished round again.
+        checkpoints.prepare_translator.get(task=task, round=name)
+    return [str(done)]
 
 
 def finished_rounds(task):
@@ -29,8 +35,14 @@ def finished_rounds(task):
     return first and first + finished_round(task, "retries")
 
 
-def translator_interpreter(wildcards, input):
-    return (Path(input.engine).exists() and read_json(Path(input.engine))["python"]) or sys.executable
+def translator_interpreter(wildcards):
+    engine = Path(ROUND.format(**wildcards), "engine.json")
+    return (engine.exists() and read_json(engine)["gpu_python"]) or sys.executable
+
+
+def translation_needs(wildcards):
+    folder = Path(ROUND.format(**wildcards))
+    return ShardNeeds.read(TRANSLATOR, folder / "plan", "shard", folder / "fetched.json")
 
 
 checkpoint plan_translation:
@@ -56,13 +68,14 @@ checkpoint plan_translation:
 
 
 # Every translation waits for this, so that none is paid for in a study that cannot finish.
-rule prepare_translator:
+checkpoint prepare_translator:
     input:
         plan=rules.plan_translation.output.plan,
         corpus=corpus_of_task,
         checked=lambda wildcards: rules.check_inputs.output if wildcards.task == "corpus" else [],
     output:
         engine=f"{ROUND}/engine.json",
+        fetched=f"{ROUND}/fetched.json",
     log:
         f"{ROUND_LOGS}_prepare.log",
     localrule: True
@@ -79,26 +92,39 @@ rule prepare_translator:
 rule translate_shard:
     input:
         plan=rules.plan_translation.output.plan,
-        engine=ancient(rules.prepare_translator.output.engine),
     output:
-        f"{ROUND}/done.cluster",
+        f"{ROUND}/done.shard",
     log:
         f"{ROUND_LOGS}_translate.log",
+    retries: 2 if workflow.non_local_exec else 0
     conda:
         ENVIRONMENT
-    threads: workflow.cores if workflow.local_exec else 4
+    threads: lambda wildcards: workflow.cores if workflow.local_exec else 4 * max(1, TRANSLATOR.gpus_needed)
     resources:
+        gpu=lambda wildcards: TRANSLATOR.gpus_needed,
+        mem_mb=lambda wildcards, attempt: translation_needs(wildcards).memory_mb(attempt),
+        runtime=lambda wildcards, attempt: translation_needs(wildcards).minutes(attempt),
         python=translator_interpreter,
         job=str(WORKFLOW / "scripts" / "answer_shard.py"),
     shell:
-        "{resources.python:q} -I {resources.job:q} {input.plan:q}/shard.json {output:q} {log:q}"
+        TRANSLATION_COMMAND
 
 
-use rule translate_shard as translate_here with:
+rule translate_by_api:
+    input:
+        plan=rules.plan_translation.output.plan,
     output:
-        f"{ROUND}/done.here",
+        f"{ROUND}/done.api",
+    log:
+        f"{ROUND_LOGS}_translate.log",
     localrule: True
-    threads: 1
+    conda:
+        ENVIRONMENT
+    resources:
+        python=sys.executable,
+        job=str(WORKFLOW / "scripts" / "answer_shard.py"),
+    shell:
+        TRANSLATION_COMMAND
 
 
 if SETTINGS.translator:

@@ -17,4 +17,5 @@ with reporting(snakemake.log[0]):
         json.loads(snakemake.params.needles).get("files", {}),
         snakemake.params.runs_here,
         Path(snakemake.output.engine),
+        Path(snakemake.output.fetched),
     )

@@ -1,6 +1,6 @@
 """Plan a round of translation: the first attempts, or the retries of those that failed.
 
-A plan is a folder. It holds `shard.json` if there is anything to ask.
+A plan is a folder. It holds `plan.json` and `shard.json` if there is anything to ask.
 """
 
 import shutil
@@ -9,11 +9,16 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from crossneedle.config.schema import Study
+from crossneedle.core.files import write_json
 from crossneedle.corpus.model import Corpus
-from crossneedle.inference.shards import Shard
+from crossneedle.inference.sharding import tree_tokens
+from crossneedle.inference.shards import Shard, dump_model
 from crossneedle.translation.drafts import wanted_passages
 from crossneedle.translation.pending import lacking_versions, passages_of
 from crossneedle.translation.translator import Translator
+
+# For the time that a job asks of a cluster: unlike an answer, a translation is mostly decoding.
+_WORK_PER_PROMPT_TOKEN = 4
 
 
 def plan_translation(study: Study, corpus: Path | None, plan: Path, *, retrying: bool) -> None:
@@ -28,6 +33,8 @@ def plan_translation(study: Study, corpus: Path | None, plan: Path, *, retrying:
     if requests := translator.next_requests(passages):
         label = f"{translator.model.id}, {'retrying translations' if retrying else 'translating'}"
         Shard(translator.model, requests, label).save(plan / "shard.json")
+        work = {"shard": {"tokens": _WORK_PER_PROMPT_TOKEN * tree_tokens(requests)}}
+        write_json(plan / "plan.json", {"model": dump_model(translator.model), "shards": work})
 
 
 @contextmanager

@@ -11,9 +11,9 @@ from crossneedle.corpus.model import Corpus
 from crossneedle.design.build import checked_design
 from crossneedle.design.study import DesignSettings
 from crossneedle.inference.engines import gpu_interpreter
+from crossneedle.inference.fetching import fetch_model
 from crossneedle.inference.hub import model_folder
 from crossneedle.inference.shards import Shard
-from crossneedle.store.answers import Answers
 
 
 def prepare_translator(
@@ -23,26 +23,22 @@ def prepare_translator(
     needle_files: Mapping[str, str],
     runs_here: bool,
     engine_out: Path,
+    fetched_out: Path,
 ) -> None:
     """With no `corpus`, it is needle files that are translated, and no reader follows."""
     shard = Shard.load(plan / "shard.json")
-    model, python = shard.model, None
-    answers = Answers(model.store, model.identity).refresh()
-    if not all(answers.settled(request.key, request.limits) for request in shard.requests):
-        if corpus:
-            checked_design(
-                DesignSettings.model_validate(study.model_dump()), Corpus.load(corpus), needle_files
-            )
-        # A new translation makes new prompts, so every reader will have to run.
-        entries = {name: study.model_catalog[name] for name in (model.id, *(study.models if corpus else ()))}
-        if on_gpu := {name: entry for name, entry in entries.items() if needs_gpu_environment(entry)}:
-            found = gpu_interpreter(on_gpu, str(study.vllm_python) if study.vllm_python else None, runs_here)
-            python = found if model.id in on_gpu else None
-        if isinstance(model.entry, LocalEntry):
-            if any(request.facts["attempt"] == 0 for request in shard.requests):
-                _check_targets(shard, model_folder(model.entry, model.identity.revision, weights=False))
-            model_folder(model.entry, model.identity.revision)
-    write_json(engine_out, {"python": python})
+    model = shard.model
+    if corpus:
+        checked_design(DesignSettings.model_validate(study.model_dump()), Corpus.load(corpus), needle_files)
+    # A new translation makes new prompts, so every reader will have to run.
+    entries = {name: study.model_catalog[name] for name in (model.id, *(study.models if corpus else ()))}
+    on_gpu = {name: entry for name, entry in entries.items() if needs_gpu_environment(entry)}
+    vllm_python = str(study.vllm_python) if study.vllm_python else None
+    python = gpu_interpreter(on_gpu, vllm_python, runs_here) if on_gpu else None
+    if isinstance(model.entry, LocalEntry) and any(one.facts["attempt"] == 0 for one in shard.requests):
+        _check_targets(shard, model_folder(model.entry, model.identity.revision, weights=False))
+    fetch_model(plan, fetched_out)
+    write_json(engine_out, {"gpu_python": python if model.id in on_gpu else None})
 
 
 def _check_targets(shard: Shard, folder: Path) -> None:
