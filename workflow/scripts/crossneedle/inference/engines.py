@@ -10,9 +10,9 @@ from pathlib import Path
 from crossneedle.config.base import Entry
 from crossneedle.config.local import VllmEntry, needs_gpu_environment
 from crossneedle.core.cards import installed_cards, visible_cards
+from crossneedle.core.environments import built_environment
 from crossneedle.core.errors import UserError
 from crossneedle.core.files import read_json, write_json
-from crossneedle.core.paths import WORKFLOW, home
 from crossneedle.inference.shards import parse_model
 
 # Imports neither library: that takes a minute, and can fail on a login node.
@@ -42,7 +42,8 @@ def gpu_interpreter(entries: Mapping[str, Entry], vllm_python: str | None, runs_
         python = sys.executable  # as after `pip install`, whose PyTorch has CUDA
     if (python is None or _needs_cuda(python, entries)) and runs_here:
         _check_cards(entries)
-    return python or _built()
+    alternative = "set `vllm_python` to an interpreter that has vLLM"
+    return python or str(built_environment("vllm", alternative) / "bin" / "python")
 
 
 def _uses_vllm(entries: Mapping[str, Entry]) -> bool:
@@ -88,13 +89,3 @@ def _check_cards(entries: Mapping[str, Entry]) -> None:
                 f"{model_id} asks for {entry.gpus_needed} GPUs, and {cards} can be seen here.\n"
                 "Lower `gpus` in its entry, or check CUDA_VISIBLE_DEVICES."
             )
-
-
-def _built() -> str:
-    prefix, envs = home() / "vllm", WORKFLOW / "envs"
-    if subprocess.run(["bash", envs / "build.sh", envs / "vllm.yaml", prefix], check=False).returncode:
-        raise UserError(
-            "The vLLM environment could not be built, for the reason above.\n"
-            "Run again to retry, or set `vllm_python` to an interpreter that has vLLM."
-        )
-    return str(prefix / "bin" / "python")
