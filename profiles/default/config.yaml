@@ -2,3 +2,4 @@
 keep-going: true # one broken model holds up no other
 rerun-incomplete: true # answers are safe in the store, so a killed job simply runs again
 nolock: true # the workflow takes a lock of its own, which ends with the process
+scheduler: greedy # starts no solver for each job
