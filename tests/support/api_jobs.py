@@ -1,17 +1,26 @@
 """Run the `openai` back end as its job does, without Snakemake."""
 
 import io
+import subprocess
+import sys
+import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import pytest
+
 from crossneedle.config.entries import parse_entry
 from crossneedle.core.hashing import text_digest
+from crossneedle.inference.api import batch, batch_calls, retries
 from crossneedle.inference.job import answer_shard
 from crossneedle.inference.protocol import Model, Request
 from crossneedle.inference.shards import Shard
 from crossneedle.store.answers import Answers, Limits
 from crossneedle.store.keys import Identity
 from crossneedle.store.spending import Spending
+from crossneedle.inputs.notices import notice
+from support.fake_openai import FakeOpenAI
+from support.studies import ROOT
 
 KEY = "sk-fake-0123456789abcdefghij"
 
@@ -58,6 +67,17 @@ class Job:
         answer_shard(self.shard(**changes), io.StringIO())
         return self.replies()
 
+    def start(self, **changes):
+        """As a process of its own, whose log is `store`/log."""
+        shard = self.store / f"shard{time.monotonic_ns()}.json"
+        self.shard(**changes).save(shard)
+        script = ROOT / "workflow" / "scripts" / "answer_shard.py"
+        command = [sys.executable, "-I", script, shard, self.store / "done", self.store / "log"]
+        return subprocess.Popen(command, stderr=subprocess.DEVNULL)
+
+    def statuses(self, **changes):
+        return [reply.status for reply in self.run(**changes)]
+
     def replies(self):
         """For each prompt its stored reply, or None."""
         shard = self.shard()
@@ -66,3 +86,33 @@ class Job:
 
     def spent(self):
         return Spending(self.store, self.study).total()
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.005)
+
+
+@pytest.fixture
+def fake(monkeypatch):
+    """The fake API, also in the place of the hosted one. Pauses are cut short."""
+    monkeypatch.setattr(retries, "FIRST_PAUSE", 0.002)
+    monkeypatch.setattr(batch, "FIRST_PAUSE", 0.002)
+    monkeypatch.setattr(batch_calls, "SECONDS_TO_APPEAR", 0.1)
+    getattr(notice, "cache_clear", lambda: None)()
+    with FakeOpenAI() as server:
+        monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+        monkeypatch.setenv("OPENAI_API_KEY", KEY)
+        yield server
+
+
+@pytest.fixture
+def served(fake, tmp_path):
+    return Job(tmp_path, {"name": "some-model", "base_url": fake.url})
+
+
+@pytest.fixture
+def hosted(fake, tmp_path):
+    return Job(tmp_path, {"name": "gpt-5.2-2025-12-11"})

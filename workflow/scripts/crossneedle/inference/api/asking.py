@@ -2,14 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 from crossneedle.config.api import ApiEntry
 from crossneedle.inference.api import estimates
 from crossneedle.inference.api.budget import Budget, CapReached
 from crossneedle.inference.api.faults import Fault
-from crossneedle.inference.api.parameters import Bodies, settings_in
-from crossneedle.inference.api.replies import reply_of, reply_to_fault, tier_of, usage_in
+from crossneedle.inference.api.parameters import Bodies, sent_details, settings_in
+from crossneedle.inference.api.replies import reply_of, reply_to_fault, shortened, tier_of, usage_in
 from crossneedle.inference.api.retries import Caller, Stopping
 from crossneedle.inference.api.shortening import Shortening, looks_like_a_window
 from crossneedle.inference.protocol import Request
@@ -19,11 +18,6 @@ from crossneedle.store.spending import new_id
 _SECONDS_BETWEEN_LOOKS_AT_THE_CAP = 0.05
 _TOKENS_AT_A_JOIN = 8
 _PROBE_LIMITS = Limits(answer_budget=16, window=None)
-
-
-def sent_details(settings: dict[str, Any]) -> dict[str, Any]:
-    """What our choices became."""
-    return {name: settings.get(name) for name in ("temperature", "reasoning_effort")}
 
 
 class Asker:
@@ -55,7 +49,7 @@ class Asker:
             bound = first.prompt_tokens + estimates.most(request.question) + _TOKENS_AT_A_JOIN
         reply = self._send(request, shared, bound)
         if self._shortening.happened(request, reply.prompt_tokens):
-            return replace(reply, status="overflow", text="", details=reply.details | {"shortened": True})
+            return shortened(reply)
         if reply.status == "cut_off" and self._reached_the_window(reply, limits):
             return replace(reply, details=reply.details | {"cut_by_window": True})
         return reply

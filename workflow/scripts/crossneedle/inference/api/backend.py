@@ -8,6 +8,7 @@ from urllib.parse import quote
 from crossneedle.config.api import ApiEntry
 from crossneedle.core.errors import UserError
 from crossneedle.inference.api.asking import Asker
+from crossneedle.inference.api.batch import BatchRun
 from crossneedle.inference.api.budget import Budget, CapReached
 from crossneedle.inference.api.faults import Fault
 from crossneedle.inference.api.lifetimes import check_lifetime, shutdown_problem
@@ -15,7 +16,7 @@ from crossneedle.inference.api.live import LiveRun
 from crossneedle.inference.api.parameters import Bodies
 from crossneedle.inference.api.prices import no_price_message, tariff_of
 from crossneedle.inference.api.retries import Caller
-from crossneedle.inference.api.server import served_models, token_counter
+from crossneedle.inference.api.server import served_windows, token_counter
 from crossneedle.inference.protocol import Model, Request, Save
 from crossneedle.inputs.notices import notice
 from crossneedle.store.answers import Reply
@@ -62,14 +63,18 @@ class ApiBackend:
 
     def _ask(self, caller: Caller, budget: Budget, missing: dict[str, Request], save: Save) -> None:
         entry = self._entry
-        count = window = None
-        if entry.hosted:
-            self._check_hosted_model(caller)
-        else:
-            window = served_models(caller.connection).get(entry.name)
-            count = token_counter(caller.connection, entry.name)
-        asker = Asker(entry, caller, self._bodies, budget, count, window)
-        LiveRun(asker, list(missing.values()), save, caller.stopping).run(entry.concurrency)
+        with closing(BatchRun(self._model, caller, self._bodies, budget, missing, save)) as batches:
+            # In any mode, and even of a model that has since been shut down: they are paid for.
+            batches.pick_up()
+            if missing and entry.hosted:
+                self._check_hosted_model(caller)
+            if entry.mode == "batch":
+                batches.run()
+        if missing:
+            window = None if entry.hosted else served_windows(caller.connection).get(entry.name)
+            count = None if entry.hosted else token_counter(caller.connection, entry.name)
+            asker = Asker(entry, caller, self._bodies, budget, count, window)
+            LiveRun(asker, list(missing.values()), save, caller.stopping).run(entry.concurrency)
 
     def _check_hosted_model(self, caller: Caller) -> None:
         name, described = self._entry.name, {}

@@ -8,15 +8,17 @@ import regex
 
 from crossneedle.inference.protocol import Request
 
-# Tokens per character of a large multilingual vocabulary. benchmarks/api_estimates.py measures the error.
+# Tokens per character, by the first class that holds it, fitted to OpenAI's o200k_base on half of NTREX.
 _RATES = {
-    r"[\x00-\x7f]": 0.21,
+    "[A-Za-z]": 0.225,
+    r"\s": 0.0,
     r"\p{Latin}": 0.9,
-    r"\p{Han}": 0.8,
-    r"\p{Cyrillic}": 0.29,
+    r"\p{Cyrillic}": 0.31,
+    r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]": 0.79,
+    r"[\p{Letter}\p{Mark}]": 0.4,
 }
 _CLASSES = [(regex.compile(f"{characters}+"), rate) for characters, rate in _RATES.items()]
-_OTHER_RATE = 0.5
+_OTHER_RATE = 1.0
 
 _DENSE = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]")
 _UNSPACED = regex.compile(r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]")

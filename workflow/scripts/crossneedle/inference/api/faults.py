@@ -36,10 +36,11 @@ _LONGEST_MESSAGE = 400
 
 class Fault(Exception):
     def __init__(
-        self, kind: Kind, message: str, *, maybe_billed: bool = False, retry_after: float | None = None
+        self, kind: Kind, message: str, *, status: int | None = None, maybe_billed: bool = False, retry_after: float | None = None
     ) -> None:
         super().__init__(message)
         self.kind = kind
+        self.status = status
         self.maybe_billed = maybe_billed
         self.retry_after = retry_after
 
@@ -61,6 +62,7 @@ def fault_of(status: int, body: Any, headers: Mapping[str, str] | None = None) -
     return Fault(
         _kind(status, message),
         message,
+        status=status,
         maybe_billed=status in (200, *_GATEWAY_TIMEOUTS),
         retry_after=_retry_after(headers or {}),
     )

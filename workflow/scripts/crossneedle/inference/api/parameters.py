@@ -132,5 +132,10 @@ def settings_in(body: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in body.items() if name not in ("messages", "prompt")}
 
 
+def sent_details(settings: dict[str, Any]) -> dict[str, Any]:
+    """What our choices became."""
+    return {name: settings.get(name) for name in ("temperature", "reasoning_effort")}
+
+
 def encoded(value: object) -> bytes:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode()

@@ -1,6 +1,6 @@
 """From a server's completion, which may lack any field, to a reply with a status."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from crossneedle.config.api import Mode
@@ -88,6 +88,11 @@ def reply_to_fault(fault: Fault, details: dict[str, Any]) -> Reply | None:
         known = {name: value for name, value in details.items() if value is not None}
         return Reply(fault.kind, details=known | {"error": str(fault)})
     return None
+
+
+def shortened(reply: Reply) -> Reply:
+    """The answer to part of a prompt is no answer to the prompt."""
+    return replace(reply, status="overflow", text="", details=reply.details | {"shortened": True})
 
 
 def _parts(content: Any, kind: str, *, plain: bool = True) -> str:

@@ -80,7 +80,7 @@ class Caller:
         entry, url, variable = self._entry, self.connection.url, key_variable(self._entry)
         if fault.kind == "key":
             # What the server said is left out, since it often repeats part of the key.
-            status = " ".join(str(fault).split()[:2])
+            status = f"HTTP {fault.status}"
             return UserError(
                 f"{self._model_id}: {url} does not accept the key in {variable} ({status}).\n"
                 f"Set {variable} to a key that may use {entry.name}, and run again."

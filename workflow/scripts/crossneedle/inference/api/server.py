@@ -9,7 +9,7 @@ from crossneedle.inference.api.connection import Connection
 from crossneedle.inference.api.faults import Fault
 
 
-def served_models(connection: Connection) -> dict[str, int | None]:
+def served_windows(connection: Connection) -> dict[str, int | None]:
     """Each model's window, which vLLM gives."""
     with suppress(Fault, KeyError, TypeError, AttributeError):
         windows = {

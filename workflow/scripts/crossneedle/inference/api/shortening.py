@@ -1,7 +1,8 @@
 """Notice a server that silently shortens prompts to fit its window, as Ollama does.
 
-A low count alone proves nothing: some servers leave out what they had cached. So a count that is too low,
-or that sits at a likely window, is checked with a probe: the same prompt behind a new first line.
+A low count alone proves nothing: a tokenizer may be efficient, and some servers leave out what they had
+cached. So a count that is low, or that sits at a likely window, is checked with a probe: the same prompt
+behind a new first line, which no cache holds, and if need be with padding that must show in the count.
 """
 
 import threading
@@ -12,30 +13,38 @@ from crossneedle.inference.api import estimates
 from crossneedle.inference.protocol import Request
 from crossneedle.store.spending import new_id
 
-_PADDING = " and so on" * 20
+_PADDING = " cat 7 red" * 50
+_FEWEST_PADDING_TOKENS = 120
 # What a server keeps free, or keeps of the start, when it cuts.
 _SLACK = 5
 _SMALLEST_WINDOW = 512
 # Pieces that are counted apart differ by a token or two from their join.
 _ERROR_PER_PIECE = 2
+_LOW_SHARE_OF_LIKELY = 0.7
+
+Probe = Callable[[Request], int | None]
+
+
+def _near_a_power_of_two(tokens: int) -> bool:
+    power = 1 << (tokens + _SLACK).bit_length() - 1
+    return power >= _SMALLEST_WINDOW and abs(tokens - power) <= _SLACK
 
 
 def looks_like_a_window(tokens: int) -> bool:
-    power_of_two = abs(tokens - _SMALLEST_WINDOW) <= _SLACK or (tokens + _SLACK) % 1024 <= 2 * _SLACK
-    return tokens >= _SMALLEST_WINDOW - _SLACK and (power_of_two or tokens % 1000 == 0)
+    round_number = (tokens + _SLACK) % 1024 <= 2 * _SLACK or tokens % 1000 == 0
+    return _near_a_power_of_two(tokens) or (tokens >= _SMALLEST_WINDOW and round_number)
 
 
 class Shortening:
-    def __init__(
-        self, count: Callable[[str], int] | None, probe: Callable[[Request], int | None] | None
-    ) -> None:
+    def __init__(self, count: Callable[[str], int] | None, probe: Probe | None) -> None:
         """`count` is the server's own tokenizer. `probe` gives a prompt's reported tokens, if it is taken."""
         self._count = count
         self._probe = probe
         self._probing = threading.Lock()
         self._highest = 0
+        self._low_share = _LOW_SHARE_OF_LIKELY
+        self._cut_to: int | None = None
         self._whole_contexts: set[tuple[str, ...]] = set()
-        self.window: int | None = None
 
     def fewest(self, request: Request) -> int:
         if self._count is None:
@@ -45,42 +54,49 @@ class Shortening:
     def happened(self, request: Request, reported: int | None) -> bool:
         if reported is None:
             return False
-        fewest = self.fewest(request)
         if self._probe is None:
-            return reported < fewest
-        if reported >= fewest and not self._may_be_the_window(reported):
-            self._highest = max(self._highest, reported)
-            return False
-        with self._probing:
-            return self._confirmed(request, reported, fewest, self._probe)
-
-    def _may_be_the_window(self, tokens: int) -> bool:
-        return self._count is None and tokens + _SLACK >= self._highest and looks_like_a_window(tokens)
-
-    def _confirmed(
-        self, request: Request, reported: int, fewest: int, probe: Callable[[Request], int | None]
-    ) -> bool:
-        if self.window is not None and (fewest > self.window or abs(reported - self.window) <= _SLACK):
+            return reported < self.fewest(request)
+        if self._at_the_known_cut(reported):
             return True
-        if reported < fewest and request.context in self._whole_contexts:
-            return False
-        tokens = reported if reported >= fewest else probe(_uncached(request))
-        if tokens is not None and tokens >= fewest and self._may_be_the_window(tokens):
-            longer = probe(_uncached(request, _PADDING))
-            if longer is not None and longer <= tokens + _SLACK:
-                fewest = tokens + 1
-            else:
-                tokens = longer
-        if tokens is not None and tokens < fewest:
-            self.window = tokens
+        if self._doubtful(request, reported):
+            with self._probing:
+                return self._at_the_known_cut(reported) or self._confirmed(request, self._probe)
+        self._highest = max(self._highest, reported)
+        return False
+
+    def _at_the_known_cut(self, tokens: int) -> bool:
+        return self._cut_to is not None and abs(tokens - self._cut_to) <= _SLACK
+
+    def _doubtful(self, request: Request, tokens: int) -> bool:
+        if tokens < self.fewest(request):
             return True
-        self._highest = max(self._highest, tokens or reported + _SLACK + 1)
+        if self._count is not None:
+            return False
+        # Some servers cut to half of their window, so a power of two is doubtful even below the highest.
+        at_a_window = looks_like_a_window if tokens + _SLACK >= self._highest else _near_a_power_of_two
+        return at_a_window(tokens) or tokens < self._low_share * estimates.of_prompt(estimates.likely, request)
+
+    def _confirmed(self, request: Request, probe: Probe) -> bool:
+        if request.context in self._whole_contexts:
+            return False
+        tokens = probe(_uncached(request))
+        if tokens is not None and self._doubtful(request, tokens) and self._is_cut(request, tokens, probe):
+            self._cut_to = tokens
+            return True
+        if tokens is not None:
+            self._highest = max(self._highest, tokens)
+            share = tokens / estimates.of_prompt(estimates.likely, request)
+            self._low_share = min(self._low_share, 0.9 * share)
         if request.context:
             self._whole_contexts.add(request.context)
         return False
 
+    def _is_cut(self, request: Request, tokens: int, probe: Probe) -> bool:
+        if tokens < self.fewest(request):
+            return True
+        padded = probe(_uncached(request, _PADDING))
+        return padded is not None and padded < tokens + _FEWEST_PADDING_TOKENS
+
 
 def _uncached(request: Request, padding: str = "") -> Request:
-    return replace(
-        request, context=(f"{new_id()[:6]}\n", *request.context), question=request.question + padding
-    )
+    return replace(request, context=(f"{new_id()[:6]}\n", *request.context), question=request.question + padding)

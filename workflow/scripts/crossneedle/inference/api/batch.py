@@ -1,0 +1,225 @@
+"""Submit what is missing in batches, wait for them, and pick up those of an earlier run."""
+
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import replace
+from typing import IO, Any
+
+from crossneedle.config.api import ApiEntry
+from crossneedle.core.errors import UserError
+from crossneedle.inference.api import estimates
+from crossneedle.inference.api.batch_calls import BatchCalls
+from crossneedle.inference.api.batch_results import Results, results_of
+from crossneedle.inference.api.budget import Budget, CapReached
+from crossneedle.inference.api.faults import Fault, fault_of
+from crossneedle.inference.api.parameters import Bodies, encoded, settings_in
+from crossneedle.inference.api.retries import Caller
+from crossneedle.inference.protocol import Model, Request, Save
+from crossneedle.inputs.notices import notice
+from crossneedle.store.answers import Answers, Record
+from crossneedle.store.batches import Batches, Item, Submission
+from crossneedle.store.spending import Spending, new_id
+
+MOST_REQUESTS = 50_000
+MOST_BYTES = 190_000_000  # of 200 MB
+FIRST_PAUSE = 0.5
+_LONGEST_PAUSE = 60.0
+_MOST_FRUITLESS = 4
+_FINAL = ("completed", "failed", "expired", "cancelled")
+
+
+class BatchRun:
+    """`save` removes a request from `missing`."""
+
+    def __init__(
+        self, model: Model, caller: Caller, bodies: Bodies, budget: Budget, missing: dict[str, Request], save: Save
+    ) -> None:
+        assert isinstance(model.entry, ApiEntry)
+        self._model = model
+        self._entry = model.entry
+        self._bodies = bodies
+        self._budget = budget
+        self._missing = missing
+        self._save = save
+        self._batches = Batches(model.store, model.identity)
+        self._calls = BatchCalls(caller, self._batches, bodies.path)
+        self._open = self._batches.open()
+        self._queue_tokens = self._entry.batch_tokens
+        self._fruitless = 0
+        self._problem: Exception | None = None
+
+    def close(self) -> None:
+        self._batches.close()
+
+    def pick_up(self) -> None:
+        """Take in what earlier runs submitted, waiting for every batch that holds a missing request."""
+        for submission in list(self._open):
+            if not submission.batch_id and not (submission.file_id and self._calls.find(submission)):
+                self._end(submission, 0)
+        self._collect()
+        if self._entry.mode != "batch":
+            if self._awaited():
+                notice(
+                    f"{self._model.id}: waiting for a batch of an earlier run, so as not to pay twice. To go "
+                    "on sooner, cancel it with the provider: what it has finished is kept."
+                )
+            self._wait_while(self._awaited)
+        # What failed then may have been mended since.
+        self._problem, self._fruitless = None, 0
+
+    def run(self) -> None:
+        def submit_and_go_on() -> bool:
+            while self._problem is None and self._submit():
+                pass
+            if self._missing and not self._open and self._problem is None:
+                self._check_the_cap()
+            return bool(self._awaited() or (self._missing and (self._open or self._problem is None)))
+
+        self._wait_while(submit_and_go_on)
+        if self._missing and self._problem is not None:
+            raise self._problem
+
+    def _wait_while(self, unfinished: Callable[[], bool]) -> None:
+        pause = FIRST_PAUSE
+        while unfinished():
+            time.sleep(pause)
+            pause = FIRST_PAUSE if self._collect() else min(1.5 * pause, _LONGEST_PAUSE)
+
+    def _awaited(self) -> bool:
+        return any(item.key in self._missing for submission in self._open for item in submission.items)
+
+    def _check_the_cap(self) -> None:
+        first = next(iter(self._missing.values()))
+        if not self._budget.spending.may_ease() and self._budget.most(first, "batch") > self._budget.room():
+            raise CapReached
+
+    def _submit(self) -> bool:
+        with tempfile.TemporaryFile() as file:
+            submission = self._fill(file)
+            if submission is None:
+                return False
+            self._batches.begin(submission)
+            self._open.append(submission)
+            if not self._budget.reserve(submission.id, sum(item.most_usd for item in submission.items)):
+                self._end(submission, 0)
+                return False
+            try:
+                self._calls.create(submission, self._calls.upload(file))
+            except (Fault, UserError):
+                # Otherwise the batch may exist, and the next run looks for it.
+                if not self._calls.in_doubt:
+                    self._end(submission, 0)
+                raise
+        notice(
+            f"{self._model.id}: submitted {len(submission.items):,} requests as {submission.batch_id}, which "
+            "may take 24 hours. You can stop this run: the next one picks the batch up."
+        )
+        return True
+
+    def _fill(self, file: IO[bytes]) -> Submission | None:
+        """The next requests that fit the file, the queue and the cap."""
+        submitted = {item.key for submission in self._open for item in submission.items}
+        waiting = [request for key, request in self._missing.items() if key not in submitted]
+        sharing = Counter(request.context for request in waiting)
+        queue_room = self._queue_tokens - sum(submission.tokens for submission in self._open)
+        money = self._budget.room()
+        submission = Submission(new_id(), self._model.study, [], 0, {})
+        for request in waiting[:MOST_REQUESTS]:
+            tokens, most = estimates.of_prompt(estimates.likely, request), self._budget.most(request, "batch")
+            alone = not submission.items and not self._open
+            if most > money or (submission.tokens + tokens > queue_room and not alone):
+                break
+            body = self._bodies.body(request, "batch", shared=sharing[request.context] > 1)
+            line = {"custom_id": request.key, "method": "POST", "url": self._calls.endpoint, "body": body}
+            written = encoded(line) + b"\n"
+            if submission.items and file.tell() + len(written) > MOST_BYTES:
+                break
+            file.write(written)
+            limits, fewest = request.limits, estimates.of_prompt(estimates.fewest, request)
+            submission.items.append(
+                Item(request.key, limits.answer_budget, limits.window, request.stop, fewest, most)
+            )
+            submission.tokens += tokens
+            submission.settings = settings_in(body)
+            money -= most
+        return submission if submission.items else None
+
+    def _collect(self) -> bool:
+        before = len(self._open)
+        for submission in list(self._open):
+            batch = self._calls.look_up(submission)
+            if batch.get("status") in _FINAL:
+                self._take(submission, batch)
+        return len(self._open) < before
+
+    def _take(self, submission: Submission, batch: dict[str, Any]) -> None:
+        files = [self._calls.lines(batch[name]) for name in ("output_file_id", "error_file_id") if batch.get(name)]
+        results = results_of(submission, (line for lines in files for line in lines or ()), self._budget)
+        answered = len(results.replies)
+        if None in files or (batch.get("request_counts") or {}).get("completed", 0) > answered + len(results.faults):
+            notice(f"The results of {submission.batch_id} are gone, so what it lacks is asked again.")
+            received = {item.key for item, _ in results.replies}
+            results.cost += sum(item.most_usd for item in submission.items if item.key not in received)
+        # Before the answers: once the last is stored, no later run comes back here.
+        self._settle(submission, results.cost)
+        self._store(results)
+        self._end(submission, results.cost)
+        errors = (batch.get("errors") or {}).get("data") or []
+        self._learn(submission, [*results.faults, *(fault_of(400, error) for error in errors)], answered)
+
+    def _store(self, results: Results) -> None:
+        with closing(Answers(self._model.store, self._model.identity)) as answers:
+            for item, reply in results.replies:
+                request = self._missing.get(item.key)
+                if request and Record(reply, item.limits, 0).settles(request.limits):
+                    self._save(replace(request, limits=item.limits), reply)
+                elif not answers.refresh().settled(item.key, item.limits):
+                    # The study has changed since, but this answer is paid for.
+                    answers.add(item.key, item.limits, reply)
+
+    def _learn(self, submission: Submission, faults: list[Fault], answered: int) -> None:
+        """Make the next batch one that can succeed, or note why none can."""
+        if answered:
+            self._fruitless = 0
+        for fault in {str(fault): fault for fault in faults}.values():
+            if "token_limit_exceeded" in str(fault):
+                self._shrink_queue(submission)
+                return
+            if fault.kind == "rejected" and self._bodies.adapt(submission.settings, str(fault)):
+                return
+            if not fault.passing:
+                self._problem = self._problem or fault
+        self._fruitless += not answered
+        if self._fruitless >= _MOST_FRUITLESS and self._problem is None:
+            last = f", last with: {faults[0]}" if faults else "."
+            self._problem = UserError(
+                f"{self._model.id}: {self._fruitless} batches in a row gave no answer{last}\n"
+                "The answers so far are stored. Run again later, or set `mode` to flex or live in its entry."
+            )
+
+    def _shrink_queue(self, failed: Submission) -> None:
+        if len(failed.items) == 1 and not self._open:
+            self._problem = UserError(
+                f"{self._model.id}: the account's batch queue has no room for even one prompt.\n"
+                "Run again when its other batches have ended, or set `mode` to flex or live in its entry."
+            )
+        queued = sum(submission.tokens for submission in self._open)
+        self._queue_tokens = min(self._queue_tokens, queued + failed.tokens // 2)
+        notice(
+            f"{self._model.id}: a batch was too large for the account's queue, so smaller ones follow. "
+            "Set `batch_tokens` in its entry to the account's limit to save this step."
+        )
+
+    def _settle(self, submission: Submission, cost: float) -> None:
+        if any(item.most_usd for item in submission.items):
+            with closing(Spending(self._model.store, submission.study)) as spending:
+                spending.settle(submission.id, cost)
+
+    def _end(self, submission: Submission, cost: float) -> None:
+        self._settle(submission, cost)
+        self._batches.end(submission)
+        self._open.remove(submission)
+        self._calls.delete_input(submission)
