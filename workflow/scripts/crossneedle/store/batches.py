@@ -49,11 +49,10 @@ class Batches:
         merged: dict[str, dict[str, Any]] = {}
         for line in Journal(self.folder).read_new():
             merged.setdefault(line["id"], {}).update(line)
-        return [
-            Submission(**fields | {"items": [Item(*item) for item in fields["items"]]})
-            for fields in merged.values()
-            if "items" in fields and not fields.get("closed")
-        ]
+        unfinished = [fields for fields in merged.values() if "items" in fields and "closed" not in fields]
+        for fields in unfinished:
+            fields["items"] = [Item(*item) for item in fields["items"]]
+        return [Submission(**fields) for fields in unfinished]
 
     def begin(self, submission: Submission) -> None:
         about = {name: getattr(submission, name) for name in ("study", "tokens", "settings")}

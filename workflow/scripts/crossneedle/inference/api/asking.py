@@ -15,7 +15,7 @@ from crossneedle.inference.protocol import Request
 from crossneedle.store.answers import Limits, Reply
 from crossneedle.store.spending import new_id
 
-_SECONDS_BETWEEN_LOOKS_AT_THE_CAP = 0.05
+_FIRST_WAIT_FOR_MONEY, _LONGEST_WAIT_FOR_MONEY = 0.01, 2.0
 _TOKENS_AT_A_JOIN = 8
 _PROBE_LIMITS = Limits(answer_budget=16, window=None)
 
@@ -102,7 +102,7 @@ class Asker:
                 self._budget.settle(call, cost)
 
     def _reserve(self, usd: float) -> str:
-        call = new_id()
+        call, pause = new_id(), _FIRST_WAIT_FOR_MONEY
         while not self._budget.reserve(call, usd):
             if not self._budget.spending.may_ease():
                 # The last call in flight may have been settled since we were turned down.
@@ -110,6 +110,7 @@ class Asker:
                     break
                 if not self._budget.spending.may_ease():
                     raise CapReached
-            if self._caller.stopping.wait(_SECONDS_BETWEEN_LOOKS_AT_THE_CAP):
+            if self._caller.stopping.wait(pause):
                 raise Stopping
+            pause = min(1.5 * pause, _LONGEST_WAIT_FOR_MONEY)
         return call

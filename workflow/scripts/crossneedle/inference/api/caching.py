@@ -1,6 +1,6 @@
 """Which requests share a cached context, and what that makes them likely to cost."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from itertools import groupby
 
 from crossneedle.config.api import ApiEntry, Mode
@@ -32,19 +32,16 @@ def likely_cost(
     requests: Iterable[Request],
     entry: ApiEntry,
     tariff: Tariff,
-    mode: Mode,
-    count: Callable[[str], float] = estimates.likely,
-    answer_tokens: Callable[[Request], float] | None = None,
-) -> float:
+    mode: Mode) -> float:
     """A haystack's later questions are taken to hit the cache, except in a batch, which has no order."""
     explicit = family_of(entry).cache == "breakpoint"
     total = 0.0
     for group in sharing_groups(requests):
-        context = sum(map(count, group[0].context))
+        context = sum(map(estimates.likely, group[0].context))
         shared = context if context >= _SHORTEST_CACHED and len(group) > 1 else 0
         for index, request in enumerate(group):
-            prompt = context + count(request.question) + estimates.USUAL_TEMPLATE
-            answer = (answer_tokens or _likely_answer)(request)
+            prompt = context + estimates.likely(request.question) + estimates.USUAL_TEMPLATE
+            answer = _likely_answer(request)
             if index and mode != "batch":
                 cached = shared if explicit else shared // _CACHE_STEP * _CACHE_STEP
                 total += tariff.cost(mode, prompt, answer, cached=cached)

@@ -1,0 +1,42 @@
+"""Needs the corpus as given. Makes plan.tsv, and neither translates nor calls a model."""
+
+PLAN_FILES = [f"{RESULTS}/plan.tsv"]
+
+
+# It declares no output, so it runs, and looks at the store afresh, whenever it is asked for.
+rule plan:
+    input:
+        corpus=rules.read_corpus.output.corpus,
+        needles=needle_files,
+    log:
+        f"{LOGS}/plan.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        settings=settings_json(),
+        languages=NEEDLE_LANGUAGES,
+        plan=PLAN_FILES[0],
+    script:
+        "../scripts/plan.py"
+
+
+# The same file for a finished study.
+rule record_plan:
+    input:
+        corpus=rules.read_corpus.output.corpus,
+        needles=needle_files,
+        answers=expand(rules.collect_answers.output.responses, model=MODEL_IDS),
+    output:
+        plan=PLAN_FILES[0],
+    log:
+        f"{LOGS}/record_plan.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        settings=settings_json(),
+        languages=NEEDLE_LANGUAGES,
+        code=code_digest("plan"),
+    script:
+        "../scripts/plan.py"
