@@ -7,19 +7,14 @@ import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import pytest
-
 from crossneedle.config.entries import parse_entry
 from crossneedle.core.hashing import text_digest
-from crossneedle.inference.api import batch, batch_calls, retries
 from crossneedle.inference.job import answer_shard
 from crossneedle.inference.protocol import Model, Request
 from crossneedle.inference.shards import Shard
 from crossneedle.store.answers import Answers, Limits
 from crossneedle.store.keys import Identity
 from crossneedle.store.spending import Spending
-from crossneedle.inputs.notices import notice
-from support.fake_openai import FakeOpenAI
 from support.studies import ROOT
 
 KEY = "sk-fake-0123456789abcdefghij"
@@ -47,6 +42,7 @@ class Job:
     budget_usd: float = 10
     study: str = "study"
     stop: str | None = None
+    terminal: io.StringIO = field(default_factory=io.StringIO)
 
     def shard(self, **changes):
         self.entry = self.entry | changes
@@ -64,7 +60,7 @@ class Job:
         )
 
     def run(self, **changes):
-        answer_shard(self.shard(**changes), io.StringIO())
+        answer_shard(self.shard(**changes), self.terminal)
         return self.replies()
 
     def start(self, **changes):
@@ -84,6 +80,9 @@ class Job:
         answers = Answers(self.store, shard.model.identity).refresh()
         return [answers.settled(request.key, request.limits) for request in shard.requests]
 
+    def told(self, capsys):
+        return self.terminal.getvalue() + capsys.readouterr().err
+
     def spent(self):
         return Spending(self.store, self.study).total()
 
@@ -93,26 +92,3 @@ def wait_until(condition, seconds=60):
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.005)
-
-
-@pytest.fixture
-def fake(monkeypatch):
-    """The fake API, also in the place of the hosted one. Pauses are cut short."""
-    monkeypatch.setattr(retries, "FIRST_PAUSE", 0.002)
-    monkeypatch.setattr(batch, "FIRST_PAUSE", 0.002)
-    monkeypatch.setattr(batch_calls, "SECONDS_TO_APPEAR", 0.1)
-    getattr(notice, "cache_clear", lambda: None)()
-    with FakeOpenAI() as server:
-        monkeypatch.setenv("OPENAI_BASE_URL", server.url)
-        monkeypatch.setenv("OPENAI_API_KEY", KEY)
-        yield server
-
-
-@pytest.fixture
-def served(fake, tmp_path):
-    return Job(tmp_path, {"name": "some-model", "base_url": fake.url})
-
-
-@pytest.fixture
-def hosted(fake, tmp_path):
-    return Job(tmp_path, {"name": "gpt-5.2-2025-12-11"})

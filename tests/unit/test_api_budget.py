@@ -1,0 +1,108 @@
+"""The cap on spending, held against the fake API's own bill."""
+
+import re
+import time
+
+import pytest
+
+from crossneedle.config.entries import parse_entry
+from crossneedle.core.errors import UserError
+from crossneedle.core.jobs import USER_ERROR_STATUS
+from crossneedle.inference.api.prices import tariff_of
+from crossneedle.store.spending import Spending
+from support.api_jobs import Job, prompts, wait_until
+from support.fake_openai import DROP
+
+pytest_plugins = ["support.api_fixtures"]
+
+
+def test_the_cap_stops_cleanly_and_the_one_it_suggests_finishes(fake, hosted):
+    hosted.prompts, hosted.budget_usd = prompts(12, 5, 1200), 0.04
+    with pytest.raises(UserError, match="stopped at the cap") as stop:
+        hosted.run(concurrency=16)
+    first_bill = fake.bill
+    assert 0.025 < first_bill <= 0.04
+    assert sum(reply is not None for reply in hosted.replies()) == len(fake.calls)
+
+    hosted.budget_usd = float(re.search(r"set `budget_usd: ([\d.]+)`", str(stop.value))[1])
+    assert hosted.statuses() == ["ok"] * 60
+    assert len(fake.calls) == 60
+    predicted = float(re.search(r"would cost about USD ([\d.]*\d)", str(stop.value))[1])
+    assert 1 < predicted / (fake.bill - first_bill) < 2
+
+
+def test_a_cap_one_reservation_above_the_bill_is_enough(fake, hosted, tmp_path):
+    hosted.prompts = prompts(20, 2, 300)
+    hosted.run()
+    tight = Job(tmp_path / "other", hosted.entry, hosted.prompts, budget_usd=fake.bill + 0.005)
+    assert tight.statuses(concurrency=32) == ["ok"] * 40
+
+
+def test_the_cap_holds_across_processes_and_kills(fake, tmp_path):
+    fake.before = lambda call: time.sleep(0.01)
+    jobs = [Job(tmp_path, {"name": "gpt-5.2", "seed": seed}, prompts(80, 1, 600), 0.2) for seed in (1, 2)]
+    running = [job.start() for job in jobs]
+    wait_until(lambda: len(fake.answered) >= 15)
+    for process in running:
+        process.kill()
+        process.wait()
+    assert USER_ERROR_STATUS in [process.wait() for process in [job.start() for job in jobs]]
+    assert 0.08 < fake.bill <= jobs[0].spent() <= 0.2
+    assert any(None in job.replies() for job in jobs)
+
+    for job in jobs:
+        job.budget_usd = 1
+        assert job.statuses() == ["ok"] * 80
+
+
+@pytest.mark.parametrize("loss", [lambda: DROP, lambda: time.sleep(0.6)], ids=["dropped", "timed out"])
+def test_a_reply_that_was_billed_and_lost_still_counts(fake, hosted, loss):
+    hosted.prompts = prompts(1, 1, 3000)
+    fake.after = lambda call, completion: loss() if len(fake.calls) == 1 else None
+    hosted.run(timeout_seconds=0.5)
+    assert len(fake.answered) >= 2
+    assert fake.bill <= hosted.spent() < 2.5 * fake.calls[0].cost
+
+
+def test_flex_that_is_served_at_the_ordinary_tier_is_billed_as_such(fake, hosted):
+    fake.after = lambda call, completion: completion.update(service_tier="default")
+    assert hosted.run(mode="flex")[0].details["tier"] == "live"
+    assert hosted.spent() == pytest.approx(2 * fake.bill, abs=1e-7)
+
+
+def test_a_server_is_counted_once_it_has_a_price(fake, served):
+    served.budget_usd = 0
+    assert served.statuses() == ["ok"] * 6
+    with pytest.raises(UserError, match="stopped at the cap"):
+        served.run(name="priced", price={"input": 2, "output": 10})
+    served.budget_usd = 1
+    served.run()
+    assert served.spent() == pytest.approx(fake.bill, abs=1e-7)
+
+
+def test_each_study_has_its_own_account_and_shares_the_answers(fake, hosted):
+    hosted.run()
+    other = Job(hosted.store, hosted.entry, budget_usd=0, study="renamed")
+    assert other.statuses() == ["ok"] * 6
+    assert other.spent() == 0 < hosted.spent()
+
+
+def test_a_reservation_outlives_its_process_and_another_may_settle_it(tmp_path):
+    first, second = Spending(tmp_path, "study"), Spending(tmp_path, "study")
+    second.settle("unrelated", 0)  # its file now sorts first
+    assert first.reserve("call", 3, cap=4, model="m")
+    assert not second.reserve("more", 2, cap=4, model="m")
+    assert second.may_ease()
+    first.close()
+    assert (second.total(), second.may_ease()) == (3, False)
+    second.settle("call", 1)
+    assert Spending(tmp_path, "study").total() == second.total() == 1
+
+
+@pytest.mark.parametrize(
+    ("mode", "prompt", "usd"), [("live", 100_000, 0.1), ("batch", 100_000, 0.05), ("live", 300_000, 0.6)]
+)
+def test_listed_prices_follow_the_mode_and_the_prompts_length(mode, prompt, usd):
+    tariff = tariff_of(parse_entry({"backend": "openai", "name": "gpt-6.1-terra"}))
+    assert tariff.cost(mode, prompt, 0) == pytest.approx(usd)
+    assert tariff.most(mode, prompt, 0) == pytest.approx(1.25 * usd)

@@ -1,0 +1,227 @@
+"""The `openai` back end against the fake API: what each fault and each odd reply gives the user."""
+
+import signal
+import socket
+import time
+from collections import Counter
+
+import pytest
+
+from crossneedle.core.errors import UserError
+from crossneedle.inference.api.faults import fault_of
+from support.api_jobs import KEY, prompts, wait_until
+from support.fake_openai import DROP, Http, error
+
+pytest_plugins = ["support.api_fixtures"]
+
+
+def first_tries(fault, times=1):
+    tries = Counter()
+
+    def hook(call, *_):
+        tries[call.digest] += 1
+        return fault if tries[call.digest] <= times else None
+
+    return hook
+
+
+def edit(**fields):
+    return lambda call, completion: completion["choices"][0].update(fields)
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        error(408),
+        error(429, "Rate limit reached", "rate_limit_exceeded"),
+        error(500),
+        Http(502, b"<html>Bad gateway</html>"),
+        DROP,
+        Http(200, b"<html>Log in</html>"),
+        Http(200, []),
+        Http(200, {"choices": []}),
+        Http(200, {"error": {"code": 503, "message": "Provider is down"}}),
+        Http(200, {"choices": [{"finish_reason": "abort", "message": {"content": "Del"}}]}),
+    ],
+)
+def test_a_passing_fault_is_retried(fake, served, fault):
+    fake.before = first_tries(fault, times=2)
+    assert served.statuses() == ["ok"] * 6
+    assert (len(fake.calls), len(fake.answered)) == (18, 6)
+
+
+def test_retry_after_is_honoured(fake, served):
+    times, fail = [], first_tries(error(429, retry_after="0.3"))
+    fake.before = lambda call: times.append(time.monotonic()) or fail(call)
+    served.prompts = prompts(1, 1)
+    served.run()
+    assert times[1] - times[0] >= 0.3
+
+
+@pytest.mark.parametrize(
+    ("headers", "seconds"),
+    [
+        ({"retry-after-ms": "1500", "retry-after": "2"}, 1.5),
+        ({"retry-after": "Wed, 21 Oct 2015 07:28:00 GMT"}, 0),
+        ({"retry-after": "soon"}, None),
+    ],
+)
+def test_forms_of_retry_after(headers, seconds):
+    assert fault_of(429, "", headers).retry_after == seconds
+
+
+def test_a_lasting_outage_fails_and_keeps_the_answers(fake, served):
+    fake.before = lambda call: error(503) if len(fake.answered) >= 2 else None
+    with pytest.raises(UserError, match=r"(?s)HTTP 503.*retry_seconds"):
+        served.run(retry_seconds=0.05, concurrency=1)
+    assert sum(reply is not None for reply in served.replies()) == 2
+
+
+def test_one_prompt_that_always_fails_holds_up_no_other(fake, served):
+    served.prompts = prompts(30, 1)
+    fake.before = lambda call: error(500) if "Article 0 " in call.prompt else time.sleep(0.02)
+    with pytest.raises(UserError, match="HTTP 500"):
+        served.run(retry_seconds=0.2, concurrency=2)
+    assert sum(reply is None for reply in served.replies()) == 1
+
+
+@pytest.mark.parametrize(
+    ("fault", "words"),
+    [
+        (error(429, "You exceeded your quota", "insufficient_quota"), "no quota left.*Add credit"),
+        (error(429, "", "project_spend_limit_exceeded"), "no quota left"),
+        (error(402, "Insufficient balance"), "no quota left"),
+        (error(401, "Incorrect API key"), "does not accept the key in OPENAI_API_KEY"),
+        (error(404, "The model does not exist", "model_not_found"), "does not serve gpt-5.2.*`name`"),
+        (error(429, "Request too large on tokens per min (TPM)"), "higher rate limit"),
+        (error(429, "Daily limit", retry_after="36000"), "wait 600 minutes"),
+        (error(400, "max_completion_tokens is too large: 128"), "rejects the request.*too large"),
+    ],
+)
+def test_a_fault_that_will_not_pass_stops_at_once(fake, hosted, fault, words):
+    fake.before = lambda call: fault
+    with pytest.raises(UserError, match=f"(?s){words}"):
+        hosted.run(concurrency=1)
+    assert len(fake.calls) == 1
+    assert hosted.spent() == 0
+
+
+def test_nothing_listening(served):
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        url = f"http://127.0.0.1:{unused.getsockname()[1]}/v1"
+        with pytest.raises(UserError, match=f"(?s)nothing answers at {url}.*Start the server"):
+            served.run(base_url=url)
+
+
+@pytest.mark.parametrize(
+    "rejection",
+    [
+        error(400, "Input tokens exceed the configured limit", "context_length_exceeded"),
+        error(400, "This model's maximum context length is 8192 tokens."),
+        error(500, "the request exceeds the available context size"),
+        Http(413, b"Request Entity Too Large"),
+    ],
+)
+def test_a_prompt_rejected_as_too_long_overflows(fake, served, rejection):
+    fake.before = lambda call: rejection if "Article 1" in call.prompt else None
+    assert served.statuses() == ["ok"] * 3 + ["overflow"] * 3
+
+
+def test_a_declared_window_holds_and_raising_it_asks_only_the_overflow(fake, served):
+    served.prompts = [*prompts(1, 1, words=20), *prompts(1, 1, words=150), *prompts(1, 1, words=900)]
+    assert served.statuses(max_model_len=300) == ["ok", "overflow", "overflow"]
+    assert len(fake.calls) == 2, "a prompt that cannot fit is not sent"
+    assert served.statuses(max_model_len=3000) == ["ok"] * 3
+    assert len(fake.calls) == 4
+
+
+def test_reasoning_that_uses_up_the_budget(fake, hosted, capsys):
+    def think(call, completion):
+        if "Article 0" in call.prompt and call.settings["max_completion_tokens"] < 500:
+            edit(finish_reason="length", message={"content": ""})(call, completion)
+            used = {"completion_tokens": 128, "completion_tokens_details": {"reasoning_tokens": 128}}
+            completion["usage"] |= used
+
+    fake.after = think
+    assert hosted.statuses() == ["cut_off"] * 3 + ["ok"] * 3
+    assert hosted.replies()[0].details["reasoning_tokens"] == 128
+    assert "3 answers were cut off. Raise `answer_budget`" in hosted.told(capsys)
+    assert hosted.statuses(answer_budget=500) == ["ok"] * 6
+    assert len(fake.calls) == 9
+
+
+def test_an_answer_cut_by_the_window_waits_for_a_wider_one(fake, served):
+    def cut(call, completion):
+        edit(finish_reason="length")(call, completion)
+        completion["usage"] = {"prompt_tokens": 290, "completion_tokens": 10}
+
+    fake.routes["GET", "/v1/models"] = lambda *_: Http(
+        200, {"data": [{"id": "some-model", "max_model_len": 300}]}
+    )
+    fake.after = cut
+    assert served.statuses() == served.statuses(answer_budget=200) == ["cut_off"] * 6
+    assert len(fake.calls) == 6
+    fake.after = None
+    assert served.statuses(max_model_len=600) == ["ok"] * 6
+
+
+@pytest.mark.parametrize(
+    ("after", "status", "text"),
+    [
+        (edit(message={"content": None, "refusal": "I cannot."}), "refused", "I cannot."),
+        (edit(message={"content": None}, finish_reason="content_filter"), "refused", ""),
+        (lambda *_: error(400, "Your prompt was flagged", "invalid_prompt"), "refused", ""),
+        (edit(message={"content": None}), "ok", ""),
+        (edit(message=None), "ok", ""),
+        (edit(message={"content": None}, finish_reason="length"), "cut_off", ""),
+        (edit(message={"content": "A"}, finish_reason=None), "ok", "A"),
+        (edit(message={"content": "A", "reasoning_content": "B"}), "ok", "A"),
+        (edit(message={"content": [{"type": "thinking"}, {"type": "text", "text": "A"}]}), "ok", "A"),
+    ],
+)
+def test_the_status_of_an_odd_reply(fake, served, after, status, text):
+    fake.after = after
+    assert {(reply.status, reply.text) for reply in served.run()} == {(status, text)}
+
+
+@pytest.mark.parametrize(
+    "usage",
+    [None, {}, "none", {"prompt_tokens": 0, "completion_tokens": 0}, {"prompt_tokens_details": None}],
+)
+def test_missing_usage_is_ok_and_billed_at_its_most(fake, hosted, usage):
+    fake.after = lambda call, completion: completion.update(usage=usage)
+    assert {(reply.status, reply.prompt_tokens) for reply in hosted.run()} == {("ok", None)}
+    assert hosted.spent() > fake.bill
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_an_interrupted_job_loses_no_answer_that_it_received(fake, hosted, stop):
+    hosted.prompts = prompts(30, 2)
+    fake.before = lambda call: time.sleep(0.02)
+    job = hosted.start(concurrency=4)
+    wait_until(lambda: len(fake.answered) >= 10)
+    job.send_signal(stop)
+    assert job.wait() != 0
+    wait_until(lambda: not fake.in_flight)
+    stored = sum(reply is not None for reply in hosted.replies())
+    assert len(fake.answered) - (4 if stop == signal.SIGKILL else 0) <= stored < 60
+    assert hosted.spent() >= fake.bill
+    before = len(fake.calls)
+    assert hosted.statuses() == ["ok"] * 60
+    assert len(fake.calls) - before == 60 - stored
+
+
+def test_an_echoed_key_reaches_no_file(fake, hosted):
+    faults = [
+        error(500, f"Bad {KEY}"),
+        error(400, f"Too many tokens for {KEY}"),
+        None,
+        error(400, f"No, {KEY}"),
+    ]
+    fake.before = lambda call: faults.pop(0)
+    fake.answer = lambda prompt: f"Your key is {KEY}"
+    assert hosted.start(concurrency=1).wait() != 0
+    written = b"".join(path.read_bytes() for path in hosted.store.rglob("*") if path.is_file())
+    assert written.count(b"[key]") == 4
+    assert KEY.encode() not in written
