@@ -1,13 +1,71 @@
 """Whole studies against the fake API."""
 
-from support.fake_openai import FakeOpenAI
+import os
+import random
+import signal
+
+from support.api_jobs import KEY, wait_until
+from support.fake_openai import DROP, FakeOpenAI, Http, error
+from support.fake_openai_batches import FakeBatches
 from support.studies import SMALL, Study
 
+CONCURRENCY = 32
+FAULTS = [
+    error(408, retry_after_ms="1"),
+    error(429, "Slow down", "rate_limit_exceeded", retry_after_ms="1"),
+    error(503, retry_after_ms="1"),
+    DROP,
+    Http(200, b"<html>"),
+]
 
-def test_a_server_and_a_hosted_model_answer_every_query_once(tmp_path):
+
+def tables(study):
+    return {path.name: path.read_bytes() for path in (study.results / "tables").glob("*.tsv")}
+
+
+def full_study(folder, fake):
+    entry = {"backend": "openai", "name": "fake", "base_url": fake.url, "concurrency": CONCURRENCY}
+    settings = {"corpus": {"source": "starter"}, "sizes": [150], "model_catalog": {"fake": entry}}
+    return Study(folder, settings | {"models": ["fake"]})
+
+
+def test_faults_and_two_kills_change_no_table(tmp_path):
+    chance = random.Random(1)
+    with FakeOpenAI() as healthy, FakeOpenAI() as failing:
+        failing.before = lambda call: chance.choice(FAULTS) if chance.random() < 0.2 else None
+        clean, troubled = full_study(tmp_path / "clean", healthy), full_study(tmp_path / "troubled", failing)
+        clean.run("tables")
+        for answers in (1000, 3000):
+            process = troubled.start("tables")
+            wait_until(lambda answers=answers: len(failing.answered) >= answers, seconds=600, pause=0.05)
+            os.killpg(process.pid, signal.SIGKILL)
+            process.communicate()
+            wait_until(lambda: not failing.in_flight)
+        troubled.run("tables")
+
+    assert len(healthy.calls) == 4500
+    assert len(failing.calls) > 5400
+    assert "wins.tsv" in tables(clean)
+    assert tables(troubled) == tables(clean)
+    assert troubled.answers().equals(clean.answers())
+    assert len(troubled.records()) == 4500
+    assert len(failing.answered) - 4500 <= 2 * CONCURRENCY
+
+
+def test_two_models_share_the_cap_and_raising_it_finishes_the_study(tmp_path):
     with FakeOpenAI() as fake:
-        catalog = {"m": {"backend": "openai", "name": "x", "base_url": fake.url}}
-        study = Study(tmp_path, SMALL | {"models": ["m", "gpt-5.2"], "model_catalog": catalog})
-        print(study.run("answers", env={"OPENAI_BASE_URL": fake.url, "OPENAI_API_KEY": "sk-x"}))
-        assert set(study.answers()["status"]) == {"ok"}
-        assert len(fake.calls) == len(study.answers())
+        FakeBatches(fake)
+        environment = {"OPENAI_BASE_URL": fake.url, "OPENAI_API_KEY": KEY}
+        batched = {"backend": "openai", "name": "gpt-5.2", "mode": "batch"}
+        models = {"models": ["batched", "gpt-5.2"], "model_catalog": {"batched": batched}}
+        study = Study(tmp_path, SMALL | models | {"budget_usd": 0.012})
+        output = study.fail("answers", env=environment)
+        assert "stopped at the cap" in output
+        assert "To finish them, set `budget_usd: " in output
+        assert 0 < fake.bill <= 0.012
+        output += study.run("answers", env=environment, budget_usd=1)
+
+    assert set(study.answers()["status"]) == {"ok"}
+    assert len(fake.calls) == len(study.answers()) == 64
+    assert KEY not in output
+    assert not any(KEY.encode() in path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())

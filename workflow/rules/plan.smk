@@ -7,7 +7,7 @@ PLAN_FILES = [f"{RESULTS}/plan.tsv"]
 rule plan:
     input:
         corpus=rules.read_corpus.output.corpus,
-        needles=needle_files,
+        needles=needle_inputs,
     log:
         f"{LOGS}/plan.log",
     localrule: True
@@ -15,7 +15,7 @@ rule plan:
         ENVIRONMENT
     params:
         settings=settings_json(),
-        languages=NEEDLE_LANGUAGES,
+        needles=needle_settings,
         plan=PLAN_FILES[0],
     script:
         "../scripts/plan.py"
@@ -25,8 +25,8 @@ rule plan:
 rule record_plan:
     input:
         corpus=rules.read_corpus.output.corpus,
-        needles=needle_files,
-        answers=expand(rules.collect_answers.output.responses, model=MODEL_IDS),
+        needles=needle_inputs,
+        answers=ANSWERS,
     output:
         plan=PLAN_FILES[0],
     log:
@@ -36,7 +36,8 @@ rule record_plan:
         ENVIRONMENT
     params:
         settings=settings_json(),
-        languages=NEEDLE_LANGUAGES,
+        needles=needle_settings,
+        plan=lambda wildcards, output: output.plan,
         code=code_digest("plan"),
     script:
         "../scripts/plan.py"

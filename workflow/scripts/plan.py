@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,7 +12,7 @@ if TYPE_CHECKING:
 
 with reporting(snakemake.log[0]):
     study, plan = Study.model_validate_json(snakemake.params.settings), Path(snakemake.params.plan)
-    needles = {language: Path(path) for language, path in snakemake.params.needles.items()}
+    needles = json.loads(snakemake.params.needles)["files"]
     rows = write_plan(study, Path(snakemake.input.corpus), needles, plan)
     if snakemake.rule == "plan":
         print(describe(study, rows, plan), flush=True)

@@ -22,14 +22,14 @@ from crossneedle.tables.tsv import write_tsv
 from crossneedle.translation.pending import pending_translations
 
 
-def write_plan(study: Study, corpus: Path, needle_files: Mapping[str, Path], plan_out: Path) -> list[Row]:
+def write_plan(study: Study, corpus: Path, needle_files: Mapping[str, str], plan_out: Path) -> list[Row]:
     rows = plan_rows(study, Corpus.load(corpus), needle_files)
     cells = [{name: None if value == "" else value for name, value in asdict(row).items()} for row in rows]
     write_tsv(plan_out, pl.DataFrame(cells, infer_schema_length=None))
     return rows
 
 
-def plan_rows(study: Study, given: Corpus, needle_files: Mapping[str, Path]) -> list[Row]:
+def plan_rows(study: Study, given: Corpus, needle_files: Mapping[str, str]) -> list[Row]:
     pending = pending_translations(study, given)
     rows = []
     if pending.model is not None and pending.requests:
