@@ -24,7 +24,8 @@ def vllm_server(python, log, window):
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         port = unused.getsockname()[1]
-    command = [python, "-m", "vllm.entrypoints.cli.main", "serve", MODEL, "--host", "127.0.0.1"]
+    # What `vllm serve` starts. That command fails in the CPU build, whose package has another name.
+    command = [python, "-m", "vllm.entrypoints.openai.api_server", "--model", MODEL, "--host", "127.0.0.1"]
     command += ["--port", str(port), "--max-model-len", str(window), "--enforce-eager"]
     command += ["--dtype", "bfloat16" if cpu_has_bfloat16() else "float32"]
     command += ["--enable-prompt-tokens-details", "--distributed-executor-backend", "uni"]
