@@ -6,6 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
+from crossneedle.config.local import LocalEntry
 from crossneedle.config.schema import Study
 from crossneedle.core.errors import UserError
 from crossneedle.core.vocabulary import SOURCE_LANGUAGE
@@ -19,7 +20,9 @@ from crossneedle.plan.counting import counter_for, estimating
 from crossneedle.plan.rows import Planner, Row
 from crossneedle.store.keys import Identity
 from crossneedle.tables.tsv import write_tsv
-from crossneedle.translation.pending import pending_translations
+from crossneedle.translation.attempts import request_for
+from crossneedle.translation.gaps import gaps
+from crossneedle.translation.pending import Pending, lacking_versions, passages_of, pending_translations
 
 
 def write_plan(study: Study, corpus: Path, needle_files: Mapping[str, str], plan_out: Path) -> list[Row]:
@@ -30,7 +33,7 @@ def write_plan(study: Study, corpus: Path, needle_files: Mapping[str, str], plan
 
 
 def plan_rows(study: Study, given: Corpus, needle_files: Mapping[str, str]) -> list[Row]:
-    pending = pending_translations(study, given)
+    pending = _pending(study, given)
     rows = []
     if pending.model is not None and pending.requests:
         planner = Planner(pending.model, estimating(pending.model.entry.max_model_len))
@@ -41,6 +44,17 @@ def plan_rows(study: Study, given: Corpus, needle_files: Mapping[str, str]) -> l
     return [*rows, *_answer_rows(study, design, final=corpus == pending.corpus)]
 
 
+def _pending(study: Study, given: Corpus) -> Pending:
+    if study.translator is not None and gaps(given, study.languages):
+        model = _model(study, study.translator, "translation")
+        if isinstance(model.entry, LocalEntry) and model.identity.revision is None:
+            # It cannot be had here, so it has translated nothing yet.
+            passages = passages_of(lacking_versions(study, given))
+            requests = (request_for(model, passage, 0) for passage in passages)
+            return Pending(model, list({request.key: request for request in requests}.values()), given)
+    return pending_translations(study, given)
+
+
 def _answer_rows(study: Study, design: Design, *, final: bool) -> Iterator[Row]:
     sizes = query_table(design).partition_by("size", as_dict=True)
     rendered: dict[tuple[str, int], list[Request]] = {}
@@ -48,7 +62,9 @@ def _answer_rows(study: Study, design: Design, *, final: bool) -> Iterator[Row]:
         planner = Planner(model, counter_for(model))
         for (size,), queries in sizes.items():
             if (model.entry.template, size) not in rendered:
-                rendered[model.entry.template, size] = [asked for _, asked in requests_for(model, design, queries)]
+                rendered[model.entry.template, size] = [
+                    asked for _, asked in requests_for(model, design, queries)
+                ]
             requests = [
                 Request(key, shared.context, shared.question, limits, shared.stop)
                 for shared, (key, limits) in zip(
@@ -59,19 +75,23 @@ def _answer_rows(study: Study, design: Design, *, final: bool) -> Iterator[Row]:
             yield planner.row(size, requests, languages, final=final)
 
 
-def _model(study: Study, model_id: str) -> Model:
+def _model(study: Study, model_id: str, kind: str = "answer") -> Model:
     entry = study.model_catalog[model_id]
     try:
-        identity = identify(model_id, entry, study.store)
+        identity = identify(model_id, entry, study.store, kind)
     except UserError:
         # The store remembers the revision of every model that has answered, so this one has not.
-        identity = Identity("answer", entry.backend, entry.name)
+        identity = Identity(kind, entry.backend, entry.name)
     return Model(model_id, entry, identity, study.store, study.study, study.budget_usd)
 
 
 def _with_english_for_the_rest(corpus: Corpus, languages: tuple[str, ...]) -> Corpus:
     articles = (
-        replace(article, paragraphs=dict.fromkeys(languages, article.paragraphs[SOURCE_LANGUAGE]) | dict(article.paragraphs))
+        replace(
+            article,
+            paragraphs=dict.fromkeys(languages, article.paragraphs[SOURCE_LANGUAGE])
+            | dict(article.paragraphs),
+        )
         for article in corpus.articles
     )
     return replace(corpus, articles=tuple(articles))

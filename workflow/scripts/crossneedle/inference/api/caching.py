@@ -15,6 +15,7 @@ _CACHE_STEP = 128
 _SHORTEST_WAITED_FOR = 600
 _TOKENS_OF_A_NAME = 8
 _NAME_BUDGET = 128
+_TRANSLATION_GROWTH = 1.2
 
 
 def sharing_groups(requests: Iterable[Request]) -> list[list[Request]]:
@@ -28,11 +29,7 @@ def sharing_groups(requests: Iterable[Request]) -> list[list[Request]]:
     return groups
 
 
-def likely_cost(
-    requests: Iterable[Request],
-    entry: ApiEntry,
-    tariff: Tariff,
-    mode: Mode) -> float:
+def likely_cost(requests: Iterable[Request], entry: ApiEntry, tariff: Tariff, mode: Mode) -> float:
     """A haystack's later questions are taken to hit the cache, except in a batch, which has no order."""
     explicit = family_of(entry).cache == "breakpoint"
     total = 0.0
@@ -53,4 +50,6 @@ def likely_cost(
 def _likely_answer(request: Request) -> float:
     """A name where the budget leaves room for little more, and otherwise a quarter of the budget."""
     budget = request.limits.answer_budget
+    if not request.context:  # a translation, which is about as long as what it is given
+        return min(budget, _TRANSLATION_GROWTH * estimates.likely(request.question))
     return min(_TOKENS_OF_A_NAME, budget) if budget <= _NAME_BUDGET else budget / 4
