@@ -162,8 +162,11 @@ def test_an_answer_cut_by_the_window_waits_for_a_wider_one(fake, served):
     fake.after = cut
     assert served.statuses() == served.statuses(answer_budget=200) == ["cut_off"] * 6
     assert len(fake.calls) == 6
+    with pytest.raises(UserError, match="the server's window is 300"):
+        served.run(max_model_len=600)
     fake.after = None
-    assert served.statuses(max_model_len=600) == ["ok"] * 6
+    del fake.routes["GET", "/v1/models"]
+    assert served.statuses() == ["ok"] * 6
 
 
 @pytest.mark.parametrize(

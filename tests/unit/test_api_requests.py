@@ -11,7 +11,7 @@ from support.fake_openai import Http, error
 
 pytest_plugins = ["support.api_fixtures"]
 
-CAP = {"max_completion_tokens": 128, "store": False}
+CAP = {"max_completion_tokens": 128, "store": False, "service_tier": "default"}
 PRICE = {"input": 1, "output": 1}
 
 

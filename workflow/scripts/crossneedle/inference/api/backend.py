@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing
-from urllib.parse import quote
 
 from crossneedle.config.api import ApiEntry
 from crossneedle.core.errors import UserError
@@ -16,7 +15,7 @@ from crossneedle.inference.api.live import LiveRun
 from crossneedle.inference.api.parameters import Bodies
 from crossneedle.inference.api.prices import no_price_message, tariff_of
 from crossneedle.inference.api.retries import Caller
-from crossneedle.inference.api.server import served_windows, token_counter
+from crossneedle.inference.api.server import announced_shutdown, served_window, token_counter
 from crossneedle.inference.protocol import Model, Request, Save
 from crossneedle.inputs.notices import notice
 from crossneedle.store.answers import Reply
@@ -67,23 +66,24 @@ class ApiBackend:
             # In any mode, and even of a model that has since been shut down: they are paid for.
             batches.pick_up()
             if missing and entry.hosted:
-                self._check_hosted_model(caller)
+                check_lifetime(entry.name, announced_shutdown(caller.connection, entry.name))
             if entry.mode == "batch":
                 batches.run()
         if missing:
-            window = None if entry.hosted else served_windows(caller.connection).get(entry.name)
+            window = None if entry.hosted else self._served_window(caller)
             count = None if entry.hosted else token_counter(caller.connection, entry.name)
             asker = Asker(entry, caller, self._bodies, budget, count, window)
             LiveRun(asker, list(missing.values()), save, caller.stopping).run(entry.concurrency)
 
-    def _check_hosted_model(self, caller: Caller) -> None:
-        name, described = self._entry.name, {}
-        try:
-            described = caller.retried(lambda: caller.connection.get(f"/models/{quote(name, safe=':')}"))
-        except Fault as fault:
-            # A restricted key may ask a model and yet not look it up. The first request will tell.
-            print(f"Cannot look up {name} ({fault.kind}).")
-        check_lifetime(name, described.get("shutdown_date"))
+    def _served_window(self, caller: Caller) -> int | None:
+        window, declared = served_window(caller.connection, self._entry.name), self._entry.max_model_len
+        # Overflow is stored against the declared window, so widening the server's would not mend it.
+        if window and declared and declared > window:
+            raise UserError(
+                f"{self._model.id}: `max_model_len` is {declared:,}, but the server's window is {window:,} "
+                "tokens.\nLower it in the model's entry, or start the server with a longer window."
+            )
+        return window
 
     def _tell_of(self, troubles: Counter[str]) -> None:
         model_id = self._model.id

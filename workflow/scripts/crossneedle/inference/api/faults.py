@@ -36,7 +36,13 @@ _LONGEST_MESSAGE = 400
 
 class Fault(Exception):
     def __init__(
-        self, kind: Kind, message: str, *, status: int | None = None, maybe_billed: bool = False, retry_after: float | None = None
+        self,
+        kind: Kind,
+        message: str,
+        *,
+        status: int | None = None,
+        maybe_billed: bool = False,
+        retry_after: float | None = None,
     ) -> None:
         super().__init__(message)
         self.kind = kind
@@ -77,11 +83,11 @@ def _kind(status: int, message: str) -> Kind:
         return "transient"
     if status == 413 or _TOO_LONG.search(message):
         return "overflow"
-    if status == 200 or status >= 500:
+    if status == 200 or (status >= 500 and status != 501):
         return "transient"
     if _FLAGGED.search(message):
         return "refused"
-    if status in (404, 405) or _NO_MODEL.search(message):
+    if status in (404, 405, 501) or _NO_MODEL.search(message):
         return "missing"
     return "key" if status in (401, 403) else "rejected"
 

@@ -37,6 +37,7 @@ class LiveRun:
         self._errors: list[BaseException] = []
 
     def run(self, concurrency: int) -> None:
+        concurrency = min(concurrency, sum(1 + len(task.waiting) for task in self._tasks))
         # Daemons, so that a server which never answers cannot keep an interrupted job alive.
         workers = [threading.Thread(target=self._work, daemon=True) for _ in range(concurrency)]
         try:

@@ -63,6 +63,8 @@ class Bodies:
             "reasoning_effort": family.lowest_effort,
             "temperature": None if reasons else 0,
             "store": False if chat and entry.hosted else None,
+            # Left out, the tier is the project's, which may cost twice what we reserve.
+            "service_tier": "default" if chat and entry.hosted and entry.mode == "live" else None,
             _CACHE_KEY: "" if family.cache else None,
             _EXPLICIT: {"mode": "explicit"} if family.cache == "breakpoint" else None,
             "stop": None if chat else ["Question:"],

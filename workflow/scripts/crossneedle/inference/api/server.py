@@ -1,21 +1,39 @@
-"""What a compatible server tells about itself, if it has the means. None of it is required."""
+"""What a server tells about its model, if it has the means. None of it is required."""
 
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
+from typing import Any
+from urllib.parse import quote
 
 from crossneedle.inference.api import estimates
 from crossneedle.inference.api.connection import Connection
 from crossneedle.inference.api.faults import Fault
 
+_LOOKS = 3
 
-def served_windows(connection: Connection) -> dict[str, int | None]:
-    """Each model's window, which vLLM gives."""
-    with suppress(Fault, KeyError, TypeError, AttributeError):
-        windows = {
-            str(model["id"]): model.get("max_model_len") for model in connection.get("/models")["data"]
-        }
-        return {name: window if isinstance(window, int) else None for name, window in windows.items()}
+
+def announced_shutdown(connection: Connection, name: str) -> object:
+    """A restricted key may ask a model and yet not look it up."""
+    return _looked_up(connection, f"/models/{quote(name, safe=':')}").get("shutdown_date")
+
+
+def served_window(connection: Connection, name: str) -> int | None:
+    """vLLM lists it."""
+    with suppress(KeyError, TypeError):
+        for model in _looked_up(connection, "/models")["data"]:
+            if model["id"] == name and isinstance(model["max_model_len"], int):
+                return int(model["max_model_len"])
+    return None
+
+
+def _looked_up(connection: Connection, path: str) -> dict[str, Any]:
+    for _ in range(_LOOKS):
+        try:
+            return connection.get(path)
+        except Fault as fault:
+            if fault.kind != "transient" or fault.retry_after:
+                break
     return {}
 
 
