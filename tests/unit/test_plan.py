@@ -9,6 +9,7 @@ from crossneedle.corpus.sources import read_corpus
 from crossneedle.design.build import checked_design
 from crossneedle.design.queries import query_table
 from crossneedle.design.study import DesignSettings
+from crossneedle.inference.api import estimates
 from crossneedle.inference.job import answer_shard
 from crossneedle.inference.protocol import Model, Request
 from crossneedle.inference.requests import identify, requests_for
@@ -88,12 +89,14 @@ def test_overflow_is_foreseen_by_language(tmp_path):
 @pytest.mark.parametrize("name", ["gpt-5.2", "gpt-6-luna"])
 def test_the_cost_is_near_the_fakes_bill_and_nothing_is_called(fake, tmp_path, name):
     planned = Planned(tmp_path, {"backend": "openai", "name": name, "mode": "flex"}, sizes=[2500], layouts=2)
+    # Both count alike, which leaves the prices and cache rules. A benchmark measures the estimate.
+    fake.billing.count = lambda text: round(estimates.likely(text))
     (before,) = planned.rows()
     assert not fake.requests
     assert before.usd_live == pytest.approx(2 * before.usd_flex, rel=0.01)
     assert before.usd_flex < before.usd_batch
     answer_shard(planned.shard())
-    assert before.usd == pytest.approx(fake.bill, rel=0.15)
+    assert before.usd == pytest.approx(fake.bill, rel=0.03)
     (after,) = planned.rows()
     assert (after.usd, after.usd_paid) == (0, pytest.approx(fake.bill, abs=1e-6))
 
