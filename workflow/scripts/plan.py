@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with reporting(snakemake.log[0]):
-    study, plan = Study.model_validate_json(snakemake.params.settings), Path(snakemake.params.plan)
+    study, plan = Study.model_validate(json.loads(snakemake.params.settings)), Path(snakemake.params.plan)
     needles = json.loads(snakemake.params.needles)["files"]
     rows = write_plan(study, Path(snakemake.input.corpus), needles, plan)
     if snakemake.rule == "plan":
