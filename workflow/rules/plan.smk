@@ -1,4 +1,4 @@
-"""Needs the corpus as given. Makes plan.tsv, and neither translates nor calls a model."""
+# Needs the corpus as given. Makes plan.tsv, and neither translates nor calls a model.
 
 PLAN_FILES = [f"{RESULTS}/plan.tsv"]
 
