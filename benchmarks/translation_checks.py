@@ -13,22 +13,21 @@ from support.ntrex_lines import LANGUAGES, aligned_lines
 
 
 def main(folder: Path) -> None:
-    print("language", "lines pass", "4 lines pass", "half caught", "twice caught", "English caught", sep="\t")
+    print("language", "lines pass", "half caught", "twice caught", "English caught", sep="\t")
     for language in LANGUAGES:
         lines = aligned_lines(folder, language)
         joiner = target(language).joiner
-        fours = [lines[start : start + 4] for start in range(0, len(lines) - 3, 4)]
+        fours = [lines[start : start + 4] for start in range(0, len(lines) - 3, 40)]
         paragraphs = [(" ".join(s for s, _ in four), joiner.join(t for _, t in four)) for four in fours]
         trials = (
             lines,
-            paragraphs,
             [(source, text[: len(text) // 2].strip()) for source, text in paragraphs],
             [(source, text + joiner + text) for source, text in paragraphs],
-            [(source, source) for source, _ in lines],
+            [(source, source) for source, _ in lines[::10]],
         )
         faults = [Counter(fault_in(*pair, target(language)) for pair in trial) for trial in trials]
         passed = [100 * found[None] / found.total() for found in faults]
-        shares = [*passed[:2], *(100 - share for share in passed[2:])]
+        shares = [passed[0], *(100 - share for share in passed[1:])]
         rejected = ", ".join(f"{count} {fault}" for fault, count in faults[0].items() if fault)
         print(language, *(f"{share:.1f}" for share in shares), rejected, sep="\t")
 

@@ -6,12 +6,14 @@ import pytest
 
 from crossneedle.core.errors import UserError
 from crossneedle.core.hashing import digest
-from crossneedle.corpus.needles import read_needles
+from crossneedle.corpus.needles import needle_file, read_needles
 from crossneedle.store.answers import Reply
 from crossneedle.translation.attempts import ATTEMPTS, Passage, request_for
 from crossneedle.translation.folder import contents
 from crossneedle.translation.pending import pending_translations
 from crossneedle.translation.plain_files import Paragraph, PlainFile, read_plain_file, write_plain_file
+from crossneedle.translation.planning import plan_translation
+from crossneedle.translation.preparing import prepare_translator
 from crossneedle.translation.translator import Translator
 from support.translators import Stage, backwards, replace_in, server_entry
 
@@ -230,6 +232,30 @@ def test_pending_translations_writes_nothing_and_gives_what_is_known(corrected):
     assert [article.id for article in pending.corpus.articles if "deu" not in article.paragraphs] == [ARTICLE]
     assert pending.model.budget_usd == 10
     assert not (corrected.folder / "translations").exists()
+
+
+def test_a_lacking_translation_needs_a_translator(stage):
+    stage.settings["translator"] = None
+    with pytest.raises(UserError, match=r"12 in deu .*\nName a model"):
+        pending_translations(stage.study, stage.corpus.read())
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"sizes": [5000]}, "Size 5,000 does not work"),
+        ({"sizes": [80], "models": ["qwen3-4b"]}, "No NVIDIA GPU"),
+    ],
+)
+def test_a_study_that_cannot_finish_stops_before_the_translator_starts(stage, changes, message, monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    stage.settings |= changes
+    given, plan = stage.folder / "given.json", stage.folder / "work" / "first" / "plan"
+    stage.corpus.read().save(given)
+    plan_translation(stage.study, given, plan, retrying=False)
+    needles = {language: str(needle_file(language, None)) for language in stage.study.languages}
+    with pytest.raises(UserError, match=message):
+        prepare_translator(stage.study, plan, given, needles, True, plan / "engine", plan / "fetched")
 
 
 def test_a_simulated_reader_is_no_translator(stage):

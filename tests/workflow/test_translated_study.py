@@ -93,15 +93,12 @@ def test_a_bad_translation_is_retried_and_then_stops_the_run(study, fake):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"translator": None}, "12 in deu"),
-        ({"sizes": [5000]}, "Size 5,000 does not work"),
         ({"spellings": {"Delcroft": ["Pikehart"]}}, "it matches Pikehart"),
-        ({"models": ["qwen3-4b"]}, "No NVIDIA GPU"),
         ({"budget_usd": 0.0001}, "budget_usd"),
     ],
 )
 def test_nothing_is_translated_for_a_study_that_cannot_finish(study, fake, changes, message):
-    assert message in study.fail(CORPUS, env={"CUDA_VISIBLE_DEVICES": ""}, **changes)
+    assert message in study.fail(CORPUS, **changes)
     assert not fake.calls
 
 

@@ -122,4 +122,5 @@ def _publish(draft: Path, path: Path) -> None:
             file.write(draft.read_bytes())
     except OSError as error:
         raise UserError(f"Cannot write {path}: {error.strerror}. The draft is in {draft}.") from None
+    draft.unlink()
     print(f"Drafted {path}. It counts as an unreviewed draft until it says `provenance: reviewed`.")

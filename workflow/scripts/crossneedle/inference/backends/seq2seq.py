@@ -158,10 +158,9 @@ class Seq2SeqBackend:
             **padded.to(self._network.device),
             **decoding,
             do_sample=False,
-            max_length=max(limit for _, limit in rows) + 1,
+            # One token beyond the limit: Marian makes the last one an end, even of a text that is cut off.
+            max_length=max(limit for _, limit in rows) + 2,
             forced_bos_token_id=naming.first_token,
-            # Marian would end a text that is cut off as if it were complete.
-            forced_eos_token_id=None,
         )
         for (_, limit), output in zip(rows, outputs.tolist(), strict=True):
             # The first token only starts the decoder.
