@@ -47,7 +47,11 @@ transformed data {
   }
   vector[C] is_one_sided;
   for (c in 1:C) is_one_sided[c] = side[score[c]] != 0;
-  int O = to_int(sum(is_one_sided));
+  // One-sided cells that get a bent scale. It is costly, and needless where many split cells keep s small.
+  int split = C - to_int(sum(is_one_sided));
+  int could_split = 0;
+  for (c in 1:C) could_split += cell_trials[c] > 1;
+  int O = split >= 30 && 4 * split >= could_split ? 0 : C - split;
   array[C] int one_sided_first = sort_indices_desc(is_one_sided);
   array[O] int one_sided = head(one_sided_first, O);
   array[O] int one_sided_score = score[one_sided];
