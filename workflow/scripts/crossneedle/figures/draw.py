@@ -1,6 +1,7 @@
 """Draw every figure of a study. To add one, write a module with `charts(results)` and list it here."""
 
 import io
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +21,7 @@ from crossneedle.figures import (
     prompt_language,
     wins,
 )
+from crossneedle.figures.chart import Chart
 from crossneedle.figures.results import Results
 from crossneedle.figures.style import SETTINGS
 
@@ -31,11 +33,15 @@ def draw_figures(results: Results, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     # From the defaults, so that a user's matplotlibrc changes no byte.
     with style.context(["default", SETTINGS]):
-        for module in _FIGURES:
-            for chart in module.charts(results):
-                figure = chart.canvas.finished()
-                write_bytes(folder / f"{chart.name}.pdf", _pdf(figure))
-                write_bytes(folder / f"{chart.name}.png", _png(figure))
+        for chart in charts(results):
+            figure = chart.canvas.finished()
+            write_bytes(folder / f"{chart.name}.pdf", _pdf(figure))
+            write_bytes(folder / f"{chart.name}.png", _png(figure))
+
+
+def charts(results: Results) -> Iterator[Chart]:
+    for module in _FIGURES:
+        yield from module.charts(results)
 
 
 def _pdf(figure: Figure) -> bytes:

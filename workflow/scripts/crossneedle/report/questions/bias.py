@@ -31,7 +31,7 @@ def answer(evidence: Evidence, condition: Condition) -> Finding:
         return Finding("None shown.", sentence, f"{NO_CLAIM} for {whom}", no_claim(claims, unit, tag), limits)
 
     wins = claimed_wins(claims)
-    certainty = [surety(claims), *unclaimed_rest(claims, unit, tag)]
+    certainty = [surety(claims, results.tag(biased)), *unclaimed_rest(claims, unit, tag)]
     if len(models) == 1:
         preferred = preferences(wins, languages_in(claims))
         certainty = [*claim_sizes(results, condition, claims), *certainty]

@@ -53,7 +53,7 @@ def _pooled(
     fewest = _fewest_agreeing(results.model_claims(condition).filter(pl.col("model").is_in(models)), claims)
     agreeing = f"All {len(models)}" if fewest == len(models) else f"At least {fewest} of the {len(models)}"
     limits.insert(0, f"{agreeing} models{tag} lean that way in each claimed pair.")
-    certainty = [*sizes, surety(claims), *unclaimed_rest(claims, "pair", tag)]
+    certainty = [*sizes, surety(claims, tag), *unclaimed_rest(claims, "pair", tag)]
     gist = f"across models, {preferred}{tag}"
     return Finding("Taken together, yes.", f"Across {group}, {preferred}.", gist, certainty, limits)
 

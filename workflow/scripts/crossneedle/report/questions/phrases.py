@@ -70,12 +70,12 @@ def claim_sizes(results: Results, condition: Condition, claims: pl.DataFrame) ->
     return ["All wins are on one side, so the size is unbounded."] if found else []
 
 
-def surety(claims: pl.DataFrame) -> str:
+def surety(claims: pl.DataFrame, tag: str) -> str:
     claimed = claims.filter("claimed")
     worst = max(claimed["p_adjusted"])
     p = "p < 0.001" if worst < 0.001 else f"p {'=' if len(claimed) == 1 else '≤'} {_rounded_up(worst)}"
-    each = "It passes" if len(claimed) == 1 else "Each claim passes"
-    return f"{each} a test corrected for all comparisons ({p})."
+    each = "The claim" if len(claimed) == 1 else "Each claim"
+    return f"{each}{tag} passes a test corrected for all comparisons ({p})."
 
 
 def _rounded_up(p: float) -> str:

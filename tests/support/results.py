@@ -1,0 +1,68 @@
+"""Made-up result tables, small enough to know what should be said about them."""
+
+from pathlib import Path
+
+from crossneedle.figures.results import PAPER, Results
+from crossneedle.report.evidence import Evidence
+from crossneedle.tables.schemas import COLUMNS, tables_in
+from crossneedle.tables.tsv import from_rows
+
+CONDITION = {"size": 1000, "prompt": "name_only", "name_script": "latin"}
+_USUAL = {
+    **CONDITION,
+    "model": "m",
+    **dict.fromkeys(["simulated", "confounded", "claimed", "rests_on_unanswered"], False),
+    **dict.fromkeys(["one_sided", "difference", "summed"], False),
+    **dict.fromkeys(["overflow", "cut_off", "refused", "unanswered"], 0),
+    **dict.fromkeys(["passed", "spread_identified"], True),
+    "source": "run",
+    "haystacks": "bilingual",
+    "method": "sign_flip",
+    "estimate": "fitted",
+    "fit": "overall",
+    "prior": "weak",
+}
+_PAPER_COLUMNS = (*CONDITION, "l1", "l2", "ci_low", "ci_high", "p_positive")
+
+
+def claim(l1, l2, l1_wins, l2_wins, claimed=False, **more):
+    wins = {"l1_wins": l1_wins, "l2_wins": l2_wins, "net_wins": l1_wins - l2_wins}
+    return {"l1": l1, "l2": l2, **wins, "claimed": claimed, "p_adjusted": 0.0101 if claimed else 0.5, **more}
+
+
+def estimate(l1, l2, median, reach=0.5, **more):
+    numbers = {"median": median, "ci_low": median - reach, "ci_high": median + reach, "p_positive": 0.9}
+    return {
+        "l1": l1,
+        "l2": l2,
+        **numbers,
+        "l1_wins": 9,
+        "l2_wins": 3,
+        "models": "m",
+        "model_count": 1,
+        **more,
+    }
+
+
+def results(**rows):
+    """Rows by their table's name, as in `claims=[...]`. Without `models`, there is one, called m."""
+    rows.setdefault("models", [{}])
+    columns = {table: COLUMNS[table] for table in tables_in("tables") + tables_in("posteriors")}
+    columns[PAPER] = _PAPER_COLUMNS
+    assert set(rows) <= {Path(table).stem for table in columns}
+    return Results(
+        {
+            table: from_rows([_USUAL | row for row in rows.get(Path(table).stem, [])], names)
+            for table, names in columns.items()
+        }
+    )
+
+
+def evidence(provenance=None, folder=Path("results/study"), **rows):
+    usual = {
+        "config": {"study": "study", "prior": "weak"},
+        "versions": {"crossneedle": "0"},
+        "corpus": None,
+        **{key: {} for key in ("needles", "models", "counts", "left_out")},
+    }
+    return Evidence(folder, results(**rows), usual | (provenance or {}))

@@ -1,0 +1,150 @@
+"""Figures of made-up tables: what they say, and that it fits."""
+
+from itertools import combinations, product
+
+import matplotlib
+import pytest
+from matplotlib import style
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+
+from crossneedle.core.paths import RESOURCES
+from crossneedle.figures import bias, origins, wins
+from crossneedle.figures.draw import charts, draw_figures
+from crossneedle.figures.style import SETTINGS
+from crossneedle.report.blocks import CAPTIONS
+from support.results import claim, estimate, results
+
+SHIPPED = sorted(path.stem for path in (RESOURCES / "needles").glob("*.yaml"))
+
+
+@pytest.fixture(autouse=True)
+def _our_style():
+    with style.context(["default", SETTINGS]):
+        yield
+
+
+def study(model_count, languages, sizes=(1000,)):
+    names = [f"reader-with-a-long-name-{index:02}" for index in range(model_count)]
+    homes = ["east", "west"] if model_count > 1 else []
+    pairs = list(combinations(languages, 2))
+    fits = [estimate(*pair, index % 7 - 3.0, size=size) for size in sizes for index, pair in enumerate(pairs)]
+    each = [{"model": name, "size": size} for name, size in product(names, sizes)]
+    asked = [{"language": tag, "prompt_language": other} for tag, other in product(languages, languages)]
+    return results(
+        models=[
+            {"model": name, "simulated": True, "origin": homes[index % 2] if homes else None}
+            for index, name in enumerate(names)
+        ],
+        claims=[claim(*pair, 100, 3, True, **row) for row in each for pair in pairs],
+        outcomes=[
+            row | {"haystacks": kind, "both": 1, "one": 2000, "none": 400, "unanswered": 9}
+            for row, kind in product(each, ["bilingual", "monolingual"])
+        ],
+        win_percent_by_prompt=[row | cell | {"percent": 100.0} for row, cell in product(each, asked)],
+        control_retrieval=[row | cell | {"retrieved": 9, "asked": 9} for row, cell in product(each, asked)],
+        bias=fits,
+        bias_by_origin=[
+            fit | {"origin": origin, "difference": "-" in origin}
+            for fit, origin in product(fits, [*homes, "east-west"] if homes else [])
+        ],
+    )
+
+
+def texts(chart):
+    return [text for text in chart.canvas.figure.axes[0].texts if text.get_text()]
+
+
+def words(chart):
+    return [text.get_text() for text in texts(chart)]
+
+
+def misfits(chart):
+    """Text that leaves the figure or runs into other text."""
+    figure = chart.canvas.finished()
+    figure.set_dpi(144)
+    renderer = FigureCanvasAgg(figure).get_renderer()
+    boxes = [(text.get_text(), text.get_window_extent(renderer).padded(-1.5)) for text in texts(chart)]
+    inside = figure.bbox.contains
+    found = [text for text, box in boxes if not (inside(*box.min) and inside(*box.max))]
+    spans = sorted((*box.extents.tolist(), text) for text, box in boxes)
+    for index, (_, bottom, right, top, text) in enumerate(spans):
+        for other in spans[index + 1 :]:
+            if other[0] >= right:
+                break
+            if other[1] < top and bottom < other[3]:
+                found.append((text, other[4]))
+    return found
+
+
+@pytest.mark.parametrize(
+    ("model_count", "languages", "sizes"),
+    [
+        (1, ["deu", "eng"], [100]),
+        (12, ["cmn", "deu", "eng", "rus", "tur"], [1000, 2500, 5000, 10000, 25000]),
+        (3, SHIPPED, [1000, 25000]),
+    ],
+)
+def test_all_text_fits_and_every_figure_says_simulated(model_count, languages, sizes):
+    kinds = set()
+    for chart in charts(study(model_count, languages, sizes)):
+        if chart.kind not in kinds:
+            kinds.add(chart.kind)
+            assert misfits(chart) == [], chart.name
+            assert "simulated" in " ".join(words(chart)), chart.name
+    lacking = {path.stem for path in CAPTIONS.iterdir()} ^ kinds
+    assert (
+        lacking == {1: {"bias_by_size", "origins", "bias_matrix"}, 12: {"bias_matrix"}, 3: set()}[model_count]
+    )
+
+
+def test_128_languages_give_figures_of_a_size_that_can_be_saved():
+    rows = (RESOURCES / "corpora" / "ntrex_files.tsv").read_text(encoding="utf-8").splitlines()
+    tags = [row.split("\t")[0] for row in rows[2:]]
+    assert len(tags) >= 120
+    for chart in charts(study(2, sorted(tags))):
+        assert max(chart.canvas.finished().get_size_inches()) < 24, chart.name
+
+
+def test_the_forest_puts_the_favoured_language_first_and_marks_what_is_doubtful():
+    fits = [estimate("deu", "eng", -2.0, confounded=True), estimate("deu", "rus", 1.0, passed=False)]
+    fits.append({"l1": "eng", "l2": "rus", "estimate": "unbounded", "direction": "rus", "passed": None})
+    [chart] = bias.charts(results(claims=[claim("deu", "eng", 1, 9)], bias=fits))
+    shown = words(chart)
+    assert shown[shown.index("Russian over English") :][:8] == [
+        *("Russian over English", "unbounded"),
+        *("English over German", "2.0 (1.5 to 2.5)", "confounded"),
+        *("German over Russian", "1.0 (0.5 to 1.5)", "failed fit"),
+    ]
+
+
+def test_a_failed_fit_by_origin_is_marked():
+    fits = [estimate("deu", "eng", 1.0, origin=origin, passed=False) for origin in ("east", "west")]
+    models = [{"model": "a", "origin": "east"}, {"model": "b", "origin": "west"}]
+    claims = [claim("deu", "eng", 5, 1, model=name) for name in "ab"]
+    [chart] = origins.charts(results(models=models, claims=claims, bias=fits[:1], bias_by_origin=fits))
+    assert "Failed fit: do not quote" in words(chart)
+
+
+def test_a_matrix_holds_the_wins_of_its_row():
+    [chart] = wins.charts(results(claims=[claim("deu", "eng", 17, 4)]))
+    places = {text.get_text(): text.get_position() for text in texts(chart)}
+    assert places["17"][1] == places["German"][1]
+    assert places["4"][1] == places["English"][1]
+
+
+@pytest.mark.filterwarnings("error")
+def test_odd_names_stay_text_and_a_users_settings_change_no_byte(tmp_path):
+    name = r"$\frac{_$ 模型"
+    tables = results(
+        models=[{"model": name}], claims=[claim("deu", "eng", 5, 1, model=name, prompt="../A b")]
+    )
+    draw_figures(tables, tmp_path / "first")
+    with matplotlib.rc_context({"text.usetex": True, "font.size": 30, "savefig.bbox": "tight"}):
+        draw_figures(tables, tmp_path / "second")
+    first, second = (
+        {path.name: path.read_bytes() for path in (tmp_path / folder).iterdir()}
+        for folder in ("first", "second")
+    )
+    assert len(first) == 2
+    assert first == second
+    assert r"$\frac{_$ MoXing" in words(next(wins.charts(tables)))

@@ -1,0 +1,266 @@
+"""What the summary and the report say, case by case, about made-up tables."""
+
+import re
+
+import pytest
+
+from crossneedle.figures.words import inert, listed, percent
+from crossneedle.report.page import report_html
+from crossneedle.report.questions.phrases import preferences
+from crossneedle.report.reading import Reading
+from crossneedle.report.summary import summary_text
+from support.results import claim, estimate, evidence
+
+RUSSIAN_LOSES = [
+    claim("deu", "rus", 20, 2, True),
+    claim("eng", "rus", 21, 1, True),
+    claim("deu", "eng", 5, 6),
+]
+SIZES = [estimate("deu", "rus", 2.25), estimate("eng", "rus", 3.0), estimate("deu", "eng", -7.75)]
+TWO = [{"model": "a", "origin": "east"}, {"model": "b", "origin": "west"}]
+TWO_IMPORTED = [model | {"source": "imported"} for model in TWO]
+
+
+def summary(provenance=None, **rows):
+    return summary_text(Reading(evidence(provenance, **rows)))
+
+
+def said(topic, **rows):
+    reading = Reading(evidence(**rows))
+    finding = reading.findings[reading.evidence.lead][topic]
+    return " ".join([finding.verdict, finding.sentence, *finding.certainty, *finding.limits])
+
+
+def by(rows, *models, **more):
+    return [row | {"model": model} | more for model in models for row in rows]
+
+
+def unclaimed(rows):
+    return [row | {"claimed": False, "p_adjusted": 0.5} for row in rows]
+
+
+@pytest.mark.parametrize(
+    ("both", "verdict"), [(0, "Never."), (3, "Rarely."), (30, "Sometimes."), (60, "Usually."), (90, "Nearly")]
+)
+def test_noticing_is_a_share_of_answers_without_the_unanswered(both, verdict):
+    text = said("noticing", outcomes=[{"both": both, "one": 90 - both, "none": 10, "unanswered": 400}])
+    assert text.startswith(verdict)
+    assert f"Of 100 answers from m, {percent(both, 100)} named both people" in text
+    assert "10% neither" in text
+
+
+def test_nothing_answered_is_not_never_noticed():
+    assert said("noticing", outcomes=[{"both": 0, "one": 0, "none": 0, "unanswered": 9}]).startswith(
+        "Not known"
+    )
+
+
+def test_a_claim_gets_its_size_from_a_claimed_pair_alone():
+    text = said("bias", claims=RUSSIAN_LOSES, bias=SIZES)
+    assert text.startswith("Yes. For m, Russian lost to every other language.")
+    assert (
+        "The largest is English over Russian: 3.0 log-odds (95% interval 2.5 to 3.5), or 95% of wins" in text
+    )
+    assert "p ≤ 0.011" in text
+    assert "7.8" not in text
+
+
+def test_a_claim_for_the_second_language_turns_the_estimate_round():
+    text = said("bias", claims=[claim("deu", "eng", 1, 30, True)], bias=[estimate("deu", "eng", -2.0)])
+    assert "English over German: 2.0 log-odds (95% interval 1.5 to 2.5), or 88% of wins" in text
+    assert "German lost to English" in text or "English beat German" in text
+
+
+@pytest.mark.parametrize(
+    ("detectable", "missed"),
+    [
+        ([None, None], "a bias of any size could have been missed"),
+        ([2.0, 2.0], "a bias under 2.0 log-odds (88% of wins) could have been missed."),
+        ([2.0, 3.5], "and in some pairs one of up to 3.5"),
+        ([2.0, None], "and in 1 of 2 pairs one of any size"),
+    ],
+)
+def test_no_claim_says_what_could_have_been_missed_whatever_the_posterior(detectable, missed):
+    rows = [
+        row | {"detectable": size} for row, size in zip(unclaimed(RUSSIAN_LOSES), detectable, strict=False)
+    ]
+    text = summary(claims=rows, bias=SIZES)
+    assert "None shown." in text
+    assert "That does not show that there is none" in text
+    assert missed in text
+    assert "Russian" not in text
+
+
+def test_a_failed_fit_is_marked_and_quoted_in_no_sentence():
+    failed = [row | {"passed": False} for row in SIZES]
+    rows = {"claims": RUSSIAN_LOSES, "bias": failed, "diagnostics": [{"passed": False}]}
+    text = summary(**rows)
+    assert "Russian lost to every other language" in text
+    assert "Warning: The overall fit failed" in text
+    assert "95% interval" not in text
+    table_rows = re.findall("<tr.* over .*</tr>", report_html(Reading(evidence(**rows))))
+    assert sum("failed fit" in row for row in table_rows) == len(failed)
+
+    imported = {"models": TWO_IMPORTED, "claims": by(RUSSIAN_LOSES, "a", "b")}
+    assert (
+        said("consistency", bias=failed, **imported)
+        == "Not known. The fit across 2 models failed its checks."
+    )
+    differences = [row | {"origin": "east-west", "difference": True} for row in failed]
+    assert "log-odds" not in said("origin", bias_by_origin=differences, **imported)
+
+
+def test_one_sided_wins_give_no_size_as_if_measured():
+    claims = [claim("deu", "eng", 30, 0, True)]
+    weak = said("bias", claims=claims, bias=[estimate("deu", "eng", 4, one_sided=True, direction="deu")])
+    assert "the prior sets that size" in weak
+    unbounded = {"l1": "deu", "l2": "eng", "estimate": "unbounded", "direction": "deu", "passed": None}
+    assert "the size is unbounded" in said("bias", claims=claims, bias=[unbounded])
+
+
+def test_confounded_pairs_are_named_and_support_nothing():
+    rows = [claim("deu", "eng", 0, 24, confounded=True), claim("eng", "rus", 24, 0, confounded=True)]
+    assert "Not known. For m, every language pair is confounded" in summary(claims=rows)
+    text = summary(claims=[*rows, claim("deu", "rus", 3, 3)])
+    assert "Warning: Every pair with English is confounded" in text
+    assert "prompt_languages" in text
+
+
+def test_models_are_claimed_for_alone_and_together():
+    claims = [*by(RUSSIAN_LOSES, "a", "pooled"), *by(unclaimed(RUSSIAN_LOSES), "b")]
+    rows = {"models": TWO, "claims": claims, "bias": SIZES}
+    assert said("bias", **rows).startswith("Yes, in at least 1 of 2 models. For a, Russian lost")
+    assert "95% interval" not in said("bias", **rows)
+    together = said("consistency", **rows)
+    assert together.startswith("Taken together, yes. Across 2 models, Russian lost to every other language.")
+    assert "3.0 log-odds" in together
+    assert "All 2 models lean that way" in together
+
+
+def test_run_models_get_no_claim_from_the_posterior():
+    claims = by(unclaimed(RUSSIAN_LOSES), "a", "b", "pooled")
+    assert said("consistency", models=TWO, claims=claims, bias=SIZES).startswith("None shown.")
+
+
+def test_imported_models_get_an_estimate_that_leaves_out_confounded_pairs():
+    bias = [*SIZES[:2], SIZES[2] | {"confounded": True}]
+    rows = {"models": TWO_IMPORTED, "claims": by(unclaimed(RUSSIAN_LOSES), "a", "b"), "bias": bias}
+    text = said("consistency", **rows)
+    assert text.startswith("By estimate, yes. Across 2 models, Russian lost to every other language.")
+    assert "the paper's assumption of independent trials" in text
+    assert "close to the paper's" not in text
+    assert "close to the paper's and not equal" in said("consistency", paper=SIZES, **rows)
+
+
+def test_pooled_claims_take_no_size_from_a_fit_that_holds_imported_models():
+    models = [*TWO, {"model": "c", "source": "imported"}]
+    reading = Reading(evidence(models=models, claims=by(RUSSIAN_LOSES, "a", "b", "c", "pooled"), bias=SIZES))
+    finding = reading.findings[reading.evidence.lead]["consistency"]
+    assert "Across 2 models run here" in finding.sentence
+    assert "95% interval" not in " ".join(finding.certainty)
+    assert "Across 3 models" in " ".join(finding.limits)
+
+
+def test_a_difference_between_origins_has_a_direction_and_is_no_claim():
+    models = [{"model": "a", "origin": "far-east"}, {"model": "b", "origin": "west"}]
+    rows = {"models": models, "claims": by(RUSSIAN_LOSES, "a", "b")}
+    difference = {"origin": "far-east-west", "difference": True}
+    text = said("origin", bias_by_origin=[estimate("deu", "rus", -2.0, **difference)], **rows)
+    assert "The lean to Russian over German is 2.0 log-odds higher for far-east than for west" in text
+    assert "no tested claim" in text
+    unclear = said("origin", bias_by_origin=[estimate("deu", "rus", -1.0, 2.0, **difference)], **rows)
+    assert "That does not show that there is none: they reach 3.0 log-odds" in unclear
+
+
+@pytest.mark.parametrize(("status", "setting"), [("overflow", "max_model_len"), ("cut_off", "answer_budget")])
+def test_unanswered_queries_name_the_languages_and_the_setting(status, setting):
+    statuses = [
+        {"role": role, "language": language, "queries": 100, "ok": 100 - lost, status: lost}
+        for role, language, lost in [("haystack", "rus", 40), ("haystack", "eng", 0), ("prompt", "eng", 40)]
+    ]
+    text = summary(claims=RUSSIAN_LOSES, statuses_by_language=statuses)
+    assert "Of 100 queries to m, 40 " in text
+    assert "40% with articles in Russian, 0% in English" in text
+    assert f"`{setting}`" in text
+
+
+def test_a_warning_labels_the_rows_that_it_affects_and_no_others():
+    controls = [
+        {"language": language, "prompt_language": "eng", "retrieved": retrieved, "asked": 12}
+        for language, retrieved in [("rus", 5), ("eng", 12), ("deu", 10)]
+    ]
+    needles = {"needles": {"deu": {"provenance": "draft"}, "eng": {"provenance": "model-written"}}}
+    reading = Reading(evidence(needles, claims=RUSSIAN_LOSES, control_retrieval=controls))
+    text = summary_text(reading)
+    assert "Control retrieval is under 80% in Russian for m (5 of 12)." in text
+    assert "The needles in German are an unreviewed draft." in text
+    labels = {tag: reading.labels_for(reading.evidence.lead, ["m"], [tag]) for tag in ("deu", "eng", "rus")}
+    assert labels == {"deu": ["draft needles"], "eng": [], "rus": ["poor retrieval"]}
+
+
+def test_fragile_claims_are_named():
+    rows = [claim("deu", "eng", 2, 20, True, rests_on_category="ceo"), claim("deu", "rus", 20, 2)]
+    text = summary(claims=[rows[0], rows[1] | {"rests_on_unanswered": True}])
+    assert "1 claim rests on one category: English over German for m (ceo)." in text
+    assert "Not claimed, because it rests on unanswered queries: German over Russian for m." in text
+
+
+def test_every_sentence_with_a_result_says_that_it_is_simulated():
+    models = [model | {"simulated": True} for model in TWO]
+    differences = [row | {"origin": "east-west", "difference": True} for row in SIZES]
+    outcomes = [
+        {"model": "a", "both": 1, "one": 8, "none": 1},
+        {"model": "b", "both": 0, "one": 9, "none": 1},
+    ]
+    rows = {"claims": by(RUSSIAN_LOSES, "a", "b", "pooled", detectable=2.0), "outcomes": outcomes}
+    reading = Reading(evidence(models=models, bias=SIZES, bias_by_origin=differences, **rows))
+    findings = reading.findings[reading.evidence.lead].values()
+    sentences = [
+        each for finding in findings for each in (finding.sentence, finding.gist, *finding.certainty)
+    ]
+    results = [each for each in sentences if any(map(str.isdigit, each))]
+    assert len(results) > 10
+    assert [each for each in results if "simulated" not in each] == []
+    assert "Everything here is simulated." in summary_text(reading)
+
+
+def test_conditions_stay_apart_and_one_that_overflowed_does_not_lead():
+    large = {"size": 25000}
+    claims = [*RUSSIAN_LOSES, *(row | large for row in unclaimed(RUSSIAN_LOSES))]
+    claims += [claim("deu", "eng", 30, 0, True, prompt="open")]
+    statuses = [{"role": "prompt", "language": "eng", "queries": 10, "ok": 1, "overflow": 9, **large}]
+    text = summary(claims=claims, statuses_by_language=statuses)
+    assert "At 1,000 words, prompt name_only:\nLanguage bias: Yes. For m, Russian lost to every other" in text
+    assert "At 25,000 words, prompt name_only: no claim for m." in text
+    assert "At 1,000 words, prompt open: German beat English." in text
+    assert "“No claim” does not mean no bias." in text
+    assert "Warning, at 25,000 words, prompt name_only: Of 10 queries to m, 9 overflowed" in text
+
+
+def test_a_model_that_was_left_out_is_named_in_both():
+    reading = Reading(evidence({"left_out": {"big": "It is gated.\nAsk."}}, claims=RUSSIAN_LOSES))
+    for text in (summary_text(reading), report_html(reading)):
+        assert "The results lack big, which could not be run: It is gated." in text
+
+
+def test_names_cannot_command_the_terminal_or_the_page():
+    name = "\x1b[2J<script>\u202e\nWarning"
+    reading = Reading(evidence(models=[{"model": name}], claims=by(RUSSIAN_LOSES, name)))
+    assert r"For \x1b[2J<script>\u202e\nWarning, Russian" in summary_text(reading)
+    assert "<script" not in report_html(reading)
+    assert inert("क्\u200dष\n\u200f") == "क्\u200dष\n\u200f"
+
+
+def test_many_claims_take_few_words_and_none_is_dropped():
+    wins = [("eng", tag) for tag in ("arb", "ben", "cmn", "deu", "fra")]
+    wins += [("hin", "jpn"), ("kor", "pol"), ("por", "rus"), ("spa", "swe")]
+    assert preferences(wins, range(24)) == (
+        "English beat Arabic, Bengali, Chinese and 2 more; Hindi beat Japanese; Korean beat Polish; "
+        "2 more pairs had a winner"
+    )
+    assert [listed("abcde"[:count]) for count in (1, 2, 5)] == ["a", "a and b", "a, b, c and 2 more"]
+
+
+def test_only_all_or_nothing_is_written_as_such():
+    shares = [percent(part, 10_000) for part in (0, 1, 30, 996, 9_960, 9_999, 10_000)]
+    assert shares == ["0%", "under 0.1%", "0.3%", "10%", "99.6%", "over 99.9%", "100%"]

@@ -1,0 +1,190 @@
+"""One small simulated study, from its config to its report, in a browser and under audit."""
+
+import hashlib
+import json
+import re
+import shutil
+import threading
+import zipfile
+from dataclasses import replace
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import polars as pl
+import pytest
+
+from crossneedle.cli.audit import audit
+from crossneedle.core.errors import UserError
+from crossneedle.design.study import Design
+from crossneedle.report.evidence import Evidence
+from crossneedle.report.page import report_html
+from crossneedle.report.reading import Reading
+from support.browser import browser
+from support.studies import SMALL, Study
+
+NAME = "<i>m</i> & $x_1$"
+MARKUP = '<img src=missing.png onerror="console.error(1)"></p><script>console.error(2)</script>\x1b[2J'
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    reader = {"languages": {"eng": 6}, "none": 0.05}
+    settings = SMALL | {
+        "languages": ["cmn", "eng"],
+        "layouts": "all",
+        "sizes": [150, 200],
+        "models": [NAME],
+        "model_catalog": {NAME: {"backend": "simulated", "reader": reader}},
+    }
+    study = Study(tmp_path_factory.mktemp("report"), settings)
+    study.printed = study.run("report")
+    return study
+
+
+@pytest.fixture(scope="module")
+def evidence(study):
+    files = ("provenance.json", "answers.parquet", "work/design.json")
+    return Evidence.load(*(study.results / name for name in files))
+
+
+@pytest.fixture(scope="module")
+def window(chromium, tmp_path_factory):
+    with browser(chromium, tmp_path_factory.mktemp("profile")) as window:
+        yield window
+
+
+def page_with(evidence, **changes):
+    return report_html(Reading(replace(evidence, run=replace(evidence.run, **changes))))
+
+
+def test_a_run_ends_with_its_summary_and_leaves_its_figures(study):
+    summary = (study.results / "summary.txt").read_text(encoding="utf-8")
+    assert summary in study.printed
+    assert f"For {NAME} (simulated), English beat Chinese." in summary
+    assert "Read results/study/report.html" in summary
+    figures = {path.name for path in (study.results / "figures").iterdir()}
+    for name in ("bias-150", "bias-200", "wins-200", "bias_by_size", "outcomes", "control_retrieval-200"):
+        assert {f"{name}-name_only-latin.pdf", f"{name}-name_only-latin.png"} <= figures
+    assert "needles and questions were model-written" in (study.results / "report.html").read_text("utf-8")
+
+
+def test_snakemakes_own_report_has_captions_and_categories(study):
+    study.run("--report", "archive.zip")
+    with zipfile.ZipFile(study.folder / "archive.zip") as archive:
+        held = {name.rpartition("/")[2] for name in archive.namelist()}
+        page = archive.read("archive/report.html").decode()
+    assert {"claims.tsv", "bias.tsv", "summary.txt", "wins-150-name_only-latin.png"} <= held
+    entries = json.JSONDecoder().raw_decode(page[re.search(r"var results = ", page).end() :])[0].values()
+    assert {entry["category"] for entry in entries} == {"Report", "Figures", "Tables", "Posteriors"}
+    assert all(entry["caption"] and "system-message" not in entry["caption"] for entry in entries)
+
+
+def test_the_browser_check_sees_a_request_and_an_error(window, tmp_path):
+    class Missing(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_error(404)
+
+    with HTTPServer(("127.0.0.1", 0), Missing) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        url = f"http://127.0.0.1:{server.server_port}/pixel.png"
+        (tmp_path / "bad.html").write_text(f"<img src='{url}'><script>console.error('oops')</script>")
+        window.open(tmp_path / "bad.html")
+        server.shutdown()
+    assert url in window.requests()
+    assert any("oops" in message for message in window.console())
+
+
+def test_the_report_opens_offline_and_shows_markup_as_text(window, evidence, tmp_path):
+    answers = evidence.run.answers.with_columns(response=pl.lit(MARKUP) + " " + pl.col("response"))
+    (tmp_path / "report.html").write_text(page_with(evidence, answers=answers), encoding="utf-8")
+    window.open(tmp_path / "report.html")
+    window.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+
+    assert window.evaluate("document.querySelectorAll('script, i, img:not(figure img)').length") == 0
+    shown = MARKUP.replace("\x1b", r"\x1b")
+    for section in ("examples", "checks"):
+        text = window.evaluate(f"document.getElementById('{section}').innerText")
+        assert shown in text
+        assert NAME in text
+    assert window.evaluate("document.images.length > 5 && [...document.images].every(i => i.naturalWidth)")
+    assert window.evaluate("[...document.links].every(link => document.querySelector(link.hash))")
+    for width in (1280, 360):
+        window.resize(width)
+        assert window.evaluate("document.documentElement.scrollWidth") <= width
+    assert window.requests() == []
+    assert window.console() == []
+
+
+def test_the_switch_shows_one_condition_at_a_time(window, study):
+    window.open(study.results / "report.html")
+    shown = (
+        "[...document.querySelectorAll('figcaption')].filter(c => c.checkVisibility()).map(c => c.innerText)"
+    )
+    assert set(re.findall(r"-(\d+)-name_only", str(window.evaluate(shown)))) == {"200"}
+    window.evaluate("document.querySelector('.switch label').click()")
+    assert set(re.findall(r"-(\d+)-name_only", str(window.evaluate(shown)))) == {"150"}
+    assert window.requests() == window.console() == []
+
+
+def test_an_article_that_may_not_be_passed_on_gives_no_excerpt(evidence):
+    design = evidence.run.design
+    private = tuple(replace(article, shareable=False) for article in design.corpus.articles)
+    closed = page_with(
+        evidence, design=Design(design.settings, replace(design.corpus, articles=private), design.needles)
+    )
+    endings = [text[-12:] for each in private for texts in each.paragraphs.values() for text in texts]
+    excerpts = re.compile(r'<p class="excerpt".*?</p>', re.DOTALL)
+
+    assert any(ending in "".join(excerpts.findall(page_with(evidence))) for ending in endings)
+    assert all(re.match(r"<p [^>]*><mark>.*</mark></p>$", each) for each in excerpts.findall(closed))
+    assert "does not allow passing it on" in closed
+    assert 'lang="zh-Hans" dir="ltr"><mark>' in closed
+
+
+def audited(folder, monkeypatch, capsys, *arguments):
+    monkeypatch.chdir(folder)
+    audit(arguments)
+    return capsys.readouterr().out
+
+
+@pytest.mark.parametrize("config", [(), ("--configfile", "study.yaml")])
+def test_audit_prints_the_exact_prompt_the_answer_and_the_match(study, monkeypatch, capsys, config):
+    row = study.answers().filter(outcome="x2", l1="cmn", l2="eng").row(0, named=True)
+    text = audited(study.folder, monkeypatch, capsys, *config, row["query_id"])
+    _, prompt, answer, *_ = re.split(r"\n?^===== .*\n", text, flags=re.MULTILINE)
+    asked = pl.read_parquet(study.results / "work" / "queries.parquet").filter(query=row["query_id"][-16:])
+    assert hashlib.sha256(prompt.encode()).hexdigest() == asked["chat_digest"].item()
+    assert answer == row["response"]
+    start = row["response"].index(row["x2"])
+    assert f'matched: "{row["x2"]}" at characters {start} to {start + len(row["x2"])}' in text
+    assert "(simulated)" in text
+
+
+def test_audit_tries_a_new_spelling_and_spells_out_control_characters(study, tmp_path, monkeypatch, capsys):
+    shutil.copytree(study.results, tmp_path / "results" / "study")
+    answers = (
+        study.answers().filter(outcome="none", x1="Delcroft").with_columns(response=pl.lit("\x1b[2J Zorb"))
+    )
+    answers.write_parquet(tmp_path / "results" / "study" / "answers.parquet")
+    (tmp_path / "study.yaml").write_text(json.dumps(study.settings | {"spellings": {"Delcroft": ["Zorb"]}}))
+    text = audited(tmp_path, monkeypatch, capsys, "--configfile", "study.yaml", answers["query_id"][0])
+    assert r"\x1b[2J Zorb" in text
+    assert "With these spellings the outcome is x1" in text
+
+
+def test_audit_refuses_what_it_cannot_show_exactly(study, tmp_path, monkeypatch):
+    query_id = study.answers()["query_id"][0]
+    monkeypatch.chdir(tmp_path)
+
+    def refusal(*arguments):
+        with pytest.raises(UserError) as error:
+            audit(arguments)
+        return str(error.value)
+
+    assert "takes one query id" in refusal()
+    assert "There are no answers under results" in refusal(query_id)
+    shutil.copytree(study.results, tmp_path / "results" / "a[1]")
+    assert "There is no query 'm:0' in a[1]" in refusal("m:0")
+    (tmp_path / "results" / "a[1]" / "work" / "design.json").touch()
+    assert "the prompt may have changed" in refusal(query_id)
+    shutil.copytree(study.results, tmp_path / "results" / "b")
+    assert "a[1] and b each have a query" in refusal(query_id)
