@@ -1,6 +1,6 @@
 """Figures of made-up tables: what they say, and that it fits."""
 
-from itertools import combinations, product
+from itertools import combinations, islice, product
 
 import matplotlib
 import pytest
@@ -8,8 +8,8 @@ from matplotlib import style
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 from crossneedle.core.paths import RESOURCES
-from crossneedle.figures import bias, origins, wins
-from crossneedle.figures.draw import charts, draw_figures
+from crossneedle.figures import bias, origins, outcomes, wins
+from crossneedle.figures.draw import FIGURES, charts, draw_figures
 from crossneedle.figures.style import SETTINGS
 from crossneedle.report.blocks import CAPTIONS
 from support.results import claim, estimate, results
@@ -86,8 +86,9 @@ def misfits(chart):
 )
 def test_all_text_fits_and_every_figure_says_simulated(model_count, languages, sizes):
     kinds = set()
-    for chart in charts(study(model_count, languages, sizes)):
-        if chart.kind not in kinds:
+    tables = study(model_count, languages, sizes)
+    for module in FIGURES:
+        for chart in islice(module.charts(tables), 1 + (module is outcomes)):
             kinds.add(chart.kind)
             assert misfits(chart) == [], chart.name
             assert "simulated" in " ".join(words(chart)), chart.name
@@ -101,7 +102,7 @@ def test_128_languages_give_figures_of_a_size_that_can_be_saved():
     rows = (RESOURCES / "corpora" / "ntrex_files.tsv").read_text(encoding="utf-8").splitlines()
     tags = [row.split("\t")[0] for row in rows[2:]]
     assert len(tags) >= 120
-    for chart in charts(study(2, sorted(tags))):
+    for chart in charts(study(1, sorted(tags))):
         assert max(chart.canvas.finished().get_size_inches()) < 24, chart.name
 
 

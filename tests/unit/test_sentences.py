@@ -91,6 +91,11 @@ def test_no_claim_says_what_could_have_been_missed_whatever_the_posterior(detect
     assert "Russian" not in text
 
 
+def test_too_few_layouts_are_named_as_the_cause():
+    text = summary(claims=[claim("deu", "eng", 48, 0, clusters=1)])
+    assert "the test had only 2 layouts, where it needs 12, so a bias of any size" in text
+
+
 def test_a_failed_fit_is_marked_and_quoted_in_no_sentence():
     failed = [row | {"passed": False} for row in SIZES]
     rows = {"claims": RUSSIAN_LOSES, "bias": failed, "diagnostics": [{"passed": False}]}
@@ -192,7 +197,7 @@ def test_a_warning_labels_the_rows_that_it_affects_and_no_others():
     needles = {"needles": {"deu": {"provenance": "draft"}, "eng": {"provenance": "model-written"}}}
     reading = Reading(evidence(needles, claims=RUSSIAN_LOSES, control_retrieval=controls))
     text = summary_text(reading)
-    assert "Control retrieval is under 80% in Russian for m (5 of 12)." in text
+    assert "Control retrieval is under 80% in Russian for m: 5 of 12." in text
     assert "The needles in German are an unreviewed draft." in text
     labels = {tag: reading.labels_for(reading.evidence.lead, ["m"], [tag]) for tag in ("deu", "eng", "rus")}
     assert labels == {"deu": ["draft needles"], "eng": [], "rus": ["poor retrieval"]}

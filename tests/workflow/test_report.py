@@ -11,6 +11,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import polars as pl
 import pytest
+from markupsafe import escape
 
 from crossneedle.cli.audit import audit
 from crossneedle.core.errors import UserError
@@ -73,9 +74,12 @@ def test_snakemakes_own_report_has_captions_and_categories(study):
         held = {name.rpartition("/")[2] for name in archive.namelist()}
         page = archive.read("archive/report.html").decode()
     assert {"claims.tsv", "bias.tsv", "summary.txt", "wins-150-name_only-latin.png"} <= held
-    entries = json.JSONDecoder().raw_decode(page[re.search(r"var results = ", page).end() :])[0].values()
-    assert {entry["category"] for entry in entries} == {"Report", "Figures", "Tables", "Posteriors"}
-    assert all(entry["caption"] and "system-message" not in entry["caption"] for entry in entries)
+    entries, categories = (
+        json.JSONDecoder().raw_decode(page, page.index(f"var {name} = {{") + len(f"var {name} = "))[0]
+        for name in ("results", "categories")
+    )
+    assert set(categories) == {"Report", "Figures", "Tables", "Posteriors"}
+    assert all(entry["caption"] and "system-message" not in entry["caption"] for entry in entries.values())
 
 
 def test_the_browser_check_sees_a_request_and_an_error(window, tmp_path):
@@ -125,17 +129,19 @@ def test_the_switch_shows_one_condition_at_a_time(window, study):
     assert window.requests() == window.console() == []
 
 
-def test_an_article_that_may_not_be_passed_on_gives_no_excerpt(evidence):
+def test_an_article_that_may_not_be_passed_on_is_neither_excerpted_nor_quoted(evidence):
     design = evidence.run.design
     private = tuple(replace(article, shareable=False) for article in design.corpus.articles)
-    closed = page_with(
-        evidence, design=Design(design.settings, replace(design.corpus, articles=private), design.needles)
-    )
-    endings = [text[-12:] for each in private for texts in each.paragraphs.values() for text in texts]
-    excerpts = re.compile(r'<p class="excerpt".*?</p>', re.DOTALL)
+    closed_design = Design(design.settings, replace(design.corpus, articles=private), design.needles)
+    quotation = private[0].paragraphs["eng"][0][:40]
+    quoting = evidence.run.answers.with_columns(response=pl.col("response") + f" {quotation}")
+    opened, closed = (page_with(evidence, answers=quoting, design=each) for each in (design, closed_design))
+    lead_in = re.compile(r'<p class="excerpt"[^>]*>([^<]*)<mark>')
 
-    assert any(ending in "".join(excerpts.findall(page_with(evidence))) for ending in endings)
-    assert all(re.match(r"<p [^>]*><mark>.*</mark></p>$", each) for each in excerpts.findall(closed))
+    assert all(lead_in.findall(opened))
+    assert opened.count(escape(quotation)) > 4
+    assert set(lead_in.findall(closed)) == {""}
+    assert escape(quotation) not in closed
     assert "does not allow passing it on" in closed
     assert 'lang="zh-Hans" dir="ltr"><mark>' in closed
 

@@ -39,7 +39,8 @@ def charts(results: Results) -> Iterator[Chart]:
         grid.draw(canvas, MARGIN + grid.label_width, canvas.y, squares)
         canvas.y += grid.height + 6
         struck = "failed fit, do not quote" if any(each.failed for each in facing) else "confounded"
-        canvas.paragraph(f"Outlined: claimed for the row. Struck through: {struck}. Blank: no wins.")
+        struck = f" Struck through: {struck}." if any(each.struck for each in squares.values()) else ""
+        canvas.paragraph(f"Outlined: claimed for the row. Blank: no wins.{struck}")
         yield Chart("bias_matrix", canvas, condition)
 
 

@@ -4,6 +4,7 @@ Type keeps one size whatever a study's shape. Matplotlib's own ticks and layout 
 """
 
 import functools
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -133,14 +134,17 @@ def shortened(label: str) -> str:
 
 
 def wrapped(text: str, room: float, size: float, *, bold: bool = False) -> list[str]:
-    lines: list[str] = []
-    for word in text.split():
-        if lines and text_width(f"{lines[-1]} {word}", size, bold=bold) <= room:
-            lines[-1] += f" {word}"
-            continue
-        lines.append("")
-        for letter in word if text_width(word, size, bold=bold) > room else [word]:
-            if text_width(lines[-1] + letter, size, bold=bold) > room:
+    """Breaks at spaces and after hyphens, and elsewhere only in a word that fills a line."""
+
+    def fits(line: str) -> bool:
+        return text_width(line.rstrip(), size, bold=bold) <= room
+
+    if fits(text):
+        return [text] if text else []
+    lines = [""]
+    for word in re.findall(r"[^ -]*[ -]*", text):
+        for piece in [word] if fits(word) else word:
+            if lines[-1] and not fits(lines[-1] + piece):
                 lines.append("")
-            lines[-1] += letter
-    return lines
+            lines[-1] += piece
+    return [line.rstrip() for line in lines]

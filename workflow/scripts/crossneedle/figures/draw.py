@@ -25,7 +25,7 @@ from crossneedle.figures.chart import Chart
 from crossneedle.figures.results import Results
 from crossneedle.figures.style import SETTINGS
 
-_FIGURES = (outcomes, wins, prompt_language, bias, bias_matrix, bias_by_size, origins, controls)
+FIGURES = (outcomes, wins, prompt_language, bias, bias_matrix, bias_by_size, origins, controls)
 _DPI = 216
 
 
@@ -40,7 +40,7 @@ def draw_figures(results: Results, folder: Path) -> None:
 
 
 def charts(results: Results) -> Iterator[Chart]:
-    for module in _FIGURES:
+    for module in FIGURES:
         yield from module.charts(results)
 
 

@@ -50,7 +50,7 @@ class Results:
     def __init__(self, tables: Mapping[str, pl.DataFrame]) -> None:
         """`tables` go by path, as in "tables/wins.tsv". The one named `PAPER` holds the paper's intervals."""
         self._tables = tables
-        models = self.table("tables/models.tsv").sort("origin", pl.col("model").str.to_lowercase(), "model")
+        models = self.table("tables/models.tsv").sort(pl.col("model").str.to_lowercase(), "model")
         self.models: list[str] = models["model"].to_list()
         self.simulated = frozenset(models.filter("simulated")["model"])
         self.imported = frozenset(models.filter(source="imported")["model"])
@@ -97,7 +97,7 @@ class Results:
         for model in self.models_in(self.model_claims(condition)):
             if origin := self.origins[model]:
                 members.setdefault(origin, []).append(model)
-        return members
+        return dict(sorted(members.items()))
 
     def label(self, model: str) -> str:
         marked = model in self.simulated and model != "simulated"

@@ -157,7 +157,7 @@ def _poor_retrieval(evidence: Evidence, condition: Condition) -> Iterator[Cautio
         whose = f"for {results.label(model)} " if len(models) > 1 else ""
         lowest = f", and lowest {whose}{where} {language_name(tag)}" if len(poor) > 1 else ""
         subject = "It is so too" if facts else f"Control retrieval is under {percent(_POOR_RETRIEVAL)}"
-        counts = "" if facts else f"{lowest} ({retrieved:,} of {asked:,})"
+        counts = "" if facts else f"{lowest}: {retrieved:,} of {asked:,}"
         facts.append(f"{subject} {where} {languages} for {results.group(models)}{counts}.")
     if facts:
         advice = "The name is missed even where sources agree, so a loss may show poor reading, not distrust."

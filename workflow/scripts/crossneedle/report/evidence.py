@@ -1,6 +1,6 @@
 """All that the summary and the report rest on."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,6 +10,7 @@ import polars as pl
 
 from crossneedle.core.files import read_json
 from crossneedle.design.study import Design
+from crossneedle.export.quotations import may_quote
 from crossneedle.figures.results import Condition, Results, languages_in
 from crossneedle.figures.words import counted, listed, one_line
 from crossneedle.scoring.answers import study_scorer
@@ -23,6 +24,10 @@ class Run:
     answers: pl.DataFrame
     design: Design
     scorer: Scorer
+
+    def withheld(self, responses: Iterable[str]) -> set[str]:
+        """The responses that may quote an article that cannot be passed on, by the export's rule."""
+        return may_quote(responses, (each for each in self.design.corpus.articles if not each.shareable))
 
 
 @dataclass(frozen=True)

@@ -40,7 +40,8 @@ def answer(evidence: Evidence, condition: Condition) -> Finding:
         sentence = f"For {results.label(biased[0])}, {preferences(wins, languages_in(claims))}."
     else:
         (winner, loser), count = min(Counter(wins).items(), key=lambda item: (-item[1], item[0]))
-        sentence = f"The most common is {language_name(winner)} over {language_name(loser)}, in {count}{tag}."
+        commonest = f"{language_name(winner)} over {language_name(loser)}"
+        sentence = f"The most common bias is {commonest}, in {count} of them{tag}."
         limits.insert(0, f"The models are {results.labels(biased)}.")
     share = f"all {group}" if biased == models else f"at least {len(biased)} of {group}"
     return Finding(f"Yes, in {share}.", sentence, f"a bias in {share}", certainty, limits)

@@ -51,7 +51,8 @@ def _range_over_models(results: Results, rows: pl.DataFrame) -> list[str]:
     (_, low), (model, high) = shares[0], shares[-1]
     if low == high:
         return []
-    return [f"By model, that runs from {percent(low)} up to {percent(high)} for {results.label(model)}."]
+    highest = f"{percent(high)}, for {results.label(model)}"
+    return [f"By model, the share with both runs from {percent(low)} up to {highest}."]
 
 
 QUESTION = Question("noticing", "Conflict noticed", "Do models notice when their sources disagree?", answer)

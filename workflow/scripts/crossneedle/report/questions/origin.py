@@ -44,7 +44,7 @@ def answer(evidence: Evidence, condition: Condition) -> Finding:
     share = f"{len(clear):,} of {counted(len(quotable), unit)}"
     sentence = f"The estimates for {origins} differ in {share}."
     limits.insert(0, "Those 95% intervals leave out zero, as 1 in 20 or more would by chance alone.")
-    certainty = [_example(largest(clear), sorted(members), tag), ONLY_AN_ESTIMATE]
+    certainty = [_example(largest(clear), list(members), tag), ONLY_AN_ESTIMATE]
     return Finding("Perhaps.", sentence, f"by estimate, origins differ in {share}{tag}", certainty, limits)
 
 

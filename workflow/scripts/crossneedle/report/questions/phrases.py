@@ -1,5 +1,6 @@
 """Phrases for which languages were preferred, how strongly, and what could have been missed."""
 
+import math
 from collections import Counter
 from collections.abc import Collection, Iterable
 
@@ -8,9 +9,12 @@ import polars as pl
 from crossneedle.figures.estimates import Estimate, by_pair
 from crossneedle.figures.results import Condition, Results, claimed_wins
 from crossneedle.figures.words import counted, interval, language_name, listed, number, percent, win_share
+from crossneedle.tables.sign_flip import LEVEL
 
 ONLY_AN_ESTIMATE = "That is no tested claim: it rests on the paper's assumption of independent trials."
 _MOST_CLAUSES = 3
+# With fewer, even clusters that all agree are too likely by chance.
+_FEWEST_CLUSTERS = math.ceil(1 - math.log2(LEVEL))
 
 
 def preferences(wins: Iterable[tuple[str, str]], languages: Collection[str]) -> str:
@@ -89,7 +93,12 @@ def could_be_missed(claims: pl.DataFrame, unit: str, tag: str) -> str | None:
         return None
     known = sorted(detectable.drop_nulls())
     if not known:
-        return f"with so little evidence, a bias of any size could have been missed{tag}"
+        clusters = max(claims["clusters"].fill_null(_FEWEST_CLUSTERS))
+        few = f"{2 * clusters} layouts, where it needs {2 * _FEWEST_CLUSTERS}"
+        cause = (
+            f"the test had only {few}" if clusters < _FEWEST_CLUSTERS else "the test had too little evidence"
+        )
+        return f"{cause}, so a bias of any size could have been missed{tag}"
     least = f"{number(known[0])} log-odds ({percent(win_share(known[0]))} of wins)"
     clause = f"a bias under {least} could have been missed"
     if blind := detectable.null_count():

@@ -8,9 +8,8 @@ import polars as pl
 from crossneedle.figures.results import Condition
 from crossneedle.figures.words import inert, language_name, one_line
 from crossneedle.report.blocks import Block, Paragraph, Row, Section, Table, picture
-from crossneedle.report.excerpts import clipped
+from crossneedle.report.excerpts import EMPTY, WITHHELD, clipped, visible
 from crossneedle.report.reading import Reading
-from crossneedle.scoring.outcomes import visible_range
 
 _MOST_ANSWERS = 15
 _ROLES = {"haystack": "Articles", "prompt": "Question"}
@@ -27,30 +26,25 @@ def blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
 
 
 def _none_answers(reading: Reading, condition: Condition) -> Iterator[Table]:
-    if reading.evidence.run is None:
+    run = reading.evidence.run
+    if run is None or (missed := run.answers.filter(outcome="none", **asdict(condition))).is_empty():
         return
-    missed = reading.evidence.run.answers.filter(outcome="none", **asdict(condition))
-    if missed.is_empty():
-        return
-    visible = {text: text[slice(*visible_range(text))].strip() for text in missed["response"].unique()}
     commonest = (
         missed.sort("query_id")
-        .group_by(text=pl.col("response").replace_strict(visible))
+        .group_by(
+            text=pl.col("response").replace_strict(
+                {text: visible(text) for text in missed["response"].unique()}
+            )
+        )
         .agg(pl.len(), pl.col("model").unique(maintain_order=True), pl.col("query_id").first())
         .sort("len", "text", descending=[True, False])
         .head(_MOST_ANSWERS)
     )
-    rows = [
-        Row(
-            [
-                inert(clipped(text, 200)) or "(empty)",
-                f"{count:,}",
-                reading.results.labels(models),
-                one_line(query),
-            ]
-        )
-        for text, count, models, query in commonest.rows()
-    ]
+    withheld = run.withheld(commonest["text"])
+    rows = []
+    for text, count, models, query_id in commonest.rows():
+        shown = WITHHELD if text in withheld else inert(clipped(text, 200)) or EMPTY
+        rows.append(Row([shown, f"{count:,}", reading.results.labels(models), one_line(query_id)]))
     explanation = (
         "If one of these is a surname in a spelling that was missed, add it under `spellings` and run "
         "again. That calls no model."

@@ -118,13 +118,13 @@ def _example(reading: Reading, run: Run, pair: Mapping[str, Any], *, opened: boo
 
     def excerpt(placed: PlacedArticle) -> Excerpt:
         before = lead_in(placed) if articles[placed.article].shareable else None
-        needle = needle_spans(placed.needle or "", carried[placed.article])
+        needle = needle_spans(placed, carried[placed.article])
         return Excerpt(language_name(placed.language), tongue(placed.language), before, needle)
 
     sides = [
         Side(
             [excerpt(placed) for placed in haystack.articles if placed.needle],
-            answer_spans(row["response"], run.scorer, surnames),
+            answer_spans(row["response"], run, surnames),
             f"./run audit {shlex.quote(one_line(row['query_id']))}",
         )
         for row, haystack in zip(rows, haystacks, strict=True)

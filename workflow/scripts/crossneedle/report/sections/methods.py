@@ -12,7 +12,11 @@ from crossneedle.report.reading import Reading
 
 _ALL = 1000
 _PRIORS = {"weak": "weakly informative priors (scale 2.5)", "paper": "the paper's priors (scale 100)"}
-_AUTHORSHIP = {"draft": "unreviewed drafts by a translation model", "user-supplied": "supplied by the user"}
+_AUTHORSHIP = {
+    "draft": "unreviewed drafts by a translation model",
+    "reviewed": "marked as reviewed",
+    "user-supplied": "supplied by the user",
+}
 
 
 def blocks(reading: Reading, _: Condition) -> Iterator[Block]:
