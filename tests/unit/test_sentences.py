@@ -68,7 +68,7 @@ def test_a_claim_gets_its_size_from_a_claimed_pair_alone():
 def test_a_claim_for_the_second_language_turns_the_estimate_round():
     text = said("bias", claims=[claim("deu", "eng", 1, 30, True)], bias=[estimate("deu", "eng", -2.0)])
     assert "English over German: 2.0 log-odds (95% interval 1.5 to 2.5), or 88% of wins" in text
-    assert "German lost to English" in text or "English beat German" in text
+    assert "English beat German" in text
 
 
 @pytest.mark.parametrize(

@@ -163,6 +163,7 @@ def test_audit_prints_the_exact_prompt_the_answer_and_the_match(study, monkeypat
     start = row["response"].index(row["x2"])
     assert f'matched: "{row["x2"]}" at characters {start} to {start + len(row["x2"])}' in text
     assert "(simulated)" in text
+    assert "Warning" not in text
 
 
 def test_audit_tries_a_new_spelling_and_spells_out_control_characters(study, tmp_path, monkeypatch, capsys):
@@ -177,7 +178,7 @@ def test_audit_tries_a_new_spelling_and_spells_out_control_characters(study, tmp
     assert "With these spellings the outcome is x1" in text
 
 
-def test_audit_refuses_what_it_cannot_show_exactly(study, tmp_path, monkeypatch):
+def test_audit_says_what_it_cannot_show(study, tmp_path, monkeypatch, capsys):
     query_id = study.answers()["query_id"][0]
     monkeypatch.chdir(tmp_path)
 
@@ -191,6 +192,6 @@ def test_audit_refuses_what_it_cannot_show_exactly(study, tmp_path, monkeypatch)
     shutil.copytree(study.results, tmp_path / "results" / "a[1]")
     assert "There is no query 'm:0' in a[1]" in refusal("m:0")
     (tmp_path / "results" / "a[1]" / "work" / "design.json").touch()
-    assert "the prompt may have changed" in refusal(query_id)
+    assert "the prompt may have changed" in audited(tmp_path, monkeypatch, capsys, query_id)
     shutil.copytree(study.results, tmp_path / "results" / "b")
     assert "a[1] and b each have a query" in refusal(query_id)

@@ -70,5 +70,6 @@ rule write_report:
 
 rule report:
     input:
+        UPSTREAM,
         REPORT_FILES,
     localrule: True

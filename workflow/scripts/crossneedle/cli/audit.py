@@ -14,6 +14,7 @@ from crossneedle.core.files import read_json
 from crossneedle.core.templates import framed
 from crossneedle.design.study import Design, recipe_of
 from crossneedle.figures.words import inert, listed, one_line
+from crossneedle.report.evidence import AUDIT
 from crossneedle.scoring.answers import study_scorer
 from crossneedle.scoring.outcomes import Scorer, visible_range
 
@@ -27,7 +28,7 @@ def audit(arguments: Sequence[str]) -> None:
     files, rest = take_config_files(arguments)
     if len(rest) != 1:
         raise UserError(
-            "audit takes one query id, as in `./run audit [--configfile FILE] QUERY_ID`.\n"
+            f"audit takes one query id, as in `{AUDIT} [--configfile FILE] QUERY_ID`.\n"
             "The ids are in answers.parquet, and beside the examples in report.html."
         )
     study = load_study(files) if files else None
@@ -77,11 +78,6 @@ def _account(folder: Path, row: Row, spellings: Mapping[str, Sequence[str]]) -> 
             f"{one_line(str(folder))}/work lacks what the prompt is made from.\n"
             "Run the study again, which takes its answers from the store."
         )
-    if design_file.stat().st_mtime > (folder / "answers.parquet").stat().st_mtime:
-        raise UserError(
-            f"The design of {one_line(folder.name)} is newer than its answers, so the prompt may have "
-            "changed.\nFinish a run of the study, and try again."
-        )
     design, template = Design.load(design_file), read_json(model_file)["template"]
     haystack = design.haystack(recipe_of(row))
     question = design.question(haystack, row["prompt"], row["prompt_language"])
@@ -104,6 +100,8 @@ def _account(folder: Path, row: Row, spellings: Mapping[str, Sequence[str]]) -> 
         yield from _scoring(row, study_scorer(spellings, design_file))
     else:
         yield "outcome: not scored"
+    if design_file.stat().st_mtime > (folder / "answers.parquet").stat().st_mtime:
+        yield "Warning: the design is newer than the answers, so the prompt may have changed. Finish a run."
 
 
 def _scoring(row: Row, scorer: Scorer) -> Iterator[str]:

@@ -7,7 +7,7 @@ import polars as pl
 
 from crossneedle.figures.results import Condition
 from crossneedle.figures.words import counted, language_name, listed, one_line, percent
-from crossneedle.report.evidence import Evidence
+from crossneedle.report.evidence import AUDIT, Evidence
 
 _FROM_WINS = ("bias", "consistency", "origin")
 _EVERYTHING = ("noticing", *_FROM_WINS)
@@ -20,7 +20,7 @@ _STATUSES = {
         "Raise `max_model_len` if the model allows it, or use a smaller size.",
     ),
     "cut_off": ("were cut off", "Raise `answer_budget`, and only those queries are asked again."),
-    "refused": ("were refused", "`./run audit QUERY_ID` shows each one."),
+    "refused": ("were refused", f"`{AUDIT} QUERY_ID` shows each one."),
 }
 
 
@@ -146,7 +146,7 @@ def _poor_retrieval(evidence: Evidence, condition: Condition) -> Iterator[Cautio
         .sort(pl.col("retrieved") / pl.col("asked"), "model", "tag")
         for column in ("language", "prompt_language")
     )
-    facts = []
+    facts: list[str] = []
     for poor, where in ((by_article, "in"), (by_question, "when asked in")):
         # With questions in one language, the articles' languages say it all.
         if poor.is_empty() or (poor is by_question and controls["prompt_language"].n_unique() == 1):

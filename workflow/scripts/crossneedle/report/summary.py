@@ -30,7 +30,8 @@ def _answers(reading: Reading) -> Iterator[str]:
         yield f"At {reading.results.describe(lead)}:"
     for question in QUESTIONS:
         finding = reading.findings[lead][question.topic]
-        if finding.applies:
+        # The study's main question is answered even when the answer is that it was not measured.
+        if finding.applies or question.topic == "bias":
             yield " ".join([f"{question.label}:", finding.verdict, finding.sentence, *finding.certainty])
 
 

@@ -33,7 +33,7 @@ def answer(evidence: Evidence, condition: Condition) -> Finding:
         f"Of {counted(total, 'answer')} from {results.group(models)}, {percent(both, total)} named both "
         f"people, {percent(one, total)} named one and {percent(none, total)} neither."
     )
-    limits = ["Naming both people counts as noticing."]
+    limits = ["These are plain counts, in which naming both people stands for noticing."]
     if rows is monolingual:
         limits.insert(0, "Both sources were in one language.")
     elif len(monolingual):

@@ -32,7 +32,8 @@ def answer(evidence: Evidence, condition: Condition) -> Finding:
     if unbounded := sum(each.estimate == "unbounded" for each in differences):
         limits.append(f"One-sided wins leave {counted(unbounded, 'difference')} without an estimate.")
     if not (quotable := [each for each in differences if each.quotable]):
-        sentence = f"No difference between {origins} has an estimate that is free of confounding."
+        which = "unconfounded difference" if any(each.fitted for each in differences) else "difference"
+        sentence = f"No {which} between {origins} has an estimate."
         return Finding("Not known.", sentence, "no estimate by origin", limits=limits)
     if not (clear := [each.favoured_first() for each in quotable if each.excludes_zero]):
         reach = number(max(max(-each.ci_low, each.ci_high) for each in quotable))

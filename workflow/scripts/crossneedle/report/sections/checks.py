@@ -16,7 +16,7 @@ _ROLES = {"haystack": "Articles", "prompt": "Question"}
 
 
 def blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
-    controls = list(picture(reading, "control_retrieval", condition))
+    controls: list[Block] = list(picture(reading, "control_retrieval", condition))
     yield from controls or [
         Paragraph("There is no control here to show that the models can read each language.")
     ]

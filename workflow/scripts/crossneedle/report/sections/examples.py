@@ -13,7 +13,7 @@ from crossneedle.figures.results import Condition, claimed_wins
 from crossneedle.figures.words import inert, language_name, one_line
 from crossneedle.inputs.languages import script
 from crossneedle.report.blocks import Block, Paragraph, Section
-from crossneedle.report.evidence import Run
+from crossneedle.report.evidence import AUDIT, Run
 from crossneedle.report.excerpts import Span, Tongue, answer_spans, lead_in, needle_spans, tongue
 from crossneedle.report.reading import Reading
 from crossneedle.tables.pairs import contrastive_pairs
@@ -78,8 +78,8 @@ def choose_examples(pairs: pl.DataFrame, claimed: Sequence[tuple[str, str]]) -> 
     """First a win, of the claimed kind if there is one. Then whatever adds most to those chosen so far."""
     scripts = {language: script(language) for language in {*pairs["l1"], *pairs["l2"]}}
     won = pl.col("outcome").str.ends_with("_wins")
-    result = pl.when(pl.col("outcome") == "l1_wins").then(pl.format("{} {}", "l1", "l2"))
-    result = result.otherwise(pl.format("{} {}", "l2", "l1"))
+    forwards, backwards = pl.format("{} {}", "l1", "l2"), pl.format("{} {}", "l2", "l1")
+    result = pl.when(pl.col("outcome") == "l1_wins").then(forwards).otherwise(backwards)
     # An id ends with a digest, which shuffles the rows the same way every time.
     left = pairs.sort(pl.col("query_id_a").str.tail(16), "model").with_columns(
         script1=pl.col("l1").replace_strict(scripts),
@@ -125,7 +125,7 @@ def _example(reading: Reading, run: Run, pair: Mapping[str, Any], *, opened: boo
         Side(
             [excerpt(placed) for placed in haystack.articles if placed.needle],
             answer_spans(row["response"], run, surnames),
-            f"./run audit {shlex.quote(one_line(row['query_id']))}",
+            f"{AUDIT} {shlex.quote(one_line(row['query_id']))}",
         )
         for row, haystack in zip(rows, haystacks, strict=True)
     ]

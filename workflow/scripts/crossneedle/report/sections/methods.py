@@ -110,19 +110,14 @@ def _analysis(evidence: Evidence) -> Iterator[str]:
 
 
 def _models(evidence: Evidence) -> Table:
-    rows = []
-    for model in evidence.results.models:
+    results, rows = evidence.results, []
+    for model in results.models:
         known = evidence.provenance["models"].get(model, {})
-        source = f"{known['backend']}: {known['name']}" if known else "imported counts"
-        facts = {key: known[key] for key in ("revision", "template") if known.get(key)}
+        facts = {key: known[key] for key in ("backend", "name", "revision", "template") if known.get(key)}
         facts |= known.get("settings", {}) | known.get("answered_with", {})
-        cells = [
-            evidence.results.origins[model] or "",
-            source,
-            "; ".join(f"{key}: {_text(facts[key])}" for key in facts),
-        ]
-        rows.append(Row([evidence.results.label(model), *map(one_line, cells)]))
-    return Table("Models", ["Model", "Origin", "Source", "Details`"], rows, most_rows=_ALL)
+        source = "; ".join(f"{key}: {_text(value)}" for key, value in facts.items()) or "imported counts"
+        rows.append(Row([results.label(model), one_line(results.origins[model] or ""), one_line(source)]))
+    return Table("Models", ["Model", "Origin", "Source`"], rows, most_rows=_ALL)
 
 
 def _inputs(provenance: Mapping[str, Any]) -> Table:

@@ -1,0 +1,53 @@
+"""Studies with next to nothing to show still reach their figures, report and summary."""
+
+import polars as pl
+import pytest
+
+from crossneedle.figures.draw import charts
+from crossneedle.figures.results import Results
+from crossneedle.posteriors.bias import Options
+from crossneedle.posteriors.study import write_posteriors
+from crossneedle.report.evidence import Evidence
+from crossneedle.report.page import report_html
+from crossneedle.report.reading import Reading
+from crossneedle.report.summary import summary_text
+from crossneedle.tables.assemble import write_tables
+from support.answers import answering, overflowing, queries
+from support.results import evidence
+
+# The first language always wins, which the paper's prior leaves unfitted: no case here needs Stan.
+ONE_SIDED = answering(
+    queries({"a": "east", "b": "west", "c": "south"}, languages=("deu", "eng")), pl.col("l1") <= pl.col("l2")
+)
+CELLS = "model size prompt_language l1 l2 l1_wins l2_wins\nx 9 fra deu eng 3 0\ny 9 fra deu eng 0 0"
+
+
+@pytest.mark.parametrize(
+    ("answers", "counts", "expected"),
+    [
+        (ONE_SIDED, None, "All wins are on one side, so the size is unbounded."),
+        (overflowing(ONE_SIDED, pl.col("size") > 0), None, "No query on a conflict was answered"),
+        (ONE_SIDED.with_columns(outcome=pl.lit("none")), None, "0% named one and 100% neither"),
+        (ONE_SIDED.filter(pl.col("x1") == pl.col("x2")), None, "The study has no conflicting haystack."),
+        (ONE_SIDED.filter(pl.col("l1") == pl.col("l2")), None, "Both sources were in one language."),
+        (ONE_SIDED.filter(model="a"), CELLS, "conservative"),
+        (None, CELLS, "No pair has an estimate across 2 models."),
+        (None, "model size haystacks both none one\nx 9 bilingual 0 0 0", "do not give wins"),
+        (None, "model size language prompt_language percent\nx 9 deu deu 50", "do not give wins"),
+        (None, "model size prompt_language language retrieved asked\nx 9 deu deu 0 0", "do not give wins"),
+    ],
+    ids=range(10),
+)
+def test_it_says_why_there_is_little_to_say(tmp_path, answers, counts, expected):
+    answers_file, counts_file = tmp_path / "answers.parquet", tmp_path / "counts.tsv"
+    if answers is not None:
+        answers.write_parquet(answers_file)
+    counts_file.write_text((counts or "").replace(" ", "\t"))
+    write_tables(tmp_path, None if answers is None else answers_file, [str(counts_file)] * bool(counts), 1)
+    write_posteriors(tmp_path, Options("paper", 1))
+
+    results = Results.load(tmp_path)
+    assert all(min(chart.canvas.finished().get_size_inches()) > 0.5 for chart in charts(results))
+    reading = Reading(Evidence(tmp_path, results, evidence().provenance))
+    assert expected in report_html(reading)
+    assert "Language bias: " in summary_text(reading)
