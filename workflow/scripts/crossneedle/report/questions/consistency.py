@@ -76,12 +76,9 @@ def _estimated(results: Results, condition: Condition, models: list[str]) -> Fin
         limits.insert(0, f"All wins are on one side for {listed(unbounded)}{tag}, which gives no estimate.")
     quotable = [each for each in estimates if each.quotable]
     if not quotable:
-        return Finding(
-            "Not known.",
-            f"No pair has an estimate across {group}.",
-            "no estimate across models",
-            limits=limits,
-        )
+        which = "unconfounded pair" if any(each.fitted for each in estimates) else "pair"
+        sentence = f"No {which} has an estimate across {group}."
+        return Finding("Not known.", sentence, "no estimate across models", limits=limits)
     if not (clear := [each for each in quotable if each.excludes_zero]):
         reach = number(max(each.ci_high for each in quotable))
         certainty = [
