@@ -6,7 +6,7 @@ from crossneedle.figures.canvas import MARGIN, SMALL, Canvas, Mark, widest
 from crossneedle.figures.chart import Chart
 from crossneedle.figures.estimates import Estimate, by_pair, strongest_first
 from crossneedle.figures.intervals import MOST_PAIRS, draw_interval, special_marks
-from crossneedle.figures.results import PAPER, Condition, Results, claimed_wins
+from crossneedle.figures.results import PAPER, UNLIKE_THE_PAPER, Condition, Results, claimed_wins
 from crossneedle.figures.scale import Scale, log_odds_ticks, tick_label
 from crossneedle.figures.style import BLUE, MUTED, ORANGE, RED
 from crossneedle.figures.words import interval, number, percent, win_share
@@ -57,7 +57,9 @@ def _forest(results: Results, condition: Condition, estimates: list[Estimate]) -
     scale.label(canvas, bottom + 8, tick_label)
     canvas.text(left, bottom + 19, "Share of wins", SMALL, MUTED, align="right")
     scale.label(canvas, bottom + 19, lambda tick: percent(win_share(tick)) if abs(tick) < 7 else "")
-    canvas.y = bottom + 24
+    canvas.y = bottom + 26
+    if paper:
+        canvas.paragraph(UNLIKE_THE_PAPER)
     return canvas
 
 

@@ -17,6 +17,10 @@ from crossneedle.tables.schemas import CONDITION, tables_in
 from crossneedle.tables.tsv import read_result
 
 PAPER = "paper"
+UNLIKE_THE_PAPER = (
+    "The published wins are summed over prompt languages, "
+    "so this fit is close to the paper's and not equal to it."
+)
 _USUAL_PROMPT, _USUAL_SCRIPT = "name_only", "latin"
 
 

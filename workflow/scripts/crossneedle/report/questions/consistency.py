@@ -4,7 +4,14 @@ import polars as pl
 
 from crossneedle.core.vocabulary import POOLED
 from crossneedle.figures.estimates import strongest_first
-from crossneedle.figures.results import PAPER, Condition, Results, claimed_wins, languages_in
+from crossneedle.figures.results import (
+    PAPER,
+    UNLIKE_THE_PAPER,
+    Condition,
+    Results,
+    claimed_wins,
+    languages_in,
+)
 from crossneedle.figures.words import listed, number
 from crossneedle.report.evidence import Evidence
 from crossneedle.report.questions.finding import NO_CLAIM, Finding, Question, all_confounded, not_measured
@@ -99,10 +106,7 @@ def fit_limits(results: Results, condition: Condition) -> list[str]:
     rows = results.table("posteriors/bias.tsv", condition)
     limits = []
     if len(results.table(PAPER, condition)):
-        limits.append(
-            "The published wins are summed over prompt languages, so this fit is close to the paper's and "
-            "not equal to it."
-        )
+        limits.append(UNLIKE_THE_PAPER)
     elif rows["summed"].any():
         limits.append("Imported wins that are summed over prompt languages count as one cell per model.")
     if not rows["spread_identified"].drop_nulls().all():
