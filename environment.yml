@@ -16,14 +16,17 @@ dependencies:
       - fastexcel>=0.22,<1
       - filelock>=4.2,<5
       - genai-prices>=0.4,<1
+      - httpx2>=2.18,<3
       - huggingface-hub>=2.8,<3
       - jinja2>=3.1,<4
       - langcodes>=3.5,<4
       - language-data>=1.4,<2
       - markdown-it-py>=4,<5
+      - markupsafe>=3,<4
       - matplotlib>=3.11,<4
       - numpy>=2.3,<3
       - openai>=3.76,<4
+      - pillow>=12,<14
       - polars>=2.2,<3
       - pydantic>=2.14,<3
       - pyyaml>=6.0,<7

@@ -16,6 +16,8 @@ settings.load_profile("seeded")
 os.environ.pop("OPENAI_API_KEY", None)
 os.environ["OPENAI_BASE_URL"] = "http://127.0.0.1:9/v1"
 os.environ["CROSSNEEDLE_NTREX_URL"] = "http://127.0.0.1:9"
+# Tests run side by side, and a thread that spins while it waits would take another test's core.
+os.environ.update(OMP_WAIT_POLICY="passive", KMP_BLOCKTIME="0")
 
 
 @pytest.hookimpl(wrapper=True)

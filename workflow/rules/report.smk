@@ -71,5 +71,8 @@ rule write_report:
 rule report:
     input:
         UPSTREAM,
+        TABLE_FILES,
+        POSTERIOR_FILES,
+        PROVENANCE,
         REPORT_FILES,
     localrule: True
