@@ -1,3 +1,5 @@
+import os
+
 from crossneedle.tables.tsv import read_result
 from support.studies import SMALL, Study
 
@@ -7,8 +9,8 @@ LATEX = "results/study/latex/all.tex"
 
 
 def test_counts_alone_are_analysed_and_only_what_changed_is_redone(tmp_path):
-    (tmp_path / "counts.csv").write_text(CELLS)
-    study = Study(tmp_path, {"models": [], "counts": ["counts.csv"]})
+    (tmp_path / "{counts}.csv").write_text(CELLS)
+    study = Study(tmp_path, {"models": [], "counts": ["{counts}.csv"]})
     cells, wins, bias = (
         study.results / name for name in ("tables/cells.tsv", "tables/wins.tsv", "posteriors/bias.tsv")
     )
@@ -24,7 +26,8 @@ def test_counts_alone_are_analysed_and_only_what_changed_is_redone(tmp_path):
     study.run("tables")
     assert cells.exists()
 
-    (tmp_path / "counts.csv").write_text(WINS)
+    (tmp_path / "{counts}.csv").write_text(WINS)
+    os.utime(tmp_path / "{counts}.csv", (0, 0))
     study.run(LATEX)
     assert not cells.exists()
     assert not list((study.results / "latex").glob("win-percent*"))

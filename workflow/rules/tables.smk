@@ -8,7 +8,7 @@ TABLE_FILES = [f"{RESULTS}/{table}" for table in planned_tables(SETTINGS.counts,
 rule count_pairs:
     input:
         answers=ANSWERS,
-        counts=[str(path) for path in SETTINGS.counts],
+        counts=as_inputs(SETTINGS.counts),
     output:
         TABLE_FILES,
     log:
@@ -17,7 +17,8 @@ rule count_pairs:
     conda:
         ENVIRONMENT
     params:
-        settings=settings_json("seed"),
+        settings=settings_json("counts", "seed"),
+        contents=" ".join(contents_of(SETTINGS.counts)),
         code=code_digest("count_pairs"),
     script:
         "../scripts/count_pairs.py"

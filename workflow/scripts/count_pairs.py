@@ -9,9 +9,10 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with reporting(snakemake.log[0]):
+    settings = json.loads(snakemake.params.settings)
     write_tables(
         results=Path(snakemake.output[0]).parents[1],
         answers=Path(snakemake.input.answers) if snakemake.input.answers else None,
-        count_files=list(snakemake.input.counts),
-        seed=json.loads(snakemake.params.settings)["seed"],
+        count_files=settings["counts"],
+        seed=settings["seed"],
     )
