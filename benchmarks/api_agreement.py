@@ -25,7 +25,7 @@ def main(python: Path, folder: Path) -> None:
         }
         study.run("answers", models=["served"], model_catalog=catalog)
     study.run("answers", "--cores", "1", models=list(catalog))
-    served, offline = (study.answers().filter(model=name).sort("query") for name in catalog)
+    served, offline = (study.answers().filter(model=name).sort("query_id") for name in catalog)
     for column in ("prompt_tokens", "status", "outcome", "response"):
         print(f"same {column}: {served[column].eq_missing(offline[column]).sum()} of {len(served)}")
     print(dict(served["outcome"].value_counts().iter_rows()))

@@ -59,8 +59,9 @@ def main(ntrex: Path, size: int, folder: Path) -> None:
     plain = (read * PRICES["gpt-5.2"][0] + written * PRICES["gpt-5.2"][-1]) / 1e6
     print(f"{len(fake.calls):,} requests at {size:,} words, load average {os.getloadavg()[0]:.1f}")
     print(f"{len(records) / seconds:.0f} a second with start-up; peak memory {usage.ru_maxrss / 1024:.0f} MB")
+    print(f"processor time: {1000 * (usage.ru_utime + usage.ru_stime) / len(records):.1f} ms a request")
     print(f"prompt tokens {read:,}; plan estimated {plan['prompt_tokens'] / read - 1:+.1%}")
-    print(f"simulated bill USD {fake.bill:.2f}; plain uncached USD {plain:.2f}, {plain / fake.bill:.2f} times it")
+    print(f"simulated bill USD {fake.bill:.2f}; uncached USD {plain:.2f}, {plain / fake.bill:.2f} times it")
     print(f"plan predicted USD {plan['usd_flex']:.2f} ({plan['usd_flex'] / fake.bill - 1:+.1%})")
 
 

@@ -89,7 +89,7 @@ def test_each_study_has_its_own_account_and_shares_the_answers(fake, hosted):
 
 def test_a_reservation_outlives_its_process_and_another_may_settle_it(tmp_path):
     first, second = Spending(tmp_path, "study"), Spending(tmp_path, "study")
-    second.settle("unrelated", 0)  # its file now sorts first
+    second.settle("unrelated", 0)  # this file is read before the reservation's
     assert first.reserve("call", 3, cap=4, model="m")
     assert not second.reserve("more", 2, cap=4, model="m")
     assert second.may_ease()

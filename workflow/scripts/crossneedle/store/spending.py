@@ -9,8 +9,10 @@ import math
 import threading
 import time
 import uuid
+from collections import deque
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 from crossneedle.core.hashing import text_digest
@@ -29,6 +31,15 @@ def _units(usd: float) -> int:
     return math.ceil(round(usd * _UNITS, 3))
 
 
+@dataclass
+class _Claim:
+    call: str
+    units: int
+    cap: int | None
+    model: str
+    granted: bool | None = None
+
+
 class Spending:
     """Safe to share between threads. Call `close` after reserving or settling."""
 
@@ -36,6 +47,9 @@ class Spending:
         self._study = study
         self._name = text_digest(study)[:24]
         self._journal = Journal(store / "spending" / self._name)
+        # A file of their own, so that they need not wait while a reservation reaches the disk.
+        self._settlements = Journal(self._journal.folder)
+        self._claims: deque[_Claim] = deque()
         self._locks = store / "locks"
         self._writer = new_id()
         self._alive: ExitStack | None = None
@@ -58,21 +72,16 @@ class Spending:
 
     def reserve(self, call: str, usd: float, cap: float | None, model: str) -> bool:
         """False, with nothing reserved, if that would pass `cap`."""
-        with self._alone():
-            if cap is not None and self._total + _units(usd) > _units(cap):
-                return False
-            if self._alive is None:
-                self._alive = ExitStack()
-                self._alive.callback(self._life_sign(self._writer).unlink, missing_ok=True)
-                self._alive.enter_context(locked(self._life_sign(self._writer), lambda: None))
-            about = {"study": self._study, "model": model, "writer": self._writer}
-            line = {"call": call, "reserved": _units(usd), **about, "created_ns": time.time_ns()}
-            self._journal.append(line, durable=True)
-            return True
+        claim = _Claim(call, _units(usd), None if cap is None else _units(cap), model)
+        self._claims.append(claim)
+        with self._threads:
+            if claim.granted is None:
+                self._decide()
+        return bool(claim.granted)
 
     def settle(self, call: str, usd: float) -> None:
         """A call may be settled again as more becomes known. The lowest figure stands."""
-        self._journal.append({"call": call, "spent": _units(usd)})
+        self._settlements.append({"call": call, "spent": _units(usd)})
 
     def may_ease(self) -> bool:
         """Whether a running process still has a call to settle, which may free money."""
@@ -82,9 +91,31 @@ class Spending:
     def close(self) -> None:
         with self._threads:
             self._journal.close()
+            self._settlements.close()
             if self._alive is not None:
                 self._alive.close()
                 self._alive = None
+
+    def _decide(self) -> None:
+        """On all threads' waiting claims at once, since a write to disk takes longer than a request."""
+        with self._alone():
+            claims = [self._claims.popleft() for _ in range(len(self._claims))]
+            total, fitting = self._total, []
+            for claim in claims:
+                claim.granted = False
+                if claim.cap is None or total + claim.units <= claim.cap:
+                    total += claim.units
+                    fitting.append(claim)
+            if fitting and self._alive is None:
+                self._alive = ExitStack()
+                self._alive.callback(self._life_sign(self._writer).unlink, missing_ok=True)
+                self._alive.enter_context(locked(self._life_sign(self._writer), lambda: None))
+            for claim in fitting:
+                about = {"study": self._study, "model": claim.model, "writer": self._writer}
+                line = {"call": claim.call, "reserved": claim.units, **about, "created_ns": time.time_ns()}
+                self._journal.append(line, durable=claim is fitting[-1])
+            for claim in fitting:
+                claim.granted = True
 
     @contextmanager
     def _alone(self) -> Iterator[None]:

@@ -17,7 +17,7 @@ _PADDING = " cat 7 red" * 50
 _FEWEST_PADDING_TOKENS = 120
 # What a server keeps free, or keeps of the start, when it cuts.
 _SLACK = 5
-_SMALLEST_WINDOW = 512
+_SMALLEST_HALF_WINDOW = 2048
 # Pieces that are counted apart differ by a token or two from their join.
 _ERROR_PER_PIECE = 2
 _LOW_SHARE_OF_LIKELY = 0.7
@@ -27,12 +27,11 @@ Probe = Callable[[Request], int | None]
 
 def _near_a_power_of_two(tokens: int) -> bool:
     power = 1 << (tokens + _SLACK).bit_length() - 1
-    return power >= _SMALLEST_WINDOW and abs(tokens - power) <= _SLACK
+    return power >= _SMALLEST_HALF_WINDOW and abs(tokens - power) <= _SLACK
 
 
 def looks_like_a_window(tokens: int) -> bool:
-    round_number = (tokens + _SLACK) % 1024 <= 2 * _SLACK or tokens % 1000 == 0
-    return _near_a_power_of_two(tokens) or (tokens >= _SMALLEST_WINDOW and round_number)
+    return tokens >= 1000 and ((tokens + _SLACK) % 1024 <= 2 * _SLACK or tokens % 1000 == 0)
 
 
 class Shortening:
@@ -74,7 +73,9 @@ class Shortening:
             return False
         # Some servers cut to half of their window, so a power of two is doubtful even below the highest.
         at_a_window = looks_like_a_window if tokens + _SLACK >= self._highest else _near_a_power_of_two
-        return at_a_window(tokens) or tokens < self._low_share * estimates.of_prompt(estimates.likely, request)
+        return at_a_window(tokens) or tokens < self._low_share * estimates.of_prompt(
+            estimates.likely, request
+        )
 
     def _confirmed(self, request: Request, probe: Probe) -> bool:
         if request.context in self._whole_contexts:
@@ -99,4 +100,6 @@ class Shortening:
 
 
 def _uncached(request: Request, padding: str = "") -> Request:
-    return replace(request, context=(f"{new_id()[:6]}\n", *request.context), question=request.question + padding)
+    return replace(
+        request, context=(f"{new_id()[:6]}\n", *request.context), question=request.question + padding
+    )
