@@ -1,4 +1,4 @@
-"""The error of our token estimate against OpenAI's o200k_base, on the half of NTREX that it was not fitted to.
+"""The error of our token estimate against OpenAI's o200k_base, on the half of NTREX outside its fit.
 
 Usage: python benchmarks/api_estimates.py NTREX_FOLDER    (needs `pip install tiktoken`)
 """

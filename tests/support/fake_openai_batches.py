@@ -80,7 +80,11 @@ class FakeBatches:
         assert asked["completion_window"] == "24h"
         assert len({line["custom_id"] for line in lines}) == len(lines)
         assert {(line["method"], line["url"]) for line in lines} == {("POST", asked["endpoint"])}
-        batch = asked | {"id": f"batch_{len(self.batches)}", "status": "in_progress", "created_at": time.time()}
+        batch = asked | {
+            "id": f"batch_{len(self.batches)}",
+            "status": "in_progress",
+            "created_at": time.time(),
+        }
         batch["tokens"] = sum(self.fake.billing.count(prompt_of(line["body"])) for line in lines)
         self.batches[batch["id"]], self.inputs[batch["id"]] = batch, lines
         queued = sum(other["tokens"] for other in self.batches.values() if other["status"] == "in_progress")

@@ -121,7 +121,9 @@ def test_missing_translations_are_planned_and_not_made(fake, tmp_path, backend):
     planned = Planned(tmp_path, entry, translator="m", **settings)
     translation, answers = planned.rows()
     assert (translation.task, translation.size, answers.task) == ("translation", None, "answer")
-    assert translation.queries == len({text for one in planned.corpus.articles for text in one.paragraphs["eng"]})
+    assert translation.queries == len(
+        {text for one in planned.corpus.articles for text in one.paragraphs["eng"]}
+    )
     assert (translation.usd is not None) == (backend == "openai")
     assert "English stands in" in answers.note
     assert not fake.requests

@@ -45,7 +45,9 @@ class TokenCounter:
         before: tuple[str, ...] = ()
         for request in in_prefix_order(requests):
             if request.context is not before:
-                differing = (n for n, (a, b) in enumerate(zip(before, request.context, strict=False)) if a != b)
+                differing = (
+                    n for n, (a, b) in enumerate(zip(before, request.context, strict=False)) if a != b
+                )
                 total += sum(map(self.piece, request.context[next(differing, len(before)) :]))
                 before = request.context
             total += self.question(request.question)
@@ -68,7 +70,9 @@ def counter_for(model: Model) -> TokenCounter:
     if isinstance(entry, ApiEntry):
         return estimating(entry.max_model_len or listed_window(entry))
     if not isinstance(entry, LocalEntry):
-        return TokenCounter(_simulated, _simulated, entry.max_model_len, note="A simulated reader, not a model.")
+        return TokenCounter(
+            _simulated, _simulated, entry.max_model_len, note="A simulated reader, not a model."
+        )
     # With no revision the hub has been asked already, and did not give the model.
     if model.identity.revision is not None:
         try:

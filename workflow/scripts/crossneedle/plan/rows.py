@@ -75,7 +75,9 @@ class Planner:
         by_language = Counter(language for spoken in overflowing for language in spoken)
         unbought = in_prefix_order([request for request in left if request.key not in self._submitted])
         live, flex, batch = (
-            round(likely_cost(unbought, self._api, self._tariff, mode), 6) if self._api and self._tariff else None
+            round(likely_cost(unbought, self._api, self._tariff, mode), 6)
+            if self._api and self._tariff
+            else None
             for mode in MODES
         )
         return Row(

@@ -24,7 +24,9 @@ def describe(study: Study, rows: Sequence[Row], plan_file: Path) -> str:
         *_notes(rows),
         *(_costs(study, rows) if priced else ()),
     ]
-    wrapped = [textwrap.fill(text, _WIDTH, subsequent_indent="  ", break_on_hyphens=False) for text in paragraphs]
+    wrapped = [
+        textwrap.fill(text, _WIDTH, subsequent_indent="  ", break_on_hyphens=False) for text in paragraphs
+    ]
     title = f"Plan of the study {study.study}. No model was called."
     return "\n".join(["", title, "", *_table(rows, priced), "", *wrapped, f"Saved as {plan_file}"])
 
@@ -49,13 +51,15 @@ def _table(rows: Sequence[Row], priced: bool) -> list[str]:
         )
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     return [
-        "  ".join([line[0].ljust(widths[0]), *map(str.rjust, line[1:], widths[1:])]).rstrip() for line in lines
+        "  ".join([line[0].ljust(widths[0]), *map(str.rjust, line[1:], widths[1:])]).rstrip()
+        for line in lines
     ]
 
 
 def _overflows(rows: Sequence[Row]) -> list[str]:
     return [
-        f"Overflow of {row.model} at {row.size:,} words, by language of the haystack: {row.overflow_by_language}."
+        f"Overflow of {row.model} at {row.size:,} words, by language of the haystack: "
+        f"{row.overflow_by_language}."
         for row in rows
         if row.overflow_by_language
     ]

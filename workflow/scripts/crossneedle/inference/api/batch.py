@@ -35,7 +35,13 @@ class BatchRun:
     """`save` removes a request from `missing`."""
 
     def __init__(
-        self, model: Model, caller: Caller, bodies: Bodies, budget: Budget, missing: dict[str, Request], save: Save
+        self,
+        model: Model,
+        caller: Caller,
+        bodies: Bodies,
+        budget: Budget,
+        missing: dict[str, Request],
+        save: Save,
     ) -> None:
         assert isinstance(model.entry, ApiEntry)
         self._model = model
@@ -156,10 +162,14 @@ class BatchRun:
         return len(self._open) < before
 
     def _take(self, submission: Submission, batch: dict[str, Any]) -> None:
-        files = [self._calls.lines(batch[name]) for name in ("output_file_id", "error_file_id") if batch.get(name)]
+        files = [
+            self._calls.lines(batch[name]) for name in ("output_file_id", "error_file_id") if batch.get(name)
+        ]
         results = results_of(submission, (line for lines in files for line in lines or ()), self._budget)
         answered = len(results.replies)
-        if None in files or (batch.get("request_counts") or {}).get("completed", 0) > answered + len(results.faults):
+        if None in files or (batch.get("request_counts") or {}).get("completed", 0) > answered + len(
+            results.faults
+        ):
             notice(f"The results of {submission.batch_id} are gone, so what it lacks is asked again.")
             received = {item.key for item, _ in results.replies}
             results.cost += sum(item.most_usd for item in submission.items if item.key not in received)
