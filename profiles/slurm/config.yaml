@@ -9,4 +9,3 @@ latency-wait: 60
 # default-resources:
 #   slurm_account: my-account
 #   slurm_partition: gpu
-#   gpu_model: h100

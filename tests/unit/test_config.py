@@ -63,6 +63,11 @@ def test_an_entry_without_a_name_changes_the_shipped_one_and_one_with_a_name_sta
     changed = entry("{backend: transformers, max_model_len: 999}")
     assert (changed.name, changed.backend, changed.max_model_len) == ("Qwen/Qwen3-4B", "transformers", 999)
     assert changed.chat_template_kwargs == {"enable_thinking": False}
+    assert entry("{chat_template_kwargs: {a: 1}}").chat_template_kwargs == {"enable_thinking": False, "a": 1}
+    assert entry("{rope_scaling: {type: yarn, factor: 4}}").rope_scaling == {
+        "rope_type": "yarn",
+        "factor": 4.0,
+    }
     assert dump_entry(entry("{name: org/mine}")) == {"backend": "transformers", "name": "org/mine"}
 
 
@@ -100,6 +105,7 @@ def test_an_entry_without_a_name_changes_the_shipped_one_and_one_with_a_name_sta
         ("model_catalog: {m: {name: x, answer_budget: {opne: 9}}}", "Did you mean 'open'?"),
         ("model_catalog: {m: {backend: vllm, name: x, engine_args: {dtype: half}}}", "Use dtype"),
         ("model_catalog: {m: {backend: simulated, reader: {langauges: {}}}}", "Did you mean 'languages'?"),
+        ("model_catalog: {m: {name: x, rope_scaling: {factor: 4}}}", "give its `rope_type`"),
         ("model_catalog: {m: vllm}", "an entry is a mapping"),
         ("model_catalog: {pooled: {name: x}}", "cannot be a model's id"),
         ("sizes: [1000", "line"),

@@ -14,7 +14,7 @@ from support.programs import fake_cards, fake_program
 ENTRIES = {"big": parse_entry({"backend": "vllm", "name": "org/big", "gpus": 2})}
 # A fake micromamba: it logs its call and makes the folder after --prefix, unless told to fail half-way.
 FAKE_MICROMAMBA = (
-    'echo "$@" >> "$CALLS"; mkdir -p "$5/bin"; [ -z "$INTERRUPT" ] || { touch "$5/half"; exit 1; }'
+    'echo "$@" >> "$CALLS"; mkdir -p "$4/bin"; [ -z "$INTERRUPT" ] || { touch "$4/half"; exit 1; }'
 )
 
 

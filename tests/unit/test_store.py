@@ -170,6 +170,6 @@ def test_what_cannot_change_an_answer_keeps_its_key(change):
 def test_keys_are_pinned():
     assert key_of() == "c1a1b44eee8adfe75c63ddc8152468bd"
     assert (
-        key_of(template="base", temperature=0.5, rope_scaling={"factor": 4.0})
-        == "28f5c055b944e127f6dbf69ee8aa7439"
+        key_of(template="base", temperature=0.5, rope_scaling={"rope_type": "yarn", "factor": 4.0})
+        == "2b33a5ffeae024d6d39dda0fb4647ce3"
     )

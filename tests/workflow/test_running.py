@@ -1,9 +1,12 @@
 """Snakemake itself, on simulated readers."""
 
 import json
+import os
 import shutil
+import signal
 import subprocess
 import sys
+import time
 
 import polars as pl
 import pytest
@@ -108,6 +111,20 @@ def test_after_a_failed_run_the_older_results_are_not_taken_for_up_to_date(tmp_p
     study = Study(tmp_path, SMALL)
     study.run("tables")
     assert study.fail("tables", **fault) == study.fail("tables")
+
+
+def test_ctrl_c_stops_the_whole_run_and_the_next_goes_on(tmp_path):
+    catalog = {name: {"backend": "simulated", "seconds_per_answer": 0.1} for name in "ab"}
+    study = Study(tmp_path, {**SMALL, "models": list(catalog), "model_catalog": catalog})
+    process = study.start("answers", "--cores", "1")
+    while not study.records():
+        assert process.poll() is None, process.communicate()[0]
+        time.sleep(0.02)
+    os.killpg(process.pid, signal.SIGINT)
+    assert "run the same command to go on" in process.communicate()[0]
+    assert len(study.records()) < 32
+    study.run("answers")
+    assert len(study.records()) == study.answers().height == 64
 
 
 def test_two_runs_that_share_a_store_do_not_harm_each_other(tmp_path):

@@ -44,8 +44,8 @@ echo "Setting up $prefix. This takes a few minutes, once; the log is $log." >&2
 rm -rf "$prefix"
 # micromamba writes beside the file that it is given, and this one's folder may be read-only.
 cp "$file" "$prefix.yml"
-# pip must not count the user's own packages as installed.
-env -u PYTHONPATH -u PYTHONHOME PYTHONNOUSERSITE=1 PIP_USER=0 \
-    "$tool" env create --yes --prefix "$prefix" --file "$prefix.yml" >>"$log" 2>&1 ||
+# pip must not count the user's own packages as installed. Older conda has no --yes here.
+env -u PYTHONPATH -u PYTHONHOME PYTHONNOUSERSITE=1 PIP_USER=0 CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true \
+    "$tool" env create --prefix "$prefix" --file "$prefix.yml" >>"$log" 2>&1 ||
     fail "$(tail -n 8 "$log")" "Set-up failed; see $log. Check the network and the free disk space, then run again."
 recipe >"$stamp"

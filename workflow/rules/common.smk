@@ -58,6 +58,10 @@ UPSTREAM = (
 )
 NEEDLE_LANGUAGES = sorted({*SETTINGS.languages, *SETTINGS.prompt_languages})
 
+# Snakemake chooses its executor only after parsing, but only a remote one keeps a number of --jobs.
+ON_CLUSTER = workflow.resource_settings.nodes is not None
+RETRIES = 2 if ON_CLUSTER else None
+
 
 wildcard_constraints:
     model="[^/]+",

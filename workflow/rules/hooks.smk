@@ -31,4 +31,7 @@ onsuccess:
 onerror:
     wiring.forget_unfinished_plans(Path(WORK, "models"))
     HELD.close()
-    broken_models.close_failed_run(FAILURES.messages(), Path(LOGS, "models"), MODEL_IDS)
+    if FAILURES.interrupted:
+        print("\nStopped. Every answer so far is stored: run the same command to go on.", file=sys.stderr)
+    else:
+        broken_models.close_failed_run(FAILURES.messages(), Path(LOGS, "models"), MODEL_IDS)

@@ -6,7 +6,7 @@ ANSWER_COMMAND = (
 )
 
 # Snakemake only counts cards, and only when told how many there are. Each job picks its own.
-if workflow.local_exec and any(SETTINGS.model_catalog[name].gpus_needed for name in SETTINGS.models):
+if not ON_CLUSTER and any(SETTINGS.model_catalog[name].gpus_needed for name in SETTINGS.models):
     if "gpu" not in workflow.global_resources and (cards := len(visible_cards())):
         workflow.register_resource("gpu", cards)
 
@@ -42,7 +42,7 @@ checkpoint prepare_engines:
         ENVIRONMENT
     params:
         settings=settings_json("vllm_python"),
-        runs_here=not workflow.non_local_exec,
+        runs_here=lambda wildcards: workflow.local_exec,
     script:
         "../scripts/prepare_engines.py"
 
@@ -71,10 +71,11 @@ rule answer_shard:
         f"{MODEL_LOGS}/answer_shard_{{shard}}.log",
     conda:
         ENVIRONMENT
-    retries: 2 if workflow.non_local_exec else 0
+    retries: RETRIES
     threads: shard_threads
     resources:
         gpu=lambda wildcards: entry_of(wildcards).gpus_needed,
+        nodes=1,
         mem_mb=lambda wildcards, input, attempt: shard_needs(wildcards, input).memory_mb(attempt),
         runtime=lambda wildcards, input, attempt: shard_needs(wildcards, input).minutes(attempt),
         # Not params: where the code and the interpreter lie is no reason to run a shard again.
@@ -95,6 +96,7 @@ rule ask_api:
     localrule: True
     conda:
         ENVIRONMENT
+    threads: 0  # it mostly waits, and must not keep a local model from its cores
     resources:
         python=sys.executable,
         job=SHARD_JOB,

@@ -5,8 +5,8 @@ rule record_provenance:
     input:
         design=DESIGN if SETTINGS.models else [],
         models=expand(f"{MODEL_FOLDER}/model.json", model=MODEL_IDS),
-        # The tables have read the counts, and refused a file that is missing or faulty.
-        tables=TABLE_FILES,
+        # It names the counts and the CmdStan behind them.
+        posteriors=POSTERIOR_FILES,
     output:
         provenance=PROVENANCE,
     log:

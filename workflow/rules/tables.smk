@@ -2,7 +2,10 @@
 
 from crossneedle.tables.counts import planned_tables
 
-TABLE_FILES = [f"{RESULTS}/{table}" for table in planned_tables(SETTINGS.counts, SETTINGS.models)]
+try:
+    TABLE_FILES = [f"{RESULTS}/{table}" for table in planned_tables(SETTINGS.counts, SETTINGS.models)]
+except UserError as error:
+    sys.exit(str(error))
 
 
 rule count_pairs:

@@ -84,7 +84,7 @@ checkpoint prepare_translator:
     params:
         settings=settings_json(),
         needles=lambda wildcards: needle_settings(wildcards) if wildcards.task == "corpus" else "{}",
-        runs_here=not workflow.non_local_exec,
+        runs_here=lambda wildcards: workflow.local_exec,
     script:
         "../scripts/prepare_translator.py"
 
@@ -96,12 +96,13 @@ rule translate_shard:
         f"{ROUND}/done.shard",
     log:
         f"{ROUND_LOGS}_translate.log",
-    retries: 2 if workflow.non_local_exec else 0
+    retries: RETRIES
     conda:
         ENVIRONMENT
     threads: lambda wildcards: workflow.cores if workflow.local_exec else 4 * max(1, TRANSLATOR.gpus_needed)
     resources:
         gpu=lambda wildcards: TRANSLATOR.gpus_needed,
+        nodes=1,
         mem_mb=lambda wildcards, attempt: translation_needs(wildcards).memory_mb(attempt),
         runtime=lambda wildcards, attempt: translation_needs(wildcards).minutes(attempt),
         python=translator_interpreter,

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from crossneedle.core.errors import UserError
+from crossneedle.core.paths import expanded
 
 _CONFIG_OPTIONS = ("--configfile", "--configfiles")
 _CONFIG_SUFFIXES = (".yaml", ".yml")
@@ -26,9 +27,9 @@ def take_config_files(arguments: Sequence[str]) -> tuple[list[Path], list[str]]:
             value = waiting.pop(0)
         if not value:
             raise UserError(f"{option} needs a file after it, as in `{option} my-study.yaml`.")
-        files.append(Path(value).expanduser())
+        files.append(expanded(value))
         while waiting and waiting[0].endswith(_CONFIG_SUFFIXES) and not waiting[0].startswith("-"):
-            files.append(Path(waiting.pop(0)).expanduser())
+            files.append(expanded(waiting.pop(0)))
     return files, rest
 
 

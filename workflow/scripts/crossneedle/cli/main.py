@@ -5,9 +5,8 @@ from collections.abc import Sequence
 
 from crossneedle import __version__
 from crossneedle.core.errors import UserError, suggestion
-from crossneedle.core.paths import INSTALLED
+from crossneedle.core.paths import INSTALLED, PROGRAM
 
-_PROGRAM = "crossneedle" if INSTALLED else "./run"
 _COMMANDS = {
     f"{'run ' if INSTALLED else ''}[--configfile FILE] [TARGET] [OPTION...]": "run a study",
     "init [FILE]": "write a commented config",
@@ -16,7 +15,7 @@ _COMMANDS = {
 _USAGE = "\n".join(
     [
         "Usage:",
-        *(f"  {_PROGRAM} {form:<45} {purpose}" for form, purpose in _COMMANDS.items()),
+        *(f"  {PROGRAM} {form:<45} {purpose}" for form, purpose in _COMMANDS.items()),
         "",
         "With no --configfile, the study is this folder's crossneedle.yaml, or else the demonstration.",
         "Targets: all, plan, answers, tables, posteriors, report, export, draft_needles.",
@@ -48,7 +47,7 @@ def _dispatch(command: str, arguments: list[str]) -> None:
     elif command == "init":
         from crossneedle.cli.init import init
 
-        init(arguments, _PROGRAM)
+        init(arguments, PROGRAM)
     elif command == "audit":
         from crossneedle.cli.audit import audit
 

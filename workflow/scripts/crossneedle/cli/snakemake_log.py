@@ -10,7 +10,8 @@ _CHATTER = re.compile(
     "Assuming unrestricted|Building DAG|Using shell|Conda environments: ignored|Select jobs to execute"
     r"|Execute \d+ jobs|DAG of jobs will be|Updating checkpoint|Touching output|Complete log|Elapsed time"
 )
-_EXPLAINED_EXIT = re.compile(rf"non-zero exit status {USER_ERROR_STATUS}\b")
+_EXPLAINED_EXIT = re.compile(rf"non-zero exit status ({USER_ERROR_STATUS}|130)\b")
+_INTERRUPTED = re.compile("Terminating processes on user request|Will exit after finishing currently running")
 _AFTER_FAILURE = re.compile(
     "At least one job did not complete|Exiting because a job execution failed|Job failed, going on with"
     "|Shutting down, this might take|Removing output files of failed job"
@@ -27,6 +28,7 @@ class Failures(logging.Filter):
 
     def __init__(self) -> None:
         super().__init__()
+        self.interrupted = False
         self._failed: dict[int, tuple[str, Path]] = {}
 
     def filter(self, record: logging.LogRecord) -> bool:
@@ -39,6 +41,7 @@ class Failures(logging.Filter):
         if event.endswith("job_finished"):
             self._failed.pop(fields.get("job_id", -1), None)  # a retry has succeeded
         message = str(record.msg)
+        self.interrupted |= bool(_INTERRUPTED.match(message))
         return not (_EXPLAINED_EXIT.search(message) or (self._failed and _AFTER_FAILURE.search(message)))
 
     def messages(self) -> dict[Path, str]:

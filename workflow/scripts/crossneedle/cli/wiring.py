@@ -9,6 +9,7 @@ from crossneedle.config.entries import dump_entry
 from crossneedle.config.local import LocalEntry
 from crossneedle.config.schema import Study
 from crossneedle.core.hashing import text_digest
+from crossneedle.core.paths import expanded
 
 
 def folder_name(model_id: str) -> str:
@@ -28,7 +29,7 @@ def model_settings(study: Study, model_id: str) -> dict[str, Any]:
     }
     if entry.backend == "openai":
         return settings | {"budget_usd": study.budget_usd}
-    folder = Path(entry.name).expanduser()
+    folder = expanded(entry.name)
     if isinstance(entry, LocalEntry) and folder.is_dir():
         # New weights under an old name must be noticed.
         files = sorted(path for path in folder.iterdir() if path.is_file())

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, TypeVar
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from crossneedle.core.errors import UserError
-from crossneedle.core.paths import own_or_shipped
+from crossneedle.core.paths import expanded, own_or_shipped
 from crossneedle.inputs.numbers import whole_number
 
 _Item = TypeVar("_Item", bound=Hashable)
@@ -39,7 +39,7 @@ def _sorted_without_repeats(items: Sequence[_Item]) -> tuple[_Item, ...]:
 
 Language = Annotated[str, BeforeValidator(_language)]
 Count = Annotated[int, BeforeValidator(whole_number), Field(gt=0)]
-UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
+UserPath = Annotated[Path, AfterValidator(expanded)]
 InputPath = Annotated[UserPath, AfterValidator(own_or_shipped)]
 # Sorted, so that the order in a user's file never reaches a result or causes a rerun.
 Choices = Annotated[tuple[_Item, ...], BeforeValidator(_listed), AfterValidator(_sorted_without_repeats)]

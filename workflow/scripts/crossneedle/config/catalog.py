@@ -23,4 +23,14 @@ def completed_entry(model_id: str, given: object) -> object:
     entry_type = ENTRY_TYPES.get(str(backend))
     kept = {key: value for key, value in shipped.items() if entry_type and key in entry_type.model_fields}
     named = {"name": model_id} if backend == "simulated" else {}
-    return {**kept, **named, **given}
+    # A reader is replaced whole, or the shipped one's bias would hide in a user's.
+    return merged({**kept, **named}, given) | {key: given[key] for key in ("reader",) if key in given}
+
+
+def merged(base: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
+    """Mappings merge key by key, and anything else is replaced."""
+    result = dict(base)
+    for key, value in over.items():
+        both_mappings = isinstance(value, Mapping) and isinstance(result.get(key), Mapping)
+        result[key] = merged(result[key], value) if both_mappings else value
+    return result

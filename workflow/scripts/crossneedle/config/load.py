@@ -8,6 +8,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from crossneedle.config.base import Settings
+from crossneedle.config.catalog import merged
 from crossneedle.config.corpus import CorpusSettings
 from crossneedle.config.entries import ENTRY_TYPES
 from crossneedle.config.schema import Study
@@ -25,7 +26,7 @@ def read_settings(files: Sequence[Path], overrides: Mapping[str, Any] | None = N
     files = _to_read(files)
     given: dict[str, Any] = {"study": files[-1].stem}
     for layer in [*map(read_mapping, files), overrides or {}]:
-        given = _merged(given, layer)
+        given = merged(given, layer)
     return given
 
 
@@ -49,14 +50,6 @@ def check_study(given: Mapping[str, Any], source: str) -> Study:
 
 def _to_read(files: Sequence[Path]) -> list[Path]:
     return [own_or_shipped(path) for path in files] or [OWN_STUDY if OWN_STUDY.exists() else _DEMONSTRATION]
-
-
-def _merged(base: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
-    merged = dict(base)
-    for key, value in over.items():
-        both_mappings = isinstance(value, Mapping) and isinstance(merged.get(key), Mapping)
-        merged[key] = _merged(merged[key], value) if both_mappings else value
-    return merged
 
 
 def _explain(error: ValidationError, given: Mapping[str, Any], source: str) -> str:

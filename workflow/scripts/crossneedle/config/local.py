@@ -1,6 +1,6 @@
 """Catalogue entries for models whose weights run on the user's own machines."""
 
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from pydantic import Field, JsonValue, field_validator
 
@@ -40,6 +40,20 @@ class LocalEntry(DecodingEntry):
     rope_scaling: dict[str, JsonValue] | None = None
     chat_template_kwargs: dict[str, JsonValue] = Field(default_factory=dict)
     chunk_size: Count | None = None
+
+    @field_validator("rope_scaling")
+    @classmethod
+    def _a_kind_of_scaling(cls, given: dict[str, JsonValue] | None) -> dict[str, JsonValue] | None:
+        """Without its kind, the window would grow while the positions stayed unscaled."""
+        if not given:
+            return None
+        # Model cards often use the older name.
+        scaling = {"rope_type" if key == "type" else key: value for key, value in given.items()}
+        if scaling.get("rope_type", "default") == "default" or not isinstance(
+            scaling.get("factor"), int | float
+        ):
+            raise ValueError("give its `rope_type` and `factor`, as in {rope_type: yarn, factor: 4.0}.")
+        return scaling | {"factor": float(cast(float, scaling["factor"]))}
 
     def keyed_settings(self, model_id: str) -> dict[str, Any]:
         return super().keyed_settings(model_id) | {

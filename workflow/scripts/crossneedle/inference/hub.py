@@ -8,17 +8,20 @@ from pathlib import Path
 
 from crossneedle.config.local import LocalEntry
 from crossneedle.core.errors import UserError
+from crossneedle.core.files import read_json
+from crossneedle.core.paths import expanded
 from crossneedle.store.revisions import remember, remembered
 
 _COMMIT = re.compile(r"[0-9a-f]{40}")
 _SMALL_FILES = (".json", ".txt", ".model", ".jinja", ".tiktoken", ".spm", ".py")
+_SINGLE_WEIGHT_FILES = ("model.safetensors", "consolidated.safetensors", "pytorch_model.bin")
 _SAMPLE_BYTES = 2**20
 _SAMPLES = 64
 
 
 def resolve_revision(entry: LocalEntry, store: Path) -> str:
     """A hub model's commit, asked for once; or for a folder, a digest of what it holds now."""
-    folder = Path(entry.name).expanduser()
+    folder = expanded(entry.name)
     if folder.is_dir():
         revision = _folder_digest(folder)
         if remembered(store, entry.name, None, latest=True) != revision:
@@ -40,7 +43,7 @@ def model_folder(entry: LocalEntry, revision: str | None, *, weights: bool = Tru
     from huggingface_hub import HfApi, snapshot_download
 
     if _is_folder(revision):
-        folder = Path(entry.name).expanduser()
+        folder = expanded(entry.name)
         if not folder.is_dir():
             raise _not_found(entry)
         return folder
@@ -48,7 +51,8 @@ def model_folder(entry: LocalEntry, revision: str | None, *, weights: bool = Tru
         try:
             listed = HfApi().list_repo_files(entry.name, revision=revision)
         except Exception:
-            if cached := cached_folder(entry, revision):
+            cached = cached_folder(entry, revision)
+            if cached and (not weights or _has_weights(cached)):
                 return cached
             raise
         files = _needed_files([name for name in listed if "/" not in name], entry, weights)
@@ -63,9 +67,16 @@ def cached_folder(entry: LocalEntry, revision: str | None) -> Path | None:
     from huggingface_hub import try_to_load_from_cache
 
     if _is_folder(revision):
-        return Path(entry.name).expanduser()
+        return expanded(entry.name)
     config = try_to_load_from_cache(entry.name, "config.json", revision=revision)
     return Path(config).parent if isinstance(config, str) else None
+
+
+def _has_weights(folder: Path) -> bool:
+    """`plan` fetches a tokenizer alone, and a download may have been interrupted."""
+    indexes = [read_json(index)["weight_map"].values() for index in folder.glob("*.index.json")]
+    whole = any(all((folder / part).exists() for part in set(parts)) for parts in indexes)
+    return whole or any((folder / name).exists() for name in _SINGLE_WEIGHT_FILES)
 
 
 def _needed_files(names: list[str], entry: LocalEntry, weights: bool) -> list[str]:

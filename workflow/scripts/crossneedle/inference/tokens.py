@@ -33,9 +33,12 @@ class Codec:
         self._tokenizer = tokenizer
         self._entry = entry
         special = dict(zip(tokenizer.all_special_ids, tokenizer.all_special_tokens, strict=False))
-        for number, token in getattr(tokenizer, "added_tokens_decoder", {}).items():
-            if token.special:
-                special[number] = token.content
+        # Mistral's own tokenizers have neither added tokens nor a Jinja template, and yet they chat.
+        self._is_mistrals = "Mistral" in type(tokenizer).__name__
+        if not self._is_mistrals:
+            special |= {
+                number: one.content for number, one in tokenizer.added_tokens_decoder.items() if one.special
+            }
         # Scoring needs these tags to tell reasoning from the answer, even where they are special tokens.
         self._tags = {number: text for number, text in special.items() if text in _REASONING_TAGS}
         self._control_texts = set(special.values())
@@ -46,7 +49,7 @@ class Codec:
             self._refuse_control_tokens(text)
         if self._entry.template == "base":
             return Encoded(request, list(self._tokenizer.encode(request.text, add_special_tokens=True)))
-        if getattr(self._tokenizer, "chat_template", True) is None:
+        if not self._is_mistrals and self._tokenizer.chat_template is None:
             raise UserError(
                 f"{self._entry.name} has no chat template, so it is probably a base model.\n"
                 "Set `template: base` in its entry."

@@ -10,7 +10,7 @@ import cmdstanpy
 from filelock import FileLock
 
 from crossneedle.core import paths
-from crossneedle.core.errors import UserError
+from crossneedle.core.environments import activate, built_environment
 from crossneedle.core.hashing import digest
 
 
@@ -20,13 +20,7 @@ def compiled_model(name: str) -> cmdstanpy.CmdStanModel:
 
 
 def compiled_source(source: Path) -> cmdstanpy.CmdStanModel:
-    try:
-        cmdstan = cmdstanpy.cmdstan_path()
-    except ValueError:
-        raise UserError(
-            "CmdStan was not found, and the posteriors need it.\n"
-            "Start the study with ./run, activate its environment, or set CMDSTAN to a CmdStan folder."
-        ) from None
+    cmdstan = _cmdstan()
     code = source.read_text(encoding="utf-8")
     # An executable links to libraries in its CmdStan's environment, so the place is part of the key.
     key = digest([code, cmdstanpy.cmdstan_version(), cmdstan, platform.system(), platform.machine()])
@@ -39,6 +33,14 @@ def compiled_source(source: Path) -> cmdstanpy.CmdStanModel:
             if not executable.is_file():
                 _build(code, executable)
     return cmdstanpy.CmdStanModel(exe_file=executable)
+
+
+def _cmdstan() -> str:
+    try:
+        return cmdstanpy.cmdstan_path()
+    except ValueError:
+        activate(built_environment("cmdstan", "set CMDSTAN to a CmdStan folder"))
+        return cmdstanpy.cmdstan_path()
 
 
 def _build(code: str, executable: Path) -> None:

@@ -1,6 +1,7 @@
 """Sample a Stan program, check the result against the gate, and retry with stricter settings."""
 
 import logging
+import sys
 import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from numpy.typing import NDArray
 MAX_RHAT = 1.01
 MIN_EFFECTIVE_SAMPLES = 400
 CHAINS = 4
+_CELLS_OF_A_SLOW_FIT = 1000
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,7 @@ def sample(
     """The first attempt that passes the gate, or else the last, with the draws of the variables in `keep`."""
     # The gate reports on a fit. CmdStan's own warnings would be about attempts that are thrown away.
     get_logger().setLevel(logging.ERROR)
+    watched = sys.stderr.isatty() and data.get("C", 0) > _CELLS_OF_A_SLOW_FIT
     for number, attempt in enumerate(attempts, start=1):
         with tempfile.TemporaryDirectory(prefix="crossneedle-fit-") as folder:
             chains = model.sample(
@@ -67,7 +70,7 @@ def sample(
                 chains=CHAINS,
                 parallel_chains=min(threads, CHAINS),
                 output_dir=folder,
-                show_progress=False,
+                show_progress=watched,
                 **vars(attempt),
             )
             diagnostics = diagnose(chains)

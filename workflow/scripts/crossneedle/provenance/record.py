@@ -10,7 +10,7 @@ from typing import Any
 from crossneedle import __version__
 from crossneedle.core.files import read_json, write_json
 from crossneedle.core.hashing import digest, file_digest
-from crossneedle.core.paths import ROOT
+from crossneedle.core.paths import ROOT, home
 from crossneedle.corpus.model import Corpus
 
 _LIBRARIES = ("cmdstanpy", "matplotlib", "numpy", "openai", "polars", "snakemake", "statsmodels")
@@ -62,8 +62,11 @@ def _versions() -> dict[str, str | None]:
 
 
 def _cmdstan_version() -> str | None:
-    from cmdstanpy import cmdstan_version
+    from cmdstanpy import cmdstan_version, set_cmdstan_path
 
+    # The one that the fits set up, where the machine had none.
+    if (built := home() / "cmdstan" / "bin" / "cmdstan").is_dir() and not cmdstan_version():
+        set_cmdstan_path(str(built))
     found = cmdstan_version()
     return ".".join(map(str, found)) if found else None
 

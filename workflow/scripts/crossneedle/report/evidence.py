@@ -9,7 +9,7 @@ from typing import Any, Self
 import polars as pl
 
 from crossneedle.core.files import read_json
-from crossneedle.core.paths import INSTALLED
+from crossneedle.core.paths import PROGRAM
 from crossneedle.design.study import Design
 from crossneedle.export.quotations import may_quote
 from crossneedle.figures.results import Condition, Results, languages_in
@@ -17,7 +17,7 @@ from crossneedle.figures.words import counted, listed, one_line
 from crossneedle.scoring.answers import study_scorer
 from crossneedle.scoring.outcomes import Scorer
 
-AUDIT = f"{'crossneedle' if INSTALLED else './run'} audit"
+AUDIT = f"{PROGRAM} audit"
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,7 @@ def rope_overrides(text_config: Any, entry: LocalEntry) -> dict[str, Any]:
     original = parameters.get("original_max_position_embeddings", text_config.max_position_embeddings)
     return {
         "rope_parameters": parameters,
-        "max_position_embeddings": int(original * parameters.get("factor", 1)),
+        "max_position_embeddings": int(original * parameters["factor"]),
     }
 
 

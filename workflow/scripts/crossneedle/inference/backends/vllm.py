@@ -28,6 +28,8 @@ _ADVICE = "If memory ran out, lower `max_model_len` or raise `gpus` in its entry
 class _VllmBackend:
     def __init__(self, model: Model, entry: VllmEntry) -> None:
         os.environ.setdefault("VLLM_NO_USAGE_STATS", "1")
+        # A forked engine would inherit this job's locks, and keep them if the job were killed.
+        os.environ.setdefault("VLLM_WORKER_MULTIPROC_METHOD", "spawn")
         import torch
         import vllm
         from vllm.platforms import current_platform
