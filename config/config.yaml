@@ -6,5 +6,5 @@ languages: [cmn, deu, eng, rus, tur]
 # This model follows English questions only. That confounds every pair with English, as the summary says.
 prompt_languages: [eng]
 sizes: [100]
-haystacks: [bilingual_conflict, monolingual_conflict, monolingual_agree]
+haystacks: [bilingual_conflict, monolingual_agree]
 models: [smollm2-135m]

@@ -54,7 +54,7 @@ def _ask(shard: Shard, requests: list[Request], answers: Answers, terminal: Text
     if isinstance(shard.model.entry, LocalEntry):
         print(f"{label}: loading {shard.model.entry.name}", file=terminal or sys.stderr)
     backend = open_backend(shard.model)
-    with progress_bar(label, len(requests), "answers", terminal) as bar:
+    with progress_bar(label, len(requests), f"{shard.model.identity.kind}s", terminal) as bar:
 
         def save(request: Request, reply: Reply) -> None:
             answers.add(request.key, request.limits, reply)

@@ -20,7 +20,8 @@ from crossneedle.inference.backends.seq2seq import Seq2SeqBackend
 from crossneedle.inference.protocol import Backend, Model, Request, Save
 from crossneedle.inference.tokens import Codec, Encoded, overflow
 
-_CHUNK_SIZE = 16
+# One rambling answer keeps its whole chunk decoding, so small chunks waste time.
+_CHUNK_SIZE = 48
 _MOST_CACHE_BYTES = 2**30
 LOADING_ADVICE = "Check that it is a language model which fits in memory. The job's log has the full error."
 
