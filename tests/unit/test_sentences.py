@@ -157,6 +157,20 @@ def test_imported_models_get_an_estimate_that_leaves_out_confounded_pairs():
     assert "close to the paper's and not equal" in said("consistency", paper=SIZES, **rows)
 
 
+def test_an_unbounded_result_is_never_reported_as_none_shown():
+    null = estimate("deu", "eng", 0.1, 2.0)
+    unbounded = {"l1": "deu", "l2": "rus", "estimate": "unbounded", "direction": "deu", "passed": None}
+    rows = {"models": TWO_IMPORTED, "claims": by(unclaimed(RUSSIAN_LOSES), "a", "b")}
+    across = said("consistency", bias=[null, unbounded], **rows)
+    assert across.startswith("Not known. All wins are on one side for German over Russian")
+    differences = [row | {"origin": "east-west", "difference": True} for row in (null, unbounded)]
+    between = said("origin", bias_by_origin=differences, **rows)
+    assert between.startswith("Not known.")
+    assert "unbounded for German over Russian" in between
+    confounded = estimate("eng", "rus", 3.0, confounded=True)
+    assert "every unconfounded" in said("consistency", bias=[null, confounded], **rows)
+
+
 def test_pooled_claims_take_no_size_from_a_fit_that_holds_imported_models():
     models = [*TWO, {"model": "c", "source": "imported"}]
     reading = Reading(evidence(models=models, claims=by(RUSSIAN_LOSES, "a", "b", "c", "pooled"), bias=SIZES))

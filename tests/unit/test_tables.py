@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from crossneedle.core.errors import UserError
 from crossneedle.core.paths import RESOURCES
 from crossneedle.tables.assemble import build_tables, write_tables
 from crossneedle.tables.counts import Counts, check_counts
@@ -180,3 +181,9 @@ def test_text_survives_a_tsv_and_never_starts_a_formula(tmp_path_factory, texts)
         rows = list(csv.reader(file, delimiter="\t"))[1:]
     assert [number for _, number in rows] == ["-1"] * len(texts)
     assert not any(text.lstrip().startswith(tuple("=+-@")) for text, _ in rows)
+
+
+def test_one_origin_in_two_letter_cases_is_not_taken_for_two():
+    rows = queries({"a": "West", "b": "west"}, languages=("deu", "eng"))
+    with pytest.raises(UserError, match="Write it one way"):
+        tables_of(answering(rows, pl.lit(True)))

@@ -33,6 +33,7 @@ COLUMNS = {
 def finished(tmp_path_factory):
     settings = {
         "corpus": {"source": "starter"},
+        "study": "run [2]",
         "models": ["a", "b"],
         "model_catalog": {"a": PLANTED, "b": PLANTED},
     }

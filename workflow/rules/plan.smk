@@ -1,6 +1,7 @@
 # Needs the corpus as given. Makes plan.tsv, and neither translates nor calls a model.
 
-PLAN_FILES = [f"{RESULTS}/plan.tsv"]
+# The mark says that plan.tsv is the finished study's, and not that of a config which was only tried with `plan`.
+PLAN_FILES = [f"{RESULTS}/plan.tsv", f"{WORK}/plan_recorded"]
 
 
 # It declares no output, so it runs, and looks at the store afresh, whenever it is asked for.
@@ -17,6 +18,7 @@ rule plan:
         settings=settings_json(),
         needles=needle_settings,
         plan=PLAN_FILES[0],
+        mark=PLAN_FILES[1],
     script:
         "../scripts/plan.py"
 
@@ -29,6 +31,7 @@ rule record_plan:
         answers=ANSWERS,
     output:
         plan=PLAN_FILES[0],
+        mark=touch(PLAN_FILES[1]),
     log:
         f"{LOGS}/record_plan.log",
     localrule: True

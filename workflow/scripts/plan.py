@@ -15,4 +15,5 @@ with reporting(snakemake.log[0]):
     needles = json.loads(snakemake.params.needles)["files"]
     rows = write_plan(study, Path(snakemake.input.corpus), needles, plan)
     if snakemake.rule == "plan":
+        Path(snakemake.params.mark).unlink(missing_ok=True)
         print(describe(study, rows, plan), flush=True)

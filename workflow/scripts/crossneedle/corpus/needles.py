@@ -47,6 +47,11 @@ def fill(template: str, *, person: str = "", entity: str = "") -> str:
 
 def needle_file(language: str, folder: Path | None) -> Path:
     """The user's file for a language, named by any of its tags, or else the one that we ship."""
+    if folder and not folder.exists():
+        raise UserError(
+            f"The folder {folder}, which `needles` names, does not exist. Check its name, "
+            "or run the target `draft_needles`, which makes it."
+        )
     files = (
         [path for path in listing(folder) if path.suffix.lower() in (".yaml", ".yml", ".json")]
         if folder

@@ -62,7 +62,7 @@ def _export_run(run: RunFiles, export: Path) -> str:
 
 
 def _write_answers(source: Path, restricted: list[Article], target: Path) -> int:
-    answers = pl.read_parquet(source)
+    answers = pl.read_parquet(source, glob=False)
     quoting = may_quote(answers["response"].drop_nulls().unique(), restricted)
     withheld = pl.col("response").is_in(pl.Series(list(quoting), dtype=pl.String).implode()).fill_null(False)
     answers = answers.with_columns(

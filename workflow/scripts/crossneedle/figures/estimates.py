@@ -51,6 +51,11 @@ class Estimate:
         return self.fitted and not self.failed and not self.confounded
 
     @property
+    def unbounded_one_way(self) -> bool:
+        """The strongest result there is, though it has no interval."""
+        return self.estimate == "unbounded" and self.direction is not None and not self.confounded
+
+    @property
     def excludes_zero(self) -> bool:
         return self.ci_low > 0 or self.ci_high < 0
 

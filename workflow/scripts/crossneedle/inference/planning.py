@@ -36,7 +36,7 @@ def plan_shards(settings: Mapping[str, Any], design: Path, queries: Path, plan: 
         write_json(plan / "plan.json", {"problem": str(error), "shards": {}})
         return
     model = Model(model_id, entry, identity, store, settings["study"], settings.get("budget_usd"))
-    layouts = _missing_by_layout(model, design, pl.read_parquet(queries))
+    layouts = _missing_by_layout(model, design, pl.read_parquet(queries, glob=False))
     # An API model is one job, so that its concurrency and budget hold.
     groups = split(layouts, settings.get("shard_tokens", 2**62))
     shards = {}

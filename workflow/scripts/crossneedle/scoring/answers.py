@@ -34,8 +34,8 @@ def study_scorer(config_spellings: _Spellings, design: Path) -> Scorer:
 
 def write_answers(scorer: Scorer, queries: Path, responses: Sequence[Path], answers_out: Path) -> None:
     answers = (
-        pl.read_parquet(list(responses))
-        .join(pl.read_parquet(queries), on="query", validate="m:1", maintain_order="left")
+        pl.read_parquet(list(responses), glob=False)
+        .join(pl.read_parquet(queries, glob=False), on="query", validate="m:1", maintain_order="left")
         .with_columns(query_id=pl.format("{}:{}", "model", "query"))
     )
     scored_on = ["status", "response", "x1", "x2"]

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
+from crossneedle.core.errors import UserError
 from crossneedle.tables import binomial, tallies
 from crossneedle.tables.claims import imported_claims, sign_flip_claims
 from crossneedle.tables.count_forms import CELLS, CONTROLS, OUTCOMES, PERCENTS, Form
@@ -68,10 +69,20 @@ def build_tables(answers: pl.DataFrame | None, counts: Counts, seed: int) -> Tab
         for table, frame in source:
             parts[table].append(frame)
     models = _stack("tables/models.tsv", parts["tables/models.tsv"]).sort("model")
+    _refuse_origins_in_two_cases(models)
     return {
         **{table: _labelled(table, parts[table], models) for table in tables_in("tables") if table in _LACKS},
         "tables/models.tsv": models,
     }
+
+
+def _refuse_origins_in_two_cases(models: pl.DataFrame) -> None:
+    seen: dict[str, str] = {}
+    for model, origin in models.select("model", "origin").drop_nulls().iter_rows():
+        if (other := seen.setdefault(origin.casefold(), origin)) != origin:
+            raise UserError(
+                f"The origin of {model} is '{origin}', and another's is '{other}'. Write it one way."
+            )
 
 
 def _from_answers(answers: pl.DataFrame, seed: int) -> list[tuple[str, pl.DataFrame]]:

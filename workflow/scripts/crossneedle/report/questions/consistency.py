@@ -79,7 +79,7 @@ def _estimated(results: Results, condition: Condition, models: list[str]) -> Fin
     if any(each.failed for each in estimates):
         return Finding("Not known.", f"The fit across {group} failed its checks.", "a failed fit")
     limits = [*fit_limits(results, condition)]
-    if unbounded := [each.name for each in estimates if each.estimate == "unbounded" and not each.confounded]:
+    if unbounded := [each.name for each in estimates if each.unbounded_one_way]:
         limits.insert(0, f"All wins are on one side for {listed(unbounded)}{tag}, which gives no estimate.")
     quotable = [each for each in estimates if each.quotable]
     if not quotable:
@@ -92,7 +92,13 @@ def _estimated(results: Results, condition: Condition, models: list[str]) -> Fin
             f"That does not show that there is none: they reach {reach} log-odds{tag}.",
             ONLY_AN_ESTIMATE,
         ]
-        sentence = f"Across {group}, every 95% interval takes in zero."
+        if unbounded:
+            certainty.insert(0, "Every other unconfounded pair's 95% interval takes in zero.")
+            return Finding(
+                "Not known.", limits[0], "an unbounded estimate across models", certainty, limits[1:]
+            )
+        every = "every" if len(quotable) == len(estimates) else "every unconfounded, estimated pair's"
+        sentence = f"Across {group}, {every} 95% interval takes in zero."
         return Finding("None shown.", sentence, "no clear estimate across models", certainty, limits)
     preferred = preferences([(each.l1, each.l2) for each in clear], languages_in(rows))
     limits.insert(0, "These are the pairs whose 95% interval leaves out zero.")

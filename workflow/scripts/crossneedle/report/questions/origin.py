@@ -37,8 +37,14 @@ def answer(evidence: Evidence, condition: Condition) -> Finding:
         return Finding("Not known.", sentence, "no estimate by origin", limits=limits)
     if not (clear := [each.favoured_first() for each in quotable if each.excludes_zero]):
         reach = number(max(max(-each.ci_low, each.ci_high) for each in quotable))
-        sentence = f"Between {origins}, the 95% interval of every difference takes in zero."
+        every = "every" if len(quotable) == len(differences) else "every unconfounded, estimated"
+        sentence = f"Between {origins}, the 95% interval of {every} difference takes in zero."
         certainty = [f"That does not show that there is none: they reach {reach} log-odds{tag}."]
+        if one_sided := [each for each in differences if each.unbounded_one_way]:
+            pairs = listed(dict.fromkeys(each.favoured_first().name for each in one_sided))
+            certainty.insert(0, sentence)
+            sentence = f"Between {origins}, one-sided wins leave the difference unbounded for {pairs}."
+            return Finding("Not known.", sentence, "an unbounded difference by origin", certainty, limits)
         return Finding("None shown.", sentence, "no clear difference by origin", certainty, limits)
 
     unit = "language pair" if len(members) == 2 else "comparison"
