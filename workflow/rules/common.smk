@@ -7,7 +7,7 @@ from pathlib import Path
 # For this process and its jobs, the package beside the rules comes before any installed one.
 SCRIPTS = str(Path(str(workflow.current_basedir)).resolve().parent / "scripts")
 sys.path.insert(0, SCRIPTS)
-os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [SCRIPTS, os.environ.get("PYTHONPATH")]))
+os.environ.update(PYTHONPATH=os.pathsep.join(filter(None, [SCRIPTS, os.getenv("PYTHONPATH")])))
 
 from crossneedle.cli import code_digest as code
 from crossneedle.cli import broken_models, wiring

@@ -18,7 +18,7 @@ def collect_answers(plan: Path, queries_file: Path, responses_out: Path, descrip
     planned = read_json(plan / "plan.json")
     if "problem" in planned:
         raise UserError(planned["problem"])
-    model, queries = parse_model(planned["model"]), pl.read_parquet(queries_file)
+    model, queries = parse_model(planned["model"]), pl.read_parquet(queries_file, glob=False)
     answers = Answers(model.store, model.identity).refresh()
     replies = [reply for asked in keys_and_limits(model, queries) if (reply := answers.settled(*asked))]
     if len(replies) < len(queries):
