@@ -1,4 +1,4 @@
-"""Crossneedle. Snakemake takes its default target from this file alone; the rest is in workflow/."""
+# Crossneedle. Snakemake takes its default target from this file alone; the rest is in workflow/.
 
 
 include: "workflow/Snakefile"

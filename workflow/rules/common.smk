@@ -1,4 +1,4 @@
-"""The study's settings, and the names that every rule file uses."""
+# The study's settings, and the names that every rule file uses.
 
 import os
 import sys

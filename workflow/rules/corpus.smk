@@ -1,4 +1,4 @@
-"""Needs the corpus that the config names. Makes its articles and hosts, with the translations that it has."""
+# Needs the corpus that the config names. Makes its articles and hosts, with the translations that it has.
 
 from crossneedle.corpus.sources import contents_digest, corpus_files
 

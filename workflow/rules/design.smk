@@ -1,4 +1,4 @@
-"""Needs the corpus and the needle files. Makes the design, and the table of queries that all models share."""
+# Needs the corpus and the needle files. Makes the design, and the table of queries that all models share.
 
 
 rule build_design:

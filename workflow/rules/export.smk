@@ -1,4 +1,4 @@
-"""Needs the results and the corpus. Makes a folder for sharing, without text that may not be passed on."""
+# Needs the results and the corpus. Makes a folder for sharing, without text that may not be passed on.
 
 
 rule export_study:

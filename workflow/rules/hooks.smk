@@ -1,4 +1,4 @@
-"""What happens around a run: one run of a study at a time, and a few plain lines at its end."""
+# What happens around a run: one run of a study at a time, and a few plain lines at its end.
 
 import time
 from contextlib import ExitStack

@@ -1,9 +1,7 @@
-"""Needs the design. Asks each model what the store lacks, and makes a table of its responses."""
+# Needs the design. Asks each model what the store lacks, and makes a table of its responses.
 
 SHARD_JOB = str(WORKFLOW / "scripts" / "answer_shard.py")
-ANSWER_COMMAND = (
-    "{resources.python:q} -I {resources.job:q} {input.plan:q}/shards/{wildcards.shard}.json {output:q} {log:q}"
-)
+ANSWER_COMMAND = "{resources.python:q} -I {resources.job:q} {input.plan:q}/shards/{wildcards.shard}.json {output:q} {log:q}"
 
 # Snakemake only counts cards, and only when told how many there are. Each job picks its own.
 if not ON_CLUSTER and any(SETTINGS.model_catalog[name].gpus_needed for name in SETTINGS.models):
@@ -69,9 +67,9 @@ rule answer_shard:
         f"{MODEL_FOLDER}/answered/{{shard}}.shard",
     log:
         f"{MODEL_LOGS}/answer_shard_{{shard}}.log",
+    retries: RETRIES
     conda:
         ENVIRONMENT
-    retries: RETRIES
     threads: shard_threads
     resources:
         gpu=lambda wildcards: entry_of(wildcards).gpus_needed,

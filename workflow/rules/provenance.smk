@@ -1,4 +1,4 @@
-"""Needs the design and what answered for each model. Makes provenance.json."""
+# Needs the design and what answered for each model. Makes provenance.json.
 
 
 rule record_provenance:

@@ -1,4 +1,4 @@
-"""Needs tables/, posteriors/ and the provenance. Makes figures/, report.html and summary.txt."""
+# Needs tables/, posteriors/ and the provenance. Makes figures/, report.html and summary.txt.
 
 from crossneedle.core.paths import PACKAGE
 

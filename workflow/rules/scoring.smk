@@ -1,4 +1,4 @@
-"""Needs every model's responses. Makes answers.parquet."""
+# Needs every model's responses. Makes answers.parquet.
 
 
 rule score_answers:

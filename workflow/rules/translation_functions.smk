@@ -1,4 +1,4 @@
-"""The input and resource functions of translation.smk."""
+# The input and resource functions of translation.smk.
 
 
 def corpus_of_task(wildcards):
