@@ -1,6 +1,8 @@
 """Gather a model's answers to the study's queries from the store."""
 
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
@@ -8,7 +10,7 @@ from crossneedle.core.errors import UserError
 from crossneedle.core.files import read_json, write_json
 from crossneedle.inference.requests import keys_and_limits
 from crossneedle.inference.shards import parse_model
-from crossneedle.store.answers import Answers
+from crossneedle.store.answers import Answers, Reply
 
 _TOKEN_COUNTS = ("prompt_tokens", "cached_tokens", "answer_tokens")
 _DESCRIBED = ("engine", "device", "dtype", "window", "served_model")
@@ -46,12 +48,34 @@ def collect_answers(plan: Path, queries_file: Path, responses_out: Path, descrip
     seen = {
         name: {reply.details[name] for reply in replies if reply.details.get(name)} for name in _DESCRIBED
     }
+    if model.entry.backend == "openai":
+        seen |= _sent(replies)
     description = model.identity.declared | {
         "id": model.id,
         "origin": model.entry.origin,
         "simulated": simulated,
         "template": model.entry.template,
-        "answered_with": {name: sorted(values) for name, values in seen.items() if values},
+        "answered_with": {name: _in_order(values) for name, values in seen.items() if values},
     }
     del description["kind"]
     write_json(description_out, description)
+
+
+def _sent(replies: Sequence[Reply]) -> dict[str, set[Any]]:
+    """What the requests to an API held, which differs from the entry where a model turns our choice down."""
+    # Only a completion has a tier. A prompt that was never sent, or was rejected, was not sampled either.
+    answered = [
+        reply.details for reply in replies if "tier" in reply.details and "error" not in reply.details
+    ]
+    sent = {
+        "temperature": {details.get("temperature", "provider's default sampling") for details in answered}
+    }
+    if any("reasoning_effort" in details for details in answered):
+        sent["reasoning_effort"] = {
+            details.get("reasoning_effort", "provider's default") for details in answered
+        }
+    return sent
+
+
+def _in_order(values: set[Any]) -> list[Any]:
+    return sorted(values, key=lambda value: (isinstance(value, str), value))

@@ -1,0 +1,65 @@
+"""What the provenance and the report say was sent to an API."""
+
+from types import SimpleNamespace
+
+import polars as pl
+import pytest
+
+from crossneedle.core.files import read_json, write_json
+from crossneedle.core.hashing import text_digest
+from crossneedle.inference.collecting import collect_answers
+from crossneedle.inference.shards import dump_model
+from crossneedle.report.sections.methods import _models
+from support.api_jobs import prompts
+from support.fake_openai import error
+
+pytest_plugins = ["support.api_fixtures"]
+
+SAMPLED = "provider's default sampling"
+
+
+def described(job):
+    shard, folder = job.shard(), job.store
+    write_json(folder / "plan.json", {"model": dump_model(shard.model)})
+    digests = [text_digest(request.text) for request in shard.requests]
+    queries = pl.DataFrame({"chat_digest": digests}).with_columns(prompt=pl.lit("name_only"))
+    queries.with_row_index("query").write_parquet(folder / "queries.parquet")
+    collect_answers(folder, folder / "queries.parquet", folder / "responses.parquet", folder / "model.json")
+    return read_json(folder / "model.json")
+
+
+def in_the_report(description):
+    results = SimpleNamespace(models=["model"], label=str, origins={"model": None})
+    evidence = SimpleNamespace(results=results, provenance={"models": {"model": description}})
+    return _models(evidence).rows[0].cells[-1]
+
+
+def rejecting(name, *values):
+    return lambda call: error(400, "No", param=name) if call.settings.get(name) in values else None
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "temperature", "effort"),
+    [
+        ("gpt-4.1", None, 0, None),
+        ("gpt-5.2", None, 0, "none"),
+        ("gpt-5", None, SAMPLED, "minimal"),
+        ("gpt-5.2", rejecting("reasoning_effort", "none", "minimal"), SAMPLED, "low"),
+    ],
+)
+def test_provenance_holds_what_was_sent(fake, hosted, name, before, temperature, effort):
+    fake.before = before
+    hosted.run(name=name)
+    description = described(hosted)
+    assert description["answered_with"]["temperature"] == [temperature]
+    assert description["answered_with"].get("reasoning_effort") == (effort and [effort])
+    assert f"temperature: {temperature}" in in_the_report(description)
+
+
+def test_a_prompt_that_was_never_sent_was_not_sampled_and_a_mix_shows(fake, served):
+    served.prompts = [*prompts(1, 1), *prompts(1, 1, 900)]
+    assert served.statuses(max_model_len=300) == ["ok", "overflow"]
+    assert described(served)["answered_with"]["temperature"] == [0]
+    fake.before = rejecting("temperature", 0)
+    served.run(max_model_len=3000)
+    assert f"temperature: 0, {SAMPLED}" in in_the_report(described(served))
