@@ -166,6 +166,29 @@ def test_a_changed_study_stores_all_that_the_batch_holds(job, fake, provider):
     assert_each_is_answered_and_paid_once(job, fake)
 
 
+def test_a_batch_that_no_run_needs_is_collected_with_its_own_config_at_no_cost(job, fake, provider):
+    smaller = Job(job.store, job.entry, job.prompts[:2])
+    smaller.run()
+    provider.looked_up.clear()
+    kill_while_waiting(job, provider)
+    smaller.run()
+    assert job.replies().count(None) == 10
+    job.prompts, job.budget_usd = prompts(5, 3), 0
+    with pytest.raises(UserError, match="stopped at the cap"):
+        job.run()
+    job.prompts = prompts(4, 3)
+    assert_each_is_answered_and_paid_once(job, fake)
+
+
+def test_a_batch_stores_no_overflow_of_a_prompt_that_fits_the_declared_window(fake, provider, served):
+    fake.before = lambda call: error(400, "Too long", "context_length_exceeded")
+    with pytest.raises(UserError, match="`max_model_len` is 32,768, but the server rejects"):
+        served.run(mode="batch", max_model_len=32768)
+    assert served.replies() == [None] * 6
+    fake.before = None
+    assert served.statuses() == ["ok"] * 6
+
+
 def test_a_batch_that_the_key_cannot_see_is_not_bought_again(job, fake, provider):
     kill_while_waiting(job, provider)
     provider.batches.clear()

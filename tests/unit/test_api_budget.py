@@ -1,7 +1,10 @@
 """The cap on spending, held against the fake API's own bill."""
 
+import random
 import re
+import threading
 import time
+from contextlib import suppress
 
 import pytest
 
@@ -11,7 +14,7 @@ from crossneedle.core.jobs import USER_ERROR_STATUS
 from crossneedle.inference.api.prices import tariff_of
 from crossneedle.store.spending import Spending
 from support.api_jobs import Job, prompts, wait_until
-from support.fake_openai import DROP
+from support.fake_openai import DROP, Http
 
 pytest_plugins = ["support.api_fixtures"]
 
@@ -78,6 +81,54 @@ def test_a_server_is_counted_once_it_has_a_price(fake, served):
     served.budget_usd = 1
     served.run()
     assert served.spent() == pytest.approx(fake.bill, abs=1e-7)
+
+
+PAGE = Http(200, b"<html>Log in</html>")
+PRICE = {"input": 2, "output": 10}
+
+
+@pytest.mark.parametrize(
+    ("page", "cap", "patience"),
+    [(PAGE, 10, 900), (PAGE, 0.005, 900), (PAGE, 10, 0.001), (Http(200, {"status": "up"}), 10, 900)],
+)
+def test_an_address_that_serves_only_pages_stops_the_job_and_costs_nothing(fake, served, page, cap, patience):
+    served.prompts, served.budget_usd = prompts(20, 1), cap
+    fake.before = lambda call: page
+    with pytest.raises(UserError, match=r"(?s)gave no completion.*`base_url`.*/v1"):
+        served.run(price=PRICE, retry_seconds=patience)
+    assert served.spent() == 0
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_healthy_server_whose_first_replies_are_pages_is_retried(fake, served, seed):
+    """Pages come at once and completions late, and one request gets eight pages in a row."""
+    served.prompts, chance, unlucky = prompts(16, 1), random.Random(seed), [PAGE] * 8
+    all_sent = threading.Barrier(8)
+
+    def flaky(call):
+        if not all_sent.broken:
+            with suppress(threading.BrokenBarrierError):
+                all_sent.wait(10)
+                all_sent.abort()
+        if "Article 0 " in call.prompt and unlucky:
+            return unlucky.pop()
+        return PAGE if chance.random() < 0.2 else wait_until(lambda: not unlucky)
+
+    fake.before = flaky
+    assert served.statuses(price=PRICE, concurrency=8) == ["ok"] * 16
+    assert served.spent() > fake.bill
+
+
+def test_pages_after_a_completion_are_retried_however_many(fake, served):
+    fake.before = lambda call: PAGE if 2 <= len(fake.calls) <= 8 else None
+    assert served.statuses(concurrency=1) == ["ok"] * 6
+
+
+def test_a_page_that_filled_the_cap_counts_again_once_a_completion_follows(fake, served):
+    served.prompts, served.budget_usd = prompts(1, 1), 0.005
+    fake.before = lambda call: PAGE if len(fake.calls) == 1 else None
+    assert served.statuses(price=PRICE) == ["ok"]
+    assert served.spent() > fake.bill + 0.003
 
 
 def test_each_study_has_its_own_account_and_shares_the_answers(fake, hosted):

@@ -35,6 +35,10 @@ def edit(**fields):
         error(408),
         error(429, "Rate limit reached", "rate_limit_exceeded"),
         error(500),
+        error(500, "Context size has been exceeded."),
+        error(400, "Context size has been exceeded."),
+        Http(200, {"error": "Context size has been exceeded."}),
+        error(503, "Could not allocate the context window"),
         Http(502, b"<html>Bad gateway</html>"),
         DROP,
         Http(200, b"<html>Log in</html>"),
@@ -77,6 +81,13 @@ def test_a_lasting_outage_fails_and_keeps_the_answers(fake, served):
     assert sum(reply is not None for reply in served.replies()) == 2
 
 
+def test_a_cache_that_stays_full_is_no_overflow(fake, served):
+    fake.before = lambda call: error(500, "Context size has been exceeded.")
+    with pytest.raises(UserError, match="lower `concurrency`"):
+        served.run(retry_seconds=0.02)
+    assert served.replies() == [None] * 6
+
+
 def test_one_prompt_that_always_fails_holds_up_no_other(fake, served):
     served.prompts = prompts(30, 1)
     fake.before = lambda call: error(500) if "Article 0 " in call.prompt else time.sleep(0.02)
@@ -93,6 +104,7 @@ def test_one_prompt_that_always_fails_holds_up_no_other(fake, served):
         (error(402, "Insufficient balance"), "no quota left"),
         (error(401, "Incorrect API key"), "does not accept the key in OPENAI_API_KEY"),
         (error(404, "The model does not exist", "model_not_found"), "does not serve gpt-5.2.*`name`"),
+        (Http(200, {"error": "Unexpected endpoint or method."}), "does not serve"),
         (error(429, "Request too large on tokens per min (TPM)"), "higher rate limit"),
         (error(429, "Daily limit", retry_after="36000"), "wait 600 minutes"),
         (error(400, "max_completion_tokens is too large: 128"), "rejects the request.*too large"),
@@ -120,6 +132,8 @@ def test_nothing_listening(served):
         error(400, "Input tokens exceed the configured limit", "context_length_exceeded"),
         error(400, "This model's maximum context length is 8192 tokens."),
         error(500, "the request exceeds the available context size"),
+        error(500, "", "exceed_context_size_error"),
+        error(502, "", "context_length_exceeded"),
         Http(413, b"Request Entity Too Large"),
     ],
 )

@@ -1,116 +1,107 @@
-"""Ask one request now: reserve, send, retry, read the reply and settle."""
+"""Ask one request now, and make sure that the reply is to the whole prompt."""
 
+import threading
 from collections.abc import Callable
 from dataclasses import replace
 
 from crossneedle.config.api import ApiEntry
-from crossneedle.inference.api import estimates
-from crossneedle.inference.api.budget import Budget, CapReached
-from crossneedle.inference.api.faults import Fault
-from crossneedle.inference.api.parameters import Bodies, sent_details, settings_in
-from crossneedle.inference.api.replies import reply_of, reply_to_fault, shortened, tier_of, usage_in
-from crossneedle.inference.api.retries import Caller, Stopping
+from crossneedle.inference.api import estimates, windows
+from crossneedle.inference.api.replies import shortened
+from crossneedle.inference.api.sending import Sender
 from crossneedle.inference.api.shortening import Shortening, looks_like_a_window
 from crossneedle.inference.protocol import Request
 from crossneedle.store.answers import Limits, Reply
-from crossneedle.store.spending import new_id
+from crossneedle.store.unchecked import Unchecked
 
-_FIRST_WAIT_FOR_MONEY, _LONGEST_WAIT_FOR_MONEY = 0.01, 2.0
 _TOKENS_AT_A_JOIN = 8
 _PROBE_LIMITS = Limits(answer_budget=16, window=None)
 
 
 class Asker:
-    """Safe to share between threads."""
+    """Safe to share between threads. Release a request from `unchecked` once its reply is stored."""
 
     def __init__(
         self,
+        model_id: str,
         entry: ApiEntry,
-        caller: Caller,
-        bodies: Bodies,
-        budget: Budget,
+        sender: Sender,
+        unchecked: Unchecked,
         count: Callable[[str], int] | None,
-        window: int | None,
     ) -> None:
+        self._model_id = model_id
         self._entry = entry
-        self._caller = caller
-        self._bodies = bodies
-        self._budget = budget
-        self._window = window
+        self._sender = sender
+        self._unchecked = unchecked
         self._shortening = Shortening(count, None if entry.hosted else self._probe)
+        self._filling = threading.Lock()
+        self._filled: dict[int, bool] = {}
 
     def ask(self, request: Request, *, shared: bool, first: Reply | None = None) -> Reply:
         """`first` is the reply to another question on the same context."""
         limits = request.limits
         if limits.window and self._shortening.fewest(request) + limits.answer_budget > limits.window:
             return Reply("overflow", details={"window": limits.window})
-        bound = None
-        if self._entry.hosted and first is not None and first.status == "ok" and first.prompt_tokens:
-            bound = first.prompt_tokens + estimates.most(request.question) + _TOKENS_AT_A_JOIN
-        reply = self._send(request, shared, bound)
-        if self._shortening.happened(request, reply.prompt_tokens):
-            return shortened(reply)
-        if reply.status == "cut_off" and self._reached_the_window(reply, limits):
-            return replace(reply, details=reply.details | {"cut_by_window": True})
+        reply = self._of_an_earlier_run(request) or self._bought(request, shared, first)
+        if limits.window and (evidence := self._narrower_than(limits.window, request, reply)):
+            self._unchecked.release(request.key)
+            raise windows.NarrowWindow(self._model_id, limits.window, evidence)
         return reply
+
+    def _of_an_earlier_run(self, request: Request) -> Reply | None:
+        held = self._unchecked.held(request.key, request.limits)
+        if held is None:
+            return None
+        cut = self._shortening.happened_earlier(request, held.reply.prompt_tokens, held.context_cached)
+        if cut is None:
+            self._unchecked.release(request.key)
+            return None
+        return shortened(held.reply) if cut else held.reply
+
+    def _bought(self, request: Request, shared: bool, first: Reply | None) -> Reply:
+        context_tokens = first.prompt_tokens if first is not None and first.status == "ok" else None
+        question_tokens = estimates.most(request.question) + _TOKENS_AT_A_JOIN
+        bound = context_tokens + question_tokens if self._entry.hosted and context_tokens else None
+        reply = self._sender.send(request, shared=shared, bound=bound)
+        if reply.status == "cut_off" and self._reached_the_window(reply, request.limits):
+            reply = replace(reply, details=reply.details | {"cut_by_window": True})
+
+        def hold() -> None:
+            cached = bool(context_tokens) and (reply.prompt_tokens or 0) <= question_tokens
+            self._unchecked.hold(request.key, request.limits, reply, context_cached=cached)
+
+        return shortened(reply) if self._shortening.happened(request, reply.prompt_tokens, hold) else reply
 
     def _reached_the_window(self, reply: Reply, limits: Limits) -> bool:
         if reply.prompt_tokens is None or reply.answer_tokens is None or self._entry.hosted:
             return False
-        total = reply.prompt_tokens + reply.answer_tokens
-        at_the_end = total >= self._window - 1 if self._window else looks_like_a_window(total)
+        total, window = reply.prompt_tokens + reply.answer_tokens, self._sender.window
+        at_the_end = total >= window - 1 if window else looks_like_a_window(total)
         return reply.answer_tokens < limits.answer_budget and at_the_end
 
+    def _narrower_than(self, declared: int, request: Request, reply: Reply) -> str | None:
+        """What shows that the server's window is, if anything does."""
+        if self._entry.hosted:
+            return None
+        if reply.status == "cut_off" and reply.details.get("cut_by_window"):
+            total = (reply.prompt_tokens or 0) + (reply.answer_tokens or 0)
+            early = total <= windows.room_in(declared)
+            return f"the server ends an answer at {total:,} tokens, prompt included" if early else None
+        doing = windows.servers_doing(reply, request.limits)
+        if doing and (windows.clearly_fits(request, declared) or not self._takes(declared)):
+            return doing
+        return None
+
+    def _takes(self, window: int) -> bool:
+        """Tried with a prompt of known length, since no estimate holds for every tokenizer."""
+        if self._sender.window or windows.room_in(window) <= 0:
+            return True
+        with self._filling:
+            if window not in self._filled:
+                probe = replace(windows.filling(window), limits=_PROBE_LIMITS)
+                reply = self._sender.send(probe)
+                cut = self._shortening.happened(probe, reply.prompt_tokens)
+                self._filled[window] = reply.status != "overflow" and not cut
+            return self._filled[window]
+
     def _probe(self, request: Request) -> int | None:
-        return self._send(replace(request, limits=_PROBE_LIMITS), False, None).prompt_tokens
-
-    def _send(self, request: Request, shared: bool, bound: int | None) -> Reply:
-        lost: list[str] = []
-        most = self._budget.most(request, self._entry.mode, bound)
-        try:
-            reply = self._caller.retried(lambda: self._attempt(request, shared, most, lost))
-        except Fault as fault:
-            raise self._caller.explained(fault) from None
-        if reply.prompt_tokens and reply.prompt_tokens >= estimates.of_prompt(estimates.fewest, request):
-            # Now that the prompt's tokens are known, so is a closer bound on the attempts that were lost.
-            for call in lost:
-                self._budget.settle(call, self._budget.most(request, self._entry.mode, reply.prompt_tokens))
-        return reply
-
-    def _attempt(self, request: Request, shared: bool, most: float, lost: list[str]) -> Reply:
-        mode = self._entry.mode
-        while True:
-            body = self._bodies.body(request, mode, shared=shared)
-            details = sent_details(body) | {"window": self._window}
-            call, cost = self._reserve(most), most
-            try:
-                completion = self._caller.connection.post(self._bodies.path, body)
-                tier = tier_of(completion, mode)
-                cost = self._budget.bill(usage_in(completion), tier, request.limits.answer_budget, most)
-                details |= {"tier": tier, "cost_usd": cost if self._budget.tariff else None}
-                return reply_of(completion, request.limits, request.stop, details)
-            except Fault as fault:
-                if fault.maybe_billed:
-                    lost.append(call)
-                else:
-                    cost = 0
-                if reply := reply_to_fault(fault, details):
-                    return reply
-                if fault.kind != "rejected" or not self._bodies.adapt(settings_in(body), str(fault)):
-                    raise
-            finally:
-                self._budget.settle(call, cost)
-
-    def _reserve(self, usd: float) -> str:
-        call, pause = new_id(), _FIRST_WAIT_FOR_MONEY
-        while not self._budget.reserve(call, usd):
-            if not self._budget.spending.may_ease():
-                # The last call in flight may have been settled since we were turned down.
-                if self._budget.reserve(call, usd):
-                    break
-                if not self._budget.spending.may_ease():
-                    raise CapReached
-            if self._caller.stopping.wait(pause):
-                raise Stopping
-            pause = min(1.5 * pause, _LONGEST_WAIT_FOR_MONEY)
-        return call
+        return self._sender.send(replace(request, limits=_PROBE_LIMITS)).prompt_tokens

@@ -15,10 +15,13 @@ from crossneedle.inference.api.live import LiveRun
 from crossneedle.inference.api.parameters import Bodies
 from crossneedle.inference.api.prices import no_price_message, tariff_of
 from crossneedle.inference.api.retries import Caller
+from crossneedle.inference.api.sending import Sender
 from crossneedle.inference.api.server import announced_shutdown, served_window, token_counter
+from crossneedle.inference.api.windows import NarrowWindow
 from crossneedle.inference.protocol import Model, Request, Save
 from crossneedle.inputs.notices import notice
 from crossneedle.store.answers import Reply
+from crossneedle.store.unchecked import Unchecked
 
 
 class ApiBackend:
@@ -33,17 +36,19 @@ class ApiBackend:
     def answer(self, requests: Sequence[Request], save: Save) -> None:
         missing = {request.key: request for request in requests}
         troubles: Counter[str] = Counter()
+        unchecked = Unchecked(self._model.store, self._model.identity)
 
         def keep(request: Request, reply: Reply) -> None:
             save(request, reply)
+            unchecked.release(request.key)
             del missing[request.key]
             troubles["overflow" if reply.details.get("cut_by_window") else reply.status] += 1
 
         caller = self._caller()
         budget = Budget(self._model, self._entry, self._tariff)
-        with closing(caller.connection), closing(budget.spending):
+        with closing(caller.connection), closing(budget.spending), closing(unchecked):
             try:
-                self._ask(caller, budget, missing, keep)
+                self._ask(caller, budget, unchecked, missing, keep)
             except CapReached:
                 raise budget.stop_message(list(missing.values())) from None
             except Fault as fault:
@@ -60,7 +65,9 @@ class ApiBackend:
                 raise UserError(problem) from None
             raise
 
-    def _ask(self, caller: Caller, budget: Budget, missing: dict[str, Request], save: Save) -> None:
+    def _ask(
+        self, caller: Caller, budget: Budget, unchecked: Unchecked, missing: dict[str, Request], save: Save
+    ) -> None:
         entry = self._entry
         with closing(BatchRun(self._model, caller, self._bodies, budget, missing, save)) as batches:
             # In any mode, and even of a model that has since been shut down: they are paid for.
@@ -72,17 +79,14 @@ class ApiBackend:
         if missing:
             window = None if entry.hosted else self._served_window(caller)
             count = None if entry.hosted else token_counter(caller.connection, entry.name)
-            asker = Asker(entry, caller, self._bodies, budget, count, window)
+            sender = Sender(entry, caller, self._bodies, budget, window)
+            asker = Asker(self._model.id, entry, sender, unchecked, count)
             LiveRun(asker, list(missing.values()), save, caller.stopping).run(entry.concurrency)
 
     def _served_window(self, caller: Caller) -> int | None:
         window, declared = served_window(caller.connection, self._entry.name), self._entry.max_model_len
-        # Overflow is stored against the declared window, so widening the server's would not mend it.
         if window and declared and declared > window:
-            raise UserError(
-                f"{self._model.id}: `max_model_len` is {declared:,}, but the server's window is {window:,} "
-                "tokens.\nLower it in the model's entry, or start the server with a longer window."
-            )
+            raise NarrowWindow(self._model.id, declared, f"the server's window is {window:,} tokens")
         return window
 
     def _tell_of(self, troubles: Counter[str]) -> None:

@@ -10,7 +10,7 @@ from typing import IO, Any
 
 from crossneedle.config.api import ApiEntry
 from crossneedle.core.errors import UserError
-from crossneedle.inference.api import estimates
+from crossneedle.inference.api import estimates, windows
 from crossneedle.inference.api.batch_calls import BatchCalls
 from crossneedle.inference.api.batch_results import Results, results_of
 from crossneedle.inference.api.budget import Budget, CapReached
@@ -19,7 +19,7 @@ from crossneedle.inference.api.parameters import Bodies, encoded, settings_in
 from crossneedle.inference.api.retries import Caller
 from crossneedle.inference.protocol import Model, Request, Save
 from crossneedle.inputs.notices import notice
-from crossneedle.store.answers import Answers, Record
+from crossneedle.store.answers import Answers, Record, Reply
 from crossneedle.store.batches import Batches, Item, Submission
 from crossneedle.store.spending import Spending, new_id
 
@@ -184,11 +184,19 @@ class BatchRun:
         with closing(Answers(self._model.store, self._model.identity)) as answers:
             for item, reply in results.replies:
                 request = self._missing.get(item.key)
-                if request and Record(reply, item.limits, 0).settles(request.limits):
+                if request and (narrow := self._narrow_window(replace(request, limits=item.limits), reply)):
+                    self._problem = narrow
+                elif request and Record(reply, item.limits, 0).settles(request.limits):
                     self._save(replace(request, limits=item.limits), reply)
                 elif not answers.refresh().settled(item.key, item.limits):
                     # The study has changed since, but this answer is paid for.
                     answers.add(item.key, item.limits, reply)
+
+    def _narrow_window(self, request: Request, reply: Reply) -> UserError | None:
+        window, doing = request.limits.window, windows.servers_doing(reply, request.limits)
+        if window and doing and not self._entry.hosted and windows.clearly_fits(request, window):
+            return windows.NarrowWindow(self._model.id, window, doing)
+        return None
 
     def _learn(self, submission: Submission, faults: list[Fault], answered: int) -> None:
         """Make the next batch one that can succeed, or note why none can."""

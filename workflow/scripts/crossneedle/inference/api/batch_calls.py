@@ -52,7 +52,7 @@ class BatchCalls:
             try:
                 self._batches.created(submission, _id_in(self._connection.post("/batches", body)))
             except Fault as fault:
-                self.in_doubt = fault.kind == "transient" and fault.status != 429
+                self.in_doubt = fault.after_arrival and fault.status != 429
                 raise
 
         self._caller.retried(attempt)

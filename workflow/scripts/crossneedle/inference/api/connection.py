@@ -83,7 +83,7 @@ class Connection:
         self.has_answered = True
         body = _json(self._without_secret(reply.content.decode(errors="replace")))
         if not isinstance(body, dict):
-            raise Fault("transient", "the reply was not a JSON object", maybe_billed=True)
+            raise Fault("page", "the reply was not a JSON object", maybe_billed=True)
         if body.get("error") and not body.get("choices"):
             raise self._fault(200, body, reply)
         return body

@@ -68,13 +68,26 @@ class Caller:
                 "The answers so far are stored. Run again then, or raise `retry_seconds` in its entry."
             ) from None
         if tries >= _FEWEST_TRIES and failing_for >= patience:
+            fix = (
+                "The requests in flight do not fit the server's context together: lower `concurrency` in the "
+                "model's entry, or start the server with a longer window."
+                if fault.kind == "crowded"
+                else "Run again when the server is well, or raise `retry_seconds` in the model's entry."
+            )
             raise Outage(
                 f"{self._model_id}: {self.connection.url} failed {tries} times in {failing_for:,.0f} s, "
-                f"last with: {fault}\nThe answers so far are stored. Run again when the server is well, "
-                "or raise `retry_seconds` in the model's entry."
+                f"last with: {fault}\nThe answers so far are stored. {fix}"
             ) from None
         print(f"{self._model_id}: {fault}. Trying again in {pause:.1f} s.", flush=True)
         return pause
+
+    def no_api(self, pages: int) -> UserError:
+        address = "`base_url`" if self._entry.base_url else "OPENAI_BASE_URL, if it is set,"
+        return UserError(
+            f"{self._model_id}: {self.connection.url} gave no completion, but a web page or the like {pages} "
+            f"times in a row. These do not count against the cap.\nCheck that {address} ends as the server "
+            "wants, usually in /v1, and that no login page stands before it."
+        )
 
     def explained(self, fault: Fault) -> UserError:
         entry, url, variable = self._entry, self.connection.url, key_variable(self._entry)

@@ -32,7 +32,7 @@ def _looked_up(connection: Connection, path: str) -> dict[str, Any]:
         try:
             return connection.get(path)
         except Fault as fault:
-            if fault.kind != "transient" or fault.retry_after:
+            if not fault.after_arrival or fault.retry_after:
                 break
     return {}
 

@@ -21,6 +21,7 @@ _SMALLEST_HALF_WINDOW = 2048
 # Pieces that are counted apart differ by a token or two from their join.
 _ERROR_PER_PIECE = 2
 _LOW_SHARE_OF_LIKELY = 0.7
+_MOST_FIRST_LINE_TOKENS = 8
 
 Probe = Callable[[Request], int | None]
 
@@ -50,7 +51,10 @@ class Shortening:
             return estimates.of_prompt(estimates.fewest, request)
         return estimates.of_prompt(self._count, request) - _ERROR_PER_PIECE * (len(request.context) + 1)
 
-    def happened(self, request: Request, reported: int | None) -> bool:
+    def happened(
+        self, request: Request, reported: int | None, in_doubt: Callable[[], None] = lambda: None
+    ) -> bool:
+        """`in_doubt` is called before any probe, which may fail or be interrupted."""
         if reported is None:
             return False
         if self._probe is None:
@@ -58,10 +62,24 @@ class Shortening:
         if self._at_the_known_cut(reported):
             return True
         if self._doubtful(request, reported):
+            in_doubt()
             with self._probing:
                 return self._at_the_known_cut(reported) or self._confirmed(request, self._probe)
         self._highest = max(self._highest, reported)
         return False
+
+    def happened_earlier(self, request: Request, reported: int | None, context_cached: bool) -> bool | None:
+        """Of a reply from an earlier run. None if the server counts otherwise now.
+
+        Its window may then have changed, and a probe tells nothing of what it did before.
+        """
+        if self._probe is None or reported is None:
+            return None
+        with self._probing:
+            tokens = self._probe(_uncached(request))
+            if tokens is None or not (context_cached or 0 <= tokens - reported <= _MOST_FIRST_LINE_TOKENS):
+                return None
+            return self._judged(request, tokens, self._probe)
 
     def _at_the_known_cut(self, tokens: int) -> bool:
         return self._cut_to is not None and abs(tokens - self._cut_to) <= _SLACK
@@ -80,7 +98,9 @@ class Shortening:
     def _confirmed(self, request: Request, probe: Probe) -> bool:
         if request.context in self._whole_contexts:
             return False
-        tokens = probe(_uncached(request))
+        return self._judged(request, probe(_uncached(request)), probe)
+
+    def _judged(self, request: Request, tokens: int | None, probe: Probe) -> bool:
         if tokens is not None and self._doubtful(request, tokens) and self._is_cut(request, tokens, probe):
             self._cut_to = tokens
             return True
