@@ -8,11 +8,14 @@ from hypothesis import strategies as st
 from crossneedle.config.entries import parse_entry
 from crossneedle.core.errors import UserError
 from crossneedle.core.hashing import text_digest
-from crossneedle.inference.requests import identify
+from crossneedle.design.queries import query_table
+from crossneedle.inference.protocol import Model
+from crossneedle.inference.requests import identify, keys_and_limits
 from crossneedle.store import revisions
 from crossneedle.store.answers import Answers, Limits, Reply
 from crossneedle.store.journal import Journal
 from crossneedle.store.keys import Identity
+from support.designs import design_of
 
 IDENTITY = Identity("answer", "simulated", "reader")
 LIMITS = Limits(128, 4096)
@@ -173,3 +176,15 @@ def test_keys_are_pinned():
         key_of(template="base", temperature=0.5, rope_scaling={"rope_type": "yarn", "factor": 4.0})
         == "2b33a5ffeae024d6d39dda0fb4647ce3"
     )
+
+
+def test_a_store_of_format_1_still_answers_the_demonstration():
+    """The folder holds four of SmolLM2-135M's real answers, as the first release stored them."""
+    store = Path(__file__).parents[1] / "data" / "store-format-1"
+    entry = parse_entry({"name": "HuggingFaceTB/SmolLM2-135M-Instruct"})
+    model = Model("smollm2-135m", entry, identify("smollm2-135m", entry, store), store, "demo")
+    answers = Answers(store, model.identity).refresh()
+    queries = query_table(design_of(sizes=[100], prompt_languages=["eng"]))
+    replies = [reply for asked in keys_and_limits(model, queries) if (reply := answers.settled(*asked))]
+    assert sorted(reply.status for reply in replies) == ["cut_off", "ok", "ok", "ok"]
+    assert all(reply.text and reply.prompt_tokens for reply in replies)
