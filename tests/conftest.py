@@ -20,6 +20,12 @@ os.environ["CROSSNEEDLE_NTREX_URL"] = "http://127.0.0.1:9"
 os.environ.update(OMP_WAIT_POLICY="passive", KMP_BLOCKTIME="0")
 
 
+def pytest_collection_modifyitems(items):
+    """The slowest files first, so that no core is left idle at the end."""
+    slow = {item.path for item in items if item.get_closest_marker("model")}
+    items.sort(key=lambda item: (item.path not in slow, item.path.parent.name != "workflow"))
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield

@@ -69,7 +69,7 @@ class Study:
         return output
 
     def answers(self):
-        return pl.read_parquet(self.results / "answers.parquet")
+        return pl.read_parquet(self.results / "answers.parquet", glob=False)
 
     def records(self):
         """Every whole record in the store: one for each call that a back end answered."""

@@ -25,6 +25,7 @@ from crossneedle.tables.assemble import build_tables, write_tables
 from crossneedle.tables.counts import Counts
 from crossneedle.tables.tsv import read_result, read_tsv
 from support.answers import against, biased, queries
+from support.programs import fake_program
 
 PUBLISHED_WINS = RESOURCES / "published" / "wins.tsv"
 HOPELESS = Attempt(iter_warmup=20, iter_sampling=20, adapt_delta=0.8, max_treedepth=10)
@@ -234,7 +235,9 @@ def test_jobs_side_by_side_compile_once_and_an_edit_compiles_again(tmp_path, mon
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a home", "program.stan"]
 
 
-def test_a_missing_cmdstan_says_how_to_get_it(tmp_path, monkeypatch):
+def test_a_cmdstan_that_cannot_be_set_up_says_how_to_get_it(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", fake_program(tmp_path / "bin", "micromamba", "exit 1"))
+    monkeypatch.setenv("CROSSNEEDLE_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("CMDSTAN", str(tmp_path / "absent"))
-    with pytest.raises(UserError, match=r"CmdStan was not found(.|\n)*\./run"):
+    with pytest.raises(UserError, match=r"could not be built(.|\n)*set CMDSTAN"):
         compile.compiled_model("bias")

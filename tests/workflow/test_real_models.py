@@ -17,13 +17,12 @@ SMOLLM = "HuggingFaceTB/SmolLM2-135M-Instruct"
 SHORT = {**SMALL, "sizes": [100], "prompt_languages": ["eng"]}
 
 
-def test_vllm_answers_in_shards_and_agrees_with_transformers(tmp_path, vllm_python):
+def test_vllm_uses_its_prefix_cache_and_agrees_with_transformers(tmp_path, vllm_python):
     entry = {"name": SMOLLM, "dtype": "float32", "answer_budget": 32}
     catalog = {"vllm": {**entry, "backend": "vllm"}, "plain": entry}
-    settings = {**SHORT, "layouts": 2, "prompt_languages": ["deu", "eng"], "shard_tokens": 1}
+    settings = {**SHORT, "layouts": 2, "prompt_languages": ["deu", "eng"]}
     study = Study(tmp_path, {**settings, "models": list(catalog), "model_catalog": catalog})
-    output = study.run("tables", vllm_python=vllm_python)
-    assert "vllm, shard 2 of 2" in output
+    study.run("tables", vllm_python=vllm_python)
 
     sent = {"vllm": [], "transformers": []}
     for record in study.records():
