@@ -12,6 +12,7 @@ from harness import answers_in, ntrex_corpus, options, run_study
 def main() -> None:
     parser = options(__doc__)
     parser.add_argument("--layouts", type=int, default=4)
+    parser.add_argument("--dtype", default="auto")
     parser.add_argument("--store", type=Path, help="a store that may already hold some of the answers")
     chosen = parser.parse_args()
     backends = ("transformers", "vllm")
@@ -23,7 +24,10 @@ def main() -> None:
             "languages": ["deu", "eng"],
             "layouts": chosen.layouts,
             "models": backends,
-            "model_catalog": {backend: {"backend": backend, "name": chosen.model} for backend in backends},
+            "model_catalog": {
+                backend: {"backend": backend, "name": chosen.model, "dtype": chosen.dtype}
+                for backend in backends
+            },
             "vllm_python": chosen.vllm_python.absolute(),
         }
         run_study(Path(scratch), settings, "answers")

@@ -6,9 +6,12 @@ Every method gets the same engine settings, with a cache too small for one pass 
 import json
 import os
 import subprocess
+import sys
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 from harness import FIVE, measured, ntrex_corpus, options, requests_of, token_ids, tree_size
@@ -21,10 +24,11 @@ from crossneedle.store.answers import Answers
 _ANSWER_BUDGET = 32
 _BLOCK_SIZE = 32
 _WINDOW = 4096
-_BASELINES = {
+_METHODS = {
     "by_language": "(a) one prompt language after another",
     "grouped": "(b) each haystack's questions together",
     "lm_eval": "(c) lm-evaluation-harness",
+    "ours": "(d) Crossneedle",
 }
 _VARIABLES = {"VLLM_ENABLE_V1_MULTIPROCESSING": "0", "VLLM_NO_USAGE_STATS": "1"}
 
@@ -64,6 +68,7 @@ def main() -> None:
     parser.add_argument("--languages", nargs="+", default=["deu", "eng"])
     parser.add_argument("--layouts", type=int, default=2)
     parser.add_argument("--cache-tokens", type=int, default=6144)
+    parser.add_argument("--repeats", type=int, default=3, help="of all but (a), which is slow and runs once")
     chosen = parser.parse_args()
     engine = {
         "block_size": _BLOCK_SIZE,
@@ -93,14 +98,29 @@ def main() -> None:
             "queries": [{"language": language, "text": request.text} for language, request in asked],
         }
         (folder / "job.json").write_text(json.dumps(job))
-        ours = _ours(python, Shard(model, requests, "benchmark"), folder)
-        print(f"{len(requests)} queries hold {ours['held']:,} tokens, and their prefix tree {tree:,}.")
-        print("method\ttokens computed\ttimes ours\tseconds answering\ttimes ours\twith start-up\ttimes ours")
-        _show("(d) Crossneedle", ours, ours)
-        interpreters = {"grouped": python, "lm_eval": chosen.lm_eval_python, "by_language": python}
-        for method, interpreter in interpreters.items():
-            if interpreter:
-                _show(_BASELINES[method], _baseline(interpreter.absolute(), method, folder), ours)
+        methods = {"lm_eval": chosen.lm_eval_python, "ours": python, "grouped": python, "by_language": python}
+        runs: dict[str, list[dict[str, Any]]] = {method: [] for method in methods if methods[method]}
+        # Read the engine's libraries from disk once, so that no method pays for that.
+        measured([python, "-I", "-c", "from vllm import LLM"], folder)
+        for turn in range(chosen.repeats):
+            for method, results in runs.items():
+                if method == "ours":
+                    empty_store = replace(model, store=folder / f"store-{turn}")
+                    results.append(_ours(python, Shard(empty_store, requests, "benchmark"), folder))
+                elif method != "by_language" or turn == chosen.repeats - 1:
+                    results.append(_baseline(methods[method].absolute(), method, folder))
+                else:
+                    continue
+                print(f"{method}: {results[-1]}", file=sys.stderr, flush=True)
+    medians = {
+        method: {name: median(result[name] for result in results) for name in results[0]}
+        for method, results in runs.items()
+    }
+    print(f"{len(requests)} queries hold {medians['ours']['held']:,.0f} tokens, and their tree {tree:,}.")
+    print("method\ttokens computed\ttimes ours\tseconds answering\ttimes ours\twith start-up\ttimes ours")
+    for method, name in _METHODS.items():
+        if method in medians:
+            _show(name, medians[method], medians["ours"])
 
 
 def _show(method: str, result: dict[str, Any], ours: dict[str, Any]) -> None:

@@ -8,3 +8,5 @@ dependencies:
   - pip
   - pip:
       - vllm==0.32.0
+      # What vLLM asks for. With ==, a machine's own pip settings could slip in a +cpu build.
+      - torch===2.13.0
