@@ -5,7 +5,7 @@
 //
 // A group is a language pair (section 5.3), or an origin and a language pair (section 5.4).
 //
-// The centred form diverges when s is near 0, and the non-centred form mixes badly when cells hold many trials.
+// The centred form diverges when s is near 0, and the non-centred form can mix badly when cells hold many trials.
 // So b and the cells are sampled as standard scores of a normal approximation to their posterior given s. The
 // Jacobians are included: the approximation changes how well the chains mix, and never the posterior.
 functions {
