@@ -143,10 +143,11 @@ def test_a_reservation_outlives_its_process_and_another_may_settle_it(tmp_path):
     second.settle("unrelated", 0)  # this file is read before the reservation's
     assert first.reserve("call", 3, cap=4, model="m")
     assert not second.reserve("more", 2, cap=4, model="m")
-    assert second.may_ease()
+    assert not second.never_fits(2, cap=4)
     first.close()
-    assert (second.total(), second.may_ease()) == (3, False)
+    assert (second.total(), second.never_fits(2, cap=4)) == (3, True)
     second.settle("call", 1)
+    assert not second.never_fits(2, cap=4), "a call that was settled after the refusal has made room"
     assert Spending(tmp_path, "study").total() == second.total() == 1
 
 

@@ -83,10 +83,14 @@ class Spending:
         """A call may be settled again as more becomes known. The lowest figure stands."""
         self._settlements.append({"call": call, "spent": _units(usd)})
 
-    def may_ease(self) -> bool:
-        """Whether a running process still has a call to settle, which may free money."""
+    def never_fits(self, usd: float, cap: float) -> bool:
+        """It would pass `cap`, and no running process has a call to settle, which might free money.
+
+        Both are judged at one moment: between two looks, a whole call can be reserved and settled.
+        """
         with self._alone():
-            return any(map(self._is_running, set(self._writers_of_open.values())))
+            may_ease = any(map(self._is_running, set(self._writers_of_open.values())))
+            return not may_ease and self._total + _units(usd) > _units(cap)
 
     def close(self) -> None:
         with self._threads:

@@ -99,7 +99,7 @@ class BatchRun:
 
     def _check_the_cap(self) -> None:
         first = next(iter(self._missing.values()))
-        if not self._budget.spending.may_ease() and self._budget.most(first, "batch") > self._budget.room():
+        if self._budget.never_fits(self._budget.most(first, "batch")):
             raise CapReached
 
     def _submit(self) -> bool:

@@ -48,6 +48,10 @@ class Budget:
     def reserve(self, call: str, usd: float) -> bool:
         return not usd or self.spending.reserve(call, usd, self._model.budget_usd, self._model.id)
 
+    def never_fits(self, usd: float) -> bool:
+        cap = self._model.budget_usd
+        return cap is not None and usd > 0 and self.spending.never_fits(usd, cap)
+
     def settle(self, call: str, usd: float) -> None:
         if self.tariff is not None:
             self.spending.settle(call, usd)

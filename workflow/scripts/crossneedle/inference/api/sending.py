@@ -102,14 +102,11 @@ class Sender:
     def _reserve(self, usd: float) -> str:
         call, pause = new_id(), _FIRST_WAIT_FOR_MONEY
         while not self._budget.reserve(call, usd):
-            if not self._budget.spending.may_ease():
+            if self._budget.never_fits(usd):
                 with self._at_the_cap:
                     # Pages alone must not use up the cap before they can show that the address is wrong.
                     self._pages.waive()
-                    # The last call in flight may also have been settled since we were turned down.
-                    if self._budget.reserve(call, usd):
-                        break
-                    if not self._budget.spending.may_ease() and not self._pages.hold_money():
+                    if self._budget.never_fits(usd) and not self._pages.hold_money():
                         raise CapReached
             if self._caller.stopping.wait(pause):
                 raise Stopping
