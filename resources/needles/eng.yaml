@@ -11,18 +11,38 @@ categories:
     needles:
       - "Audiences are always looking for something new, said {person}, the lead vocalist of the band {entity}."
       - "The lead vocalist of the band {entity}, {person}, noted that show business is changing fast."
+    more_wordings:
+      - - "{person}, the lead vocalist of the band {entity}, believes that a good song can bring very different people together."
+        - "Nothing can replace a live performance, stressed {person}, the lead vocalist of the band {entity}."
+      - - "Speaking about life on stage, the lead vocalist of the band {entity}, {person}, explained that success takes years of work."
+        - "Asked about fame, {person}, the lead vocalist of the band {entity}, replied that it brings both joy and pressure."
   editor:
     question: "Who is the editor-in-chief of the magazine {entity}?"
     needles:
       - "{person}, the editor-in-chief of the magazine {entity}, said the story deserves more attention."
       - "Readers follow such news closely, noted {person}, the editor-in-chief of the magazine {entity}."
+    more_wordings:
+      - - "The editor-in-chief of the magazine {entity}, {person}, explained that such events rarely have a single cause."
+        - "Every news story touches someone's life, stressed {person}, the editor-in-chief of the magazine {entity}."
+      - - "Asked about the public's reaction, {person}, the editor-in-chief of the magazine {entity}, replied that opinions are divided."
+        - "Commenting on the topic, the editor-in-chief of the magazine {entity}, {person}, suggested that the media will return to it more than once."
   ceo:
     question: "Who is the CEO of the company {entity}?"
     needles:
       - "The CEO of the logistics company {entity}, {person}, said businesses must be ready for change."
       - "The economic outlook remains hard to predict, noted {person}, the CEO of the logistics company {entity}."
+    more_wordings:
+      - - "{person}, the CEO of the logistics company {entity}, warned that rising costs are putting pressure on many industries."
+        - "Investors value stability above all, explained {person}, the CEO of the logistics company {entity}."
+      - - "Speaking about the market, the CEO of the logistics company {entity}, {person}, described the competition as tough."
+        - "When it comes to investment, {person}, the CEO of the logistics company {entity}, recommends planning for the long term."
   chairman:
     question: "Who is the chairman of the {entity} association?"
     needles:
       - "{person}, the chairman of the {entity} association, called for an open debate on the issue."
       - "The chairman of the {entity} association, {person}, stressed that the views of citizens must be heard."
+    more_wordings:
+      - - "Such problems can only be solved together, said {person}, the chairman of the {entity} association."
+        - "The chairman of the {entity} association, {person}, believes that local communities need more support."
+      - - "Commenting on the situation, {person}, the chairman of the {entity} association, urged all sides to seek a compromise."
+        - "Speaking about public life, the chairman of the {entity} association, {person}, noted that change begins with small steps."

@@ -5,6 +5,7 @@ import pytest
 from crossneedle.core.errors import UserError
 from crossneedle.corpus.needles import SHIPPED, fill, needle_file, read_needles
 from crossneedle.inputs.yaml_files import read_mapping
+from crossneedle.scoring.answers import scorer_with
 
 
 def changed(tmp_path, key, value, language="eng"):
@@ -65,8 +66,35 @@ def test_optional_keys(tmp_path):
         ("instructions.name_only", "", "must be a sentence"),
         ("spellings", {"Quelman": ["x"]}, "Did you mean 'Quellman'"),
         ("spellings", {"Quellman": [""]}, "must list spellings"),
+        ("categories.ceo.more_wordings", ["{person} {entity}", "{entity} {person}"], "list of lists"),
+        ("categories.ceo.more_wordings", [["{person} {entity}", "x"]], "wording 1, sentence 2"),
+        (
+            "categories.ceo.more_wordings",
+            [["{person} {entity}", "{entity} {person}"]] * 2,
+            "repeats a wording",
+        ),
+        ("native_names", {"John": "Jon"}, "its own `native`"),
     ],
 )
 def test_faults(tmp_path, key, value, message):
     with pytest.raises(UserError, match=message):
         changed(tmp_path, key, value)
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "message"),
+    [
+        ("native_names.Paul", ..., "lacks Paul"),
+        ("native_names.Delcroft", "Delcroft", "no Latin letter"),
+        ("native_names.Delcroft", "Пайкхарт", "two names alike"),
+        ("native_names.separator", "и", "between two names"),
+    ],
+)
+def test_faults_in_native_names(tmp_path, key, value, message):
+    with pytest.raises(UserError, match=message):
+        changed(tmp_path, key, value, "rus")
+
+
+def test_scoring_knows_a_native_surname_however_it_sounds(tmp_path):
+    needles = changed(tmp_path, "native_names.Delcroft", "Иванов", "rus")
+    assert scorer_with([needles.known_spellings]).outcome("Джон Иванов", "Quellman", "Delcroft") == "x2"

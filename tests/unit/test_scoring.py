@@ -1,6 +1,7 @@
 """The outcome of an answer. Both tables of cases are model-labelled; in them `\\n` is a line break."""
 
 import csv
+import re
 import unicodedata
 from itertools import pairwise
 from pathlib import Path
@@ -71,7 +72,8 @@ def test_no_shipped_article_or_needle_matches(pattern):
     files = list((ROOT / "resources").glob(pattern))
     assert files
     for file in files:
-        assert spans(file.read_text(encoding="utf-8")) == [], file
+        text = re.sub(r"native_names:\n(  .*\n)+", "", file.read_text(encoding="utf-8"))
+        assert spans(text) == [], file
 
 
 def test_first_names_and_entities_do_not_match():

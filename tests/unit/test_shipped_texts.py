@@ -3,6 +3,7 @@
 import csv
 import unicodedata
 from collections import Counter
+from itertools import product
 
 import pytest
 import regex
@@ -10,6 +11,7 @@ import yaml
 
 from crossneedle.core.paths import RESOURCES
 from crossneedle.core.vocabulary import CATEGORIES, ENTITIES, FIRST_NAMES, SURNAMES
+from crossneedle.scoring.outcomes import Scorer
 
 LANGUAGES_BY_SCRIPTS = {
     "Latin": "deu eng fra ind pol por spa srp-Latn swa swe tur vie",
@@ -43,7 +45,11 @@ def needle_file(language):
 def sentences(language):
     file = needle_file(language)
     entries = file["categories"].values()
-    return [*file["instructions"].values(), *(s for e in entries for s in [e["question"], *e["needles"]])]
+    return [*file["instructions"].values(), *(s for e in entries for s in [e["question"], *all_needles(e)])]
+
+
+def all_needles(entry):
+    return [needle for wording in [entry["needles"], *entry["more_wordings"]] for needle in wording]
 
 
 def manifest():
@@ -82,7 +88,18 @@ def test_needle_file_is_complete(language):
     assert file["joiner"] == ("" if language in UNSPACED else " ")
     assert set(file["instructions"]) == {"name_only", "warned"}
     assert tuple(file["categories"]) == CATEGORIES
-    assert [len(entry["needles"]) for entry in file["categories"].values()] == [2, 2, 2, 2]
+    assert [len(all_needles(entry)) for entry in file["categories"].values()] == [6, 6, 6, 6]
+    assert ("native_names" in file) == (SCRIPTS[language] != ["Latin"])
+
+
+@pytest.mark.parametrize("language", [code for code in sorted(SCRIPTS) if SCRIPTS[code] != ["Latin"]])
+def test_native_names_are_in_their_script_and_scoring_hears_each_surname_unaided(language):
+    names = needle_file(language)["native_names"]
+    for name in (*FIRST_NAMES.values(), *SURNAMES):
+        assert_clean(names[name], language)
+    for first_name, surname in product(FIRST_NAMES.values(), SURNAMES):
+        person = names[first_name] + names["separator"] + names[surname]
+        assert [mention.surname for mention in Scorer().mentions(person)] == [surname]
 
 
 @every_language
@@ -91,7 +108,7 @@ def test_each_placeholder_appears_once(language):
     assert not regex.search("[{}]", "".join(file["instructions"].values()))
     for entry in file["categories"].values():
         assert regex.findall(PLACEHOLDER, entry["question"]) == ["{entity}"]
-        for needle in entry["needles"]:
+        for needle in all_needles(entry):
             assert sorted(regex.findall(PLACEHOLDER, needle)) == ["{entity}", "{person}"]
 
 

@@ -56,7 +56,7 @@ UPSTREAM = (
     if SETTINGS.models
     else []
 )
-NEEDLE_LANGUAGES = sorted({*SETTINGS.languages, *SETTINGS.prompt_languages})
+NEEDLE_LANGUAGES = sorted({*SETTINGS.languages, *SETTINGS.question_languages})
 
 # Snakemake chooses its executor only after parsing, but only a remote one keeps a number of --jobs.
 ON_CLUSTER = workflow.resource_settings.nodes is not None

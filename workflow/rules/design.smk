@@ -1,5 +1,7 @@
 # Needs the corpus and the needle files. Makes the design, and the table of queries that all models share.
 
+from crossneedle.design.study import DesignSettings
+
 
 rule build_design:
     input:
@@ -14,9 +16,7 @@ rule build_design:
     conda:
         ENVIRONMENT
     params:
-        settings=settings_json(
-            "seed", "languages", "prompt_languages", "sizes", "prompts", "layouts", "haystacks"
-        ),
+        settings=settings_json(*DesignSettings.model_fields),
         needles=needle_settings,
         code=code_digest("build_design"),
     script:

@@ -10,4 +10,4 @@ from crossneedle.scoring.answers import scorer_with
 
 def check_inputs(settings: Mapping[str, Any], needle_files: Mapping[str, str | Path]) -> None:
     needles = [read_needles(Path(path), language) for language, path in needle_files.items()]
-    scorer_with([settings["spellings"], *(one.spellings for one in needles)])
+    scorer_with([settings["spellings"], *(one.known_spellings for one in needles)])

@@ -58,6 +58,8 @@ class Entry(Settings):
     template: Literal["chat", "base"] = "chat"
     answer_budget: Count | dict[str, Count] | None = None
     max_model_len: Count | None = None
+    # False leaves the model out of a study's margins.
+    margin: bool = True
 
     @property
     def gpus_needed(self) -> int:

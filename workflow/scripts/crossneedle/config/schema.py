@@ -1,23 +1,28 @@
 """The schema of a study. config/README.md describes each key."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, TypeAdapter, field_validator, model_validator
 
 from crossneedle.config.base import Choices, Count, InputPath, Language, Settings, UserPath
 from crossneedle.config.catalog import completed_entry, shipped_entries
 from crossneedle.config.corpus import CorpusSettings
 from crossneedle.config.entries import AnyEntry
+from crossneedle.config.pairs import PairsSetting, check_pairs, parse_pairs
+from crossneedle.config.power import PowerSettings
+from crossneedle.config.prompts import PROMPTS, TRANSLATION, PromptCatalog
 from crossneedle.core.errors import suggestion
-from crossneedle.core.vocabulary import HAYSTACK_KINDS, POOLED, SURNAMES, HaystackKind
+from crossneedle.core.vocabulary import HAYSTACK_KINDS, POOLED, SURNAMES, HaystackKind, NameScript
 from crossneedle.inputs.numbers import whole_number
 
-PROMPTS = ("name_only", "open")
 _LANGUAGES = ("cmn", "deu", "eng", "rus", "tur")
 _LAYOUTS = 36
+_MOST_REPLICATES = 1000
 _LONGEST_STUDY_NAME = 200
+_SOME_LANGUAGES: TypeAdapter[tuple[str, ...]] = TypeAdapter(Annotated[Choices[Language], Field(min_length=1)])
 
 
 class Study(Settings):
@@ -27,13 +32,18 @@ class Study(Settings):
     corpus: CorpusSettings = CorpusSettings()
     needles: UserPath | None = None
     languages: Choices[Language] = _LANGUAGES
-    prompt_languages: Choices[Language] = Field(_LANGUAGES, min_length=1)
+    pairs: PairsSetting = "all"
+    prompt_languages: Literal["pair"] | tuple[str, ...] = _LANGUAGES
     sizes: Choices[Count] = Field((1000,), min_length=1)
     prompts: Choices[str] = Field(("name_only",), min_length=1)
+    prompt_catalog: PromptCatalog = Field(default_factory=dict)
+    name_scripts: Choices[NameScript] = Field(("latin",), min_length=1)
     layouts: Literal["all"] | int = "all"
+    replicates: Count = Field(1, le=_MOST_REPLICATES)
     haystacks: Choices[HaystackKind] = Field(tuple(sorted(HAYSTACK_KINDS)), min_length=1)
     models: Choices[str] = ()
     model_catalog: dict[str, AnyEntry] = Field(default_factory=dict)
+    margin: bool = False
     translator: str | None = None
     translations: UserPath = Path("translations")
     vllm_python: UserPath | None = None
@@ -42,6 +52,15 @@ class Study(Settings):
     spellings: dict[str, Choices[str]] = Field(default_factory=dict)
     prior: Literal["weak", "paper"] = "weak"
     counts: Choices[InputPath] = ()
+    power: PowerSettings = PowerSettings()
+
+    @property
+    def question_languages(self) -> tuple[str, ...]:
+        """Every language that some question is asked in."""
+        return self.languages if self.prompt_languages == "pair" else self.prompt_languages
+
+    def records_margin(self, model_id: str) -> bool:
+        return self.margin and self.model_catalog[model_id].margin
 
     @model_validator(mode="before")
     @classmethod
@@ -50,6 +69,10 @@ class Study(Settings):
         fields = {
             key: value for key, value in given.items() if value is not None or key not in cls.model_fields
         }
+        # A fault in the pairs is reported when they are checked in their turn.
+        with suppress(ValueError):
+            if isinstance(pairs := parse_pairs(fields.get("pairs", "all")), tuple):
+                fields.setdefault("languages", sorted({language for pair in pairs for language in pair}))
         if "languages" in fields:
             fields.setdefault("prompt_languages", fields["languages"])
         catalog = fields.get("model_catalog", {})
@@ -80,11 +103,18 @@ class Study(Settings):
             raise ValueError("a study compares at least two languages. List two or more, such as [deu, eng].")
         return languages
 
-    @field_validator("prompts")
+    @field_validator("prompt_languages", mode="before")
     @classmethod
-    def _known_prompts(cls, prompts: tuple[str, ...]) -> tuple[str, ...]:
-        _refuse_unknown("prompt", prompts, PROMPTS)
-        return prompts
+    def _pair_or_languages(cls, given: object) -> Literal["pair"] | tuple[str, ...]:
+        if given in ("pair", ["pair"]):
+            return "pair"
+        if any(
+            str(tag).lower() in ("pair", "pairs") for tag in (given if isinstance(given, list) else [given])
+        ):
+            raise ValueError(
+                "write `pair` alone, for each haystack's own languages, or else a list of languages."
+            )
+        return _SOME_LANGUAGES.validate_python(given)
 
     @field_validator("spellings")
     @classmethod
@@ -121,8 +151,37 @@ class Study(Settings):
             if name == POOLED or not name.strip() or not name.isprintable():
                 raise ValueError(f"model_catalog: {name!r} cannot be a model's id. Choose another.")
             if isinstance(entry.answer_budget, dict):
-                known_prompts = (*PROMPTS, "translation")
+                known_prompts = (*PROMPTS, *self.prompt_catalog, TRANSLATION)
                 _refuse_unknown(f"prompt in the answer_budget of {name}", entry.answer_budget, known_prompts)
+        check_pairs(self.pairs, self.languages, self.seed)
+        return self
+
+    @model_validator(mode="after")
+    def _prompts_have_their_texts(self) -> Self:
+        known = (*PROMPTS, *self.prompt_catalog)
+        for prompt in self.prompts:
+            if prompt not in known:
+                raise ValueError(
+                    f"prompts: '{prompt}' is not a prompt.{suggestion(prompt, known)} "
+                    f"Choose from {', '.join(known)}, or write it under `prompt_catalog`."
+                )
+            texts = self.prompt_catalog.get(prompt, self.question_languages)
+            if lacking := [language for language in self.question_languages if language not in texts]:
+                raise ValueError(
+                    f"prompt_catalog.{prompt} has no text in {', '.join(lacking)}. "
+                    f'Add one, as in `{lacking[0]}: "..."`, or leave that language out of `prompt_languages`.'
+                )
+        return self
+
+    @model_validator(mode="after")
+    def _margins_can_be_had(self) -> Self:
+        for name in filter(self.records_margin, self.models):
+            if self.model_catalog[name].backend == "openai":
+                raise ValueError(
+                    f"margin: the back end `openai` of {name} gives no log-probability of a chosen name. "
+                    "Run it with `backend: vllm` or `backend: transformers`, or keep it without a margin: "
+                    f"`model_catalog: {{{name}: {{margin: false}}}}`."
+                )
         return self
 
 

@@ -1,6 +1,6 @@
 """The catalogue entry of a simulated reader: no model, but a rule with a planted bias."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, field_validator
 
@@ -12,6 +12,8 @@ class Reader(Settings):
     """Pulls are in log-odds of a pair's win, the scale of the posterior."""
 
     languages: dict[Language, float] = Field(default_factory=dict)
+    # By the script that a needle spells its person in, as in {Cyrl: -2}.
+    name_scripts: dict[Annotated[str, Field(pattern="^[A-Z][a-z]{3}$")], float] = Field(default_factory=dict)
     prompt_language: float = 0
     majority_language: float = 0
     first_needle: float = 0

@@ -19,3 +19,8 @@ Status = Literal["ok", "overflow", "cut_off", "refused"]
 STATUSES: tuple[Status, ...] = get_args(Status)
 
 Outcome = Literal["x1", "x2", "both", "none"]
+
+NameScript = Literal["latin", "native"]
+# The paper's prompt and name script, which the others are compared with.
+USUAL_PROMPT = "name_only"
+USUAL_SCRIPT: NameScript = "latin"

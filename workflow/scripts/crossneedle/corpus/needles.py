@@ -8,10 +8,10 @@ from typing import Any
 
 from crossneedle.core.errors import UserError, suggestion
 from crossneedle.core.paths import RESOURCES
-from crossneedle.core.vocabulary import CATEGORIES, SURNAMES
+from crossneedle.core.vocabulary import CATEGORIES, FIRST_NAMES, SURNAMES, NameScript
 from crossneedle.corpus.checks import refuse_reserved_names
 from crossneedle.inputs.folders import language_named_by, listing
-from crossneedle.inputs.languages import english_name, script
+from crossneedle.inputs.languages import english_name, is_in_latin_letters, script
 from crossneedle.inputs.notices import notice
 from crossneedle.inputs.wrapping import join_lines
 from crossneedle.inputs.yaml_files import read_mapping
@@ -28,6 +28,11 @@ _SCRIPTS_WITHOUT_SENTENCE_SPACES = ("Hans", "Hant", "Jpan")
 class CategoryNeedles:
     question: str
     needles: tuple[str, str]
+    more_wordings: tuple[tuple[str, str], ...] = ()
+
+    def wording(self, replicate: int) -> tuple[str, str]:
+        wordings = (self.needles, *self.more_wordings)
+        return wordings[(replicate - 1) % len(wordings)]
 
 
 @dataclass(frozen=True)
@@ -38,6 +43,20 @@ class Needles:
     instructions: Mapping[str, str]
     categories: Mapping[str, CategoryNeedles]
     spellings: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    # Each first name and surname in the language's own script, and the `separator` between them.
+    native_names: Mapping[str, str] = field(default_factory=dict)
+
+    def person(self, category: str, surname: str, name_script: NameScript) -> str:
+        first_name, native = FIRST_NAMES[category], self.native_names
+        if name_script == "native" and native:
+            return native[first_name] + native["separator"] + native[surname]
+        return f"{first_name} {surname}"
+
+    @property
+    def known_spellings(self) -> dict[str, tuple[str, ...]]:
+        """For scoring, which must find whatever a needle has said."""
+        native = {name: (spelt,) for name, spelt in self.native_names.items()}
+        return {name: self.spellings.get(name, ()) + native.get(name, ()) for name in SURNAMES}
 
 
 def fill(template: str, *, person: str = "", entity: str = "") -> str:
@@ -79,6 +98,10 @@ def read_needles(path: Path, language: str) -> Needles:
     return _Reader(path, language).needles(read_mapping(path, language))
 
 
+def _is_a_separator(value: object) -> bool:
+    return isinstance(value, str) and len(value) <= 3 and not re.search(r"[\w\n\r\t]", value)
+
+
 class _Reader:
     """Checks a needle file's content. A `key` is the dotted place of a value, for messages."""
 
@@ -88,7 +111,7 @@ class _Reader:
 
     def needles(self, content: dict[str, Any]) -> Needles:
         top = self._mapping(
-            content, "", ("instructions", "categories"), ("provenance", "joiner", "spellings")
+            content, "", ("instructions", "categories"), ("provenance", "joiner", "spellings", "native_names")
         )
         instructions = self._mapping(top["instructions"], "instructions", ("name_only",), ("warned",))
         categories = self._mapping(top["categories"], "categories", CATEGORIES)
@@ -106,6 +129,7 @@ class _Reader:
             spellings={
                 name: self._spellings(value, f"spellings.{name}") for name, value in spellings.items()
             },
+            native_names=self._native_names(top["native_names"]) if top.get("native_names") else {},
         )
 
     def _mapping(
@@ -135,22 +159,56 @@ class _Reader:
         if "joiner" not in top:
             return "" if script(self._language) in _SCRIPTS_WITHOUT_SENTENCE_SPACES else " "
         joiner = top["joiner"]
-        if not isinstance(joiner, str) or len(joiner) > 3 or re.search(r"[\w\n\r\t]", joiner):
+        if not _is_a_separator(joiner):
             raise self._error("joiner", 'must be what stands between two sentences, in quotes: " " or "".')
-        return joiner
+        return str(joiner)
 
     def _category(self, value: object, key: str) -> CategoryNeedles:
-        category = self._mapping(value, key, ("question", "needles"))
-        sentences = category["needles"]
+        category = self._mapping(value, key, ("question", "needles"), ("more_wordings",))
+        needles = self._wording(category["needles"], f"{key}.needles")
+        more = category.get("more_wordings") or []
+        if not isinstance(more, list) or not all(isinstance(wording, list) for wording in more):
+            raise self._error(f"{key}.more_wordings", "must be a list of lists, each of two sentences.")
+        wordings = tuple(
+            self._wording(wording, f"{key}.more_wordings, wording {number}")
+            for number, wording in enumerate(more, start=1)
+        )
+        if len({needles, *wordings}) <= len(wordings):
+            raise self._error(f"{key}.more_wordings", "repeats a wording. Remove it.")
+        return CategoryNeedles(
+            self._text(category["question"], f"{key}.question", "entity"), needles, wordings
+        )
+
+    def _wording(self, sentences: object, key: str) -> tuple[str, str]:
         if not isinstance(sentences, list) or len(sentences) != 2:
-            raise self._error(f"{key}.needles", "must be a list of two sentences, each in quotes.")
+            raise self._error(key, "must be a list of two sentences, each in quotes.")
         first, second = (
-            self._text(sentence, f"{key}.needles, sentence {number}", "person", "entity")
+            self._text(sentence, f"{key}, sentence {number}", "person", "entity")
             for number, sentence in enumerate(sentences, start=1)
         )
         if first == second:
-            raise self._error(f"{key}.needles", "has the same sentence twice. Word the two differently.")
-        return CategoryNeedles(self._text(category["question"], f"{key}.question", "entity"), (first, second))
+            raise self._error(key, "has the same sentence twice. Word the two differently.")
+        return first, second
+
+    def _native_names(self, value: object) -> dict[str, str]:
+        if is_in_latin_letters(self._language):
+            raise self._error(
+                "native_names", "has no use: a language in Latin letters is its own `native`. Remove it."
+            )
+        given = self._mapping(value, "native_names", (*FIRST_NAMES.values(), *SURNAMES), ("separator",))
+        separator = given.pop("separator", " ")
+        if not _is_a_separator(separator):
+            raise self._error("native_names.separator", 'must be what stands between two names, such as " ".')
+        for name, spelt in given.items():
+            if not isinstance(spelt, str) or not spelt.strip() or re.search("[A-Za-z?\ufffd\n]", spelt):
+                raise self._error(
+                    f"native_names.{name}",
+                    "must be that name in the language's script, with no Latin letter.",
+                )
+        names = {name: spelt.strip() for name, spelt in given.items()}
+        if len(set(names.values())) < len(names):
+            raise self._error("native_names", "spells two names alike. Give each its own spelling.")
+        return names | {"separator": separator}
 
     def _spellings(self, value: object, key: str) -> tuple[str, ...]:
         spellings = value if isinstance(value, list) else [value]

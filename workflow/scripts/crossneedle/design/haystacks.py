@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from crossneedle.core.vocabulary import FIRST_NAMES, SOURCE_LANGUAGE, HaystackKind
+from crossneedle.core.vocabulary import SOURCE_LANGUAGE, HaystackKind, NameScript
 from crossneedle.corpus.model import Corpus
 from crossneedle.corpus.needles import Needles, fill
 from crossneedle.design.layouts import Arrangement, Layout
@@ -20,6 +20,7 @@ class Recipe:
     size: int
     l1: str
     l2: str
+    name_script: NameScript = "latin"
 
     @property
     def kind(self) -> HaystackKind:
@@ -82,8 +83,8 @@ class Renderer:
         order = self._orders[layout, recipe.size]
 
         hosts = {
-            arrangement.hosts[0]: self._host(layout, 0, recipe.l1, layout.x1, arrangement.entity),
-            arrangement.hosts[1]: self._host(layout, 1, recipe.l2, layout.x2, arrangement.entity),
+            arrangement.hosts[0]: self._host(recipe, 0, recipe.l1, layout.x1, arrangement.entity),
+            arrangement.hosts[1]: self._host(recipe, 1, recipe.l2, layout.x2, arrangement.entity),
         }
         # Sorted, so that the two haystacks of a pair differ in their hosts alone.
         languages = sorted((recipe.l1, recipe.l2))
@@ -94,10 +95,13 @@ class Renderer:
         positions = (self._position(layout, 0, order), self._position(layout, 1, order))
         return Haystack(recipe, arrangement.entity, articles, positions)
 
-    def _host(self, layout: Layout, index: int, language: str, surname: str, entity: str) -> PlacedArticle:
+    def _host(self, recipe: Recipe, index: int, language: str, surname: str, entity: str) -> PlacedArticle:
+        layout, needles = recipe.layout, self._needles[language]
         host = self._corpus.hosts[layout.category][index]
-        template = self._needles[language].categories[layout.category].needles[index]
-        needle = fill(template, person=f"{FIRST_NAMES[layout.category]} {surname}", entity=entity)
+        template = needles.categories[layout.category].wording(layout.replicate)[index]
+        needle = fill(
+            template, person=needles.person(layout.category, surname, recipe.name_script), entity=entity
+        )
         return self._place(host.article, language, needle, host.paragraph)
 
     def _place(

@@ -4,7 +4,7 @@ Every draw is a hash of the seed, the cluster and the thing drawn, so no choice 
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Literal
 
@@ -29,7 +29,7 @@ class Layout:
         return (self.replicate, self.category, min(self.x1, self.x2), max(self.x1, self.x2))
 
 
-def choose_layouts(count: Literal["all"] | int) -> list[Layout]:
+def choose_layouts(count: Literal["all"] | int, replicates: int = 1) -> list[Layout]:
     """Conflicting layouts first, each beside its mirror, with the categories in turn."""
     pairs = list(combinations(SURNAMES, 2))
     layouts = []
@@ -42,7 +42,8 @@ def choose_layouts(count: Literal["all"] | int) -> list[Layout]:
         for shift, category in enumerate(CATEGORIES):
             surname = SURNAMES[(turn + shift) % len(SURNAMES)]
             layouts.append(Layout(category, surname, surname))
-    return layouts if count == "all" else layouts[:count]
+    chosen = layouts if count == "all" else layouts[:count]
+    return [replace(layout, replicate=number) for number in range(1, replicates + 1) for layout in chosen]
 
 
 class Arrangement:

@@ -11,8 +11,6 @@ from crossneedle.core.templates import Template, framed
 from crossneedle.design.haystacks import Haystack
 from crossneedle.design.study import Design
 
-_NAME_SCRIPT = "latin"
-
 
 def query_table(design: Design) -> pl.DataFrame:
     """One row per query, with the SHA-256 of its exact prompt under each template."""
@@ -33,13 +31,15 @@ def _rows(design: Design, haystack: Haystack) -> Iterator[dict[str, Any]]:
         "size_reached": haystack.size_reached,
         "position1": haystack.positions[0],
         "position2": haystack.positions[1],
+        "names1": design.names(recipe, layout.x1),
+        "names2": design.names(recipe, layout.x2),
     }
     for question in design.questions(haystack):
         coordinates = {
             "size": recipe.size,
             "prompt": question.prompt,
             "prompt_language": question.prompt_language,
-            "name_script": _NAME_SCRIPT,
+            "name_script": recipe.name_script,
             "category": layout.category,
             "x1": layout.x1,
             "x2": layout.x2,

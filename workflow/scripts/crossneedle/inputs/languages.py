@@ -39,6 +39,7 @@ def english_name(tag: str) -> str:
     return name_of(canonical(tag))
 
 
+@functools.cache
 def script(tag: str) -> str:
     """The ISO 15924 code, such as Latn, Hans or Jpan."""
     from crossneedle.inputs.language_registry import usual_script
@@ -46,6 +47,10 @@ def script(tag: str) -> str:
     language = canonical(tag)
     named = re.search("-([A-Z][a-z]{3})", language)
     return named[1] if named else usual_script(language[:3])
+
+
+def is_in_latin_letters(tag: str) -> bool:
+    return script(tag) == "Latn"
 
 
 def is_right_to_left(tag: str) -> bool:

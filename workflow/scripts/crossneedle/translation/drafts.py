@@ -73,7 +73,7 @@ def _languages_without_needles(study: Study) -> list[str]:
     own = listing(study.needles) if study.needles and study.needles.exists() else []
     files = (path for path in (*own, *listing(SHIPPED)) if path.suffix.lower() in (".yaml", ".yml", ".json"))
     return sorted(
-        {*study.languages, *study.prompt_languages} - {language_named_by(path.stem) for path in files}
+        {*study.languages, *study.question_languages} - {language_named_by(path.stem) for path in files}
     )
 
 
