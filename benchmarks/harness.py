@@ -73,7 +73,7 @@ def answers_in(folder: Path) -> pl.DataFrame:
 def requests_of(settings: dict[str, Any], folder: Path) -> tuple[Model, pl.DataFrame, list[Request]]:
     """The study's one model, its queries, and their requests in the same order."""
     study = Study.model_validate({"study": "study", **settings})
-    needles = {tag: needle_file(tag, None) for tag in {*study.languages, *study.prompt_languages}}
+    needles = {tag: needle_file(tag, None) for tag in {*study.languages, *study.question_languages}}
     design = checked_design(
         DesignSettings(**study.model_dump()), read_corpus(study.corpus, study.languages), needles
     )

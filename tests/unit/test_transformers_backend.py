@@ -1,5 +1,7 @@
 """The transformers back end against plain `generate`, on tiny models with random weights."""
 
+from dataclasses import replace
+
 import pytest
 import torch
 import transformers
@@ -12,9 +14,11 @@ from crossneedle.inference.protocol import Model, Request, in_prefix_order
 from crossneedle.inference.requests import identify
 from crossneedle.inference.tokens import Codec
 from crossneedle.store.answers import Limits
+from support.forward_pass import PlainModel
 from support.tiny_models import CONFIGS, save_tiny_model
 
 OPENING = "The same opening article, longer than a sliding window.\n\n"
+NAMES = ("Jo Delcroft", "Jo Quellman", "Джо", "J")
 REQUESTS = in_prefix_order(
     [
         Request(f"{article}{question}", (OPENING, article), question, Limits(budget, None))
@@ -52,6 +56,44 @@ def test_batching_and_the_shared_cache_change_no_answer(tmp_path, kind):
         expected.append(codec.decode(output[0, ids.shape[1] :].tolist()))
     assert len(set(expected)) > 2
     assert [reply.text for reply in replies(folder, chunk_size=4)] == expected
+
+
+def with_margins(requests):
+    margins = [replace(one, key=f"{one.key} margin", limits=Limits(0, None), names=NAMES) for one in requests]
+    return in_prefix_order([*requests, *margins])
+
+
+@pytest.mark.parametrize(("kind", "template"), [*((kind, "chat") for kind in CONFIGS), ("llama", "base")])
+def test_a_margin_is_that_of_a_plain_forward_pass_and_changes_no_answer(tmp_path, kind, template):
+    folder = save_tiny_model(tmp_path, kind)
+    plain, requests = PlainModel(folder, template), with_margins(REQUESTS)
+    given = dict(
+        zip((one.key for one in requests), replies(folder, requests, template=template), strict=True)
+    )
+    for request, alone in zip(REQUESTS, replies(folder, template=template), strict=True):
+        expected = [plain.log_probability(request.text, name) for name in NAMES]
+        assert given[f"{request.key} margin"].details["log_probabilities"] == pytest.approx(
+            expected, abs=1e-3
+        )
+        assert given[request.key].text == alone.text
+
+
+def test_a_margin_computes_only_its_names_after_its_answer_and_can_be_asked_alone(llama):
+    requests = with_margins(REQUESTS)
+    beside = replies(llama, requests)[1::2]
+    assert {reply.prompt_tokens - reply.cached_tokens for reply in beside} == {len("".join(NAMES).encode())}
+    for alone, expected in zip(replies(llama, requests[1::2]), beside, strict=True):
+        assert alone.details["log_probabilities"] == pytest.approx(
+            expected.details["log_probabilities"], abs=1e-3
+        )
+
+
+def test_a_margin_overflows_when_its_longest_name_does_not_fit(llama):
+    request = Request("key", (), "x" * 48, Limits(0, None), names=("a", "ten tokens"))
+    assert [replies(llama, [request], max_model_len=window)[0].status for window in (59, 60)] == [
+        "overflow",
+        "ok",
+    ]
 
 
 def test_each_shared_prefix_is_computed_once(llama):

@@ -8,7 +8,9 @@ import time
 import polars as pl
 import pytest
 
+from crossneedle.design.study import Design
 from crossneedle.tables.tsv import read_result
+from support.forward_pass import PlainModel, plain_margins
 from support.studies import SMALL, Study
 
 pytestmark = pytest.mark.model
@@ -20,13 +22,14 @@ SHORT = {**SMALL, "sizes": [100], "prompt_languages": ["eng"]}
 def test_vllm_uses_its_prefix_cache_and_agrees_with_transformers(tmp_path, vllm_python):
     entry = {"name": SMOLLM, "dtype": "float32", "answer_budget": 32}
     catalog = {"vllm": {**entry, "backend": "vllm"}, "plain": entry}
-    settings = {**SHORT, "layouts": 2, "prompt_languages": ["deu", "eng"]}
+    settings = {**SHORT, "layouts": 2, "prompt_languages": ["deu", "eng"], "margin": True}
     study = Study(tmp_path, {**settings, "models": list(catalog), "model_catalog": catalog})
     study.run("tables", vllm_python=vllm_python)
 
     sent = {"vllm": [], "transformers": []}
     for record in study.records():
-        sent[record["details"]["engine"].split()[0]].append(record["details"]["token_digest"])
+        if "token_digest" in record["details"]:
+            sent[record["details"]["engine"].split()[0]].append(record["details"]["token_digest"])
     assert len(set(sent["vllm"])) == 16
     assert sorted(sent["vllm"]) == sorted(sent["transformers"])
 
@@ -35,6 +38,12 @@ def test_vllm_uses_its_prefix_cache_and_agrees_with_transformers(tmp_path, vllm_
     assert ours.filter(pl.col("outcome").is_in(["x1", "x2"]), prompt_language="eng").height >= 6
     assert ours["cached_tokens"].sum() > 0.4 * ours["prompt_tokens"].sum()
     assert read_result(study.results, "tables/cells.tsv").height == 4
+
+    design = Design.load(study.results / "work" / "design.json")
+    expected = plain_margins(PlainModel(SMOLLM), design, ours.gather_every(5))
+    assert ours["margin"].gather_every(5).to_list() == pytest.approx(expected, abs=1e-3)
+    assert plain["margin"].to_list() == pytest.approx(ours["margin"].to_list(), abs=1e-3)
+    assert ours.filter(prompt_language="eng")["name_probability"].mean() > 0.05
 
 
 def test_a_killed_run_resumes_and_deleted_results_come_back_with_no_model(tmp_path):

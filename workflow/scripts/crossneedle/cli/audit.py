@@ -100,6 +100,10 @@ def _account(folder: Path, row: Row, spellings: Mapping[str, Sequence[str]]) -> 
         yield from _scoring(row, study_scorer(spellings, design_file))
     else:
         yield "outcome: not scored"
+    if row.get("margin") is not None:
+        names = (" or ".join(design.names(recipe_of(row), row[surname])) for surname in ("x1", "x2"))
+        yield f"margin: {row['margin']:.4f}, for {' against '.join(names)}"
+        yield f"name_probability: {row['name_probability']:.4g}"
     if design_file.stat().st_mtime > (folder / "answers.parquet").stat().st_mtime:
         yield "Warning: the design is newer than the answers, so the prompt may have changed. Finish a run."
 

@@ -26,6 +26,7 @@ def model_settings(study: Study, model_id: str) -> dict[str, Any]:
         "entry": dump_entry(entry),
         "store": str(study.store),
         "study": study.study,
+        "margin": study.records_margin(model_id),
     }
     if entry.backend == "openai":
         return settings | {"budget_usd": study.budget_usd}

@@ -8,9 +8,12 @@ import polars as pl
 
 from crossneedle.core.errors import UserError
 from crossneedle.core.files import read_json, write_json
+from crossneedle.inference.margins import margin_keys_and_limits, margin_queries, margin_table
+from crossneedle.inference.protocol import Model
 from crossneedle.inference.requests import keys_and_limits
 from crossneedle.inference.shards import parse_model
-from crossneedle.store.answers import Answers, Reply
+from crossneedle.store.answers import Answers, Limits, Reply
+from crossneedle.store.keys import Identity
 
 _TOKEN_COUNTS = ("prompt_tokens", "cached_tokens", "answer_tokens")
 _DESCRIBED = ("engine", "device", "dtype", "window", "served_model")
@@ -21,13 +24,11 @@ def collect_answers(plan: Path, queries_file: Path, responses_out: Path, descrip
     if "problem" in planned:
         raise UserError(planned["problem"])
     model, queries = parse_model(planned["model"]), pl.read_parquet(queries_file, glob=False)
-    answers = Answers(model.store, model.identity).refresh()
-    replies = [reply for asked in keys_and_limits(model, queries) if (reply := answers.settled(*asked))]
-    if len(replies) < len(queries):
-        raise UserError(
-            f"The store at {model.store} has lost {len(queries) - len(replies):,} answers of {model.id}.\n"
-            "Put it back if it was moved. Otherwise run again, and they will be asked again."
-        )
+    replies = _stored(model, model.identity, keys_and_limits(model, queries))
+    measured = margin_queries(model, queries)
+    margins = margin_table(
+        measured, _stored(model, model.margin_identity, margin_keys_and_limits(model, measured))
+    )
     responses = pl.DataFrame(
         [
             queries["query"],
@@ -41,7 +42,7 @@ def collect_answers(plan: Path, queries_file: Path, responses_out: Path, descrip
         ]
     )
     simulated = model.entry.backend == "simulated"
-    responses.with_columns(
+    responses.join(margins, on="query", how="left", maintain_order="left").with_columns(
         model=pl.lit(model.id), origin=pl.lit(model.entry.origin, pl.String), simulated=pl.lit(simulated)
     ).write_parquet(responses_out)
 
@@ -59,6 +60,17 @@ def collect_answers(plan: Path, queries_file: Path, responses_out: Path, descrip
     }
     del description["kind"]
     write_json(description_out, description)
+
+
+def _stored(model: Model, identity: Identity, wanted: Sequence[tuple[str, Limits]]) -> list[Reply]:
+    records = Answers(model.store, identity).refresh()
+    replies = [reply for asked in wanted if (reply := records.settled(*asked))]
+    if lost := len(wanted) - len(replies):
+        raise UserError(
+            f"The store at {model.store} has lost {lost:,} {identity.kind}s of {model.id}.\n"
+            "Put it back if it was moved. Otherwise run again, and they will be asked again."
+        )
+    return replies
 
 
 def _sent(replies: Sequence[Reply]) -> dict[str, set[Any]]:

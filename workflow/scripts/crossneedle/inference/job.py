@@ -40,24 +40,34 @@ def answer_shard(shard: Shard, terminal: TextIO | None = None) -> int:
     with (
         locked(model.store / "locks" / held, waiting_for("another run that asks the same")),
         closing(Answers(model.store, model.identity).refresh()) as answers,
+        closing(Answers(model.store, model.margin_identity).refresh()) as margins,
     ):
-        missing = [request for request in shard.requests if not answers.settled(request.key, request.limits)]
+
+        def records_of(request: Request) -> Answers:
+            return margins if request.names else answers
+
+        missing = [one for one in shard.requests if not records_of(one).settled(one.key, one.limits)]
         if missing:
             with holding_cards(model.entry.gpus_needed, waiting_for("a free card")):
-                _ask(shard, in_prefix_order(missing), answers, terminal)
+                _ask(shard, in_prefix_order(missing), records_of, terminal)
     return len(missing)
 
 
-def _ask(shard: Shard, requests: list[Request], answers: Answers, terminal: TextIO | None) -> None:
+def _ask(
+    shard: Shard, requests: list[Request], records_of: Callable[[Request], Answers], terminal: TextIO | None
+) -> None:
     unanswered = {request.key for request in requests}
     label = shard.label + (" (simulated)" if shard.model.entry.backend == "simulated" else "")
     if isinstance(shard.model.entry, LocalEntry):
         print(f"{label}: loading {shard.model.entry.name}", file=terminal or sys.stderr)
     backend = open_backend(shard.model)
-    with progress_bar(label, len(requests), f"{shard.model.identity.kind}s", terminal) as bar:
+    kinds = {"margin" if request.names else shard.model.identity.kind for request in requests}
+    with progress_bar(
+        label, len(requests), " and ".join(f"{kind}s" for kind in sorted(kinds)), terminal
+    ) as bar:
 
         def save(request: Request, reply: Reply) -> None:
-            answers.add(request.key, request.limits, reply)
+            records_of(request).add(request.key, request.limits, reply)
             unanswered.discard(request.key)
             bar.update()
 

@@ -6,6 +6,7 @@ A plan is a folder: `plan.json`, and one file under `shards/` for each job.
 import shutil
 from collections import defaultdict
 from collections.abc import Mapping
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from crossneedle.core.errors import UserError
 from crossneedle.core.files import write_json
 from crossneedle.design.layouts import Layout
 from crossneedle.design.study import Design, recipe_of
+from crossneedle.inference.margins import margin_keys_and_limits, margin_queries, margin_requests
 from crossneedle.inference.protocol import Model, Request
 from crossneedle.inference.requests import identify, keys_and_limits, requests_for
 from crossneedle.inference.sharding import split, tree_tokens
@@ -35,7 +37,15 @@ def plan_shards(settings: Mapping[str, Any], design: Path, queries: Path, plan: 
         # Raised when its answers are collected, so that it holds up no other model.
         write_json(plan / "plan.json", {"problem": str(error), "shards": {}})
         return
-    model = Model(model_id, entry, identity, store, settings["study"], settings.get("budget_usd"))
+    model = Model(
+        model_id,
+        entry,
+        identity,
+        store,
+        settings["study"],
+        settings.get("budget_usd"),
+        settings.get("margin", False),
+    )
     layouts = _missing_by_layout(model, design, pl.read_parquet(queries, glob=False))
     # An API model is one job, so that its concurrency and budget hold.
     groups = split(layouts, settings.get("shard_tokens", 2**62))
@@ -48,12 +58,22 @@ def plan_shards(settings: Mapping[str, Any], design: Path, queries: Path, plan: 
     write_json(plan / "plan.json", {"model": dump_model(model), "shards": shards})
 
 
-def _missing_by_layout(model: Model, design: Path, queries: pl.DataFrame) -> list[list[Request]]:
+def _missing_by_layout(model: Model, design_file: Path, queries: pl.DataFrame) -> list[list[Request]]:
     answers = Answers(model.store, model.identity).refresh()
     missing = queries.filter([not answers.settled(*asked) for asked in keys_and_limits(model, queries)])
-    if missing.is_empty():
+    margins, wanted = Answers(model.store, model.margin_identity).refresh(), margin_queries(model, queries)
+    unmeasured = wanted.filter(
+        pl.Series(
+            [not margins.settled(*asked) for asked in margin_keys_and_limits(model, wanted)], dtype=pl.Boolean
+        )
+    )
+    if missing.is_empty() and unmeasured.is_empty():
         return []
+    design = Design.load(design_file)
     layouts: dict[Layout, dict[str, Request]] = defaultdict(dict)
-    for row, request in requests_for(model, Design.load(design), missing):
+    # A margin goes into its answer's shard, where the haystack is in the cache.
+    for row, request in chain(
+        requests_for(model, design, missing), margin_requests(model, design, unmeasured)
+    ):
         layouts[recipe_of(row).layout][request.key] = request
     return [list(requests.values()) for requests in layouts.values()]

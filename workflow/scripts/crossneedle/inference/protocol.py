@@ -1,7 +1,8 @@
 """The one protocol of every back end, for answers and translations alike."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -9,6 +10,8 @@ from crossneedle.config.base import Entry
 from crossneedle.core.templates import Stop
 from crossneedle.store.answers import Limits, Reply
 from crossneedle.store.keys import Identity
+
+_SAMPLING = ("temperature", "top_p", "seed")
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +26,8 @@ class Request:
     stop: Stop | None = None
     # What a back end needs beside the text: for a simulated reader, the facts that it cannot read.
     facts: Mapping[str, Any] = field(default_factory=dict)
+    # For a margin: nothing is generated, and the reply is each one's log-probability as the answer's start.
+    names: tuple[str, ...] = ()
 
     @property
     def text(self) -> str:
@@ -39,6 +44,13 @@ class Model:
     store: Path
     study: str
     budget_usd: float | None = None
+    records_margin: bool = False
+
+    @cached_property
+    def margin_identity(self) -> Identity:
+        """How an answer is sampled does not change a log-probability."""
+        settings = {name: value for name, value in self.identity.settings.items() if name not in _SAMPLING}
+        return replace(self.identity, kind="margin", settings=settings)
 
 
 Save = Callable[[Request, Reply], None]
@@ -54,4 +66,4 @@ class Backend(Protocol):
 
 def in_prefix_order(requests: Sequence[Request]) -> list[Request]:
     """Sorted by text, which walks the prefix tree depth first: each shared opening is computed once."""
-    return sorted(requests, key=lambda request: (request.context, request.question))
+    return sorted(requests, key=lambda request: (request.context, request.question, request.names))

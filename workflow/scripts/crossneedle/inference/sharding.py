@@ -24,7 +24,7 @@ def tree_tokens(requests: Sequence[Request]) -> int:
         if request.context is not before:
             total += sum(map(_bytes, request.context[shared_length(before, request.context) :]))
             before = request.context
-        total += _bytes(request.question)
+        total += _bytes(request.question) + sum(map(_bytes, request.names))
     return math.ceil(total / _BYTES_PER_TOKEN)
 
 

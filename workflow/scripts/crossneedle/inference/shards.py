@@ -1,7 +1,7 @@
 """A shard: the requests of one job, in a file that holds all that the job needs."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -21,12 +21,14 @@ def dump_model(model: Model) -> dict[str, Any]:
         "store": str(model.store),
         "study": model.study,
         "budget_usd": model.budget_usd,
+        "records_margin": model.records_margin,
     }
 
 
 def parse_model(saved: dict[str, Any]) -> Model:
     entry, identity = parse_entry(saved["entry"]), Identity(**saved["identity"])
-    return Model(saved["id"], entry, identity, Path(saved["store"]), saved["study"], saved["budget_usd"])
+    study = (saved["study"], saved["budget_usd"], saved.get("records_margin", False))
+    return Model(saved["id"], entry, identity, Path(saved["store"]), *study)
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ class Shard:
         contexts = _numbered(request.context for request in self.requests)
         texts = _numbered(text for context in contexts for text in context)
         requests = [
-            [r.key, contexts[r.context], r.question, r.limits.answer_budget, r.limits.window, r.stop, r.facts]
+            [r.key, contexts[r.context], r.question, *astuple(r.limits), r.stop, r.facts, r.names]
             for r in self.requests
         ]
         saved = {
@@ -60,8 +62,8 @@ class Shard:
         saved = read_json(path)
         contexts = [tuple(saved["texts"][index] for index in context) for context in saved["contexts"]]
         requests = [
-            Request(key, contexts[context], question, Limits(budget, window), stop, facts)
-            for key, context, question, budget, window, stop, facts in saved["requests"]
+            Request(key, contexts[context], question, Limits(budget, window), stop, facts, tuple(names))
+            for key, context, question, budget, window, stop, facts, names in saved["requests"]
         ]
         return cls(parse_model(saved["model"]), requests, saved["label"])
 

@@ -14,6 +14,7 @@ from crossneedle.corpus.model import Corpus
 from crossneedle.design.build import checked_design
 from crossneedle.design.queries import query_table
 from crossneedle.design.study import Design, DesignSettings
+from crossneedle.inference.margins import margin_queries, margin_requests
 from crossneedle.inference.protocol import Model, Request
 from crossneedle.inference.requests import identify, keys_and_limits, requests_for
 from crossneedle.plan.counting import counter_for, estimating
@@ -72,7 +73,11 @@ def _answer_rows(study: Study, design: Design, *, final: bool) -> Iterator[Row]:
                 )
             ]
             languages = [set(pair) for pair in queries.select("l1", "l2").iter_rows()]
-            yield planner.row(size, requests, languages, final=final)
+            yield (answered := planner.row(size, requests, languages, final=final))
+            if margins := [
+                asked for _, asked in margin_requests(model, design, margin_queries(model, queries))
+            ]:
+                yield planner.margin_row(answered, requests, margins)
 
 
 def _model(study: Study, model_id: str, kind: str = "answer") -> Model:
@@ -82,7 +87,9 @@ def _model(study: Study, model_id: str, kind: str = "answer") -> Model:
     except UserError:
         # The store remembers the revision of every model that has answered, so this one has not.
         identity = Identity(kind, entry.backend, entry.name)
-    return Model(model_id, entry, identity, study.store, study.study, study.budget_usd)
+    return Model(
+        model_id, entry, identity, study.store, study.study, study.budget_usd, study.records_margin(model_id)
+    )
 
 
 def _with_english_for_the_rest(corpus: Corpus, languages: tuple[str, ...]) -> Corpus:

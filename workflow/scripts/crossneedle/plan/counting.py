@@ -50,7 +50,7 @@ class TokenCounter:
                 )
                 total += sum(map(self.piece, request.context[next(differing, len(before)) :]))
                 before = request.context
-            total += self.question(request.question)
+            total += self.question(request.question) + sum(map(self.piece, request.names))
         return math.ceil(total)
 
     def is_exact(self, requests: Sequence[Request]) -> bool:

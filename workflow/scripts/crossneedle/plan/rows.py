@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from crossneedle.config.api import MODES, ApiEntry
 from crossneedle.inference.api.caching import likely_cost
@@ -17,7 +17,7 @@ from crossneedle.store.batches import Batches
 @dataclass(frozen=True)
 class Row:
     model: str
-    task: str  # answer or translation
+    task: str  # answer, margin or translation
     size: int | None
     queries: int
     stored: int
@@ -99,6 +99,33 @@ class Planner:
             usd_batch=batch,
             usd_paid=round(paid, 6) if self._tariff else None,
             note=" ".join(self._notes(final, bool(left), len(left) > len(unbought))),
+        )
+
+    def margin_row(self, answered: Row, answers: Sequence[Request], margins: Sequence[Request]) -> Row:
+        """Its trees are what the margins add to those of `answered`, the row of `answers`."""
+        counter, stored = self._counter, Answers(self._model.store, self._model.margin_identity).refresh()
+        tokens = counter.prompts(margins)
+        replies = [stored.settled(request.key, request.limits) for request in margins]
+        fitting = [counter.window is None or count < counter.window for count in tokens]
+        left = [
+            request
+            for request, reply, fits in zip(margins, replies, fitting, strict=True)
+            if fits and not reply
+        ]
+        unanswered = [
+            request for request in answers if not self._answers.settled(request.key, request.limits)
+        ]
+        return replace(
+            answered,
+            task="margin",
+            queries=len(margins),
+            stored=sum(reply is not None for reply in replies),
+            prompt_tokens=sum(tokens),
+            tree_tokens=counter.tree([*answers, *margins]) - counter.tree(answers),
+            tree_tokens_left=counter.tree([*unanswered, *left]) - counter.tree(unanswered),
+            counted="estimated",
+            overflow=fitting.count(False),
+            overflow_by_language="",
         )
 
     def _notes(self, final: bool, unfinished: bool, in_batches: bool) -> list[str]:

@@ -39,7 +39,7 @@ def _table(rows: Sequence[Row], priced: bool) -> list[str]:
         costs = (row.usd_live, row.usd_flex, row.usd_batch) if priced else ()
         lines.append(
             [
-                row.model,
+                f"{row.model}, margins" if row.task == "margin" else row.model,
                 row.task if row.size is None else f"{row.size:,}",
                 f"{row.queries:,}",
                 f"{row.stored:,}",

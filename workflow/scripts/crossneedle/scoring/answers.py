@@ -6,7 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
-from crossneedle.core.files import read_json
+from crossneedle.design.study import saved_needles
 from crossneedle.scoring.outcomes import Scorer
 
 _Spellings = Mapping[str, Sequence[str]]
@@ -14,7 +14,7 @@ _COLUMNS = (
     *("query_id", "model", "size", "prompt", "prompt_language", "name_script", "category", "x1", "x2"),
     *("replicate", "l1", "l2", "status", "response", "outcome"),
     *("origin", "simulated", "haystack", "entity", "size_reached", "position1", "position2"),
-    *("prompt_tokens", "cached_tokens", "answer_tokens"),
+    *("prompt_tokens", "cached_tokens", "answer_tokens", "margin", "name_probability"),
 )
 
 
@@ -28,8 +28,7 @@ def scorer_with(sources: Iterable[_Spellings]) -> Scorer:
 
 def study_scorer(config_spellings: _Spellings, design: Path) -> Scorer:
     """Knows the spellings of the config and of the study's needle files."""
-    needles = read_json(design)["needles"].values()
-    return scorer_with([config_spellings, *(one.get("spellings", {}) for one in needles)])
+    return scorer_with([config_spellings, *(one.known_spellings for one in saved_needles(design).values())])
 
 
 def write_answers(scorer: Scorer, queries: Path, responses: Sequence[Path], answers_out: Path) -> None:

@@ -12,7 +12,7 @@ from crossneedle.core.hashing import digest, text_digest
 class Identity:
     """A model, with every declared setting that can change what it says."""
 
-    kind: str  # of record: answer or translation
+    kind: str  # of record: answer, margin or translation
     backend: str
     name: str
     revision: str | None = None

@@ -64,17 +64,34 @@ class Prefiller:
             return Prefilled(output[self._argument], output.logits[0, -1], len(ids), 0, 0)
         # The last token is always computed, for its logits.
         shared = shared_length(self._ids, ids[:-1])
-        kept = [(keys[:, :, :shared], values[:, :, :shared]) for keys, values in self._layers if shared]
-        cache = _cache_of(kept)
+        cache = self._cache_up_to(shared)
         for start in range(shared, len(ids), _PREFILL_STEP):
             output = self._forward(ids[start : start + _PREFILL_STEP], cache)
         self._ids, self._layers = ids, _layers_of(cache)
         size = sum(keys.nbytes + values.nbytes for keys, values in self._layers)
         return Prefilled(cache, output.logits[0, -1], len(ids), shared, size)
 
-    def _forward(self, ids: Sequence[int], cache: Any) -> Any:
+    def log_probability(self, ids: Sequence[int], following: Sequence[int]) -> tuple[float, int]:
+        """Of the tokens `following` after the prompt, and how many of the prompt's came from the cache."""
+        cache, cached, rest = None, 0, ids
+        if self._shares:
+            # All but the last token, whose logits are those of the first that follows.
+            if shared_length(self._ids, ids) < len(ids) - 1:
+                cached = self.prefill(ids).cached_tokens
+            else:
+                cached = len(ids) - 1
+            cache, rest = self._cache_up_to(len(ids) - 1), ids[-1:]
+        logits = self._forward([*rest, *following[:-1]], cache, len(following)).logits[0, -len(following) :]
+        return float(logits.float().log_softmax(-1)[range(len(following)), list(following)].sum()), cached
+
+    def _cache_up_to(self, length: int) -> Any:
+        return _cache_of(
+            [(keys[:, :, :length], values[:, :, :length]) for keys, values in self._layers if length]
+        )
+
+    def _forward(self, ids: Sequence[int], cache: Any, kept: int = 1) -> Any:
         tokens = torch.tensor([ids], device=self._network.device)
-        return self._network(input_ids=tokens, use_cache=True, logits_to_keep=1, **{self._argument: cache})
+        return self._network(input_ids=tokens, use_cache=True, logits_to_keep=kept, **{self._argument: cache})
 
 
 def decode_together(

@@ -19,6 +19,7 @@ from crossneedle.inference.backends.loading import (
 from crossneedle.inference.backends.seq2seq import Seq2SeqBackend
 from crossneedle.inference.protocol import Backend, Model, Request, Save
 from crossneedle.inference.tokens import Codec, Encoded, overflow
+from crossneedle.store.answers import Reply
 
 # One rambling answer keeps its whole chunk decoding, so small chunks waste time.
 _CHUNK_SIZE = 48
@@ -81,6 +82,9 @@ class _TransformersBackend:
             if not encoded.fits(self._window):
                 save(encoded.request, overflow(encoded, self._details))
                 continue
+            if encoded.names:
+                save(encoded.request, self._margin(encoded, prefiller))
+                continue
             chunk.append((encoded, prefiller.prefill(encoded.ids)))
             # Every row is padded to the longest, and the next prompt would be one more.
             padded_bytes = (len(chunk) + 1) * max(prefilled.cache_bytes for _, prefilled in chunk)
@@ -89,6 +93,13 @@ class _TransformersBackend:
                 chunk = []
         if chunk:
             self._decode(chunk, save)
+
+    def _margin(self, encoded: Encoded, prefiller: Prefiller) -> Reply:
+        logs, cached = zip(
+            *(prefiller.log_probability(encoded.ids, name) for name in encoded.names), strict=True
+        )
+        tokens = sum(len(encoded.ids) + len(name) - 1 for name in encoded.names)
+        return self._codec.margin_reply(logs, tokens=tokens, cached=sum(cached), details=self._details)
 
     def _decode(self, chunk: list[tuple[Encoded, Prefilled]], save: Save) -> None:
         answers: list[list[int]] = [[] for _ in chunk]

@@ -2,11 +2,11 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from crossneedle.config.local import VllmEntry
+from crossneedle.core.errors import UserError
 from crossneedle.inference.backends.loading import (
     checked_window,
     cpu_has_bfloat16,
@@ -14,6 +14,7 @@ from crossneedle.inference.backends.loading import (
     loading,
     rope_overrides,
 )
+from crossneedle.inference.backends.name_tree import NameTree, Start
 from crossneedle.inference.protocol import Model, Request, Save
 from crossneedle.inference.tokens import Codec, Encoded, overflow
 
@@ -38,6 +39,9 @@ class _VllmBackend:
         if on_cpu:
             # Two more processes would take the model's cores, and triple the time to start.
             os.environ.setdefault("VLLM_ENABLE_V1_MULTIPROCESSING", "0")
+            if entry.engine_args.get("enforce_eager", True):
+                # Or log-probabilities compile a kernel with CmdStan's compiler, and fail to load it.
+                torch.compiler.set_stance("force_eager")
         folder = files_of(model)
         with loading(model, _ADVICE):
             self._llm = vllm.LLM(str(folder), **_engine_arguments(entry, folder, on_cpu))
@@ -57,18 +61,67 @@ class _VllmBackend:
         """On a GPU the engine has its own process, so it computes while the next prompts are tokenised."""
         waiting = self._fitting(requests, save)
         in_flight: dict[str, Encoded] = {}
+        branches: dict[str, tuple[NameTree, Start]] = {}
         try:
+            if any(request.names for request in requests):
+                self._check_log_probabilities()
             while True:
-                for encoded in islice(waiting, self._chunk_size - len(in_flight)):
+                while len(in_flight) + len(branches) < self._chunk_size and (encoded := next(waiting, None)):
                     in_flight[encoded.request.key] = encoded
-                    prompt = {"type": "token", "prompt_token_ids": encoded.ids}
-                    self._engine.add_request(encoded.request.key, prompt, self._sampling(encoded))
+                    if encoded.names:
+                        branches |= self._send_margin(NameTree(encoded))
+                    else:
+                        self._send(encoded.request.key, encoded.ids, self._sampling(encoded))
                 if not in_flight:
                     return
                 for output in self._engine.step():
-                    self._take(output, in_flight, save)
+                    if output.request_id in branches:
+                        self._take_branch(output, *branches.pop(output.request_id), in_flight, save)
+                    else:
+                        self._take(output, in_flight, save)
         finally:
             self._engine.engine_core.shutdown()
+
+    def _send(self, request_id: str, ids: list[int], sampling: Any) -> None:
+        self._engine.add_request(request_id, {"type": "token", "prompt_token_ids": ids}, sampling)
+
+    def _check_log_probabilities(self) -> None:
+        if self._engine.model_config.logprobs_mode != "raw_logprobs":
+            raise UserError(
+                f"A margin needs the plain log-probabilities of {self._entry.name}. "
+                "Remove `logprobs_mode` from its `engine_args`."
+            )
+
+    def _send_margin(self, tree: NameTree) -> dict[str, tuple[NameTree, Start]]:
+        from vllm.sampling_params import RequestOutputKind, SamplingParams
+
+        sent = {}
+        for number, (start, tokens) in enumerate(tree.branches.items()):
+            sampling = SamplingParams(
+                temperature=0,
+                max_tokens=1,
+                logprob_token_ids=sorted(tokens),
+                detokenize=False,
+                output_kind=RequestOutputKind.FINAL_ONLY,
+            )
+            request_id = f"{tree.encoded.request.key}.{number}"
+            self._send(request_id, [*tree.encoded.ids, *start], sampling)
+            sent[request_id] = tree, start
+        return sent
+
+    def _take_branch(
+        self, output: Any, tree: NameTree, start: Start, in_flight: dict[str, Encoded], save: Save
+    ) -> None:
+        found = output.outputs[0].logprobs[0]
+        tree.record(
+            start, {token: found[token].logprob for token in tree.branches[start]}, output.num_cached_tokens
+        )
+        if tree.complete:
+            logs = tree.log_probabilities()
+            reply = self._codec.margin_reply(
+                logs, tokens=tree.tokens, cached=tree.cached, details=self._details
+            )
+            save(in_flight.pop(tree.encoded.request.key).request, reply)
 
     def _fitting(self, requests: Sequence[Request], save: Save) -> Iterator[Encoded]:
         for encoded in map(self._codec.encode, requests):
