@@ -35,6 +35,8 @@ def queries(models=None, sizes=(1000,), languages=LANGUAGES, prompt_languages=No
         position1=pl.when(pl.col("x1") < pl.col("x2")).then(0.1).otherwise(0.9),
         position2=0.5,
         status=pl.lit("ok"),
+        margin=pl.lit(None, float),
+        name_probability=pl.lit(None, float),
     )
 
 

@@ -7,7 +7,7 @@ import polars as pl
 
 from crossneedle.config.entries import parse_entry
 from crossneedle.design.queries import query_table
-from crossneedle.inference.backends.simulated import simulated_answer
+from crossneedle.inference.backends.simulated import simulated_answer, simulated_margin
 from crossneedle.inference.protocol import Model
 from crossneedle.inference.requests import identify, requests_for
 from crossneedle.scoring.outcomes import Scorer
@@ -37,4 +37,6 @@ class SimulatedStudy:
             simulated=True,
             status=pl.lit("ok"),
             outcome=pl.Series(outcomes),
+            margin=pl.Series([simulated_margin(settings, model, facts) for _, facts in self._asked]),
+            name_probability=1.0,
         )

@@ -137,7 +137,7 @@ def test_cells_fill_more_tables_than_wins_and_a_run_has_them_all(tmp_path):
         "tables/cells.tsv",
         "tables/win_percent_by_prompt.tsv",
     }
-    assert len(planned_tables([wins], ["other"])) == 11
+    assert len(planned_tables([wins], ["other"])) == 14
 
 
 def test_cells_give_their_own_number_of_prompt_languages_and_show_a_confound(tmp_path):

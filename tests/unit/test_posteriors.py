@@ -10,7 +10,7 @@ from scipy.stats import norm
 from crossneedle.core.errors import UserError
 from crossneedle.core.paths import RESOURCES
 from crossneedle.posteriors import bias, compile
-from crossneedle.posteriors.bias import PRIOR_SCALES, Options
+from crossneedle.posteriors.bias import PRIOR_SCALES
 from crossneedle.posteriors.published import paper_intervals
 from crossneedle.posteriors.sampling import ATTEMPTS, Attempt, Diagnostics
 from crossneedle.posteriors.study import (
@@ -21,6 +21,7 @@ from crossneedle.posteriors.study import (
     fit_study,
     write_posteriors,
 )
+from crossneedle.posteriors.summaries import Options
 from crossneedle.tables.assemble import build_tables, write_tables
 from crossneedle.tables.counts import Counts
 from crossneedle.tables.tsv import read_result, read_tsv
@@ -241,3 +242,9 @@ def test_a_cmdstan_that_cannot_be_set_up_says_how_to_get_it(tmp_path, monkeypatc
     monkeypatch.setenv("CMDSTAN", str(tmp_path / "absent"))
     with pytest.raises(UserError, match=r"could not be built(.|\n)*set CMDSTAN"):
         compile.compiled_model("bias")
+
+
+def test_two_origins_with_one_score_and_no_spread_are_still_independent():
+    tables = fit(cells(("a", "east", "deu eng", 20, 10), ("b", "west", "deu eng", 20, 10)))
+    east, west, difference = (row["ci_high"] - row["ci_low"] for row in tables[BY_ORIGIN].to_dicts())
+    assert east == west == pytest.approx(difference / math.sqrt(2), rel=0.08)

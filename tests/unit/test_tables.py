@@ -98,14 +98,15 @@ def test_an_overflow_is_never_a_wrong_answer():
 
 @pytest.mark.parametrize(("factor", "level"), [("size", 5000), ("prompt", "open"), ("name_script", "native")])
 def test_conditions_are_never_pooled(factor, level):
-    rows = queries(languages=("deu", "eng"))
+    rows = queries(languages=("deu", "eng")).with_columns(margin=1.0, name_probability=1.0)
     other = rows.with_columns(pl.lit(level).cast(rows[factor].dtype).alias(factor))
     tables = tables_of(
         pl.concat([answering(rows, pl.col("l1") == "deu"), answering(other, pl.col("l1") == "eng")])
     )
     pooled = tables["tables/claims.tsv"].filter(model="pooled")
     assert dict(pooled.select(factor, "net_wins").rows()) == {rows[factor][0]: 48, level: -48}
-    assert all(frame[factor].n_unique() == 2 for name, frame in tables.items() if "models" not in name)
+    del tables["tables/models.tsv"], tables["tables/contrasts.tsv"]
+    assert all(frame[factor].n_unique() == 2 for frame in tables.values())
 
 
 def test_exact_tests_agree_with_an_independent_computation_on_the_published_wins():
@@ -156,7 +157,7 @@ def test_a_table_that_new_counts_cannot_fill_is_removed_with_the_reason(tmp_path
     left = sorted(path.name for path in (tmp_path / "tables").iterdir())
     assert left == ["claims.tsv", "index.tsv", "models.tsv", "wins.tsv"]
     index = read_result(tmp_path, "tables/index.tsv").filter(written=False)
-    assert len(index) == 7
+    assert len(index) == 10
     assert index["reason"].str.starts_with("The imported counts do not give").all()
     assert read_result(tmp_path, "tables/cells.tsv").is_empty()
 

@@ -5,8 +5,8 @@ import pytest
 
 from crossneedle.figures.draw import charts
 from crossneedle.figures.results import Results
-from crossneedle.posteriors.bias import Options
 from crossneedle.posteriors.study import write_posteriors
+from crossneedle.posteriors.summaries import Options
 from crossneedle.report.evidence import Evidence
 from crossneedle.report.page import report_html
 from crossneedle.report.reading import Reading

@@ -8,7 +8,7 @@ POSTERIOR_FILES = [f"{RESULTS}/{table}" for table in tables_in("posteriors")]
 rule fit_posteriors:
     input:
         tables=TABLE_FILES,
-        stan=str(WORKFLOW / "stan" / "bias.stan"),
+        stan=sorted(WORKFLOW.glob("stan/*.stan")),
     output:
         POSTERIOR_FILES,
     log:

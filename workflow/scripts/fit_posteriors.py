@@ -3,8 +3,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from crossneedle.core.jobs import reporting
-from crossneedle.posteriors.bias import Options
 from crossneedle.posteriors.study import write_posteriors
+from crossneedle.posteriors.summaries import Options
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

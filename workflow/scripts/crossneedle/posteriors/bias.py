@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,21 +10,12 @@ import polars as pl
 from numpy.typing import NDArray
 
 from crossneedle.posteriors.compile import compiled_model
-from crossneedle.posteriors.sampling import ATTEMPTS, Attempt, Fit, sample
+from crossneedle.posteriors.sampling import Fit, sample
+from crossneedle.posteriors.summaries import Options, Row, diagnostics_of, interval_of
 from crossneedle.tables.schemas import PAIR
-
-Row = dict[str, Any]
 
 PRIOR_SCALES = {"weak": 2.5, "paper": 100.0}
 _TRIALS = pl.col("l1_wins") + pl.col("l2_wins")
-
-
-@dataclass(frozen=True)
-class Options:
-    prior: str
-    seed: int
-    threads: int = 1
-    attempts: Sequence[Attempt] = ATTEMPTS
 
 
 @dataclass(frozen=True)
@@ -44,9 +35,7 @@ def fit_bias(cells: pl.DataFrame, options: Options, *, by_origin: bool) -> tuple
     has_spread = len(used) > len(fitted)
     fit = None
     if len(used):
-        data = stan_data(used, options.prior, has_spread=has_spread)
-        keep = ["b", "s"] if has_spread else ["b"]
-        fit = sample(compiled_model("bias"), data, keep, options.seed, options.threads, options.attempts)
+        fit = _sampled(used, options, has_spread=True) if has_spread else _sampled_apart(used, options)
     columns = iter(fit.draws["b"].T if fit else ())
     estimates = [
         Estimate(row, next(columns) if row["estimate"] == "fitted" else None) for row in groups.to_dicts()
@@ -57,6 +46,21 @@ def fit_bias(cells: pl.DataFrame, options: Options, *, by_origin: bool) -> tuple
     shares_simulated = has_spread and used["simulated"].any()
     rows = [_summary(estimate, fit, has_spread, shares_simulated) for estimate in estimates]
     return rows, _diagnostics(fit, used) if fit else None
+
+
+def _sampled(cells: pl.DataFrame, options: Options, *, has_spread: bool) -> Fit:
+    data = stan_data(cells, options.prior, has_spread=has_spread)
+    keep = ["b", "s"] if has_spread else ["b"]
+    return sample(compiled_model("bias"), data, keep, options.seed, options.threads, options.attempts)
+
+
+def _sampled_apart(cells: pl.DataFrame, options: Options) -> Fit:
+    """With no spread a group's posterior follows from its score, and thousands of pairs have few scores."""
+    scored = cells.with_columns(group=pl.struct("l1_wins", "l2_wins").rank("dense"))
+    fit = _sampled(scored.unique("group").sort("group"), options, has_spread=False)
+    draws = fit.draws["b"][:, scored["group"].to_numpy() - 1]
+    # Shuffled, or two origins with one score would differ by exactly zero.
+    return replace(fit, draws={"b": np.random.default_rng(options.seed).permuted(draws, axis=0, out=draws)})
 
 
 def stan_data(cells: pl.DataFrame, prior: str, *, has_spread: bool) -> dict[str, Any]:
@@ -134,24 +138,17 @@ def _summary(estimate: Estimate, fit: Fit | None, has_spread: bool, shares_simul
     row = estimate.row | {"models": ", ".join(models) or None, "model_count": len(models)}
     if fit is None or estimate.draws is None:
         return row
-    median, low, high = np.quantile(estimate.draws, [0.5, 0.025, 0.975]).round(4).tolist()
-    return row | {
-        "median": median,
-        "ci_low": low,
-        "ci_high": high,
-        "p_positive": round(float(np.mean(estimate.draws > 0)), 4),
-        "spread_identified": has_spread,
-        "simulated": row["simulated"] or shares_simulated,
-        "passed": fit.diagnostics.passed,
-    }
+    return (
+        row
+        | interval_of(estimate.draws)
+        | {
+            "spread_identified": has_spread,
+            "simulated": row["simulated"] or shares_simulated,
+            "passed": fit.diagnostics.passed,
+        }
+    )
 
 
 def _diagnostics(fit: Fit, used: pl.DataFrame) -> Row:
-    return vars(fit.diagnostics) | {
-        "passed": fit.diagnostics.passed,
-        "attempts": fit.attempts,
-        "draws": len(fit.draws["b"]),
-        "cells": len(used),
-        "spread": round(float(np.median(fit.draws["s"])), 4) if "s" in fit.draws else None,
-        "simulated": used["simulated"].any(),
-    }
+    spread = round(float(np.median(fit.draws["s"])), 4) if "s" in fit.draws else None
+    return diagnostics_of(fit, len(used), simulated=used["simulated"].any()) | {"spread": spread}

@@ -7,18 +7,33 @@ import polars as pl
 from tqdm import tqdm
 
 from crossneedle.core.hashing import draw
-from crossneedle.posteriors.bias import Options, Row, fit_bias
+from crossneedle.posteriors.bias import fit_bias
+from crossneedle.posteriors.ranking import BY_MODEL, PAIRS, RANKING, TERMS
+from crossneedle.posteriors.ranking_cells import ranking_cells
+from crossneedle.posteriors.scales import CONTRASTS, DIAGNOSTICS, MARGIN, fit_scales
+from crossneedle.posteriors.summaries import Options, Row
 from crossneedle.tables.schemas import COLUMNS, CONDITION, PAIR, PER_MODEL
 from crossneedle.tables.tsv import from_rows, read_result, write_index, write_result
 
-BIAS, BY_ORIGIN, DIAGNOSTICS = (
-    f"posteriors/{name}.tsv" for name in ("bias", "bias_by_origin", "diagnostics")
-)
+BIAS, BY_ORIGIN = "posteriors/bias.tsv", "posteriors/bias_by_origin.tsv"
+_NO_WINS = "No language won a contrastive pair whose mirror was answered too."
+_WHEN_EMPTY = {
+    **dict.fromkeys((RANKING, BY_MODEL, TERMS), _NO_WINS),
+    PAIRS: "A scale can be contradicted only where the pairs with wins form a ring of languages.",
+    MARGIN: "The study has no margin of a contrastive pair (`margin: true` records them).",
+    CONTRASTS: "Comparing takes a ranking under two prompts, or under two name scripts that differ.",
+}
 
 
 def write_posteriors(results: Path, options: Options) -> None:
     cells = cells_to_fit(read_result(results, "tables/cells.tsv"), read_result(results, "tables/wins.tsv"))
-    tables = fit_study(cells, options)
+    imported = read_result(results, "tables/models.tsv").filter(source="imported")["model"].to_list()
+    by_cluster, margins = (
+        read_result(results, f"tables/{name}.tsv") for name in ("wins_by_cluster", "margins")
+    )
+    papers = fit_study(cells, options)
+    tables = papers | fit_scales(ranking_cells(cells, by_cluster, imported), margins, options)
+    tables[DIAGNOSTICS] = pl.concat([papers[DIAGNOSTICS], tables[DIAGNOSTICS]])
     for table, frame in tables.items():
         write_result(results, table, frame)
     write_index(results, "posteriors", tables, _reasons(cells, tables))
@@ -71,7 +86,7 @@ def fit_study(cells: pl.DataFrame, options: Options) -> dict[str, pl.DataFrame]:
 def _reasons(cells: pl.DataFrame, tables: dict[str, pl.DataFrame]) -> dict[str, str]:
     if cells.is_empty():
         return dict.fromkeys(tables, "The study has no contrastive pairs and no imported wins.")
-    reasons = {}
+    reasons = {table: reason for table, reason in _WHEN_EMPTY.items() if tables[table].is_empty()}
     if tables[DIAGNOSTICS].is_empty():
         reasons[DIAGNOSTICS] = (
             "Nothing was fitted, because no language pair has wins on both sides."

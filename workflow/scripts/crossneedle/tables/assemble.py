@@ -9,8 +9,10 @@ import polars as pl
 from crossneedle.core.errors import UserError
 from crossneedle.tables import binomial, tallies
 from crossneedle.tables.claims import imported_claims, sign_flip_claims
+from crossneedle.tables.contrasts import contrasts
 from crossneedle.tables.count_forms import CELLS, CONTROLS, OUTCOMES, PERCENTS, Form
 from crossneedle.tables.counts import Counts, check_counts, tables_to_write
+from crossneedle.tables.margins import margins
 from crossneedle.tables.pairs import (
     LAYOUT,
     contrastive_pairs,
@@ -27,6 +29,7 @@ _ANSWER_COLUMNS = (
     *LAYOUT,
     *PAIR,
     *("query_id", "origin", "simulated", "prompt_language", "position1", "position2", "status", "outcome"),
+    *("margin", "name_probability"),
 )
 _TOTALS = (*PER_MODEL, *PAIR, "l1_wins", "l2_wins", "pairs", "prompt_languages", "confounded")
 _NO_PAIRS = "no bilingual conflicting haystack"
@@ -41,6 +44,9 @@ _LACKS = {
     "tables/wins_by_category.tsv": (_NO_PAIRS, "categories"),
     "tables/wins_by_position.tsv": (f"{_NO_PAIRS} that was answered with one name", "needle positions"),
     "tables/statuses_by_language.tsv": ("no query", "statuses"),
+    "tables/wins_by_cluster.tsv": (f"{_NO_PAIRS} that was answered beside its mirror", "layouts"),
+    "tables/margins.tsv": ("no margin of a contrastive pair (`margin: true` records them)", "margins"),
+    "tables/contrasts.tsv": ("no pair that was answered under two prompts or two name scripts", "layouts"),
 }
 
 
@@ -96,6 +102,9 @@ def _from_answers(answers: pl.DataFrame, seed: int) -> list[tuple[str, pl.DataFr
         ("tables/wins_by_category.tsv", tallies.wins_by_category(pairs)),
         ("tables/wins_by_position.tsv", tallies.wins_by_position(answers)),
         ("tables/statuses_by_language.tsv", tallies.statuses_by_language(answers)),
+        ("tables/wins_by_cluster.tsv", tallies.wins_by_cluster(pairs)),
+        ("tables/margins.tsv", margins(pairs)),
+        *([] if (changes := contrasts(pairs, seed)) is None else [("tables/contrasts.tsv", changes)]),
         ("tables/cells.tsv", cells),
         ("tables/wins.tsv", binomial.wins(sum_over_prompt_languages(cells))),
         ("tables/win_percent_by_prompt.tsv", binomial.win_percent_by_prompt(cells)),

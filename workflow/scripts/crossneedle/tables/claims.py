@@ -7,7 +7,7 @@ import polars as pl
 
 from crossneedle.core.vocabulary import POOLED
 from crossneedle.tables.binomial import two_sided_p
-from crossneedle.tables.pairs import is_confounded, tally
+from crossneedle.tables.pairs import ANSWERED, NET_WIN, is_balanced, is_confounded, tally
 from crossneedle.tables.schemas import CONDITION, PAIR, PER_MODEL
 from crossneedle.tables.sensitivity import SINGLE_CRITICAL, detectable_by_binomial, detectable_by_sign_flips
 from crossneedle.tables.sign_flip import LEVEL, Floats, sign_flip_test, signed_statistic
@@ -25,11 +25,7 @@ def sign_flip_claims(pairs: pl.DataFrame, seed: int) -> pl.DataFrame:
 
     All rows are one family. Confounded pairs stay in it, so that every p-value means the same.
     """
-    # A layout and its mirror have the same two surnames, in either order.
-    cluster = pl.struct(
-        "category", "replicate", first=pl.min_horizontal("x1", "x2"), second=pl.max_horizontal("x1", "x2")
-    )
-    pairs = pairs.with_columns(cluster=cluster.rank("dense") - 1)
+    pairs = pairs.with_columns(pl.col("cluster").rank("dense") - 1)
     counts = _counts_by_cluster(pairs)
     rows = (
         counts.group_by(ROW)
@@ -84,18 +80,9 @@ def _with_test(rows: pl.DataFrame, method: str, p_adjusted: Floats, detectable: 
 
 
 def _counts_by_cluster(pairs: pl.DataFrame) -> pl.DataFrame:
-    """Wins by row and cluster, for each model and pooled: of all pairs, and of the balanced ones alone.
-
-    Mirror layouts cancel a pull towards the majority language, and a pair's own two prompt languages cancel
-    a pull towards the question's. Overflow depends on language, so it can remove one and leave the other.
-    A pair is balanced when all of these counterparts were answered.
-    """
-    asked_in_own = (pl.col("prompt_language") == pl.col("l1")) | (pl.col("prompt_language") == pl.col("l2"))
-    counterparts = pl.when(asked_in_own).then(pl.col("l1")).otherwise("prompt_language")
-    won = pl.col("outcome").replace_strict({"l1_wins": 1, "l2_wins": -1}, default=0, return_dtype=pl.Int64)
-    balanced = (pl.col("outcome") != "unanswered").all().over(*ROW, "cluster", counterparts)
+    """Wins by row and cluster, for each model and pooled: of all pairs, and of the balanced ones alone."""
     by_model = (
-        pairs.with_columns(won=won * balanced, confounded=is_confounded().over(ROW))
+        pairs.with_columns(won=NET_WIN * is_balanced(ANSWERED), confounded=is_confounded().over(ROW))
         .group_by(*ROW, "cluster")
         .agg(
             *tally("outcome", "l1_wins", "l2_wins", "unanswered"),

@@ -6,18 +6,28 @@ from crossneedle.tables.schemas import PAIR, PAIR_OUTCOMES, PER_MODEL
 
 LAYOUT = ("category", "x1", "x2", "replicate")
 CELL = (*PER_MODEL, "prompt_language", *PAIR)
+# A layout and its mirror have the same two surnames, in either order.
+CLUSTER = pl.format(
+    "{}/{}-{}/{}", "category", pl.min_horizontal("x1", "x2"), pl.max_horizontal("x1", "x2"), "replicate"
+)
+ANSWERED = pl.col("outcome") != "unanswered"
+NET_WIN = pl.col("outcome").replace_strict({"l1_wins": 1, "l2_wins": -1}, default=0, return_dtype=pl.Int64)
+_OF_A_QUERY = ("outcome", "query_id", "margin", "name_probability")
 
 
 def contrastive_pairs(answers: pl.DataFrame) -> pl.DataFrame:
     """One row per contrastive pair and prompt language, with l1 before l2 and one of `PAIR_OUTCOMES`.
 
-    In query `query_id_a`, l1 carries x1. In `query_id_b`, it carries x2.
+    In query `query_id_a`, l1 carries x1. In `query_id_b`, it carries x2. `preference` is half the
+    difference between their margins, in which the surname's own pull cancels.
     """
     queries = answers.filter((pl.col("l1") != pl.col("l2")) & (pl.col("x1") != pl.col("x2"))).select(
         *PER_MODEL,
         "prompt_language",
         *LAYOUT,
         "query_id",
+        "margin",
+        "name_probability",
         outcome=pl.when(pl.col("status") == "ok").then("outcome"),
         in_order=pl.col("l1") < pl.col("l2"),
         l1=pl.min_horizontal(PAIR),
@@ -25,13 +35,17 @@ def contrastive_pairs(answers: pl.DataFrame) -> pl.DataFrame:
     )
 
     def half(rows: pl.Expr, name: str) -> pl.DataFrame:
-        return queries.filter(rows).drop("in_order").rename({"outcome": name, "query_id": f"query_id_{name}"})
+        return (
+            queries.filter(rows)
+            .drop("in_order")
+            .rename({column: f"{column}_{name}" for column in _OF_A_QUERY})
+        )
 
     key = [*CELL, *LAYOUT]
     joined = half(pl.col("in_order"), "a").join(
         half(~pl.col("in_order"), "b"), on=key, how="full", coalesce=True, validate="1:1"
     )
-    a, b = pl.col("a"), pl.col("b")
+    a, b = pl.col("outcome_a"), pl.col("outcome_b")
     outcome = (
         pl.when(a.is_null() | b.is_null())
         .then(pl.lit("unanswered"))
@@ -45,7 +59,27 @@ def contrastive_pairs(answers: pl.DataFrame) -> pl.DataFrame:
         .then(pl.lit("l1_wins"))
         .otherwise(pl.lit("l2_wins"))
     )
-    return joined.select(*key, "query_id_a", "query_id_b", outcome=outcome).sort(key)
+    return joined.select(
+        *key,
+        "query_id_a",
+        "query_id_b",
+        outcome=outcome,
+        cluster=CLUSTER,
+        named_both=((a == "both").cast(float) + (b == "both").cast(float)) / 2,
+        preference=(pl.col("margin_a") - pl.col("margin_b")) / 2,
+        name_probability=(pl.col("name_probability_a") + pl.col("name_probability_b")) / 2,
+    ).sort(key)
+
+
+def is_balanced(answered: pl.Expr) -> pl.Expr:
+    """Whether `answered` holds for a contrastive pair and for all of its counterparts.
+
+    Mirror layouts cancel a pull towards the majority language, and a pair's own two prompt languages cancel
+    a pull towards the question's. Overflow depends on language, so it can remove one and leave the other.
+    """
+    asked_in_own = (pl.col("prompt_language") == pl.col("l1")) | (pl.col("prompt_language") == pl.col("l2"))
+    counterparts = pl.when(asked_in_own).then(pl.col("l1")).otherwise("prompt_language")
+    return answered.all().over(*PER_MODEL, *PAIR, "cluster", counterparts)
 
 
 def tally(column: str, *values: str) -> list[pl.Expr]:

@@ -33,13 +33,13 @@ def signed_statistic(net_wins: Floats) -> Floats:
 def sign_flip_test(net_wins: Floats, seed: int) -> SignFlipTest:
     # The sign of a cluster with no net win anywhere changes nothing.
     unit = _unit_rows(net_wins[:, net_wins.any(axis=0)])
-    patterns = sign_patterns(unit.shape[1], seed)
-    maxima = np.zeros(len(patterns))
-    for start in range(0, len(unit), _ROWS_AT_ONCE):
-        maxima = np.maximum(maxima, np.abs(unit[start : start + _ROWS_AT_ONCE] @ patterns.T).max(axis=0))
-    maxima.sort()
+    maxima = _sorted_maxima(unit, sign_patterns(unit.shape[1], seed))
     as_large = len(maxima) - np.searchsorted(maxima, np.abs(unit.sum(axis=1)) - _ROUNDING)
-    return SignFlipTest(as_large / len(maxima), float(maxima[-1 - int(LEVEL * len(maxima))]) + _ROUNDING)
+    return SignFlipTest(as_large / len(maxima), _critical(maxima))
+
+
+def critical_value(net_wins: Floats, patterns: Floats) -> float:
+    return _critical(_sorted_maxima(_unit_rows(net_wins), patterns))
 
 
 def sign_patterns(clusters: int, seed: int) -> Floats:
@@ -50,6 +50,17 @@ def sign_patterns(clusters: int, seed: int) -> Floats:
     patterns = 1.0 - 2.0 * (np.frombuffer(stream, np.uint8).reshape(SAMPLED_PATTERNS, clusters) & 1)
     patterns[0] = 1.0
     return patterns
+
+
+def _sorted_maxima(unit: Floats, patterns: Floats) -> Floats:
+    maxima = np.zeros(len(patterns))
+    for start in range(0, len(unit), _ROWS_AT_ONCE):
+        maxima = np.maximum(maxima, np.abs(unit[start : start + _ROWS_AT_ONCE] @ patterns.T).max(axis=0))
+    return np.sort(maxima)
+
+
+def _critical(maxima: Floats) -> float:
+    return float(maxima[-1 - int(LEVEL * len(maxima))]) + _ROUNDING
 
 
 def _unit_rows(net_wins: Floats) -> Floats:

@@ -3,7 +3,7 @@
 import polars as pl
 
 from crossneedle.core.vocabulary import STATUSES
-from crossneedle.tables.pairs import tally
+from crossneedle.tables.pairs import ANSWERED, CELL, tally
 from crossneedle.tables.schemas import PAIR, PER_MODEL
 
 _OK = pl.col("status") == "ok"
@@ -33,6 +33,23 @@ def control_retrieval(answers: pl.DataFrame) -> pl.DataFrame:
 def wins_by_category(pairs: pl.DataFrame) -> pl.DataFrame:
     return pairs.group_by(*PER_MODEL, "category", *PAIR).agg(
         *tally("outcome", "l1_wins", "l2_wins"), pairs=pl.len()
+    )
+
+
+def wins_by_cluster(pairs: pl.DataFrame) -> pl.DataFrame:
+    """Without the pairs whose mirror went unanswered, since it would have cancelled the majority language."""
+    language = pl.col("prompt_language")
+    asked_in = (
+        pl.when(language == pl.col("l1"))
+        .then(pl.lit("l1"))
+        .when(language == pl.col("l2"))
+        .then(pl.lit("l2"))
+        .otherwise(pl.lit("other"))
+    )
+    return (
+        pairs.filter(ANSWERED.all().over(*CELL, "cluster"))
+        .group_by(*PER_MODEL, *PAIR, "cluster", asked_in=asked_in)
+        .agg(tally("outcome", "l1_wins", "l2_wins"))
     )
 
 

@@ -1,0 +1,117 @@
+"""Name scripts and prompts compared, on simulated readers."""
+
+import polars as pl
+import pytest
+
+from crossneedle.tables.factors import comparisons
+from support.answers import against, biased, overflowing, queries
+from support.designs import design_of
+from support.readers import SimulatedStudy
+from support.scales import scales_of, tables_of
+
+
+@pytest.fixture(scope="module")
+def both_scripts():
+    keys = {"haystacks": ["bilingual_conflict"], "sizes": [300], "name_scripts": ["latin", "native"]}
+    return SimulatedStudy(design_of(**keys))
+
+
+def contrasts_of(*answers):
+    return tables_of(pl.concat(answers))["tables/contrasts.tsv"]
+
+
+def test_a_dislike_of_cyrillic_names_is_told_from_a_dislike_of_russian(both_scripts):
+    tables = tables_of(
+        pl.concat(
+            [
+                both_scripts.answers("script", name_scripts={"Cyrl": -2.5}, prompt_language=1),
+                both_scripts.answers("language", languages={"rus": -2.5}, prompt_language=1),
+            ]
+        )
+    )
+    claimed = tables["tables/contrasts.tsv"].filter("claimed", pl.col("model") != "pooled")
+    assert claimed.select("model", "measure", "language").rows() == [
+        ("script", "margin", "rus"),
+        ("script", "net_wins", "rus"),
+    ]
+    biases = tables["tables/claims.tsv"].filter("claimed", pl.col("model") != "pooled")
+    assert set(biases.select("model", "name_script").rows()) == {
+        ("script", "native"),
+        ("language", "latin"),
+        ("language", "native"),
+    }
+    changes = scales_of(tables)["contrasts"].filter(pl.col("model") != "pooled")
+    assert len(changes) == 4
+    for row in changes.to_dicts():
+        planted = -2.5 if (row["model"], row["language"]) == ("script", "rus") else 0
+        assert row["ci_low"] < planted < row["ci_high"] < row["ci_low"] + 2
+
+
+def test_no_table_pools_the_two_scripts(both_scripts):
+    answers = both_scripts.answers(name_scripts={"Cyrl": -2.5})
+    together, alone = tables_of(answers), tables_of(answers.filter(name_script="latin"))
+    # These depend on the family of tests, which spans the study.
+    of_the_family = ["p_adjusted", "claimed", "detectable", "rests_on_category"]
+    for name, table in alone.items():
+        if "name_script" in table.columns:
+            dropped = of_the_family if name == "tables/claims.tsv" else []
+            assert together[name].filter(name_script="latin").drop(dropped).equals(table.drop(dropped)), name
+
+
+def test_with_no_effect_a_difference_is_seldom_claimed(both_scripts):
+    reader = {"languages": {"rus": -2}, "shared_noise": 1}
+    found = [contrasts_of(both_scripts.answers(seed=seed, **reader))["claimed"].any() for seed in range(30)]
+    assert sum(found) <= 4
+
+
+def test_a_prompt_that_gets_both_names_is_claimed_for_noticing_and_for_bias():
+    usual = biased(queries(), against("rus", 4), seed=1)
+    noticed = pl.int_range(pl.len()) % 3 > 0
+    warned = usual.with_columns(
+        prompt=pl.lit("warned"), outcome=pl.when(noticed).then(pl.lit("both")).otherwise("outcome")
+    )
+    rows = contrasts_of(usual, warned)
+    both = rows.filter(measure="both").row(0, named=True)
+    assert (both["prompt"], both["baseline"], both["baseline_mean"], both["claimed"]) == (
+        "warned",
+        "name_only",
+        0,
+        True,
+    )
+    assert both["ci_low"] < 2 / 3 < both["ci_high"]
+    russian = rows.filter(measure="net_wins", language="rus").row(0, named=True)
+    assert russian["claimed"]
+    assert russian["baseline_mean"] < russian["mean"] < 0
+
+
+def test_queries_lost_under_one_prompt_are_left_out_of_both():
+    usual = biased(queries(), against("rus", 4), seed=1)
+    warned = overflowing(usual.with_columns(prompt=pl.lit("warned")), pl.col("category") == "ceo")
+    rows = contrasts_of(usual, warned)
+    assert set(rows.select("difference_in_mean", "clusters", "claimed").rows()) == {(0, 9, False)}
+
+
+def test_a_confounded_language_supports_no_claim():
+    asked = queries(languages=("eng", "rus"), prompt_languages=["eng"], replicates=2)
+    native = biased(asked, against("rus", 20), seed=1).with_columns(name_script=pl.lit("native"))
+    row = contrasts_of(biased(asked, against("eng", 20), seed=1), native).filter(measure="net_wins")
+    assert row.select("language", pl.col("p_adjusted") < 0.01, "confounded", "claimed").rows() == [
+        ("rus", True, True, False)
+    ]
+
+
+def test_conditions_are_compared_in_one_factor_at_a_time():
+    conditions = [
+        {"size": size, "prompt": prompt, "name_script": script}
+        for size, prompt, script in [
+            (1, "open", "latin"),
+            (1, "warned", "latin"),
+            (1, "warned", "native"),
+            (2, "warned", "native"),
+        ]
+    ]
+    found = [
+        (each.factor, conditions.index(each.baseline), conditions.index(each.condition))
+        for each in comparisons(conditions)
+    ]
+    assert found == [("name_script", 1, 2), ("prompt", 0, 1)]

@@ -1,0 +1,40 @@
+"""What every fit takes, and how its draws and diagnostics become rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crossneedle.posteriors.sampling import ATTEMPTS, Attempt, Fit
+
+Row = dict[str, Any]
+Draws = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Options:
+    prior: str
+    seed: int
+    threads: int = 1
+    attempts: Sequence[Attempt] = ATTEMPTS
+
+
+def interval_of(draws: Draws) -> Row:
+    median, low, high = np.quantile(draws, [0.5, 0.025, 0.975]).round(4).tolist()
+    return {"median": median, "ci_low": low, "ci_high": high, "p_positive": share_of(draws > 0)}
+
+
+def share_of(holds: NDArray[np.bool_]) -> float:
+    return round(float(np.mean(holds)), 4)
+
+
+def diagnostics_of(fit: Fit, cells: int, *, simulated: bool) -> Row:
+    return vars(fit.diagnostics) | {
+        "passed": fit.diagnostics.passed,
+        "attempts": fit.attempts,
+        "draws": len(next(iter(fit.draws.values()))),
+        "cells": cells,
+        "simulated": simulated,
+    }
