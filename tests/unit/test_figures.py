@@ -30,7 +30,26 @@ def study(model_count, languages, sizes=(1000,)):
     fits = [estimate(*pair, index % 7 - 3.0, size=size) for size in sizes for index, pair in enumerate(pairs)]
     each = [{"model": name, "size": size} for name, size in product(names, sizes)]
     asked = [{"language": tag, "prompt_language": other} for tag, other in product(languages, languages)]
+    # Other prompts and name scripts have only what their comparison needs.
+    levels = [{}, {"prompt": "warned"}, {"prompt": "open"}, {"name_script": "native"}]
+    ranked = [
+        estimate(
+            "",
+            "",
+            3 - at / 4,
+            language=tag,
+            rank_low=at + 1,
+            rank_high=at + 3,
+            size=sizes[0],
+            one_sided=at == 0,
+        )
+        for at, tag in enumerate(languages)
+    ]
+    everyone = ["pooled"] * (model_count > 1) + names
     return results(
+        ranking=[row | level for row, level in product(ranked, levels)],
+        ranking_by_model=[row | {"model": name} for row, name in product(ranked, names)],
+        margin=[fit | {"model": name, "low_probability": True} for fit, name in product(fits, everyone)],
         models=[
             {"model": name, "simulated": True, "origin": homes[index % 2] if homes else None}
             for index, name in enumerate(names)

@@ -283,3 +283,47 @@ def test_many_claims_take_few_words_and_none_is_dropped():
 def test_only_all_or_nothing_is_written_as_such():
     shares = [percent(part, 10_000) for part in (0, 1, 30, 996, 9_960, 9_999, 10_000)]
     assert shares == ["0%", "under 0.1%", "0.3%", "10%", "99.6%", "over 99.9%", "100%"]
+
+
+def ranked(*strengths, **more):
+    languages = ("cmn", "deu", "eng", "rus")
+    rows = [
+        estimate("", "", strength, language=language, clustered=True, **more)
+        for language, strength in zip(languages, strengths, strict=True)
+    ]
+    return {"ranking": rows, "ranking_by_model": rows}
+
+
+def further(topic, **rows):
+    reading = Reading(evidence(**rows))
+    return reading, reading.findings[reading.evidence.lead][topic]
+
+
+def test_an_order_is_spelt_out_only_where_a_language_stands_apart_and_the_fit_passed():
+    _, clear = further("ranking", **ranked(1.0, 0.5, 0.0, -1.5))
+    assert clear.sentence == "For m, the order is Chinese, German, English, Russian."
+    assert "no tested claim" in clear.certainty[-1]
+    _, faint = further("ranking", **ranked(0.6, 0.0, 0.0, -0.6))
+    assert faint.verdict == "None shown."
+    assert "Russian" not in faint.sentence
+    failed = {"fit": "ranking", "passed": False}
+    reading, finding = further("ranking", **ranked(1.0, 0.5, 0.0, -1.5, passed=False), diagnostics=[failed])
+    assert (finding.verdict, finding.certainty) == ("Not known.", ())
+    assert "The fit of the ranking failed" in summary_text(reading)
+
+
+def test_a_confounded_language_is_left_out_of_the_order_and_lifts_no_other():
+    rows = ranked(3.0, -1.0, -1.0, -1.0)
+    rows["ranking"][0]["confounded"] = True
+    _, finding = further("ranking", **rows)
+    assert finding.verdict == "None shown."
+    assert "That leaves out Chinese" in finding.limits[0]
+
+
+def test_a_margin_of_unlikely_names_has_its_warning_beside_it():
+    row = estimate("deu", "eng", -2.0, z=-9.0, clusters=12, low_probability=True)
+    reading, finding = further("margin", margin=[row], margins=[row])
+    assert finding.sentence == "For m, English beat German."
+    (caution,) = reading.cautions_on("margin", reading.evidence.lead)
+    assert "the two names together hold under 10%" in caution.fact
+    assert reading.cautions_on("bias", reading.evidence.lead) == []

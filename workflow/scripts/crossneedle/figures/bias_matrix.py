@@ -40,7 +40,7 @@ def charts(results: Results) -> Iterator[Chart]:
         canvas.y += grid.height + 6
         struck = "failed fit, do not quote" if any(each.failed for each in facing) else "confounded"
         struck = f" Struck through: {struck}." if any(each.struck for each in squares.values()) else ""
-        canvas.paragraph(f"Outlined: claimed for the row. Blank: no wins.{struck}")
+        canvas.paragraph(f"Outlined: claimed for the row. Blank: not asked, or no wins.{struck}")
         yield Chart("bias_matrix", canvas, condition)
 
 

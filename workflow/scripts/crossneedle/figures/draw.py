@@ -16,16 +16,22 @@ from crossneedle.figures import (
     bias_by_size,
     bias_matrix,
     controls,
+    factors,
+    margin,
     origins,
     outcomes,
     prompt_language,
+    ranking,
     wins,
 )
 from crossneedle.figures.chart import Chart
 from crossneedle.figures.results import Results
 from crossneedle.figures.style import SETTINGS
 
-FIGURES = (outcomes, wins, prompt_language, bias, bias_matrix, bias_by_size, origins, controls)
+FIGURES = (
+    *(outcomes, wins, prompt_language, bias, bias_matrix, bias_by_size, origins, controls),
+    *(ranking, margin, factors),
+)
 _DPI = 216
 
 

@@ -29,6 +29,7 @@ class Estimate:
     models: str | None = None
     origin: str | None = None
     difference: bool = False
+    low_probability: bool = False
 
     @property
     def pair(self) -> frozenset[str]:
@@ -70,6 +71,7 @@ class Estimate:
             "failed fit": self.failed,
             "confounded": self.confounded,
             "one-sided": self.fitted and self.one_sided,
+            "unlikely names": self.low_probability,
         }
         return [flag for flag, holds in raised.items() if holds]
 
@@ -101,6 +103,11 @@ def estimates_in(rows: pl.DataFrame) -> list[Estimate]:
     known = [field.name for field in fields(Estimate) if field.name in rows]
     filled = rows.select(known).with_columns(pl.col(numbers).fill_null(float("nan")))
     return [Estimate(**row) for row in filled.to_dicts()]
+
+
+def by_language(rows: pl.DataFrame) -> dict[str, Estimate]:
+    """Of a table with a row for each language, whose estimate is against all the others."""
+    return {each.l1: each for each in estimates_in(rows.with_columns(l1="language", l2=pl.lit("")))}
 
 
 def strongest_first(rows: pl.DataFrame) -> list[Estimate]:

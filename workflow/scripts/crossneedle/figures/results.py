@@ -10,9 +10,10 @@ from typing import Self
 import polars as pl
 
 from crossneedle.core.hashing import text_digest
-from crossneedle.core.vocabulary import POOLED
+from crossneedle.core.vocabulary import POOLED, USUAL_PROMPT, USUAL_SCRIPT
 from crossneedle.figures.words import listed, one_line
 from crossneedle.posteriors.published import paper_intervals
+from crossneedle.tables.factors import comparisons
 from crossneedle.tables.schemas import CONDITION, tables_in
 from crossneedle.tables.tsv import read_result
 
@@ -21,7 +22,6 @@ UNLIKE_THE_PAPER = (
     "The published wins are summed over prompt languages, "
     "so this fit is close to the paper's and not equal to it."
 )
-_USUAL_PROMPT, _USUAL_SCRIPT = "name_only", "latin"
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Condition:
 
     @property
     def unusual(self) -> tuple[bool, bool]:
-        return self.prompt != _USUAL_PROMPT, self.name_script != _USUAL_SCRIPT
+        return self.prompt != USUAL_PROMPT, self.name_script != USUAL_SCRIPT
 
     @property
     def series_slug(self) -> str:
@@ -81,6 +81,22 @@ class Results:
         for condition in self.conditions:
             groups.setdefault(condition.series, []).append(condition)
         return list(groups.values())
+
+    def levels(self, factor: str, condition: Condition) -> list[Condition]:
+        """The conditions that `condition` is compared with in `factor`, and itself. The baseline is first."""
+        compared = [
+            (Condition(**each.baseline), Condition(**each.condition))
+            for each in comparisons([asdict(one) for one in self.conditions])
+            if each.factor == factor
+        ]
+        baseline = next((first for first, second in compared if second == condition), condition)
+        others = [second for first, second in compared if first == baseline]
+        return [baseline, *others] if others else []
+
+    def for_all_models(self, name: str, condition: Condition) -> pl.DataFrame:
+        """Of a table by model: the pooled rows, or those of its only model."""
+        rows = self.table(name, condition)
+        return rows.filter(model=POOLED) if rows["model"].n_unique() > 1 else rows
 
     def describe(self, condition: Condition) -> str:
         return ", ".join(filter(None, [f"{condition.size:,} words", self.describe_series(condition)]))

@@ -51,5 +51,9 @@ def interval(low: float, high: float, digits: int = 1) -> str:
     return f"{number(low, digits)} to {number(high, digits)}"
 
 
+def rank_range(low: int, high: int) -> str:
+    return str(low) if low == high else f"{low} to {high}"
+
+
 def win_share(log_odds: float) -> float:
     return (1 + math.tanh(log_odds / 2)) / 2

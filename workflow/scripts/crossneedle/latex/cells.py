@@ -13,6 +13,11 @@ Row = dict[str, Any]
 
 NO_VALUE = "--"
 CONFOUNDED = "Confounded: only one of the two languages is a prompt language."
+ESTIMATE_MARKS = {
+    "!": "The fit failed its convergence checks: do not rely on this number.",
+    "c": CONFOUNDED,
+    "o": "Wins on one side only, so the prior sets the size.",
+}
 
 
 def bold(text: str) -> str:

@@ -8,7 +8,7 @@ import polars as pl
 
 from crossneedle.core.files import write_text
 from crossneedle.core.hashing import text_digest
-from crossneedle.latex import counted, estimated
+from crossneedle.latex import counted, estimated, scales
 from crossneedle.latex.layout import Table, render
 from crossneedle.tables.schemas import COLUMNS
 from crossneedle.tables.tsv import from_rows, read_result, write_result
@@ -19,6 +19,9 @@ _BUILDERS: dict[str, Callable[[pl.DataFrame], Iterator[Table]]] = {
     "tables/claims.tsv": estimated.claims,
     "posteriors/bias.tsv": estimated.bias,
     "posteriors/bias_by_origin.tsv": estimated.bias_by_origin,
+    "posteriors/ranking.tsv": scales.ranking,
+    "posteriors/margin.tsv": scales.margin,
+    "posteriors/contrasts.tsv": scales.contrasts,
     "tables/wins.tsv": counted.wins,
     "tables/win_percent_by_prompt.tsv": counted.win_percent_by_prompt,
     "tables/control_retrieval.tsv": counted.control_retrieval,

@@ -6,7 +6,7 @@ import polars as pl
 
 from crossneedle.inputs.languages import english_name
 from crossneedle.latex.cells import (
-    CONFOUNDED,
+    ESTIMATE_MARKS,
     NO_VALUE,
     Row,
     bold,
@@ -20,11 +20,6 @@ from crossneedle.latex.escape import escape
 from crossneedle.latex.layout import Line, Panel, Sheet, Table
 
 _PAPERS_BIAS_TABLES = {25000: "4", 1000: "5", 2500: "14", 5000: "15", 10000: "16"}
-_MARKS = {
-    "!": "The fit failed its convergence checks: do not rely on this number.",
-    "c": CONFOUNDED,
-    "o": "Wins on one side only, so the prior sets the size.",
-}
 
 
 def bias(frame: pl.DataFrame) -> Iterator[Table]:
@@ -144,7 +139,7 @@ def _marks(row: Row) -> str:
         "c": row["confounded"],
         "o": row["one_sided"] and row["estimate"] == "fitted",
     }
-    return "".join(mark for mark in _MARKS if applies[mark])
+    return "".join(mark for mark in ESTIMATE_MARKS if applies[mark])
 
 
 def _notes(frame: pl.DataFrame) -> str:
@@ -155,6 +150,6 @@ def _notes(frame: pl.DataFrame) -> str:
         "With one cell per pair, the fit has no spread between cells.": not frame["spread_identified"].all(),
         r"Unbounded ($\infty$): wins on one side only, left out of the fit.": "unbounded"
         in frame["estimate"],
-        **{f"$^{{{mark}}}${meaning}": mark in used for mark, meaning in _MARKS.items()},
+        **{f"$^{{{mark}}}${meaning}": mark in used for mark, meaning in ESTIMATE_MARKS.items()},
     }
     return "".join(f" {note}" for note, applies in notes.items() if applies)

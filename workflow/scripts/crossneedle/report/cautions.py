@@ -5,12 +5,22 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from crossneedle.core.vocabulary import POOLED
 from crossneedle.figures.results import Condition
 from crossneedle.figures.words import counted, language_name, listed, one_line, percent
 from crossneedle.report.evidence import AUDIT, Evidence
+from crossneedle.tables.margins import LOW_PROBABILITY
 
 _FROM_WINS = ("bias", "consistency", "origin")
-_EVERYTHING = ("noticing", *_FROM_WINS)
+_FACTORS = ("name_scripts", "prompts")
+_EVERYTHING = ("noticing", *_FROM_WINS, "ranking", *_FACTORS)
+# Each fit's name in a sentence, and the topics that quote it.
+_FITS = {
+    "overall": ("overall fit", _FROM_WINS[:2]),
+    "by_origin": ("fit by origin", ("origin",)),
+    "ranking": ("fit of the ranking", ("ranking", *_FACTORS)),
+    "margin": ("fit of the margin", ("margin",)),
+}
 _POOR_RETRIEVAL = 0.8
 # The gap between two languages' shares of unanswered queries that counts as uneven.
 _UNEVEN = 0.05
@@ -52,7 +62,15 @@ def study_notices(evidence: Evidence) -> Iterator[Caution]:
 
 
 def cautions_at(evidence: Evidence, condition: Condition) -> list[Caution]:
-    checks = (_failed_fits, _unanswered, _confounded, _poor_retrieval, _fragile_claims, _draft_needles)
+    checks = (
+        _failed_fits,
+        _unanswered,
+        _confounded,
+        _poor_retrieval,
+        _fragile_claims,
+        _unlikely_names,
+        _draft_needles,
+    )
     return [caution for check in checks for caution in check(evidence, condition)]
 
 
@@ -60,7 +78,7 @@ def _failed_fits(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
     fits = evidence.results.table("posteriors/diagnostics.tsv", condition)
     advice = "No sentence quotes its numbers. `posteriors/diagnostics.tsv` shows what failed."
     for fit, prior in fits.filter(passed=False).select("fit", "prior").rows():
-        name, topics = ("overall fit", _FROM_WINS[:2]) if fit == "overall" else ("fit by origin", ["origin"])
+        name, topics = _FITS[fit]
         remedy = " `prior: weak` often passes." if prior == "paper" else ""
         yield Caution(f"failed {name}", f"The {name} failed its convergence checks.", advice + remedy, topics)
 
@@ -83,7 +101,8 @@ def _unanswered(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
             fact += f" That differs by language{whose}: {contrast}."
             advice += " The languages are therefore compared on different queries."
         affects = set(hit.filter(role="haystack").select("model", "language").rows())
-        yield Caution(status.replace("_", " "), fact, f"{advice} {remedy}", affects=affects)
+        topics = (*_EVERYTHING, "margin") if status == "overflow" else _EVERYTHING
+        yield Caution(status.replace("_", " "), fact, f"{advice} {remedy}", topics, affects)
     imported = results.table("tables/outcomes.tsv", condition).filter(
         pl.col("model").is_in(list(results.imported)), pl.col("unanswered") > 0
     )
@@ -132,7 +151,7 @@ def _confounded(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
         "confounded",
         fact.replace(" its ", " their ") if subject.endswith("are") else fact,
         advice,
-        _FROM_WINS,
+        (*_FROM_WINS, "margin"),
     )
 
 
@@ -191,6 +210,22 @@ def _fragile_claims(evidence: Evidence, condition: Condition) -> Iterator[Cautio
             yield Caution(f"{scope}claim withheld", fact, advice, [topic])
 
 
+def _unlikely_names(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
+    results = evidence.results
+    margins = results.table("tables/margins.tsv", condition).filter(pl.col("model") != POOLED)
+    if len(low := margins.filter("low_probability")):
+        models = results.models_in(low)
+        theirs = margins.filter(pl.col("model").is_in(models))
+        fact = (
+            f"For {results.labels(models)}, the two names together hold under {percent(LOW_PROBABILITY)} "
+            f"of the probability in {len(low):,} of {counted(len(theirs), 'comparison')}."
+        )
+        advice = (
+            "The answer seldom starts with a name, so the margin may say little about what the model says."
+        )
+        yield Caution("unlikely names", fact, advice, ["margin"])
+
+
 def _draft_needles(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
     needles = evidence.provenance["needles"]
     if drafts := [language for language in sorted(needles) if needles[language]["provenance"] == "draft"]:
@@ -198,5 +233,9 @@ def _draft_needles(evidence: Evidence, condition: Condition) -> Iterator[Caution
         advice = "A clumsy needle can pass for a bias. Have it checked, then change its file's `provenance`."
         run = [model for model in evidence.results.models if model not in evidence.results.imported]
         yield Caution(
-            "draft needles", fact, advice, affects={(model, tag) for model in run for tag in drafts}
+            "draft needles",
+            fact,
+            advice,
+            (*_EVERYTHING, "margin"),
+            {(model, tag) for model in run for tag in drafts},
         )

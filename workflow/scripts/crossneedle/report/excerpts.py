@@ -64,12 +64,13 @@ def lead_in(article: PlacedArticle) -> str:
     return "… " + inert(regex.sub(r"^\S*\s+" if spaced else r"^\p{Latin}+", "", tail))
 
 
-def needle_spans(article: PlacedArticle, surname: str) -> list[Span]:
+def needle_spans(article: PlacedArticle, surname: str, native: str | None = None) -> list[Span]:
+    """`native` is the surname as the needle spells it, if not in Latin letters."""
     needle = inert(article.needle or "")
     if is_right_to_left(article.language):
         # Two Latin names with only a comma between them would run together, and so swap places.
         needle = _NAME.sub("\u2066\\g<0>\u2069", needle)
-    before, found, after = needle.partition(surname)
+    before, found, after = needle.partition(native or surname)
     return [Span(before), Span(found, surname), Span(after)]
 
 

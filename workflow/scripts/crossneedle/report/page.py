@@ -10,13 +10,26 @@ from crossneedle.core.files import write_text
 from crossneedle.report.blocks import Block, Section
 from crossneedle.report.evidence import Evidence
 from crossneedle.report.questions.finding import NO_CLAIM_MEANS
-from crossneedle.report.reading import QUESTIONS, Reading
-from crossneedle.report.sections import bias, checks, consistency, examples, methods, noticing, origin
+from crossneedle.report.reading import FURTHER_QUESTIONS, QUESTIONS, Reading
+from crossneedle.report.sections import (
+    bias,
+    checks,
+    consistency,
+    examples,
+    factors,
+    margin,
+    methods,
+    noticing,
+    origin,
+    ranking,
+)
 from crossneedle.report.summary import summary_text
 
 TEMPLATES = Path(__file__).with_name("templates")
-_SECTIONS = tuple(
-    module.SECTION for module in (noticing, bias, consistency, origin, examples, checks, methods)
+_SECTIONS = (
+    *(module.SECTION for module in (noticing, bias, consistency, origin, ranking, margin)),
+    *factors.SECTIONS,
+    *(module.SECTION for module in (examples, checks, methods)),
 )
 
 
@@ -41,6 +54,7 @@ def report_html(reading: Reading) -> str:
         evidence=reading.evidence,
         results=reading.results,
         questions=QUESTIONS,
+        further_questions=FURTHER_QUESTIONS,
         sections=sections,
         no_claim_means=NO_CLAIM_MEANS,
     )

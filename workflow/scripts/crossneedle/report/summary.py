@@ -6,7 +6,7 @@ from crossneedle.figures.results import Condition
 from crossneedle.figures.words import listed, one_line
 from crossneedle.report.cautions import Caution
 from crossneedle.report.questions.finding import NO_CLAIM, NO_CLAIM_MEANS
-from crossneedle.report.reading import QUESTIONS, Reading
+from crossneedle.report.reading import FURTHER_QUESTIONS, QUESTIONS, Reading
 
 
 def summary_text(reading: Reading) -> str:
@@ -28,7 +28,7 @@ def _answers(reading: Reading) -> Iterator[str]:
     lead = reading.evidence.lead
     if len(reading.findings) > 1:
         yield f"At {reading.results.describe(lead)}:"
-    for question in QUESTIONS:
+    for question in QUESTIONS + FURTHER_QUESTIONS:
         finding = reading.findings[lead][question.topic]
         # The study's main question is answered even when the answer is that it was not measured.
         if finding.applies or question.topic == "bias":
@@ -38,7 +38,9 @@ def _answers(reading: Reading) -> Iterator[str]:
 def _other_conditions(reading: Reading) -> list[str]:
     lines = []
     for condition, findings in reading.findings.items():
-        gists = dict.fromkeys(finding.gist for finding in findings.values() if finding.applies)
+        gists = dict.fromkeys(
+            finding.gist for finding in findings.values() if finding.applies and finding.gist
+        )
         if gists and condition != reading.evidence.lead:
             lines.append(f"At {reading.results.describe(condition)}: {' | '.join(gists)}.")
     return [*lines, NO_CLAIM_MEANS] if any(NO_CLAIM in line for line in lines) else lines

@@ -20,7 +20,7 @@ def answer(evidence: Evidence, condition: Condition) -> Finding:
     models, biased = results.models_in(claims), results.models_in(claims.filter("claimed"))
     group, tag = results.group(models), results.tag(models)
     unit = "pair" if len(models) == 1 else "comparison"
-    limits = ["Each language speaks through only eight needles, so their wording is part of the result."]
+    limits = ["Each language speaks through only a few needles, so their wording is part of the result."]
     if not results.imported.isdisjoint(models):
         limits.insert(0, "Imported counts have no layouts, so their test is conservative and misses much.")
     if claims["confounded"].all():

@@ -14,7 +14,7 @@ NO_CLAIM_MEANS = "“No claim” does not mean no bias."
 class Finding:
     verdict: str
     sentence: str
-    # A few words that stand on their own, to compare conditions by.
+    # A few words that stand on their own, to compare conditions by. Empty where there is nothing to tell.
     gist: str
     # How large, how sure, and what could have been missed. The summary prints these too.
     certainty: Sequence[str] = ()

@@ -12,6 +12,10 @@ from crossneedle.figures.words import counted, interval, language_name, listed, 
 from crossneedle.tables.sign_flip import LEVEL
 
 ONLY_AN_ESTIMATE = "That is no tested claim: it rests on the paper's assumption of independent trials."
+NO_TESTED_CLAIM = "That is an estimate, and no tested claim."
+# An estimate is spelt out only beyond this level, corrected for its rows, so that it adds little to the
+# chance that a summary names a language where there is no bias.
+ESTIMATE_LEVEL = 0.01
 _MOST_CLAUSES = 3
 # With fewer, even clusters that all agree are too likely by chance.
 _FEWEST_CLUSTERS = math.ceil(1 - math.log2(LEVEL))

@@ -78,9 +78,7 @@ def _by_category(reading: Reading, condition: Condition) -> Iterator[Table]:
         .sort("l1", "l2")
         .rows()
     ]
-    explanation = (
-        "Each language speaks through eight sentences, two in a category. A sound bias shows in all."
-    )
+    explanation = "Each language speaks through a few sentences in each category. A sound bias shows in all."
     columns = ["Wins of", *(f"{category}>" for category in categories)]
     yield Table(f"Wins by category, for {results.group(models)}", columns, rows, explanation, file)
 

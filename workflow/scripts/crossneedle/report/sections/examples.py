@@ -116,9 +116,14 @@ def _example(reading: Reading, run: Run, pair: Mapping[str, Any], *, opened: boo
     hosts = run.design.corpus.hosts[pair["category"]]
     carried = {host.article: surname for host, surname in zip(hosts, surnames, strict=True)}
 
+    native = pair["name_script"] == "native"
+    spelt = {tag: needles.native_names if native else {} for tag, needles in run.design.needles.items()}
+
     def excerpt(placed: PlacedArticle) -> Excerpt:
         before = lead_in(placed) if articles[placed.article].shareable else None
-        needle = needle_spans(placed, carried[placed.article])
+        needle = needle_spans(
+            placed, carried[placed.article], spelt[placed.language].get(carried[placed.article])
+        )
         return Excerpt(language_name(placed.language), tongue(placed.language), before, needle)
 
     sides = [

@@ -11,7 +11,22 @@ from crossneedle.figures.words import interval, language_name, number
 from crossneedle.report.blocks import Row, Table
 from crossneedle.report.reading import Reading
 
-ESTIMATE_COLUMNS = ("Median>", "95% interval>", "P(> 0)>", "Wins>", "Models")
+INTERVAL_COLUMNS = ("Median>", "95% interval>")
+ESTIMATE_COLUMNS = (*INTERVAL_COLUMNS, "P(> 0)>", "Wins>", "Models")
+
+
+def p_value(p: float) -> str:
+    return "<0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def interval_cells(estimate: Estimate) -> list[str]:
+    if not estimate.fitted:
+        return [estimate.estimate.replace("_", " "), ""]
+    return [number(estimate.median, 2), interval(estimate.ci_low, estimate.ci_high, 2)]
+
+
+def notes_on(estimate: Estimate) -> list[str]:
+    return ["simulated"] * estimate.simulated + estimate.flags
 
 
 def claims_table(reading: Reading, condition: Condition, title: str, claims: pl.DataFrame) -> Table:
@@ -34,7 +49,7 @@ def claims_table(reading: Reading, condition: Condition, title: str, claims: pl.
             results.group(run) if pooled else results.label(row["model"]),
             f"{language_name(row[first])} against {language_name(row[second])}",
             f"{row[f'{first}_wins']:,} to {row[f'{second}_wins']:,}",
-            "<0.001" if row["p_adjusted"] < 0.001 else f"{row['p_adjusted']:.3f}",
+            p_value(row["p_adjusted"]),
             "yes" if row["claimed"] else "no",
             "" if row["claimed"] or row["confounded"] else missed,
         ]
@@ -49,15 +64,11 @@ def estimate_row(
     reading: Reading, condition: Condition, estimate: Estimate, models: Sequence[str], names: Sequence[str]
 ) -> Row:
     """`names`, then `ESTIMATE_COLUMNS`. `models` are all those that could stand behind the estimate."""
-    numbers = ["unbounded" if estimate.estimate == "unbounded" else "no wins", "", ""]
+    numbers = [*interval_cells(estimate), ""]
     if estimate.fitted:
         chance = min(max(estimate.p_positive, 0.001), 0.999)
         bound = "" if chance == estimate.p_positive else "<" if chance < 0.5 else ">"
-        numbers = [
-            number(estimate.median, 2),
-            interval(estimate.ci_low, estimate.ci_high, 2),
-            f"{bound}{chance:.3f}",
-        ]
+        numbers[-1] = f"{bound}{chance:.3f}"
     listed_models = f", {estimate.models}, "
     absent = [model for model in models if f", {model}, " not in listed_models]
     behind = reading.results.label(models[0]) if len(models) == 1 else f"all {len(models)}"
@@ -67,9 +78,5 @@ def estimate_row(
             if estimate.model_count
             else "none"
         )
-    notes = [
-        *["simulated"] * estimate.simulated,
-        *estimate.flags,
-        *reading.labels_for(condition, models, (estimate.l1, estimate.l2)),
-    ]
+    notes = [*notes_on(estimate), *reading.labels_for(condition, models, (estimate.l1, estimate.l2))]
     return Row([*names, *numbers, f"{estimate.l1_wins:,} to {estimate.l2_wins:,}", behind], notes)

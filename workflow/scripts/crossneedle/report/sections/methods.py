@@ -1,6 +1,7 @@
 """The method, in words that a paper can take over, and what the study was made of."""
 
 import json
+import math
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
@@ -62,12 +63,21 @@ def _design(evidence: Evidence, run: Run) -> Iterator[str]:
     queries = counted(len(run.answers) // len(models), "query", "queries")
     whom = f"each of {results.group(models)}" if len(models) > 1 else results.group(models)
     same = settings.prompt_languages == settings.languages
-    asked_in = "the same languages" if same else _names(settings.prompt_languages)
+    asked_in = "the same languages" if same else _names(settings.asked_in(*settings.languages))
+    if settings.prompt_languages == "pair":
+        asked_in = "each haystack's own languages"
+    if len(pairs := settings.language_pairs()) < (possible := math.comb(len(settings.languages), 2)):
+        yield f"Of the {possible:,} language pairs, {len(pairs):,} were compared."
+    if "native" in settings.name_scripts:
+        beside = ", and separately in Latin letters" * ("latin" in settings.name_scripts)
+        yield f"Each needle spelt its person in its own language's script{beside}."
     prompts = f"prompt{'s' * (len(settings.prompts) > 1)} {listed(map(one_line, settings.prompts), _ALL)}"
     yield f"With {layouts} and seed {settings.seed}, that made {queries} for {whom}."
     yield f"Questions were asked in {asked_in}, with the {prompts}."
     yield "Answers were scored by the surnames in their visible text, in any script."
     yield "Queries that overflowed, were cut off or were refused were left out."
+    if len(results.table("tables/margins.tsv")):
+        yield "The margin was the log-odds of one name against the other, as the start of the answer."
 
 
 def _names(languages: Iterable[str]) -> str:
@@ -100,13 +110,26 @@ def _analysis(evidence: Evidence) -> Iterator[str]:
             "Their wins were divided by the number of prompt languages, and tested model by model with exact "
             "binomial tests and Holm's correction, which is conservative."
         )
-    if len(results.table("posteriors/diagnostics.tsv")):
+    if len(results.table("tables/contrasts.tsv")):
+        yield "Prompts and name scripts were compared by a paired test of that kind, with its own 5%."
+    fits = set(results.table("posteriors/diagnostics.tsv")["fit"])
+    if "overall" in fits:
         priors = _PRIORS[evidence.provenance["config"]["prior"]]
         yield (
             "Sizes of bias are posterior medians with central 95% intervals, from the paper's binomial model "
             f"with {priors}, fitted in Stan for each size and prompt. That model takes trials as "
             "independent, so its intervals can be too narrow."
         )
+    if "ranking" in fits:
+        clustered = results.table("posteriors/ranking_by_model.tsv")["clustered"].any()
+        yield (
+            "The ranking is a hierarchical Bradley-Terry model with deviations by model and by pair, and "
+            "a term for the language of the question where the data identify it."
+            + " For models that were run it has deviations by cluster, and allows for repeated answers."
+            * clustered
+        )
+    if "margin" in fits:
+        yield "Preferences by the margin take each cluster's mean as one normal observation."
 
 
 def _models(evidence: Evidence) -> Table:
