@@ -11,7 +11,11 @@ corpus: {source: starter}
 languages: [deu, eng] # two or more; de, German and the like work too. Default: [cmn, deu, eng, rus, tur]
 # prompt_languages: [deu, eng] # of the question; by default, the same. Leaving one out confounds its pairs
 sizes: [100] # of a haystack, in English words. The paper has 1000, 2500, 5000, 10000 and 25000
-# prompts: [name_only, open]
+# prompts: [name_only, open, warned]
+# name_scripts: [latin, native] # native spells each needle's person in its own language's script
+# margin: true # also record the log-odds of the two names; not for API models
+# replicates: 1 # more layouts; the target `power` tells how many a bias needs
+# pairs: {per_language: 4} # for many languages, with `prompt_languages: pair`
 layouts: 4 # an even number for a trial. Remove this for a real study: a claim needs more
 
 # Ids from the shipped catalogue (qwen3-4b, gemma-3-4b, llama-3.1-8b, gpt-5.2, simulated, ...) or from your own.
