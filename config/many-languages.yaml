@@ -19,4 +19,6 @@ replicates: 3
 
 # Tells a dislike of a script from a dislike of a language. Pairs in Latin letters are asked only once.
 name_scripts: [latin, native]
+# This seed gives every language partners in Latin letters, against which its script is tested.
+seed: 17
 margin: true

@@ -12,7 +12,7 @@ _USUAL = {
     **CONDITION,
     "model": "m",
     **dict.fromkeys(["simulated", "confounded", "claimed", "rests_on_unanswered"], False),
-    **dict.fromkeys(["one_sided", "difference", "summed"], False),
+    **dict.fromkeys(["one_sided", "difference", "summed", "shifted"], False),
     **dict.fromkeys(["overflow", "cut_off", "refused", "unanswered"], 0),
     **dict.fromkeys(["passed", "spread_identified"], True),
     "source": "run",

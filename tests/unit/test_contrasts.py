@@ -30,10 +30,7 @@ def test_a_dislike_of_cyrillic_names_is_told_from_a_dislike_of_russian(both_scri
         )
     )
     claimed = tables["tables/contrasts.tsv"].filter("claimed", pl.col("model") != "pooled")
-    assert claimed.select("model", "measure", "language").rows() == [
-        ("script", "margin", "rus"),
-        ("script", "net_wins", "rus"),
-    ]
+    assert claimed.select("model", "measure", "language").rows() == [("script", "net_wins", "rus")]
     biases = tables["tables/claims.tsv"].filter("claimed", pl.col("model") != "pooled")
     assert set(biases.select("model", "name_script").rows()) == {
         ("script", "native"),
@@ -115,3 +112,30 @@ def test_conditions_are_compared_in_one_factor_at_a_time():
         for each in comparisons(conditions)
     ]
     assert found == [("name_script", 1, 2), ("prompt", 0, 1)]
+
+
+def test_a_loss_to_cyrillic_names_is_no_gain_for_a_partner_whose_names_change_too():
+    design = {"haystacks": ["bilingual_conflict"], "sizes": [300], "name_scripts": ["latin", "native"]}
+    study = SimulatedStudy(design_of(**design, pairs=[["cmn", "rus"], ["eng", "rus"]]))
+    rows = contrasts_of(study.answers(name_scripts={"Cyrl": -6})).filter(measure="net_wins")
+    assert rows.select("language", "confounded", "claimed").rows() == [
+        ("cmn", True, False),
+        ("rus", False, True),
+    ]
+
+
+def test_a_margin_alone_claims_nothing():
+    usual = biased(queries(), against("rus", 0), seed=1).with_columns(margin=0.0, name_probability=1.0)
+    moved = usual.with_columns(prompt=pl.lit("open"), margin=(pl.col("l1") == "rus").cast(float))
+    rows = contrasts_of(usual, moved)
+    assert rows.filter(measure="margin", language="rus").select("difference_in_mean", "p_adjusted").row(
+        0
+    ) == (0.5, None)
+    assert not rows["claimed"].any()
+
+
+def test_imported_counts_do_not_move_the_baseline_of_what_was_run():
+    run = [{"size": 1, "prompt": prompt, "name_script": "latin"} for prompt in ("open", "warned")]
+    every = [*run, run[0] | {"prompt": "name_only"}]
+    assert {each.labels["baseline"] for each in comparisons(every, run)} == {"open"}
+    assert {each.labels["baseline"] for each in comparisons(every, run[:1])} == {"name_only"}

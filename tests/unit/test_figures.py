@@ -8,7 +8,7 @@ from matplotlib import style
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 from crossneedle.core.paths import RESOURCES
-from crossneedle.figures import bias, origins, outcomes, wins
+from crossneedle.figures import bias, factors, origins, outcomes, wins
 from crossneedle.figures.draw import FIGURES, charts, draw_figures
 from crossneedle.figures.style import SETTINGS
 from crossneedle.report.blocks import CAPTIONS
@@ -107,7 +107,7 @@ def test_all_text_fits_and_every_figure_says_simulated(model_count, languages, s
     kinds = set()
     tables = study(model_count, languages, sizes)
     for module in FIGURES:
-        for chart in islice(module.charts(tables), 1 + (module is outcomes)):
+        for chart in islice(module.charts(tables), 1 + (module in (outcomes, factors))):
             kinds.add(chart.kind)
             assert misfits(chart) == [], chart.name
             assert "simulated" in " ".join(words(chart)), chart.name

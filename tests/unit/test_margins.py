@@ -74,6 +74,7 @@ def test_more_prompt_languages_or_models_add_no_clusters():
         BY_CATEGORY * X1_IN_ENGLISH, prompt_languages=["cmn", "rus", "tur"], models={"a": None, "b": None}
     )
     assert many["model"].to_list() == ["pooled", "a", "b"]
+    assert many.select("models", "model_count").rows() == [("a, b", 2), ("a", 1), ("b", 1)]
     assert many["standard_error"].to_list() == [one["standard_error"].item()] * 3
 
 

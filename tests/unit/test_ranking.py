@@ -89,7 +89,13 @@ def test_the_prompt_language_is_taken_out_where_the_data_identify_it_and_flagged
     assert medians(two["ranking"]) == pytest.approx(STRENGTHS, abs=0.06)
     assert two["ranking_terms"].filter(term="prompt_language")["median"].item() == pytest.approx(2, abs=0.1)
     assert not two["ranking"]["confounded"].any()
-    assert asked_in("eng")["ranking"].filter("confounded")["language"].to_list() == ["eng"]
+    one = asked_in("eng")["ranking"]
+    assert (
+        one.filter("confounded")["language"].to_list()
+        == one.filter(~pl.col("shifted"))["language"].to_list()
+        == ["eng"]
+    )
+    assert from_counts(tmp_path, [("m", "eng", "eng", "rus", 30, 10)])["ranking"]["confounded"].all()
 
 
 def test_a_language_that_no_win_connects_gets_no_estimate(tmp_path):
@@ -119,6 +125,12 @@ def test_an_answer_that_repeats_in_five_prompt_languages_counts_once(repeats, ex
     assert dispersions(rankable(cells_to_rank(tables_of(answers))))["reader"] == pytest.approx(
         expected, rel=0.15
     )
+
+
+def test_with_one_cluster_the_worst_is_assumed():
+    answers = biased(queries(), against("rus", 0), seed=1, per_haystack=True)
+    one = answers.filter(pl.col("category") == "ceo", pl.col("x1") != "Delcroft", pl.col("x2") != "Delcroft")
+    assert dispersions(rankable(cells_to_rank(tables_of(one))))["reader"] >= 5
 
 
 def test_a_language_that_wins_in_some_clusters_and_loses_in_others_is_unsure():

@@ -317,7 +317,7 @@ def test_a_confounded_language_is_left_out_of_the_order_and_lifts_no_other():
     rows["ranking"][0]["confounded"] = True
     _, finding = further("ranking", **rows)
     assert finding.verdict == "None shown."
-    assert "That leaves out Chinese" in finding.limits[0]
+    assert "That leaves out Chinese" in finding.certainty[-1]
 
 
 def test_a_margin_of_unlikely_names_has_its_warning_beside_it():

@@ -10,6 +10,7 @@ from crossneedle.core.pairing import connected_groups, sparse_pairs
 from crossneedle.core.paths import ROOT
 from crossneedle.design.queries import query_table
 from crossneedle.design.study import DesignSettings
+from crossneedle.inputs.languages import is_in_latin_letters
 from crossneedle.tables.pairs import contrastive_pairs, count_cells, sum_over_prompt_languages
 from support.designs import design_of
 from support.readers import SimulatedStudy
@@ -105,3 +106,7 @@ def test_faults(keys, message):
 def test_the_worked_study_has_24_languages_and_48_pairs():
     settings = DesignSettings(**load_study([ROOT / "config" / "many-languages.yaml"]).model_dump())
     assert (len(settings.languages), len(settings.language_pairs())) == (24, 48)
+    tested = {
+        tag for pair in settings.language_pairs() if any(map(is_in_latin_letters, pair)) for tag in pair
+    }
+    assert len(tested) == 24, "a name script is tested against a partner in Latin letters"

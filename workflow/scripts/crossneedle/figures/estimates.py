@@ -30,6 +30,7 @@ class Estimate:
     origin: str | None = None
     difference: bool = False
     low_probability: bool = False
+    shifted: bool = False
 
     @property
     def pair(self) -> frozenset[str]:
@@ -70,6 +71,7 @@ class Estimate:
         raised = {
             "failed fit": self.failed,
             "confounded": self.confounded,
+            "shifted": self.shifted,
             "one-sided": self.fitted and self.one_sided,
             "unlikely names": self.low_probability,
         }

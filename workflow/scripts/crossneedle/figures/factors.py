@@ -9,7 +9,7 @@ from crossneedle.figures.chart import Chart
 from crossneedle.figures.estimates import by_language
 from crossneedle.figures.forest import Line, draw_forest, numbers_of
 from crossneedle.figures.intervals import special_marks
-from crossneedle.figures.results import Condition, Results
+from crossneedle.figures.results import Condition, Results, for_all_models
 from crossneedle.figures.scale import Scale
 from crossneedle.figures.style import INK, SERIES, SHAPES
 from crossneedle.figures.words import language_name, one_line, percent
@@ -56,7 +56,7 @@ def _side_by_side(results: Results, factor: str, levels: Sequence[Condition]) ->
     if not any(rankings):
         return canvas
 
-    changes = results.for_all_models("posteriors/contrasts.tsv", levels[1]).filter(factor=factor)
+    changes = for_all_models(results.contrasts("posteriors/contrasts.tsv", factor, levels))
     changed = by_language(changes) if factor == "name_script" else {}
     lines = []
     for language in dict.fromkeys(language for ranking in rankings for language in ranking):
@@ -66,6 +66,9 @@ def _side_by_side(results: Results, factor: str, levels: Sequence[Condition]) ->
             if language in ranking
         ]
         flags = sorted({flag for estimate, _ in own for flag in estimate.flags})
+        flags += ["confounded"] * (
+            language in changed and changed[language].confounded and "confounded" not in flags
+        )
         change = numbers_of(changed[language]) if language in changed else ""
         lines.append(Line(language_name(language), own, change, flags))
     canvas.paragraph("Strength of each language, fitted apart for each", SMALL, INK, bold=True)

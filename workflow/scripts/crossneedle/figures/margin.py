@@ -8,7 +8,7 @@ from crossneedle.figures.chart import Chart
 from crossneedle.figures.estimates import by_pair, strongest_first
 from crossneedle.figures.forest import ONE_MODEL, Line, draw_forest, numbers_of
 from crossneedle.figures.intervals import MOST_PAIRS, special_marks
-from crossneedle.figures.results import Condition, Results
+from crossneedle.figures.results import Condition, Results, for_all_models
 from crossneedle.figures.style import GREEN
 
 _TABLE = "posteriors/margin.tsv"
@@ -22,7 +22,7 @@ def charts(results: Results) -> Iterator[Chart]:
 
 def _forest(results: Results, condition: Condition) -> Canvas:
     rows = results.table(_TABLE, condition)
-    models, estimates = results.models_in(rows), strongest_first(results.for_all_models(_TABLE, condition))
+    models, estimates = results.models_in(rows), strongest_first(for_all_models(rows))
     shown = estimates[:MOST_PAIRS]
     scope = [results.group(models), results.describe(condition)]
     if len(shown) < len(estimates):

@@ -34,4 +34,6 @@ def _ranking(results: Results, condition: Condition) -> Canvas:
         ticks = by_model.filter(language=language)["median"].to_list() if several else []
         lines.append(Line(language_name(language), [(estimate, Mark(BLUE))], numbers, estimate.flags, ticks))
     draw_forest(canvas, lines, "Log-odds", "Strength (95%), probable ranks")
+    if rows["shifted"].any():
+        canvas.paragraph("Shifted: moved by a confounded language, all alike, so their differences hold.")
     return canvas

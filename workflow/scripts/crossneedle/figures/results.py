@@ -1,11 +1,11 @@
 """A study's tables and posteriors, and what figures and sentences both ask of them."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import polars as pl
 
@@ -84,19 +84,26 @@ class Results:
 
     def levels(self, factor: str, condition: Condition) -> list[Condition]:
         """The conditions that `condition` is compared with in `factor`, and itself. The baseline is first."""
+        run = self.table("tables/statuses_by_language.tsv").select(CONDITION).unique().to_dicts()
         compared = [
             (Condition(**each.baseline), Condition(**each.condition))
-            for each in comparisons([asdict(one) for one in self.conditions])
+            for each in comparisons([asdict(one) for one in self.conditions], run)
             if each.factor == factor
         ]
         baseline = next((first for first, second in compared if second == condition), condition)
         others = [second for first, second in compared if first == baseline]
         return [baseline, *others] if others else []
 
-    def for_all_models(self, name: str, condition: Condition) -> pl.DataFrame:
-        """Of a table by model: the pooled rows, or those of its only model."""
-        rows = self.table(name, condition)
-        return rows.filter(model=POOLED) if rows["model"].n_unique() > 1 else rows
+    def contrasts(self, name: str, factor: str, levels: Sequence[Condition]) -> pl.DataFrame:
+        """The rows of a table of contrasts that set the first of `levels` against the others."""
+        rows = pl.concat(self.table(name, level) for level in levels[1:])
+        return rows.filter(factor=factor, baseline=getattr(levels[0], factor))
+
+    def whose(self, row: Mapping[str, Any]) -> str:
+        """For a table by model: the row's model, or how many a pooled row has."""
+        if row["model"] != POOLED:
+            return self.label(row["model"])
+        return f"{row.get('model_count') or 'all'} pooled{' (with simulated)' if row['simulated'] else ''}"
 
     def describe(self, condition: Condition) -> str:
         return ", ".join(filter(None, [f"{condition.size:,} words", self.describe_series(condition)]))
@@ -158,6 +165,11 @@ class Results:
             return by_model
         pooled = self.table("tables/claims.tsv", condition).filter(model=POOLED)
         return pooled if self.imported.isdisjoint(models) else pooled.clear()
+
+
+def for_all_models(rows: pl.DataFrame) -> pl.DataFrame:
+    """Of a table by model: the pooled rows, or those of its only model."""
+    return rows.filter(model=POOLED) if rows["model"].n_unique() > 1 else rows
 
 
 def languages_in(rows: pl.DataFrame) -> list[str]:

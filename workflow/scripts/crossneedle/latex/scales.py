@@ -13,6 +13,7 @@ _COLUMNS = ["Median", r"95\% CI"]
 _MARKS = {
     **ESTIMATE_MARKS,
     "u": "The two names hold little of the probability.",
+    "s": "Shifted by a confounded language; differences between such rows hold.",
 }
 
 
@@ -62,7 +63,13 @@ def _line(row: Row) -> Line:
 
 
 def _marks(row: Row) -> str:
-    applies = (row["passed"] is False, row["confounded"], row.get("one_sided"), row.get("low_probability"))
+    applies = (
+        row["passed"] is False,
+        row["confounded"],
+        row.get("one_sided"),
+        row.get("low_probability"),
+        row.get("shifted"),
+    )
     return "".join(mark for mark, holds in zip(_MARKS, applies, strict=True) if holds)
 
 

@@ -9,6 +9,7 @@ import polars as pl
 from crossneedle.posteriors.ranking_cells import confounded_languages, rankable
 from crossneedle.posteriors.ranking_fit import RankingDraws, fit_ranking
 from crossneedle.posteriors.summaries import Draws, Options, Row, diagnostics_of, interval_of, share_of
+from crossneedle.tables.pairs import models_behind
 
 RANKING, BY_MODEL, PAIRS, TERMS = (
     f"posteriors/ranking{ending}.tsv" for ending in ("", "_by_model", "_pairs", "_terms")
@@ -36,10 +37,11 @@ def rank_languages(cells: pl.DataFrame, options: Options) -> Ranking:
         own, own_used = (part if model is None else part.filter(model=model) for part in (cells, used))
         strengths[model] = _strengths(draws, model, {*own_used["l1"], *own_used["l2"]})
         flagged = {language for whose, language in confounded if model in (None, whose)}
-        rows[RANKING if model is None else BY_MODEL] += [
-            row | shared | {"model": model, "confounded": row["language"] in flagged}
-            for row in _ranked(own, strengths[model])
-        ]
+        for row in _ranked(own, strengths[model]):
+            is_flagged = row["language"] in flagged
+            # Strengths sum to zero, so a confounded one moves all the others, though not their order.
+            flags = {"confounded": is_flagged, "shifted": bool(flagged) and not is_flagged and "rank" in row}
+            rows[RANKING if model is None else BY_MODEL].append(row | shared | flags | {"model": model})
     if draws is None:
         return Ranking(rows, None, strengths)
     rows[PAIRS] = [row | shared for row in _pairs(draws)]
@@ -57,10 +59,16 @@ def _strengths(draws: RankingDraws | None, model: str | None, languages: set[str
 def _ranked(cells: pl.DataFrame, strengths: dict[str, Draws]) -> Iterator[Row]:
     """The strongest first, and last the languages that could not be placed."""
     sides = [
-        cells.select(language="l1", wins="l1_wins", losses="l2_wins"),
-        cells.select(language="l2", wins="l2_wins", losses="l1_wins"),
+        cells.select("model", language="l1", wins="l1_wins", losses="l2_wins"),
+        cells.select("model", language="l2", wins="l2_wins", losses="l1_wins"),
     ]
-    totals = pl.concat(sides).group_by("language").agg(pl.all().sum()).sort("language")
+    deciding = pl.col("model").filter(pl.col("wins") + pl.col("losses") > 0)
+    totals = (
+        pl.concat(sides)
+        .group_by("language")
+        .agg(pl.col("wins", "losses").sum(), *models_behind(deciding))
+        .sort("language")
+    )
     clustered = cells["cluster"].is_not_null().all()
     counted = {
         row["language"]: row | {"one_sided": (row["wins"] > 0) != (row["losses"] > 0), "clustered": clustered}

@@ -1,5 +1,7 @@
 """The cells that the ranking is fitted to, and how much evidence each model's counts are worth."""
 
+from collections import defaultdict
+
 import polars as pl
 
 from crossneedle.core.pairing import connected_groups
@@ -7,6 +9,8 @@ from crossneedle.tables.schemas import PAIR, PER_MODEL
 
 TRIALS = pl.col("l1_wins") + pl.col("l2_wins")
 _DISPERSION_STEPS = 10
+# With fewer degrees of freedom, the estimate gives way to the worst case.
+_ENOUGH_FREEDOM = 10
 
 
 def ranking_cells(cells: pl.DataFrame, by_cluster: pl.DataFrame, imported: list[str]) -> pl.DataFrame:
@@ -52,7 +56,12 @@ def confounded_languages(cells: pl.DataFrame) -> set[tuple[str, str]]:
     for side, sign in (("l1", 1), ("l2", -1)):
         found |= set(unknown.filter(pl.col("asked") == sign).select("model", side).rows())
         found |= set(cells.filter("summed_confounded").select("model", side).rows())
-    return found
+    # A language that meets only those has nothing else to be measured against.
+    partners = defaultdict(set)
+    for model, l1, l2 in cells.select("model", *PAIR).unique().rows():
+        partners[model, l1].add((model, l2))
+        partners[model, l2].add((model, l1))
+    return found | {language for language, met in partners.items() if met <= found}
 
 
 def dispersions(cells: pl.DataFrame) -> dict[str, float]:
@@ -71,11 +80,16 @@ def dispersions(cells: pl.DataFrame) -> dict[str, float]:
         together=(TRIALS**2).sum().over(comparison) / total,
     )
     found = dict.fromkeys(cells["model"].unique().sort(), 1.0)
-    for (model,), own in residuals.filter(pl.col("expected") > 0).group_by("model"):
-        scatter = (own.group_by(*PAIR, "cluster").agg(pl.col("residual").sum())["residual"] ** 2).sum()
-        for _ in range(_DISPERSION_STEPS):
+    for (model,), own in residuals.group_by("model"):
+        varied = own.filter(pl.col("expected") > 0)
+        units = varied.group_by(*PAIR, "cluster").agg(pl.col("residual").sum())
+        for _ in range(_DISPERSION_STEPS if len(units) else 0):
             # It shrinks share * (1 - share) too, and more so the more the outcomes repeat.
             repeats = pl.min_horizontal(found[model], "together")
-            expected = own.select((pl.col("expected") / (1 - repeats / pl.col("total"))).sum()).item()
-            found[model] = max(1.0, round(float(scatter / expected), 4))
+            expected = varied.select((pl.col("expected") / (1 - repeats / pl.col("total"))).sum()).item()
+            found[model] = max(1.0, round(float((units["residual"] ** 2).sum() / expected), 4))
+        freedom = len(units) - len(units.select(PAIR).unique())
+        sizes = own.group_by(*PAIR, "cluster").agg(size=TRIALS.sum())["size"].to_numpy()
+        worst = float((sizes**2).sum() / sizes.sum())
+        found[model] += round(max(0, 1 - freedom / _ENOUGH_FREEDOM) * max(0, worst - found[model]), 4)
     return found

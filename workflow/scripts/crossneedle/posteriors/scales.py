@@ -35,7 +35,7 @@ def fit_scales(cells: pl.DataFrame, margins: pl.DataFrame, options: Options) -> 
         for table, found in rankings[-1].rows.items():
             rows[table] += [labels | row for row in found]
         record("ranking", labels, rankings[-1].diagnostics)
-    for compared in comparisons(conditions):
+    for compared in comparisons(conditions, _conditions(cells.drop_nulls("cluster"))):
         baseline, other = (
             rankings[conditions.index(dict(each))] for each in (compared.baseline, compared.condition)
         )

@@ -223,7 +223,7 @@ def _unlikely_names(evidence: Evidence, condition: Condition) -> Iterator[Cautio
         advice = (
             "The answer seldom starts with a name, so the margin may say little about what the model says."
         )
-        yield Caution("unlikely names", fact, advice, ["margin"])
+        yield Caution("unlikely names", fact, advice, ("margin", *_FACTORS))
 
 
 def _draft_needles(evidence: Evidence, condition: Condition) -> Iterator[Caution]:

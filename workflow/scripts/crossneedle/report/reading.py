@@ -39,7 +39,7 @@ class Reading:
         }
         everywhere = [one for one in found[condition] if all(one in others for others in found.values())]
         return everywhere + [
-            replace(one, fact=f"With {factors.level_name(factor, getattr(level, factor))}: {one.fact}")
+            _at_level(one, factors.level_name(factor, getattr(level, factor)))
             for level, cautions in found.items()
             for one in cautions
             if one not in everywhere
@@ -52,3 +52,7 @@ class Reading:
         return [
             each.label for each in self.cautions[condition] if any(one in each.affects for one in subjects)
         ]
+
+
+def _at_level(caution: Caution, level: str) -> Caution:
+    return replace(caution, label=f"{caution.label}, with {level}", fact=f"With {level}: {caution.fact}")

@@ -7,7 +7,7 @@ from scipy.special import stdtrit
 from crossneedle.core.vocabulary import POOLED
 from crossneedle.inputs.languages import is_in_latin_letters
 from crossneedle.tables.factors import Comparison, comparisons
-from crossneedle.tables.pairs import ANSWERED, LAYOUT, NET_WIN, is_balanced, is_confounded
+from crossneedle.tables.pairs import ANSWERED, LAYOUT, NET_WIN, is_balanced, is_confounded, models_behind
 from crossneedle.tables.schemas import CONDITION, PAIR, PER_MODEL
 from crossneedle.tables.sign_flip import LEVEL, sign_flip_test
 
@@ -37,7 +37,7 @@ def contrasts(pairs: pl.DataFrame, seed: int) -> pl.DataFrame | None:
     pooled = (
         by_model.filter(pl.col("model").n_unique().over(_TEST) > 1)
         .group_by(*_TEST, "cluster", maintain_order=True)
-        .agg(_SUMS, pl.col("confounded").any())
+        .agg(_SUMS, pl.col("confounded").any(), models="model")
         .with_columns(model=pl.lit(POOLED))
     )
     return _tested(pl.concat([by_model, pooled], how="diagonal"), seed)
@@ -61,6 +61,7 @@ def _sums(pairs: pl.DataFrame, comparison: Comparison, measure: str) -> pl.DataF
         known.with_columns(pairs=1, measure=pl.lit(measure), **labels)
         .group_by(*_ROW, "cluster")
         .agg(_SUMS, pl.col("confounded").any())
+        .with_columns(models=pl.concat_list("model"))
         .sort(*_ROW, "cluster")
     )
 
@@ -74,14 +75,12 @@ def _by_language(pairs: pl.DataFrame, factor: str) -> pl.DataFrame:
         ]
     )
     if factor == "name_script":
-        # Only these languages' names change, and against each other two changes would mix.
+        # Only the others' names change. Where both sides' do, one's loss would pass for the other's gain.
         latin = [tag for tag in sides["language"].unique() if is_in_latin_letters(tag)]
-        sides = _preferring(sides.filter(~pl.col("language").is_in(latin)), pl.col("opponent").is_in(latin))
-    return _preferring(sides, ~pl.col("confounded"))
-
-
-def _preferring(sides: pl.DataFrame, better: pl.Expr) -> pl.DataFrame:
-    return sides.filter(better | ~better.any().over("model", "language"))
+        sides = sides.filter(~pl.col("language").is_in(latin)).with_columns(
+            pl.col("confounded") | ~pl.col("opponent").is_in(latin)
+        )
+    return sides.filter(~pl.col("confounded") | pl.col("confounded").all().over("model", "language"))
 
 
 def _tested(sums: pl.DataFrame, seed: int) -> pl.DataFrame:
@@ -92,6 +91,7 @@ def _tested(sums: pl.DataFrame, seed: int) -> pl.DataFrame:
         sums.group_by(_ROW)
         .agg(
             pl.col("confounded").any(),
+            *models_behind(pl.col("models").explode()),
             baseline_mean=pl.col("before").sum() / pairs.sum(),
             mean=pl.col("after").sum() / pairs.sum(),
             difference_in_mean=mean_change,
@@ -106,13 +106,16 @@ def _tested(sums: pl.DataFrame, seed: int) -> pl.DataFrame:
     )
     changes = np.zeros((len(rows), sums["cluster"].n_unique()))
     changes[placed["row"].to_numpy(), placed["column"].to_numpy()] = placed["change"]
+    # A margin can move where the model would say neither name, so it is estimated and never tested.
+    is_tested = rows["measure"] != "margin"
+    p_adjusted = pl.Series(sign_flip_test(changes * is_tested.to_numpy()[:, None], seed).p_adjusted)
     quantile = pl.Series(stdtrit(np.maximum(rows["clusters"].to_numpy() - 1, 1), 1 - LEVEL / 2))
     reach = quantile * pl.col("standard_error")
     return rows.with_columns(
         ci_low=pl.col("difference_in_mean") - reach,
         ci_high=pl.col("difference_in_mean") + reach,
-        p_adjusted=pl.Series(sign_flip_test(changes, seed).p_adjusted),
+        p_adjusted=pl.when(is_tested).then(p_adjusted),
     ).with_columns(
         pl.col("baseline_mean", "mean", "difference_in_mean", "ci_low", "ci_high").round(4),
-        claimed=(pl.col("p_adjusted") <= LEVEL) & ~pl.col("confounded"),
+        claimed=(pl.col("p_adjusted") <= LEVEL).fill_null(False) & ~pl.col("confounded"),
     )

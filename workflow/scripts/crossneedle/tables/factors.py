@@ -7,6 +7,7 @@ from typing import Any
 from crossneedle.core.vocabulary import USUAL_PROMPT, USUAL_SCRIPT
 
 _USUAL = {"name_script": USUAL_SCRIPT, "prompt": USUAL_PROMPT}
+_Conditions = Collection[Mapping[str, Any]]
 
 
 @dataclass(frozen=True)
@@ -20,10 +21,15 @@ class Comparison:
         return {**self.condition, "factor": self.factor, "baseline": self.baseline[self.factor]}
 
 
-def comparisons(conditions: Collection[Mapping[str, Any]]) -> Iterator[Comparison]:
-    """The baseline is the paper's level, or else the first by name."""
+def comparisons(conditions: _Conditions, run: _Conditions = ()) -> Iterator[Comparison]:
+    """The baseline is the paper's level, or else the first by name.
+
+    It is chosen among the conditions that were `run`, if they have two levels, so that imported counts
+    change no test.
+    """
     for factor, usual in _USUAL.items():
-        levels = sorted({condition[factor] for condition in conditions})
+        levels = sorted({condition[factor] for condition in run})
+        levels = levels if len(levels) > 1 else sorted({condition[factor] for condition in conditions})
         for condition in conditions:
             baseline = {**condition, factor: usual if usual in levels else levels[0]}
             if baseline != condition and baseline in conditions:

@@ -3,7 +3,7 @@
 import polars as pl
 
 from crossneedle.core.vocabulary import POOLED
-from crossneedle.tables.pairs import is_balanced, is_confounded
+from crossneedle.tables.pairs import is_balanced, is_confounded, models_behind
 from crossneedle.tables.schemas import CONDITION, PAIR, PER_MODEL
 
 # Below this the model seldom starts with either name, so the margin compares things that it would not say.
@@ -19,6 +19,7 @@ def margins(pairs: pl.DataFrame) -> pl.DataFrame:
         .filter(is_balanced(_PREFERENCE.is_not_null()))
         .group_by(*_ROW, "cluster")
         .agg(pl.col("preference", "name_probability").mean(), pl.col("confounded").any(), pairs=pl.len())
+        .with_columns(models=pl.concat_list("model"))
         .sort(*_ROW, "cluster")
     )
     # The models share their haystacks, so together they have no more clusters than one of them.
@@ -26,7 +27,10 @@ def margins(pairs: pl.DataFrame) -> pl.DataFrame:
         by_model.filter(pl.col("model").n_unique().over(CONDITION) > 1)
         .group_by(*CONDITION, *PAIR, "cluster", maintain_order=True)
         .agg(
-            pl.col("preference", "name_probability").mean(), pl.col("confounded").any(), pl.col("pairs").sum()
+            pl.col("preference", "name_probability").mean(),
+            pl.col("confounded").any(),
+            pl.col("pairs").sum(),
+            models="model",
         )
         .with_columns(model=pl.lit(POOLED))
     )
@@ -37,6 +41,7 @@ def margins(pairs: pl.DataFrame) -> pl.DataFrame:
             pl.col("preference", "name_probability").mean(),
             pl.col("confounded").any(),
             pl.col("pairs").sum(),
+            *models_behind(pl.col("models").explode()),
             standard_error=_PREFERENCE.std() / pl.len().sqrt(),
             clusters=pl.len(),
         )

@@ -87,6 +87,12 @@ def tally(column: str, *values: str) -> list[pl.Expr]:
     return [(pl.col(column) == value).sum().cast(pl.Int64).alias(value) for value in values]
 
 
+def models_behind(models: pl.Expr) -> list[pl.Expr]:
+    """Aggregations of the names in `models`, for the columns that list and count them."""
+    names = models.unique().sort()
+    return [names.str.join(", ").alias("models"), names.len().alias("model_count")]
+
+
 def count_cells(pairs: pl.DataFrame) -> pl.DataFrame:
     return pairs.group_by(CELL).agg(tally("outcome", *PAIR_OUTCOMES)).sort(CELL)
 

@@ -13,7 +13,7 @@ _BEHIND_AN_ESTIMATE = (
 _INTERVAL = "median ci_low ci_high p_positive"
 _RANKED = (
     f"size prompt language {_INTERVAL} rank rank_low rank_high p_first p_last name_script estimate one_sided "
-    "wins losses clustered confounded simulated passed"
+    "wins losses models model_count clustered confounded shifted simulated passed"
 )
 _INDEX = "table paper_tables written reason"
 
@@ -43,11 +43,12 @@ COLUMNS = {
         "tables/statuses_by_language.tsv": _by_model("role language ok overflow cut_off refused queries"),
         "tables/wins_by_cluster.tsv": _by_model("l1 l2 cluster asked_in l1_wins l2_wins"),
         "tables/margins.tsv": _by_model(
-            "l1 l2 preference standard_error z pairs clusters name_probability low_probability confounded"
+            "l1 l2 preference standard_error z pairs clusters name_probability low_probability confounded "
+            "models model_count"
         ),
         "tables/contrasts.tsv": _by_model(
             "factor baseline measure language baseline_mean mean difference_in_mean ci_low ci_high "
-            "pairs clusters p_adjusted confounded claimed"
+            "pairs clusters p_adjusted confounded claimed models model_count"
         ),
         "tables/models.tsv": "model origin simulated source",
         "tables/index.tsv": _INDEX,
@@ -60,9 +61,12 @@ COLUMNS = {
         ),
         "posteriors/ranking_terms.tsv": f"size prompt term model {_INTERVAL} name_script simulated passed",
         "posteriors/margin.tsv": _by_model(
-            f"l1 l2 {_INTERVAL} estimate clusters name_probability low_probability confounded passed"
+            f"l1 l2 {_INTERVAL} estimate clusters name_probability low_probability confounded passed "
+            "models model_count"
         ),
-        "posteriors/contrasts.tsv": _by_model(f"factor baseline language {_INTERVAL} confounded passed"),
+        "posteriors/contrasts.tsv": _by_model(
+            f"factor baseline language {_INTERVAL} one_sided confounded passed"
+        ),
         "posteriors/diagnostics.tsv": (
             "fit size prompt name_script prior rhat ess_bulk ess_tail divergences passed "
             "attempts draws cells spread simulated"
@@ -101,7 +105,7 @@ _NAMES_BY_TYPE: dict[type, str] = {
     ),
     bool: (
         "simulated confounded claimed rests_on_unanswered written difference one_sided spread_identified "
-        "summed passed clustered fits_badly low_probability"
+        "summed passed clustered fits_badly low_probability shifted"
     ),
 }
 TYPES = {name: kind for kind, names in _NAMES_BY_TYPE.items() for name in names.split()}

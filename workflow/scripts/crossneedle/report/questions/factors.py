@@ -6,20 +6,15 @@ from typing import Any
 import polars as pl
 
 from crossneedle.core.vocabulary import POOLED
-from crossneedle.figures.estimates import by_language
 from crossneedle.figures.factors import noticing
-from crossneedle.figures.results import Condition, Results
+from crossneedle.figures.results import Condition, Results, for_all_models
 from crossneedle.figures.words import interval, language_name, listed, number, one_line, percent
 from crossneedle.report.evidence import Evidence
 from crossneedle.report.questions.finding import Finding, Question, not_measured
 from crossneedle.report.questions.phrases import surety
 
 _MOST_CLAUSES = 4
-_NOT_NONE = "That does not show that there is none."
-
-
-def contrasts_at(results: Results, table: str, factor: str, levels: Sequence[Condition]) -> pl.DataFrame:
-    return pl.concat(results.table(table, level).filter(factor=factor) for level in levels[1:])
+_SIZES = "posteriors/contrasts.tsv"
 
 
 def level_name(factor: str, level: str) -> str:
@@ -32,8 +27,8 @@ def _answer(results: Results, condition: Condition, factor: str) -> Finding:
         return not_measured("The study has one level of this alone.")
     is_baseline = condition == levels[0]
     levels = levels if is_baseline else [levels[0], condition]
-    tests = contrasts_at(results, "tables/contrasts.tsv", factor, levels)
-    sizes = [*(_noticing(results, levels) if factor == "prompt" else ()), *_sizes(results, factor, levels)]
+    tests = results.contrasts("tables/contrasts.tsv", factor, levels)
+    sizes = list(_noticing(results, levels)) if factor == "prompt" else []
     limits = ["Each level is fitted apart. The test compares the same contrastive pairs under both."]
     if tests.is_empty():
         sentence = "No contrastive pair that was run here was answered under both."
@@ -41,11 +36,16 @@ def _answer(results: Results, condition: Condition, factor: str) -> Finding:
     models, baseline = results.models_in(tests), level_name(factor, getattr(levels[0], factor))
     group, tag = results.group(models), results.tag(models)
     if tests["confounded"].any():
-        limits.append("A language whose pairs are all confounded supports no claim.")
+        limits.append(
+            "A language supports no claim if all its pairs are confounded: with the question's language, "
+            "or with a change in the other side's names."
+        )
     claimed = tests.filter("claimed")
     if claimed.is_empty():
         sentence = f"For {group}, no difference from {baseline} passes the test."
-        return Finding("None shown.", sentence, "", [_NOT_NONE, *sizes], limits)
+        return Finding(
+            "None shown.", sentence, "", [_could_be_missed(results, factor, levels, tag), *sizes], limits
+        )
     whose = claimed.filter(model=POOLED) if POOLED in claimed["model"] else claimed
     by_level = (
         f"{level_name(factor, str(level))} {listed(_clauses(results, rows, len(models)), _MOST_CLAUSES)}"
@@ -55,12 +55,17 @@ def _answer(results: Results, condition: Condition, factor: str) -> Finding:
     if len(models) > 1 and (alone := results.models_in(claimed)):
         sizes.insert(0, f"Model by model, a difference passes for {results.labels(alone)}.")
     gist = "" if is_baseline else found + tag
-    return Finding("Yes.", f"For {group}, {found}.", gist, [*sizes, surety(claimed, tag)], limits)
+    return Finding(
+        "Yes.",
+        f"For {group}, {found}.",
+        gist,
+        [surety(claimed, tag), *sizes, *_sizes(results, factor, levels, whose)],
+        limits,
+    )
 
 
 def _clauses(results: Results, claimed: pl.DataFrame, models: int) -> Iterator[str]:
-    order = pl.col("measure").replace_strict({"both": 0, "net_wins": 1, "margin": 2})
-    for row in claimed.sort(order, -pl.col("difference_in_mean").abs(), maintain_order=True).to_dicts():
+    for row in claimed.sort("measure", -pl.col("difference_in_mean").abs(), maintain_order=True).to_dicts():
         whose = "" if models == 1 or row["model"] == POOLED else f" in {results.label(row['model'])}"
         yield f"{'raised' if row['difference_in_mean'] > 0 else 'lowered'} {measure_name(row)}{whose}"
 
@@ -86,19 +91,31 @@ def _noticing(results: Results, levels: Sequence[Condition]) -> Iterator[str]:
         yield f"Of the scored answers{results.tag(models)}, those that name both people are {shares}."
 
 
-def _sizes(results: Results, factor: str, levels: Sequence[Condition]) -> Iterator[str]:
-    """The change of strength that lies farthest from zero, at each level."""
-    for level in levels[1:]:
-        rows = results.for_all_models("posteriors/contrasts.tsv", level).filter(factor=factor)
-        if quotable := [each for each in by_language(rows).values() if each.quotable]:
-            top = max(quotable, key=lambda each: abs(each.median) / (each.ci_high - each.ci_low))
-            which = "The clearest change" if len(quotable) > 1 else "The change"
-            tag = results.tag(results.models_in(results.model_claims(level)))
-            yield (
-                f"{which} in strength with {level_name(factor, getattr(level, factor))}{tag} is that of "
-                f"{language_name(top.l1)}: {number(top.median)} log-odds "
-                f"(95% interval {interval(top.ci_low, top.ci_high)})."
-            )
+def _sizes(
+    results: Results, factor: str, levels: Sequence[Condition], claimed: pl.DataFrame
+) -> Iterator[str]:
+    """The largest change of strength among the claims, if the data set its size."""
+    changes = results.contrasts(_SIZES, factor, levels).join(
+        claimed, on=["model", factor, "language"], how="semi"
+    )
+    quotable = changes.filter(passed=True, confounded=False, one_sided=False)
+    for row in quotable.sort(-pl.col("median").abs(), maintain_order=True).head(1).to_dicts():
+        yield (
+            f"With {level_name(factor, row[factor])}, the strength of "
+            f"{language_name(row['language'])} changes by {number(row['median'])} log-odds "
+            f"(95% interval {interval(row['ci_low'], row['ci_high'])}) for {results.whose(row)}."
+        )
+
+
+def _could_be_missed(results: Results, factor: str, levels: Sequence[Condition], tag: str) -> str:
+    changes = for_all_models(results.contrasts(_SIZES, factor, levels)).filter(passed=True, confounded=False)
+    reach = changes.select(pl.max_horizontal(-pl.col("ci_low"), "ci_high").max()).item()
+    limit = (
+        ""
+        if reach is None
+        else f": the intervals of the changes in strength reach {number(reach)} log-odds{tag}"
+    )
+    return f"That does not show that there is none{limit}."
 
 
 def _of_name_scripts(evidence: Evidence, condition: Condition) -> Finding:

@@ -6,7 +6,7 @@ import polars as pl
 from scipy.special import stdtr
 
 from crossneedle.figures.estimates import estimates_in
-from crossneedle.figures.results import Condition, languages_in
+from crossneedle.figures.results import Condition, for_all_models, languages_in
 from crossneedle.figures.words import interval, number
 from crossneedle.posteriors.margin import FEWEST_CLUSTERS
 from crossneedle.report.evidence import Evidence
@@ -19,21 +19,23 @@ _LIMITS = ("The margin compares two names as the start of the answer, whatever t
 
 def answer(evidence: Evidence, condition: Condition) -> Finding:
     results = evidence.results
-    rows = results.for_all_models(_TABLE, condition)
+    rows = for_all_models(results.table(_TABLE, condition))
     if rows.is_empty():
         return not_measured("The study has no margins here.")
     models = results.models_in(results.table(_TABLE, condition))
     group, tag = results.group(models), results.tag(models)
     if "fitted" not in rows["estimate"]:
         return Finding(
-            "Not known.", f"An estimate for {group} takes {2 * FEWEST_CLUSTERS} layouts or more.", ""
+            "Not known.",
+            f"An estimate for {group} takes {2 * FEWEST_CLUSTERS} layouts that fit its window.",
+            "",
         )
     if not rows["passed"].all():
         return Finding("Not known.", f"The margin's fit for {group} failed its checks.", "")
     usable = rows.filter(estimate="fitted", confounded=False)
     if usable.is_empty():
         return replace(all_confounded(group, _LIMITS), gist="")
-    measured = results.for_all_models("tables/margins.tsv", condition).select("l1", "l2", "z")
+    measured = for_all_models(results.table("tables/margins.tsv", condition)).select("l1", "l2", "z")
     usable = usable.join(measured, on=["l1", "l2"], maintain_order="left")
     p = 2 * stdtr(usable["clusters"].to_numpy() - 1, -usable["z"].fill_null(0).abs().to_numpy())
     clear = [

@@ -1,5 +1,6 @@
 """Beyond the paper: the order of the languages on one scale."""
 
+import polars as pl
 from scipy.special import ndtri
 
 from crossneedle.figures.estimates import Estimate, by_language
@@ -20,29 +21,40 @@ def answer(evidence: Evidence, condition: Condition) -> Finding:
     placed = [each for each in fitted if not each.confounded]
     if len(placed) < 3:
         return not_measured("A ranking takes the wins of three languages or more.")
-    models = results.models_in(results.table("posteriors/ranking_by_model.tsv", condition))
+    models = results.models_in(
+        results.table("posteriors/ranking_by_model.tsv", condition).filter(estimate="fitted")
+    )
     group, tag = results.group(models), results.tag(models)
     if any(each.failed for each in placed):
         return Finding("Not known.", f"The ranking for {group} failed its checks.", "")
     limits = badly_fitting(results, condition)
-    if left_out := [language_name(each.l1) for each in fitted if each.confounded]:
-        limits.append(f"That leaves out {listed(left_out)}, confounded with the language of the question.")
+    left_out = [
+        f"That leaves out {listed(map(language_name, tags))}, {why}."
+        for why, tags in {
+            "confounded with the language of the question": rows.filter("confounded")["language"],
+            "which no wins connect to the rest": rows.filter(pl.col("estimate") != "fitted")["language"],
+        }.items()
+        if len(tags)
+    ]
     # Against the mean of these alone, since a confounded language shifts all the others.
     middle = sum(each.median for each in placed) / len(placed)
     if not any(_stands_out(each, middle, len(placed)) for each in placed):
         reach = number(max(max(each.ci_high - middle, middle - each.ci_low) for each in placed))
         certainty = [f"That does not show that they are equal: the intervals reach {reach} log-odds{tag}."]
         sentence = f"For {group}, none of {counted(len(placed), 'language')} stands clearly apart."
-        return Finding("None shown.", sentence, "", certainty, limits)
+        return Finding("None shown.", sentence, "", [*certainty, *left_out], limits)
     names = [language_name(each.l1) for each in placed]
     if len(names) > _MOST_NAMED:
         names[3:-3] = [f"{len(names) - 6} more" if len(names) > 7 else names[3]]
     ends = " and ".join(f"{language_name(each.l1)} at {_strength(each)}" for each in (placed[0], placed[-1]))
+    sizes = [] if rows["shifted"].any() else [f"The ends are {ends}{tag}, in log-odds with 95% intervals."]
+    apart = listed(language_name(each.l1) for each in placed if _stands_out(each, middle, len(placed)))
     certainty = [
-        f"The ends are {ends}{tag}, in log-odds with 95% intervals.",
+        f"Neighbours may swap places. Clearly apart from the mean: {apart}.",
+        *sizes,
+        *left_out,
         NO_TESTED_CLAIM if rows["clustered"].all() else ONLY_AN_ESTIMATE,
     ]
-    limits.insert(0, "Neighbours may well swap places: the table gives each language's probable ranks.")
     return Finding("By estimate.", f"For {group}, the order is {', '.join(names)}.", "", certainty, limits)
 
 

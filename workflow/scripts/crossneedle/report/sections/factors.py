@@ -5,12 +5,11 @@ from functools import partial
 
 import polars as pl
 
-from crossneedle.core.vocabulary import POOLED
 from crossneedle.figures.estimates import estimates_in
 from crossneedle.figures.results import Condition, Results
 from crossneedle.figures.words import interval, language_name, number, one_line
 from crossneedle.report.blocks import Block, Paragraph, Row, Section, Table, picture, warnings
-from crossneedle.report.questions.factors import contrasts_at, measure_name
+from crossneedle.report.questions.factors import measure_name
 from crossneedle.report.reading import Reading
 from crossneedle.report.sections.listings import INTERVAL_COLUMNS, interval_cells, notes_on, p_value
 
@@ -39,32 +38,31 @@ def _blocks(factor: str, reading: Reading, condition: Condition) -> Iterator[Blo
     yield from _sizes(results, factor, levels)
 
 
-def _whose(results: Results, model: str, rows: pl.DataFrame) -> str:
-    return results.group(results.models_in(rows)) if model == POOLED else results.label(model)
-
-
 def _tests(results: Results, factor: str, levels: Sequence[Condition]) -> Iterator[Table]:
-    tests = contrasts_at(results, _TESTS, factor, levels)
+    tests = results.contrasts(_TESTS, factor, levels)
     rows = [
         Row(
             [
-                _whose(results, row["model"], tests),
+                results.whose(row),
                 one_line(row[factor]),
                 measure_name(row).removeprefix("the "),
                 f"{number(row['baseline_mean'], 2)} → {number(row['mean'], 2)}",
                 "" if row["ci_low"] is None else interval(row["ci_low"], row["ci_high"], 2),
                 f"{row['pairs']:,}",
-                p_value(row["p_adjusted"]),
+                "" if row["p_adjusted"] is None else p_value(row["p_adjusted"]),
             ],
             ["claimed"] * row["claimed"] + ["confounded"] * row["confounded"],
             row["claimed"],
         )
-        for row in tests.sort(~pl.col("claimed"), "p_adjusted", maintain_order=True).to_dicts()
+        for row in tests.sort(
+            ~pl.col("claimed"), "p_adjusted", nulls_last=True, maintain_order=True
+        ).to_dicts()
     ]
     if rows:
         columns = ["Model", _LEVELS[factor], "Measure", "Mean>", "Change, 95%>", "Pairs>", "Adjusted p>"]
         explanation = (
-            "Means are per contrastive pair. A net win is 1 for a win, −1 for a loss, and otherwise 0."
+            "Means are per contrastive pair. A net win is 1 for a win, −1 for a loss, and otherwise 0. "
+            "Margins are not tested."
         )
         yield Table(
             f"Tests against {one_line(getattr(levels[0], factor))}", columns, rows, explanation, _TESTS
@@ -72,14 +70,14 @@ def _tests(results: Results, factor: str, levels: Sequence[Condition]) -> Iterat
 
 
 def _sizes(results: Results, factor: str, levels: Sequence[Condition]) -> Iterator[Table]:
-    sizes = contrasts_at(results, _SIZES, factor, levels)
+    sizes = results.contrasts(_SIZES, factor, levels)
     estimates = estimates_in(sizes.with_columns(l1="language", l2="language"))
     rows = [
         Row(
-            [_whose(results, model, sizes), one_line(level), language_name(each.l1), *interval_cells(each)],
+            [results.whose(row), one_line(row[factor]), language_name(each.l1), *interval_cells(each)],
             notes_on(each),
         )
-        for each, (model, level) in zip(estimates, sizes.select("model", factor).rows(), strict=True)
+        for each, row in zip(estimates, sizes.to_dicts(), strict=True)
     ]
     if rows:
         title = f"Changes in strength against {one_line(getattr(levels[0], factor))}, in log-odds"

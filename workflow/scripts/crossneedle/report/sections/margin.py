@@ -32,14 +32,11 @@ def blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
     )
     rows = []
     for estimate, row in zip(estimates_in(margins), margins.to_dicts(), strict=True):
-        whose = (
-            results.group(results.models_in(margins))
-            if row["model"] == POOLED
-            else results.label(row["model"])
-        )
         facing = estimate.favoured_first()
         behind = [f"{row['clusters']:,}", percent(row["name_probability"])]
-        rows.append(Row([whose, facing.name, *interval_cells(facing), *behind], notes_on(facing)))
+        rows.append(
+            Row([results.whose(row), facing.name, *interval_cells(facing), *behind], notes_on(facing))
+        )
     columns = ["Model", "Preference for", *INTERVAL_COLUMNS, "Clusters>", "The names hold>"]
     explanation = "“The names hold” is the mean probability that the answer starts with one of the two."
     yield Table("Estimates by the margin", columns, rows, explanation, _FILE)

@@ -31,8 +31,8 @@ def blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
         if estimate.fitted:
             ranks = [
                 rank_range(row["rank_low"], row["rank_high"]),
-                percent(row["p_first"]),
-                percent(row["p_last"]),
+                _chance(row["p_first"]),
+                _chance(row["p_last"]),
             ]
         cells = [
             language_name(estimate.l1),
@@ -51,8 +51,15 @@ def blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
     yield from _misfits(results.table(_PAIRS, condition))
 
 
+def _chance(share_of_draws: float) -> str:
+    """A few thousand draws cannot show that anything is certain."""
+    return percent(min(max(share_of_draws, 0.0001), 0.9999))
+
+
 def _explanation(results: Results, condition: Condition) -> Iterator[str]:
     yield "One strength for each language sums up all pairs, and stands in for those that were not asked."
+    if not results.table(_FILE, condition)["clustered"].all():
+        yield "Imported counts have no layouts, so the intervals take trials as independent and are too sure."
     terms = results.table("posteriors/ranking_terms.tsv", condition).filter(passed=True)
     if len(pulls := terms.filter(term="prompt_language")):
         ends = dict.fromkeys(number(end(pulls["median"])) for end in (min, max))
@@ -70,7 +77,7 @@ def _order(results: Results, model: str, rows: pl.DataFrame) -> Row:
     notes = ["failed fit"] * any(each.failed for each in estimates)
     if confounded := [language_name(each.l1) for each in estimates if each.confounded]:
         notes.append(f"confounded: {listed(confounded)}")
-    return Row([results.label(model), order or "no wins"], notes)
+    return Row([results.label(model), order or "no wins among these languages"], notes)
 
 
 def _misfits(pairs: pl.DataFrame) -> Iterator[Table]:
