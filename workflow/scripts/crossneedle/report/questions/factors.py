@@ -13,7 +13,7 @@ from crossneedle.report.evidence import Evidence
 from crossneedle.report.questions.finding import Finding, Question, not_measured
 from crossneedle.report.questions.phrases import surety
 
-_MOST_CLAUSES = 4
+_MOST_CLAUSES, _MOST_LANGUAGES = 4, 6
 _SIZES = "posteriors/contrasts.tsv"
 
 
@@ -65,15 +65,19 @@ def _answer(results: Results, condition: Condition, factor: str) -> Finding:
 
 
 def _clauses(results: Results, claimed: pl.DataFrame, models: int) -> Iterator[str]:
-    for row in claimed.sort("measure", -pl.col("difference_in_mean").abs(), maintain_order=True).to_dicts():
-        whose = "" if models == 1 or row["model"] == POOLED else f" in {results.label(row['model'])}"
-        yield f"{'raised' if row['difference_in_mean'] > 0 else 'lowered'} {measure_name(row)}{whose}"
+    change = pl.col("difference_in_mean")
+    in_order = claimed.sort("measure", -change.abs(), maintain_order=True)
+    for (model, _, raised), rows in in_order.group_by("model", "measure", change > 0, maintain_order=True):
+        whose = "" if models == 1 or model == POOLED else f" in {results.label(str(model))}"
+        yield f"{'raised' if raised else 'lowered'} {measure_name(*rows.to_dicts())}{whose}"
 
 
-def measure_name(row: Mapping[str, Any]) -> str:
-    if row["measure"] == "both":
+def measure_name(*rows: Mapping[str, Any]) -> str:
+    """Of rows that differ in their language alone."""
+    if rows[0]["measure"] == "both":
         return "the share that names both people"
-    return f"the {row['measure'].replace('_', ' ')} of {language_name(row['language'])}"
+    languages = listed((language_name(row["language"]) for row in rows), _MOST_LANGUAGES)
+    return f"the {rows[0]['measure'].replace('_', ' ')} of {languages}"
 
 
 def _noticing(results: Results, levels: Sequence[Condition]) -> Iterator[str]:
@@ -100,10 +104,13 @@ def _sizes(
     )
     quotable = changes.filter(passed=True, confounded=False, one_sided=False)
     for row in quotable.sort(-pl.col("median").abs(), maintain_order=True).head(1).to_dicts():
+        whom = results.group(
+            results.models_in(results.model_claims(levels[0])) if row["model"] == POOLED else [row["model"]]
+        )
         yield (
             f"With {level_name(factor, row[factor])}, the strength of "
             f"{language_name(row['language'])} changes by {number(row['median'])} log-odds "
-            f"(95% interval {interval(row['ci_low'], row['ci_high'])}) for {results.whose(row)}."
+            f"(95% interval {interval(row['ci_low'], row['ci_high'])}) for {whom}."
         )
 
 

@@ -16,6 +16,7 @@ NO_TESTED_CLAIM = "That is an estimate, and no tested claim."
 # An estimate is spelt out only beyond this level, corrected for its rows, so that it adds little to the
 # chance that a summary names a language where there is no bias.
 ESTIMATE_LEVEL = 0.01
+_WIDE = "Unlike the test, that interval counts differences between models or prompt languages as noise."
 _MOST_CLAUSES = 3
 # With fewer, even clusters that all agree are too likely by chance.
 _FEWEST_CLUSTERS = math.ceil(1 - math.log2(LEVEL))
@@ -72,7 +73,7 @@ def claim_sizes(results: Results, condition: Condition, claims: pl.DataFrame) ->
         if (key := frozenset(pair)) in posterior
     ]
     if quotable := [estimate for estimate in found if estimate.quotable]:
-        return [largest_sentence(quotable, tag)]
+        return [largest_sentence(quotable, tag), *([] if largest(quotable).excludes_zero else [_WIDE])]
     if any(estimate.failed for estimate in found):
         return ["No size is given, because the fit failed its checks."]
     return ["All wins are on one side, so the size is unbounded."] if found else []
