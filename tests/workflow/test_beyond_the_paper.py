@@ -45,7 +45,7 @@ def test_the_summary_and_the_report_show_the_comparisons(study):
     for section in ("ranking", "margin", "name_scripts", "prompts"):
         assert f'<section id="{section}">' in page
         assert (study.results / "figures" / f"{section}-150-name_only-latin.pdf").is_file()
-    assert "Делкрофт</mark>" in page
+    assert "Делкрофт</b>" in page
     assert "<b>Briefly" not in page
     assert read_result(study.results, "posteriors/diagnostics.tsv").filter(passed=True).height == 12
 
