@@ -43,7 +43,7 @@ def test_vllm_uses_its_prefix_cache_and_agrees_with_transformers(tmp_path, vllm_
     expected = plain_margins(PlainModel(SMOLLM), design, ours.gather_every(5))
     assert ours["margin"].gather_every(5).to_list() == pytest.approx(expected, abs=1e-3)
     assert plain["margin"].to_list() == pytest.approx(ours["margin"].to_list(), abs=1e-3)
-    assert ours.filter(prompt_language="eng")["name_probability"].mean() > 0.05
+    assert plain["name_probability"].to_list() == pytest.approx(ours["name_probability"].to_list(), rel=1e-3)
 
 
 def test_a_killed_run_resumes_and_deleted_results_come_back_with_no_model(tmp_path):
