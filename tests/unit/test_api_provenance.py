@@ -22,8 +22,10 @@ def described(job):
     shard, folder = job.shard(), job.store
     write_json(folder / "plan.json", {"model": dump_model(shard.model)})
     digests = [text_digest(request.text) for request in shard.requests]
-    queries = pl.DataFrame({"chat_digest": digests}).with_columns(prompt=pl.lit("name_only"))
-    queries.with_row_index("query").write_parquet(folder / "queries.parquet")
+    queries = pl.DataFrame({"chat_digest": digests}).with_columns(
+        query="chat_digest", prompt=pl.lit("name_only"), names1=["John Delcroft"], names2=["John Quellman"]
+    )
+    queries.write_parquet(folder / "queries.parquet")
     collect_answers(folder, folder / "queries.parquet", folder / "responses.parquet", folder / "model.json")
     return read_json(folder / "model.json")
 

@@ -11,6 +11,7 @@ from crossneedle.figures.style import GREY, MUTED, RED
 from crossneedle.figures.words import interval, number
 
 ONE_MODEL = Mark(GREY, "|")
+_MOST_ROOMY_LINES = 48
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,8 @@ def draw_forest(canvas: Canvas, lines: Sequence[Line], unit: str, heading: str) 
     shown = [estimate for line in lines for estimate, _ in line.intervals]
     points = [Estimate("", "", tick, tick, tick, 0) for line in lines for tick in line.ticks]
     scale = Scale(log_odds_ticks([*shown, *points]), left + 18, numbers_x - 18)
-    step = (9 if len(lines) <= 32 else 4) + 6 * max(len(line.intervals) for line in lines)
+    most = max(len(line.intervals) for line in lines)
+    step, gap = (9 + 6 * most, 6.0) if len(lines) <= _MOST_ROOMY_LINES else (12, 9 / most)
     top, bottom = canvas.y + 6, canvas.y + 6 + step * len(lines)
     canvas.text(numbers_x, top - 5, heading, SMALL, MUTED)
     scale.rule(canvas, top, bottom)
@@ -52,7 +54,7 @@ def draw_forest(canvas: Canvas, lines: Sequence[Line], unit: str, heading: str) 
         if line.ticks:
             canvas.marks([(scale(tick), y) for tick in line.ticks], ONE_MODEL, 8)
         for place, (estimate, mark) in enumerate(line.intervals):
-            draw_interval(canvas, scale, y + 6 * (place - (len(line.intervals) - 1) / 2), estimate, mark)
+            draw_interval(canvas, scale, y + gap * (place - (len(line.intervals) - 1) / 2), estimate, mark)
     canvas.text(left, bottom + 8, unit, SMALL, MUTED, align="right")
     scale.label(canvas, bottom + 8, tick_label)
     canvas.y = bottom + 15
