@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from crossneedle.figures.canvas import MARGIN, SMALL, Canvas, Mark, widest
 from crossneedle.figures.chart import Chart
 from crossneedle.figures.estimates import Estimate, by_pair, strongest_first
+from crossneedle.figures.forest import numbers_of
 from crossneedle.figures.intervals import MOST_PAIRS, draw_interval, special_marks
 from crossneedle.figures.results import PAPER, UNLIKE_THE_PAPER, Condition, Results, claimed_wins
 from crossneedle.figures.scale import Scale, log_odds_ticks, tick_label
 from crossneedle.figures.style import BLUE, MUTED, ORANGE, RED
-from crossneedle.figures.words import interval, number, percent, win_share
+from crossneedle.figures.words import percent, win_share
 
 _CLAIMED, _UNCLAIMED, _THEIRS = Mark(BLUE), Mark(BLUE, filled=False), Mark(ORANGE, "_")
 
@@ -35,7 +36,7 @@ def _forest(results: Results, condition: Condition, estimates: list[Estimate]) -
 
     flags = [", ".join(each.flags) for each in shown]
     flags_x = canvas.right - widest(flags, SMALL)
-    numbers_x = flags_x - (8 if any(flags) else 0) - widest([_numbers(each) for each in shown], SMALL)
+    numbers_x = flags_x - (8 if any(flags) else 0) - widest([numbers_of(each) for each in shown], SMALL)
     left = MARGIN + widest([*(each.name for each in shown), "Share of wins"])
     theirs = {each.pair: paper[each.pair].facing(each.l1) for each in shown if each.pair in paper}
     scale = Scale(log_odds_ticks([*shown, *theirs.values()]), left + 18, numbers_x - 18)
@@ -46,7 +47,7 @@ def _forest(results: Results, condition: Condition, estimates: list[Estimate]) -
     for index, estimate in enumerate(shown):
         y = top + (index + 0.5) * step
         canvas.text(left, y, estimate.name, align="right")
-        canvas.text(numbers_x, y, _numbers(estimate), SMALL, RED if estimate.failed else MUTED)
+        canvas.text(numbers_x, y, numbers_of(estimate), SMALL, RED if estimate.failed else MUTED)
         canvas.text(flags_x, y, flags[index], SMALL, RED)
         if their := theirs.get(estimate.pair):
             canvas.lines([[(scale(their.ci_low), y + 3.5), (scale(their.ci_high), y + 3.5)]], ORANGE, 1.3)
@@ -61,9 +62,3 @@ def _forest(results: Results, condition: Condition, estimates: list[Estimate]) -
     if paper:
         canvas.paragraph(UNLIKE_THE_PAPER)
     return canvas
-
-
-def _numbers(estimate: Estimate) -> str:
-    if not estimate.fitted:
-        return "unbounded" if estimate.direction else "no wins"
-    return f"{number(estimate.median)} ({interval(estimate.ci_low, estimate.ci_high)})"

@@ -1,7 +1,7 @@
 """A shard: the requests of one job, in a file that holds all that the job needs."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -45,7 +45,16 @@ class Shard:
         contexts = _numbered(request.context for request in self.requests)
         texts = _numbered(text for context in contexts for text in context)
         requests = [
-            [r.key, contexts[r.context], r.question, *astuple(r.limits), r.stop, r.facts, r.names]
+            [
+                r.key,
+                contexts[r.context],
+                r.question,
+                r.limits.answer_budget,
+                r.limits.window,
+                r.stop,
+                r.facts,
+                r.names,
+            ]
             for r in self.requests
         ]
         saved = {

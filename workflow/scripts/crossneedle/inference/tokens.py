@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import groupby
 from typing import Any
 
@@ -46,6 +47,7 @@ class Codec:
         self._tags = {number: text for number, text in special.items() if text in _REASONING_TAGS}
         self._control_texts = set(special.values())
         self._plain_texts: set[str] = set()
+        self._cached_name_ids = cache(self._name_ids)
         self._last: tuple[str | None, list[int]] = None, []
 
     def encode(self, request: Request) -> Encoded:
@@ -54,7 +56,7 @@ class Codec:
         # A margin comes straight after its answer, with the same prompt.
         if self._last[0] != request.text:
             self._last = request.text, self._prompt_ids(request.text)
-        return Encoded(request, self._last[1], tuple(map(self._name_ids, request.names)))
+        return Encoded(request, self._last[1], tuple(map(self._cached_name_ids, request.names)))
 
     def _prompt_ids(self, text: str) -> list[int]:
         if self._entry.template == "base":

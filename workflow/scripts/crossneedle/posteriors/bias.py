@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 from crossneedle.posteriors.compile import compiled_model
 from crossneedle.posteriors.sampling import Fit, sample
 from crossneedle.posteriors.summaries import Options, Row, diagnostics_of, interval_of
+from crossneedle.tables.pairs import TRIALS
 from crossneedle.tables.schemas import PAIR
 
 PRIOR_SCALES = {"weak": 2.5, "paper": 100.0}
-_TRIALS = pl.col("l1_wins") + pl.col("l2_wins")
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ def fit_bias(cells: pl.DataFrame, options: Options, *, by_origin: bool) -> tuple
     keys = ["origin", *PAIR] if by_origin else list(PAIR)
     groups = _groups(cells, keys, options.prior)
     fitted = groups.filter(estimate="fitted").select(keys).with_row_index("group", offset=1)
-    used = cells.filter(_TRIALS > 0).join(fitted, on=keys).sort("group", "model", "prompt_language")
+    used = cells.filter(TRIALS > 0).join(fitted, on=keys).sort("group", "model", "prompt_language")
     has_spread = len(used) > len(fitted)
     fit = None
     if len(used):
@@ -86,8 +86,8 @@ def _groups(cells: pl.DataFrame, keys: Sequence[str], prior: str) -> pl.DataFram
         .agg(
             pl.col("l1_wins", "l2_wins").sum(),
             pl.col("summed", "confounded", "simulated").any(),
-            cells=(_TRIALS > 0).sum(),
-            models=pl.col("model").filter(_TRIALS > 0).unique(),
+            cells=(TRIALS > 0).sum(),
+            models=pl.col("model").filter(TRIALS > 0).unique(),
         )
         .with_columns(
             difference=False,

@@ -5,9 +5,9 @@ from collections import defaultdict
 import polars as pl
 
 from crossneedle.core.pairing import connected_groups
+from crossneedle.tables.pairs import TRIALS
 from crossneedle.tables.schemas import PAIR, PER_MODEL
 
-TRIALS = pl.col("l1_wins") + pl.col("l2_wins")
 _DISPERSION_STEPS = 10
 # With fewer degrees of freedom, the estimate gives way to the worst case.
 _ENOUGH_FREEDOM = 10

@@ -9,9 +9,10 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from crossneedle.posteriors.compile import compiled_model
-from crossneedle.posteriors.ranking_cells import TRIALS, dispersions, models_with_a_known_pull
+from crossneedle.posteriors.ranking_cells import dispersions, models_with_a_known_pull
 from crossneedle.posteriors.sampling import Fit, sample
 from crossneedle.posteriors.summaries import Draws, Options
+from crossneedle.tables.pairs import TRIALS
 from crossneedle.tables.schemas import PAIR
 
 _ROUNDING = 1e-6

@@ -12,6 +12,8 @@ CLUSTER = pl.format(
 )
 ANSWERED = pl.col("outcome") != "unanswered"
 NET_WIN = pl.col("outcome").replace_strict({"l1_wins": 1, "l2_wins": -1}, default=0, return_dtype=pl.Int64)
+# Of a cell: its decisive contrastive pairs.
+TRIALS = pl.col("l1_wins") + pl.col("l2_wins")
 _OF_A_QUERY = ("outcome", "query_id", "margin", "name_probability")
 
 
