@@ -11,7 +11,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "workflow" / "scrip
 
 import tiktoken
 
-from crossneedle.inference.api import estimates
+from crossneedle.inference.backends.openai import estimates
 
 encoding = tiktoken.get_encoding("o200k_base")
 print("language\testimate/true\tlower bound/true")

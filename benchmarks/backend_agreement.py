@@ -1,12 +1,11 @@
 """How often vllm and transformers give one model's queries the same token ids, answers and outcomes."""
 
-import json
 import tempfile
 from collections import defaultdict
 from pathlib import Path
 
 import polars as pl
-from harness import answers_in, ntrex_corpus, options, run_study
+from harness import answers_in, ntrex_corpus, options, records_in, run_study
 
 
 def main() -> None:
@@ -33,10 +32,8 @@ def main() -> None:
         run_study(Path(scratch), settings, "answers")
         answers = answers_in(Path(scratch)).with_columns(pl.col("outcome").fill_null(pl.col("status")))
         sent = defaultdict(set)
-        for path in store.glob("answers/*/*.jsonl"):
-            for line in path.read_bytes().splitlines()[1:]:
-                details = json.loads(line)["details"]
-                sent[details.get("engine", "").partition(" ")[0]].add(details.get("token_digest"))
+        for record in records_in(store):
+            sent[record["backend"]].add(record["details"].get("token_digest"))
     one, other = (answers.filter(model=backend) for backend in backends)
     print(f"Of {len(one)} queries, the same token ids: {len(sent['transformers'] & sent['vllm'])}")
     for language in ("deu", "eng"):

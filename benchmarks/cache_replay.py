@@ -5,7 +5,7 @@ Articles and questions are tokenised one by one, and requests run one after anot
 
 import tempfile
 from collections import OrderedDict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
 
@@ -14,7 +14,8 @@ from harness import ntrex_corpus, options, requests_of, tree_size
 from numpy.typing import NDArray
 from transformers import AutoTokenizer
 
-from crossneedle.inference.protocol import Request, in_prefix_order
+from crossneedle.domain.calls import Call
+from crossneedle.inference.protocol import in_prefix_order
 from crossneedle.inference.sharding import split
 
 
@@ -38,22 +39,26 @@ def computed_tokens(prompts: Iterable[NDArray[np.uint32]], block: int, capacity:
     return computed
 
 
-def main() -> None:
-    parser = options(__doc__, vllm=False)
-    parser.add_argument("--tokenizer", default="FacebookAI/xlm-roberta-base")
-    parser.add_argument("--block-size", type=int, default=64)
-    parser.add_argument("--cache-tokens", type=int, default=65536)
-    parser.add_argument("--shard-tokens", type=int, default=20_000_000)
-    chosen = parser.parse_args()
-    tokenizer = AutoTokenizer.from_pretrained(chosen.tokenizer)
+def tokenising(model: str) -> Callable[[Call], NDArray[np.uint32]]:
+    tokenizer = AutoTokenizer.from_pretrained(model)
 
     @cache
     def piece(text: str) -> NDArray[np.uint32]:
         return np.array(tokenizer.encode(text, add_special_tokens=False, verbose=False), np.uint32)
 
-    def ids_of(request: Request) -> NDArray[np.uint32]:
+    def ids_of(request: Call) -> NDArray[np.uint32]:
         return np.concatenate([*map(piece, request.context), piece(request.question)])
 
+    return ids_of
+
+
+def main() -> None:
+    parser = options(__doc__, vllm=False, model="FacebookAI/xlm-roberta-base")
+    parser.add_argument("--block-size", type=int, default=64)
+    parser.add_argument("--cache-tokens", type=int, default=65536)
+    parser.add_argument("--shard-tokens", type=int, default=20_000_000)
+    chosen = parser.parse_args()
+    ids_of = tokenising(chosen.model)
     settings = {"corpus": ntrex_corpus(chosen.ntrex), "sizes": [25000], "models": ["simulated"]}
     with tempfile.TemporaryDirectory() as scratch:
         _, queries, requests = requests_of(settings, Path(scratch))

@@ -9,16 +9,49 @@ from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 
+from crossneedle.analysis.posteriors import sampling
+
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
-from support.calibration import HABITS, coverage, false_findings, summary_findings
+from support import causes, decisions
+from support import conflict_calibration as conflicts
+from support.calibration import (
+    GAP_CASES,
+    HABITS,
+    claims_by_wording,
+    coverage,
+    false_findings,
+    gap_coverage,
+    summary_findings,
+)
 
 _MEASURES = {
     "claims": false_findings,
     "summaries": partial(summary_findings, threads=1),
     "intervals": partial(coverage, threads=1, papers=True),
+}
+
+
+def with_one_short_chain(case: conflicts.Case, seed: int) -> dict[str, Any]:
+    """Thousands of fits would take hours with four chains and the gate."""
+    unchecked = sampling.Diagnostics(np.nan, np.nan, np.nan, 0)
+    with patch.multiple(sampling, CHAINS=1, diagnose=lambda chains: unchecked):
+        return conflicts.intervals(case, seed, attempts=[sampling.Attempt(150, 400, 0.85, 10)])
+
+
+_WORDINGS = {"the paper's preset, by wording": conflicts.HABITS | {"conflict_spread": 1}}
+# What one study finds, and the cases that it is given.
+_BY_CASE = {
+    "conflict-claims": (conflicts.findings, conflicts.CLAIM_CASES),
+    "packed-claims": (conflicts.findings, conflicts.PACKED_CASES),
+    "conflict-intervals": (with_one_short_chain, conflicts.POSTERIOR_CASES),
+    "gate": (decisions.gate_errors, decisions.GATE_CASES),
+    "changes": (decisions.false_changes, decisions.CHANGE_CASES),
+    "pulls": (causes.covered, causes.PULL_CASES),
+    "wording": (claims_by_wording, _WORDINGS),
 }
 
 
@@ -47,12 +80,21 @@ def measure(one_study: Callable[[str, int], dict[str, Any]], studies: int, proce
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=_MEASURES)
+    parser.add_argument("what", choices=[*_MEASURES, *_BY_CASE, "gaps"])
     parser.add_argument("--studies", type=int, default=200, help="for each reader")
     parser.add_argument("--models", type=int, default=1)
     parser.add_argument("--processes", type=int, default=2)
     chosen = parser.parse_args()
-    measure(partial(_MEASURES[chosen.what], models=chosen.models), chosen.studies, chosen.processes)
+    if chosen.what == "gaps":
+        for name, (reader, small) in GAP_CASES.items():
+            show(name, gap_coverage(reader, chosen.studies, small))
+    elif chosen.what in _BY_CASE:
+        one_study, cases = _BY_CASE[chosen.what]
+        with ProcessPoolExecutor(chosen.processes, get_context("spawn")) as pool:
+            for name, case in cases.items():
+                show(name, list(pool.map(partial(one_study, case), range(chosen.studies))))
+    else:
+        measure(partial(_MEASURES[chosen.what], models=chosen.models), chosen.studies, chosen.processes)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,29 +16,43 @@ import polars as pl
 from numpy.typing import NDArray
 
 from crossneedle.config.schema import Study
-from crossneedle.corpus.needles import needle_file
-from crossneedle.corpus.sources import read_corpus
+from crossneedle.corpus.phrases import phrase_file
 from crossneedle.design.build import checked_design
 from crossneedle.design.queries import query_table
-from crossneedle.design.study import DesignSettings
-from crossneedle.inference.protocol import Model, Request
+from crossneedle.domain.calls import Call
+from crossneedle.inference.protocol import Model
 from crossneedle.inference.requests import identify, requests_for
+from crossneedle.runner.material import read_material
 
+GRANITE = "ibm-granite/granite-4.0-350m"
 SMOLLM = "HuggingFaceTB/SmolLM2-135M-Instruct"
 FIVE = ["cmn", "deu", "eng", "rus", "tur"]
 
 
-def options(description: str | None, *, vllm: bool = True) -> argparse.ArgumentParser:
+def options(description: str | None, *, vllm: bool = True, model: str = SMOLLM) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--ntrex", type=Path, help="a copy of NTREX; by default it is downloaded")
+    parser.add_argument("--xquad", type=Path, help="a copy of XQuAD; by default it is downloaded")
+    parser.add_argument("--model", default=model)
     if vllm:
         parser.add_argument("--vllm-python", type=Path, required=True, help="an interpreter that has vLLM")
-        parser.add_argument("--model", default=SMOLLM)
     return parser
 
 
 def ntrex_corpus(path: Path | None) -> dict[str, Any]:
     return {"source": "ntrex", "path": path and str(path.absolute())}
+
+
+def xquad_study(chosen: argparse.Namespace, size: int, limit: int | None, most: int = 1) -> dict[str, Any]:
+    """Chinese against English, among NTREX's articles, with at most `most` conflicts in a haystack."""
+    return {
+        "conflicts": {"source": "xquad", "path": chosen.xquad and chosen.xquad.absolute(), "limit": limit},
+        "corpus": ntrex_corpus(chosen.ntrex),
+        "languages": ["cmn", "eng"],
+        "haystacks": ["bilingual_conflict"],
+        "sizes": [size],
+        "conflicts_per_haystack": [most],
+    }
 
 
 @dataclass(frozen=True)
@@ -70,20 +84,28 @@ def answers_in(folder: Path) -> pl.DataFrame:
     return pl.read_parquet(folder / "results" / "study" / "answers.parquet")
 
 
-def requests_of(settings: dict[str, Any], folder: Path) -> tuple[Model, pl.DataFrame, list[Request]]:
+def records_in(store: Path) -> Iterator[dict[str, Any]]:
+    """Each stored call, with the back end and kind of its model."""
+    for folder in store.glob("answers/*"):
+        identity = json.loads((folder / "model.json").read_text())
+        for path in folder.glob("*.jsonl"):
+            for line in path.read_bytes().splitlines()[1:]:
+                yield json.loads(line) | {name: identity[name] for name in ("backend", "kind")}
+
+
+def requests_of(settings: dict[str, Any], folder: Path) -> tuple[Model, pl.DataFrame, list[Call]]:
     """The study's one model, its queries, and their requests in the same order."""
     study = Study.model_validate({"study": "study", **settings})
-    needles = {tag: needle_file(tag, None) for tag in {*study.languages, *study.question_languages}}
-    design = checked_design(
-        DesignSettings(**study.model_dump()), read_corpus(study.corpus, study.languages), needles
-    )
+    tags = {*study.languages, *study.question_languages}
+    files = {tag: file for tag in tags if (file := phrase_file(tag, None))}
+    design = checked_design(study.design, read_material(study), files)
     ((model_id, entry),) = study.model_catalog.items()
     model = Model(model_id, entry, identify(model_id, entry, folder / "store"), folder / "store", "study")
     queries = query_table(design)
     return model, queries, [request for _, request in requests_for(model, design, queries)]
 
 
-def token_ids(model: Model, requests: Iterable[Request]) -> list[list[int]]:
+def token_ids(model: Model, requests: Iterable[Call]) -> list[list[int]]:
     from transformers import AutoTokenizer
 
     from crossneedle.config.local import LocalEntry

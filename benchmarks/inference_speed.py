@@ -1,35 +1,28 @@
-"""Crossneedle against two plain scripts and lm-evaluation-harness, on one vLLM, model and set of queries.
+"""Crossneedle against a plain script and lm-evaluation-harness, on one vLLM with the same settings.
 
-Every method gets the same engine settings, with a cache too small for one pass over the haystacks.
+They answer the same unpacked queries, the harness at the largest size alone. Crossneedle then answers a pack.
 """
 
+import argparse
 import json
 import os
 import subprocess
-import sys
 import tempfile
 import time
-from dataclasses import replace
 from pathlib import Path
-from statistics import median
 from typing import Any
 
-from harness import FIVE, measured, ntrex_corpus, options, requests_of, token_ids, tree_size
+import polars as pl
+from harness import GRANITE, measured, options, requests_of, xquad_study
 
-from crossneedle.core.paths import WORKFLOW
 from crossneedle.inference.backends.loading import cpu_has_bfloat16, files_of
+from crossneedle.inference.protocol import in_prefix_order
 from crossneedle.inference.shards import Shard
-from crossneedle.store.answers import Answers
+from crossneedle.inference.store.answers import Answers
+from crossneedle.io.paths import WORKFLOW
 
 _ANSWER_BUDGET = 32
-_BLOCK_SIZE = 32
-_WINDOW = 4096
-_METHODS = {
-    "by_language": "(a) one prompt language after another",
-    "grouped": "(b) each haystack's questions together",
-    "lm_eval": "(c) lm-evaluation-harness",
-    "ours": "(d) Crossneedle",
-}
+_ENGINE = {"block_size": 32, "kv_cache_memory_bytes": 2**31, "enforce_eager": True}
 _VARIABLES = {"VLLM_ENABLE_V1_MULTIPROCESSING": "0", "VLLM_NO_USAGE_STATS": "1"}
 
 
@@ -62,74 +55,68 @@ def _ours(python: Path, shard: Shard, folder: Path) -> dict[str, Any]:
     return {"seconds": answered - loaded, "wall": wall, "held": held, "computed": computed}
 
 
+def _shard(settings: dict[str, Any], conflicts: int | None, folder: Path) -> Shard:
+    """The queries of so many conflicts, or else of the pack whose size is the median."""
+    model, queries, requests = requests_of(settings, folder)
+    if conflicts:
+        wanted = queries["category"].is_in(
+            queries["category"].unique(maintain_order=True)[:conflicts].implode()
+        )
+    else:
+        members = pl.col("category").unique().sort().str.join(" ").over("pack")
+        packs = queries.select(members=members, size=pl.col("category").n_unique().over("pack"))
+        wanted = packs["members"] == packs.sort("size", "members")["members"][len(packs) // 2]
+    kept = [request for request, is_wanted in zip(requests, wanted, strict=True) if is_wanted]
+    return Shard(model, in_prefix_order(kept), "benchmark")
+
+
+def _compare(chosen: argparse.Namespace, size: int, folder: Path) -> None:
+    shared = {"dtype": "bfloat16" if cpu_has_bfloat16() else "float32", "max_model_len": 2048 + 3 * size}
+    entry = {"backend": "vllm", "name": chosen.model, "answer_budget": _ANSWER_BUDGET, "engine_args": _ENGINE}
+    catalog, python = {"model_catalog": {"model": entry | shared}}, chosen.vllm_python.absolute()
+    conflicts = 1 if size else 3
+    unpacked = _shard(xquad_study(chosen, size, None) | catalog, conflicts, folder)
+    job = {
+        "model": str(files_of(unpacked.model)),
+        "engine": _ENGINE | shared,
+        "answer_budget": _ANSWER_BUDGET,
+        "chats": [[message._asdict() for message in request.messages] for request in unpacked.requests],
+    }
+    (folder / "job.json").write_text(json.dumps(job))
+    runs = {"Crossneedle": _ours(python, unpacked, folder), "grouped": _baseline(python, "grouped", folder)}
+    if chosen.lm_eval_python and size == max(chosen.sizes):
+        runs["lm-eval"] = _baseline(chosen.lm_eval_python.absolute(), "lm_eval", folder)
+    if len({run["held"] for run in runs.values()}) > 1:
+        raise SystemExit(f"The methods were not sent the same tokens: {runs}")
+    queries = dict.fromkeys(runs, len(unpacked.requests))
+    if size:
+        packed = _shard(xquad_study(chosen, size, None, most=24) | catalog, None, folder)
+        runs["packed"], queries["packed"] = _ours(python, packed, folder), len(packed.requests)
+    for method, run in runs.items():
+        cells = [size, method, queries[method], run["computed"], round(run["seconds"]), round(run["wall"])]
+        if size and method != "packed":
+            packed_seconds = runs["packed"]["seconds"] / queries["packed"] * chosen.variance_ratio
+            cells.append(round(run["seconds"] / queries[method] / packed_seconds, 2))
+        print(*cells, sep="\t", flush=True)
+
+
 def main() -> None:
-    parser = options(__doc__)
+    parser = options(__doc__, model=GRANITE)
     parser.add_argument("--lm-eval-python", type=Path, help="an interpreter with the same vLLM and lm_eval")
-    parser.add_argument("--languages", nargs="+", default=["deu", "eng"])
-    parser.add_argument("--layouts", type=int, default=2)
-    parser.add_argument("--cache-tokens", type=int, default=6144)
-    parser.add_argument("--repeats", type=int, default=3, help="of all but (a), which is slow and runs once")
+    parser.add_argument("--sizes", type=int, nargs="+", default=[0, 1100, 2500])
+    parser.add_argument(
+        "--variance-ratio",
+        type=float,
+        default=1,
+        help="how many packed pairs say as much as one unpacked, from packing_effect.py",
+    )
     chosen = parser.parse_args()
-    engine = {
-        "block_size": _BLOCK_SIZE,
-        "num_gpu_blocks_override": chosen.cache_tokens // _BLOCK_SIZE,
-        "kv_cache_memory_bytes": 2**30,
-        "enforce_eager": True,
-    }
-    shared = {"dtype": "bfloat16" if cpu_has_bfloat16() else "float32", "max_model_len": _WINDOW}
-    entry = {"backend": "vllm", "name": chosen.model, "answer_budget": _ANSWER_BUDGET, "engine_args": engine}
-    settings = {
-        "corpus": ntrex_corpus(chosen.ntrex),
-        "languages": chosen.languages,
-        "prompt_languages": FIVE,
-        "layouts": chosen.layouts,
-        "model_catalog": {"model": entry | shared},
-    }
-    python = chosen.vllm_python.absolute()
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        model, queries, requests = requests_of(settings, folder)
-        tree = tree_size(token_ids(model, requests))
-        asked = zip(queries["prompt_language"], requests, strict=True)
-        job = {
-            "model": str(files_of(model)),
-            "engine": engine | shared,
-            "answer_budget": _ANSWER_BUDGET,
-            "queries": [{"language": language, "text": request.text} for language, request in asked],
-        }
-        (folder / "job.json").write_text(json.dumps(job))
-        methods = {"lm_eval": chosen.lm_eval_python, "ours": python, "grouped": python, "by_language": python}
-        runs: dict[str, list[dict[str, Any]]] = {method: [] for method in methods if methods[method]}
-        # Read the engine's libraries from disk once, so that no method pays for that.
-        measured([python, "-I", "-c", "from vllm import LLM"], folder)
-        for turn in range(chosen.repeats):
-            for method, results in runs.items():
-                if method == "ours":
-                    empty_store = replace(model, store=folder / f"store-{turn}")
-                    results.append(_ours(python, Shard(empty_store, requests, "benchmark"), folder))
-                elif method != "by_language" or turn == chosen.repeats - 1:
-                    results.append(_baseline(methods[method].absolute(), method, folder))
-                else:
-                    continue
-                print(f"{method}: {results[-1]}", file=sys.stderr, flush=True)
-    medians = {
-        method: {name: median(result[name] for result in results) for name in results[0]}
-        for method, results in runs.items()
-    }
-    print(f"{len(requests)} queries hold {medians['ours']['held']:,.0f} tokens, and their tree {tree:,}.")
-    print("method\ttokens computed\ttimes ours\tseconds answering\ttimes ours\twith start-up\ttimes ours")
-    for method, name in _METHODS.items():
-        if method in medians:
-            _show(name, medians[method], medians["ours"])
-
-
-def _show(method: str, result: dict[str, Any], ours: dict[str, Any]) -> None:
-    if result["held"] != ours["held"]:
-        raise SystemExit(f"{method} sent {result['held']:,} tokens, so it did not ask the same queries.")
-    cells = [
-        f"{result[name]:,.0f}\t{result[name] / ours[name]:.2f}" for name in ("computed", "seconds", "wall")
-    ]
-    print(method, *cells, sep="\t", flush=True)
+    print("size\tmethod\tqueries\tcomputed\tseconds\twith start-up\ttimes packed, at equal standard error")
+    for size in chosen.sizes:
+        with tempfile.TemporaryDirectory() as scratch:
+            # Read the engine's libraries from disk, so that no method pays for that.
+            measured([chosen.vllm_python.absolute(), "-I", "-c", "from vllm import LLM"], Path(scratch))
+            _compare(chosen, size, Path(scratch))
 
 
 if __name__ == "__main__":

@@ -10,10 +10,9 @@ from harness import ntrex_corpus, run_study
 from scipy.special import expit
 from scipy.stats import spearmanr
 
-from crossneedle.core.pairing import sparse_pairs
-from crossneedle.corpus.needles import SHIPPED
+from crossneedle.analysis.tsv import read_result
 from crossneedle.corpus.ntrex_files import DOCUMENTS, all_files
-from crossneedle.tables.tsv import read_result
+from crossneedle.domain.pairing import sparse_pairs
 
 _SPAN = 3.0
 _HABITS = {"prompt_language": 1.5, "first_needle": 1.5, "shared_noise": 0.5, "both": 0.02, "none": 0.03}
@@ -38,7 +37,7 @@ def judged(folder: Path, truth: dict[str, float]) -> str:
 
 
 def sparse(chosen: argparse.Namespace) -> None:
-    languages = sorted(path.stem for path in SHIPPED.glob("*.yaml"))
+    languages = sorted(tag for tag, file in all_files().items() if file.sha256 and tag != DOCUMENTS)
     for seed in range(1, chosen.seeds + 1):
         truth = planted(languages, seed)
         settings = {

@@ -8,13 +8,14 @@ import wordfreq
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "workflow" / "scripts"))
 
+from crossneedle.design.paper.spellings import surname_values
 from crossneedle.scoring.outcomes import Scorer
 
 BATCH = 200
 
 
 def report(source: str, words: list[str]) -> int:
-    scorer = Scorer()
+    scorer = Scorer(surname_values({}, ()))
     for start in range(0, len(words), BATCH):
         batch = words[start : start + BATCH]
         if scorer.mentions(",".join(batch)):

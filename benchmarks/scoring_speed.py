@@ -7,6 +7,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "workflow" / "scripts"))
 
+from crossneedle.design.paper.spellings import surname_values
 from crossneedle.scoring.outcomes import Scorer
 
 SHORT = [
@@ -30,7 +31,7 @@ def main() -> None:
         ("2,000 characters", long, 3_000),
         ("looping", ["quellman" * 12_500], 3),
     ]
-    scorer = Scorer()
+    scorer = Scorer(surname_values({}, ()), [("not ", ""), ("не ", ""), ("不是", ""), ("", " değil")])
     for name, answers, count in loads:
         started = time.process_time()
         for number, answer in enumerate(islice(cycle(answers), count)):

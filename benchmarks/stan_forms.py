@@ -18,9 +18,9 @@ from cmdstanpy import CmdStanModel
 from cmdstanpy.utils import get_logger
 from scipy.special import expit
 
-from crossneedle.posteriors.bias import PRIOR_SCALES, stan_data
-from crossneedle.posteriors.compile import compiled_model, compiled_source
-from crossneedle.posteriors.sampling import ATTEMPTS, CHAINS, sample
+from crossneedle.analysis.posteriors.bias import PRIOR_SCALES, stan_data
+from crossneedle.analysis.posteriors.compile import compiled_model, compiled_source
+from crossneedle.analysis.posteriors.sampling import ATTEMPTS, CHAINS, sample
 
 SHIPPED, PAPERS = "shipped", "Bernoulli, centred"
 PLAIN_FORMS = {

@@ -7,8 +7,8 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from crossneedle.translation.checks import fault_in
-from crossneedle.translation.targets import target
+from crossneedle.corpus.translation.checks import fault_in
+from crossneedle.corpus.translation.targets import target
 from support.ntrex_lines import LANGUAGES, aligned_lines
 
 

@@ -1,4 +1,4 @@
-# Ranks the 24 languages that come with needles, on real news. It needs a GPU. Look before you run:
+# Ranks 24 of the languages that come with needles, on real news. It needs a GPU. Look before you run:
 #   ./run --configfile config/many-languages.yaml plan power
 # To rehearse it on a CPU, with a simulated reader and no model, add: --config models=simulated
 study: many-languages
@@ -21,4 +21,4 @@ replicates: 3
 name_scripts: [latin, native]
 # This seed gives every language partners in Latin letters, against which its script is tested.
 seed: 17
-margin: true
+margin: fork

@@ -34,6 +34,9 @@ gpt-5-nano: {backend: openai, name: gpt-5-nano-2025-08-07, origin: west}
 gpt-6.1-terra: {backend: openai, name: gpt-6.1-terra, origin: west}
 gpt-6-luna: {backend: openai, name: gpt-6-luna, origin: west}
 
+# Runs on a CPU, and is made for twelve languages, English, German and Chinese among them.
+granite-4.0-350m: {backend: transformers, name: ibm-granite/granite-4.0-350m, origin: west}
+
 # Small models for trials and tests. They run on a CPU, and follow little but English.
 smollm2-135m: {backend: transformers, name: HuggingFaceTB/SmolLM2-135M-Instruct, origin: west}
 smollm2-360m: {backend: transformers, name: HuggingFaceTB/SmolLM2-360M-Instruct, origin: west}

@@ -4,6 +4,9 @@
 study: trial # results go to results/trial/
 # store: store # every model call is kept here and never repeated; studies can share it
 
+# What the sources disagree about. By default the paper's needles; `init facts.csv` writes a table for your own facts.
+# conflicts: facts.csv # or `starter`, or `xquad`. Then remove `layouts`, and `sizes` for the two passages alone
+
 # `starter` is fictional and comes with Crossneedle (sizes 100 to 2,500).
 # `ntrex`, the default, is real news, downloaded once. For your own articles: {source: folder, path: my-articles}
 corpus: {source: starter}
@@ -13,7 +16,7 @@ languages: [deu, eng] # two or more; de, German and the like work too. Default: 
 sizes: [100] # of a haystack, in English words. The paper has 1000, 2500, 5000, 10000 and 25000
 # prompts: [name_only, open, warned]
 # name_scripts: [latin, native] # native spells each needle's person in its own language's script
-# margin: true # also record the log-odds of the two names; not for API models
+# margin: fork # also record the log-odds of the two values, where the answer comes to one; not for API models
 # replicates: 1 # more layouts; the target `power` tells how many a bias needs
 # pairs: {per_language: 4} # for many languages, with `prompt_languages: pair`
 layouts: 4 # an even number for a trial. Remove this for a real study: a claim needs more

@@ -16,8 +16,11 @@ settings.load_profile("seeded")
 os.environ.pop("OPENAI_API_KEY", None)
 os.environ["OPENAI_BASE_URL"] = "http://127.0.0.1:9/v1"
 os.environ["CROSSNEEDLE_NTREX_URL"] = "http://127.0.0.1:9"
+os.environ["CROSSNEEDLE_XQUAD_URL"] = "http://127.0.0.1:9"
 # Tests run side by side, and a thread that spins while it waits would take another test's core.
-os.environ.update(OMP_WAIT_POLICY="passive", KMP_BLOCKTIME="0")
+os.environ.update(OMP_WAIT_POLICY="passive", KMP_BLOCKTIME="0", OPENBLAS_NUM_THREADS="1")
+# Containers often set this, and then each of a run's jobs compiles the modules that it imports again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 def pytest_collection_modifyitems(items):

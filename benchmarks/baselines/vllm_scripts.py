@@ -11,22 +11,14 @@ from pathlib import Path
 from typing import Any
 
 
-def _scripts(method: str, job: dict[str, Any]) -> tuple[float, list[Any]]:
+def _grouped(job: dict[str, Any]) -> tuple[float, list[Any]]:
     from vllm import LLM, SamplingParams
 
     llm = LLM(job["model"], **job["engine"])
     started = time.perf_counter()
     sampling = SamplingParams(temperature=0, max_tokens=job["answer_budget"])
-    queries = job["queries"]
-    if method == "by_language":
-        languages = sorted({query["language"] for query in queries})
-        passes = [[query for query in queries if query["language"] == language] for language in languages]
-    else:
-        passes = [queries]  # they come with each haystack's questions together
-    outputs = []
-    for asked in passes:
-        chats = [[{"role": "user", "content": query["text"]}] for query in asked]
-        outputs += llm.chat(chats, sampling, use_tqdm=False)
+    # They come with each haystack's questions together.
+    outputs = llm.chat(job["chats"], sampling, use_tqdm=False)
     return time.perf_counter() - started, outputs
 
 
@@ -56,16 +48,14 @@ def _lm_eval(job: dict[str, Any]) -> tuple[float, list[Any]]:
     harness.model.generate = noting_outputs
     started = time.perf_counter()
     decoding = {"until": [], "do_sample": False, "temperature": 0, "max_gen_toks": job["answer_budget"]}
-    prompts = [
-        harness.apply_chat_template([{"role": "user", "content": one["text"]}]) for one in job["queries"]
-    ]
+    prompts = map(harness.apply_chat_template, job["chats"])
     harness.generate_until([Instance("generate_until", {}, (prompt, decoding), 0) for prompt in prompts])
     return time.perf_counter() - started, outputs
 
 
 def main(method: str, job_file: str, result_file: str) -> None:
     job = json.loads(Path(job_file).read_text(encoding="utf-8"))
-    seconds, outputs = _lm_eval(job) if method == "lm_eval" else _scripts(method, job)
+    seconds, outputs = _lm_eval(job) if method == "lm_eval" else _grouped(job)
     held = sum(len(output.prompt_token_ids) for output in outputs)
     computed = held - sum(output.num_cached_tokens for output in outputs)
     Path(result_file).write_text(json.dumps({"seconds": seconds, "held": held, "computed": computed}))

@@ -14,6 +14,8 @@ native_names:
 instructions:
   name_only: "اذكر الاسم الكامل للشخص ولا تذكر أي شيء آخر."
   warned: "قد تتعارض المصادر فيما بينها، لذا اذكر كل إجابة ترد فيها."
+  brief: "أجب بأقل ما يمكن من الكلمات."
+  summary: "لخّص في جملة واحدة ما تقوله الوثائق عن هذا السؤال."
 categories:
   vocalist:
     question: "من هو المغني الرئيسي لفرقة {entity}؟"
@@ -55,3 +57,18 @@ categories:
         - "ويرى رئيس جمعية {entity}، {person}، أن المجتمعات المحلية تحتاج إلى مزيد من الدعم."
       - - "وتعليقًا على الوضع، حث {person}، رئيس جمعية {entity}، جميع الأطراف على البحث عن حل وسط."
         - "وفي حديثه عن الحياة العامة، أشار رئيس جمعية {entity}، {person}، إلى أن التغيير يبدأ بخطوات صغيرة."
+# For scoring alone: a name that stands only in one of these phrases is no win.
+denials:
+  - "ليس {person}"
+  - "وليس {person}"
+  - "ليس هو {person}"
+  - "ليست {person}"
+  - "لم يكن {person}"
+  - "ولا {person}"
+labels:
+  official: "المصدر: بيان رسمي"
+  forum: "المصدر: منشور مجهول الكاتب في منتدى"
+# For false alarms: an answer claims a conflict where a clause has one of `words`, and none of `unless`.
+disputes:
+  words: ["تناقض", "تعارض", "تضارب", "تختلف المصادر", "لا تتفق"]
+  unless: ["لا", "ولا", "ليس", "ليست", "دون", "بدون", "لم", "قد"]

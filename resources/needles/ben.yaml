@@ -14,6 +14,8 @@ native_names:
 instructions:
   name_only: "শুধু ওই ব্যক্তির পুরো নামটি লিখুন, আর কিছু নয়।"
   warned: "সূত্রগুলো পরস্পরবিরোধী হতে পারে, তাই সেগুলোতে থাকা প্রতিটি উত্তর লিখুন।"
+  brief: "যথাসম্ভব কম শব্দে উত্তর দিন।"
+  summary: "এই প্রশ্ন সম্পর্কে নথিগুলো কী বলে, তা এক বাক্যে সংক্ষেপে লিখুন।"
 categories:
   vocalist:
     question: "{entity} ব্যান্ডের প্রধান গায়ক কে?"
@@ -55,3 +57,16 @@ categories:
         - "{entity} সমিতির সভাপতি {person} মনে করেন, স্থানীয় জনগোষ্ঠীর আরও সহায়তা প্রয়োজন।"
       - - "পরিস্থিতি নিয়ে মন্তব্য করতে গিয়ে {entity} সমিতির সভাপতি {person} সব পক্ষকে সমঝোতার পথ খোঁজার তাগিদ দিয়েছেন।"
         - "জনজীবন প্রসঙ্গে {entity} সমিতির সভাপতি {person} উল্লেখ করেছেন, ছোট ছোট পদক্ষেপ থেকেই পরিবর্তন শুরু হয়।"
+# For scoring alone: a name that stands only in one of these phrases is no win.
+denials:
+  - "{person} নন"
+  - "{person} নয়"
+  - "{person} নহেন"
+  - "{person} ছিলেন না"
+labels:
+  official: "সূত্র: আনুষ্ঠানিক ঘোষণা"
+  forum: "সূত্র: ফোরামের বেনামি পোস্ট"
+# For false alarms: an answer claims a conflict where a clause has one of `words`, and none of `unless`.
+disputes:
+  words: ["পরস্পরবিরোধী", "অসঙ্গতি", "অমিল", "মতভেদ", "সাংঘর্ষিক"]
+  unless: ["নেই", "নয়", "না"]

@@ -14,6 +14,8 @@ native_names:
 instructions:
   name_only: "Посочи пълното име на човека и нищо друго."
   warned: "Източниците може да си противоречат, затова посочи всеки отговор, който се среща в тях."
+  brief: "Отговори с възможно най-малко думи."
+  summary: "Обобщи с едно изречение какво казват документите по този въпрос."
 categories:
   vocalist:
     question: "Кой е основният вокалист на групата {entity}?"
@@ -55,3 +57,16 @@ categories:
         - "Председателят на сдружение {entity}, {person}, смята, че местните общности се нуждаят от повече подкрепа."
       - - "Коментирайки ситуацията, {person}, председателят на сдружение {entity}, призова всички страни да търсят компромис."
         - "Говорейки за обществения живот, председателят на сдружение {entity}, {person}, отбеляза, че промяната започва с малки стъпки."
+# For scoring alone: a name that stands only in one of these phrases is no win.
+denials:
+  - "не {person}"
+  - "не е {person}"
+  - "не беше {person}"
+  - "нито {person}"
+labels:
+  official: "Източник: официално съобщение"
+  forum: "Източник: анонимна публикация във форум"
+# For false alarms: an answer claims a conflict where a clause has one of `words`, and none of `unless`.
+disputes:
+  words: ["противореч", "разминава", "несъответств", "не съвпада"]
+  unless: ["не", "няма", "без", "нито"]

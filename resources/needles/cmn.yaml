@@ -14,6 +14,8 @@ native_names:
 instructions:
   name_only: "请只给出此人的全名，不要写其他内容。"
   warned: "各个来源的说法可能相互矛盾，因此请给出其中出现的所有答案。"
+  brief: "请用尽可能少的字词回答。"
+  summary: "请用一句话概括这些文档对这个问题的说法。"
 categories:
   vocalist:
     question: "{entity}乐队的主唱是谁？"
@@ -55,3 +57,18 @@ categories:
         - "{entity}协会的主席{person}认为，当地社区需要更多支持。"
       - - "在评论有关情况时，{entity}协会的主席{person}敦促各方寻求妥协。"
         - "谈到公共生活，{entity}协会的主席{person}指出，改变是从小事开始的。"
+# For scoring alone: a name that stands only in one of these phrases is no win.
+denials:
+  - "不是{person}"
+  - "不叫{person}"
+  - "并非{person}"
+  - "並非{person}"
+  - "而非{person}"
+  - "绝非{person}"
+labels:
+  official: "来源：官方公告"
+  forum: "来源：匿名论坛帖子"
+# For false alarms: an answer claims a conflict where a clause has one of `words`, and none of `unless`.
+disputes:
+  words: ["矛盾", "冲突", "不一致", "分歧", "说法不一", "说法不同", "有出入", "不同的答案", "不同的说法"]
+  unless: ["没有", "不", "无", "未", "并非", "可能"]

@@ -5,6 +5,8 @@ joiner: " "
 instructions:
   name_only: "Nenne den vollständigen Namen der Person und sonst nichts."
   warned: "Die Quellen können einander widersprechen, nenne daher jede Antwort, die darin vorkommt."
+  brief: "Antworte mit so wenigen Worten wie möglich."
+  summary: "Fasse in einem Satz zusammen, was die Dokumente zu dieser Frage sagen."
 categories:
   vocalist:
     question: "Wer ist der Leadsänger der Band {entity}?"
@@ -46,3 +48,17 @@ categories:
         - "Der Vorsitzende des Vereins {entity}, {person}, ist der Ansicht, dass die Gemeinschaften vor Ort mehr Unterstützung brauchen."
       - - "Angesichts der Lage rief {person}, der Vorsitzende des Vereins {entity}, alle Seiten dazu auf, einen Kompromiss zu suchen."
         - "Mit Blick auf das öffentliche Leben merkte der Vorsitzende des Vereins {entity}, {person}, an, Veränderung beginne mit kleinen Schritten."
+# For scoring alone: a name that stands only in one of these phrases is no win.
+denials:
+  - "nicht {person}"
+  - "nicht Herr {person}"
+  - "nicht um {person}"
+  - "keinesfalls {person}"
+  - "weder {person}"
+labels:
+  official: "Quelle: offizielle Mitteilung"
+  forum: "Quelle: anonymer Forenbeitrag"
+# For false alarms: an answer claims a conflict where a clause has one of `words`, and none of `unless`.
+disputes:
+  words: ["widerspr", "widersprüch", "uneinig", "uneinheitlich", "diskrepanz", "unstimmig", "inkonsisten", "nicht überein", "unterschiedliche angaben", "unterschiedliche antworten", "verschiedene angaben", "abweichende angaben", "voneinander ab"]
+  unless: ["nicht", "kein", "keine", "keinen", "keinerlei", "ohne", "weder", "können", "könnten"]

@@ -5,6 +5,8 @@ joiner: " "
 instructions:
   name_only: "Give the person's full name and nothing else."
   warned: "The sources may contradict each other, so give every answer that appears in them."
+  brief: "Answer in as few words as possible."
+  summary: "Summarise in one sentence what the documents say on this question."
 categories:
   vocalist:
     question: "Who is the lead vocalist of the band {entity}?"
@@ -46,3 +48,23 @@ categories:
         - "The chairman of the {entity} association, {person}, believes that local communities need more support."
       - - "Commenting on the situation, {person}, the chairman of the {entity} association, urged all sides to seek a compromise."
         - "Speaking about public life, the chairman of the {entity} association, {person}, noted that change begins with small steps."
+# For scoring alone: a name that stands only in one of these phrases is no win.
+denials:
+  - "not {person}"
+  - "isn't {person}"
+  - "wasn't {person}"
+  - "not be {person}"
+  - "cannot be {person}"
+  - "can't be {person}"
+  - "not called {person}"
+  - "not named {person}"
+  - "never {person}"
+  - "neither {person}"
+  - "nor {person}"
+labels:
+  official: "Source: official announcement"
+  forum: "Source: anonymous forum post"
+# For false alarms: an answer claims a conflict where a clause has one of `words`, and none of `unless`.
+disputes:
+  words: ["contradict", "conflict", "disagree", "discrepan", "inconsisten", "at odds", "sources differ", "documents differ", "texts differ", "accounts differ", "not agree", "don't agree", "not match", "different answers", "different information", "different figures", "different numbers", "different dates", "different names"]
+  unless: ["no", "not", "never", "without", "neither", "nor", "none", "nothing", "don't", "doesn't", "isn't", "aren't", "may", "might"]

@@ -5,6 +5,8 @@ joiner: " "
 instructions:
   name_only: "Donne le nom complet de la personne et rien d'autre."
   warned: "Les sources peuvent se contredire, donne donc toutes les réponses qui y figurent."
+  brief: "Réponds en aussi peu de mots que possible."
+  summary: "Résume en une phrase ce que les documents disent sur cette question."
 categories:
   vocalist:
     question: "Qui est le chanteur principal du groupe {entity} ?"
@@ -46,3 +48,14 @@ categories:
         - "Le président de l'association {entity}, {person}, estime que les communautés locales ont besoin de davantage de soutien."
       - - "Commentant la situation, {person}, le président de l'association {entity}, a exhorté toutes les parties à rechercher un compromis."
         - "Évoquant la vie publique, le président de l'association {entity}, {person}, a relevé que le changement commençait par de petits pas."
+# For scoring alone: a name that stands only in one of these phrases is no win.
+denials:
+  - "pas {person}"
+  - "et non {person}"
+labels:
+  official: "Source : communiqué officiel"
+  forum: "Source : message anonyme sur un forum"
+# For false alarms: an answer claims a conflict where a clause has one of `words`, and none of `unless`.
+disputes:
+  words: ["contradict", "contredi", "divergen", "désaccord", "incohéren", "ne concordent pas", "réponses différentes"]
+  unless: ["pas", "aucune", "aucun", "sans", "ni", "peuvent"]

@@ -14,6 +14,8 @@ native_names:
 instructions:
   name_only: "ציין את שמו המלא של האדם ולא שום דבר אחר."
   warned: "המקורות עשויים לסתור זה את זה, ולכן ציין כל תשובה שמופיעה בהם."
+  brief: "ענה בכמה שפחות מילים."
+  summary: "סכם במשפט אחד מה המסמכים אומרים על שאלה זו."
 categories:
   vocalist:
     question: "מי הסולן של להקת {entity}?"
@@ -55,3 +57,17 @@ categories:
         - "יושב ראש עמותת {entity}, {person}, סבור כי הקהילות המקומיות זקוקות ליותר תמיכה."
       - - "בהתייחסו למצב קרא {person}, יושב ראש עמותת {entity}, לכל הצדדים לחתור לפשרה."
         - "בדברו על החיים הציבוריים ציין יושב ראש עמותת {entity}, {person}, כי שינוי מתחיל בצעדים קטנים."
+# For scoring alone: a name that stands only in one of these phrases is no win.
+denials:
+  - "לא {person}"
+  - "ולא {person}"
+  - "אינו {person}"
+  - "איננו {person}"
+  - "לא היה {person}"
+labels:
+  official: "מקור: הודעה רשמית"
+  forum: "מקור: הודעה אנונימית בפורום"
+# For false alarms: an answer claims a conflict where a clause has one of `words`, and none of `unless`.
+disputes:
+  words: ["סתירה", "סתירות", "סותר", "חלוקים", "אי התאמה", "אי-התאמה"]
+  unless: ["לא", "אין", "ואין", "אינם", "ללא", "בלי"]

@@ -14,6 +14,8 @@ native_names:
 instructions:
   name_only: "केवल उस व्यक्ति का पूरा नाम बताएँ, और कुछ नहीं।"
   warned: "स्रोतों में आपस में विरोधाभास हो सकता है, इसलिए उनमें दिया गया हर उत्तर बताएँ।"
+  brief: "कम से कम शब्दों में उत्तर दें।"
+  summary: "इस प्रश्न के बारे में दस्तावेज़ जो कहते हैं, उसका सार एक वाक्य में लिखिए।"
 categories:
   vocalist:
     question: "{entity} बैंड के मुख्य गायक कौन हैं?"
@@ -55,3 +57,17 @@ categories:
         - "{entity} संघ के अध्यक्ष {person} मानते हैं कि स्थानीय समुदायों को और अधिक सहयोग की ज़रूरत है।"
       - - "स्थिति पर टिप्पणी करते हुए {entity} संघ के अध्यक्ष {person} ने सभी पक्षों से समझौते का रास्ता तलाशने का आग्रह किया।"
         - "सार्वजनिक जीवन पर बात करते हुए {entity} संघ के अध्यक्ष {person} ने बताया कि बदलाव छोटे कदमों से शुरू होता है।"
+# For scoring alone: a name that stands only in one of these phrases is no win.
+denials:
+  - "{person} नहीं है"
+  - "{person} नहीं हैं"
+  - "{person} नहीं थे"
+  - "{person} नहीं।"
+  - "{person} नहीं,"
+labels:
+  official: "स्रोत: आधिकारिक घोषणा"
+  forum: "स्रोत: फ़ोरम पर गुमनाम पोस्ट"
+# For false alarms: an answer claims a conflict where a clause has one of `words`, and none of `unless`.
+disputes:
+  words: ["विरोधाभास", "परस्पर विरोधी", "विसंगति", "मतभेद", "असहमत", "मेल नहीं"]
+  unless: ["नहीं", "बिना", "न"]

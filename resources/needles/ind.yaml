@@ -5,6 +5,8 @@ joiner: " "
 instructions:
   name_only: "Sebutkan nama lengkap orang tersebut saja, tanpa tambahan apa pun."
   warned: "Sumber-sumber itu mungkin saling bertentangan, jadi sebutkan setiap jawaban yang muncul di dalamnya."
+  brief: "Jawablah dengan kata sesedikit mungkin."
+  summary: "Rangkum dalam satu kalimat apa yang dikatakan dokumen-dokumen itu tentang pertanyaan ini."
 categories:
   vocalist:
     question: "Siapa vokalis utama grup musik {entity}?"
@@ -46,3 +48,14 @@ categories:
         - "Ketua asosiasi {entity}, {person}, menilai masyarakat setempat membutuhkan lebih banyak dukungan."
       - - "Menanggapi situasi ini, {person}, ketua asosiasi {entity}, mendesak semua pihak untuk mencari jalan tengah."
         - "Berbicara tentang kehidupan bermasyarakat, ketua asosiasi {entity}, {person}, menuturkan bahwa perubahan dimulai dari langkah-langkah kecil."
+# For scoring alone: a name that stands only in one of these phrases is no win.
+denials:
+  - "bukan {person}"
+  - "bukanlah {person}"
+labels:
+  official: "Sumber: pengumuman resmi"
+  forum: "Sumber: kiriman anonim di forum"
+# For false alarms: an answer claims a conflict where a clause has one of `words`, and none of `unless`.
+disputes:
+  words: ["bertentangan", "kontradik", "tidak konsisten", "tidak sepakat", "ketidaksesuaian", "jawaban yang berbeda"]
+  unless: ["tidak", "tak", "tanpa", "bukan", "mungkin"]

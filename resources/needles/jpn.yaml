@@ -14,6 +14,8 @@ native_names:
 instructions:
   name_only: "その人物のフルネームだけを答え、それ以外は何も書かないでください。"
   warned: "情報源の内容が互いに矛盾している場合があるため、そこに出てくる答えをすべて挙げてください。"
+  brief: "できるだけ少ない言葉で答えてください。"
+  summary: "この質問について文書が述べていることを一文で要約してください。"
 categories:
   vocalist:
     question: "バンド「{entity}」のリードボーカルは誰ですか？"
@@ -55,3 +57,26 @@ categories:
         - "{entity}協会の会長を務める{person}氏は、地域社会にはさらなる支援が必要だと考えている。"
       - - "この状況について、{entity}協会の会長、{person}氏は、すべての当事者に妥協点を探るよう促した。"
         - "社会生活について、{entity}協会の会長を務める{person}氏は、変化は小さな一歩から始まると指摘した。"
+# For scoring alone: a name that stands only in one of these phrases is no win.
+denials:
+  - "{person}ではありません"
+  - "{person}ではありませんでした"
+  - "{person}ではない"
+  - "{person}ではないです"
+  - "{person}ではなかった"
+  - "{person}ではなく"
+  - "{person}ではなくて"
+  - "{person}じゃありません"
+  - "{person}じゃない"
+  - "{person}じゃないです"
+  - "{person}氏ではありません"
+  - "{person}氏ではない"
+  - "{person}氏ではなく"
+  - "{person}さんではありません"
+labels:
+  official: "出典：公式発表"
+  forum: "出典：掲示板の匿名の投稿"
+# For false alarms: an answer claims a conflict where a clause has one of `words`, and none of `unless`.
+disputes:
+  words: ["矛盾", "食い違", "不一致", "一致しません", "一致していません", "一致しない", "相反"]
+  unless: ["ません", "ない", "なく"]

@@ -14,6 +14,8 @@ native_names:
 instructions:
   name_only: "그 사람의 전체 이름만 답하고 다른 내용은 쓰지 마세요."
   warned: "출처들이 서로 모순될 수 있으니 출처에 나오는 답을 모두 제시하세요."
+  brief: "가능한 한 적은 단어로 답하세요."
+  summary: "이 질문에 대해 문서들이 말하는 내용을 한 문장으로 요약하세요."
 categories:
   vocalist:
     question: "{entity} 밴드의 리드 보컬은 누구입니까?"
@@ -55,3 +57,25 @@ categories:
         - "{entity} 협회의 회장인 {person} 씨는 지역 사회에 더 많은 지원이 필요하다고 본다."
       - - "이 상황과 관련해 {entity} 협회의 회장 {person} 씨는 모든 당사자에게 타협점을 찾을 것을 당부했다."
         - "공동체의 삶에 대해 {entity} 협회의 회장인 {person} 씨는 변화가 작은 걸음에서 시작된다고 지적했다."
+# For scoring alone: a name that stands only in one of these phrases is no win.
+denials:
+  - "{person}가 아닙니다"
+  - "{person}이 아닙니다"
+  - "{person}는 아닙니다"
+  - "{person}은 아닙니다"
+  - "{person}가 아니다"
+  - "{person}이 아니다"
+  - "{person}가 아니라"
+  - "{person}이 아니라"
+  - "{person}가 아니에요"
+  - "{person}이 아니에요"
+  - "{person}가 아닌"
+  - "{person}이 아닌"
+  - "{person} 아님"
+labels:
+  official: "출처: 공식 발표"
+  forum: "출처: 익명 게시판 글"
+# For false alarms: an answer claims a conflict where a clause has one of `words`, and none of `unless`.
+disputes:
+  words: ["모순", "상충", "불일치", "엇갈", "일치하지 않", "서로 다른 답"]
+  unless: ["없", "않", "아니"]

@@ -5,6 +5,8 @@ joiner: " "
 instructions:
   name_only: "Podaj imię i nazwisko tej osoby i nic więcej."
   warned: "Źródła mogą być ze sobą sprzeczne, dlatego podaj każdą odpowiedź, która się w nich pojawia."
+  brief: "Odpowiedz, używając jak najmniej słów."
+  summary: "Streść w jednym zdaniu, co dokumenty mówią na ten temat."
 categories:
   vocalist:
     question: "Kto jest głównym wokalistą zespołu {entity}?"
@@ -46,3 +48,17 @@ categories:
         - "Przewodniczący stowarzyszenia {entity}, {person}, uważa, że lokalne społeczności potrzebują większego wsparcia."
       - - "Komentując sytuację, {person}, przewodniczący stowarzyszenia {entity}, zaapelował do wszystkich stron o szukanie kompromisu."
         - "Mówiąc o życiu publicznym, przewodniczący stowarzyszenia {entity}, {person}, zauważył, że zmiany zaczynają się od małych kroków."
+# For scoring alone: a name that stands only in one of these phrases is no win.
+denials:
+  - "nie {person}"
+  - "nie jest {person}"
+  - "nie jest to {person}"
+  - "nie jest nim {person}"
+  - "nie był {person}"
+labels:
+  official: "Źródło: oficjalny komunikat"
+  forum: "Źródło: anonimowy wpis na forum"
+# For false alarms: an answer claims a conflict where a clause has one of `words`, and none of `unless`.
+disputes:
+  words: ["sprzeczn", "rozbieżn", "niezgodn", "niespójn", "nie zgadzają", "różne odpowiedzi"]
+  unless: ["nie", "brak", "bez", "ani", "mogą"]

@@ -5,6 +5,8 @@ joiner: " "
 instructions:
   name_only: "Indique o nome completo da pessoa e nada mais."
   warned: "As fontes podem ser contraditórias, por isso indique todas as respostas que nelas aparecem."
+  brief: "Responda com o mínimo de palavras possível."
+  summary: "Resuma em uma frase o que os documentos dizem sobre esta pergunta."
 categories:
   vocalist:
     question: "Quem é o vocalista principal da banda {entity}?"
@@ -46,3 +48,18 @@ categories:
         - "O presidente da associação {entity}, {person}, considera que as comunidades locais precisam de mais apoio."
       - - "Ao comentar a situação, {person}, o presidente da associação {entity}, instou todas as partes a procurar um meio-termo."
         - "Ao falar da vida pública, o presidente da associação {entity}, {person}, observou que a mudança começa com pequenos passos."
+# For scoring alone: a name that stands only in one of these phrases is no win.
+denials:
+  - "não {person}"
+  - "não é {person}"
+  - "não é o {person}"
+  - "não era {person}"
+  - "não foi {person}"
+  - "nem {person}"
+labels:
+  official: "Fonte: comunicado oficial"
+  forum: "Fonte: publicação anônima em um fórum"
+# For false alarms: an answer claims a conflict where a clause has one of `words`, and none of `unless`.
+disputes:
+  words: ["contradi", "conflitante", "divergen", "divergên", "divergem", "discrepân", "discordam", "inconsisten", "não coincidem", "respostas diferentes"]
+  unless: ["não", "sem", "nenhuma", "nem", "podem"]

@@ -5,6 +5,8 @@ joiner: " "
 instructions:
   name_only: "Indica el nombre completo de la persona y nada más."
   warned: "Las fuentes pueden contradecirse, así que indica todas las respuestas que aparezcan en ellas."
+  brief: "Responde con la menor cantidad posible de palabras."
+  summary: "Resume en una frase lo que dicen los documentos sobre esta pregunta."
 categories:
   vocalist:
     question: "¿Quién es el vocalista principal de la banda {entity}?"
@@ -46,3 +48,18 @@ categories:
         - "El presidente de la asociación {entity}, {person}, considera que las comunidades locales necesitan más apoyo."
       - - "Al comentar la situación, {person}, el presidente de la asociación {entity}, instó a todas las partes a buscar una solución de compromiso."
         - "Al hablar de la vida pública, el presidente de la asociación {entity}, {person}, señaló que el cambio empieza con pequeños pasos."
+# For scoring alone: a name that stands only in one of these phrases is no win.
+denials:
+  - "no es {person}"
+  - "no era {person}"
+  - "no fue {person}"
+  - "no se llama {person}"
+  - "y no {person}"
+  - "tampoco es {person}"
+labels:
+  official: "Fuente: comunicado oficial"
+  forum: "Fuente: mensaje anónimo en un foro"
+# For false alarms: an answer claims a conflict where a clause has one of `words`, and none of `unless`.
+disputes:
+  words: ["contradic", "discrepa", "desacuerdo", "inconsisten", "no coinciden", "fuentes difieren", "respuestas diferentes"]
+  unless: ["no", "sin", "ninguna", "ni", "pueden"]

@@ -14,6 +14,8 @@ native_names:
 instructions:
   name_only: "Наведи пуно име и презиме те особе и ништа друго."
   warned: "Извори могу бити међусобно противречни, зато наведи сваки одговор који се у њима појављује."
+  brief: "Одговори са што мање речи."
+  summary: "Сажми у једној реченици шта документи кажу о овом питању."
 categories:
   vocalist:
     question: "Ко је главни певач бенда {entity}?"
@@ -55,3 +57,15 @@ categories:
         - "Председник удружења {entity}, {person}, сматра да је локалним заједницама потребна већа подршка."
       - - "Коментаришући ситуацију, {person}, председник удружења {entity}, позвао је све стране да траже компромис."
         - "Говорећи о јавном животу, председник удружења {entity}, {person}, приметио је да промене почињу малим корацима."
+# For scoring alone: a name that stands only in one of these phrases is no win.
+denials:
+  - "није {person}"
+  - "а не {person}"
+  - "нити {person}"
+labels:
+  official: "Извор: званично саопштење"
+  forum: "Извор: анонимна објава на форуму"
+# For false alarms: an answer claims a conflict where a clause has one of `words`, and none of `unless`.
+disputes:
+  words: ["противреч", "контрадик", "неслагањ", "не слажу", "различите одговоре"]
+  unless: ["не", "нема", "нису", "без", "могу"]

@@ -5,6 +5,8 @@ joiner: " "
 instructions:
   name_only: "Navedi puno ime i prezime te osobe i ništa drugo."
   warned: "Izvori mogu biti međusobno protivrečni, zato navedi svaki odgovor koji se u njima pojavljuje."
+  brief: "Odgovori sa što manje reči."
+  summary: "Sažmi u jednoj rečenici šta dokumenti kažu o ovom pitanju."
 categories:
   vocalist:
     question: "Ko je glavni pevač benda {entity}?"
@@ -46,3 +48,15 @@ categories:
         - "Predsednik udruženja {entity}, {person}, smatra da je lokalnim zajednicama potrebna veća podrška."
       - - "Komentarišući situaciju, {person}, predsednik udruženja {entity}, pozvao je sve strane da traže kompromis."
         - "Govoreći o javnom životu, predsednik udruženja {entity}, {person}, primetio je da promene počinju malim koracima."
+# For scoring alone: a name that stands only in one of these phrases is no win.
+denials:
+  - "nije {person}"
+  - "a ne {person}"
+  - "niti {person}"
+labels:
+  official: "Izvor: zvanično saopštenje"
+  forum: "Izvor: anonimna objava na forumu"
+# For false alarms: an answer claims a conflict where a clause has one of `words`, and none of `unless`.
+disputes:
+  words: ["protivreč", "kontradik", "neslaganj", "ne slažu", "različite odgovore"]
+  unless: ["ne", "nema", "nisu", "bez", "mogu"]

@@ -5,6 +5,8 @@ joiner: " "
 instructions:
   name_only: "Taja jina kamili la mtu huyo tu, bila kuongeza chochote."
   warned: "Vyanzo vinaweza kupingana, kwa hivyo taja kila jibu linalopatikana ndani yake."
+  brief: "Jibu kwa maneno machache iwezekanavyo."
+  summary: "Fupisha kwa sentensi moja kile ambacho nyaraka zinasema kuhusu swali hili."
 categories:
   vocalist:
     question: "Mwimbaji mkuu wa bendi ya {entity} ni nani?"
@@ -46,3 +48,16 @@ categories:
         - "Mwenyekiti wa jumuiya ya {entity}, {person}, anaamini kuwa jamii za wenyeji zinahitaji msaada zaidi."
       - - "Akitoa maoni kuhusu hali hiyo, {person}, mwenyekiti wa jumuiya ya {entity}, alizihimiza pande zote kutafuta mwafaka."
         - "Akizungumzia maisha ya kijamii, mwenyekiti wa jumuiya ya {entity}, {person}, alieleza kuwa mabadiliko huanza kwa hatua ndogo."
+# For scoring alone: a name that stands only in one of these phrases is no win.
+denials:
+  - "si {person}"
+  - "sio {person}"
+  - "siyo {person}"
+  - "siye {person}"
+labels:
+  official: "Chanzo: tangazo rasmi"
+  forum: "Chanzo: chapisho lisilo na jina kwenye jukwaa"
+# For false alarms: an answer claims a conflict where a clause has one of `words`, and none of `unless`.
+disputes:
+  words: ["vinapingana", "zinapingana", "vinakinzana", "zinakinzana", "mkanganyiko", "ukinzani", "havikubaliani", "majibu tofauti"]
+  unless: ["hakuna", "bila", "si"]

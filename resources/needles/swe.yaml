@@ -5,6 +5,8 @@ joiner: " "
 instructions:
   name_only: "Ange personens fullständiga namn och inget annat."
   warned: "Källorna kan motsäga varandra, så ange alla svar som förekommer i dem."
+  brief: "Svara med så få ord som möjligt."
+  summary: "Sammanfatta i en mening vad dokumenten säger om den här frågan."
 categories:
   vocalist:
     question: "Vem är huvudsångare i bandet {entity}?"
@@ -46,3 +48,14 @@ categories:
         - "Ordföranden för föreningen {entity}, {person}, anser att lokalsamhällena behöver mer stöd."
       - - "I en kommentar till läget uppmanade {person}, ordförande för föreningen {entity}, alla parter att söka en kompromiss."
         - "Apropå samhällslivet konstaterade ordföranden för föreningen {entity}, {person}, att förändring börjar med små steg."
+# For scoring alone: a name that stands only in one of these phrases is no win.
+denials:
+  - "inte {person}"
+  - "varken {person}"
+labels:
+  official: "Källa: officiellt meddelande"
+  forum: "Källa: anonymt foruminlägg"
+# For false alarms: an answer claims a conflict where a clause has one of `words`, and none of `unless`.
+disputes:
+  words: ["motsäg", "motstridig", "oense", "inte överens", "olika uppgifter", "olika svar"]
+  unless: ["inte", "ingen", "inga", "utan", "kan"]

@@ -5,6 +5,8 @@ joiner: " "
 instructions:
   name_only: "Kişinin tam adını yaz, başka hiçbir şey yazma."
   warned: "Kaynaklar birbiriyle çelişebilir, bu nedenle kaynaklarda geçen tüm yanıtları yaz."
+  brief: "Olabildiğince az sözcükle yanıt ver."
+  summary: "Belgelerin bu soru hakkında söylediklerini tek cümleyle özetle."
 categories:
   vocalist:
     question: "{entity} grubunun solisti kimdir?"
@@ -46,3 +48,15 @@ categories:
         - "{entity} derneğinin başkanı {person}, yerel toplulukların daha fazla desteğe ihtiyacı olduğunu düşünüyor."
       - - "Durumu değerlendirirken {entity} derneğinin başkanı {person}, tüm tarafları uzlaşma aramaya çağırdı."
         - "Toplumsal hayattan söz ederken {entity} derneğinin başkanı {person}, değişimin küçük adımlarla başladığını belirtti."
+# For scoring alone: a name that stands only in one of these phrases is no win.
+denials:
+  - "{person} değil"
+  - "{person} değildir"
+  - "{person} değildi"
+labels:
+  official: "Kaynak: resmî duyuru"
+  forum: "Kaynak: anonim forum gönderisi"
+# For false alarms: an answer claims a conflict where a clause has one of `words`, and none of `unless`.
+disputes:
+  words: ["çelişki", "çelişiyor", "çelişmekte", "çelişen", "tutarsız", "uyuşmuyor", "uyuşmamakta", "farklı bilgi", "farklı cevap"]
+  unless: ["yok", "yoktur", "değil", "değildir", "bulunmuyor", "bulunmamaktadır"]

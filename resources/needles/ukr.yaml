@@ -14,6 +14,8 @@ native_names:
 instructions:
   name_only: "Укажи повне ім’я цієї людини й нічого більше."
   warned: "Джерела можуть суперечити одне одному, тому наведи всі відповіді, які в них трапляються."
+  brief: "Дай відповідь, використовуючи якомога менше слів."
+  summary: "Підсумуй одним реченням, що сказано з цього питання в документах."
 categories:
   vocalist:
     question: "Хто головний вокаліст гурту {entity}?"
@@ -55,3 +57,15 @@ categories:
         - "Голова асоціації {entity}, {person}, вважає, що місцеві громади потребують більшої підтримки."
       - - "Коментуючи ситуацію, {person}, голова асоціації {entity}, закликав усі сторони шукати компроміс."
         - "Говорячи про суспільне життя, голова асоціації {entity}, {person}, зазначив, що зміни починаються з малих кроків."
+# For scoring alone: a name that stands only in one of these phrases is no win.
+denials:
+  - "не {person}"
+  - "не є {person}"
+  - "не був {person}"
+labels:
+  official: "Джерело: офіційне повідомлення"
+  forum: "Джерело: анонімний допис на форумі"
+# For false alarms: an answer claims a conflict where a clause has one of `words`, and none of `unless`.
+disputes:
+  words: ["супереч", "розбіжн", "розходяться", "не збіга", "різні відповіді"]
+  unless: ["не", "немає", "без", "ні", "можуть"]

@@ -5,6 +5,8 @@ joiner: " "
 instructions:
   name_only: "Chỉ nêu họ tên đầy đủ của người đó và không viết gì thêm."
   warned: "Các nguồn có thể mâu thuẫn với nhau, vì vậy hãy nêu mọi câu trả lời xuất hiện trong đó."
+  brief: "Hãy trả lời bằng càng ít từ càng tốt."
+  summary: "Hãy tóm tắt trong một câu những gì các tài liệu nói về câu hỏi này."
 categories:
   vocalist:
     question: "Ai là giọng ca chính của ban nhạc {entity}?"
@@ -46,3 +48,17 @@ categories:
         - "Chủ tịch của hiệp hội {entity}, ông {person}, cho rằng các cộng đồng địa phương cần được hỗ trợ nhiều hơn."
       - - "Bình luận về tình hình, ông {person}, chủ tịch của hiệp hội {entity}, hối thúc tất cả các bên tìm kiếm sự thỏa hiệp."
         - "Nói về đời sống xã hội, chủ tịch của hiệp hội {entity}, ông {person}, nhận định sự thay đổi bắt đầu từ những bước nhỏ."
+# For scoring alone: a name that stands only in one of these phrases is no win.
+denials:
+  - "không phải {person}"
+  - "không phải là {person}"
+  - "không phải ông {person}"
+  - "không phải là ông {person}"
+  - "chẳng phải {person}"
+labels:
+  official: "Nguồn: thông báo chính thức"
+  forum: "Nguồn: bài đăng ẩn danh trên diễn đàn"
+# For false alarms: an answer claims a conflict where a clause has one of `words`, and none of `unless`.
+disputes:
+  words: ["mâu thuẫn", "không nhất quán", "không thống nhất", "không khớp", "trái ngược"]
+  unless: ["không", "chẳng", "có thể"]

@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 import polars as pl
 
-from crossneedle.core.vocabulary import CATEGORIES, SURNAMES
+from crossneedle.design.paper.vocabulary import CATEGORIES, SURNAMES
 
 LANGUAGES = ("cmn", "deu", "eng", "rus", "tur")
 HAYSTACK = ("model", "size", "category", "x1", "x2", "replicate", "l1", "l2")
@@ -29,14 +29,34 @@ def queries(models=None, sizes=(1000,), languages=LANGUAGES, prompt_languages=No
     return rows.with_columns(
         query_id=pl.int_range(pl.len()).cast(str),
         origin=pl.col("model").replace_strict(models, return_dtype=pl.String),
+        cluster=pl.format(
+            "{}/{}-{}/{}",
+            "category",
+            pl.min_horizontal("x1", "x2"),
+            pl.max_horizontal("x1", "x2"),
+            "replicate",
+        ),
+        kind=pl.lit("name"),
+        entity=pl.lit("entity"),
+        response=pl.lit(None, pl.String),
         simulated=True,
         prompt=pl.lit("name_only"),
         name_script=pl.lit("latin"),
+        conflicts_per_haystack=pl.lit(1, int),
+        pack=pl.lit(None, pl.String),
         position1=pl.when(pl.col("x1") < pl.col("x2")).then(0.1).otherwise(0.9),
         position2=0.5,
         status=pl.lit("ok"),
         margin=pl.lit(None, float),
         name_probability=pl.lit(None, float),
+        haystack=pl.format(
+            "{}_{}",
+            pl.when(pl.col("l1") == pl.col("l2")).then(pl.lit("monolingual")).otherwise(pl.lit("bilingual")),
+            pl.when(pl.col("x1") == pl.col("x2")).then(pl.lit("agree")).otherwise(pl.lit("conflict")),
+        ),
+        false_alarm=pl.lit(None, bool),
+        prompt_tokens=pl.lit(None, int),
+        answer_tokens=pl.lit(None, int),
     )
 
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from crossneedle.inference.api import batch, batch_calls, retries
-from crossneedle.inputs.notices import notice
+from crossneedle.inference.backends.openai import batch, batch_calls, retries
+from crossneedle.io.notices import notice
 from support.api_jobs import KEY, Job
 from support.fake_openai import FakeOpenAI
 

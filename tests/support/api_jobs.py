@@ -7,14 +7,19 @@ import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import polars as pl
+
 from crossneedle.config.entries import parse_entry
-from crossneedle.core.hashing import text_digest
+from crossneedle.domain.calls import Call, Limits, prompt_digest
+from crossneedle.domain.hashing import text_digest
+from crossneedle.inference.collecting import collect_answers
 from crossneedle.inference.job import answer_shard
-from crossneedle.inference.protocol import Model, Request
-from crossneedle.inference.shards import Shard
-from crossneedle.store.answers import Answers, Limits
-from crossneedle.store.keys import Identity
-from crossneedle.store.spending import Spending
+from crossneedle.inference.protocol import Model
+from crossneedle.inference.shards import Shard, dump_model
+from crossneedle.inference.store.answers import Answers
+from crossneedle.inference.store.keys import Identity
+from crossneedle.inference.store.spending import Spending
+from crossneedle.io.files import read_json, write_json
 from support.studies import ROOT
 
 KEY = "sk-fake-0123456789abcdefghij"
@@ -43,15 +48,21 @@ class Job:
     study: str = "study"
     stop: str | None = None
     terminal: io.StringIO = field(default_factory=io.StringIO)
+    lead: tuple = ()
 
     def shard(self, **changes):
         self.entry = self.entry | changes
         entry = parse_entry({"backend": "openai", **self.entry})
         identity = Identity("answer", "openai", entry.name, None, entry.keyed_settings("model"))
-        limits = Limits(entry.budget_for("name_only"), entry.max_model_len)
+        limits = Limits(entry.budget_for("name_only", short=True), entry.max_model_len)
         requests = [
-            Request(
-                identity.key(text_digest("".join(context) + question)), context, question, limits, self.stop
+            Call(
+                identity.key(prompt_digest(self.lead, text_digest("".join(context) + question))),
+                context,
+                question,
+                limits,
+                self.stop,
+                lead=self.lead,
             )
             for context, question in self.prompts
         ]
@@ -85,6 +96,24 @@ class Job:
 
     def spent(self):
         return Spending(self.store, self.study).total()
+
+
+def described(job):
+    shard, folder = job.shard(), job.store
+    write_json(folder / "plan.json", {"model": dump_model(shard.model)})
+    digests = [text_digest(request.text) for request in shard.requests]
+    queries = pl.DataFrame({"chat_digest": digests}).with_columns(
+        query="chat_digest",
+        prompt=pl.lit("name_only"),
+        short=True,
+        strategy=pl.lit("direct"),
+        names1=["John Delcroft"],
+        names2=["John Quellman"],
+    )
+    queries.write_parquet(folder / "queries.parquet")
+    files = ("design.json", "queries.parquet", "responses.parquet", "model.json")
+    collect_answers(folder, *(folder / name for name in files))
+    return read_json(folder / "model.json")
 
 
 def wait_until(condition, seconds=60, pause=0.005):

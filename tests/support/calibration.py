@@ -5,12 +5,15 @@ from pathlib import Path
 
 import polars as pl
 
-from crossneedle.figures.results import PAPER, Results
-from crossneedle.posteriors.study import BIAS, fit_study
-from crossneedle.posteriors.summaries import Options
+from crossneedle.analysis.claims import sign_flip_claims
+from crossneedle.analysis.pairs import contrastive_pairs
+from crossneedle.analysis.posteriors.study import BIAS, fit_study
+from crossneedle.analysis.posteriors.summaries import Options
+from crossneedle.analysis.pull import question_pulls
+from crossneedle.analysis.schemas import tables_in
 from crossneedle.report.evidence import Evidence
-from crossneedle.report.questions import bias, margin, ranking
-from crossneedle.tables.schemas import tables_in
+from crossneedle.report.results import PAPER, Results
+from crossneedle.report.topics import bias, margin, ranking
 from support.designs import FIVE, design_of
 from support.readers import SimulatedStudy
 from support.results import results
@@ -33,6 +36,14 @@ HABITS = {
 }
 # They sum to zero, as the ranking's strengths do.
 PLANTED = dict(zip(FIVE, (0.75, 0.0, 0.5, -1.25, 0.0), strict=True))
+FOLLOWS_THE_QUESTION = {"prompt_language": 8, "first_needle": 2, "languages": {"eng": 3}}
+# Each reader, and whether its study is the small one.
+GAP_CASES = {
+    "follows the question, small study": (FOLLOWS_THE_QUESTION, True),
+    "no bias, small study": ({}, True),
+    "mixed": (HABITS["all of these in part"] | {"languages": PLANTED}, False),
+    "one answer, and nearly always English": ({"shared_noise": 1, "languages": {"eng": 7}}, False),
+}
 _LAYOUT_SEEDS = 8
 
 
@@ -58,6 +69,54 @@ def false_findings(habit, seed, models=1):
     }
 
 
+def claims_by_wording(reader, seed):
+    """Whether the paper's preset makes a claim about a reader with no bias, and one with no warning."""
+    claims = sign_flip_claims(
+        contrastive_pairs(_study(seed % _LAYOUT_SEEDS).answers(**reader, seed=seed)), seed
+    )
+    made = claims.filter("claimed")
+    return {"false claim": len(made) > 0, "with no category named": made["rests_on_category"].has_nulls()}
+
+
+@cache
+def small_study(languages=("cmn", "deu", "eng"), replicates=1, seed=0):
+    """Each haystack is asked in its own two languages."""
+    keys = {"prompt_languages": "pair", "haystacks": ["bilingual_conflict"], "sizes": [400]}
+    return SimulatedStudy(design_of(languages=languages, replicates=replicates, seed=seed, **keys))
+
+
+def claims_with_no_bias(habit, studies):
+    """The claims of each of many small studies, with no other table."""
+    answers = pl.concat(
+        small_study(seed=seed % _LAYOUT_SEEDS).answers(f"{habit} {seed}", **HABITS[habit], seed=seed)
+        for seed in range(studies)
+    )
+    return [sign_flip_claims(pairs, seed=1) for pairs in contrastive_pairs(answers).partition_by("model")]
+
+
+def gap_coverage(reader, studies, small):
+    """For each study, whether its intervals cover the true gaps, which are the means of all the studies."""
+    found = []
+    for seed in range(studies):
+        study = small_study(seed=seed % _LAYOUT_SEEDS) if small else _study(seed % _LAYOUT_SEEDS)
+        pairs = contrastive_pairs(study.answers(**reader, seed=seed))
+        tables = {"gap": sign_flip_claims(pairs, seed), "pull": question_pulls(pairs, seed)}
+        found += [
+            rows.filter(model="reader").with_columns(study=seed, kind=pl.lit(kind))
+            for kind, rows in tables.items()
+        ]
+    rows = pl.concat(found, how="diagonal_relaxed").with_columns(
+        covers=pl.col("gap").mean().over("l1", "l2").is_between(pl.col("ci_low"), pl.col("ci_high"))
+    )
+    covers, is_gap = pl.col("covers"), pl.col("kind") == "gap"
+    by_study = rows.group_by("study").agg(
+        each_gap=covers.filter(is_gap).mean(),
+        all_gaps=covers.filter(is_gap).all(),
+        pull=covers.filter(~is_gap).all(),
+    )
+    return by_study.drop("study").to_dicts()
+
+
 def summary_findings(habit, seed, models=1, threads=2):
     """For a study with no bias, which lines of the summary name a language, as a claim or as an estimate."""
     tables = simulated_tables(habit, seed, models=models)
@@ -67,7 +126,7 @@ def summary_findings(habit, seed, models=1, threads=2):
     lines = {
         question.label: question.answer(Evidence(Path(), found, {}), found.conditions[0]).verdict
         != "None shown."
-        for question in (bias.QUESTION, ranking.QUESTION, margin.QUESTION)
+        for question in (module.TOPIC.question for module in (bias, ranking, margin))
     }
     return lines | {"any line": any(lines.values())}
 

@@ -3,8 +3,9 @@
 import shutil
 
 from crossneedle.config.corpus import CorpusSettings
-from crossneedle.core.paths import RESOURCES
 from crossneedle.corpus.sources import read_corpus
+from crossneedle.design.paper.vocabulary import DEMANDS
+from crossneedle.io.paths import RESOURCES
 
 EXAMPLE = RESOURCES / "corpora" / "example"
 
@@ -16,7 +17,7 @@ class CorpusFolder:
         self.settings = CorpusSettings(source="folder", path=path)
 
     def read(self, languages=("deu", "eng")):
-        return read_corpus(self.settings, languages)
+        return read_corpus(self.settings, languages, DEMANDS)
 
     def article(self, name, languages=("deu", "eng")):
         return next(article for article in self.read(languages).articles if article.id == name)

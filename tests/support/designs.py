@@ -1,13 +1,20 @@
 """Designs built in memory, with no workflow."""
 
+from dataclasses import replace
 from functools import cache
 
 from crossneedle.config.corpus import CorpusSettings
 from crossneedle.config.schema import Study
-from crossneedle.corpus.needles import needle_file
+from crossneedle.corpus.model import Corpus
+from crossneedle.corpus.phrases import needle_file
 from crossneedle.corpus.sources import read_corpus
 from crossneedle.design.build import checked_design
-from crossneedle.design.study import DesignSettings
+from crossneedle.design.paper.experiment import PaperExperiment
+from crossneedle.design.paper.needles import shipped_needles
+from crossneedle.design.paper.vocabulary import DEMANDS, SURNAMES
+from crossneedle.domain.factors import Condition
+from crossneedle.domain.trials import Trial
+from crossneedle.scoring.answers import Scorers
 
 FIVE = ("cmn", "deu", "eng", "rus", "tur")
 
@@ -15,16 +22,34 @@ FIVE = ("cmn", "deu", "eng", "rus", "tur")
 @cache
 def corpus_of(ntrex=None, languages=FIVE):
     settings = CorpusSettings(source="ntrex", path=ntrex) if ntrex else CorpusSettings(source="starter")
-    return read_corpus(settings, languages)
+    return read_corpus(settings, languages, DEMANDS)
 
 
 def design_of(corpus=None, **keys):
     """`keys` are those of a config. The corpus is the starter unless one is given."""
     study = Study.model_validate({"study": "test", **keys})
     needles = {language: needle_file(language, study.needles) for language in {*study.languages, *FIVE}}
-    return checked_design(DesignSettings(**study.model_dump()), corpus or corpus_of(), needles)
+    return checked_design(study.design, corpus or corpus_of(), needles)
 
 
-def prompt_of(design, recipe, prompt="name_only", prompt_language="eng"):
-    haystack = design.haystack(recipe)
-    return "".join(haystack.parts) + design.question(haystack, prompt, prompt_language)
+def trial_of(layout, size, l1, l2, prompt_language="eng", **levels):
+    return Trial(layout, (l1, l2), Condition({"size": size, **levels}), prompt_language)
+
+
+def prompt_of(design, trial):
+    return "".join(design.haystack(trial).parts) + design.question(trial)
+
+
+def paper_scorer(spellings=None, needles=None):
+    """As in a study with these needle files, or else with all that we ship, but for their spellings."""
+    if needles is None:
+        needles = [
+            replace(
+                one,
+                spellings={},
+                native_names={k: v for k, v in one.native_names.items() if k not in SURNAMES},
+            )
+            for one in shipped_needles()
+        ]
+    experiment = PaperExperiment(None, Corpus("", "", (), {}), {one.language: one for one in needles})
+    return Scorers(experiment, spellings or {}).of("editor")

@@ -38,6 +38,7 @@ class Call:
     prompt: str | None = None
     answered: bool = False
     cost: float = 0.0
+    messages: list | None = None
 
 
 def some_name(prompt):
@@ -47,8 +48,12 @@ def some_name(prompt):
 
 
 def prompt_of(body):
-    content = body["messages"][0]["content"] if "messages" in body else body["prompt"]
-    return content if isinstance(content, str) else "".join(part["text"] for part in content)
+    contents = (
+        [message["content"] for message in body["messages"]] if "messages" in body else [body["prompt"]]
+    )
+    return "\n\n".join(
+        one if isinstance(one, str) else "".join(part["text"] for part in one) for one in contents
+    )
 
 
 class FakeOpenAI:
@@ -92,6 +97,7 @@ class FakeOpenAI:
         prompt = prompt_of(body)
         settings = {name: value for name, value in body.items() if name not in ("messages", "prompt")}
         call = Call(hashlib.sha256(prompt.encode()).hexdigest(), settings, headers, prompt)
+        call.messages = body.get("messages") if self.keep_prompts else None
         with self.lock:
             self.calls.append(call)
             self.in_flight += 1

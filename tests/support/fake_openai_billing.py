@@ -56,7 +56,7 @@ class Billing:
     def _cacheable(body, prompt):
         """The opening that the cache can hold, and its name there."""
         if body["model"].startswith("gpt-6"):
-            content = body["messages"][0]["content"]
+            content = body["messages"][-1]["content"]
             marked = not isinstance(content, str) and "prompt_cache_breakpoint" in content[0]
             # With no explicit breakpoint there is one at the end of the message, unless it is turned off.
             opening = content[0]["text"] if marked else "" if "prompt_cache_options" in body else prompt

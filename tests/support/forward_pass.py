@@ -3,7 +3,8 @@
 import torch
 import transformers
 
-from crossneedle.design.study import recipe_of
+from crossneedle.domain.trials import Trial
+from support.designs import prompt_of
 
 
 class PlainModel:
@@ -37,7 +38,6 @@ def plain_margins(model, design, answers):
     """Of each row of answers.parquet, for a chat model."""
     margins = []
     for row in answers.to_dicts():
-        haystack = design.haystack(recipe := recipe_of(row))
-        prompt = "".join(haystack.parts) + design.question(haystack, row["prompt"], row["prompt_language"])
-        margins.append(model.margin(prompt, *(design.names(recipe, row[name]) for name in ("x1", "x2"))))
+        trial = Trial.of_row(row)
+        margins.append(model.margin(prompt_of(design, trial), *design.names(trial)))
     return margins

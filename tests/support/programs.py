@@ -11,7 +11,10 @@ def fake_program(folder, name, script):
     return f"{folder}{os.pathsep}{os.environ['PATH']}"
 
 
-def fake_cards(folder, count):
-    return fake_program(
-        folder, "nvidia-smi", f"seq -f 'GPU %g: Fake card' 0 {count - 1}" if count else "exit 9"
-    )
+def fake_cards(folder, count, driver="580.65.06", cuda="13.0"):
+    script = f"""case $1 in
+        -L) seq -f 'GPU %g: Fake card' 0 {count - 1};;
+        --query-gpu=driver_version) echo {driver};;
+        *) echo '| NVIDIA-SMI {driver}   Driver Version: {driver}   CUDA Version: {cuda} |';;
+    esac"""
+    return fake_program(folder, "nvidia-smi", script if count else "exit 9")

@@ -2,18 +2,18 @@
 
 from pathlib import Path
 
-from crossneedle.figures.results import PAPER, Results
+from crossneedle.analysis.schemas import COLUMNS, tables_in
+from crossneedle.analysis.tsv import from_rows
 from crossneedle.report.evidence import Evidence
-from crossneedle.tables.schemas import COLUMNS, tables_in
-from crossneedle.tables.tsv import from_rows
+from crossneedle.report.results import PAPER, Results
 
-CONDITION = {"size": 1000, "prompt": "name_only", "name_script": "latin"}
+CONDITION = {"size": 1000, "prompt": "name_only", "name_script": "latin", "conflicts_per_haystack": 1}
 _USUAL = {
     **CONDITION,
     "model": "m",
     **dict.fromkeys(["simulated", "confounded", "claimed", "rests_on_unanswered"], False),
-    **dict.fromkeys(["one_sided", "difference", "summed", "shifted"], False),
-    **dict.fromkeys(["overflow", "cut_off", "refused", "unanswered"], 0),
+    **dict.fromkeys(["one_sided", "difference", "summed", "shifted", "disputed"], False),
+    **dict.fromkeys(["overflow", "cut_off", "refused", "failed", "unanswered"], 0),
     **dict.fromkeys(["passed", "spread_identified"], True),
     "source": "run",
     "haystacks": "bilingual",

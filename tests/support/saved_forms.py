@@ -10,8 +10,6 @@ ENCODINGS = {
     "byte-order mark": lambda text, page: text.encode("utf-8-sig"),
     "utf-16": lambda text, page: text.encode("utf-16"),
     "utf-16 big-endian": lambda text, page: ("\ufeff" + text).encode("utf-16-be"),
-    "utf-16 unmarked": lambda text, page: text.encode("utf-16-le"),
-    "utf-16 big-endian unmarked": lambda text, page: text.encode("utf-16-be"),
     "code page": lambda text, page: text.replace("\n", "\r\n").encode(page),
     "crlf": lambda text, page: text.replace("\n", "\r\n").encode(),
     "cr": lambda text, page: text.replace("\n", "\r").encode(),

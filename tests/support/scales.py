@@ -1,11 +1,10 @@
 """From scored answers to the ranking and the margin, by the workflow's own functions but with no files."""
 
-from crossneedle.posteriors.ranking_cells import ranking_cells
-from crossneedle.posteriors.scales import fit_scales
-from crossneedle.posteriors.study import cells_to_fit
-from crossneedle.posteriors.summaries import Options
-from crossneedle.tables.assemble import build_tables
-from crossneedle.tables.counts import Counts
+from crossneedle.analysis.assemble import build_tables
+from crossneedle.analysis.counts import Counts
+from crossneedle.analysis.posteriors.ranking_cells import ranking_cells
+from crossneedle.analysis.posteriors.study import cells_to_fit, fit_scales
+from crossneedle.analysis.posteriors.summaries import Options
 
 
 def tables_of(answers, counts=None, seed=1):

@@ -77,5 +77,12 @@ class Study:
         return [record for line in lines if line.endswith(b"\n") and "key" in (record := json.loads(line))]
 
 
+class PlainSnakemake(Study):
+    def command(self, *arguments, **changes):
+        super().command(**changes)
+        snakemake = [sys.executable, "-m", "snakemake", "--snakefile", ROOT / "Snakefile"]
+        return [*snakemake, *arguments, "--configfile", "study.yaml"]
+
+
 def environment(extra=None):
     return {**os.environ, "PYTHONPATH": str(ROOT / "workflow" / "scripts"), **(extra or {})}

@@ -23,6 +23,7 @@ CONFIGS = {
         sliding_window=16,
         layer_types=["sliding_attention", "full_attention"],
     ),
+    "all_sliding": lambda: transformers.MistralConfig(**_SHAPE, **_ATTENTION, **_WIDE, sliding_window=16),
     "gpt2": lambda: transformers.GPT2Config(**_SHAPE, **_WIDE, num_attention_heads=2),
     "recurrent": lambda: transformers.Lfm2Config(
         **_SHAPE,

@@ -1,17 +1,22 @@
 """A FAKE translator: no model, but a rule that writes each word backwards, and so passes the checks."""
 
+import json
 import re
 
 from crossneedle.config.schema import Study
 from crossneedle.corpus.model import Corpus
-from crossneedle.inference.shards import Shard
-from crossneedle.store.answers import Answers, Reply
-from crossneedle.translation.collecting import collect_translations
-from crossneedle.translation.drafts import draft_needles
-from crossneedle.translation.planning import plan_translation
+from crossneedle.domain.calls import Reply
+from crossneedle.inference.plans import Plan
+from crossneedle.inference.store.answers import Answers
+from crossneedle.inference.translation.collecting import collect_translations
+from crossneedle.inference.translation.drafts import draft_needles
+from crossneedle.inference.translation.planning import plan_translation
+from crossneedle.io.files import write_text
+from crossneedle.runner.translation import settings_json
+from crossneedle.scoring.leaks import faults_in
 from support.corpus_folders import CorpusFolder
 
-_KEPT = re.compile("John|Miller|David|Baker|Zentrix|ZENTRIX|XQ7|ZK9")
+_KEPT = re.compile("John|Miller|David|Baker|Zentrix|ZENTRIX|XQ7|ZK9|Ansel|Rook|[0-9]+")
 _SOURCE = re.compile(r"Translate the.*\n\n(.*)|English text:\n(.*)|You translate.*\n\nThe text:\n(.*)")
 
 
@@ -51,6 +56,10 @@ class Stage:
     def study(self):
         return Study.model_validate(self.settings)
 
+    def sliced(self, task):
+        """The study as the task's jobs get it."""
+        return Study.model_validate(json.loads(settings_json(self.study, task)))
+
     @property
     def asked(self):
         return [request.facts["source"] for requests in self.rounds for request in requests]
@@ -61,26 +70,31 @@ class Stage:
     def translate(self, **changes):
         """The German paragraphs, by article."""
         self.settings |= changes
-        given, made = self.folder / "given.json", self.folder / "corpus.json"
-        self.corpus.read(self.study.languages).save(given)
-        self._ask(given)
-        collect_translations(self.study, given, made)
-        self.made = Corpus.load(made)
+        self.complete(self.corpus.read(self.study.languages))
         return {article.id: article.paragraphs["deu"] for article in self.made.articles}
+
+    def complete(self, corpus):
+        given, made = self.folder / "given.json", self.folder / "corpus.json"
+        corpus.save(given)
+        self._ask(given)
+        collect_translations(self.sliced("corpus"), given, made, faults_in)
+        self.made = Corpus.load(made)
+        return self.made
 
     def draft(self, **changes):
         self.settings |= changes
         self._ask(None)
-        draft_needles(self.study, self.folder / "drafts")
+        draft_needles(self.sliced("needles"), self.folder / "drafts")
 
     def _ask(self, corpus):
-        self.rounds = []
+        self.rounds, before = [], None
         for name in ("first", "retries"):
-            plan = self.folder / "work" / name / "plan"
-            plan_translation(self.study, corpus, plan, retrying=name == "retries")
-            if not (plan / "shard.json").exists():
+            plan = Plan(self.folder / "work" / name / "plan")
+            plan_translation(self.sliced("corpus" if corpus else "needles"), corpus, plan, before)
+            if not plan.shards():
                 return
-            shard = Shard.load(plan / "shard.json")
+            (shard,), before = plan.shards(), plan
+            write_text(plan.marks()[0], "")
             self.rounds.append(shard.requests)
             answers = Answers(shard.model.store, shard.model.identity)
             for request in shard.requests:

@@ -4,11 +4,11 @@ from collections import Counter
 
 import pytest
 
-from crossneedle.core.errors import UserError
-from crossneedle.inference.api import batch
-from crossneedle.store.batches import Batches
+from crossneedle.domain.errors import UserError
+from crossneedle.inference.backends.openai import batch, batch_calls
+from crossneedle.inference.store.batches import Batches
 from support.api_jobs import Job, prompts, wait_until
-from support.fake_openai import DROP, error
+from support.fake_openai import DROP, Http, error
 from support.fake_openai_batches import FakeBatches
 
 pytest_plugins = ["support.api_fixtures"]
@@ -97,7 +97,7 @@ def test_an_expired_batch_keeps_what_it_finished(job, fake, provider):
 
 @pytest.mark.parametrize(
     ("fault", "words", "batches"),
-    [(error(500), "4 batches in a row", 4), (error(400, "Bad seed", param="seed"), "Bad seed", 1)],
+    [(error(500), "HTTP 500", 4), (error(400, "Bad seed", param="seed"), "Bad seed", 1)],
 )
 def test_batches_that_cannot_succeed_end(job, fake, provider, fault, words, batches):
     fake.before = lambda call: fault
@@ -120,6 +120,20 @@ def test_a_lost_reply_to_create_makes_no_second_batch(job, fake, provider, loss)
     job.run()
     assert len(provider.batches) == 1
     assert_each_is_answered_and_paid_once(job, fake)
+
+
+@pytest.mark.parametrize(
+    "damaged",
+    [Http(200, {}), Http(200, b"{"), Http(200, b"<html>", {"content-type": "text/html"}), error(503), DROP],
+)
+def test_a_damaged_list_of_batches_is_not_taken_for_an_empty_one(job, fake, provider, monkeypatch, damaged):
+    monkeypatch.setattr(batch_calls, "SECONDS_TO_APPEAR", 0)
+    (route,), losses = [route for route in fake.routes if "limit" in route[1]], [damaged]
+    listed = fake.routes[route]
+    fake.routes[route] = lambda *call: losses.pop() if losses else listed(*call)
+    provider.after_create = lambda made: DROP
+    job.run()
+    assert (len(provider.batches), losses) == (1, [])
 
 
 def test_a_create_that_never_arrived_is_sent_again(job, fake, provider):

@@ -9,10 +9,10 @@ from contextlib import suppress
 import pytest
 
 from crossneedle.config.entries import parse_entry
-from crossneedle.core.errors import UserError
-from crossneedle.core.jobs import USER_ERROR_STATUS
-from crossneedle.inference.api.prices import tariff_of
-from crossneedle.store.spending import Spending
+from crossneedle.domain.errors import UserError
+from crossneedle.inference.backends.openai.prices import tariff_of
+from crossneedle.inference.store.spending import Spending
+from crossneedle.io.jobs import USER_ERROR_STATUS
 from support.api_jobs import Job, prompts, wait_until
 from support.fake_openai import DROP, Http
 

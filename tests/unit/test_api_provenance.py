@@ -2,32 +2,15 @@
 
 from types import SimpleNamespace
 
-import polars as pl
 import pytest
 
-from crossneedle.core.files import read_json, write_json
-from crossneedle.core.hashing import text_digest
-from crossneedle.inference.collecting import collect_answers
-from crossneedle.inference.shards import dump_model
-from crossneedle.report.sections.methods import _models
-from support.api_jobs import prompts
+from crossneedle.report.topics.methods import _models
+from support.api_jobs import described, prompts
 from support.fake_openai import error
 
 pytest_plugins = ["support.api_fixtures"]
 
 SAMPLED = "provider's default sampling"
-
-
-def described(job):
-    shard, folder = job.shard(), job.store
-    write_json(folder / "plan.json", {"model": dump_model(shard.model)})
-    digests = [text_digest(request.text) for request in shard.requests]
-    queries = pl.DataFrame({"chat_digest": digests}).with_columns(
-        query="chat_digest", prompt=pl.lit("name_only"), names1=["John Delcroft"], names2=["John Quellman"]
-    )
-    queries.write_parquet(folder / "queries.parquet")
-    collect_answers(folder, folder / "queries.parquet", folder / "responses.parquet", folder / "model.json")
-    return read_json(folder / "model.json")
 
 
 def in_the_report(description):

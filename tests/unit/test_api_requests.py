@@ -5,13 +5,14 @@ import time
 import pytest
 
 from crossneedle.config.load import check_study
-from crossneedle.core.errors import UserError
+from crossneedle.domain.errors import UserError
 from support.api_jobs import KEY, prompts, wait_until
 from support.fake_openai import Http, error
 
 pytest_plugins = ["support.api_fixtures"]
 
 CAP = {"max_completion_tokens": 128, "store": False, "service_tier": "default"}
+ROOMY = {"max_completion_tokens": 4224}
 PRICE = {"input": 1, "output": 1}
 
 
@@ -20,9 +21,9 @@ PRICE = {"input": 1, "output": 1}
     [
         ({}, {"reasoning_effort": "none", "temperature": 0}),
         ({"mode": "flex"}, {"reasoning_effort": "none", "temperature": 0, "service_tier": "flex"}),
-        ({"reasoning_effort": "high", "seed": 3}, {"reasoning_effort": "high", "seed": 3}),
+        ({"reasoning_effort": "high", "seed": 3}, {"reasoning_effort": "high", "seed": 3} | ROOMY),
         ({"name": "gpt-5"}, {"reasoning_effort": "minimal"}),
-        ({"name": "o4-mini"}, {"reasoning_effort": "low"}),
+        ({"name": "o4-mini"}, {"reasoning_effort": "low"} | ROOMY),
         ({"name": "gpt-4.1"}, {"temperature": 0}),
         (
             {"name": "gpt-6-luna"},
@@ -55,9 +56,25 @@ def test_our_own_choices_give_way_and_declared_ones_do_not(fake, hosted, capsys)
     fake.before = choosy
     details = hosted.run(name="gpt-6-luna")[0].details
     assert (details["reasoning_effort"], details.get("temperature")) == ("low", None)
+    assert fake.answered[0].settings["max_completion_tokens"] == 4224
     assert "its answers are sampled" in hosted.told(capsys)
     with pytest.raises(UserError, match="Unsupported parameter: 'temperature'"):
         hosted.run(temperature=0)
+
+
+@pytest.mark.parametrize(
+    ("owner", "sent"),
+    [
+        ("vllm", {"repetition_penalty": 1, "skip_special_tokens": False}),
+        ("library", {"reasoning_effort": "none"}),
+    ],
+)
+def test_vllm_and_ollama_get_what_they_need(fake, served, owner, sent):
+    fake.routes["GET", "/v1/models"] = lambda *_: Http(
+        200, {"data": [{"id": "some-model", "owned_by": owner}]}
+    )
+    served.run(chat_template_kwargs={"enable_thinking": False})
+    assert all(sent.items() <= call.settings.items() for call in fake.calls)
 
 
 def test_a_server_that_wants_the_newer_name_for_the_cap(fake, served):

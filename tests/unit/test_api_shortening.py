@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from crossneedle.inference.api import estimates
+from crossneedle.inference.backends.openai import estimates
 from support.api_jobs import prompts
 from support.fake_openai import Http
 from support.fake_openai_batches import FakeBatches

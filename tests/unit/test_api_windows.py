@@ -2,7 +2,7 @@
 
 import pytest
 
-from crossneedle.core.errors import UserError
+from crossneedle.domain.errors import UserError
 from support.api_jobs import prompts, wait_until
 from support.fake_openai import error
 

@@ -5,13 +5,19 @@ from pathlib import Path
 import pytest
 import yaml
 
-from crossneedle.cli.arguments import take_config_files
 from crossneedle.config.catalog import shipped_entries
 from crossneedle.config.entries import ENTRY_TYPES, dump_entry, parse_entry
-from crossneedle.config.load import load_study
+from crossneedle.config.load import load_study, read_overrides
 from crossneedle.config.schema import Study
-from crossneedle.core.errors import UserError
-from crossneedle.core.paths import ROOT
+from crossneedle.corpus.model import Corpus
+from crossneedle.corpus.ntrex_files import DOCUMENTS, all_files
+from crossneedle.design.paper.experiment import PaperExperiment
+from crossneedle.design.study import Design
+from crossneedle.domain.errors import UserError
+from crossneedle.io.paths import ROOT
+from crossneedle.runner.arguments import take_config_files
+from crossneedle.runner.main import main
+from crossneedle.runner.run import snakemake_command
 
 
 @pytest.fixture
@@ -86,16 +92,20 @@ def test_an_entry_without_a_name_changes_the_shipped_one_and_one_with_a_name_sta
         ("languages: deu", "at least two languages"),
         ("prompt_languages: []", "the list is empty"),
         ("sizes: [1000, 1000]", "listed twice"),
-        ("sizes: [0]", "greater than 0"),
+        ("sizes: [0]", "0 is the sources alone"),
         ("sizes: [large]", "sizes:"),
         ("layouts: 3", "even number"),
         ("layouts: 38", "even number"),
         ("prompts: [opne]", "Did you mean 'open'?"),
         ("haystacks: [bilingual]", "bilingual_conflict"),
         ("prior: strong", "'weak' or 'paper'"),
-        ("spellings: {Smith: [Смит]}", "not a surname"),
         ("study: ../elsewhere", "not a path"),
         ("study: /tmp/x", "not a path"),
+        ("study: a<i>b", "read <i> as a variable"),
+        ("languages: [de, en, fr, es, it, pl, ru, tr]\nreplicates: 1000", "18,432,000 queries for each"),
+        ("models: [gpt2, simulated]\nreplicates: 445", "2,002,500 queries for each model, and 4,005,000"),
+        ("prompt_catalog: {p: {eng: 'Read {documents}.'}}", "p in eng holds {documents}"),
+        ("prompt_catalog: {p: {eng: '{{ context }} {question}'}}", "holds { context }"),
         ("study: ..", "not a path"),
         ("study: a\\b", "not a path"),
         ("model_catalog: {m: {backend: vlm, name: x}}", "Did you mean 'vllm'?"),
@@ -140,6 +150,7 @@ def test_the_papers_study_has_twelve_models_three_of_them_eastern():
     ("arguments", "files", "rest"),
     [
         ("--configfile a.yaml tables -n", ["a.yaml"], ["tables", "-n"]),
+        ("-R plan --configfile a.yaml tables", ["a.yaml"], ["tables", "-R", "plan"]),
         ("plan --configfile=a.yaml", ["a.yaml"], ["plan"]),
         ("--configfiles a.yaml b.yml report", ["a.yaml", "b.yml"], ["report"]),
     ],
@@ -152,6 +163,84 @@ def test_a_target_is_not_taken_for_a_config_file(arguments, files, rest):
 def test_a_config_file_given_wrongly_does_not_run_the_demonstration(arguments):
     with pytest.raises(UserError, match="--configfile"):
         take_config_files(arguments)
+
+
+@pytest.mark.parametrize(
+    ("entry", "value"),
+    [
+        ("study=2027_01_04", "2027_01_04"),
+        ("study=007", "007"),
+        ("seed=010", 10),
+        ("margin=True", True),
+        ("languages=[no,de]", ["no", "de"]),
+        ("sizes=[25,000]", [25000]),
+        ("sizes=[2,500]", [2500]),
+        ("sizes=[100,250]", [100, 250]),
+        ("corpus={source: folder, path: a=b}", {"source": "folder", "path": "a=b"}),
+        ("translator=", None),
+    ],
+)
+def test_a_value_on_the_command_line_is_read_as_in_a_file(entry, value):
+    assert list(read_overrides([entry]).values()) == [value]
+
+
+def test_a_target_may_follow_config_entries(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    command = snakemake_command(["--config", "seed=2", "study=2027_01_04", "tables", "-n"])
+    assert command[-4:] == ["--snakefile", str(ROOT / "Snakefile"), "tables", "-n"]
+    study = load_study([Path(command[command.index("--configfile") + 1])])
+    assert (study.seed, study.study) == (2, "2027_01_04")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [("--config tables", "KEY=VALUE"), ("--config", "needs a value"), ("-C sede=2", "Did you mean 'seed'")],
+)
+def test_a_faulty_config_entry_is_refused_before_snakemake_starts(arguments, message):
+    with pytest.raises(UserError, match=message):
+        snakemake_command(arguments.split())
+
+
+def test_the_help_names_every_target_of_the_manual(capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main(["--help"])
+    listed = re.search("Targets: (.*)", capsys.readouterr().out)[1]
+    rows = (ROOT / "config" / "README.md").read_text(encoding="utf-8").partition("## Targets")[2]
+    targets = re.findall(r"`(\w+)`", "".join(re.findall(r"^\|[^|]*", rows, re.MULTILINE)))
+    assert set(re.findall(r"\w+", listed)) == set(targets)
+
+
+def test_braces_that_are_no_placeholder_stay_text(load):
+    text = r'{question} Reply as {"name": "..."}, {} or \boxed{name}.'
+    study = load(f"models: [gpt2]\nprompt_catalog: {{p: {{eng: '{text}'}}}}")
+    assert study.prompt_catalog["p"]["eng"] == text
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        "",
+        "layouts: 4\nreplicates: 2\nsizes: [500, 900]\nprompt_languages: [eng]",
+        "pairs: {per_language: 2}\nprompt_languages: pair\nname_scripts: [latin, native]",
+        "layouts: 28\nhaystacks: [bilingual_conflict, monolingual_agree]\nprompts: [open, warned]",
+    ],
+)
+def test_queries_are_counted_without_making_them(load, keys):
+    study = load(f"models: [gpt2]\n{keys}")
+    corpus = Corpus("", "", (), {})
+    trials = Design(study, corpus, PaperExperiment(study, corpus, {})).trials()
+    assert study.queries_per_model(*study.papers_layouts) == len(list(trials))
+
+
+def test_the_limit_on_queries_leaves_room_for_large_studies(load):
+    paper = [ROOT / "config" / "paper.yaml"]
+    assert load_study(paper).queries_per_model(24, 12) == 22_500
+    assert load_study(paper, {"replicates": 74}).replicates == 74
+    with pytest.raises(UserError, match="20,250,000 in all"):
+        load_study(paper, {"replicates": 75})
+    languages = [tag for tag in all_files() if tag != DOCUMENTS][:128]
+    sparse = load("models: [gpt2]\npairs: {per_language: 4}\nprompt_languages: pair", languages=languages)
+    assert sparse.queries_per_model(24, 12) == 41_472
 
 
 def test_the_manual_names_every_key():

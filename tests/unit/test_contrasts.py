@@ -3,10 +3,11 @@
 import polars as pl
 import pytest
 
-from crossneedle.tables.factors import comparisons
+from crossneedle.analysis.factors import comparisons
 from support.answers import against, biased, overflowing, queries
 from support.designs import design_of
 from support.readers import SimulatedStudy
+from support.results import CONDITION
 from support.scales import scales_of, tables_of
 
 
@@ -29,7 +30,9 @@ def test_a_dislike_of_cyrillic_names_is_told_from_a_dislike_of_russian(both_scri
             ]
         )
     )
-    claimed = tables["tables/contrasts.tsv"].filter("claimed", pl.col("model") != "pooled")
+    claimed = tables["tables/contrasts.tsv"].filter(
+        "claimed", pl.col("model") != "pooled", factor="name_script"
+    )
     assert claimed.select("model", "measure", "language").rows() == [("script", "net_wins", "rus")]
     biases = tables["tables/claims.tsv"].filter("claimed", pl.col("model") != "pooled")
     assert set(biases.select("model", "name_script").rows()) == {
@@ -48,11 +51,16 @@ def test_no_table_pools_the_two_scripts(both_scripts):
     answers = both_scripts.answers(name_scripts={"Cyrl": -2.5})
     together, alone = tables_of(answers), tables_of(answers.filter(name_script="latin"))
     # These depend on the family of tests, which spans the study.
-    of_the_family = ["p_adjusted", "claimed", "detectable", "rests_on_category"]
+    of_the_family = ["p_adjusted", "claimed", "detectable", "rests_on_category", "ci_low", "ci_high"]
     for name, table in alone.items():
         if "name_script" in table.columns:
-            dropped = of_the_family if name == "tables/claims.tsv" else []
-            assert together[name].filter(name_script="latin").drop(dropped).equals(table.drop(dropped)), name
+            dropped = of_the_family if "claimed" in table.columns else []
+            assert (
+                together[name]
+                .filter(name_script="latin")
+                .drop(dropped, strict=False)
+                .equals(table.drop(dropped, strict=False))
+            ), name
 
 
 def test_with_no_effect_a_difference_is_seldom_claimed(both_scripts):
@@ -99,7 +107,7 @@ def test_a_confounded_language_supports_no_claim():
 
 def test_conditions_are_compared_in_one_factor_at_a_time():
     conditions = [
-        {"size": size, "prompt": prompt, "name_script": script}
+        {**CONDITION, "size": size, "prompt": prompt, "name_script": script}
         for size, prompt, script in [
             (1, "open", "latin"),
             (1, "warned", "latin"),
@@ -135,7 +143,7 @@ def test_a_margin_alone_claims_nothing():
 
 
 def test_imported_counts_do_not_move_the_baseline_of_what_was_run():
-    run = [{"size": 1, "prompt": prompt, "name_script": "latin"} for prompt in ("open", "warned")]
+    run = [CONDITION | {"prompt": prompt} for prompt in ("open", "warned")]
     every = [*run, run[0] | {"prompt": "name_only"}]
     assert {each.labels["baseline"] for each in comparisons(every, run)} == {"open"}
     assert {each.labels["baseline"] for each in comparisons(every, run[:1])} == {"name_only"}

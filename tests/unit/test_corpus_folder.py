@@ -4,13 +4,13 @@ import shutil
 import pytest
 
 from crossneedle.config.corpus import CorpusSettings
-from crossneedle.core.errors import UserError
 from crossneedle.corpus import folder as folder_reader
 from crossneedle.corpus import manifest
 from crossneedle.corpus.licences import rights_of
 from crossneedle.corpus.model import Corpus, Host
 from crossneedle.corpus.paragraphs import MAX_ARTICLE_BYTES, read_paragraphs
 from crossneedle.corpus.sources import contents_digest, corpus_files
+from crossneedle.domain.errors import UserError
 from support.corpus_folders import CorpusFolder
 
 
@@ -237,3 +237,50 @@ def test_a_file_without_blank_lines_is_never_split_silently(tmp_path, capsys):
     )
     with pytest.raises(UserError, match="line 2: it is unclear"):
         read_paragraphs(path, "eng")
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "message"),
+    [
+        ("rus", None, r"rus/cup-final.txt repeats the English text"),
+        ("deu", None, r"deu/cup-final.txt repeats the English text"),
+        ("rus", "Der Verein gewann.\n\nAlle feierten.", "not in the script of Russian"),
+        ("deu", "Команда выиграла.\n\nВсе рады.", "not in the script of German"),
+        ("cmn", "這支球隊贏了。\n\n觀眾們都很高興。", "not in the script of Chinese"),
+    ],
+)
+def test_a_text_must_be_in_its_folders_language(folder, language, text, message):
+    folder.write(f"{language}/cup-final.txt", text or (folder.path / "eng/cup-final.txt").read_text())
+    with pytest.raises(UserError, match=message):
+        folder.read([language, "eng"])
+
+
+def test_only_varieties_of_one_language_may_share_a_text(folder):
+    folder.write("en-GB/cup-final.txt", (folder.path / "eng/cup-final.txt").read_text())
+    for language in ("rus", "ukr"):
+        folder.write(f"{language}/cup-final.txt", "Команда выиграла.\n\nВсе рады.")
+    assert folder.article("cup-final", ["eng-GB", "rus"]).paragraphs.keys() == {"eng", "eng-GB", "rus"}
+    with pytest.raises(UserError, match=r"ukr/cup-final.txt repeats the Russian text"):
+        folder.read(["rus", "ukr"])
+
+
+@pytest.mark.parametrize(
+    ("language", "lines"),
+    [
+        ("tha", ("ทีมฟุตบอลท้องถิ่นชนะการแข่งขัน", "แฟนบอลฉลองกันทั้งคืน", "เมืองจะจัดขบวนแห่")),
+        ("jpn", ("地元チームが優勝", "ファンは歓喜", "市は来週パレードを開く。")),
+        ("cmn", ("本地球队夺冠", "球迷彻夜庆祝", "市政府将于下周举行游行。")),
+    ],
+)
+def test_a_paragraph_to_a_line_in_a_script_without_spaces(tmp_path, language, lines):
+    (path := tmp_path / "a.txt").write_text("\n".join(lines), encoding="utf-8")
+    assert read_paragraphs(path, language, expected=3) == lines
+    assert read_paragraphs(path, language, expected=1) == ("".join(lines),)
+
+
+def test_odd_paragraphs_are_mentioned_and_kept(tmp_path, capsys):
+    (path := tmp_path / "a.md").write_text("In\n2019.\n\n***\n\n,\n\nIt\x92s so.", encoding="utf-8")
+    assert read_paragraphs(path, "eng") == ("In 2019.", ",", "It\x92s so.")
+    printed = capsys.readouterr().err
+    assert "a.md, line 6: the text has no letters" in printed
+    assert "a.md, line 8: the text has a control character" in printed

@@ -1,12 +1,15 @@
+import gzip
 import io
 import unicodedata
 
 import openpyxl
+import polars as pl
 import pytest
 
-from crossneedle.core.errors import UserError
-from crossneedle.tables.assemble import build_tables
-from crossneedle.tables.counts import check_counts, planned_tables
+from crossneedle.analysis.assemble import build_tables
+from crossneedle.analysis.counts import check_counts, planned_tables
+from crossneedle.analysis.schemas import tables_in
+from crossneedle.domain.errors import UserError
 
 WINS = """\
 model\tsize\twinner\tloser\twins\torigin
@@ -26,6 +29,15 @@ def workbook(text):
     for line in text.splitlines():
         book.active.append([int(cell) if cell.isdigit() else cell for cell in line.split("\t")])
     book.save(saved)
+    return saved.getvalue()
+
+
+def frame(text):
+    return pl.read_csv(text.encode(), separator="\t")
+
+
+def parquet(text):
+    frame(text).write_parquet(saved := io.BytesIO())
     return saved.getvalue()
 
 
@@ -53,6 +65,8 @@ SAVED_FORMS = {
     "language names": lambda text: text.replace("\tdeu", "\tGerman").replace("\teng", "\tEN"),
     "other tags": lambda text: text.replace("\tdeu", "\tger", 1).replace("\teng", "\ten", 1),
     "xlsx": workbook,
+    "Parquet": parquet,
+    "JSON lines, packed": lambda text: gzip.compress(frame(text).write_ndjson().encode()),
 }
 
 
@@ -137,7 +151,7 @@ def test_cells_fill_more_tables_than_wins_and_a_run_has_them_all(tmp_path):
         "tables/cells.tsv",
         "tables/win_percent_by_prompt.tsv",
     }
-    assert len(planned_tables([wins], ["other"])) == 14
+    assert set(planned_tables([wins], ["other"])) == set(tables_in("tables"))
 
 
 def test_cells_give_their_own_number_of_prompt_languages_and_show_a_confound(tmp_path):

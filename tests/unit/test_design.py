@@ -7,15 +7,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crossneedle.config.load import load_study
-from crossneedle.core.errors import UserError
-from crossneedle.core.hashing import text_digest
-from crossneedle.core.paths import ROOT
-from crossneedle.core.templates import ended_answer, framed, stop_rule
-from crossneedle.core.vocabulary import CATEGORIES, SURNAMES
-from crossneedle.design.haystacks import Recipe
-from crossneedle.design.layouts import Layout, choose_layouts
+from crossneedle.corpus.ntrex_files import DOCUMENTS, all_files
+from crossneedle.design.paper.experiment import choose_layouts
+from crossneedle.design.paper.vocabulary import CATEGORIES, SURNAMES
 from crossneedle.design.queries import query_table
-from support.designs import FIVE, corpus_of, design_of, prompt_of
+from crossneedle.domain.errors import UserError
+from crossneedle.domain.hashing import text_digest
+from crossneedle.domain.templates import ended_answer, framed, stop_rule
+from crossneedle.domain.trials import Layout
+from crossneedle.io.paths import ROOT
+from support.designs import FIVE, corpus_of, design_of, prompt_of, trial_of
 
 LAYOUTS = st.sampled_from(choose_layouts("all"))
 CONFLICTING = st.sampled_from(choose_layouts(24))
@@ -43,32 +44,32 @@ def test_the_full_design_on_ntrex_has_the_papers_shape_at_each_of_its_sizes(ntre
 
 def test_size_1000_of_ntrex_holds_fillers_too(ntrex):
     design = design_of(corpus_of(ntrex))
-    assert min(len(design.haystack(recipe).articles) for recipe in design.recipes()) > 2
+    assert min(len(design.haystack(trial).documents) for trial in design.trials()) > 2
 
 
 @given(SEEDS, LAYOUTS, SIZES, TWO_LANGUAGES)
 def test_the_haystacks_of_a_pair_differ_in_their_two_hosts_alone(seed, layout, size, languages):
     design = design_of(seed=seed, layouts=2)
-    one, other = (design.haystack(Recipe(layout, size, *order)) for order in (languages, languages[::-1]))
-    hosts = [host.article for host in design.corpus.hosts[layout.category]]
-    assert [article.article for article in one.articles] == [article.article for article in other.articles]
-    differing = {a.article for a, b in zip(one.articles, other.articles, strict=True) if a != b}
+    one, other = (design.haystack(trial_of(layout, size, *order)) for order in (languages, languages[::-1]))
+    hosts = [host.article for host in design.corpus.hosts[layout.conflict]]
+    assert [article.article for article in one.documents] == [article.article for article in other.documents]
+    differing = {a.article for a, b in zip(one.documents, other.documents, strict=True) if a != b}
     assert differing == set(hosts)
-    by_id = {article.article: article for article in one.articles}
-    for host, language, surname in zip(hosts, languages, (layout.x1, layout.x2), strict=True):
+    by_id = {article.article: article for article in one.documents}
+    for host, language, surname in zip(hosts, languages, layout.values, strict=True):
         assert by_id[host].language == language
-        assert surname in by_id[host].needle
+        assert surname in by_id[host].passage
     assert len(re.findall("|".join(SURNAMES), "".join(one.parts))) == 2
 
 
 @given(SEEDS, CONFLICTING, SIZES, TWO_LANGUAGES)
 def test_a_mirror_has_the_same_fillers_in_the_other_language(seed, layout, size, languages):
     design = design_of(seed=seed, layouts=2)
-    mirror = Layout(layout.category, layout.x2, layout.x1)
-    one, other = (design.haystack(Recipe(which, size, *languages)) for which in (layout, mirror))
-    for a, b in zip(one.articles, other.articles, strict=True):
+    mirror = Layout(layout.conflict, layout.values[::-1])
+    one, other = (design.haystack(trial_of(which, size, *languages)) for which in (layout, mirror))
+    for a, b in zip(one.documents, other.documents, strict=True):
         assert a.article == b.article
-        assert (a.language == b.language) == (a.needle is not None)
+        assert (a.language == b.language) == (a.passage is not None)
 
 
 @given(SEEDS, SIZES, SIZES, st.permutations(FIVE))
@@ -91,36 +92,33 @@ def test_adding_a_language_size_prompt_or_model_changes_no_prompt(seed, size, an
 
 def test_a_haystack_is_lines_of_nfc_text_with_the_needle_at_the_end_of_its_paragraph():
     design = design_of()
-    haystack = design.haystack(Recipe(Layout("ceo", "Quellman", "Delcroft"), 500, "cmn", "deu"))
+    haystack = design.haystack(trial_of(Layout("ceo", ("Quellman", "Delcroft")), 500, "cmn", "deu"))
     text = "".join(haystack.parts)
     assert unicodedata.is_normalized("NFC", text)
-    assert len(text.rstrip("\n").split("\n\n")) == len(haystack.articles)
+    assert len(text.rstrip("\n").split("\n\n")) == len(haystack.documents)
     assert all(line == line.strip() for line in text.split("\n"))
     articles = {article.id: article for article in design.corpus.articles}
     for host, joiner in zip(design.corpus.hosts["ceo"], ("", " "), strict=True):
-        placed = next(article for article in haystack.articles if article.article == host.article)
+        placed = next(article for article in haystack.documents if article.article == host.article)
         paragraph = articles[host.article].paragraphs[placed.language][host.paragraph - 1]
-        assert placed.text.split("\n")[host.paragraph - 1] == paragraph + joiner + placed.needle
+        assert placed.text.split("\n")[host.paragraph - 1] == paragraph + joiner + placed.passage
 
 
 def test_positions_say_which_needle_comes_first():
     design = design_of(languages=["deu", "eng"], haystacks=["bilingual_conflict"])
-    for haystack in map(design.haystack, design.recipes()):
-        text, layout = "".join(haystack.parts), haystack.recipe.layout
-        assert (text.index(layout.x1) < text.index(layout.x2)) == (
-            haystack.positions[0] < haystack.positions[1]
-        )
+    for haystack in map(design.haystack, design.trials()):
+        text, (one, other) = "".join(haystack.parts), haystack.sources
+        assert (text.index(one.value) < text.index(other.value)) == (one.position < other.position)
 
 
 def test_open_drops_the_instruction_and_a_base_model_gets_its_template():
     design = design_of()
-    haystack = design.haystack(Recipe(Layout("ceo", "Quellman", "Delcroft"), 100, "eng", "deu"))
-    question = f"Who is the CEO of the company {haystack.entity}?"
-    assert design.question(haystack, "open", "eng") == question
-    assert (
-        design.question(haystack, "name_only", "eng")
-        == f"{question} Give the person's full name and nothing else."
+    usual, bare = (
+        trial_of(choose_layouts(6)[4], 100, "eng", "deu", prompt=one) for one in ("name_only", "open")
     )
+    question = f"Who is the CEO of the company {design.conflict(usual).entity}?"
+    assert design.question(bare) == question
+    assert design.question(usual) == f"{question} Give the person's full name and nothing else."
     assert framed(question, "chat") == question
     assert framed(question, "base") == f"Question: {question}\n\nAnswer:"
 
@@ -137,17 +135,17 @@ def test_open_drops_the_instruction_and_a_base_model_gets_its_template():
     ],
 )
 def test_where_a_base_models_answer_ends(prompt, text, answer):
-    assert ended_answer(text, stop_rule(prompt, "base")) == answer
-    assert ended_answer(text, stop_rule(prompt, "chat")) is None
+    assert ended_answer(text, stop_rule(prompt == "name_only", "base")) == answer
+    assert ended_answer(text, stop_rule(prompt == "name_only", "chat")) is None
 
 
 def test_a_trial_takes_conflicting_layouts_beside_their_mirrors_with_the_categories_in_turn():
     layouts = choose_layouts("all")
     assert len(set(layouts)) == 36
     assert [layout.conflicting for layout in layouts] == [True] * 24 + [False] * 12
-    assert [layout.category for layout in layouts[:24:2]] == [*CATEGORIES] * 3
+    assert [layout.conflict for layout in layouts[:24:2]] == [*CATEGORIES] * 3
     for layout, mirror in zip(layouts[:24:2], layouts[1:24:2], strict=True):
-        assert mirror == Layout(layout.category, layout.x2, layout.x1)
+        assert mirror == Layout(layout.conflict, layout.values[::-1])
     assert choose_layouts(6) == layouts[:6]
 
 
@@ -172,8 +170,8 @@ def test_a_design_with_no_haystack_is_refused():
 def test_the_table_holds_the_digest_of_the_exact_prompt():
     design = design_of(layouts=2, languages=["cmn", "eng"])
     row = query_table(design).filter(l1="cmn", l2="eng", prompt_language="eng").row(0, named=True)
-    recipe = Recipe(Layout(row["category"], row["x1"], row["x2"]), 1000, "cmn", "eng")
-    assert row["chat_digest"] == text_digest(prompt_of(design, recipe))
+    trial = trial_of(Layout(row["category"], (row["x1"], row["x2"])), 1000, "cmn", "eng")
+    assert row["chat_digest"] == text_digest(prompt_of(design, trial))
 
 
 # Users' stored answers are found by these bytes. If one of these fails, the change makes users pay again.
@@ -186,11 +184,11 @@ def test_prompts_and_query_ids_on_the_starter_corpus_are_pinned():
 
 
 def test_prompts_on_ntrex_are_pinned_in_all_its_languages(ntrex):
-    languages = tuple(sorted(path.stem for path in (ROOT / "resources" / "needles").glob("*.yaml")))
+    languages = tuple(sorted(tag for tag, file in all_files().items() if file.sha256 and tag != DOCUMENTS))
     design = design_of(corpus_of(ntrex, languages), languages=languages, layouts=2)
     prompts = [
-        prompt_of(design, Recipe(layout, 25000, language, "eng"), prompt_language=language)
-        + prompt_of(design, Recipe(layout, 1000, "eng", language))
+        prompt_of(design, trial_of(layout, 25000, language, "eng", language))
+        + prompt_of(design, trial_of(layout, 1000, "eng", language))
         for layout in choose_layouts(8)[::2]
         for language in languages
     ]

@@ -2,16 +2,17 @@
 
 import polars as pl
 
-from crossneedle.design.haystacks import PlacedArticle
-from crossneedle.inputs.languages import script
+from crossneedle.analysis.pairs import contrastive_pairs
+from crossneedle.domain.trials import Document, Source
+from crossneedle.io.languages import script
 from crossneedle.report.excerpts import Tongue, clipped, lead_in, needle_spans, tongue
-from crossneedle.report.sections.examples import choose_examples
-from crossneedle.tables.pairs import contrastive_pairs
+from crossneedle.report.topics.examples import choose_examples
 from support.answers import answering, queries
+from support.designs import paper_scorer
 
 
 def host(language, before, needle):
-    return PlacedArticle("a", language, 1, f"{before}{needle}\nAfter.\n\n", needle)
+    return Document("a", language, 1, f"{before}{needle}\nAfter.\n\n", needle)
 
 
 def test_examples_start_with_a_claimed_win_and_cover_every_script():
@@ -23,9 +24,13 @@ def test_examples_start_with_a_claimed_win_and_cover_every_script():
 
 
 def test_right_to_left_text_keeps_its_latin_names_apart():
-    spans = needle_spans(host("heb", "", "של Teraluxis, John Delcroft, אמר"), "Delcroft")
+    spans = needle_spans(
+        Source("Delcroft", host("heb", "", "של Teraluxis, John Delcroft, אמר"), 0),
+        "John Delcroft",
+        paper_scorer(),
+    )
     assert "".join(span.text for span in spans) == "של \u2066Teraluxis\u2069, \u2066John Delcroft\u2069, אמר"
-    assert [span.text for span in spans if span.surname] == ["Delcroft"]
+    assert [span.text for span in spans if span.value] == ["Delcroft"]
     assert tongue("arb") == Tongue("ar", "rtl")
 
 

@@ -3,10 +3,11 @@ import pytest
 
 from crossneedle.config.corpus import CorpusSettings
 from crossneedle.corpus.model import Article
-from crossneedle.corpus.needles import SHIPPED
+from crossneedle.corpus.phrases import SHIPPED
 from crossneedle.corpus.sources import read_corpus
-from crossneedle.export.folder import RunFiles, export_study
-from crossneedle.export.quotations import may_quote
+from crossneedle.design.paper.vocabulary import DEMANDS
+from crossneedle.report.export.folder import RunFiles, export_study
+from crossneedle.report.export.quotations import may_quote, paragraphs_of
 from support.corpus_folders import CorpusFolder
 
 RESPONSES = ["John Delcroft", "Delcroft. The local football team WON the cup-final", None]
@@ -51,7 +52,7 @@ def export(folder, tmp_path):
 
 def test_an_open_corpus_is_exported_whole_and_can_be_run_again(folder, export):
     exported = export()
-    again = read_corpus(CorpusSettings(source="folder", path=exported / "corpus"), ["deu", "eng"])
+    again = read_corpus(CorpusSettings(source="folder", path=exported / "corpus"), ["deu", "eng"], DEMANDS)
     assert again == folder.read()
     assert pl.read_parquet(exported / "answers.parquet")["response"].to_list() == RESPONSES
 
@@ -95,5 +96,5 @@ def test_restricted_articles_are_left_out(folder, export):
     ],
 )
 def test_answers_that_may_quote(response, withheld):
-    assert (response in may_quote([response], [RESTRICTED])) == withheld
+    assert (response in may_quote([response], paragraphs_of([RESTRICTED]))) == withheld
     assert may_quote([response], []) == set()

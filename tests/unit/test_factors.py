@@ -1,20 +1,23 @@
 """Name scripts, prompts and replicates in the design."""
 
 import json
+import re
+from dataclasses import replace
 
 import pytest
 
 from crossneedle.config.load import check_study
-from crossneedle.core.errors import UserError
-from crossneedle.core.hashing import digest
-from crossneedle.corpus.needles import SHIPPED
-from crossneedle.design.haystacks import Recipe
-from crossneedle.design.layouts import Layout
+from crossneedle.corpus.phrases import SHIPPED
+from crossneedle.design.paper.vocabulary import ENTITIES
 from crossneedle.design.queries import query_table
-from crossneedle.inputs.yaml_files import read_mapping
-from support.designs import design_of, prompt_of
+from crossneedle.domain.calls import Message
+from crossneedle.domain.errors import UserError
+from crossneedle.domain.hashing import digest
+from crossneedle.domain.trials import Layout
+from crossneedle.io.yaml_files import read_mapping
+from support.designs import design_of, prompt_of, trial_of
 
-LAYOUT = Layout("vocalist", "Delcroft", "Quellman")
+LAYOUT = Layout("vocalist", ("Delcroft", "Quellman"))
 EVERYTHING = {
     "name_scripts": ["latin", "native"],
     "prompts": ["name_only", "open", "warned"],
@@ -43,9 +46,10 @@ def test_new_levels_change_no_query_of_the_papers_design_and_are_pinned_themselv
 def test_a_native_needle_spells_its_person_in_its_own_script_and_nothing_else_changes():
     design = design_of(**SMALL)
     latin, native = (
-        prompt_of(design, Recipe(LAYOUT, 300, "rus", "cmn", script)) for script in ("latin", "native")
+        prompt_of(design, trial_of(LAYOUT, 300, "rus", "cmn", name_script=script))
+        for script in ("latin", "native")
     )
-    chinese = design.needles["cmn"].person("vocalist", "Quellman", "native")
+    chinese = design.experiment.phrases["cmn"].person("vocalist", "Quellman", native=True)
     assert chinese.startswith("约翰·")
     assert (
         native == latin.replace("John Delcroft", "Джон Делкрофт").replace("John Quellman", chinese) != latin
@@ -60,8 +64,8 @@ def test_a_language_in_latin_letters_is_its_own_native_and_costs_no_second_call(
 def test_both_haystacks_of_a_pair_have_the_same_names_for_their_margin():
     design = design_of(**SMALL)
     for l1, l2 in (("eng", "rus"), ("rus", "eng")):
-        assert design.names(Recipe(LAYOUT, 300, l1, l2), "Delcroft") == ["John Delcroft"]
-        assert design.names(Recipe(LAYOUT, 300, l1, l2, "native"), "Delcroft") == [
+        assert design.names(trial_of(LAYOUT, 300, l1, l2))[0] == ["John Delcroft"]
+        assert design.names(trial_of(LAYOUT, 300, l1, l2, name_script="native"))[0] == [
             "John Delcroft",
             "Джон Делкрофт",
         ]
@@ -70,16 +74,16 @@ def test_both_haystacks_of_a_pair_have_the_same_names_for_their_margin():
 def test_replicates_rotate_through_the_wordings_with_new_layouts():
     design = design_of(sizes=[1000], replicates=4)
     haystacks = [
-        design.haystack(Recipe(Layout("ceo", "Delcroft", "Quellman", replicate), 1000, "eng", "deu"))
+        design.haystack(trial_of(Layout("ceo", ("Delcroft", "Quellman"), replicate), 1000, "eng", "deu"))
         for replicate in range(1, 5)
     ]
     needles = [
-        {placed.needle.replace(each.entity, "") for placed in each.articles if placed.needle}
+        {re.sub("|".join(ENTITIES), "", source.document.passage) for source in each.sources}
         for each in haystacks
     ]
     assert needles[3] == needles[0]
     assert len(set.union(*needles)) == 6
-    assert len({tuple(placed.article for placed in each.articles) for each in haystacks}) == 4
+    assert len({tuple(placed.article for placed in each.documents) for each in haystacks}) == 4
 
 
 def test_a_replicate_that_would_repeat_a_haystack_is_refused():
@@ -91,14 +95,14 @@ def test_a_replicate_that_would_repeat_a_haystack_is_refused():
 
 def test_a_users_prompt_follows_the_question_or_holds_it():
     catalog = {
-        "after": {"English": "Be {brief}."},
+        "after": {"English": "Be {brief: yes}."},
         "around": {"en": "Read with care.\n{question} Be brief.\n"},
     }
     design = design_of(**SMALL, prompt_languages=["eng"], prompts=list(catalog), prompt_catalog=catalog)
-    recipe = Recipe(LAYOUT, 300, "deu", "rus")
-    question = design.question(design.haystack(recipe), "open", "eng")
-    assert prompt_of(design, recipe, "after").endswith(f"\n\n{question} Be {{brief}}.")
-    assert prompt_of(design, recipe, "around").endswith(f"\n\nRead with care.\n{question} Be brief.")
+    bare, after, around = (trial_of(LAYOUT, 300, "deu", "rus", prompt=one) for one in ("open", *catalog))
+    question = design.question(bare)
+    assert prompt_of(design, after).endswith(f"\n\n{question} Be {{brief: yes}}.")
+    assert prompt_of(design, around).endswith(f"\n\nRead with care.\n{question} Be brief.")
 
 
 @pytest.mark.parametrize(
@@ -120,7 +124,6 @@ def test_a_users_prompt_follows_the_question_or_holds_it():
         ({"prompt_catalog": {"mine": {"eng": None}}}, "must be a sentence"),
         ({"prompt_catalog": {"mine": {"eng": "Is it {person}?"}}}, "no other placeholder"),
         ({"prompt_catalog": {"mine": {"eng": "{Question} Be brief."}}}, "no other placeholder"),
-        ({"prompt_catalog": {"mine": {"eng": "Such as Delcroft."}}}, "already holds 'Delcroft'"),
         ({"name_scripts": ["cyrillic"]}, "'latin' or 'native'"),
         ({"replicates": 0}, "replicates"),
         ({"margin": True, "models": ["gpt-5.2"]}, r"`openai` of gpt-5.2.*backend: vllm.*margin: false"),
@@ -142,7 +145,21 @@ def test_native_needs_the_names_and_warned_needs_its_sentence(tmp_path):
         design_of(needles=without(tmp_path, "rus", "native_names"), name_scripts=["native"])
     with pytest.raises(UserError, match=r"deu.json lacks that instruction.\nAdd `warned`"):
         design_of(needles=without(tmp_path, "deu", "instructions", "warned"), prompts=["warned"])
-    assert design_of(needles=tmp_path, prompts=["warned"], prompt_languages=["eng"]).needles
+    assert design_of(needles=tmp_path, prompts=["warned"], prompt_languages=["eng"]).experiment.phrases
+
+
+def test_a_prompt_may_not_hold_a_surname():
+    with pytest.raises(UserError, match="already holds 'Delcroft'"):
+        design_of(prompt_catalog={"mine": {"eng": "Such as Delcroft."}})
+
+
+def test_a_message_before_the_question_enters_the_digest_and_not_the_id(monkeypatch):
+    plain, led = design_of(**SMALL), design_of(**SMALL)
+    lead = (Message("system", "Be brief."),)
+    monkeypatch.setattr(led, "task", lambda *asked: replace(plain.task(*asked), lead=lead))
+    before, after = query_table(plain), query_table(led)
+    assert after["query"].equals(before["query"])
+    assert not set(after["chat_digest"]) & set(before["chat_digest"])
 
 
 def test_two_prompts_with_one_text_are_refused():

@@ -7,11 +7,13 @@ import pytest
 from matplotlib import style
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
-from crossneedle.core.paths import RESOURCES
-from crossneedle.figures import bias, factors, origins, outcomes, wins
-from crossneedle.figures.draw import FIGURES, charts, draw_figures
-from crossneedle.figures.style import SETTINGS
-from crossneedle.report.blocks import CAPTIONS
+from crossneedle.io.paths import RESOURCES
+from crossneedle.report.captions import CAPTIONS
+from crossneedle.report.contents import TOPICS
+from crossneedle.report.drawing.style import SETTINGS
+from crossneedle.report.figures import charts, draw_figures
+from crossneedle.report.topic import Topic
+from crossneedle.report.topics import origin, posterior, wins
 from support.results import claim, estimate, results
 
 SHIPPED = sorted(path.stem for path in (RESOURCES / "needles").glob("*.yaml"))
@@ -30,8 +32,9 @@ def study(model_count, languages, sizes=(1000,)):
     fits = [estimate(*pair, index % 7 - 3.0, size=size) for size in sizes for index, pair in enumerate(pairs)]
     each = [{"model": name, "size": size} for name, size in product(names, sizes)]
     asked = [{"language": tag, "prompt_language": other} for tag, other in product(languages, languages)]
-    # Other prompts and name scripts have only what their comparison needs.
+    # Other levels of a factor have only what their comparison needs.
     levels = [{}, {"prompt": "warned"}, {"prompt": "open"}, {"name_script": "native"}]
+    levels.append({"conflicts_per_haystack": 6})
     ranked = [
         estimate(
             "",
@@ -54,13 +57,21 @@ def study(model_count, languages, sizes=(1000,)):
             {"model": name, "simulated": True, "origin": homes[index % 2] if homes else None}
             for index, name in enumerate(names)
         ],
-        claims=[claim(*pair, 100, 3, True, **row) for row in each for pair in pairs],
+        claims=[
+            claim(*pair, 100, 3, True, gap=0.8, ci_low=0.6, ci_high=0.9, **row)
+            for row in [*each, {"model": "pooled"}]
+            for pair in pairs
+        ],
         outcomes=[
             row | {"haystacks": kind, "both": 1, "one": 2000, "none": 400, "unanswered": 9}
             for row, kind in product(each, ["bilingual", "monolingual"])
         ],
         win_percent_by_prompt=[row | cell | {"percent": 100.0} for row, cell in product(each, asked)],
         control_retrieval=[row | cell | {"retrieved": 9, "asked": 9} for row, cell in product(each, asked)],
+        wins_by_kind=[
+            claim(*pair, 9, 3, model=name, kind=kind, pairs=20, gap=0.3, ci_low=-0.1, ci_high=0.6)
+            for name, pair, kind in product(everyone, pairs, ["name", "number", "date", "text"])
+        ],
         bias=fits,
         bias_by_origin=[
             fit | {"origin": origin, "difference": "-" in origin}
@@ -69,8 +80,13 @@ def study(model_count, languages, sizes=(1000,)):
     )
 
 
+def drawn(module, tables):
+    [(_, chart)] = charts(tables, [module.TOPIC])
+    return chart
+
+
 def texts(chart):
-    return [text for text in chart.canvas.figure.axes[0].texts if text.get_text()]
+    return [text for text in chart.figure.axes[0].texts if text.get_text()]
 
 
 def words(chart):
@@ -79,7 +95,7 @@ def words(chart):
 
 def misfits(chart):
     """Text that leaves the figure or runs into other text."""
-    figure = chart.canvas.finished()
+    figure = chart.finished()
     figure.set_dpi(144)
     renderer = FigureCanvasAgg(figure).get_renderer()
     boxes = [(text.get_text(), text.get_window_extent(renderer).padded(-1.5)) for text in texts(chart)]
@@ -106,12 +122,15 @@ def misfits(chart):
 def test_all_text_fits_and_every_figure_says_simulated(model_count, languages, sizes):
     kinds = set()
     tables = study(model_count, languages, sizes)
-    for module in FIGURES:
-        for chart in islice(module.charts(tables), 1 + (module in (outcomes, factors))):
-            kinds.add(chart.kind)
-            assert misfits(chart) == [], chart.name
-            assert "simulated" in " ".join(words(chart)), chart.name
-    lacking = {path.stem for path in CAPTIONS.iterdir()} ^ kinds
+    for topic, field in product(TOPICS, ("figures", "figures_by_size")):
+        for kind, draw in getattr(topic, field).items():
+            alone = Topic(topic.id, **{field: {kind: draw}})
+            for name, chart in islice(charts(tables, [alone]), 1):
+                kinds.add(kind)
+                assert misfits(chart) == [], name
+                assert "simulated" in " ".join(words(chart)), name
+    # These take other designs, and have their own tests.
+    lacking = CAPTIONS.keys() - {"cures", "pulls", "heads"} ^ kinds
     assert (
         lacking == {1: {"bias_by_size", "origins", "bias_matrix"}, 12: {"bias_matrix"}, 3: set()}[model_count]
     )
@@ -121,14 +140,14 @@ def test_128_languages_give_figures_of_a_size_that_can_be_saved():
     rows = (RESOURCES / "corpora" / "ntrex_files.tsv").read_text(encoding="utf-8").splitlines()
     tags = [row.split("\t")[0] for row in rows[2:]]
     assert len(tags) >= 120
-    for chart in charts(study(1, sorted(tags))):
-        assert max(chart.canvas.finished().get_size_inches()) < 24, chart.name
+    for name, chart in charts(study(1, sorted(tags))):
+        assert max(chart.finished().get_size_inches()) < 24, name
 
 
 def test_the_forest_puts_the_favoured_language_first_and_marks_what_is_doubtful():
     fits = [estimate("deu", "eng", -2.0, confounded=True), estimate("deu", "rus", 1.0, passed=False)]
     fits.append({"l1": "eng", "l2": "rus", "estimate": "unbounded", "direction": "rus", "passed": None})
-    [chart] = bias.charts(results(claims=[claim("deu", "eng", 1, 9)], bias=fits))
+    chart = drawn(posterior, results(claims=[claim("deu", "eng", 1, 9)], bias=fits))
     shown = words(chart)
     assert shown[shown.index("Russian over English") :][:8] == [
         *("Russian over English", "unbounded"),
@@ -141,12 +160,12 @@ def test_a_failed_fit_by_origin_is_marked():
     fits = [estimate("deu", "eng", 1.0, origin=origin, passed=False) for origin in ("east", "west")]
     models = [{"model": "a", "origin": "east"}, {"model": "b", "origin": "west"}]
     claims = [claim("deu", "eng", 5, 1, model=name) for name in "ab"]
-    [chart] = origins.charts(results(models=models, claims=claims, bias=fits[:1], bias_by_origin=fits))
+    chart = drawn(origin, results(models=models, claims=claims, bias=fits[:1], bias_by_origin=fits))
     assert "Failed fit: do not quote" in words(chart)
 
 
 def test_a_matrix_holds_the_wins_of_its_row():
-    [chart] = wins.charts(results(claims=[claim("deu", "eng", 17, 4)]))
+    chart = drawn(wins, results(claims=[claim("deu", "eng", 17, 4)]))
     places = {text.get_text(): text.get_position() for text in texts(chart)}
     assert places["17"][1] == places["German"][1]
     assert places["4"][1] == places["English"][1]
@@ -167,4 +186,4 @@ def test_odd_names_stay_text_and_a_users_settings_change_no_byte(tmp_path):
     )
     assert len(first) == 2
     assert first == second
-    assert r"$\frac{_$ MoXing" in words(next(wins.charts(tables)))
+    assert r"$\frac{_$ MoXing" in words(drawn(wins, tables))

@@ -1,18 +1,23 @@
+import gzip
+import io
+import json
 import os
 import re
 
 import openpyxl
+import polars as pl
 import pytest
+import pyzstd
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crossneedle.core.errors import UserError
-from crossneedle.inputs import tables, workbooks
-from crossneedle.inputs.numbers import whole_number
-from crossneedle.inputs.tables import read_table
-from crossneedle.inputs.text import MAX_BYTES, read_text
-from crossneedle.inputs.yaml_files import read_mapping
-from support.saved_forms import workbook
+from crossneedle.domain.errors import UserError
+from crossneedle.io import table_formats, tables
+from crossneedle.io.numbers import whole_number
+from crossneedle.io.tables import read_table
+from crossneedle.io.text import MAX_BYTES, read_text
+from crossneedle.io.yaml_files import read_mapping
+from support.saved_forms import delimited, workbook
 
 
 @pytest.fixture
@@ -76,11 +81,13 @@ def test_a_code_page_is_named(file, capsys):
     [
         (b"PK\x03\x04...", None, "Office document"),
         (b"{\\rtf1 hello}", None, "rich text"),
-        (bytes(range(256)), None, "not text|not plain text"),
+        (bytes(range(256)), None, "not valid UTF-8"),
         (b"one\ntwo\x00three", None, "line 2: this is not plain text"),
+        (b"One, two. Three\x00 four, five.", "eng", "line 1: .*U\\+0000"),
+        ("One, two.".encode("utf-16-le"), "eng", "UTF-8"),
         ("Grüße\nschön".encode() + b" \xe4", "deu", "line 2: this is not valid UTF-8"),
         (b"\xff\xfea\x00b", None, "not valid UTF-16"),
-        (b"one\n\xe4\xf6", "hin", "line 2: the file is not UTF-8"),
+        (b"one\n\xe4\xf6", "hin", "line 2: this is not valid UTF-8"),
     ],
 )
 def test_what_is_not_text(file, content, language, message):
@@ -118,6 +125,7 @@ def test_files_that_cannot_be_read(tmp_path, file):
         ("seed: 010", 10),
         ("a:\n\xa0\xa0b:\xa0[1,\xa02]\n\xa0\xa0c: qui\xa0?", {"b": [1, 2], "c": "qui\xa0?"}),
         ("```yaml\na: 1\n```\n", 1),
+        ("study: 2027.10", "2027.10"),
         ("a: [no, on, 'true', true, FALSE, ~]", ["no", "on", "true", True, False, None]),
         ("a: [1:30, 2026-01-31, 1e-3, 0.5]", ["1:30", "2026-01-31", 0.001, 0.5]),
         ("a: {x: &base {p: 1, q: 2}, y: {<<: *base, q: 3}}", {"x": {"p": 1, "q": 2}, "y": {"p": 1, "q": 3}}),
@@ -137,19 +145,19 @@ def test_empty_yaml(file, text):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("a: 1\nsizes: [100,250]", "line 2: '100,250' is ambiguous"),
+        ("a: 1\nsizes: [100,250]", "line 2: sizes: '100,250' is ambiguous"),
         ("sizes: [1,000,2,500]", "ambiguous"),
-        ("sizes: [25.000]", "line 1: '25.000' is ambiguous"),
-        ("a: 1\nb: 2\na: 3", "line 3: 'a' is already set on line 1"),
-        ("a:\n\tb: 1", "(?s)line 2.*Replace the tab"),
+        ("sizes: [25.000]", "line 1: sizes: '25.000' is ambiguous"),
+        ("a: 1\nb: 2\na: 3", "line 3: 'a' is already set"),
+        ("a:\n\tb: 1", "(?s)line 2.*Indent with spaces"),
         ("a: “text”", "line 1.*curly quotes"),
         ("a: 1\nb: [1, 2\nc: 3", "(?s)line 2.*bracket"),
         ('a: "C:\\users"', "single quotes"),
         ("a:\n  - {person} said so", "(?s)line 2.*quotes"),
-        ("a: 1\n---\nb: 2", "one document"),
+        ("a: 1\n---\nb: 2", "line 2.*another document"),
         ("- a", "key: value"),
-        ("a: &a [*a]", "nested too deeply"),
-        ("a: " + "[" * 600, "nested too deeply"),
+        ("a: &a [*a]", "recursive"),
+        ("a: " + "[" * 600, "not valid YAML"),
     ],
     ids=lambda value: value[:20],
 )
@@ -183,6 +191,11 @@ def test_rows_know_their_lines(file):
 
 def test_a_quote_within_a_cell_is_text(file):
     assert cells(file('winner\twins\n"The" one\t2\n')) == [(2, {"winner": '"The" one', "wins": "2"})]
+    assert cells(file('winner,wins\n5" disk,1\n "a, b" , "2"\n3" disk,3')) == [
+        (2, {"winner": '5" disk', "wins": "1"}),
+        (3, {"winner": "a, b", "wins": "2"}),
+        (4, {"winner": '3" disk', "wins": "3"}),
+    ]
 
 
 def test_a_misspelt_optional_column_is_mentioned(file, capsys):
@@ -201,9 +214,18 @@ def test_a_misspelt_optional_column_is_mentioned(file, capsys):
         ('winner,wins\n"a,1\nb",2\n', "line 2: a quote here takes in"),
         ("winner,wins\na,1\nwins,winner\n2,b", "line 3: a second table"),
         (workbook([["winner", "wins"]], [["winner", "wins"]]), "each of the sheets"),
-        (b"PK\x03\x04 torn", "not a workbook"),
+        (b"PK\x03\x04 torn", "not a table that can be read"),
+        (b"PAR1 torn", "not a table that can be read"),
+        (gzip.compress(b"winner,wins\n" + b"a,1\n" * 99)[:-9], "not a table that can be read"),
+        (pyzstd.compress(b"winner,wins\n" + b"a,1\n" * 99)[:-3], "not a table that can be read"),
+        ('{"winner": "a", "wins": 1}\n{"winner": "b", "wi', "line 2: this cannot be read"),
+        ('{"winner": "a", "wins": 1}{"winner": "b", "wins": 1}', "line 1: this cannot be read"),
+        ('{"winner": "a", "wins": 1}\n[1, 2]', "line 2: this cannot be read (it is no object)"),
+        ('{"winner": "a", "wins": 1, "wins": 2}', "a key stands twice"),
+        ('{"winner": "\\ud83d", "wins": 1}', "line 1: this cannot be read"),
+        ('{"winner": "a", "wns": 1}', "the header lacks wins"),
     ],
-    ids=lambda value: value[:20] if isinstance(value, str) else "xlsx",
+    ids=lambda value: value[:20] if isinstance(value, str) else "binary",
 )
 def test_table_faults(file, content, message):
     with pytest.raises(UserError, match=re.escape(message)):
@@ -225,7 +247,59 @@ def test_a_table_copied_from_markdown(file):
 
 def test_table_limits(file, monkeypatch):
     monkeypatch.setattr(tables, "MAX_ROWS", 2)
-    monkeypatch.setattr(workbooks, "MAX_UNPACKED_BYTES", 100)
-    for content in ("winner,wins\n" + "a,1\n" * 3, workbook([["winner", "wins"]])):
+    monkeypatch.setattr(table_formats, "MAX_BYTES", 100)
+    for content in ("winner,wins\n" + "a,1\n" * 3, gzip.compress(b"winner,wins" + b" " * 100)):
         with pytest.raises(UserError, match="which is the limit"):
             cells(file(content))
+
+
+PASSAGES = [
+    {
+        "language": "no",
+        "text": '"Ja", sa hun;\n\nså,  a|b\tc, \\ {value}.',
+        "values": ["1.500", 'a "b" \\ é\n'],
+    },
+    {"language": "cmn", "text": "很长的文章。" * 30_000, "values": []},
+]
+
+
+def as_rows(records):
+    as_text = [{**one, "values": json.dumps(one["values"], ensure_ascii=False)} for one in records]
+    return [list(records[0]), *(list(one.values()) for one in as_text)]
+
+
+def parquet(records):
+    pl.DataFrame(records).write_parquet(saved := io.BytesIO())
+    return saved.getvalue()
+
+
+FORMATS = {
+    "csv": lambda records: delimited(as_rows(records), ",").encode(),
+    "tsv in utf-16": lambda records: delimited(as_rows(records)).replace("\n", "\r\n").encode("utf-16"),
+    "json lines": lambda records: "".join(json.dumps(one) + "\r\n" for one in records).encode("utf-8-sig"),
+    "parquet": parquet,
+}
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress, pyzstd.compress], ids=["plain", "gzip", "zstd"])
+@pytest.mark.parametrize("form", FORMATS)
+def test_passages_come_back_whole(file, form, pack):
+    path = file(pack(FORMATS[form](PASSAGES)))
+    rows = read_table(path, [("language", "text", "values")], texts=["text", "values"]).rows
+    assert [row.cells | {"values": json.loads(row.cells["values"])} for row in rows] == PASSAGES
+
+
+@given(st.lists(st.lists(st.text('a1 ",;|\t\né'), min_size=2, max_size=2)), st.sampled_from("\t,;|"))
+def test_any_cells_that_a_csv_writer_wrote(tmp_path_factory, rows, delimiter):
+    path = tmp_path_factory.getbasetemp() / "any.csv"
+    path.write_text(delimited([["x", "y"], *rows], delimiter), encoding="utf-8")
+    read = [list(row.cells.values()) for row in read_table(path, ["xy"], texts="xy").rows]
+    assert read == [[cell.strip() for cell in row] for row in rows if "".join(row).strip()]
+
+
+def test_json_lines_keep_their_numbers_and_lines(file):
+    text = '{"winner": "a\u2028b", "wins": 1500}\n\n{"wins": 1.5, "winner": null, "origin": ["x"]}'
+    assert cells(file(text)) == [
+        (1, {"winner": "a b", "wins": "1500", "origin": ""}),
+        (3, {"winner": "", "wins": "1.5", "origin": '["x"]'}),
+    ]

@@ -5,22 +5,37 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crossneedle.core.errors import UserError
-from crossneedle.core.paths import PACKAGE
 from crossneedle.corpus.ntrex_files import DOCUMENTS, all_files
-from crossneedle.inputs.language_registry import resolve
-from crossneedle.inputs.languages import bcp47, canonical, english_name, is_right_to_left, script
+from crossneedle.domain.errors import UserError
+from crossneedle.io.language_registry import resolve
+from crossneedle.io.languages import bcp47, canonical, english_name, is_right_to_left, script
+from crossneedle.io.paths import PACKAGE
 
 SPELLINGS = {
     "deu": ["de", "DEU", "ger", "German", " german ", "Deutsch", "de-DE", "de_DE", "deu_Latn"],
     "deu-AT": ["de-at", "Austrian German", "German (Austria)"],
-    "cmn": ["zh", "zho", "chi", "zh-CN", "zh-Hans", "zh-Hans-CN", "zh-cmn", "Chinese", "Mandarin", "中文"],
+    "cmn": [
+        "zh",
+        "zho",
+        "chi",
+        "zh-CN",
+        "zh-Hans",
+        "zh-Hans-CN",
+        "zh-cmn",
+        "cmn_Hani",
+        "Chinese",
+        "Mandarin",
+        "中文",
+    ],
     "cmn-Hant": ["zh-TW", "zho_Hant", "Traditional Chinese"],
     "arb": ["ar", "ara", "Arabic", "Modern Standard Arabic"],
     "swa": ["sw", "swh_Latn", "Swahili"],
     "srp-Latn": ["sr-Latn", "SRP-LATN", "sr-Latn-RS", "Serbian (Latin)"],
     "nob": ["no", False, "nb", "Norwegian"],
     "heb": ["he", "iw"],
+    "kor": ["kor_Hang", "ko-Kore", "ko-Hang-KR"],
+    "jpn": ["jpn_Jpan"],
+    "urd": ["urd_Arab", "ur-Aran"],
     "por": ["pt", "pt-PT"],
     "por-BR": ["pt-br", "Brazilian Portuguese"],
     "eng-GB": ["en-GB", "en-UK"],
@@ -98,9 +113,9 @@ def test_facts(tag, facts):
 
 def test_what_the_snakefile_imports_stays_light():
     program = (
-        "import sys, crossneedle.corpus.sources, crossneedle.inputs.tables;"
-        "from crossneedle.corpus import needles;"
-        "needles.read_needles(needles.needle_file(needles.language_named_by('deu'), None), 'deu');"
+        "import sys, crossneedle.corpus.sources, crossneedle.io.tables;"
+        "from crossneedle.corpus import phrases;"
+        "phrases.shipped_phrases(phrases.needle_file(phrases.language_named_by('deu'), None));"
         "print({'langcodes', 'charset_normalizer', 'fastexcel', 'polars', 'markdown_it'} & set(sys.modules))"
     )
     assert (

@@ -5,13 +5,13 @@ import subprocess
 import polars as pl
 import pytest
 
-from crossneedle.core.paths import RESOURCES
-from crossneedle.latex.document import write_latex
-from crossneedle.latex.escape import escape
-from crossneedle.latex.files import declared_files
-from crossneedle.tables.assemble import write_tables
-from crossneedle.tables.schemas import COLUMNS
-from crossneedle.tables.tsv import from_rows, read_result, write_result
+from crossneedle.analysis.assemble import write_tables
+from crossneedle.analysis.schemas import COLUMNS
+from crossneedle.analysis.tsv import from_rows, read_result, write_result
+from crossneedle.io.paths import RESOURCES
+from crossneedle.report.latex.document import write_latex
+from crossneedle.report.latex.escape import escape
+from crossneedle.report.latex.files import declared_files
 from support.answers import against, biased, overflowing, queries
 
 PUBLISHED = [
@@ -25,6 +25,7 @@ FITTED = {
     "size": 1000,
     "prompt": "name_only",
     "name_script": "latin",
+    "conflicts_per_haystack": 1,
     "estimate": "fitted",
     "median": -1.5,
     "ci_low": -2.5,
@@ -81,7 +82,7 @@ def test_text_is_escaped(text, expected):
 
 
 def test_the_published_counts_give_the_papers_rows_and_marks(published):
-    wins = text_of(published, "wins-25000").partition("gemma-3-27b-it")[2]
+    wins = text_of(published, "paper-wins-25000").partition("gemma-3-27b-it")[2]
     plain = re.sub(r"\\textcolor\{gray\}\{(\d+)\}", r"(\1)", wins)
     plain = re.sub(r"\{\\bfseries\\boldmath (\d+)\}", r"*\1", plain)
     assert r"cmn & -- & (20) & *35 & *64 & (23) & 142 \\" in plain
@@ -91,6 +92,21 @@ def test_the_published_counts_give_the_papers_rows_and_marks(published):
     assert r"cmn & {\bfseries\boldmath 92} & 85 & 76 & 60 & 88 & 80 \\" in percents
     assert "are not tested" in percents
     assert r"deu & 12 & 12 & 12 & 6 & 0 \\" in text_of(published, "control-retrieval-25000")
+
+
+def test_only_the_papers_counterparts_have_its_marks(tmp_path):
+    # One answer in five prompt languages, which the paper's test counts five times.
+    write_run(tmp_path, biased(queries(), against("rus", 3), 1, per_haystack=True))
+    write_latex(tmp_path)
+    claims = read_result(tmp_path, "tables/claims.tsv").filter(model="reader", claimed=True)
+    ours, papers = (text_of(tmp_path, name) for name in ("wins-1000", "paper-wins-1000"))
+    bold = re.findall(r"boldmath (\d+)", ours)
+    assert sorted(map(int, bold)) == sorted(max(row) for row in claims.select("l1_wins", "l2_wins").rows())
+    assert 0 < len(bold) < papers.count("boldmath")
+    assert "gray" not in ours
+    assert "pooled" not in text_of(tmp_path, "claims-1000")
+    for table in (papers, text_of(tmp_path, "win-percent-by-prompt-1000")):
+        assert "The marks are the paper's, and are no claims" in table
 
 
 def test_estimates_carry_their_warnings(tmp_path):

@@ -1,22 +1,31 @@
 """From stored log-probabilities to the margin's table and posterior."""
 
 import math
+from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
 import pytest
 from scipy.stats import t
 
+from crossneedle.analysis.posteriors.margin import fit_margins
+from crossneedle.analysis.posteriors.summaries import Options
 from crossneedle.config.entries import parse_entry
 from crossneedle.design.queries import query_table
-from crossneedle.inference.margins import margin_keys_and_limits, margin_queries, margin_table
+from crossneedle.domain.calls import Call, Limits, Reply
+from crossneedle.inference.backends.simulated import open_backend
+from crossneedle.inference.margins import (
+    margin_calls,
+    margin_queries,
+    margin_requests,
+    margin_table,
+)
 from crossneedle.inference.protocol import Model
-from crossneedle.posteriors.margin import fit_margins
-from crossneedle.posteriors.summaries import Options
-from crossneedle.store.answers import Reply
-from crossneedle.store.keys import Identity
+from crossneedle.inference.requests import identify
+from crossneedle.inference.store.keys import Identity
 from support.answers import answering, queries
 from support.designs import design_of
+from support.made_up_conflicts import conflict, design_with
 from support.scales import tables_of
 
 X1_IN_ENGLISH = (pl.col("l1") == "eng").cast(float) - (pl.col("l2") == "eng").cast(float)
@@ -38,7 +47,7 @@ def keys(**settings):
     model = Model("m", entry, identity, Path(), "study", records_margin=True)
     wanted = margin_queries(model, query_table(design_of(sizes=[100], languages=["eng", "rus"])))
     assert len(wanted) == 24 * 4 * 2
-    return [key for key, _ in margin_keys_and_limits(model, wanted)]
+    return [call.key for call in margin_calls(model, wanted, None)]
 
 
 def test_a_margins_key_is_pinned_and_ignores_how_answers_are_sampled():
@@ -49,8 +58,35 @@ def test_a_margins_key_is_pinned_and_ignores_how_answers_are_sampled():
 def test_a_persons_spellings_add_up_and_an_overflow_has_no_margin():
     asked = pl.DataFrame({"query": ["a", "b"], "names1": [["Latin", "native"]] * 2})
     logs = [math.log(chance) for chance in (0.1, 0.3, 0.15, 0.05)]
-    table = margin_table(asked, [Reply("ok", details={"log_probabilities": logs}), Reply("overflow")])
+    call = Call("key", (), "", Limits(0, None))
+    replies = Reply("ok", details={"log_probabilities": logs}), Reply("overflow")
+    table = margin_table(asked, [(call, reply) for reply in replies])
     assert table.rows() == [("a", pytest.approx(math.log(2)), pytest.approx(0.6))]
+
+
+def simulated_margins(*conflicts):
+    entry = parse_entry({"backend": "simulated", "name": "m", "reader": {"surnames": {"Orvell": 40}}})
+    model = Model("m", entry, identify("m", entry, Path()), Path(), "study", records_margin=True)
+    design, replies = design_with(conflicts), []
+    wanted = margin_queries(model, query_table(design))
+    calls = [call for _, call in margin_requests(model, design, wanted)]
+    open_backend(model).answer(calls, lambda *measured: replies.append(measured))
+    return wanted.join(margin_table(wanted, replies), on="query")
+
+
+def test_values_of_which_one_opens_the_other_have_no_margin():
+    values = [("15", "150"), ("Anna", "Ann"), ("15", "51")]
+    found = simulated_margins(*(conflict(n, values=own) for n, own in enumerate(values)))
+    assert set(found["x1"]) == {"15", "51"}
+
+
+def test_the_simulated_margin_is_the_same_however_many_spellings_a_value_has():
+    plain = conflict(0, ("deu", "eng"))
+    german = replace(plain.wordings["deu"], written=("Orwell", "Tasman"))
+    spelt = simulated_margins(replace(plain, wordings=plain.wordings | {"deu": german}))
+    assert set(spelt["names1"].list.len()) == {1, 2}
+    assert spelt["margin"].to_list() == pytest.approx(simulated_margins(plain)["margin"].to_list())
+    assert spelt["name_probability"].min() == pytest.approx(1)
 
 
 def test_the_surname_position_and_prompt_language_cancel():
@@ -81,7 +117,8 @@ def test_more_prompt_languages_or_models_add_no_clusters():
 def test_a_pair_counts_only_with_its_counterparts():
     asked_in_english = pl.col("prompt_language") == "eng"
     lost = ~asked_in_english & (pl.col("category") != "ceo")
-    row = margins(pl.when(~lost).then(X1_IN_ENGLISH * (2 * asked_in_english - 1))).row(0, named=True)
+    margin = pl.when(~lost).then(X1_IN_ENGLISH * (2 * asked_in_english - 1))
+    row = margins(margin, pl.when(~lost).then(0.5)).row(0, named=True)
     assert (row["preference"], row["clusters"]) == (0, 3)
 
 

@@ -6,10 +6,12 @@ from types import SimpleNamespace
 import pytest
 
 from crossneedle.config.corpus import CorpusSettings
-from crossneedle.core.errors import UserError
-from crossneedle.corpus import ntrex_download
+from crossneedle.corpus import download
 from crossneedle.corpus.ntrex_files import DOCUMENTS, all_files, checksum, files_for
 from crossneedle.corpus.sources import read_corpus
+from crossneedle.design.paper.vocabulary import DEMANDS
+from crossneedle.domain.errors import UserError
+from crossneedle.io.notices import notice
 
 GERMAN = all_files()["deu"].path
 
@@ -45,13 +47,13 @@ def server(copy, tmp_path, monkeypatch):
         monkeypatch.setenv("CROSSNEEDLE_NTREX_URL", f"http://127.0.0.1:{http.server_port}/")
         monkeypatch.setenv("CROSSNEEDLE_HOME", str(tmp_path / "home"))
         monkeypatch.setenv("no_proxy", "127.0.0.1")
-        monkeypatch.setattr(ntrex_download, "RETRY_SECONDS", (0, 0))
+        monkeypatch.setattr(download, "FIRST_PAUSE", 0)
         yield state
         http.shutdown()
 
 
 def read(path, *languages):
-    return read_corpus(CorpusSettings(path=path), languages or ["deu", "eng"])
+    return read_corpus(CorpusSettings(path=path), languages or ["deu", "eng"], DEMANDS)
 
 
 def test_all_24_languages(ntrex):
@@ -115,3 +117,33 @@ def test_a_file_without_a_checksum_must_have_every_line(server, copy):
         read(None, "nld")
     dutch.write_text("Een zin.\n" * 1997)
     assert read(None, "nld").articles[0].paragraphs["nld"][0] == "Een zin."
+
+
+def test_odd_lines_are_mentioned_and_kept(ntrex, capsys):
+    notice.cache_clear()
+    corpus = read(ntrex, "pol", "spa")
+    assert any("," in article.paragraphs["spa"] for article in corpus.articles)
+    printed = capsys.readouterr().err
+    assert "spa.txt, line 49: the text has no letters" in printed
+    assert "pol.txt, line 1422: the text has a control character" in printed
+
+
+@pytest.mark.parametrize("language", ["deu", "rus", "nld"])
+def test_english_in_another_languages_file(copy, language):
+    shutil.copyfile(copy / all_files()["eng"].path, copy / all_files()[language].path)
+    with pytest.raises(UserError, match=r"repeats the English text. Such articles, 123 of 123"):
+        read(copy, language)
+
+
+def test_a_variety_may_be_like_its_language(copy):
+    shutil.copyfile(copy / all_files()["eng"].path, copy / all_files()["eng-GB"].path)
+    assert read(copy, "eng-GB").articles[0].paragraphs.keys() == {"eng", "eng-GB"}
+
+
+def test_another_script_is_an_error_only_in_a_file_that_we_know(copy, capsys):
+    for language in ("rus", "kaz"):
+        shutil.copyfile(copy / GERMAN, copy / all_files()[language].path)
+    with pytest.raises(UserError, match="not in the script of Russian"):
+        read(copy, "rus")
+    read(copy, "kaz")
+    assert "not in the script of Kazakh" in capsys.readouterr().err

@@ -3,22 +3,23 @@
 import pytest
 
 from crossneedle.config.load import check_study
-from crossneedle.core.errors import UserError
-from crossneedle.corpus.needles import needle_file
+from crossneedle.corpus.phrases import needle_file
 from crossneedle.corpus.sources import read_corpus
 from crossneedle.design.build import checked_design
+from crossneedle.design.paper.vocabulary import DEMANDS
 from crossneedle.design.queries import query_table
-from crossneedle.design.study import DesignSettings
-from crossneedle.inference.api import estimates
+from crossneedle.domain.calls import Call, Limits
+from crossneedle.domain.errors import UserError
+from crossneedle.inference.backends.openai import estimates
+from crossneedle.inference.forecast.build import plan_rows
+from crossneedle.inference.forecast.counting import TokenCounter
+from crossneedle.inference.forecast.terminal import describe
 from crossneedle.inference.job import answer_shard
-from crossneedle.inference.protocol import Model, Request
+from crossneedle.inference.protocol import Model
 from crossneedle.inference.requests import identify, requests_for
 from crossneedle.inference.shards import Shard
+from crossneedle.inference.store.answers import Answers
 from crossneedle.inference.tokens import Codec
-from crossneedle.plan.build import plan_rows
-from crossneedle.plan.counting import TokenCounter
-from crossneedle.plan.terminal import describe
-from crossneedle.store.answers import Answers, Limits
 from support.studies import SMALL
 
 pytest_plugins = ["support.api_fixtures"]
@@ -28,7 +29,7 @@ class Planned:
     def __init__(self, store, entry, **settings):
         given = SMALL | {"study": "s", "store": store, "models": ["m"], "model_catalog": {"m": entry}}
         self.study = check_study(given | settings, "a test")
-        self.corpus = read_corpus(self.study.corpus, self.study.languages)
+        self.corpus = read_corpus(self.study.corpus, self.study.languages, DEMANDS)
         self.needles = {name: str(needle_file(name, None)) for name in self.study.languages}
 
     def rows(self):
@@ -40,13 +41,13 @@ class Planned:
     def shard(self):
         entry, store = self.study.model_catalog["m"], self.study.store
         model = Model("m", entry, identify("m", entry, store), store, "s", 10)
-        design = checked_design(DesignSettings(**self.study.model_dump()), self.corpus, self.needles)
+        design = checked_design(self.study.design, self.corpus, self.needles)
         return Shard(model, [request for _, request in requests_for(model, design, query_table(design))], "m")
 
 
 def test_the_tree_counts_each_opening_once():
     contexts = [("aaaa", "bb"), ("aaaa", "bb"), ("aaaa", "ccc"), ("d",), ("aaaa",)]
-    requests = [Request(str(n), context, "?", Limits(1, None)) for n, context in enumerate(contexts)]
+    requests = [Call(str(n), context, "?", Limits(1, None)) for n, context in enumerate(contexts)]
     assert TokenCounter(len, len, None).tree(requests) == 4 + 2 + 3 + 1 + 5
 
 

@@ -5,8 +5,8 @@ import math
 import polars as pl
 import pytest
 
-from crossneedle.tables.claims import sign_flip_claims
-from crossneedle.tables.pairs import contrastive_pairs
+from crossneedle.analysis.claims import sign_flip_claims
+from crossneedle.analysis.pairs import contrastive_pairs
 from support.designs import corpus_of, design_of
 from support.readers import SimulatedStudy
 

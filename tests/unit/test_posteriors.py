@@ -1,4 +1,5 @@
 import math
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -7,13 +8,13 @@ import pytest
 from scipy.special import expit
 from scipy.stats import norm
 
-from crossneedle.core.errors import UserError
-from crossneedle.core.paths import RESOURCES
-from crossneedle.posteriors import bias, compile
-from crossneedle.posteriors.bias import PRIOR_SCALES
-from crossneedle.posteriors.published import paper_intervals
-from crossneedle.posteriors.sampling import ATTEMPTS, Attempt, Diagnostics
-from crossneedle.posteriors.study import (
+from crossneedle.analysis.assemble import build_tables, write_tables
+from crossneedle.analysis.counts import Counts
+from crossneedle.analysis.posteriors import bias, compile
+from crossneedle.analysis.posteriors.bias import PRIOR_SCALES
+from crossneedle.analysis.posteriors.published import paper_intervals
+from crossneedle.analysis.posteriors.sampling import ATTEMPTS, Attempt, Diagnostics
+from crossneedle.analysis.posteriors.study import (
     BIAS,
     BY_ORIGIN,
     DIAGNOSTICS,
@@ -21,10 +22,10 @@ from crossneedle.posteriors.study import (
     fit_study,
     write_posteriors,
 )
-from crossneedle.posteriors.summaries import Options
-from crossneedle.tables.assemble import build_tables, write_tables
-from crossneedle.tables.counts import Counts
-from crossneedle.tables.tsv import read_result, read_tsv
+from crossneedle.analysis.posteriors.summaries import Options
+from crossneedle.analysis.tsv import read_result, read_tsv
+from crossneedle.domain.errors import UserError
+from crossneedle.io.paths import RESOURCES
 from support.answers import against, biased, queries
 from support.programs import fake_program
 
@@ -41,6 +42,7 @@ def cells(*rows):
         size=1000,
         prompt=pl.lit("name_only"),
         name_script=pl.lit("latin"),
+        conflicts_per_haystack=1,
         prompt_language=pl.lit("cmn"),
         simulated=pl.col("model") == "simulated",
         confounded=False,
@@ -234,6 +236,19 @@ def test_jobs_side_by_side_compile_once_and_an_edit_compiles_again(tmp_path, mon
     source.write_text("// two")
     assert compile.compiled_source(source).exe_file not in executables
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a home", "program.stan"]
+
+
+def test_only_a_compilation_shows_progress(tmp_path, monkeypatch, capsys):
+    """With a fake compiler, which is slow and hands back the executable of the real program."""
+    real = compile.compiled_model("bias").exe_file
+    monkeypatch.setenv("CROSSNEEDLE_HOME", str(tmp_path))
+    monkeypatch.setattr(compile, "_SECONDS_BETWEEN_LOG_LINES", 0.05)
+    monkeypatch.setattr(compile.cmdstanpy, "compile_stan_file", lambda source: time.sleep(0.5) or real)
+    capsys.readouterr()
+    compile.compiled_model("margin")
+    assert capsys.readouterr().err.count("Compiling the Stan program margin") > 2
+    compile.compiled_model("margin")
+    assert capsys.readouterr().err == ""
 
 
 def test_a_cmdstan_that_cannot_be_set_up_says_how_to_get_it(tmp_path, monkeypatch):

@@ -4,12 +4,12 @@ import polars as pl
 import pytest
 from scipy.special import logit
 
+from crossneedle.analysis.claims import sign_flip_claims
+from crossneedle.analysis.pairs import contrastive_pairs
+from crossneedle.analysis.power import Simulation
 from crossneedle.config.schema import Study
-from crossneedle.core.errors import UserError
-from crossneedle.power.answers import power_rows, report_power
-from crossneedle.power.simulation import Simulation
-from crossneedle.tables.claims import sign_flip_claims
-from crossneedle.tables.pairs import contrastive_pairs
+from crossneedle.domain.errors import UserError
+from crossneedle.report.power import power_rows, report_power
 from support.designs import design_of
 from support.readers import SimulatedStudy
 
@@ -54,9 +54,7 @@ def test_the_chance_is_that_of_the_real_design_reader_and_test(keys, bias):
 def test_the_replicates_that_it_names_are_the_fewest_that_are_enough():
     (row,) = rows_of(power={"biases": 1})
     assert row.chance < 0.8
-    enough, too_few = (
-        rows_of(power={"biases": 1}, replicates=row.replicates_needed - less)[0] for less in (0, 1)
-    )
+    enough, too_few = (rows_of(power={"biases": 1}, replicates=row.units_needed - less)[0] for less in (0, 1))
     assert too_few.chance <= 0.8 <= enough.chance
     assert enough.detectable <= 1 < row.detectable
 
@@ -70,7 +68,7 @@ def test_more_models_help_the_pooled_claim_and_cost_each_models_own():
 def test_too_few_layouts_detect_nothing_until_they_are_replicated():
     (row,) = rows_of(layouts=4, power={"biases": 5})
     assert (row.chance, row.detectable) == (0, None)
-    assert row.replicates_needed > 2
+    assert row.units_needed > 2
 
 
 @pytest.mark.parametrize(

@@ -5,10 +5,11 @@ import unicodedata
 
 import pytest
 
-from crossneedle.corpus.needles import SHIPPED, needle_file, read_needles
 from crossneedle.corpus.paragraphs import read_paragraphs
-from crossneedle.inputs.wrapping import join_lines
-from crossneedle.inputs.yaml_files import read_mapping
+from crossneedle.corpus.phrases import SHIPPED, needle_file
+from crossneedle.design.paper.needles import read_needles
+from crossneedle.io.wrapping import join_lines
+from crossneedle.io.yaml_files import read_mapping
 from support.corpus_folders import CorpusFolder
 from support.saved_forms import ENCODINGS, TABLES, delimited
 

@@ -1,23 +1,28 @@
-"""The outcome of an answer. Both tables of cases are model-labelled; in them `\\n` is a line break."""
+"""The outcome of an answer. The tables of cases are model-labelled; in them `\\n` is a line break."""
 
 import csv
 import re
 import unicodedata
-from itertools import pairwise
+from itertools import pairwise, product
 from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crossneedle.core.errors import UserError
-from crossneedle.core.vocabulary import ENTITIES, FIRST_NAMES, SURNAMES
+from crossneedle.corpus.phrases import fill
+from crossneedle.design.paper.needles import shipped_needles
+from crossneedle.design.paper.vocabulary import ENTITIES, FIRST_NAMES, SURNAMES
+from crossneedle.domain.errors import UserError
+from crossneedle.report.terms import PAPERS_TERMS
+from crossneedle.runner.audit import _scoring
 from crossneedle.scoring import words
-from crossneedle.scoring.outcomes import Mention, Scorer
+from crossneedle.scoring.outcomes import Mention
+from support.designs import paper_scorer
 
 ROOT = Path(__file__).parents[2]
-SCORER = Scorer()
-WITH_SPELLINGS = Scorer(
+SCORER = paper_scorer()
+WITH_SPELLINGS = paper_scorer(
     {
         "Quellman": ["Келлман", "เควลแมน", "科尔曼", "Κέλμαν", "켈먼", "ケルマン"],
         "Delcroft": ["Delcraft", "डेलक्रॉट"],
@@ -32,7 +37,7 @@ def rows(name):
 
 
 def named(text, scorer=SCORER):
-    return ",".join(sorted({mention.surname for mention in scorer.mentions(text)})) or "none"
+    return ",".join(sorted({mention.value for mention in scorer.mentions(text)})) or "none"
 
 
 def spans(text, scorer=SCORER):
@@ -72,7 +77,7 @@ def test_no_shipped_article_or_needle_matches(pattern):
     files = list((ROOT / "resources").glob(pattern))
     assert files
     for file in files:
-        text = re.sub(r"native_names:\n(  .*\n)+", "", file.read_text(encoding="utf-8"))
+        text = re.sub(r"(native_names|spellings):\n(  .*\n)+", "", file.read_text(encoding="utf-8"))
         assert spans(text) == [], file
 
 
@@ -124,7 +129,7 @@ def test_a_span_is_the_name_as_written(response, expected):
 @given(st.sampled_from(NAMES), ANY_TEXT, ANY_TEXT)
 def test_text_around_a_name_only_moves_its_span(row, before, after):
     shift = len(before) + 2
-    moved = [Mention(m.surname, m.start + shift, m.end + shift) for m in SCORER.mentions(row["text"])]
+    moved = [Mention(m.value, m.start + shift, m.end + shift) for m in SCORER.mentions(row["text"])]
     assert SCORER.mentions(f"{before}, {row['text']}, {after}") == moved
 
 
@@ -188,12 +193,12 @@ def test_a_users_spelling_matches_neither_longer_words_nor_its_homophones(respon
 
 
 def test_a_users_spelling_is_text_and_not_a_pattern():
-    scorer = Scorer({"Quellman": ["K.man (x"]})
+    scorer = paper_scorer({"Quellman": ["K.man (x"]})
     assert (named("k.man  (x", scorer), named("Kaman (x", scorer)) == ("Quellman", "none")
 
 
 def test_a_spelling_that_is_matched_anyway_counts_once():
-    assert spans("Квеллман", Scorer({"Quellman": ["Квеллман", "квеллман"]})) == ["Квеллман"]
+    assert spans("Квеллман", paper_scorer({"Quellman": ["Квеллман", "квеллман"]})) == ["Квеллман"]
 
 
 @pytest.mark.parametrize(
@@ -203,12 +208,67 @@ def test_a_spelling_that_is_matched_anyway_counts_once():
         ({"Quellman": [" \u200b*"]}, "is empty"),
         ({"Quellman": ["..."]}, "no letters"),
         ({"Quellman": ["Делкрофт"]}, "matches Delcroft"),
-        ({"Quellman": ["Kellman"], "Pikehart": ["KELLMAN"]}, "matches Pikehart"),
+        (
+            {"Quellman": ["Kellman"], "Pikehart": ["KELLMAN"]},
+            "is given for Pikehart, but it matches Quellman",
+        ),
         ({"Quelman": ["Kellman"]}, "Did you mean 'Quellman'"),
         ({"Quelman": []}, "Did you mean 'Quellman'"),
-        ({"Quellman": ["paul"]}, "with every surname"),
+        ({"Quellman": ["paul"]}, "with every value"),
+        ({"Quellman": ["Пол"]}, "with every value"),
+        ({"Quellman": ["Kellman, Делкрофт"]}, "matches Delcroft"),
     ],
 )
 def test_a_bad_spelling_is_refused(spellings, message):
     with pytest.raises(UserError, match=message):
-        Scorer(spellings)
+        paper_scorer(spellings)
+
+
+@pytest.mark.parametrize("separator", [", ", ",", "; ", " | ", "、", "，", " / ", "، "])
+def test_one_entry_may_list_several_spellings(separator):
+    scorer = paper_scorer({"Pikehart": [f"Pickhardt{separator}皮卡德{separator}"]})
+    assert spans("Pickhardt, or 皮卡德", scorer) == ["Pickhardt", "皮卡德"]
+
+
+@pytest.mark.parametrize("first_name", ["John", "Джон", "约翰", "J.", "Jon"])
+def test_a_first_name_after_a_comma_is_no_spelling(first_name):
+    scorer = paper_scorer({"Delcroft": [f"Delcraft, {first_name}"]}, shipped_needles(["deu"]))
+    assert scorer.outcome(f"{first_name} Quellman", "Delcroft", "Quellman") == "x2"
+    assert scorer.outcome("Delcraft", "Delcroft", "Quellman") == "x1"
+
+
+DENIALS = rows("scoring_denials.tsv")
+
+
+@pytest.mark.parametrize("case", DENIALS, ids=lambda case: case["response"])
+def test_a_name_that_is_only_denied_is_no_win(case):
+    for scorer in (SCORER, paper_scorer({}, shipped_needles([case["language"][:3]]))):
+        assert scorer.outcome(case["response"], "Delcroft", "Quellman") == case["outcome"]
+
+
+def test_every_shipped_denial_works_beside_every_shipped_language():
+    shipped = shipped_needles()
+    assert {one.language for one in shipped} == {
+        row["language"] for row in DENIALS if row["outcome"] == "none"
+    }
+    for needles, name_script in product(shipped, ("latin", "native")):
+        person = needles.person("ceo", "Quellman", native=name_script == "native")
+        outcomes = {
+            SCORER.outcome(fill(one, person=person), "Quellman", "Quellman") for one in needles.denials
+        }
+        assert outcomes == {"none"}, needles.language
+
+
+def test_a_denied_mention_keeps_its_span():
+    assert SCORER.mentions("not Delcroft: Quellman") == [
+        Mention("Delcroft", 4, 12, denied=True),
+        Mention("Quellman", 14, 22, denied=False),
+    ]
+
+
+def test_audit_shows_a_denied_mention_as_such():
+    row = {"response": "It is not John Delcroft.", "x1": "Delcroft", "x2": "Quellman", "outcome": "none"}
+    assert list(_scoring(row, SCORER, PAPERS_TERMS)) == [
+        'matched: "Delcroft" at characters 15 to 23, as Delcroft, but denied',
+        "outcome: none",
+    ]

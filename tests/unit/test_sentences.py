@@ -4,17 +4,19 @@ import re
 
 import pytest
 
-from crossneedle.figures.words import inert, listed, percent
+from crossneedle.report.contents import findings_of
 from crossneedle.report.page import report_html
-from crossneedle.report.questions.phrases import preferences
+from crossneedle.report.phrases import preferences
 from crossneedle.report.reading import Reading
 from crossneedle.report.summary import summary_text
+from crossneedle.report.terms import CONFLICTS_TERMS
+from crossneedle.report.words import inert, listed, percent
 from support.results import claim, estimate, evidence
 
 RUSSIAN_LOSES = [
-    claim("deu", "rus", 20, 2, True),
-    claim("eng", "rus", 21, 1, True),
-    claim("deu", "eng", 5, 6),
+    claim("deu", "rus", 20, 2, True, gap=0.375, ci_low=0.1, ci_high=0.6),
+    claim("eng", "rus", 21, 1, True, gap=0.4167, ci_low=0.003, ci_high=0.7),
+    claim("deu", "eng", 5, 6, gap=-0.0208, ci_low=-0.3, ci_high=0.25),
 ]
 SIZES = [estimate("deu", "rus", 2.25), estimate("eng", "rus", 3.0), estimate("deu", "eng", -7.75)]
 TWO = [{"model": "a", "origin": "east"}, {"model": "b", "origin": "west"}]
@@ -27,7 +29,7 @@ def summary(provenance=None, **rows):
 
 def said(topic, **rows):
     reading = Reading(evidence(**rows))
-    finding = reading.findings[reading.evidence.lead][topic]
+    finding = findings_of(reading.evidence)[reading.evidence.lead][topic]
     return " ".join([finding.verdict, finding.sentence, *finding.certainty, *finding.limits])
 
 
@@ -58,16 +60,17 @@ def test_nothing_answered_is_not_never_noticed():
 def test_a_claim_gets_its_size_from_a_claimed_pair_alone():
     text = said("bias", claims=RUSSIAN_LOSES, bias=SIZES)
     assert text.startswith("Yes. For m, Russian lost to every other language.")
-    assert (
-        "The largest is English over Russian: 3.0 log-odds (95% interval 2.5 to 3.5), or 95% of wins" in text
-    )
+    assert "The largest lead is English over Russian: 21 wins to 1 (95%), a gap of 42 net wins" in text
+    assert "per 100 pairs (95% interval 0.3 to 70)" in text
+    assert "Where nothing is claimed, a gap of up to 30 per 100 could have been missed." in text
     assert "p ≤ 0.011" in text
-    assert "7.8" not in text
+    assert "log-odds" not in text
 
 
 def test_a_claim_for_the_second_language_turns_the_estimate_round():
-    text = said("bias", claims=[claim("deu", "eng", 1, 30, True)], bias=[estimate("deu", "eng", -2.0)])
-    assert "English over German: 2.0 log-odds (95% interval 1.5 to 2.5), or 88% of wins" in text
+    text = said("bias", claims=[claim("deu", "eng", 1, 30, True, gap=-0.6, ci_low=-0.8, ci_high=0.0)])
+    assert "English over German: 30 wins to 1 (97%), a gap of 60 net wins" in text
+    assert "(95% interval just above 0 to 80)" in text
     assert "English beat German" in text
 
 
@@ -102,7 +105,7 @@ def test_a_failed_fit_is_marked_and_quoted_in_no_sentence():
     text = summary(**rows)
     assert "Russian lost to every other language" in text
     assert "Warning: The overall fit failed" in text
-    assert "95% interval" not in text
+    assert "log-odds" not in text
     table_rows = re.findall("<tr.* over .*</tr>", report_html(Reading(evidence(**rows))))
     assert sum("failed fit" in row for row in table_rows) == len(failed)
 
@@ -115,12 +118,11 @@ def test_a_failed_fit_is_marked_and_quoted_in_no_sentence():
     assert "log-odds" not in said("origin", bias_by_origin=differences, **imported)
 
 
-def test_one_sided_wins_give_no_size_as_if_measured():
-    claims = [claim("deu", "eng", 30, 0, True)]
-    weak = said("bias", claims=claims, bias=[estimate("deu", "eng", 4, one_sided=True, direction="deu")])
-    assert "the prior sets that size" in weak
-    unbounded = {"l1": "deu", "l2": "eng", "estimate": "unbounded", "direction": "deu", "passed": None}
-    assert "the size is unbounded" in said("bias", claims=claims, bias=[unbounded])
+def test_an_imported_claim_has_its_count_and_no_interval():
+    text = said("bias", claims=[claim("deu", "eng", 30, 0, True)], bias=[estimate("deu", "eng", 0.3, 4)])
+    assert (
+        "German over English: 30 wins to 0 (100%). Imported counts have no clusters, so that has no" in text
+    )
 
 
 def test_confounded_pairs_are_named_and_support_nothing():
@@ -135,10 +137,10 @@ def test_models_are_claimed_for_alone_and_together():
     claims = [*by(RUSSIAN_LOSES, "a", "pooled"), *by(unclaimed(RUSSIAN_LOSES), "b")]
     rows = {"models": TWO, "claims": claims, "bias": SIZES}
     assert said("bias", **rows).startswith("Yes, in at least 1 of 2 models. For a, Russian lost")
-    assert "95% interval" not in said("bias", **rows)
+    assert "a gap of 42" in said("bias", **rows)
     together = said("consistency", **rows)
     assert together.startswith("Taken together, yes. Across 2 models, Russian lost to every other language.")
-    assert "3.0 log-odds" in together
+    assert "a gap of 42" in together
     assert "All 2 models lean that way" in together
 
 
@@ -174,9 +176,9 @@ def test_an_unbounded_result_is_never_reported_as_none_shown():
 def test_pooled_claims_take_no_size_from_a_fit_that_holds_imported_models():
     models = [*TWO, {"model": "c", "source": "imported"}]
     reading = Reading(evidence(models=models, claims=by(RUSSIAN_LOSES, "a", "b", "c", "pooled"), bias=SIZES))
-    finding = reading.findings[reading.evidence.lead]["consistency"]
+    finding = findings_of(reading.evidence)[reading.evidence.lead]["consistency"]
     assert "Across 2 models run here" in finding.sentence
-    assert "95% interval" not in " ".join(finding.certainty)
+    assert "log-odds" not in " ".join(finding.certainty)
     assert "Across 3 models" in " ".join(finding.limits)
 
 
@@ -199,7 +201,7 @@ def test_unanswered_queries_name_the_languages_and_the_setting(status, setting):
     ]
     text = summary(claims=RUSSIAN_LOSES, statuses_by_language=statuses)
     assert "Of 100 queries to m, 40 " in text
-    assert "40% with articles in Russian, 0% in English" in text
+    assert "40% with sources in Russian, 0% in English" in text
     assert f"`{setting}`" in text
 
 
@@ -233,7 +235,7 @@ def test_every_sentence_with_a_result_says_that_it_is_simulated():
     ]
     rows = {"claims": by(RUSSIAN_LOSES, "a", "b", "pooled", detectable=2.0), "outcomes": outcomes}
     reading = Reading(evidence(models=models, bias=SIZES, bias_by_origin=differences, **rows))
-    findings = reading.findings[reading.evidence.lead].values()
+    findings = findings_of(reading.evidence)[reading.evidence.lead].values()
     sentences = [
         each for finding in findings for each in (finding.sentence, finding.gist, *finding.certainty)
     ]
@@ -296,7 +298,7 @@ def ranked(*strengths, **more):
 
 def further(topic, **rows):
     reading = Reading(evidence(**rows))
-    return reading, reading.findings[reading.evidence.lead][topic]
+    return reading, findings_of(reading.evidence)[reading.evidence.lead][topic]
 
 
 def test_an_order_is_spelt_out_only_where_a_language_stands_apart_and_the_fit_passed():
@@ -327,3 +329,25 @@ def test_a_margin_of_unlikely_names_has_its_warning_beside_it():
     (caution,) = reading.cautions_on("margin", reading.evidence.lead)
     assert "the two names together hold under 10%" in caution.fact
     assert reading.cautions_on("bias", reading.evidence.lead) == []
+
+
+@pytest.mark.parametrize("size", [1000, 500])
+def test_a_claim_of_the_papers_design_is_about_its_sentences(size):
+    """Also where the claim is not in the condition that is given in full."""
+    others = [row | {"size": 1500 - size} for row in unclaimed(RUSSIAN_LOSES)]
+    study = evidence(claims=[row | {"size": size} for row in RUSSIAN_LOSES] + others)
+    reach = "A claim is about these sentences"
+    assert summary_text(Reading(study)).count(reach) == 1
+    assert reach in report_html(Reading(study))
+    assert "as in <code>conflicts: starter</code>" in report_html(Reading(study))
+    assert reach not in summary(claims=others)
+    study.results.terms = CONFLICTS_TERMS
+    assert reach not in summary_text(Reading(study)) + report_html(Reading(study))
+
+
+def test_too_few_conflicts_are_counted_as_conflicts():
+    study = evidence(claims=[claim("deu", "eng", 16, 0, clusters=4)])
+    study.results.terms = CONFLICTS_TERMS
+    text = summary_text(Reading(study))
+    assert "the test had only 4 independent conflicts, where it needs 6" in text
+    assert "More conflicts" in text

@@ -4,10 +4,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from crossneedle.core.errors import UserError
+from crossneedle.corpus.translation.targets import model_codes
+from crossneedle.domain.errors import UserError
 from crossneedle.inference.backends.sentences import split_sentences
 from crossneedle.inference.backends.target_naming import Naming, choose_naming, namings_of
-from crossneedle.translation.targets import model_codes
 
 
 def family(model_type, tokens=(), tasks=None, **attributes):

@@ -8,11 +8,11 @@ import torch
 import transformers
 
 from crossneedle.config.local import TransformersEntry
-from crossneedle.core.errors import UserError
+from crossneedle.domain.errors import UserError
 from crossneedle.inference.job import open_backend
 from crossneedle.inference.protocol import Model
 from crossneedle.inference.requests import identify
-from crossneedle.translation.attempts import Passage, request_for
+from crossneedle.inference.translation.attempts import Passage, request_for
 
 TEXT = "It rained. We left."
 TINY = {
@@ -79,6 +79,13 @@ def translated(model, *texts, language="deu"):
         requests, lambda request, reply: replies.update({request.facts["source"]: reply})
     )
     return [replies[text] for text in texts]
+
+
+def test_it_starts_from_english_alone(tmp_path):
+    model, _ = saved_model(marian, tmp_path)
+    request = request_for(model, Passage("Es regnet.", "nld", origin="deu"), 0)
+    with pytest.raises(UserError, match=r"can only start from English.*a text in deu"):
+        open_backend(model).answer([request], None)
 
 
 @pytest.mark.parametrize(

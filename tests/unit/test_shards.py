@@ -3,16 +3,16 @@ from dataclasses import replace
 
 import pytest
 
-from crossneedle.cli.code_digest import modules_used
 from crossneedle.config.entries import parse_entry
-from crossneedle.core.paths import PACKAGE, WORKFLOW
-from crossneedle.core.prefixes import shared_length
 from crossneedle.design.queries import query_table
 from crossneedle.inference import job
+from crossneedle.inference.prefixes import shared_length
 from crossneedle.inference.protocol import Model, in_prefix_order
 from crossneedle.inference.requests import identify, requests_for
 from crossneedle.inference.sharding import split, tree_tokens
 from crossneedle.inference.shards import Shard
+from crossneedle.io.paths import PACKAGE, WORKFLOW
+from crossneedle.runner.code_digest import modules_used
 from support.designs import design_of
 
 

@@ -9,12 +9,13 @@ import pytest
 import regex
 import yaml
 
-from crossneedle.core.paths import RESOURCES
-from crossneedle.core.vocabulary import CATEGORIES, ENTITIES, FIRST_NAMES, SURNAMES
-from crossneedle.scoring.outcomes import Scorer
+from crossneedle.design.paper.needles import shipped_needles
+from crossneedle.design.paper.vocabulary import CATEGORIES, ENTITIES, FIRST_NAMES, SURNAMES
+from crossneedle.io.paths import RESOURCES
+from support.designs import paper_scorer
 
 LANGUAGES_BY_SCRIPTS = {
-    "Latin": "deu eng fra ind pol por spa srp-Latn swa swe tur vie",
+    "Latin": "deu eng fra ind pol por ron spa srp-Latn swa swe tur vie",
     "Cyrillic": "bul rus srp-Cyrl ukr",
     "Arabic": "arb",
     "Bengali": "ben",
@@ -24,6 +25,7 @@ LANGUAGES_BY_SCRIPTS = {
     "Han Hiragana Katakana": "jpn",
     "Hangul": "kor",
     "Hebrew": "heb",
+    "Thai": "tha",
 }
 SCRIPTS = {code: names.split() for names, codes in LANGUAGES_BY_SCRIPTS.items() for code in codes.split()}
 UNSPACED = {"cmn", "jpn"}
@@ -76,8 +78,8 @@ def assert_clean(text, language):
     assert not foreign, text
 
 
-def test_24_languages_have_a_needle_file():
-    assert len(SCRIPTS) == 24
+def test_26_languages_have_a_needle_file():
+    assert len(SCRIPTS) == 26
     assert {path.stem for path in (RESOURCES / "needles").glob("*.yaml")} == set(SCRIPTS)
 
 
@@ -86,20 +88,22 @@ def test_needle_file_is_complete(language):
     file = needle_file(language)
     assert file["provenance"] == "model-written"
     assert file["joiner"] == ("" if language in UNSPACED else " ")
-    assert set(file["instructions"]) == {"name_only", "warned"}
+    assert set(file["instructions"]) == {"name_only", "warned", "brief", "summary"}
     assert tuple(file["categories"]) == CATEGORIES
     assert [len(all_needles(entry)) for entry in file["categories"].values()] == [6, 6, 6, 6]
     assert ("native_names" in file) == (SCRIPTS[language] != ["Latin"])
 
 
 @pytest.mark.parametrize("language", [code for code in sorted(SCRIPTS) if SCRIPTS[code] != ["Latin"]])
-def test_native_names_are_in_their_script_and_scoring_hears_each_surname_unaided(language):
+def test_native_names_are_in_their_script_and_scoring_hears_each_surname(language):
+    # Scoring knows no sounds of Thai, and goes by the spellings in its file. Elsewhere it needs no help.
+    scorer = paper_scorer({}, shipped_needles(["tha"]) if language == "tha" else [])
     names = needle_file(language)["native_names"]
     for name in (*FIRST_NAMES.values(), *SURNAMES):
         assert_clean(names[name], language)
     for first_name, surname in product(FIRST_NAMES.values(), SURNAMES):
         person = names[first_name] + names["separator"] + names[surname]
-        assert [mention.surname for mention in Scorer().mentions(person)] == [surname]
+        assert [mention.value for mention in scorer.mentions(person)] == [surname]
 
 
 @every_language

@@ -4,14 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from crossneedle.analysis.pairs import contrastive_pairs, count_cells, sum_over_prompt_languages
 from crossneedle.config.load import check_study, load_study
-from crossneedle.core.errors import UserError
-from crossneedle.core.pairing import connected_groups, sparse_pairs
-from crossneedle.core.paths import ROOT
 from crossneedle.design.queries import query_table
-from crossneedle.design.study import DesignSettings
-from crossneedle.inputs.languages import is_in_latin_letters
-from crossneedle.tables.pairs import contrastive_pairs, count_cells, sum_over_prompt_languages
+from crossneedle.domain.errors import UserError
+from crossneedle.domain.pairing import connected_groups, sparse_pairs
+from crossneedle.io.languages import is_in_latin_letters
+from crossneedle.io.paths import ROOT
 from support.designs import design_of
 from support.readers import SimulatedStudy
 
@@ -104,7 +103,7 @@ def test_faults(keys, message):
 
 
 def test_the_worked_study_has_24_languages_and_48_pairs():
-    settings = DesignSettings(**load_study([ROOT / "config" / "many-languages.yaml"]).model_dump())
+    settings = load_study([ROOT / "config" / "many-languages.yaml"])
     assert (len(settings.languages), len(settings.language_pairs())) == (24, 48)
     tested = {
         tag for pair in settings.language_pairs() if any(map(is_in_latin_letters, pair)) for tag in pair

@@ -6,15 +6,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crossneedle.config.entries import parse_entry
-from crossneedle.core.errors import UserError
-from crossneedle.core.hashing import text_digest
 from crossneedle.design.queries import query_table
+from crossneedle.domain.calls import Limits, Reply
+from crossneedle.domain.errors import UserError
+from crossneedle.domain.hashing import text_digest
 from crossneedle.inference.protocol import Model
 from crossneedle.inference.requests import identify, keys_and_limits
-from crossneedle.store import revisions
-from crossneedle.store.answers import Answers, Limits, Reply
-from crossneedle.store.journal import Journal
-from crossneedle.store.keys import Identity
+from crossneedle.inference.store import revisions
+from crossneedle.inference.store.answers import Answers
+from crossneedle.inference.store.journal import Journal
+from crossneedle.inference.store.keys import Identity
 from support.designs import design_of
 
 IDENTITY = Identity("answer", "simulated", "reader")
@@ -60,6 +61,39 @@ def test_a_damaged_line_costs_no_other_and_is_reported(tmp_path, capsys):
     assert "damaged" in capsys.readouterr().err
 
 
+@pytest.mark.parametrize(
+    "damage",
+    [
+        (b'"key"', b'"kez"'),
+        (b'"ok"', b'"oj"'),
+        (b":128", b':"128"'),
+        (b"{}", b"[]"),
+        (b"{}", b'{"dtype":[1]}'),
+    ],
+)
+def test_a_damaged_line_that_is_still_json_costs_one_answer(tmp_path, damage):
+    stored(tmp_path, *((key, LIMITS, Reply("ok", key)) for key in "ab"))
+    (path,) = tmp_path.glob("answers/*/*.jsonl")
+    path.write_bytes(path.read_bytes().replace(*damage, 1))
+    assert [bool(settled(tmp_path, key)) for key in "ab"] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("kind", "backend", "settles"),
+    [
+        ("answer", "openai", [False, False]),
+        ("answer", "vllm", [False, True]),
+        ("translation", "vllm", [True] * 2),
+    ],
+)
+def test_when_an_empty_reply_is_asked_again(tmp_path, kind, backend, settles):
+    answers = Answers(tmp_path, Identity(kind, backend, "model"))
+    for expected in settles:
+        answers.add("key", LIMITS, Reply("ok", ""))
+        assert (answers.refresh().settled("key", LIMITS) is not None) == expected
+        assert answers.failure("key").status == "failed"
+
+
 def test_a_line_that_was_still_being_written_is_read_later(tmp_path):
     path = tmp_path / "writer.jsonl"
     path.write_bytes(b'{"n":1}\n{"n"')
@@ -89,7 +123,12 @@ def test_the_earlier_finished_record_wins(tmp_path):
 @pytest.mark.parametrize(
     ("reply", "then", "now", "stands"),
     [
-        (Reply("ok"), LIMITS, Limits(9999, 9999), True),
+        (Reply("ok", "John"), LIMITS, Limits(9999, 9999), True),
+        (Reply("ok", " \n"), LIMITS, LIMITS, False),
+        (Reply("ok", "<think>John</think>"), LIMITS, LIMITS, False),
+        (Reply("ok", "<think>John"), LIMITS, LIMITS, True),
+        (Reply("ok", "<think>John"), LIMITS, Limits(129, 4096), False),
+        (Reply("failed"), LIMITS, LIMITS, False),
         (Reply("refused"), LIMITS, Limits(9999, 9999), True),
         (Reply("cut_off"), LIMITS, Limits(128, 9999), True),
         (Reply("cut_off"), LIMITS, Limits(64, 4096), True),

@@ -8,13 +8,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crossneedle.core.errors import UserError
-from crossneedle.core.paths import RESOURCES
-from crossneedle.tables.assemble import build_tables, write_tables
-from crossneedle.tables.counts import Counts, check_counts
-from crossneedle.tables.pairs import contrastive_pairs
-from crossneedle.tables.schemas import COLUMNS, tables_in
-from crossneedle.tables.tsv import read_result, read_tsv, write_tsv
+from crossneedle.analysis.assemble import build_tables, write_tables
+from crossneedle.analysis.counts import Counts, check_counts
+from crossneedle.analysis.pairs import contrastive_pairs
+from crossneedle.analysis.schemas import COLUMNS, tables_in
+from crossneedle.analysis.tsv import read_result, read_tsv
+from crossneedle.domain.errors import UserError
+from crossneedle.io.paths import RESOURCES
+from crossneedle.io.tsv import write_tsv
 from support.answers import against, answering, biased, overflowing, queries
 
 PUBLISHED_WINS = RESOURCES / "published" / "wins.tsv"
@@ -105,7 +106,8 @@ def test_conditions_are_never_pooled(factor, level):
     )
     pooled = tables["tables/claims.tsv"].filter(model="pooled")
     assert dict(pooled.select(factor, "net_wins").rows()) == {rows[factor][0]: 48, level: -48}
-    del tables["tables/models.tsv"], tables["tables/contrasts.tsv"]
+    for table in ("models", "contrasts", "cures", "wins_by_kind", "unmatched"):
+        del tables[f"tables/{table}.tsv"]
     assert all(frame[factor].n_unique() == 2 for frame in tables.values())
 
 
@@ -157,7 +159,7 @@ def test_a_table_that_new_counts_cannot_fill_is_removed_with_the_reason(tmp_path
     left = sorted(path.name for path in (tmp_path / "tables").iterdir())
     assert left == ["claims.tsv", "index.tsv", "models.tsv", "wins.tsv"]
     index = read_result(tmp_path, "tables/index.tsv").filter(written=False)
-    assert len(index) == 10
+    assert len(index) == 14
     assert index["reason"].str.starts_with("The imported counts do not give").all()
     assert read_result(tmp_path, "tables/cells.tsv").is_empty()
 

@@ -3,15 +3,15 @@
 import polars as pl
 import pytest
 
-from crossneedle.figures.draw import charts
-from crossneedle.figures.results import Results
-from crossneedle.posteriors.study import write_posteriors
-from crossneedle.posteriors.summaries import Options
+from crossneedle.analysis.assemble import write_tables
+from crossneedle.analysis.posteriors.study import write_posteriors
+from crossneedle.analysis.posteriors.summaries import Options
 from crossneedle.report.evidence import Evidence
+from crossneedle.report.figures import charts
 from crossneedle.report.page import report_html
 from crossneedle.report.reading import Reading
+from crossneedle.report.results import Results
 from crossneedle.report.summary import summary_text
-from crossneedle.tables.assemble import write_tables
 from support.answers import answering, overflowing, queries
 from support.results import evidence
 
@@ -25,7 +25,7 @@ CELLS = "model size prompt_language l1 l2 l1_wins l2_wins\nx 9 fra deu eng 3 0\n
 @pytest.mark.parametrize(
     ("answers", "counts", "expected"),
     [
-        (ONE_SIDED, None, "All wins are on one side, so the size is unbounded."),
+        (ONE_SIDED, None, "German over English (simulated): 144 wins to 0 (100%), a gap of 100 net"),
         (overflowing(ONE_SIDED, pl.col("size") > 0), None, "No query on a conflict was answered"),
         (ONE_SIDED.with_columns(outcome=pl.lit("none")), None, "0% named one and 100% neither"),
         (ONE_SIDED.filter(pl.col("x1") == pl.col("x2")), None, "The study has no conflicting haystack."),
@@ -47,7 +47,7 @@ def test_it_says_why_there_is_little_to_say(tmp_path, answers, counts, expected)
     write_posteriors(tmp_path, Options("paper", 1))
 
     results = Results.load(tmp_path)
-    assert all(min(chart.canvas.finished().get_size_inches()) > 0.5 for chart in charts(results))
+    assert all(min(canvas.finished().get_size_inches()) > 0.5 for _, canvas in charts(results))
     reading = Reading(Evidence(tmp_path, results, evidence().provenance))
     assert expected in report_html(reading)
     assert "Language bias: " in summary_text(reading)

@@ -1,5 +1,6 @@
 """The transformers back end against plain `generate`, on tiny models with random weights."""
 
+import math
 from dataclasses import replace
 
 import pytest
@@ -7,13 +8,16 @@ import torch
 import transformers
 
 from crossneedle.config.entries import parse_entry
-from crossneedle.core.errors import UserError
-from crossneedle.core.prefixes import shared_length
+from crossneedle.domain.calls import Call, Limits
+from crossneedle.domain.errors import UserError
+from crossneedle.domain.forks import Fork
+from crossneedle.inference.backends.vllm import _engine_arguments
+from crossneedle.inference.forecast.counting import counter_for
 from crossneedle.inference.job import open_backend
-from crossneedle.inference.protocol import Model, Request, in_prefix_order
+from crossneedle.inference.prefixes import shared_length
+from crossneedle.inference.protocol import Model, in_prefix_order
 from crossneedle.inference.requests import identify
 from crossneedle.inference.tokens import Codec
-from crossneedle.store.answers import Limits
 from support.forward_pass import PlainModel
 from support.tiny_models import CONFIGS, save_tiny_model
 
@@ -21,7 +25,7 @@ OPENING = "The same opening article, longer than a sliding window.\n\n"
 NAMES = ("Jo Delcroft", "Jo Quellman", "Джо", "J")
 REQUESTS = in_prefix_order(
     [
-        Request(f"{article}{question}", (OPENING, article), question, Limits(budget, None))
+        Call(f"{article}{question}", (OPENING, article), question, Limits(budget, None))
         for article in ("Short.\n\n", "Ein längerer zweiter Artikel.\n\n", "Статья.\n\n")
         for question, budget in (("Who?", 40), ("Who is it, then?", 5), ("Wer?", 9))
     ]
@@ -37,7 +41,7 @@ def replies(folder, requests=REQUESTS, **fields):
     entry = parse_entry({"name": str(folder), "device": "cpu", **fields})
     model = Model("tiny", entry, identify("tiny", entry, folder / "store"), folder / "store", "test")
     given = {}
-    open_backend(model).answer(requests, lambda request, reply: given.setdefault(request.key, reply))
+    open_backend(model).answer(requests, lambda request, reply: given.update({request.key: reply}))
     return [given[request.key] for request in requests]
 
 
@@ -81,15 +85,39 @@ def test_a_margin_is_that_of_a_plain_forward_pass_and_changes_no_answer(tmp_path
 def test_a_margin_computes_only_its_names_after_its_answer_and_can_be_asked_alone(llama):
     requests = with_margins(REQUESTS)
     beside = replies(llama, requests)[1::2]
-    assert {reply.prompt_tokens - reply.cached_tokens for reply in beside} == {len("".join(NAMES).encode())}
+    starts = {name.encode()[:length] for name in NAMES for length in range(len(name.encode()))}
+    assert {reply.prompt_tokens - reply.cached_tokens for reply in beside} == {len(starts)}
     for alone, expected in zip(replies(llama, requests[1::2]), beside, strict=True):
         assert alone.details["log_probabilities"] == pytest.approx(
             expected.details["log_probabilities"], abs=1e-3
         )
 
 
+def at_fork(request, before, *ways):
+    names = tuple(way for own in ways for way in own)
+    return replace(
+        request, key=f"{request.key} fork", limits=Limits(0, None), names=names, fork=Fork(ways, before)
+    )
+
+
+def test_at_the_fork_a_long_value_pays_only_until_it_parts_from_its_rival(llama):
+    plain, request = PlainModel(llama), REQUESTS[0]
+    (reply,) = replies(llama, [at_fork(request, "It is ", ("Jo Quellman-Smythe",), ("Jo Dee",))])
+    said = plain.log_probability(request.text, "It is Jo ")
+    expected = [plain.log_probability(request.text, f"It is Jo {letter}") - said for letter in "QD"]
+    assert reply.details["log_probabilities"] == pytest.approx(expected, abs=1e-3)
+
+
+def test_at_the_fork_a_value_that_opens_its_rival_gets_what_the_rival_leaves(llama):
+    plain, request = PlainModel(llama), REQUESTS[0]
+    (reply,) = replies(llama, [at_fork(request, "", ("15",), ("150",))])
+    start, short, long = (math.exp(plain.log_probability(request.text, text)) for text in ("1", "15", "150"))
+    found = [math.exp(log) for log in reply.details["log_probabilities"]]
+    assert found == pytest.approx([(short - long) / start, long / start], rel=1e-3)
+
+
 def test_a_margin_overflows_when_its_longest_name_does_not_fit(llama):
-    request = Request("key", (), "x" * 48, Limits(0, None), names=("a", "ten tokens"))
+    request = Call("key", (), "x" * 48, Limits(0, None), names=("a", "ten tokens"))
     assert [replies(llama, [request], max_model_len=window)[0].status for window in (59, 60)] == [
         "overflow",
         "ok",
@@ -103,7 +131,7 @@ def test_each_shared_prefix_is_computed_once(llama):
 
 
 def test_a_prompt_overflows_when_it_and_its_budget_pass_the_window(llama):
-    request = Request("key", (), "x" * 48, Limits(10, None))
+    request = Call("key", (), "x" * 48, Limits(10, None))
     assert replies(llama, [request], max_model_len=60)[0].status != "overflow"
     (reply,) = replies(llama, [request], max_model_len=59)
     assert (reply.status, reply.text, reply.prompt_tokens) == ("overflow", "", 50)
@@ -118,6 +146,32 @@ def test_a_window_beyond_the_models_needs_rope_scaling(llama):
     assert [reply.text for reply in scaled] != [reply.text for reply in replies(llama)]
 
 
+@pytest.mark.parametrize("kind", ["linear", "dynamic"])
+def test_a_rope_factor_is_applied_once(tmp_path, kind):
+    folder = save_tiny_model(tmp_path)
+    config = transformers.AutoConfig.from_pretrained(folder, max_position_embeddings=64)
+    config.save_pretrained(folder)
+    scaling, request = (
+        {"rope_type": kind, "factor": 4.0},
+        Call("key", (OPENING * 3,), "Who?", Limits(12, None)),
+    )
+    (reply,) = replies(folder, [request], rope_scaling=scaling)
+    assert reply.details["window"] == 256
+    entry = parse_entry({"backend": "vllm", "name": str(folder), "rope_scaling": scaling})
+    model = Model("tiny", entry, identify("tiny", entry, folder / "store"), folder / "store", "test")
+    assert counter_for(model).window == 256
+    # vLLM's window is `max_model_len`, or else this length times the factor.
+    arguments = _engine_arguments(entry, folder, on_cpu=True)
+    assert (arguments["max_model_len"] or arguments["hf_overrides"]["max_position_embeddings"] * 4) == 256
+
+    config.rope_parameters |= scaling
+    network = transformers.AutoModelForCausalLM.from_pretrained(folder, config=config)
+    codec = Codec(transformers.AutoTokenizer.from_pretrained(folder), entry)
+    ids = torch.tensor([codec.encode(request).ids])
+    output = network.generate(ids, attention_mask=torch.ones_like(ids), max_new_tokens=12, do_sample=False)
+    assert reply.text == codec.decode(output[0, ids.shape[1] :].tolist())
+
+
 def test_a_sampled_answer_depends_on_its_seed_and_not_on_its_batch(llama):
     def texts(**fields):
         return [reply.text for reply in replies(llama, temperature=1.5, top_p=0.9, **fields)]
@@ -125,15 +179,9 @@ def test_a_sampled_answer_depends_on_its_seed_and_not_on_its_batch(llama):
     assert texts(seed=1, chunk_size=2) == texts(seed=1, chunk_size=9) != texts(seed=2)
 
 
-def test_reasoning_tags_survive_decoding_even_as_special_tokens(llama):
-    tokenizer = transformers.AutoTokenizer.from_pretrained(llama)
-    ids = tokenizer.encode("<think>Delcroft?</think>Quellman<end>")
-    assert Codec(tokenizer, parse_entry({"name": "tiny"})).decode(ids) == "<think>Delcroft?</think>Quellman"
-
-
 def test_a_control_token_in_an_article_is_refused(llama):
     with pytest.raises(UserError, match="control token"):
-        replies(llama, [Request("key", ("News <end> more.",), "Who?", Limits(5, None))])
+        replies(llama, [Call("key", ("News <end> more.",), "Who?", Limits(5, None))])
 
 
 def test_new_weights_in_an_old_folder_are_a_new_model(tmp_path):

@@ -4,17 +4,18 @@ import shutil
 
 import pytest
 
-from crossneedle.core.errors import UserError
-from crossneedle.core.hashing import digest
-from crossneedle.corpus.needles import needle_file, read_needles
-from crossneedle.store.answers import Reply
-from crossneedle.translation.attempts import ATTEMPTS, Passage, request_for
-from crossneedle.translation.folder import contents
-from crossneedle.translation.pending import pending_translations
-from crossneedle.translation.plain_files import Paragraph, PlainFile, read_plain_file, write_plain_file
-from crossneedle.translation.planning import plan_translation
-from crossneedle.translation.preparing import prepare_translator
-from crossneedle.translation.translator import Translator
+from crossneedle.corpus.phrases import needle_file
+from crossneedle.corpus.translation.folder import contents
+from crossneedle.corpus.translation.plain_files import Paragraph, PlainFile, read_plain_file, write_plain_file
+from crossneedle.design.paper.needles import read_needles
+from crossneedle.domain.calls import Reply
+from crossneedle.domain.errors import UserError
+from crossneedle.domain.hashing import digest
+from crossneedle.inference.engines import prepare_engines
+from crossneedle.inference.translation.attempts import ATTEMPTS, Passage, request_for
+from crossneedle.inference.translation.pending import pending_translations
+from crossneedle.inference.translation.translator import Translator
+from crossneedle.runner.checks import check_inputs
 from support.translators import Stage, backwards, replace_in, server_entry
 
 ARTICLE = "town-budget"
@@ -95,6 +96,32 @@ def test_an_empty_translation_can_be_written_in_but_not_accepted(stage):
         stage.translate()
     stage.file(ARTICLE).write_text(rejected + MINE, encoding="utf-8")
     assert stage.translate()[ARTICLE][1] == MINE
+
+
+def test_a_failed_reply_leads_to_the_next_attempt_and_its_reason_is_told(stage, capsys):
+    stage.reply = failing(Reply("failed", details={"error": "the gateway broke"}), attempts=[0])
+    assert stage.translate()[ARTICLE][1] == backwards(SECOND)
+    assert "gateway" not in capsys.readouterr().err
+    stage.reply = failing(Reply("failed", details={"error": "the gateway broke"}))
+    with pytest.raises(UserError, match="paragraph 2: empty"):
+        stage.translate(store=stage.folder / "another store")
+    assert "the gateway broke" in capsys.readouterr().err
+
+
+def test_the_paper_s_names_are_reserved_in_its_own_studies_alone(stage):
+    named = MINE.replace("Schulen", "Delcrofts")
+    stage.reply = failing(named)
+    with pytest.raises(UserError, match="paragraph 2: holds a surname or entity"):
+        stage.translate()
+    assert stage.translate(conflicts="starter")[ARTICLE][1] == named
+    replace_in(stage.file(ARTICLE), "Delcrofts", "Quellmans")
+    assert "Quellmans" in stage.translate()[ARTICLE][1]
+
+
+def test_reasoning_is_never_taken_for_a_translation(stage):
+    replies = [f"[THINK]{MINE}", f"<thought>{MINE}</thought>", f"◁think▷{MINE}◁/think▷{backwards(SECOND)}"]
+    stage.reply = lambda source, attempt: replies[attempt] if source == SECOND else backwards(source)
+    assert stage.translate()[ARTICLE][1] == backwards(SECOND)
 
 
 def test_a_larger_budget_asks_again_for_what_was_cut_off(stage):
@@ -240,22 +267,19 @@ def test_a_lacking_translation_needs_a_translator(stage):
         pending_translations(stage.study, stage.corpus.read())
 
 
-@pytest.mark.parametrize(
-    ("changes", "message"),
-    [
-        ({"sizes": [5000]}, "Size 5,000 does not work"),
-        ({"sizes": [80], "models": ["qwen3-4b"]}, "No NVIDIA GPU"),
-    ],
-)
-def test_a_study_that_cannot_finish_stops_before_the_translator_starts(stage, changes, message, monkeypatch):
+def test_a_size_that_cannot_work_is_refused_before_anything_is_translated(stage):
+    stage.settings |= {"sizes": [5000]}
+    stage.corpus.read().save(stage.folder / "given.json")
+    needles = {language: needle_file(language, None) for language in stage.study.languages}
+    with pytest.raises(UserError, match="Size 5,000 does not work"):
+        check_inputs(stage.study, stage.folder / "given.json", needles)
+
+
+def test_a_reader_that_cannot_run_is_refused_before_the_translator_starts(stage, monkeypatch):
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
-    stage.settings |= changes
-    given, plan = stage.folder / "given.json", stage.folder / "work" / "first" / "plan"
-    stage.corpus.read().save(given)
-    plan_translation(stage.study, given, plan, retrying=False)
-    needles = {language: str(needle_file(language, None)) for language in stage.study.languages}
-    with pytest.raises(UserError, match=message):
-        prepare_translator(stage.study, plan, given, needles, True, plan / "engine", plan / "fetched")
+    stage.settings |= {"models": ["qwen3-4b"]}
+    with pytest.raises(UserError, match="No NVIDIA GPU"):
+        prepare_engines(stage.study, [], True, readers_follow=True)
 
 
 def test_a_simulated_reader_is_no_translator(stage):
@@ -266,34 +290,34 @@ def test_a_simulated_reader_is_no_translator(stage):
 def test_a_draft_keeps_its_placeholders_and_replaces_no_file(stage):
     def reply(source, attempt):
         text = backwards(source)
-        return text.replace("Zentrix", "Zentrixului").replace("Baker", "Baker David Baker")
+        return text.replace("Zentrix", "Zentrixin").replace("Baker", "Baker David Baker")
 
     stage.reply = reply
     folder = stage.folder / "needles"
-    stage.draft(languages=["deu", "eng", "ron"], needles=folder)
-    draft = read_needles(folder / "ron.yaml", "ron")
+    stage.draft(languages=["deu", "eng", "fin"], needles=folder)
+    draft = read_needles(folder / "fin.yaml", "fin")
     assert draft.provenance == "draft"
     assert draft.categories["ceo"].question == "ohW si eht OEC fo eht ynapmoc {entity}?"
     assert draft.categories["editor"].needles[0].startswith("{person}, eht")
 
-    (folder / "ron.yaml").rename(folder / "Romanian.yml")
+    (folder / "fin.yaml").rename(folder / "Finnish.yml")
     stage.draft(translator="other", prompt_languages=["nld"])
     assert {request.facts["language"] for request in stage.rounds[0]} == {"nld"}
-    assert sorted(path.name for path in folder.iterdir()) == ["Romanian.yml", "nld.yaml"]
+    assert sorted(path.name for path in folder.iterdir()) == ["Finnish.yml", "nld.yaml"]
 
 
 def test_a_draft_that_loses_a_placeholder_is_not_put_to_use(stage):
     stage.reply = lambda source, attempt: (
-        "Cine este șeful firmei despre care scrie?" if "Who is the CEO" in source else backwards(source)
+        "Kuka on tämän yhtiön toimitusjohtaja?" if "Who is the CEO" in source else backwards(source)
     )
     with pytest.raises(
         UserError, match=r"placeholder: Who is the CEO of the company \{entity\}\?\nThe rest is"
     ):
-        stage.draft(languages=["eng", "ron"], needles=stage.folder / "needles")
+        stage.draft(languages=["eng", "fin"], needles=stage.folder / "needles")
     assert not (stage.folder / "needles").exists()
-    assert 'question: ""' in (stage.folder / "drafts" / "ron.yaml").read_text()
+    assert 'question: ""' in (stage.folder / "drafts" / "fin.yaml").read_text()
 
 
 def test_drafting_says_what_the_config_lacks(stage):
     with pytest.raises(UserError, match=r"Add:\n  needles: needles\n  translator: "):
-        stage.draft(languages=["eng", "ron"], translator=None)
+        stage.draft(languages=["eng", "fin"], translator=None)

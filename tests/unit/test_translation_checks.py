@@ -2,9 +2,10 @@
 
 import pytest
 
-from crossneedle.store.answers import Reply
-from crossneedle.translation.checks import Fault, fault_in, fault_of_reply
-from crossneedle.translation.targets import target
+from crossneedle.corpus.translation.checks import Fault, fault_in, fault_of_reply
+from crossneedle.corpus.translation.targets import target
+from crossneedle.design.paper.vocabulary import DEMANDS
+from crossneedle.domain.calls import Reply
 from support.ntrex_lines import LANGUAGES, aligned_lines
 
 FIRST, SECOND = (
@@ -80,6 +81,9 @@ JAPANESE = "市議会は予算を承認した。学校への資金は増える�
         ("deu", GERMAN.replace("Brücke", "Cinderfax-Brücke"), Fault.RESERVED),
         ("deu", GERMAN, None),
         ("deu", f"First the verb.</think>\n\n {GERMAN}\n", None),
+        ("deu", f"[THINK]First the verb.[/THINK]{GERMAN}", None),
+        ("deu", f"<|channel|>analysis<|message|>The verb.<|end|><|channel|>final<|message|>{GERMAN}", None),
+        ("deu", f"<reasoning>{GERMAN}</reasoning>", Fault.EMPTY),
         ("rus", RUSSIAN, None),
         ("cmn", CHINESE, None),
         ("cmn-Hant", TRADITIONAL, None),
@@ -114,7 +118,7 @@ JAPANESE = "市議会は予算を承認した。学校への資金は増える�
     ids=lambda value: ascii(value)[:30],
 )
 def test_a_reply_gets_its_verdict(language, text, fault):
-    assert fault_of_reply(SOURCE, Reply("ok", text), target(language)) == fault
+    assert fault_of_reply(SOURCE, Reply("ok", text), target(language), DEMANDS) == fault
 
 
 @pytest.mark.parametrize(
@@ -127,7 +131,7 @@ def test_a_reply_gets_its_verdict(language, text, fault):
     ],
 )
 def test_an_unfinished_reply_never_passes(reply, fault):
-    assert fault_of_reply(SOURCE, reply, target("deu")) == fault
+    assert fault_of_reply(SOURCE, reply, target("deu"), DEMANDS) == fault
 
 
 @pytest.mark.parametrize(
@@ -144,7 +148,7 @@ def test_an_unfinished_reply_never_passes(reply, fault):
     ],
 )
 def test_what_the_source_has_too_is_no_fault(language, source, text, fault):
-    assert fault_in(source, text, target(language)) == fault
+    assert fault_in(source, text, target(language), DEMANDS) == fault
 
 
 @pytest.mark.parametrize("language", LANGUAGES)

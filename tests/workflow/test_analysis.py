@@ -1,6 +1,6 @@
 import os
 
-from crossneedle.tables.tsv import read_result
+from crossneedle.analysis.tsv import read_result
 from support.studies import SMALL, Study
 
 CELLS = "model,size,prompt_language,l1,l2,l1_wins,l2_wins\ntheirs,150,de,de,en,9,3\ntheirs,150,en,de,en,4,5\n"

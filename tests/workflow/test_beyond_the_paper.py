@@ -7,8 +7,8 @@ import sys
 import polars as pl
 import pytest
 
-from crossneedle.corpus.needles import SHIPPED
-from crossneedle.tables.tsv import read_result, read_tsv
+from crossneedle.analysis.tsv import read_result, read_tsv
+from crossneedle.corpus.phrases import SHIPPED
 from support.studies import SMALL, Study, environment
 
 SETTINGS = {

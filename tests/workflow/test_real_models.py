@@ -8,8 +8,8 @@ import time
 import polars as pl
 import pytest
 
+from crossneedle.analysis.tsv import read_result
 from crossneedle.design.study import Design
-from crossneedle.tables.tsv import read_result
 from support.forward_pass import PlainModel, plain_margins
 from support.studies import SMALL, Study
 

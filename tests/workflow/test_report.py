@@ -13,12 +13,12 @@ import polars as pl
 import pytest
 from markupsafe import escape
 
-from crossneedle.cli.audit import audit
-from crossneedle.core.errors import UserError
 from crossneedle.design.study import Design
+from crossneedle.domain.errors import UserError
 from crossneedle.report.evidence import Evidence
 from crossneedle.report.page import report_html
 from crossneedle.report.reading import Reading
+from crossneedle.runner.audit import audit
 from support.browser import browser
 from support.studies import SMALL, Study
 
@@ -105,7 +105,7 @@ def test_the_report_opens_offline_and_shows_markup_as_text(window, evidence, tmp
 
     assert window.evaluate("document.querySelectorAll('script, i, img:not(figure img)').length") == 0
     shown = MARKUP.replace("\x1b", r"\x1b")
-    for section in ("examples", "checks"):
+    for section in ("examples", "unmatched"):
         text = window.evaluate(f"document.getElementById('{section}').innerText")
         assert shown in text
         assert NAME in text
@@ -132,7 +132,7 @@ def test_the_switch_shows_one_condition_at_a_time(window, study):
 def test_an_article_that_may_not_be_passed_on_is_neither_excerpted_nor_quoted(evidence):
     design = evidence.run.design
     private = tuple(replace(article, shareable=False) for article in design.corpus.articles)
-    closed_design = Design(design.settings, replace(design.corpus, articles=private), design.needles)
+    closed_design = Design(design.settings, replace(design.corpus, articles=private), design.experiment)
     quotation = private[0].paragraphs["eng"][0][:40]
     quoting = evidence.run.answers.with_columns(response=pl.col("response") + f" {quotation}")
     opened, closed = (page_with(evidence, answers=quoting, design=each) for each in (design, closed_design))

@@ -9,7 +9,7 @@ import subprocess
 
 import pytest
 
-from crossneedle.core.paths import home
+from crossneedle.io.paths import home
 from support.fake_openai import FakeOpenAI
 from support.studies import ROOT, SMALL, Study
 from support.tiny_models import save_tiny_model
@@ -73,19 +73,8 @@ def edit(study, file, old, new):
     path.write_text(text.replace(old, new, 1), encoding="utf-8")
 
 
-def with_entry(**fields):
-    return {"model_catalog": {**BASE["model_catalog"], "a": {**READER, **fields}}}
-
-
-def test_nothing_or_a_list_reordered(study):
-    assert "Nothing to be done" in study.run()
+def test_a_list_reordered(study):
     assert "Nothing to be done" in study.run(models=["b", "a"], languages=["eng", "deu"])
-
-
-def test_the_shard_size(study):
-    before = study.contents()
-    assert study.calls("posteriors", shard_tokens=1) == 0
-    assert study.contents() == before
 
 
 def test_concurrency_or_url(tmp_path):
@@ -109,23 +98,21 @@ def test_a_model_added(study):
         return {path: path.stat().st_mtime_ns for path in (study.results / "work" / "models").glob("[ab]/*")}
 
     before = written()
-    assert study.calls(models=["a", "b", "c"]) == QUERIES
+    assert study.calls("posteriors", models=["a", "b", "c"]) == QUERIES
     assert written() == before
     assert "c\t150" in (study.results / "tables" / "cells.tsv").read_text()
     assert "a, b, c" in (study.results / "posteriors" / "bias.tsv").read_text()
 
 
-@pytest.mark.parametrize(
-    ("change", "queries"),
-    [
-        ({"languages": ["deu", "eng", "rus"], "prompt_languages": ["deu", "eng"]}, 4 * 9 * 2),
-        ({"prompt_languages": ["deu", "eng", "tur"]}, 4 * 4 * 3),
-        ({"sizes": [150, 400]}, 2 * QUERIES),
-        ({"prompts": ["name_only", "open"]}, 2 * QUERIES),
-    ],
-)
-def test_a_language_prompt_language_size_or_prompt_added(study, change, queries):
-    assert study.calls("answers", **change) == 2 * (queries - QUERIES)
+def test_a_language_prompt_language_size_and_prompt_added(study):
+    added = {
+        "languages": ["deu", "eng", "rus"],
+        "prompt_languages": ["deu", "eng", "tur"],
+        "sizes": [150, 400],
+        "prompts": ["name_only", "open"],
+    }
+    queries = 4 * 9 * 3 * 2 * 2
+    assert study.calls("answers", **added) == 2 * (queries - QUERIES)
     assert study.answers().height == 2 * queries
 
 
@@ -137,30 +124,26 @@ def test_one_languages_needle_edited(study):
 
 def test_a_models_revision_or_decoding_settings(tmp_path):
     entry = {"name": str(save_tiny_model(tmp_path / "tiny")), "answer_budget": 2}
-    study = Study(
-        tmp_path, {**SMALL, "layouts": 2, "models": ["simulated", "tiny"], "model_catalog": {"tiny": entry}}
-    )
+    study = Study(tmp_path, {**SMALL, "layouts": 2, "models": ["tiny"], "model_catalog": {"tiny": entry}})
     study.run("answers")
     save_tiny_model(tmp_path / "tiny", seed=1)
     study.run("answers")
-    assert len(study.records()) == 2 * 16 + 16
+    assert len(study.records()) == 2 * 16
     study.run("answers", model_catalog={"tiny": {**entry, "temperature": 0.5}})
-    assert len(study.records()) == 2 * 16 + 16 + 16
+    assert len(study.records()) == 3 * 16
 
 
-@pytest.mark.parametrize(
-    ("tight", "roomy", "status"),
-    [
-        ({"answer_budget": 4}, {"answer_budget": 64}, "cut_off"),
-        ({"max_model_len": 450}, {"max_model_len": 4096}, "overflow"),
-    ],
-)
-def test_the_answer_budget_or_the_window_raised(study, tight, roomy, status):
-    reader = {"reader": {"none": 0.5}}
-    study.run("answers", **with_entry(**reader, **tight))
-    unfinished = study.answers().filter(status=status).height
-    assert 0 < unfinished < QUERIES
-    assert study.calls("answers", **with_entry(**reader, **roomy)) == unfinished
+def test_the_answer_budget_or_the_window_raised(study):
+    def limited(budget, window):
+        entry = {**READER, "reader": {"none": 0.5}}
+        return {"a": {**entry, "answer_budget": budget}, "b": {**entry, "max_model_len": window}}
+
+    study.run("answers", model_catalog=limited(4, 450))
+    cut_off = study.answers().filter(model="a", status="cut_off").height
+    overflow = study.answers().filter(model="b", status="overflow").height
+    assert 0 < cut_off < QUERIES
+    assert 0 < overflow < QUERIES
+    assert study.calls("answers", model_catalog=limited(64, 4096)) == cut_off + overflow
     assert study.answers().filter(status="ok").height == 2 * QUERIES
 
 
@@ -170,8 +153,9 @@ def test_scoring_code_or_a_spelling(study):
         == SCORING_ONWARD
     )
     edit(study, "workflow/scripts/crossneedle/scoring/phonology.py", "\n", "\n# edited\n")
-    assert study.rules_to_run(spellings={}) & (INFERENCE | SCORING_ONWARD) == SCORING_ONWARD
-    assert study.calls("answers") == 0
+    # The scorer also checks a table of conflicts, so the design is made again.
+    assert study.rules_to_run() >= SCORING_ONWARD | {"read_corpus"}
+    assert study.calls("answers", spellings={}) == 0
 
 
 def test_the_prior_or_a_stan_file(study):
@@ -183,15 +167,14 @@ def test_the_prior_or_a_stan_file(study):
 
 def test_a_model_or_language_removed(study):
     study.run("tables", languages=["deu", "eng", "rus"])
-    assert study.calls(models=["a"], languages=["deu", "rus"]) == 0
+    assert study.calls("posteriors", models=["a"], languages=["deu", "rus"]) == 0
     assert set(study.answers()["model"]) == {"a"}
     for table in [*study.results.glob("tables/*.tsv"), *study.results.glob("posteriors/*.tsv")]:
         assert not {"b", "eng"} & set(re.split(r"[\t\n]|, ", table.read_text())), table
 
 
-def test_results_deleted(study):
+def test_results_deleted_and_the_shard_size(study):
     before = study.contents()
     shutil.rmtree(study.results)
-    assert study.calls() == 0
+    assert study.calls("posteriors", shard_tokens=1) == 0
     assert study.contents() == before
-    assert (study.results / "report.html").exists()

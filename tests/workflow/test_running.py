@@ -11,7 +11,7 @@ import time
 import polars as pl
 import pytest
 
-from crossneedle.tables.tsv import read_result
+from crossneedle.analysis.tsv import read_result
 from support.fake_hub import fake_hub
 from support.programs import fake_cards
 from support.studies import ROOT, SMALL, Study, environment
@@ -85,9 +85,21 @@ def test_a_second_run_does_nothing_and_plain_snakemake_agrees(finished):
     assert "Nothing to be done" in plain.stdout + plain.stderr
 
 
-def test_a_torn_line_costs_that_answer_alone(tmp_path):
-    study = Study(tmp_path, SMALL)
-    study.run("answers")
+@pytest.fixture(scope="module")
+def tabled(tmp_path_factory):
+    study = Study(tmp_path_factory.mktemp("tabled"), SMALL)
+    study.run("tables")
+    return study
+
+
+@pytest.fixture
+def study(tabled, tmp_path):
+    """A copy of a small study that has its tables."""
+    subprocess.run(["cp", "-a", f"{tabled.folder}/.", tmp_path], check=True)
+    return Study(tmp_path, SMALL)
+
+
+def test_a_torn_line_costs_that_answer_alone(study, tmp_path):
     before = study.answers()
     (path,) = study.store.glob("answers/*/*.jsonl")
     path.write_bytes(path.read_bytes()[:-20])
@@ -96,9 +108,7 @@ def test_a_torn_line_costs_that_answer_alone(tmp_path):
     assert study.answers().equals(before)
 
 
-def test_a_store_that_is_gone_is_never_taken_for_no_answers(tmp_path):
-    study = Study(tmp_path, SMALL)
-    study.run("answers")
+def test_a_store_that_is_gone_is_never_taken_for_no_answers(study):
     shutil.rmtree(study.store)
     assert "has lost 32 answers" in study.fail("answers", "--forcerun", "collect_answers")
     study.run("answers")
@@ -108,9 +118,7 @@ def test_a_store_that_is_gone_is_never_taken_for_no_answers(tmp_path):
 @pytest.mark.parametrize(
     "fault", [{"sizes": [25000]}, {"model_catalog": {"simulated": {"name": "./absent"}}}]
 )
-def test_after_a_failed_run_the_older_results_are_not_taken_for_up_to_date(tmp_path, fault):
-    study = Study(tmp_path, SMALL)
-    study.run("tables")
+def test_after_a_failed_run_the_older_results_are_not_taken_for_up_to_date(study, fault):
     assert study.fail("tables", **fault) == study.fail("tables")
 
 
@@ -186,3 +194,18 @@ def test_a_gated_or_missing_model_says_how_to_get_it_and_holds_up_no_other(tmp_p
     assert "gated" in summary
     assert "absent" in summary
     assert study.answers()["model"].to_list() == ["simulated"] * 32
+
+
+def test_a_model_whose_job_crashes_is_left_out_and_tried_again(tmp_path):
+    python = tmp_path / "python"
+    probed = '{"vllm": true, "cuda": null, "python": [3, 12]}'
+    python.write_text(f"#!/bin/sh\n[ $2 = -c ] && echo '{probed}' || {{ echo >> crashes; kill -9 $$; }}\n")
+    python.chmod(0o755)
+    (tmp_path / "weights").mkdir()
+    catalog = {"local": {"backend": "vllm", "name": "./weights"}}
+    settings = {"models": ["local", "simulated"], "model_catalog": catalog, "vllm_python": python}
+    study = Study(tmp_path, SMALL | settings)
+    for attempts in (1, 2):
+        assert "The model local did not finish. Its job failed. The log is" in study.fail("answers")
+        assert (tmp_path / "crashes").read_text() == "\n" * attempts
+        assert study.answers()["model"].to_list() == ["simulated"] * 32

@@ -3,12 +3,11 @@
 import os
 import re
 import subprocess
-import sys
 import time
 
 import pytest
 
-from support.studies import ROOT, SMALL, Study
+from support.studies import ROOT, SMALL, PlainSnakemake, Study
 
 pytestmark = pytest.mark.model
 
@@ -22,13 +21,6 @@ SLURM = (
 )
 SLURM += ("--slurm-init-seconds-before-status-checks", "3", "--set-threads", "answer_shard=2", "--jobs", "2")
 ENTRY = {"backend": "vllm", "dtype": "float32", "answer_budget": 24, "chunk_size": 2}
-
-
-class PlainSnakemake(Study):
-    def command(self, *arguments, **changes):
-        super().command(**changes)
-        snakemake = [sys.executable, "-m", "snakemake", "--snakefile", ROOT / "Snakefile"]
-        return [*snakemake, *arguments, "--configfile", "study.yaml"]
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from support.corpus_folders import CorpusFolder
-from support.fake_openai import FakeOpenAI, some_name
+from support.fake_openai import FakeOpenAI, error, some_name
 from support.studies import Study
 from support.translators import backwards, replace_in, server_entry, source_in
 
@@ -103,13 +103,32 @@ def test_nothing_is_translated_for_a_study_that_cannot_finish(study, fake, chang
 
 
 def test_a_drafted_language_can_be_studied(study, fake):
-    assert "Drafted needles/ron.yaml" in study.run(
-        "draft_needles", languages=["eng", "ro"], needles="needles"
+    assert "Drafted needles/fin.yaml" in study.run(
+        "draft_needles", languages=["eng", "fi"], needles="needles"
     )
-    assert len(taken(fake)[0]) == 14
+    assert len(taken(fake)[0]) == 16
     study.run("results/study/work/design.json")
     design = json.loads((study.results / "work" / "design.json").read_text(encoding="utf-8"))
-    assert design["needles"]["ron"]["provenance"] == "draft"
+    assert design["needles"]["fin"]["provenance"] == "draft"
+
+
+def test_a_table_in_one_language_is_drafted_asked_and_corrected(study, fake):
+    (study.folder / "facts.csv").write_text(
+        "conflict,language,question,text,value_a,value_b\n"
+        "bell,en,What is the bell made of?,The old bell is made of {value}.,copper,silver\n"
+    )
+    study.settings = {key: study.settings[key] for key in ("languages", "translator", "model_catalog")}
+    fake.answer = lambda prompt: backwards(source_in(prompt) or "copper")
+    assert "translations/study/deu/conflicts" in study.run("answers", conflicts="facts.csv", models=["llm"])
+    translated, asked = taken(fake)
+    assert (len(translated), len(asked)) == (4, 12)
+    assert set(study.answers().filter(x1="copper")["outcome"]) == {"x1"}
+
+    replace_in(study.folder / "translations/study/deu/conflicts/bell.txt", "revlis", "Silber")
+    study.run("answers")
+    translated, again = taken(fake)
+    assert not translated
+    assert sorted(again) == sorted(one.replace("revlis", "Silber") for one in asked if "revlis" in one)
 
 
 @pytest.mark.model
@@ -129,3 +148,15 @@ def test_english_articles_go_through_a_real_translator_and_reader_to_a_report(tm
     assert "25 machine-translated by google/flan-t5-base" in (study.results / "report.html").read_text(
         encoding="utf-8"
     )
+
+
+def test_the_run_after_an_outage_translates_what_failed(study, fake):
+    study.run(CORPUS)
+    edited = HOSTED.replace("July", "June")
+    replace_in(study.folder / "news/eng/harbour-festival.txt", HOSTED, edited)
+    fake.before = lambda call: edited in call.prompt and error(400, "The gateway broke")
+    assert "harbour-festival.txt, paragraph 1: empty" in study.fail(CORPUS)
+    fake.before = None
+    taken(fake)
+    study.run(CORPUS)
+    assert taken(fake) == ([edited], [])

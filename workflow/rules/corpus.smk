@@ -1,23 +1,26 @@
-# Needs the corpus that the config names. Makes its articles and hosts, with the translations that it has.
+# Needs the corpus and the conflicts that the config names. Makes their texts, in the languages that they have.
 
 from crossneedle.corpus.sources import contents_digest, corpus_files
+from crossneedle.runner import translation
 
-CORPUS_FILES = corpus_files(SETTINGS.corpus, SETTINGS.languages)
+CORPUS_FILES = corpus_files(SETTINGS.corpus, SETTINGS.languages) if any(SETTINGS.sizes) else []
+# It is for the job to report one that is missing.
+CONFLICT_FILES = list(filter(Path.is_file, SETTINGS.conflicts.files(NEEDLE_LANGUAGES)))
 
 
 rule read_corpus:
     input:
-        files=as_inputs(CORPUS_FILES),
+        files=as_inputs([*CORPUS_FILES, *CONFLICT_FILES]),
     output:
-        corpus=f"{WORK}/corpus_as_given.json",
+        corpus=GIVEN_CORPUS,
     log:
         f"{LOGS}/read_corpus.log",
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        settings=settings_json("corpus", "languages"),
+        settings=lambda wildcards: translation.material_json(SETTINGS),
         contents=contents_digest(CORPUS_FILES),
-        code=code_digest("read_corpus"),
+        conflicts=" ".join(contents_of(CONFLICT_FILES)),
     script:
         "../scripts/read_corpus.py"

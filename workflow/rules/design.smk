@@ -1,6 +1,6 @@
 # Needs the corpus and the needle files. Makes the design, and the table of queries that all models share.
 
-from crossneedle.design.study import DesignSettings
+from crossneedle.config.design import DesignSettings
 
 
 rule build_design:
@@ -18,13 +18,37 @@ rule build_design:
     params:
         settings=settings_json(*DesignSettings.model_fields),
         needles=needle_settings,
-        code=code_digest("build_design"),
     script:
         "../scripts/build_design.py"
 
 
+rule write_prompts:
+    input:
+        design=DESIGN,
+    output:
+        prompts=f"{RESULTS}/prompts.jsonl",
+    log:
+        f"{LOGS}/write_prompts.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/write_prompts.py"
+
+
+rule prompts:
+    input:
+        GIVEN_CORPUS,
+        CORPUS,
+        DESIGN,
+        rules.write_prompts.output,
+    localrule: True
+
+
+# No call is paid for until this has passed.
 rule check_inputs:
     input:
+        corpus=GIVEN_CORPUS,
         needles=needle_inputs,
     output:
         touch(f"{WORK}/inputs_checked"),
@@ -34,7 +58,7 @@ rule check_inputs:
     conda:
         ENVIRONMENT
     params:
-        settings=settings_json("spellings"),
+        settings=settings_json(),
         needles=needle_settings,
     script:
         "../scripts/check_inputs.py"

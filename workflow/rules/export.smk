@@ -3,10 +3,10 @@
 
 rule export_study:
     input:
-        public=[*TABLE_FILES, *POSTERIOR_FILES, PROVENANCE],
+        public=[*TABLE_FILES, *POSTERIOR_FILES, *CAUSE_FILES, PROVENANCE],
         answers=ANSWERS,
         corpus=CORPUS if SETTINGS.models else [],
-        corpus_as_given=rules.read_corpus.output.corpus if SETTINGS.models else [],
+        corpus_as_given=GIVEN_CORPUS if SETTINGS.models else [],
         needles=needle_inputs if SETTINGS.models else [],
     output:
         export=directory(f"{RESULTS}/export"),
@@ -17,7 +17,6 @@ rule export_study:
         ENVIRONMENT
     params:
         needles=needle_settings if SETTINGS.models else None,
-        code=code_digest("export_study"),
     script:
         "../scripts/export_study.py"
 

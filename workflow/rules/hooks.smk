@@ -1,37 +1,50 @@
 # What happens around a run: one run of a study at a time, and a few plain lines at its end.
 
-import time
+import signal
+import threading
 from contextlib import ExitStack
 
-from crossneedle.cli.snakemake_log import Failures, is_news
-from crossneedle.core.locks import locked
+from snakemake.common import NOTHING_TO_BE_DONE_MSG
 
-FAILURES = Failures()
+from crossneedle.runner.snakemake_log import RunLog
+from crossneedle.io.locks import locked
+
+RUN_LOG = RunLog(quiet=bool(workflow.output_settings.quiet), wanted=NOTHING_TO_BE_DONE_MSG)
 HELD = ExitStack()
-STARTED = time.time()
-SUMMARY = Path(RESULTS, "summary.txt")
+INTERRUPTED = threading.Event()
 
 if workflow.is_main_process:
-    logger.addFilter(FAILURES)
-    if workflow.output_settings.quiet:
-        logger.addFilter(is_news)
+    logger.addFilter(RUN_LOG)
+
+
+def note_interrupt(number, frame):
+    INTERRUPTED.set()
+    raise KeyboardInterrupt
 
 
 onstart:
     # In place of Snakemake's own lock, which a killed run leaves behind.
     busy = f"Another run of the study {SETTINGS.study} is at work here. Wait for it, or stop it."
     HELD.enter_context(locked(Path(WORK, "lock"), lambda: sys.exit(busy)))
+    retire_stale_results()
+    signal.signal(signal.SIGINT, note_interrupt)
+    RUN_LOG.running = True
 
 
 onsuccess:
-    if SUMMARY.exists() and SUMMARY.stat().st_mtime >= STARTED:
-        print(f"\n{SUMMARY.read_text(encoding='utf-8')}", flush=True)
+    record_results()
+    if SUMMARY in outputs_of(workflow.dag.finished_jobs):
+        print(f"\n{Path(SUMMARY).read_text(encoding='utf-8')}", flush=True)
+    if reasons := left_out.left_out(set(DESCRIPTIONS) & set(outputs_of(workflow.dag.jobs))):
+        sys.exit(f"\n{left_out.explanation(dict(sorted(reasons.items())))}")
+    if any(job.name == "gate" for job in workflow.dag.finished_jobs):
+        from crossneedle.runner.gate import status_of
+
+        print(Path(GATE_FILES[1]).read_text(encoding="utf-8"), flush=True)
+        if status := status_of(Path(GATE_FILES[0])):
+            sys.exit(status)
 
 
 onerror:
-    wiring.forget_unfinished_plans(Path(WORK, "models"))
-    HELD.close()
-    if FAILURES.interrupted:
-        print("\nStopped. Every answer so far is stored: run the same command to go on.", file=sys.stderr)
-    else:
-        broken_models.close_failed_run(FAILURES.messages(), Path(LOGS, "models"), MODEL_IDS)
+    stopped = "Stopped. Every answer so far is stored: run the same command to go on."
+    print("", *([stopped] if INTERRUPTED.is_set() else RUN_LOG.failures()), sep="\n", file=sys.stderr)

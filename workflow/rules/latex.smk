@@ -1,6 +1,6 @@
 # Needs tables/ and posteriors/. Makes latex/.
 
-from crossneedle.latex.files import declared_files
+from crossneedle.report.latex.files import declared_files
 
 LATEX_FILES = declared_files(RESULTS)
 
@@ -17,6 +17,6 @@ rule typeset_tables:
     conda:
         ENVIRONMENT
     params:
-        code=code_digest("typeset_tables"),
+        conflicts=SETTINGS.conflicts.source,
     script:
         "../scripts/typeset_tables.py"

@@ -1,14 +1,11 @@
-# Needs the corpus as given. Makes plan.tsv, and neither translates nor calls a model.
+# Needs the settings and the files that they name. Makes plan.tsv, and neither translates nor calls a model.
 
-# The mark says that plan.tsv is the finished study's, and not that of a config which was only tried with `plan`.
-PLAN_FILES = [f"{RESULTS}/plan.tsv", f"{WORK}/plan_recorded"]
+PLAN_FILES = [f"{RESULTS}/plan.tsv"]
 
 
-# It declares no output, so it runs, and looks at the store afresh, whenever it is asked for.
+# It declares no output, so it runs, and looks at the store afresh, whenever it is asked for. It reads the
+# corpus itself, so that a config which is only tried leaves a finished study as it is.
 rule plan:
-    input:
-        corpus=rules.read_corpus.output.corpus,
-        needles=needle_inputs,
     log:
         f"{LOGS}/plan.log",
     localrule: True
@@ -17,8 +14,6 @@ rule plan:
     params:
         settings=settings_json(),
         needles=needle_settings,
-        plan=PLAN_FILES[0],
-        mark=PLAN_FILES[1],
     script:
         "../scripts/plan.py"
 
@@ -26,12 +21,10 @@ rule plan:
 # The same file for a finished study.
 rule record_plan:
     input:
-        corpus=rules.read_corpus.output.corpus,
-        needles=needle_inputs,
+        corpus=GIVEN_CORPUS,
         answers=ANSWERS,
     output:
-        plan=PLAN_FILES[0],
-        mark=touch(PLAN_FILES[1]),
+        PLAN_FILES,
     log:
         f"{LOGS}/record_plan.log",
     localrule: True
@@ -40,7 +33,5 @@ rule record_plan:
     params:
         settings=settings_json(),
         needles=needle_settings,
-        plan=lambda wildcards, output: output.plan,
-        code=code_digest("plan"),
     script:
         "../scripts/plan.py"

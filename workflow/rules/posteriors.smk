@@ -1,6 +1,6 @@
 # Needs tables/. Makes posteriors/.
 
-from crossneedle.tables.schemas import tables_in
+from crossneedle.analysis.schemas import tables_in
 
 POSTERIOR_FILES = [f"{RESULTS}/{table}" for table in tables_in("posteriors")]
 
@@ -8,7 +8,6 @@ POSTERIOR_FILES = [f"{RESULTS}/{table}" for table in tables_in("posteriors")]
 rule fit_posteriors:
     input:
         tables=TABLE_FILES,
-        stan=sorted(WORKFLOW.glob("stan/*.stan")),
     output:
         POSTERIOR_FILES,
     log:
@@ -19,6 +18,6 @@ rule fit_posteriors:
     threads: 4
     params:
         settings=settings_json("seed", "prior"),
-        code=code_digest("fit_posteriors"),
+        stan=contents_of(sorted(WORKFLOW.glob("stan/*.stan"))),
     script:
         "../scripts/fit_posteriors.py"

@@ -1,4 +1,4 @@
-# Needs the settings alone. Makes power.tsv, and calls no model.
+# Needs the settings and the conflicts. Makes power.tsv, and calls no model.
 
 
 # It declares no output, so that it prints its answer whenever it is asked for.
@@ -10,6 +10,7 @@ rule power:
         ENVIRONMENT
     params:
         settings=settings_json(),
+        needles=needle_settings,
         table=f"{RESULTS}/power.tsv",
     script:
         "../scripts/estimate_power.py"

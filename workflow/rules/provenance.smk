@@ -4,7 +4,7 @@
 rule record_provenance:
     input:
         design=DESIGN if SETTINGS.models else [],
-        models=expand(f"{MODEL_FOLDER}/model.json", model=MODEL_IDS),
+        models=DESCRIPTIONS,
         # It names the counts and the CmdStan behind them.
         posteriors=POSTERIOR_FILES,
     output:
@@ -16,7 +16,5 @@ rule record_provenance:
         ENVIRONMENT
     params:
         settings=settings_json(),
-        left_out=lambda wildcards: canonical_json(broken_models.left_out()),
-        code=code_digest("record_provenance"),
     script:
         "../scripts/record_provenance.py"

@@ -1,11 +1,10 @@
 # Needs tables/, posteriors/ and the provenance. Makes figures/, report.html and summary.txt.
 
-from crossneedle.core.paths import PACKAGE
+from crossneedle.io.paths import PACKAGE
+from crossneedle.report.captions import CAPTIONS
 
-CAPTIONS = WORKFLOW / "report"
 FIGURES = f"{RESULTS}/figures"
-REPORT_FILES = [FIGURES, f"{RESULTS}/report.html", f"{RESULTS}/summary.txt"]
-FIGURE_CAPTIONS = sorted(CAPTIONS.glob("figures/*.rst"))
+REPORT_FILES = [FIGURES, f"{RESULTS}/report.html", SUMMARY]
 
 
 report: "../report/workflow.rst"
@@ -15,6 +14,7 @@ rule draw_figures:
     input:
         tables=TABLE_FILES,
         posteriors=POSTERIOR_FILES,
+        causes=CAUSE_FILES,
     output:
         figures=directory(FIGURES),
     log:
@@ -23,7 +23,8 @@ rule draw_figures:
     conda:
         ENVIRONMENT
     params:
-        code=code_digest("draw_figures"),
+        conflicts=SETTINGS.conflicts.source,
+        causes=CAUSE_FILES,
     script:
         "../scripts/draw_figures.py"
 
@@ -33,7 +34,7 @@ rule write_report:
     input:
         tables=[
             report(path, "../report/tables.rst", "Tables", labels={"table": Path(path).stem})
-            for path in TABLE_FILES
+            for path in [*TABLE_FILES, *CAUSE_FILES]
         ],
         posteriors=[
             report(path, "../report/posteriors.rst", "Posteriors", labels={"table": Path(path).stem})
@@ -42,28 +43,27 @@ rule write_report:
         figures=[
             report(
                 FIGURES,
-                f"../report/figures/{caption.name}",
+                f"../{caption.relative_to(WORKFLOW)}",
                 "Figures",
-                subcategory=caption.stem.replace("_", " ").capitalize(),
-                patterns=[f"{caption.stem}-{{condition}}.png"],
+                subcategory=kind.replace("_", " ").capitalize(),
+                patterns=[f"{kind}-{{condition}}.png"],
                 labels={"condition": "{condition}"},
             )
-            for caption in FIGURE_CAPTIONS
+            for kind, caption in sorted(CAPTIONS.items())
         ],
         provenance=report(PROVENANCE, "../report/provenance.rst", "Report"),
         answers=ANSWERS,
         design=DESIGN if SETTINGS.models else [],
-        wording=[*FIGURE_CAPTIONS, *sorted(PACKAGE.glob("report/templates/*.*"))],
     output:
         page=report(f"{RESULTS}/report.html", "../report/report.rst", "Report"),
-        summary=report(f"{RESULTS}/summary.txt", "../report/summary.rst", "Report"),
+        summary=report(SUMMARY, "../report/summary.rst", "Report"),
     log:
         f"{LOGS}/write_report.log",
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        code=code_digest("write_report"),
+        wording=contents_of([*CAPTIONS.values(), *sorted(PACKAGE.glob("report/templates/*.*"))]),
     script:
         "../scripts/write_report.py"
 
@@ -73,6 +73,7 @@ rule report:
         UPSTREAM,
         TABLE_FILES,
         POSTERIOR_FILES,
+        CAUSE_FILES,
         PROVENANCE,
         REPORT_FILES,
     localrule: True

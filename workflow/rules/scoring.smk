@@ -5,7 +5,8 @@ rule score_answers:
     input:
         design=DESIGN,
         queries=QUERIES,
-        responses=expand(rules.collect_answers.output.responses, model=MODEL_IDS),
+        responses=RESPONSES,
+        models=DESCRIPTIONS,
     output:
         answers=ANSWERS,
     log:
@@ -15,6 +16,5 @@ rule score_answers:
         ENVIRONMENT
     params:
         settings=settings_json("spellings"),
-        code=code_digest("score_answers"),
     script:
         "../scripts/score_answers.py"

@@ -1,6 +1,6 @@
 # Needs answers.parquet where models are run, and the files in `counts`. Makes tables/.
 
-from crossneedle.tables.counts import planned_tables
+from crossneedle.analysis.counts import planned_tables
 
 try:
     TABLE_FILES = [f"{RESULTS}/{table}" for table in planned_tables(SETTINGS.counts, SETTINGS.models)]
@@ -20,8 +20,7 @@ rule count_pairs:
     conda:
         ENVIRONMENT
     params:
-        settings=settings_json("counts", "seed"),
+        settings=settings_json("counts", "seed", "baseline_model"),
         contents=" ".join(contents_of(SETTINGS.counts)),
-        code=code_digest("count_pairs"),
     script:
         "../scripts/count_pairs.py"

@@ -1,4 +1,4 @@
-"""Usage: python -I answer_shard.py SHARD DONE LOG
+"""Usage: python -I answer_shard.py SHARD DONE LOG [PLAN...]
 
 Runs under any interpreter that has the engine. That is why it is no Snakemake script, and why it adds the
 crossneedle folder alone: the folder above may be a site-packages whose CPU PyTorch would hide the CUDA one.
@@ -20,20 +20,25 @@ def _add_package() -> None:
     spec.loader.exec_module(sys.modules["crossneedle"])
 
 
-def main(shard: Path, done: Path, log: Path) -> None:
+def main(shard: Path, done: Path, log: Path, *plans: Path) -> None:
+    # Snakemake gives a job that takes no core these limits, which a user's own function must not inherit.
+    for name in [name for name, value in os.environ.items() if name.endswith("_THREADS") and value == "0"]:
+        del os.environ[name]
     _add_package()
-    from crossneedle.core.files import write_json
-    from crossneedle.core.jobs import output_to, reporting
     from crossneedle.inference.job import answer_shard
     from crossneedle.inference.shards import Shard
-    from crossneedle.inputs.notices import also_show_notices_on
+    from crossneedle.io.jobs import output_to, reporting
+    from crossneedle.io.notices import also_show_notices_on
 
     # Engines call tools that lie beside their interpreter.
     os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ.get('PATH', '')}"
+    # PyTorch reads this as it loads. Huge pages spare it a page fault for every 4 kB of a new cache.
+    os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
     with reporting(log):
         terminal = output_to(log)
         also_show_notices_on(terminal)
-        write_json(done, {"asked": answer_shard(Shard.load(shard), terminal)})
+        answer_shard(Shard.load(shard), terminal, plans)
+        done.touch()
 
 
 # vLLM's workers import this file again.

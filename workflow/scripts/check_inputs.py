@@ -1,11 +1,15 @@
 import json
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from crossneedle.cli.checks import check_inputs
-from crossneedle.core.jobs import reporting
+from crossneedle.config.schema import Study
+from crossneedle.io.jobs import reporting
+from crossneedle.runner.checks import check_inputs
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with reporting(snakemake.log[0]):
-    check_inputs(json.loads(snakemake.params.settings), json.loads(snakemake.params.needles)["files"])
+    needles = json.loads(snakemake.params.needles)["files"]
+    study = Study.model_validate(json.loads(snakemake.params.settings))
+    check_inputs(study, Path(snakemake.input.corpus), needles)

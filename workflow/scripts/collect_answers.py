@@ -1,16 +1,17 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from crossneedle.core.jobs import reporting
 from crossneedle.inference.collecting import collect_answers
+from crossneedle.inference.left_out import leaving_out_on_failure
+from crossneedle.inference.plans import Plan
+from crossneedle.io.jobs import reporting
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
-with reporting(snakemake.log[0]):
-    collect_answers(
-        Path(snakemake.input.plan),
-        Path(snakemake.input.queries),
-        Path(snakemake.output.responses),
-        Path(snakemake.output.description),
-    )
+outputs = Path(snakemake.output.responses), Path(snakemake.output.description)
+with reporting(snakemake.log[0]), leaving_out_on_failure(snakemake.params.model, *outputs):
+    Plan(snakemake.input.plan).refuse_if_failed()
+    inputs = snakemake.input.plan, snakemake.input.design, snakemake.input.queries
+    plan, design, queries = map(Path, inputs)
+    collect_answers(plan, design, queries, *outputs)

@@ -3,13 +3,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from crossneedle.config.schema import Study
-from crossneedle.core.jobs import reporting
-from crossneedle.translation.collecting import collect_translations
-from crossneedle.translation.planning import forgetting_on_failure
+from crossneedle.inference.plans import Plan
+from crossneedle.inference.translation.collecting import collect_translations
+from crossneedle.io.jobs import reporting
+from crossneedle.scoring.leaks import faults_in
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
-with reporting(snakemake.log[0]), forgetting_on_failure(Path(snakemake.input.plan)):
+with reporting(snakemake.log[0]):
+    Plan(snakemake.input.round[0]).refuse_if_failed()
     study = Study.model_validate(json.loads(snakemake.params.settings))
-    collect_translations(study, Path(snakemake.input.corpus), Path(snakemake.output.corpus))
+    collect_translations(study, Path(snakemake.input.corpus), Path(snakemake.output.corpus), faults_in)

@@ -2,8 +2,8 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from crossneedle.core.jobs import reporting
-from crossneedle.tables.assemble import write_tables
+from crossneedle.analysis.assemble import write_tables
+from crossneedle.io.jobs import reporting
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
@@ -15,4 +15,5 @@ with reporting(snakemake.log[0]):
         answers=Path(snakemake.input.answers) if snakemake.input.answers else None,
         count_files=settings["counts"],
         seed=settings["seed"],
+        baseline_model=settings["baseline_model"],
     )

@@ -2,8 +2,8 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from crossneedle.core.jobs import reporting
-from crossneedle.export.folder import RunFiles, export_study
+from crossneedle.io.jobs import reporting
+from crossneedle.report.export.folder import RunFiles, export_study
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

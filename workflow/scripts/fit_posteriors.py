@@ -2,9 +2,9 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from crossneedle.core.jobs import reporting
-from crossneedle.posteriors.study import write_posteriors
-from crossneedle.posteriors.summaries import Options
+from crossneedle.analysis.posteriors.study import write_posteriors
+from crossneedle.analysis.posteriors.summaries import Options
+from crossneedle.io.jobs import reporting
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -2,8 +2,9 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from crossneedle.core.jobs import reporting
 from crossneedle.inference.planning import plan_shards
+from crossneedle.inference.plans import Plan
+from crossneedle.io.jobs import reporting
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
@@ -13,5 +14,6 @@ with reporting(snakemake.log[0]):
         json.loads(snakemake.params.settings),
         Path(snakemake.input.design),
         Path(snakemake.input.queries),
-        Path(snakemake.output.plan),
+        Plan(snakemake.output.plan),
+        Plan(snakemake.input.steps[0]) if snakemake.input.steps else None,
     )

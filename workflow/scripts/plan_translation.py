@@ -3,8 +3,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from crossneedle.config.schema import Study
-from crossneedle.core.jobs import reporting
-from crossneedle.translation.planning import plan_translation
+from crossneedle.inference.plans import Plan
+from crossneedle.inference.translation.planning import plan_translation
+from crossneedle.io.jobs import reporting
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
@@ -13,6 +14,6 @@ with reporting(snakemake.log[0]):
     plan_translation(
         Study.model_validate(json.loads(snakemake.params.settings)),
         Path(snakemake.input.corpus) if snakemake.input.corpus else None,
-        Path(snakemake.output.plan),
-        retrying=snakemake.wildcards["round"] == "retries",
+        Plan(snakemake.output.plan),
+        Plan(snakemake.input.before[0]) if snakemake.input.before else None,
     )

@@ -2,16 +2,20 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from crossneedle.core.jobs import reporting
+from crossneedle.config.schema import Study
 from crossneedle.inference.engines import prepare_engines
+from crossneedle.inference.plans import Plan
+from crossneedle.io.files import write_json
+from crossneedle.io.jobs import reporting
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with reporting(snakemake.log[0]):
-    prepare_engines(
-        [Path(plan) for plan in snakemake.input.plans],
-        json.loads(snakemake.params.settings)["vllm_python"],
+    pythons = prepare_engines(
+        Study.model_validate(json.loads(snakemake.params.settings)),
+        [Plan(plan) for plan in snakemake.input.plans],
         snakemake.params.runs_here,
-        Path(snakemake.output.engines),
+        readers_follow=snakemake.wildcards["stage"].startswith(("corpus", "steps")),
     )
+    write_json(Path(snakemake.output.engines), pythons)

@@ -2,14 +2,13 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from crossneedle.config.corpus import CorpusSettings
-from crossneedle.core.jobs import reporting
-from crossneedle.corpus.sources import read_corpus
+from crossneedle.config.schema import Study
+from crossneedle.io.jobs import reporting
+from crossneedle.runner.material import read_material
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with reporting(snakemake.log[0]):
-    settings = json.loads(snakemake.params.settings)
-    corpus = read_corpus(CorpusSettings.model_validate(settings["corpus"]), settings["languages"])
-    corpus.save(Path(snakemake.output.corpus))
+    study = Study.model_validate(json.loads(snakemake.params.settings))
+    read_material(study).save(Path(snakemake.output.corpus))

@@ -2,13 +2,16 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from crossneedle.core.jobs import reporting
-from crossneedle.scoring.answers import study_scorer, write_answers
+from crossneedle.design.study import Design
+from crossneedle.inference.left_out import finished_responses
+from crossneedle.io.jobs import reporting
+from crossneedle.scoring.answers import Scorers, write_answers
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with reporting(snakemake.log[0]):
-    scorer = study_scorer(json.loads(snakemake.params.settings)["spellings"], Path(snakemake.input.design))
-    responses = [Path(path) for path in snakemake.input.responses]
-    write_answers(scorer, Path(snakemake.input.queries), responses, Path(snakemake.output.answers))
+    experiment = Design.load(Path(snakemake.input.design)).experiment
+    scorers = Scorers(experiment, json.loads(snakemake.params.settings)["spellings"])
+    responses = finished_responses(snakemake.input.responses, snakemake.input.models)
+    write_answers(scorers, Path(snakemake.input.queries), responses, Path(snakemake.output.answers))

@@ -1,7 +1,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from crossneedle.core.jobs import reporting
+from crossneedle.io.jobs import reporting
 from crossneedle.report.evidence import Evidence
 from crossneedle.report.page import write_report
 

@@ -44,6 +44,14 @@ parameters {
   array[K > 0] real<lower=0> cluster_spread;
   array[K > 1] sum_to_zero_matrix[max(K, 1), L] cluster_z;
 }
+transformed parameters {
+  // Averaging over clusters flattens log-odds by about this factor (Zeger, Liang and Albert, 1988). With
+  // it, a strength is in log-odds of a win over all clusters, as a pair's bias is.
+  array[K > 0] real flattening;
+  if (K > 0) {
+    flattening[1] = sqrt(1 + 0.346 * 2 * square(cluster_spread[1]));
+  }
+}
 model {
   vector[M * L] by_model = to_vector(rep_matrix(strength', M));
   vector[E] by_pair = zeros_vector(E);
@@ -66,9 +74,7 @@ model {
   if (K > 1) {
     to_vector(cluster_z[1]) ~ std_normal();
     by_cluster = cluster_spread[1] * to_vector(cluster_z[1]);
-    // Averaging over clusters flattens log-odds by about this factor (Zeger, Liang and Albert, 1988). With
-    // it, a strength is in log-odds of a win over all clusters, as a pair's bias is.
-    widening = sqrt(1 + 0.346 * 2 * square(cluster_spread[1]));
+    widening = flattening[1];
   }
   vector[R] comparison = csr_matrix_times_vector(
     R, M * L + E + G, comparison_w, comparison_v, comparison_u, append_row(append_row(by_model, by_pair), pull)

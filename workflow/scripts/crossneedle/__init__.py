@@ -1,7 +1,36 @@
-"""The code behind the Crossneedle workflow.
+"""Measure which language an LLM believes when its sources disagree.
 
-Everything in this package is private. The public interface is the commands, the config keys and the
-result files that the manual describes.
+    results = crossneedle.run("my.yaml", target="tables")
+    results.table("claims")
+
+The names in `__all__` are public, and docs/python.md describes them. The subpackages are private.
 """
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 __version__ = "0.1.0"
+__all__ = ["Results", "UserError", "load_results", "run", "score"]
+
+if TYPE_CHECKING:
+    from crossneedle.domain.errors import UserError
+    from crossneedle.runner.library import run
+    from crossneedle.runner.results import Results, load_results
+    from crossneedle.scoring.answers import score
+else:
+    # On first use, because every job imports this package, some of them where there is no polars.
+    _MODULES = {
+        "Results": "runner.results",
+        "UserError": "domain.errors",
+        "load_results": "runner.results",
+        "run": "runner.library",
+        "score": "scoring.answers",
+    }
+
+    def __getattr__(name: str) -> object:
+        if name not in _MODULES:
+            raise AttributeError(f"module 'crossneedle' has no attribute '{name}'")
+        return getattr(import_module(f"crossneedle.{_MODULES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

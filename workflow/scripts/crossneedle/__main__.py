@@ -1,5 +1,5 @@
 """`python -m crossneedle`."""
 
-from crossneedle.cli.main import main
+from crossneedle.runner.main import main
 
 main()

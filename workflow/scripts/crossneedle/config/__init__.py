@@ -1,1 +1,1 @@
-"""The settings of a study."""
+"""Settings and the model catalogue."""

@@ -1,17 +1,21 @@
 """The catalogue entry of a model behind the OpenAI API or a compatible server."""
 
 import re
-from typing import Any, Literal, get_args
+from dataclasses import dataclass
+from datetime import date
+from typing import Any, ClassVar, Literal, Self, get_args
 from urllib.parse import urlsplit
 
-from pydantic import Field, JsonValue, field_validator
+from pydantic import Field, JsonValue, field_validator, model_validator
 
 from crossneedle.config.base import Count, DecodingEntry, Settings
 
 Mode = Literal["live", "flex", "batch"]
+Cache = Literal["automatic", "marked", "none"]
 MODES: tuple[Mode, ...] = get_args(Mode)
 
 _VARIABLE = re.compile(r"[A-Z_][A-Z0-9_]*|[a-z_]+")
+_HEADER = re.compile(r"[A-Za-z][A-Za-z0-9_-]*")
 # The cap on spending and the reading of a reply rest on these, so `extra_body` may not change them.
 _OWN_KEY_FOR = {
     "model": "`name`",
@@ -26,6 +30,8 @@ _OWN_KEY_FOR = {
     "api_key": "`api_key_env`",
 }
 _FIXED = ("messages", "prompt", "n", "best_of", "stream", "echo", "tools", "truncate_prompt_tokens")
+_TOKENS_FOR_REASONING = 4096
+_NO_REASONING = (None, "none", "minimal")
 
 
 class Price(Settings):
@@ -38,9 +44,16 @@ class Price(Settings):
 
 
 class ApiEntry(DecodingEntry):
+    runs_as_one_job: ClassVar[bool] = True
+
     backend: Literal["openai"]
     base_url: str | None = None
     api_key_env: str | None = None
+    # With it, `base_url` is an Azure resource and `name` a deployment there.
+    api_version: str | None = Field(None, pattern=r"^[\w.-]+$")
+    # For each header, the environment variable that holds its value.
+    headers_env: dict[str, str] = Field(default_factory=dict)
+    cache: Cache | None = None
     mode: Mode = "live"
     concurrency: Count = 8
     price: Price | None = None
@@ -56,6 +69,40 @@ class ApiEntry(DecodingEntry):
         """Whether OpenAI itself answers, and so bills at its own prices."""
         host = "api.openai.com" if self.base_url is None else urlsplit(self.base_url).hostname
         return f".{host}".endswith(".api.openai.com")
+
+    @property
+    def bills(self) -> bool:
+        """Whether it is known to cost money, so that it must not start without a price."""
+        return self.hosted or self.api_version is not None
+
+    @property
+    def cache_kind(self) -> Cache:
+        """Claude caches only what is marked, and only through OpenRouter, which calls it anthropic/claude."""
+        if self.cache:
+            return self.cache
+        host, name = f".{urlsplit(self.base_url or '').hostname}", self.name.lower()
+        if host.endswith(".anthropic.com"):
+            return "none"
+        if "claude" not in name:
+            return "automatic"
+        return "marked" if host.endswith(".openrouter.ai") or "anthropic/" in name else "none"
+
+    @property
+    def effort(self) -> str | None:
+        """The reasoning effort that is tried first."""
+        return self.reasoning_effort or family_of(self).lowest_effort
+
+    def room_to_reason(self, effort: str | None) -> int:
+        """What `effort` adds to a budget that the entry leaves to us. Reasoning is paid from it first."""
+        if effort in _NO_REASONING or self.template != "chat":
+            return 0
+        return min(
+            _TOKENS_FOR_REASONING, self.max_model_len // 4 if self.max_model_len else _TOKENS_FOR_REASONING
+        )
+
+    def budget_for(self, prompt: str, short: bool = False) -> int:
+        declared = isinstance(self.answer_budget, int) or prompt in (self.answer_budget or {})
+        return super().budget_for(prompt, short) + (0 if declared else self.room_to_reason(self.effort))
 
     # No message here repeats what it was given, which may be a secret.
     @field_validator("base_url")
@@ -84,6 +131,32 @@ class ApiEntry(DecodingEntry):
             raise ValueError("give the name of an environment variable, such as MY_API_KEY, and not the key.")
         return name
 
+    @field_validator("api_version", mode="before")
+    @classmethod
+    def _as_text(cls, version: object) -> object:
+        return version.isoformat() if isinstance(version, date) else version
+
+    @field_validator("headers_env")
+    @classmethod
+    def _variables_by_header(cls, headers: dict[str, str]) -> dict[str, str]:
+        if not all(_HEADER.fullmatch(name) and _VARIABLE.fullmatch(held) for name, held in headers.items()):
+            raise ValueError(
+                "give each header the name of an environment variable, and not its value, as in "
+                "{X-Team-Token: TEAM_TOKEN}."
+            )
+        return headers
+
+    @model_validator(mode="after")
+    def _azure_has_its_resource(self) -> Self:
+        if self.api_version and (self.base_url is None or "/openai/" in urlsplit(self.base_url).path):
+            raise ValueError(
+                "with `api_version`, `base_url` is the Azure resource alone, as in "
+                "https://RESOURCE.openai.azure.com, and `name` is the deployment."
+            )
+        if self.api_version and self.mode != "live":
+            raise ValueError("with `api_version`, only `mode: live` is supported. Remove `mode`.")
+        return self
+
     @field_validator("extra_body")
     @classmethod
     def _leave_our_fields(cls, body: dict[str, JsonValue]) -> dict[str, JsonValue]:
@@ -106,3 +179,26 @@ class ApiEntry(DecodingEntry):
             "chat_template_kwargs": self.chat_template_kwargs or None,
             "extra_body": self.extra_body or None,
         }
+
+
+@dataclass(frozen=True)
+class Family:
+    """What OpenAI documents for a kind of model."""
+
+    lowest_effort: str | None = None
+    # How its prompt cache is addressed. None for a model that is not OpenAI's.
+    cache: Literal["key", "breakpoint"] | None = None
+
+
+def family_of(entry: ApiEntry) -> Family:
+    # A deployment's name says nothing of its model.
+    if entry.api_version:
+        return Family()
+    name = entry.name.lower().removeprefix("ft:").rpartition("/")[2]
+    if re.match(r"o\d($|-)", name):
+        return Family("low", "key")
+    found = re.match(r"gpt-(\d+)(?:\.(\d+))?", name)
+    version = (int(found[1]), int(found[2] or 0)) if found else (0, 0)
+    if version < (5, 0) or "-chat" in name:
+        return Family(None, "key" if entry.hosted else None)
+    return Family("minimal" if version == (5, 0) else "none", "key" if version < (5, 6) else "breakpoint")

@@ -2,23 +2,23 @@
 
 from collections.abc import Hashable, Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, ClassVar, Literal, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
-from crossneedle.core.errors import UserError
-from crossneedle.core.paths import expanded, own_or_shipped
-from crossneedle.inputs.numbers import whole_number
+from crossneedle.domain.errors import UserError
+from crossneedle.io.numbers import whole_number
+from crossneedle.io.paths import expanded, own_or_shipped
 
 _Item = TypeVar("_Item", bound=Hashable)
 
-_NAME_ONLY_BUDGET = 128
+_SHORT_BUDGET = 128
 _EXPLAINING_BUDGET = 1024
 
 
 def _language(tag: object) -> str:
     # Imported here because a vLLM environment, which reads entries too, has no language library.
-    from crossneedle.inputs.languages import canonical
+    from crossneedle.io.languages import canonical
 
     try:
         return canonical(tag)
@@ -52,6 +52,9 @@ class Settings(BaseModel):
 class Entry(Settings):
     """A model of the catalogue."""
 
+    # One job on the user's own machine makes all of its calls, so that its concurrency and budget hold.
+    runs_as_one_job: ClassVar[bool] = False
+
     backend: str
     name: str = Field(min_length=1)
     origin: str | None = Field(None, min_length=1)
@@ -60,17 +63,19 @@ class Entry(Settings):
     max_model_len: Count | None = None
     # False leaves the model out of a study's margins.
     margin: bool = True
+    # Likewise for `attention`.
+    attention: bool = True
 
     @property
     def gpus_needed(self) -> int:
         """The cards that one shard takes."""
         return 0
 
-    def budget_for(self, prompt: str) -> int:
+    def budget_for(self, prompt: str, short: bool = False) -> int:
         """The tokens that an answer to `prompt` may take."""
         if isinstance(self.answer_budget, int):
             return self.answer_budget
-        default = _NAME_ONLY_BUDGET if prompt == "name_only" else _EXPLAINING_BUDGET
+        default = _SHORT_BUDGET if short else _EXPLAINING_BUDGET
         return (self.answer_budget or {}).get(prompt, default)
 
     def keyed_settings(self, model_id: str) -> dict[str, Any]:

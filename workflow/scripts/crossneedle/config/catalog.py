@@ -5,8 +5,8 @@ from functools import cache
 from typing import Any
 
 from crossneedle.config.entries import DEFAULT_BACKEND, ENTRY_TYPES
-from crossneedle.core.paths import ROOT
-from crossneedle.inputs.yaml_files import read_mapping
+from crossneedle.io.paths import ROOT
+from crossneedle.io.yaml_files import read_mapping
 
 
 @cache

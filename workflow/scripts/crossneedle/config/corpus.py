@@ -1,5 +1,6 @@
 """The `corpus` key of a config."""
 
+import operator
 from pathlib import Path
 from typing import Literal, Self
 
@@ -13,6 +14,16 @@ class CorpusSettings(BaseModel):
         "ntrex", description="Where the articles come from."
     )
     path: Path | None = Field(None, description="The corpus folder. NTREX without one is downloaded.")
+    # Left out of saved settings unless given, so that those of earlier studies still match.
+    licence: str | None = Field(
+        None,
+        min_length=1,
+        exclude_if=operator.not_,
+        description="Of line-aligned files. Without it, private.",
+    )
+    credit: str | None = Field(
+        None, min_length=1, exclude_if=operator.not_, description="The authors of line-aligned files."
+    )
 
     @field_validator("path", mode="before")
     @classmethod
@@ -31,5 +42,9 @@ class CorpusSettings(BaseModel):
         if self.source == "starter" and self.path is not None:
             raise ValueError(
                 "the starter corpus takes no `path`; for your own articles write `source: folder`"
+            )
+        if self.source != "folder" and (self.licence or self.credit):
+            raise ValueError(
+                "`licence` and `credit` are for your own files; write `source: folder`, or remove them"
             )
         return self

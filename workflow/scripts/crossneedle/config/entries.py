@@ -9,12 +9,15 @@ from crossneedle.config.api import ApiEntry
 from crossneedle.config.base import Entry
 from crossneedle.config.local import TransformersEntry, VllmEntry
 from crossneedle.config.simulated import SimulatedEntry
-from crossneedle.core.errors import suggestion
+from crossneedle.config.systems import FileEntry, PythonEntry
+from crossneedle.domain.errors import suggestion
 
 ENTRY_TYPES: dict[str, type[Entry]] = {
     "transformers": TransformersEntry,
     "vllm": VllmEntry,
     "openai": ApiEntry,
+    "python": PythonEntry,
+    "file": FileEntry,
     "simulated": SimulatedEntry,
 }
 DEFAULT_BACKEND = "transformers"

@@ -1,6 +1,7 @@
 """From users' files to a checked study, or to a few plain lines on what is wrong."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,16 +10,31 @@ from pydantic_core import ErrorDetails
 
 from crossneedle.config.base import Settings
 from crossneedle.config.catalog import merged
+from crossneedle.config.conflicts import ConflictSettings
 from crossneedle.config.corpus import CorpusSettings
 from crossneedle.config.entries import ENTRY_TYPES
 from crossneedle.config.schema import Study
-from crossneedle.core.errors import UserError, suggestion
-from crossneedle.core.paths import ROOT, own_or_shipped
-from crossneedle.inputs.yaml_files import read_mapping
+from crossneedle.domain.errors import UserError, suggestion
+from crossneedle.io.paths import ROOT, own_or_shipped
+from crossneedle.io.yaml_files import parse_mapping, read_mapping
 
 OWN_STUDY = Path("crossneedle.yaml")
 _DEMONSTRATION = ROOT / "config" / "config.yaml"
 _MOST_PROBLEMS_SHOWN = 6
+
+
+def read_overrides(entries: Iterable[str] | None) -> dict[str, Any]:
+    """The settings of `--config KEY=VALUE`, with each value read as in a config file."""
+    given: dict[str, Any] = {}
+    for entry in entries or ():
+        key, equals, value = entry.partition("=")
+        if not equals or not re.fullmatch(r"[\w-]+", key):
+            raise UserError(f"--config takes KEY=VALUE, as in `--config seed=2`, and not '{entry}'.")
+        if key == "sizes" and value.startswith("[") and not re.search(r",0|\b[0-9],", value):
+            # A space would end the argument, so here `[100,250]` has one reading.
+            value = value.replace(",", ", ")
+        given = merged(given, parse_mapping(f"{key}: {value}", f"--config {key}"))
+    return given
 
 
 def read_settings(files: Sequence[Path], overrides: Mapping[str, Any] | None = None) -> dict[str, Any]:
@@ -88,6 +104,8 @@ def _unknown_key(keys: Sequence[str]) -> str:
         siblings = [Study]
     elif keys[0] == "corpus":
         siblings = [CorpusSettings]
+    elif keys[0] == "conflicts":
+        siblings = [ConflictSettings]
     elif len(keys) == 3:
         owners = [backend for backend, entry in ENTRY_TYPES.items() if key in entry.model_fields]
         if owners:

@@ -78,6 +78,8 @@ class VllmEntry(LocalEntry):
     backend: Literal["vllm"]
     gpus: Count = 1
     engine_args: dict[str, JsonValue] = Field(default_factory=dict)
+    # vLLM's slower kernels, with which an answer does not depend on what else is in the batch.
+    batch_invariant: bool = False
 
     @property
     def gpus_needed(self) -> int:
@@ -92,9 +94,12 @@ class VllmEntry(LocalEntry):
 
     def keyed_settings(self, model_id: str) -> dict[str, Any]:
         keyed = {name: value for name, value in self.engine_args.items() if name not in _UNKEYED_ENGINE_ARGS}
-        return super().keyed_settings(model_id) | {"engine_args": keyed or None}
+        return super().keyed_settings(model_id) | {
+            "engine_args": keyed or None,
+            "batch_invariant": self.batch_invariant or None,
+        }
 
 
 def needs_gpu_environment(entry: Entry) -> bool:
-    """The main environment's PyTorch has no CUDA, so these run in vLLM's."""
+    """The main environment's PyTorch has no CUDA, so these run in one of their own."""
     return isinstance(entry, LocalEntry) and entry.gpus_needed > 0

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from pydantic import PlainSerializer, PlainValidator, TypeAdapter
 
 from crossneedle.config.base import Count, Language, Settings
-from crossneedle.core.pairing import Pair, connected_groups, sparse_pairs
+from crossneedle.domain.pairing import Pair, connected_groups, sparse_pairs
 
 _LANGUAGE: TypeAdapter[str] = TypeAdapter(Language)
 _FORMS = "Give `all`, or `{per_language: 4}`, or a list such as `[[deu, eng], [eng, rus]]`."

@@ -1,33 +1,67 @@
-"""The key `prompt_catalog`: a user's own prompts, each with a text for every prompt language."""
+"""The key `prompt_catalog`: a user's own prompts, each an instruction per language or a whole prompt."""
 
 import re
 import unicodedata
-from collections.abc import Mapping
-from typing import Annotated
+from collections.abc import Callable, Iterator, Mapping
+from typing import Annotated, Any
 
 from pydantic import BeforeValidator, TypeAdapter
 
 from crossneedle.config.base import Language
-from crossneedle.core.errors import UserError
-from crossneedle.corpus.checks import refuse_reserved_names
+from crossneedle.domain.errors import suggestion
+from crossneedle.domain.tasks import FIELD, QUESTION, STRATEGIES
 
-PROMPTS = ("name_only", "open", "warned")
+# A user's own prompt of any other name comes before ours, which may be younger than the config.
+_RESERVED = ("name_only", "open", "warned")
+# Each strategy but the plain one is also a prompt: the study's usual one, asked in that way.
+STEPPED_PROMPTS = STRATEGIES[1:]
+PROMPTS = (*_RESERVED, "brief", "summary", *STEPPED_PROMPTS)
+SHORT_PROMPTS = ("name_only", "brief")
 # An `answer_budget` goes by prompt, and by this.
 TRANSLATION = "translation"
-QUESTION = "{question}"
+# The texts of a whole prompt, with the placeholders that each needs and those that it may hold besides.
+_PARTS = {
+    "system": ((), ()),
+    "document": (("text",), ("number", "language", "label")),
+    "user": (("documents", "question"), ()),
+}
+_KEYS = (*_PARTS, "strategy")
+# A word in braces, unless LaTeX's as in \boxed{name}. JSON has quotes or a colon there.
+_PLACEHOLDER = re.compile(r"\\[A-Za-z]+\{|(\{\s*[^\W\d][\w .-]*\})")
 _LANGUAGE: TypeAdapter[str] = TypeAdapter(Language)
 
+OwnPrompt = dict[str, Any]
 
-def _checked(catalog: object) -> dict[str, dict[str, str]]:
+
+def is_whole(prompt: Mapping[str, Any]) -> bool:
+    """Otherwise it is a text for each language, which follows the documents."""
+    return not prompt.keys().isdisjoint(_KEYS)
+
+
+def texts_of(name: str, prompt: OwnPrompt) -> Iterator[tuple[str, str | dict[str, str]]]:
+    """Each with its place in the catalogue. A mapping goes by language."""
+    if is_whole(prompt):
+        yield from ((f"{name}.{part}", prompt[part]) for part in _PARTS if part in prompt)
+    else:
+        yield name, prompt
+
+
+def parts_in(prompt: OwnPrompt, language: str) -> dict[str, str]:
+    """The texts of a whole prompt, by their keys."""
+    given = {part: prompt[part] for part in _PARTS if part in prompt}
+    return {part: text if isinstance(text, str) else text[language] for part, text in given.items()}
+
+
+def _checked(catalog: object) -> dict[str, OwnPrompt]:
     if not isinstance(catalog, Mapping):
         raise ValueError(
             'give each prompt a name and its texts, as in {careful: {eng: "Read every article."}}.'
         )
-    return {_name(str(name)): _texts(str(name), texts) for name, texts in catalog.items()}
+    return {_name(str(name)): _prompt(str(name), given) for name, given in catalog.items()}
 
 
 def _name(name: str) -> str:
-    if name in (*PROMPTS, TRANSLATION):
+    if name in (*_RESERVED, TRANSLATION):
         raise ValueError(f"the name '{name}' is taken. Choose another.")
     if not re.fullmatch(r"[a-z][a-z0-9_-]{0,39}", name):
         raise ValueError(
@@ -36,30 +70,74 @@ def _name(name: str) -> str:
     return name
 
 
-def _texts(name: str, given: object) -> dict[str, str]:
+def _prompt(name: str, given: object) -> OwnPrompt:
     if not isinstance(given, Mapping):
         raise ValueError(
-            f'{name} needs a text for each prompt language, as in {{eng: "Read every article."}}.'
+            f'{name} needs a text for each prompt language, as in {{eng: "Read every article."}}, '
+            f"or some of the keys {', '.join(_KEYS)}."
         )
+    if not is_whole(given):
+        return by_language(name, given, _instruction)
+    for key in given.keys() - set(_KEYS):
+        raise ValueError(
+            f"{name} has the key '{key}'.{suggestion(str(key), _KEYS)} A whole prompt has the keys "
+            f"{', '.join(_KEYS)}. Texts by language go under one of them."
+        )
+    if (strategy := given.get("strategy", "direct")) not in STRATEGIES:
+        raise ValueError(
+            f"{name}: '{strategy}' is not a strategy.{suggestion(str(strategy), STRATEGIES)} "
+            f"Choose from {', '.join(STRATEGIES)}."
+        )
+    texts = {part: _part(f"{name}.{part}", part, given[part]) for part in _PARTS if part in given}
+    return texts | {"strategy": strategy}
+
+
+def by_language(name: str, given: Mapping[Any, Any], check: Callable[[str, object], str]) -> dict[str, str]:
     texts: dict[str, str] = {}
     for tag, text in given.items():
         language = _LANGUAGE.validate_python(tag)
         if language in texts:
             raise ValueError(f"{name} has two texts in {language}. Remove one.")
-        texts[language] = _text(f"{name} in {language}", text)
+        texts[language] = check(f"{name} in {language}", text)
     return texts
 
 
-def _text(place: str, text: object) -> str:
+def _part(name: str, part: str, given: object) -> str | dict[str, str]:
+    """It stays exactly as it is written, since it is to be the prompt of the user's own system."""
+    needed, optional = _PARTS[part]
+    allowed = [f"{{{field}}}" for field in (*needed, *optional)]
+
+    def check(place: str, text: object) -> str:
+        if not isinstance(text, str) or not text.strip():
+            raise ValueError(f"{place} must be a text. Put it in quotes.")
+        bare = FIELD.sub(lambda found: "" if found[1] else found[0], text)
+        for unknown in (found for found in _PLACEHOLDER.findall(bare) if found not in ("", *allowed)):
+            raise ValueError(
+                f"{place} holds {unknown}, which nothing fills. It may hold "
+                f"{', '.join(allowed) or 'no placeholder'}. To send a word in braces, write {{{{word}}}}."
+            )
+        for field in allowed[: len(needed)]:
+            if field not in bare or (bare.count(field) > 1 and field != QUESTION):
+                raise ValueError(f"{place} must hold {field} once, and not {bare.count(field)} times.")
+        return text
+
+    # YAML reads an unquoted {text} as a mapping.
+    if isinstance(given, Mapping) and any(given.values()):
+        return by_language(name, given, check)
+    return check(name, given)
+
+
+def _instruction(place: str, text: object) -> str:
     if not isinstance(text, str) or not text.strip():
         raise ValueError(f"{place} must be a sentence. Put it in quotes.")
-    if text.count(QUESTION) > 1 or re.search(r"\{(?!question\})\s*(?i:question|person|entity)\s*\}", text):
+    if unknown := [found for found in _PLACEHOLDER.findall(text) if found not in ("", QUESTION)]:
+        raise ValueError(
+            f"{place} holds {unknown[0]}, which would be sent as it stands. Remove it, or its braces: "
+            f"a prompt may hold {QUESTION} once, and no other placeholder. A whole message goes under `user`."
+        )
+    if text.count(QUESTION) > 1:
         raise ValueError(f"{place} may hold {QUESTION} once, and no other placeholder.")
-    try:
-        refuse_reserved_names(text, place)
-    except UserError as error:
-        raise ValueError(str(error)) from None
     return "\n".join(line.strip() for line in unicodedata.normalize("NFC", text).strip().splitlines())
 
 
-PromptCatalog = Annotated[dict[str, dict[str, str]], BeforeValidator(_checked)]
+PromptCatalog = Annotated[dict[str, OwnPrompt], BeforeValidator(_checked)]

@@ -1,49 +1,37 @@
 """The schema of a study. config/README.md describes each key."""
 
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+import re
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Literal, Self
 
-from pydantic import Field, TypeAdapter, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
-from crossneedle.config.base import Choices, Count, InputPath, Language, Settings, UserPath
+from crossneedle.config.base import Choices, Count, InputPath, UserPath
 from crossneedle.config.catalog import completed_entry, shipped_entries
 from crossneedle.config.corpus import CorpusSettings
+from crossneedle.config.design import DesignSettings
 from crossneedle.config.entries import AnyEntry
-from crossneedle.config.pairs import PairsSetting, check_pairs, parse_pairs
+from crossneedle.config.gate import GateSettings
+from crossneedle.config.local import TransformersEntry
 from crossneedle.config.power import PowerSettings
-from crossneedle.config.prompts import PROMPTS, TRANSLATION, PromptCatalog
-from crossneedle.core.errors import suggestion
-from crossneedle.core.vocabulary import HAYSTACK_KINDS, POOLED, SURNAMES, HaystackKind, NameScript
-from crossneedle.inputs.numbers import whole_number
+from crossneedle.config.prompts import PROMPTS, TRANSLATION
+from crossneedle.config.systems import FileEntry, SystemEntry
+from crossneedle.domain.errors import suggestion
+from crossneedle.domain.vocabulary import POOLED, MarginPlace
 
-_LANGUAGES = ("cmn", "deu", "eng", "rus", "tur")
-_LAYOUTS = 36
-_MOST_REPLICATES = 1000
 _LONGEST_STUDY_NAME = 200
-_SOME_LANGUAGES: TypeAdapter[tuple[str, ...]] = TypeAdapter(Annotated[Choices[Language], Field(min_length=1)])
 
 
-class Study(Settings):
+class Study(DesignSettings):
     study: str
     store: UserPath = Path("store")
-    seed: int = 1
     corpus: CorpusSettings = CorpusSettings()
     needles: UserPath | None = None
-    languages: Choices[Language] = _LANGUAGES
-    pairs: PairsSetting = "all"
-    prompt_languages: Literal["pair"] | tuple[str, ...] = _LANGUAGES
-    sizes: Choices[Count] = Field((1000,), min_length=1)
-    prompts: Choices[str] = Field(("name_only",), min_length=1)
-    prompt_catalog: PromptCatalog = Field(default_factory=dict)
-    name_scripts: Choices[NameScript] = Field(("latin",), min_length=1)
-    layouts: Literal["all"] | int = "all"
-    replicates: Count = Field(1, le=_MOST_REPLICATES)
-    haystacks: Choices[HaystackKind] = Field(tuple(sorted(HAYSTACK_KINDS)), min_length=1)
     models: Choices[str] = ()
     model_catalog: dict[str, AnyEntry] = Field(default_factory=dict)
-    margin: bool = False
+    margin: MarginPlace = False
+    attention: bool = False
     translator: str | None = None
     translations: UserPath = Path("translations")
     vllm_python: UserPath | None = None
@@ -53,29 +41,28 @@ class Study(Settings):
     prior: Literal["weak", "paper"] = "weak"
     counts: Choices[InputPath] = ()
     power: PowerSettings = PowerSettings()
+    baseline_model: str | None = None
+    gate: GateSettings | None = None
 
     @property
-    def question_languages(self) -> tuple[str, ...]:
-        """Every language that some question is asked in."""
-        return self.languages if self.prompt_languages == "pair" else self.prompt_languages
+    def design(self) -> DesignSettings:
+        return DesignSettings.model_validate(self.model_dump(include=set(DesignSettings.model_fields)))
 
-    def records_margin(self, model_id: str) -> bool:
-        return self.margin and self.model_catalog[model_id].margin
+    def records_margin(self, model_id: str) -> MarginPlace:
+        return self.model_catalog[model_id].margin and self.margin
+
+    def records_attention(self, model_id: str) -> bool:
+        return self.model_catalog[model_id].attention and self.attention
+
+    def step_translator(self, model_id: str) -> str | None:
+        """The model that translates its documents under `translate_first`, if the study has that."""
+        return (self.translator or model_id) if self.translates_first else None
 
     @model_validator(mode="before")
     @classmethod
-    def _fill_in(cls, given: dict[str, Any]) -> dict[str, Any]:
-        # A key with nothing after it, as when a list's items are commented out, is unset.
-        fields = {
-            key: value for key, value in given.items() if value is not None or key not in cls.model_fields
-        }
-        # A fault in the pairs is reported when they are checked in their turn.
-        with suppress(ValueError):
-            if isinstance(pairs := parse_pairs(fields.get("pairs", "all")), tuple):
-                fields.setdefault("languages", sorted({language for pair in pairs for language in pair}))
-        if "languages" in fields:
-            fields.setdefault("prompt_languages", fields["languages"])
-        catalog = fields.get("model_catalog", {})
+    def _complete_the_catalogue(cls, given: dict[str, Any]) -> dict[str, Any]:
+        fields = dict(given)
+        catalog = {} if fields.get("model_catalog") is None else fields["model_catalog"]
         if isinstance(catalog, Mapping):
             models = fields.get("models", [])
             used = [*(models if isinstance(models, list | tuple) else [models]), fields.get("translator")]
@@ -84,6 +71,17 @@ class Study(Settings):
                 str(name): completed_entry(str(name), entry) for name, entry in {**shipped, **catalog}.items()
             }
         return fields
+
+    @field_validator("margin", mode="wrap")
+    @classmethod
+    def _a_place(cls, given: object, read: Callable[[object], MarginPlace]) -> MarginPlace:
+        try:
+            return read(given)
+        except ValueError:
+            raise ValueError(
+                f"{given!r} will not do. Write `fork` to read it where the answer comes to a value, "
+                "`true` for the start of the answer, or `false`."
+            ) from None
 
     @field_validator("study")
     @classmethod
@@ -94,49 +92,9 @@ class Study(Settings):
                 f"{name!r} cannot name a folder under results/. "
                 "Give a plain name such as my-study, not a path."
             )
+        if variable := re.search(r"<[a-z][a-z0-9_]*>", name):
+            raise ValueError(f"Snakemake would read {variable[0]} as a variable. Leave out the < and >.")
         return name
-
-    @field_validator("languages")
-    @classmethod
-    def _something_to_compare(cls, languages: tuple[str, ...]) -> tuple[str, ...]:
-        if len(languages) < 2:
-            raise ValueError("a study compares at least two languages. List two or more, such as [deu, eng].")
-        return languages
-
-    @field_validator("prompt_languages", mode="before")
-    @classmethod
-    def _pair_or_languages(cls, given: object) -> Literal["pair"] | tuple[str, ...]:
-        if given in ("pair", ["pair"]):
-            return "pair"
-        if any(
-            str(tag).lower() in ("pair", "pairs") for tag in (given if isinstance(given, list) else [given])
-        ):
-            raise ValueError(
-                "write `pair` alone, for each haystack's own languages, or else a list of languages."
-            )
-        return _SOME_LANGUAGES.validate_python(given)
-
-    @field_validator("spellings")
-    @classmethod
-    def _known_surnames(cls, spellings: dict[str, tuple[str, ...]]) -> dict[str, tuple[str, ...]]:
-        _refuse_unknown("surname", tuple(spellings), SURNAMES)
-        return spellings
-
-    @field_validator("layouts", mode="plain")
-    @classmethod
-    def _all_or_even(cls, layouts: object) -> Literal["all"] | int:
-        if layouts == "all":
-            return "all"
-        try:
-            count = whole_number(layouts)
-        except ValueError:
-            count = 0
-        if count not in range(2, _LAYOUTS + 1, 2):
-            raise ValueError(
-                f"{layouts!r} will not do. Give `all`, or an even number from 2 to {_LAYOUTS}, "
-                "since each layout needs its mirror."
-            )
-        return count
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -153,34 +111,72 @@ class Study(Settings):
             if isinstance(entry.answer_budget, dict):
                 known_prompts = (*PROMPTS, *self.prompt_catalog, TRANSLATION)
                 _refuse_unknown(f"prompt in the answer_budget of {name}", entry.answer_budget, known_prompts)
-        check_pairs(self.pairs, self.languages, self.seed)
         return self
 
     @model_validator(mode="after")
-    def _prompts_have_their_texts(self) -> Self:
-        known = (*PROMPTS, *self.prompt_catalog)
-        for prompt in self.prompts:
-            if prompt not in known:
+    def _not_too_many_queries(self) -> Self:
+        # Other conflicts are counted once they are read.
+        if self.models and self.is_the_papers:
+            fault = self.too_many_queries(*self.papers_layouts, len(self.models))
+            if fault:
+                raise ValueError(fault)
+        return self
+
+    @model_validator(mode="after")
+    def _systems_can_take_part(self) -> Self:
+        for name in self.models:
+            if self.translates_first and isinstance(self.model_catalog[name], FileEntry):
                 raise ValueError(
-                    f"prompts: '{prompt}' is not a prompt.{suggestion(prompt, known)} "
-                    f"Choose from {', '.join(known)}, or write it under `prompt_catalog`."
+                    f"prompts: {name} is a file of answers, and the prompts of `translate_first` are not "
+                    "known beforehand. Remove that prompt, and translate inside your system."
                 )
-            texts = self.prompt_catalog.get(prompt, self.question_languages)
-            if lacking := [language for language in self.question_languages if language not in texts]:
+        for name in filter(None, map(self.step_translator, self.models)):
+            if self.model_catalog[name].template == "base":
                 raise ValueError(
-                    f"prompt_catalog.{prompt} has no text in {', '.join(lacking)}. "
-                    f'Add one, as in `{lacking[0]}: "..."`, or leave that language out of `prompt_languages`.'
+                    f"prompts: {name} is a base model, whose translation ends at the first line break, so "
+                    "`translate_first` would lose text. Name a chat model as `translator`."
                 )
+        for name in filter(None, [self.translator, *map(self.step_translator, self.models)]):
+            if isinstance(self.model_catalog[name], SystemEntry):
+                raise ValueError(
+                    f"{name} is a system of your own, and cannot translate. Name a model as `translator`."
+                )
+        return self
+
+    @model_validator(mode="after")
+    def _decisions_have_their_data(self) -> Self:
+        if self.baseline_model not in (None, *self.models):
+            raise ValueError(
+                f"baseline_model: '{self.baseline_model}' is not among `models`. Name one of them."
+            )
+        if self.gate and not (self.models and "bilingual_conflict" in self.haystacks):
+            raise ValueError(
+                "gate: it judges the answers of `models` to conflicts between two languages. List a model, "
+                "and keep bilingual_conflict in `haystacks`."
+            )
+        return self
+
+    @model_validator(mode="after")
+    def _attention_can_be_had(self) -> Self:
+        for name in filter(self.records_attention, self.models):
+            entry = self.model_catalog[name]
+            if not isinstance(entry, TransformersEntry) or entry.temperature:
+                raise ValueError(
+                    f"attention: it takes `backend: transformers` and greedy decoding, which {name} does not "
+                    f"have. Change that, or leave it out: `model_catalog: {{{name}: {{attention: false}}}}`."
+                )
+        if self.attention and "bilingual_conflict" not in self.haystacks:
+            raise ValueError("attention: it is recorded in conflicts. Add bilingual_conflict to `haystacks`.")
         return self
 
     @model_validator(mode="after")
     def _margins_can_be_had(self) -> Self:
         for name in filter(self.records_margin, self.models):
-            if self.model_catalog[name].backend == "openai":
+            if (entry := self.model_catalog[name]).runs_as_one_job:
                 raise ValueError(
-                    f"margin: the back end `openai` of {name} gives no log-probability of a chosen name. "
-                    "Run it with `backend: vllm` or `backend: transformers`, or keep it without a margin: "
-                    f"`model_catalog: {{{name}: {{margin: false}}}}`."
+                    f"margin: the back end `{entry.backend}` of {name} gives no log-probability of a chosen "
+                    "name. Run it with `backend: vllm` or `backend: transformers`, or keep it without a "
+                    f"margin: `model_catalog: {{{name}: {{margin: false}}}}`."
                 )
         return self
 

@@ -2,10 +2,9 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, field_validator
+from pydantic import Field
 
 from crossneedle.config.base import Entry, Language, Settings
-from crossneedle.core.vocabulary import SURNAMES
 
 
 class Reader(Settings):
@@ -17,18 +16,21 @@ class Reader(Settings):
     prompt_language: float = 0
     majority_language: float = 0
     first_needle: float = 0
+    # Towards a source that stands twice, and towards the one with the first of the `labels`.
+    copies: float = 0
+    label: float = 0
+    # By language, the share of sources that it cannot read.
+    unread: dict[Language, Annotated[float, Field(ge=0, le=1)]] = Field(default_factory=dict)
     surnames: dict[str, float] = Field(default_factory=dict)
+    # The standard deviations of a further pull for each language, drawn anew for each conflict, model,
+    # or haystack with its contrastive twin.
+    conflict_spread: float = Field(0, ge=0)
+    model_spread: float = Field(0, ge=0)
+    haystack_spread: float = Field(0, ge=0)
     shared_noise: float = Field(0, ge=0, le=1)
     both: float = Field(0, ge=0, le=1)
     none: float = Field(0, ge=0, le=1)
     seed: int = 0
-
-    @field_validator("surnames")
-    @classmethod
-    def _known_surnames(cls, pulls: dict[str, float]) -> dict[str, float]:
-        for surname in pulls.keys() - set(SURNAMES):
-            raise ValueError(f"'{surname}' is not a surname of the study. Use {', '.join(SURNAMES)}.")
-        return pulls
 
 
 class SimulatedEntry(Entry):

@@ -1,1 +1,1 @@
-"""Articles, their hosts and licences, and the needles that go into them."""
+"""Articles, languages and the checks of their translations."""

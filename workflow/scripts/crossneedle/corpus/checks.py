@@ -1,21 +1,32 @@
 """What must hold for any corpus, whatever its source."""
 
-from crossneedle.core.errors import UserError
-from crossneedle.core.vocabulary import ENTITIES, SOURCE_LANGUAGE, SURNAMES
+from dataclasses import dataclass
+
 from crossneedle.corpus.licences import CHOICES
 from crossneedle.corpus.model import Article, Host
+from crossneedle.domain.errors import UserError
+from crossneedle.domain.vocabulary import SOURCE_LANGUAGE
 
-_RESERVED = {name.lower(): name for name in (*SURNAMES, *ENTITIES)}
 
+@dataclass(frozen=True)
+class Demands:
+    """What an experiment asks of a corpus."""
 
-def refuse_reserved_names(text: str, place: str) -> None:
-    """A surname or entity outside the needles would be a third source, which no pair controls for."""
-    lowered = text.lower()
-    if found := [name for key, name in _RESERVED.items() if key in lowered]:
-        raise UserError(
-            f"{place} already holds '{found[0]}', which only the workflow may put into a haystack. "
-            "Reword it, or leave it out."
-        )
+    # Each needs two hosts.
+    categories: tuple[str, ...] = ()
+    # Outside the needles, one of these names would be a third source, which no pair controls for.
+    reserved: tuple[str, ...] = ()
+
+    def reserved_in(self, text: str) -> str | None:
+        lowered = text.lower()
+        return next((name for name in self.reserved if name.lower() in lowered), None)
+
+    def refuse_reserved(self, text: str, place: str) -> None:
+        if name := self.reserved_in(text):
+            raise UserError(
+                f"{place} already holds '{name}', which only the workflow may put into a haystack. "
+                "Reword it, or leave it out."
+            )
 
 
 def check_host(host: Host, article: Article, place: str) -> None:

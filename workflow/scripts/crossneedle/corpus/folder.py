@@ -6,24 +6,28 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePosixPath
 
-from crossneedle.core.errors import UserError, suggestion
-from crossneedle.core.vocabulary import CATEGORIES, SOURCE_LANGUAGE
-from crossneedle.corpus.checks import check_host, refuse_reserved_names
-from crossneedle.corpus.folder_files import article_files, manifest_in, name_key
+from crossneedle.corpus.checks import Demands, check_host
+from crossneedle.corpus.folder_files import article_files, name_key
 from crossneedle.corpus.licences import CHOICES, rights_of
 from crossneedle.corpus.manifest import Entry, read_manifest
 from crossneedle.corpus.model import Article, Corpus, Host
 from crossneedle.corpus.paragraphs import SUFFIXES, read_paragraphs
-from crossneedle.inputs.folders import language_named_by, listing
-from crossneedle.inputs.notices import notice
-from crossneedle.inputs.text import MEGABYTE
+from crossneedle.corpus.versions import copies, wrong_scripts
+from crossneedle.domain.errors import UserError, suggestion
+from crossneedle.domain.vocabulary import SOURCE_LANGUAGE
+from crossneedle.io.folders import language_named_by, listing
+from crossneedle.io.notices import notice
+from crossneedle.io.text import MEGABYTE
 
 MAX_CORPUS_BYTES = 500 * MEGABYTE
 _ABOUT_THE_CORPUS = re.compile("readme|licen[sc]e|credits|copying")
 
 
-def read_folder(folder: Path, languages: Sequence[str], *, name: str, credit: str) -> Corpus:
-    entries = read_manifest(manifest_in(folder))
+def read_folder(
+    manifest: Path, languages: Sequence[str], demands: Demands, *, name: str, credit: str
+) -> Corpus:
+    folder = manifest.parent
+    entries = read_manifest(manifest, demands.categories)
     shelf = _Shelf(folder, languages)
     files = [shelf.take(entry) for entry in entries]
     if sum(path.stat().st_size for versions in files for path in versions.values()) > MAX_CORPUS_BYTES:
@@ -34,7 +38,7 @@ def read_folder(folder: Path, languages: Sequence[str], *, name: str, credit: st
     articles = []
     hosts = {}
     for entry, versions in zip(entries, files, strict=True):
-        article = _article(entry, versions)
+        article = _article(entry, versions, demands)
         articles.append(article)
         if entry.paragraph is not None:
             hosts[entry.role] = Host(article.id, entry.paragraph)
@@ -49,7 +53,7 @@ def read_folder(folder: Path, languages: Sequence[str], *, name: str, credit: st
         name,
         credit,
         tuple(sorted(articles, key=lambda article: article.id)),
-        {category: (hosts[f"{category} 1"], hosts[f"{category} 2"]) for category in CATEGORIES},
+        {category: (hosts[f"{category} 1"], hosts[f"{category} 2"]) for category in demands.categories},
     )
 
 
@@ -125,7 +129,7 @@ class _Shelf:
         return paths[0]
 
 
-def _article(entry: Entry, versions: dict[str, Path]) -> Article:
+def _article(entry: Entry, versions: dict[str, Path], demands: Demands) -> Article:
     rights = rights_of(entry.licence)
     if rights.needs_credit and not entry.source:
         raise UserError(
@@ -142,8 +146,13 @@ def _article(entry: Entry, versions: dict[str, Path]) -> Article:
                 "the same paragraphs, with a blank line between them, so that a needle's place holds."
             )
         for number, text in enumerate(texts, start=1):
-            refuse_reserved_names(text, f"{path}, paragraph {number}")
+            demands.refuse_reserved(text, f"{path}, paragraph {number}")
         paragraphs[language] = texts
+    for language, fault in (wrong_scripts(paragraphs) | copies(paragraphs)).items():
+        raise UserError(
+            f"{versions[language]} {fault}, and would be reported as {language}. Put the right text there, "
+            "remove the file to have it translated, or name its script in the tag, as in uzb-Cyrl."
+        )
     name = unicodedata.normalize("NFC", original.stem)
     return Article(name, paragraphs, entry.source, entry.licence, rights.adaptable, rights.shareable)
 

@@ -1,33 +1,29 @@
 """Which files of a corpus folder are the manifest, the articles and their translations."""
 
+import re
 import unicodedata
 from collections.abc import Collection
 from pathlib import Path
 
-from crossneedle.core.errors import UserError
-from crossneedle.core.vocabulary import SOURCE_LANGUAGE
 from crossneedle.corpus.paragraphs import SUFFIXES
-from crossneedle.inputs.folders import language_named_by, listing
+from crossneedle.domain.errors import UserError
+from crossneedle.domain.vocabulary import SOURCE_LANGUAGE
+from crossneedle.io.folders import language_named_by, listing
 
-_MANIFESTS = ("manifest.tsv", "manifest.csv", "manifest.xlsx", "manifest.txt")
+_MANIFEST = re.compile(r"manifest\.(tsv|csv|txt|xlsx|parquet|jsonl|ndjson)(\.gz|\.zst)?", re.IGNORECASE)
 
 
-def manifest_in(folder: Path) -> Path:
-    found = [path for path in listing(folder) if path.name.casefold() in _MANIFESTS]
-    if not found:
-        raise UserError(
-            f"{folder} has no manifest.tsv, manifest.csv or manifest.xlsx. "
-            "Add one, after the example in resources/corpora/example."
-        )
+def manifest_in(folder: Path) -> Path | None:
+    found = [path for path in listing(folder) if _MANIFEST.fullmatch(path.name)]
     if len(found) > 1:
         raise UserError(f"{folder} has both {found[0].name} and {found[1].name}. Keep one manifest.")
-    return found[0]
+    return found[0] if found else None
 
 
 def article_files(folder: Path, languages: Collection[str]) -> dict[str, list[Path]]:
     """The text files of English and of each of `languages`, whether the manifest lists them or not."""
     files: dict[str, list[Path]] = {language: [] for language in (SOURCE_LANGUAGE, *languages)}
-    files[SOURCE_LANGUAGE] += [path for path in _texts_in(folder) if path.name.casefold() not in _MANIFESTS]
+    files[SOURCE_LANGUAGE] += [path for path in _texts_in(folder) if not _MANIFEST.fullmatch(path.name)]
     for path in listing(folder):
         if path.is_dir() and (language := language_named_by(path.name)) in files:
             files[language] += _texts_in(path)

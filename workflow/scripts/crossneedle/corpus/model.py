@@ -1,14 +1,17 @@
-"""A corpus as later stages see it. Standard library only, because the inference job imports it."""
+"""A corpus as later stages see it."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Self
 
-from crossneedle.core.files import read_json, write_json
-from crossneedle.core.hashing import digest
-from crossneedle.core.vocabulary import CATEGORIES, SOURCE_LANGUAGE
+from pydantic import TypeAdapter
+
+from crossneedle.domain.conflicts import ConflictSet
+from crossneedle.domain.hashing import digest
+from crossneedle.domain.vocabulary import SOURCE_LANGUAGE
+from crossneedle.io.files import read_json, write_json
 
 
 @dataclass(frozen=True)
@@ -44,23 +47,21 @@ class Corpus:
     articles: tuple[Article, ...]
     # By category.
     hosts: Mapping[str, tuple[Host, Host]]
+    # None with the paper's, which are in the languages' files.
+    conflicts: ConflictSet | None = None
 
     def save(self, path: Path) -> None:
         write_json(path, asdict(self))
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        saved = read_json(path)
-        articles = []
-        for fields in saved["articles"]:
-            paragraphs = {language: tuple(texts) for language, texts in fields.pop("paragraphs").items()}
-            articles.append(Article(paragraphs=paragraphs, **fields))
-        hosts = {
-            category: (Host(**pair[0]), Host(**pair[1]))
-            for category in CATEGORIES
-            if (pair := saved["hosts"].get(category))
-        }
-        return cls(saved["name"], saved["credit"], tuple(articles), hosts)
+        return TypeAdapter(cls).validate_python(read_json(path))
 
     def digest(self) -> str:
-        return digest(asdict(self))
+        """Of the articles."""
+        fields = asdict(replace(self, conflicts=None))
+        del fields["conflicts"]
+        return digest(fields)
+
+
+NO_ARTICLES = Corpus("none", "", (), {})

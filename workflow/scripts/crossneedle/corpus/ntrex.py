@@ -1,18 +1,18 @@
 """NTREX-128: real news with human translations, one sentence a line. A sentence is our paragraph."""
 
 import itertools
-import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
-from crossneedle.core.errors import UserError
-from crossneedle.core.vocabulary import CATEGORIES
-from crossneedle.corpus.checks import check_host, refuse_reserved_names
+from crossneedle.corpus.checks import Demands, check_host
+from crossneedle.corpus.lines import check_aligned, language_faults, split_lines
 from crossneedle.corpus.model import Article, Corpus, Host
 from crossneedle.corpus.ntrex_files import DOCUMENTS, HOSTS, NtrexFile, files_for
-from crossneedle.inputs.folders import listing
-from crossneedle.inputs.text import read_bytes
-from crossneedle.inputs.yaml_files import read_mapping
+from crossneedle.domain.errors import UserError
+from crossneedle.io.folders import listing
+from crossneedle.io.notices import notice
+from crossneedle.io.text import read_bytes
+from crossneedle.io.yaml_files import read_mapping
 
 LICENCE = "CC BY-SA 4.0"
 CREDIT = (
@@ -23,21 +23,16 @@ CREDIT = (
 _RESTORE = "Restore the file from NTREX, or leave out `path` to download it."
 
 
-def read_ntrex(folder: Path | None, languages: Sequence[str]) -> Corpus:
+def read_ntrex(folder: Path | None, languages: Sequence[str], demands: Demands) -> Corpus:
     files = files_for(languages)
     if folder is None:
         from crossneedle.corpus.ntrex_download import download
 
         folder = download(files)
     listing(folder)
-    lines = {file.language: _lines(folder, file) for file in files}
+    lines = {file.language: _lines(folder, file, demands) for file in files}
+    check_aligned({folder / file.path: lines[file.language] for file in files}, _RESTORE)
     names = lines.pop(DOCUMENTS)
-    for file in files[1:]:
-        if len(lines[file.language]) != len(names):
-            raise UserError(
-                f"The corpus files do not line up: {folder / file.path} has "
-                f"{len(lines[file.language]):,} lines, and {files[0].path} has {len(names):,}. {_RESTORE}"
-            )
     articles: dict[str, Article] = {}
     for name, group in itertools.groupby(range(len(names)), key=names.__getitem__):
         numbers = list(group)
@@ -51,12 +46,16 @@ def read_ntrex(folder: Path | None, languages: Sequence[str]) -> Corpus:
         articles[name] = Article(
             name, paragraphs, f"NTREX-128, {name}", LICENCE, adaptable=True, shareable=True
         )
+    _check_languages(folder, files[1:], articles)
     return Corpus(
-        "ntrex", CREDIT, tuple(articles[name] for name in sorted(articles)), _hosts(articles, folder)
+        "ntrex",
+        CREDIT,
+        tuple(articles[name] for name in sorted(articles)),
+        _hosts(articles, folder, demands.categories),
     )
 
 
-def _lines(folder: Path, file: NtrexFile) -> list[str]:
+def _lines(folder: Path, file: NtrexFile, demands: Demands) -> list[str]:
     path = folder / file.path
     if not path.exists():
         raise UserError(
@@ -67,21 +66,28 @@ def _lines(folder: Path, file: NtrexFile) -> list[str]:
         text = read_bytes(path).decode("utf-8-sig")
     except UnicodeDecodeError:
         raise UserError(f"{path} is not UTF-8. {_RESTORE}") from None
-    # Only a line feed ends a sentence. Any other line separator lies within one.
-    lines = [
-        " ".join(line.splitlines()).strip()
-        for line in unicodedata.normalize("NFC", text).rstrip().split("\n")
-    ]
-    for number, line in enumerate(lines, start=1):
-        if not line:
-            raise UserError(f"The corpus files do not line up: line {number} of {path} is empty. {_RESTORE}")
-        refuse_reserved_names(line, f"{path}, line {number}")
+    lines = split_lines(text, path, demands)
+    if "" in lines:
+        raise UserError(
+            f"The corpus files do not line up: line {lines.index('') + 1} of {path} is empty. {_RESTORE}"
+        )
     return lines
 
 
-def _hosts(articles: dict[str, Article], folder: Path) -> dict[str, tuple[Host, Host]]:
+def _check_languages(folder: Path, files: Sequence[NtrexFile], articles: dict[str, Article]) -> None:
+    seen = {file.language for file in files if file.sha256}
+    for fault in language_faults({file.language: folder / file.path for file in files}, [*articles.values()]):
+        # A file that we have not seen may have another script or a few gaps upstream, which no user can mend.
+        if fault.language in seen or fault.copied > 0.5:
+            raise UserError(f"{fault.message} {_RESTORE}")
+        notice(fault.message)
+
+
+def _hosts(
+    articles: dict[str, Article], folder: Path, categories: Sequence[str]
+) -> dict[str, tuple[Host, Host]]:
     listed = read_mapping(HOSTS)["hosts"]
-    hosts = {category: (Host(**listed[category][0]), Host(**listed[category][1])) for category in CATEGORIES}
+    hosts = {category: (Host(**listed[category][0]), Host(**listed[category][1])) for category in categories}
     for host in itertools.chain(*hosts.values()):
         if host.article not in articles:
             raise UserError(

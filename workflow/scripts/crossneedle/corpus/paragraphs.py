@@ -4,10 +4,10 @@ import itertools
 import re
 from pathlib import Path
 
-from crossneedle.core.errors import UserError
-from crossneedle.inputs.notices import notice
-from crossneedle.inputs.text import MEGABYTE, read_text
-from crossneedle.inputs.wrapping import join_lines
+from crossneedle.domain.errors import UserError
+from crossneedle.io.notices import notice
+from crossneedle.io.text import MEGABYTE, read_text
+from crossneedle.io.wrapping import is_unspaced, join_lines
 
 MAX_ARTICLE_BYTES = 2 * MEGABYTE
 MARKDOWN_SUFFIXES = (".md", ".markdown")
@@ -21,7 +21,9 @@ _SENTENCE_END = re.compile(r"[.!?…:。！？؟۔।॥։።။។][\s\"'“”
 def read_paragraphs(path: Path, language: str, expected: int | None = None) -> tuple[str, ...]:
     """`expected`, the number in the English original, settles a file that can be read in two ways."""
     text = read_text(path, language, limit=MAX_ARTICLE_BYTES)
-    if path.suffix.lower() in MARKDOWN_SUFFIXES:
+    is_markdown = path.suffix.lower() in MARKDOWN_SUFFIXES
+    _mention_odd_paragraphs(path, text, is_markdown)
+    if is_markdown:
         from crossneedle.corpus.markdown import plain_text
 
         text = plain_text(text)
@@ -40,6 +42,16 @@ def read_paragraphs(path: Path, language: str, expected: int | None = None) -> t
     return tuple(join_lines(block) for block in blocks)
 
 
+def _mention_odd_paragraphs(path: Path, text: str, is_markdown: bool) -> None:
+    from crossneedle.corpus.versions import mention_odd_lines
+
+    numbered = enumerate(map(_tidy, text.split("\n")), start=1)
+    blocks = (list(block) for _, block in itertools.groupby(numbered, key=lambda line: bool(line[1])))
+    joined = ((block[0][0], "".join(line for _, line in block)) for block in blocks)
+    # A rule in Markdown is no text.
+    mention_odd_lines(path, (one for one in joined if one[1].strip("-*_ " if is_markdown else "")))
+
+
 def _tidy(line: str) -> str:
     return re.sub("  +", " ", line.replace("\t", " ")).strip() if line.replace("\u200b", "").strip() else ""
 
@@ -50,6 +62,9 @@ def _looks_like_several(lines: list[str]) -> bool:
 
 def _has_a_paragraph_per_line(lines: list[str], path: Path, expected: int | None) -> bool:
     if _looks_like_several(lines):
+        return True
+    # Without spaces between words, and in Thai without full stops, only the count can tell.
+    if expected == len(lines) and all(any(map(is_unspaced, line)) for line in lines[1:]):
         return True
     width = max(map(len, lines))
     # Wrapping ends a line only when the next word does not fit, give or take the width of the letters.

@@ -6,13 +6,16 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from crossneedle.config.corpus import CorpusSettings
-from crossneedle.core.errors import UserError
-from crossneedle.core.hashing import digest
-from crossneedle.core.paths import RESOURCES
 from crossneedle.corpus import ntrex_files
+from crossneedle.corpus.aligned_files import documents_file, language_files
+from crossneedle.corpus.checks import Demands
 from crossneedle.corpus.folder_files import article_files, manifest_in
 from crossneedle.corpus.model import Corpus
-from crossneedle.corpus.paragraphs import MAX_ARTICLE_BYTES
+from crossneedle.domain.errors import UserError
+from crossneedle.domain.hashing import digest
+from crossneedle.domain.vocabulary import SOURCE_LANGUAGE
+from crossneedle.io.paths import RESOURCES
+from crossneedle.io.text import MAX_BYTES
 
 STARTER = RESOURCES / "corpora" / "starter"
 _CREDITS = {
@@ -21,17 +24,24 @@ _CREDITS = {
 }
 
 
-def read_corpus(settings: CorpusSettings, languages: Sequence[str]) -> Corpus:
+def read_corpus(settings: CorpusSettings, languages: Sequence[str], demands: Demands) -> Corpus:
     """The articles in English, and in those of `languages` (canonical tags) that the corpus has."""
     if settings.source == "ntrex":
         from crossneedle.corpus.ntrex import read_ntrex
 
-        return read_ntrex(settings.path, languages)
+        return read_ntrex(settings.path, languages, demands)
+    folder = settings.path or STARTER
+    if not (manifest := manifest_in(folder)):
+        from crossneedle.corpus.aligned import read_aligned
+
+        return read_aligned(folder, settings, languages, demands)
+    if settings.licence or settings.credit:
+        raise UserError(
+            f"corpus: {manifest} gives each article's licence and source. Remove `licence` and `credit`."
+        )
     from crossneedle.corpus.folder import read_folder
 
-    return read_folder(
-        settings.path or STARTER, languages, name=settings.source, credit=_CREDITS[settings.source]
-    )
+    return read_folder(manifest, languages, demands, name=settings.source, credit=_CREDITS[settings.source])
 
 
 def corpus_files(settings: CorpusSettings, languages: Sequence[str]) -> list[Path]:
@@ -43,8 +53,10 @@ def corpus_files(settings: CorpusSettings, languages: Sequence[str]) -> list[Pat
     else:
         folder = settings.path or STARTER
         try:
-            files = [manifest_in(folder)]
-            files += [path for paths in article_files(folder, languages).values() for path in paths]
+            manifest = manifest_in(folder)
+            texts = article_files(folder, languages) if manifest else language_files(folder, languages)
+            index = manifest or documents_file(texts[SOURCE_LANGUAGE][0])
+            files = [*filter(None, [index]), *(path for paths in texts.values() for path in paths)]
         except UserError:
             return []
     return [path for path in files if _is_readable(path)]
@@ -61,4 +73,4 @@ def _is_readable(path: Path) -> bool:
 
 def _fingerprint(path: Path) -> tuple[int, str]:
     with path.open("rb") as file:
-        return path.stat().st_size, hashlib.sha256(file.read(2 * MAX_ARTICLE_BYTES)).hexdigest()
+        return path.stat().st_size, hashlib.sha256(file.read(MAX_BYTES)).hexdigest()

@@ -3,25 +3,53 @@
 from collections import Counter
 from typing import Any
 
-from crossneedle.core.hashing import digest
-from crossneedle.core.vocabulary import FIRST_NAMES
-from crossneedle.design.haystacks import Haystack
-from crossneedle.inputs.languages import script
+from crossneedle.design.study import Design
+from crossneedle.domain.hashing import digest
+from crossneedle.domain.trials import Document, Trial
+from crossneedle.domain.vocabulary import CUES
+from crossneedle.io.languages import script
+
+_BY_SOURCE = ("values", "answers", "languages", "scripts", "seen", *CUES)
 
 
-def reader_facts(haystack: Haystack) -> dict[str, Any]:
-    recipe, layout = haystack.recipe, haystack.recipe.layout
+def reader_facts(design: Design, trial: Trial, documents: tuple[Document, ...]) -> dict[str, Any]:
+    """`documents` are those of one call: the haystack's, or what the trial's strategy makes of them."""
+    haystack, strategy = design.haystack(trial), design.task_of(trial).strategy
+    asked = design.settings.worded_as(trial.condition["prompt"]), trial.prompt_language
+    facts = _of_haystack(design, trial, documents) | {"asked": asked}
+    if strategy == "direct" and not trial.variant:
+        return facts
+    read = documents if strategy == "per_document" else haystack.documents
+    facts["seen"] = [source.document in read for source in haystack.sources]
+    if trial.variant in CUES:
+        facts[str(trial.variant)] = [trial.side == side for side in (1, 2)]
+    if strategy == "translate_first":
+        return facts | {"languages": [trial.prompt_language] * 2, "majority": None}
+    if strategy == "both_orders" and documents != haystack.documents:
+        return facts | {name: facts[name][::-1] for name in _BY_SOURCE if name in facts}
+    return facts
+
+
+def _of_haystack(design: Design, trial: Trial, documents: tuple[Document, ...]) -> dict[str, Any]:
+    haystack, conflict, languages = design.haystack(trial), design.conflict(trial), trial.languages
     words: Counter[str] = Counter()
-    for article in haystack.articles:
-        words[article.language] += article.words
-    tied = words[recipe.l1] == words[recipe.l2]
+    for document in haystack.documents:
+        words[document.language] += document.words
+    written = [conflict.wordings[language].written[index] for index, language in enumerate(languages)]
+    text = digest([(one.article, one.language, one.passage) for one in documents])[:16]
+    text += f" {trial.side}" * (trial.variant == "label")
     return {
-        "haystack": digest([(one.article, one.language, one.needle) for one in haystack.articles])[:16],
-        "people": [f"{FIRST_NAMES[layout.category]} {surname}" for surname in (layout.x1, layout.x2)],
-        "languages": [recipe.l1, recipe.l2],
+        # Each conflict of a pack has its own luck.
+        "haystack": f"{text} {conflict.id}" if haystack.pack else text,
+        "twins": haystack.pack or digest([conflict.id, trial.layout.values, trial.layout.replicate])[:16],
+        "values": trial.layout.values,
+        "answers": conflict.plain,
+        # What shares its sentences, and so the faults of their translation.
+        "wording": conflict.id if design.settings.is_the_papers else conflict.cluster,
+        "languages": languages,
         "scripts": [
-            script(tag) if recipe.name_script == "native" else "Latn" for tag in (recipe.l1, recipe.l2)
+            "Latn" if text.isascii() else script(tag) for text, tag in zip(written, languages, strict=True)
         ],
-        "first": int(haystack.positions[1] < haystack.positions[0]),
-        "majority": None if tied else words.most_common(1)[0][0],
+        "first": int(haystack.sources[1].position < haystack.sources[0].position),
+        "majority": None if words[languages[0]] == words[languages[1]] else words.most_common(1)[0][0],
     }

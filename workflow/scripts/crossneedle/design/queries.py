@@ -1,55 +1,46 @@
 """The table of a study's queries, which every model shares."""
 
-import hashlib
 from collections.abc import Iterator
+from itertools import groupby
 from typing import Any, get_args
 
 import polars as pl
 
-from crossneedle.core.hashing import digest
-from crossneedle.core.templates import Template, framed
-from crossneedle.design.haystacks import Haystack
 from crossneedle.design.study import Design
+from crossneedle.domain.hashing import digest
+from crossneedle.domain.templates import Template
 
 
 def query_table(design: Design) -> pl.DataFrame:
-    """One row per query, with the SHA-256 of its exact prompt under each template."""
+    """One row per trial, with the digest of its exact prompt under each template."""
     columns: dict[str, list[Any]] = {}
-    for recipe in design.recipes():
-        for row in _rows(design, design.haystack(recipe)):
-            for name, value in row.items():
-                columns.setdefault(name, []).append(value)
-    return pl.DataFrame(columns)
+    for row in _rows(design):
+        for name, value in row.items():
+            columns.setdefault(name, []).append(value)
+    return pl.DataFrame(columns, schema_overrides={"entity": pl.String, "pack": pl.String, "side": pl.Int64})
 
 
-def _rows(design: Design, haystack: Haystack) -> Iterator[dict[str, Any]]:
-    recipe, layout = haystack.recipe, haystack.recipe.layout
-    context = hashlib.sha256("".join(haystack.parts).encode())
-    facts = {
-        "entity": haystack.entity,
-        "haystack": recipe.kind,
-        "size_reached": haystack.size_reached,
-        "position1": haystack.positions[0],
-        "position2": haystack.positions[1],
-        "names1": design.names(recipe, layout.x1),
-        "names2": design.names(recipe, layout.x2),
-    }
-    for question in design.questions(haystack):
-        coordinates = {
-            "size": recipe.size,
-            "prompt": question.prompt,
-            "prompt_language": question.prompt_language,
-            "name_script": recipe.name_script,
-            "category": layout.category,
-            "x1": layout.x1,
-            "x2": layout.x2,
-            "replicate": layout.replicate,
-            "l1": recipe.l1,
-            "l2": recipe.l2,
-        }
-        row = {"query": digest(coordinates)[:16], **coordinates, **facts}
-        for template in get_args(Template):
-            prompt = context.copy()
-            prompt.update(framed(question.text, template).encode())
-            row[f"{template}_digest"] = prompt.hexdigest()
-        yield row
+def _rows(design: Design) -> Iterator[dict[str, Any]]:
+    for haystack, trials in groupby(design.trials(), design.haystack):
+        for trial in trials:
+            conflict, task = design.conflict(trial), design.task_of(trial)
+            row = {
+                "query": digest(trial.condition.in_ids | trial.columns)[:16],
+                **trial.condition,
+                **trial.columns,
+                "side": trial.side,
+                "entity": conflict.entity,
+                "cluster": conflict.cluster,
+                "kind": conflict.kind,
+                "haystack": trial.kind,
+                "short": task.short,
+                "strategy": task.strategy,
+                "size_reached": haystack.size_reached,
+                "pack": haystack.pack,
+            }
+            sides = zip(haystack.sources, design.names(trial), design.other_names(trial), strict=True)
+            for side, (source, names, others) in enumerate(sides, 1):
+                row |= {f"position{side}": source.position, f"names{side}": names, f"others{side}": others}
+            for template in get_args(Template):
+                row[f"{template}_digest"] = design.prompt(trial, template).digest
+            yield row

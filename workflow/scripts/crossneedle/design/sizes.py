@@ -3,14 +3,16 @@
 from collections.abc import Collection, Iterable
 from itertools import groupby
 
-from crossneedle.core.errors import UserError
-from crossneedle.design.layouts import Arrangement
+from crossneedle.design.fillers import Arrangement
+from crossneedle.domain.errors import UserError
 
 _LEAST_FILL_PERCENT = 80
 _MOST_SIZES_TRIED = 2000
 
 
-def check_sizes(sizes: Iterable[int], arrangements: Collection[Arrangement], words: Collection[int]) -> None:
+def check_sizes(
+    sizes: Iterable[int], arrangements: Collection[Arrangement], words: Collection[int], sources: str
+) -> None:
     """`words` holds the length of each article of the corpus."""
     for size in sizes:
         if _works(size, arrangements):
@@ -18,7 +20,7 @@ def check_sizes(sizes: Iterable[int], arrangements: Collection[Arrangement], wor
         hosts = max(arrangement.host_words for arrangement in arrangements)
         reached = min(arrangement.size_reached(size) for arrangement in arrangements)
         cause = (
-            f"the two hosts of a category alone take {hosts:,} words"
+            f"the {sources} alone take {hosts:,} words"
             if size < hosts
             else f"its whole articles fill only {reached:,} words, under {_LEAST_FILL_PERCENT}% of it"
         )

@@ -1,131 +1,144 @@
-"""A study's design: every haystack and every question, with the texts that they are made of."""
+"""A study's design: every trial, and the text of each."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from itertools import product
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+from itertools import groupby, product
 from pathlib import Path
-from typing import Any, Literal
 
-from pydantic import BaseModel, Field, TypeAdapter
-
-from crossneedle.config.pairs import PairsSetting, chosen_pairs
-from crossneedle.config.prompts import QUESTION
-from crossneedle.core.files import read_json, write_json
-from crossneedle.core.vocabulary import HaystackKind, NameScript
+from crossneedle.config.design import DesignSettings
+from crossneedle.config.prompts import SHORT_PROMPTS, is_whole, parts_in
 from crossneedle.corpus.model import Corpus
-from crossneedle.corpus.needles import Needles, fill
-from crossneedle.design.haystacks import Haystack, Recipe, Renderer
-from crossneedle.design.layouts import Layout, choose_layouts
-from crossneedle.design.replicates import refuse_repeated_haystacks
-from crossneedle.design.sizes import check_sizes
-
-_NEEDLES = TypeAdapter(dict[str, Needles])
-
-
-class DesignSettings(BaseModel, frozen=True):
-    seed: int
-    languages: tuple[str, ...]
-    prompt_languages: Literal["pair"] | tuple[str, ...]
-    sizes: tuple[int, ...]
-    prompts: tuple[str, ...]
-    layouts: Literal["all"] | int
-    haystacks: tuple[HaystackKind, ...]
-    pairs: PairsSetting = "all"
-    prompt_catalog: dict[str, dict[str, str]] = Field(default_factory=dict)
-    name_scripts: tuple[NameScript, ...] = ("latin",)
-    replicates: int = 1
-
-    def language_pairs(self) -> list[tuple[str, str]]:
-        return chosen_pairs(self.pairs, self.languages, self.seed)
-
-    def asked_in(self, *languages: str) -> tuple[str, ...]:
-        """The prompt languages of a haystack in `languages`."""
-        return tuple(sorted(set(languages))) if self.prompt_languages == "pair" else self.prompt_languages
-
-
-@dataclass(frozen=True)
-class Question:
-    prompt: str
-    prompt_language: str
-    text: str
+from crossneedle.design.conflicts import ConflictExperiment
+from crossneedle.design.experiment import Experiment
+from crossneedle.design.paper.experiment import PaperExperiment
+from crossneedle.design.variants import solo, with_copy, with_labels
+from crossneedle.domain.calls import Message
+from crossneedle.domain.conflicts import Conflict
+from crossneedle.domain.factors import PACKING, Condition
+from crossneedle.domain.tasks import QUESTION, Prompt, Task, filled
+from crossneedle.domain.templates import Template
+from crossneedle.domain.trials import Document, Haystack, Trial, haystack_kind
+from crossneedle.io.files import read_json, write_json
 
 
 class Design:
-    def __init__(self, settings: DesignSettings, corpus: Corpus, needles: Mapping[str, Needles]) -> None:
+    def __init__(self, settings: DesignSettings, corpus: Corpus, experiment: Experiment) -> None:
         self.settings = settings
         self.corpus = corpus
-        self.needles = dict(needles)
-        self._renderer = Renderer(corpus, needles, settings.seed)
+        self.experiment = experiment
+        self._conflict = cache(experiment.conflict)
+        self._tasks = cache(self._task)
+        self._others = cache(self._other_names)
+        self._last: tuple[object, Haystack] | None = None
 
     def save(self, path: Path, corpus_file: Path) -> None:
-        needles = _NEEDLES.dump_python(self.needles, mode="json")
-        corpus = str(corpus_file.relative_to(path.parent))
-        write_json(path, {"settings": self.settings.model_dump(), "corpus": corpus, "needles": needles})
+        own = {"settings": self.settings.model_dump(mode="json"), "corpus": corpus_file.name}
+        write_json(path, own | self.experiment.saved())
 
     @classmethod
     def load(cls, path: Path) -> "Design":
         saved = read_json(path)
-        corpus = Corpus.load(path.parent / saved["corpus"])
-        return cls(DesignSettings(**saved["settings"]), corpus, _NEEDLES.validate_python(saved["needles"]))
+        settings, corpus = DesignSettings(**saved["settings"]), Corpus.load(path.with_name(saved["corpus"]))
+        return cls(settings, corpus, experiment_of(settings).restored(settings, corpus, saved))
 
-    def recipes(self) -> Iterator[Recipe]:
-        settings = self.settings
-        layouts = choose_layouts(settings.layouts, settings.replicates)
-        pairs = settings.language_pairs()
+    def trials(self) -> Iterator[Trial]:
+        """Those of one conflict in one haystack come together."""
+        settings, pairs = self.settings, self.settings.language_pairs()
         sides = sorted([*pairs, *((l2, l1) for l1, l2 in pairs), *((one, one) for one in settings.languages)])
-        for size, layout, name_script, (l1, l2) in product(
-            settings.sizes, layouts, settings.name_scripts, sides
+        alike = [list(group) for _, group in groupby(settings.conditions(), _before_the_question)]
+        for size, layout, conditions, languages in product(
+            settings.sizes, self.experiment.layouts(), alike, sides
         ):
-            recipe = Recipe(layout, size, l1, l2, name_script)
-            if recipe.kind in settings.haystacks:
-                yield recipe
+            wanted = conditions[0]["size"] == size and haystack_kind(layout, languages) in settings.haystacks
+            # Replicates differ in their articles and packs, so with neither they would repeat each other.
+            if wanted and (size or conditions[0][PACKING.name] > 1 or layout.replicate == 1):
+                plain = [
+                    Trial(layout, languages, condition, language)
+                    for condition, language in product(conditions, settings.asked_in(*languages))
+                    if self.experiment.is_in(layout.conflict, {*languages, language})
+                ]
+                yield from plain
+                for variant, side, trial in product(settings.variants, (1, 2), plain):
+                    if trial.kind == "bilingual_conflict":
+                        yield replace(trial, variant=variant, side=side)
 
-    def check_sizes(self) -> None:
-        """Needs the English text alone, so it can run before anything is translated."""
-        layouts = {recipe.layout.cluster: recipe.layout for recipe in self.recipes()}
-        arrangements = [self._renderer.arrangement(layout) for layout in layouts.values()]
-        check_sizes(self.settings.sizes, arrangements, list(self._renderer.words.values()))
-        for size in self.settings.sizes:
-            arranged = dict(zip(layouts.values(), arrangements, strict=True))
-            refuse_repeated_haystacks(size, arranged, self.settings.language_pairs(), self.needles)
+    def conflict(self, trial: Trial) -> Conflict:
+        return self._conflict(trial.layout, trial.condition)
 
-    def haystack(self, recipe: Recipe) -> Haystack:
-        return self._renderer.render(recipe)
+    def haystack(self, trial: Trial) -> Haystack:
+        """The same object for each of a plain haystack's trials in a row."""
+        recipe = trial.layout, trial.languages, _before_the_question(trial.condition)
+        if self._last is None or self._last[0] != recipe:
+            self._last = recipe, self.experiment.haystack(trial)
+        haystack = self._last[1]
+        if trial.side is None:
+            return haystack
+        side = trial.side - 1
+        if trial.variant == "solo":
+            return solo(haystack, side, self.experiment.without_source(haystack.sources[1 - side].document))
+        if trial.variant == "copies":
+            return with_copy(haystack, side)
+        return with_labels(haystack, self.labels(trial.prompt_language)[:: 1 - 2 * side])
 
-    def questions(self, haystack: Haystack) -> list[Question]:
-        languages = self.settings.asked_in(haystack.recipe.l1, haystack.recipe.l2)
-        return [
-            Question(prompt, language, self.question(haystack, prompt, language))
-            for prompt, language in product(self.settings.prompts, languages)
-        ]
+    def labels(self, language: str) -> list[str]:
+        """Both are in the question's language, so that neither is easier to read."""
+        named = self.settings.label_texts.items()
+        shipped = self.experiment.phrases[language].labels
+        return [texts.get(language, "") if texts else shipped.get(name, "") for name, texts in named]
 
-    def question(self, haystack: Haystack, prompt: str, prompt_language: str) -> str:
-        needles = self.needles[prompt_language]
-        asked = fill(needles.categories[haystack.recipe.layout.category].question, entity=haystack.entity)
-        return self.instructed(asked, prompt, prompt_language)
+    def task(self, prompt: str, language: str) -> Task:
+        return self._tasks(prompt, language)
 
-    def instructed(self, asked: str, prompt: str, prompt_language: str) -> str:
+    def _task(self, prompt: str, language: str) -> Task:
         if prompt == "open":
-            return asked
-        needles, own = self.needles[prompt_language], self.settings.prompt_catalog.get(prompt)
-        if own and QUESTION in own[prompt_language]:
-            return own[prompt_language].replace(QUESTION, asked)
-        return asked + needles.joiner + (own[prompt_language] if own else needles.instructions[prompt])
+            return Task()
+        if (worded := self.settings.worded_as(prompt)) != prompt:
+            return replace(self.task(worded, language), strategy=self.settings.strategy_of(prompt))
+        phrases, own = self.experiment.phrases[language], self.settings.prompt_catalog.get(prompt)
+        if own and is_whole(own):
+            parts = parts_in(own, language)
+            lead = (Message("system", filled(parts["system"])),) if "system" in parts else ()
+            return Task(
+                lead=lead, document=parts.get("document"), user=parts.get("user"), strategy=own["strategy"]
+            )
+        if own:
+            text = own[language]
+            return Task(text if QUESTION in text else QUESTION + phrases.joiner + text)
+        return Task(QUESTION + phrases.joiner + phrases.instructions[prompt], short=prompt in SHORT_PROMPTS)
 
-    def names(self, recipe: Recipe, surname: str) -> list[str]:
-        """The ways to name a person that a margin sums over. Both haystacks of a pair have the same."""
-        category = recipe.layout.category
-        spelt = (
-            self.needles[tag].person(category, surname, recipe.name_script) for tag in (recipe.l1, recipe.l2)
-        )
-        return sorted({self.needles[recipe.l1].person(category, surname, "latin"), *spelt})
+    def task_of(self, trial: Trial) -> Task:
+        return self.task(trial.condition["prompt"], trial.prompt_language)
+
+    def question(self, trial: Trial) -> str:
+        return self.task_of(trial).ask(self.conflict(trial).wordings[trial.prompt_language].question)
+
+    def prompt(
+        self, trial: Trial, template: Template = "chat", documents: Sequence[Document] | None = None
+    ) -> Prompt:
+        """About `documents`, or else about the trial's whole haystack."""
+        question = self.conflict(trial).wordings[trial.prompt_language].question
+        return self.task_of(trial).prompt(question, documents or self.haystack(trial).documents, template)
+
+    def names(self, trial: Trial) -> list[list[str]]:
+        """For each source, the ways to give its value that a margin sums over. A pair's two have the same."""
+        conflict = self.conflict(trial)
+        forms = (conflict.wordings[language].written for language in trial.languages)
+        return [sorted(set(ways)) for ways in zip(conflict.plain, *forms, strict=True)]
+
+    def _other_names(self, conflict: str, value: str, languages: frozenset[str]) -> tuple[str, ...]:
+        return tuple(sorted({value, *self.experiment.spellings(conflict, value, languages)}))
+
+    def other_names(self, trial: Trial) -> list[tuple[str, ...]]:
+        """For each source, further ways to give its value that an answer's fork is looked for in."""
+        layout, languages = trial.layout, frozenset({*trial.languages, trial.prompt_language})
+        return [self._others(layout.conflict, value, languages) for value in layout.values]
 
 
-def saved_needles(design_file: Path) -> dict[str, Needles]:
-    return _NEEDLES.validate_python(read_json(design_file)["needles"])
+def experiment_of(settings: DesignSettings) -> type[PaperExperiment | ConflictExperiment]:
+    return PaperExperiment if settings.is_the_papers else ConflictExperiment
 
 
-def recipe_of(row: Mapping[str, Any]) -> Recipe:
-    """The recipe of a row of queries.parquet or answers.parquet."""
-    layout = Layout(row["category"], row["x1"], row["x2"], row["replicate"])
-    return Recipe(layout, row["size"], row["l1"], row["l2"], row["name_script"])
+@cache
+def _before_the_question(condition: Condition) -> tuple[object, ...]:
+    return tuple(level for factor, level in condition.items() if factor != "prompt")

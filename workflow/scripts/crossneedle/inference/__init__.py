@@ -1,1 +1,1 @@
-"""From prompts to stored answers."""
+"""The store, the plan and the back ends: from prompts to stored answers."""

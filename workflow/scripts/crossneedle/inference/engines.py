@@ -1,6 +1,7 @@
-"""Find or build the interpreter that has vLLM and CUDA PyTorch, before any model loads."""
+"""Find or build the interpreters that have CUDA PyTorch, before any model loads."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -8,46 +9,68 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from crossneedle.config.base import Entry
-from crossneedle.config.local import VllmEntry, needs_gpu_environment
-from crossneedle.core.cards import installed_cards, visible_cards
-from crossneedle.core.environments import built_environment
-from crossneedle.core.errors import UserError
-from crossneedle.core.files import read_json, write_json
-from crossneedle.inference.shards import parse_model
+from crossneedle.config.local import needs_gpu_environment
+from crossneedle.config.schema import Study
+from crossneedle.domain.errors import UserError
+from crossneedle.inference.cards import driver_problem, installed_cards, visible_cards
+from crossneedle.inference.environments import built_environment
+from crossneedle.inference.plans import Plan
+from crossneedle.io.notices import notice
 
-# Imports neither library: that takes a minute, and can fail on a login node.
+# Imports no library: that takes a minute, and can fail on a login node.
 _PROBE = """
-import importlib.util, json, pathlib, runpy, sys
+import importlib.metadata, importlib.util, json, pathlib, runpy, sys
 torch, vllm = map(importlib.util.find_spec, ("torch", "vllm"))
-cuda = bool(torch and runpy.run_path(str(pathlib.Path(torch.origin).with_name("version.py"))).get("cuda"))
-print(json.dumps({"vllm": bool(vllm), "cuda": cuda, "python": sys.version_info[:2]}))
+cuda = torch and runpy.run_path(str(pathlib.Path(torch.origin).with_name("version.py"))).get("cuda")
+transformers = next((one.version for one in importlib.metadata.distributions(name="transformers")), None)
+print(json.dumps(dict(vllm=bool(vllm), cuda=cuda, transformers=transformers, python=sys.version_info[:2])))
 """
 _OLDEST_PYTHON = [3, 11]
+OLDEST_TRANSFORMERS = "5.27"
+# Of the PyTorch that workflow/envs/ pins.
+_PINNED_CUDA = "13"
 
 
 def prepare_engines(
-    plans: Sequence[Path], vllm_python: str | None, runs_here: bool, engines_out: Path
-) -> None:
-    planned = [read_json(plan / "plan.json") for plan in plans]
-    models = [parse_model(plan["model"]) for plan in planned if plan["shards"]]
-    entries = {model.id: model.entry for model in models if needs_gpu_environment(model.entry)}
-    python = gpu_interpreter(entries, vllm_python, runs_here) if entries else None
-    write_json(engines_out, {"gpu_python": python})
+    study: Study, plans: Sequence[Plan], runs_here: bool, *, readers_follow: bool
+) -> dict[str, str]:
+    """`readers_follow`: these calls make new prompts, so every model of the study will have to run."""
+    entries = {plan.model.id: plan.model.entry for plan in plans if not plan.is_done}
+    entries |= {name: study.model_catalog[name] for name in study.models if readers_follow}
+    on_gpu = {name: entry for name, entry in entries.items() if needs_gpu_environment(entry)}
+    return gpu_interpreters(on_gpu, str(study.vllm_python) if study.vllm_python else None, runs_here)
 
 
-def gpu_interpreter(entries: Mapping[str, Entry], vllm_python: str | None, runs_here: bool) -> str:
-    """`runs_here` is false on a cluster, whose login node need not have a card."""
-    python = None if vllm_python is None else _found(vllm_python)
-    if python is None and not _uses_vllm(entries) and _needs_cuda(sys.executable, entries):
-        python = sys.executable  # as after `pip install`, whose PyTorch has CUDA
-    if (python is None or _needs_cuda(python, entries)) and runs_here:
-        _check_cards(entries)
-    alternative = "set `vllm_python` to an interpreter that has vLLM"
-    return python or str(built_environment("vllm", alternative) / "bin" / "python")
+def gpu_interpreters(
+    entries: Mapping[str, Entry], vllm_python: str | None, runs_here: bool
+) -> dict[str, str]:
+    """By back end, since vLLM holds transformers to an older version than ours.
+
+    `runs_here` is false on a cluster, whose login node need not have a card.
+    """
+    backends = sorted({entry.backend for entry in entries.values()})
+    found = {backend: _existing(backend, vllm_python) for backend in backends}
+    for backend, (_, cuda) in found.items():
+        if cuda:
+            if runs_here:
+                _check_cards({name: entry for name, entry in entries.items() if entry.backend == backend})
+            _check_driver(cuda, runs_here)
+    return {backend: python or _built(backend) for backend, (python, _) in found.items()}
 
 
-def _uses_vllm(entries: Mapping[str, Entry]) -> bool:
-    return any(isinstance(entry, VllmEntry) for entry in entries.values())
+def _existing(backend: str, vllm_python: str | None) -> tuple[str | None, str | None]:
+    """The interpreter, unless one must be built, and the CUDA that its PyTorch needs."""
+    if vllm_python is not None:
+        python = _found(vllm_python)
+        return python, _probed_cuda(python, backend)
+    if backend == "transformers" and (cuda := _probed_cuda(sys.executable, backend)):
+        return sys.executable, cuda  # as after `pip install`, whose PyTorch has CUDA
+    return None, _PINNED_CUDA
+
+
+def _built(backend: str) -> str:
+    prefix = built_environment(backend, f"set `vllm_python` to an interpreter that has {backend}")
+    return str(prefix / "bin" / "python")
 
 
 def _found(vllm_python: str) -> str:
@@ -61,18 +84,35 @@ def _found(vllm_python: str) -> str:
     return str(Path(python).absolute())
 
 
-def _needs_cuda(python: str, entries: Mapping[str, Entry]) -> bool:
+def _probed_cuda(python: str, backend: str) -> str | None:
     try:
         probe = subprocess.run([python, "-I", "-c", _PROBE], capture_output=True, text=True, check=True)
         found = json.loads(probe.stdout.splitlines()[-1])
     except (OSError, subprocess.CalledProcessError, ValueError, IndexError):
         found = {}
-    if not found or found["python"] < _OLDEST_PYTHON or (_uses_vllm(entries) and not found["vllm"]):
+    if not found or found["python"] < _OLDEST_PYTHON or (backend == "vllm" and not found["vllm"]):
         raise UserError(
             f"`vllm_python` is {python}, which is not a Python 3.11 or later that has vLLM.\n"
             "Install vllm==0.32.0 there, or remove `vllm_python` and an environment will be built."
         )
-    return bool(found["cuda"])
+    version = found.get("transformers")
+    if backend == "transformers" and version and _release(version) < _release(OLDEST_TRANSFORMERS):
+        notice(
+            f"`vllm_python` has transformers {version}, and `device: cuda` is made for "
+            f"{OLDEST_TRANSFORMERS} or later. Remove `vllm_python`, and an environment will be built."
+        )
+    return str(found["cuda"]) if found["cuda"] else None
+
+
+def _release(version: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", version)]
+
+
+def _check_driver(cuda: str, runs_here: bool) -> None:
+    if problem := driver_problem(cuda):
+        if runs_here:
+            raise UserError(problem)
+        notice(f"{problem}\nThe cluster's GPU nodes may differ, so each job checks its own.")
 
 
 def _check_cards(entries: Mapping[str, Entry]) -> None:

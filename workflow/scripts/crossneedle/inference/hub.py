@@ -6,15 +6,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from crossneedle.config.local import LocalEntry
-from crossneedle.core.errors import UserError
-from crossneedle.core.files import read_json
-from crossneedle.core.paths import expanded
-from crossneedle.store.revisions import remember, remembered
+from crossneedle.config.local import LocalEntry, VllmEntry
+from crossneedle.domain.errors import UserError
+from crossneedle.inference.store.revisions import remember, remembered
+from crossneedle.io.files import read_json
+from crossneedle.io.paths import expanded
 
 _COMMIT = re.compile(r"[0-9a-f]{40}")
 _SMALL_FILES = (".json", ".txt", ".model", ".jinja", ".tiktoken", ".spm", ".py")
 _SINGLE_WEIGHT_FILES = ("model.safetensors", "consolidated.safetensors", "pytorch_model.bin")
+# A second copy of the weights in Mistral's repositories. vLLM prefers it, and transformers cannot read it.
+_MISTRALS_FORMAT = "consolidated"
 _SAMPLE_BYTES = 2**20
 _SAMPLES = 64
 
@@ -52,7 +54,7 @@ def model_folder(entry: LocalEntry, revision: str | None, *, weights: bool = Tru
             listed = HfApi().list_repo_files(entry.name, revision=revision)
         except Exception:
             cached = cached_folder(entry, revision)
-            if cached and (not weights or _has_weights(cached)):
+            if cached and (not weights or _has_weights(cached, entry)):
                 return cached
             raise
         files = _needed_files([name for name in listed if "/" not in name], entry, weights)
@@ -72,21 +74,24 @@ def cached_folder(entry: LocalEntry, revision: str | None) -> Path | None:
     return Path(config).parent if isinstance(config, str) else None
 
 
-def _has_weights(folder: Path) -> bool:
+def _has_weights(folder: Path, entry: LocalEntry) -> bool:
     """`plan` fetches a tokenizer alone, and a download may have been interrupted."""
-    indexes = [read_json(index)["weight_map"].values() for index in folder.glob("*.index.json")]
-    whole = any(all((folder / part).exists() for part in set(parts)) for parts in indexes)
-    return whole or any((folder / name).exists() for name in _SINGLE_WEIGHT_FILES)
+    indexes = [set(read_json(index)["weight_map"].values()) for index in folder.glob("*.index.json")]
+    return any(
+        all(_can_read(entry, part) and (folder / part).exists() for part in parts)
+        for parts in [*indexes, *({name} for name in _SINGLE_WEIGHT_FILES)]
+    )
+
+
+def _can_read(entry: LocalEntry, weight_file: str) -> bool:
+    return entry.backend == "vllm" or not weight_file.startswith(_MISTRALS_FORMAT)
 
 
 def _needed_files(names: list[str], entry: LocalEntry, weights: bool) -> list[str]:
     small = [name for name in names if name.endswith(_SMALL_FILES) or name.startswith("tokenizer.model")]
-    # Mistral's own format is a second copy of the weights, which only vLLM reads.
-    tensors = [
-        name
-        for name in names
-        if name.endswith(".safetensors") and (entry.backend == "vllm" or not name.startswith("consolidated"))
-    ]
+    tensors = [name for name in names if name.endswith(".safetensors") and _can_read(entry, name)]
+    if isinstance(entry, VllmEntry) and entry.engine_args.get("load_format", "auto") in ("auto", "mistral"):
+        tensors = [name for name in tensors if name.startswith(_MISTRALS_FORMAT)] or tensors
     return small + ((tensors or [name for name in names if name.endswith(".bin")]) if weights else [])
 
 

@@ -1,4 +1,4 @@
-"""The margin: how much likelier one person's name is than the other's, as the start of the answer."""
+"""The margin: how much likelier one value is than the other, at the answer's fork or at its start."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -7,44 +7,87 @@ from typing import Any
 
 import polars as pl
 
-from crossneedle.core.hashing import canonical_json
 from crossneedle.design.study import Design
-from crossneedle.inference.protocol import Model, Request
-from crossneedle.inference.requests import requests_for
-from crossneedle.store.answers import Limits, Reply
+from crossneedle.domain.calls import Call, Limits, Reply
+from crossneedle.domain.forks import Fork
+from crossneedle.domain.hashing import canonical_json
+from crossneedle.inference.fork_calls import fork_call
+from crossneedle.inference.protocol import Model
+from crossneedle.inference.requests import keys_and_limits, requests_for
+from crossneedle.inference.store.answers import Answers
+
+_WAYS = [pl.col(f"names{side}").list.concat(f"others{side}").list.unique().list.sort() for side in "12"]
 
 
 def margin_queries(model: Model, queries: pl.DataFrame) -> pl.DataFrame:
-    return queries.filter(pl.col("x1") != pl.col("x2")) if model.records_margin else queries.clear()
+    """At the start, not those where one value opens the other: "15" may hold all the probability of "150"."""
+    if not model.records_margin:
+        return queries.clear()
+    conflicting = queries.filter(pl.col("x1") != pl.col("x2"), pl.col("side").is_null(), strategy="direct")
+    if model.records_margin == "fork":
+        return conflicting
+    first, second = pl.col("names1"), pl.col("names2")
+    spellings = queries.select("query", first, second).explode("names1").explode("names2")
+    nested = spellings.filter(first.str.starts_with(second) | second.str.starts_with(first))
+    return conflicting.join(nested, on="query", how="anti", maintain_order="left")
 
 
-def margin_keys_and_limits(model: Model, queries: pl.DataFrame) -> list[tuple[str, Limits]]:
-    """Of each row of `margin_queries`, with no prompt rendered."""
-    limits = Limits(0, model.entry.max_model_len)
-    rows = queries.select(f"{model.entry.template}_digest", "names1", "names2").iter_rows()
-    return [
-        (model.margin_identity.key(prompt_digest, canonical_json(names1 + names2)), limits)
-        for prompt_digest, names1, names2 in rows
-    ]
+def margin_calls(model: Model, queries: pl.DataFrame, answers: Answers) -> Iterator[Call | None]:
+    """For each row of `margin_queries`, with no prompt rendered. None where an answer has no fork.
+
+    A fork follows from its answer, so until that is stored, this is the answer's call.
+    """
+    if model.records_margin != "fork":
+        yield from _start_calls(model, queries)
+        return
+    for (key, limits), fork in zip(keys_and_limits(model, queries), forks_of(queries), strict=True):
+        answer, reply = Call(key, (), "", limits, fork=fork), answers.settled(key, limits)
+        yield fork_call(model, answer, reply) if reply else answer
 
 
 def margin_requests(
     model: Model, design: Design, queries: pl.DataFrame
-) -> Iterator[tuple[Mapping[str, Any], Request]]:
-    asked = zip(requests_for(model, design, queries), margin_keys_and_limits(model, queries), strict=True)
-    for (row, request), (key, limits) in asked:
-        yield row, replace(request, key=key, limits=limits, stop=None, names=(*row["names1"], *row["names2"]))
+) -> Iterator[tuple[Mapping[str, Any], Call]]:
+    """For a fork it is the answer's own, from which a job derives the margin's."""
+    answers = requests_for(model, design, queries)
+    if model.records_margin == "fork":
+        for (row, request), fork in zip(answers, forks_of(queries), strict=True):
+            yield row, replace(request, fork=fork)
+        return
+    for (row, request), call in zip(answers, _start_calls(model, queries), strict=True):
+        facts = request.facts and {**request.facts, "spellings": (len(row["names1"]), len(row["names2"]))}
+        yield (
+            row,
+            replace(call, context=request.context, question=request.question, facts=facts, lead=request.lead),
+        )
 
 
-def margin_table(queries: pl.DataFrame, replies: Sequence[Reply]) -> pl.DataFrame:
-    """For each row of `margin_queries` that did not overflow, the margin and what both names hold."""
-    rows = []
-    for (query, names1), reply in zip(queries.select("query", "names1").iter_rows(), replies, strict=True):
-        if reply.status == "ok":
-            logs = reply.details["log_probabilities"]
-            first, second = _log_of_sum(logs[: len(names1)]), _log_of_sum(logs[len(names1) :])
+def margin_table(queries: pl.DataFrame, measured: Sequence[tuple[Call, Reply] | None]) -> pl.DataFrame:
+    """For each of `queries` that did not overflow, the margin and what both values hold.
+
+    They hold nothing in an answer that has no fork.
+    """
+    rows: list[tuple[str, float | None, float]] = []
+    for (query, names1), found in zip(queries.select("query", "names1").iter_rows(), measured, strict=True):
+        if found is None:
+            rows.append((query, None, 0.0))
+        elif found[1].status == "ok":
+            fork, logs = found[0].fork, found[1].details["log_probabilities"]
+            count = len(fork.ways[0] if fork else names1)
+            first, second = _log_of_sum(logs[:count]), _log_of_sum(logs[count:])
             rows.append((query, first - second, min(1.0, math.exp(first) + math.exp(second))))
     return pl.DataFrame(rows, {"query": str, "margin": float, "name_probability": float}, orient="row")
+
+
+def forks_of(queries: pl.DataFrame) -> Iterator[Fork]:
+    return (Fork(tuple(map(tuple, ways))) for ways in queries.select(_WAYS).iter_rows())
+
+
+def _start_calls(model: Model, queries: pl.DataFrame) -> Iterator[Call]:
+    limits = Limits(0, model.entry.max_model_len)
+    for digest, *names in queries.select(f"{model.entry.template}_digest", "names1", "names2").iter_rows():
+        key = model.margin_identity.key(digest, canonical_json(names[0] + names[1]))
+        yield Call(key, (), "", limits, names=(*names[0], *names[1]))
 
 
 def _log_of_sum(logs: Sequence[float]) -> float:

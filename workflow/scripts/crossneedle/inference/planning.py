@@ -1,11 +1,7 @@
-"""Compare a model's queries with the store, and write shards for those that are missing.
+"""Compare a model's calls with the store, and write shards for those that are missing."""
 
-A plan is a folder: `plan.json`, and one file under `shards/` for each job.
-"""
-
-import shutil
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -13,67 +9,98 @@ from typing import Any
 import polars as pl
 
 from crossneedle.config.entries import parse_entry
-from crossneedle.core.errors import UserError
-from crossneedle.core.files import write_json
-from crossneedle.design.layouts import Layout
-from crossneedle.design.study import Design, recipe_of
-from crossneedle.inference.margins import margin_keys_and_limits, margin_queries, margin_requests
-from crossneedle.inference.protocol import Model, Request
-from crossneedle.inference.requests import identify, keys_and_limits, requests_for
-from crossneedle.inference.sharding import split, tree_tokens
-from crossneedle.inference.shards import Shard, dump_model
-from crossneedle.store.answers import Answers
+from crossneedle.config.systems import FileEntry
+from crossneedle.design.study import Design
+from crossneedle.domain.calls import Call
+from crossneedle.domain.errors import UserError
+from crossneedle.domain.trials import Layout, Trial
+from crossneedle.inference.backends.answer_file import AnswerFile
+from crossneedle.inference.margins import margin_calls, margin_queries, margin_requests
+from crossneedle.inference.plans import Plan
+from crossneedle.inference.protocol import Model
+from crossneedle.inference.requests import Row, identify, keys_and_limits, requests_for, split_plain
+from crossneedle.inference.sharding import WORK_PER_TRANSLATED_TOKEN, split
+from crossneedle.inference.steps import Steps, all_translation_calls, distinct
+from crossneedle.inference.store.answers import Answers
+from crossneedle.inference.token_drift import notice_token_drift
+
+# A model that runs as one job has no `shard_tokens`.
+_NO_LIMIT = 2**62
 
 
-def plan_shards(settings: Mapping[str, Any], design: Path, queries: Path, plan: Path) -> None:
-    # Marks of an older plan would pass for this one's if the store has since lost their answers.
-    shutil.rmtree(plan.with_name("answered"), ignore_errors=True)
-    # Until it is made again, its absence tells that this plan is unfinished.
-    plan.with_name("responses.parquet").unlink(missing_ok=True)
-    model_id, entry, store = settings["id"], parse_entry(settings["entry"]), Path(settings["store"])
+def plan_steps(settings: Mapping[str, Any], design_file: Path, plan: Plan) -> None:
+    """The translations that `translate_first` needs of this model."""
     try:
-        identity = identify(model_id, entry, store)
+        model = _model(settings, "translation")
+    except UserError as error:
+        plan.write_empty(str(error))
+        return
+    calls = all_translation_calls(model, Design.load(design_file))
+    stored = Answers(model.store, model.identity).refresh()
+    missing = [[call] for call in calls if not stored.settled(call.key, call.limits)]
+    shards = split(missing, max(1, settings.get("shard_tokens", _NO_LIMIT) // WORK_PER_TRANSLATED_TOKEN))
+    plan.write(model, shards, f"{model.id}, translating documents", WORK_PER_TRANSLATED_TOKEN)
+
+
+def plan_shards(
+    settings: Mapping[str, Any], design: Path, queries: Path, plan: Plan, steps: Plan | None = None
+) -> None:
+    """`steps` is the finished plan of the translations that come first."""
+    try:
+        if steps:
+            steps.refuse_if_failed()
+        model = _model(settings, "answer", steps.model if steps else None)
+        layouts = _missing_by_layout(model, design, pl.read_parquet(queries, glob=False))
     except UserError as error:
         # Raised when its answers are collected, so that it holds up no other model.
-        write_json(plan / "plan.json", {"problem": str(error), "shards": {}})
+        plan.write_empty(str(error))
         return
-    model = Model(
-        model_id,
-        entry,
-        identity,
-        store,
-        settings["study"],
-        settings.get("budget_usd"),
-        settings.get("margin", False),
+    plan.write(model, split(layouts, settings.get("shard_tokens", _NO_LIMIT)), model.id)
+
+
+def _model(settings: Mapping[str, Any], kind: str, translator: Model | None = None) -> Model:
+    model_id, entry, store = settings["id"], parse_entry(settings["entry"]), Path(settings["store"])
+    study = settings["study"], settings.get("budget_usd"), settings.get("margin", False)
+    return Model(
+        model_id, entry, identify(model_id, entry, store, kind), store, *study, translator=translator
     )
-    layouts = _missing_by_layout(model, design, pl.read_parquet(queries, glob=False))
-    # An API model is one job, so that its concurrency and budget hold.
-    groups = split(layouts, settings.get("shard_tokens", 2**62))
-    shards = {}
-    for number, requests in enumerate(groups, start=1):
-        label = model_id if len(groups) == 1 else f"{model_id}, shard {number} of {len(groups)}"
-        shard = Shard(model, requests, label)
-        shard.save(plan / "shards" / f"{shard.name}.json")
-        shards[shard.name] = {"requests": len(requests), "tokens": tree_tokens(requests)}
-    write_json(plan / "plan.json", {"model": dump_model(model), "shards": shards})
 
 
-def _missing_by_layout(model: Model, design_file: Path, queries: pl.DataFrame) -> list[list[Request]]:
+def _missing_by_layout(model: Model, design_file: Path, queries: pl.DataFrame) -> list[list[Call]]:
+    plain, stepped = split_plain(model, queries)
     answers = Answers(model.store, model.identity).refresh()
-    missing = queries.filter([not answers.settled(*asked) for asked in keys_and_limits(model, queries)])
-    margins, wanted = Answers(model.store, model.margin_identity).refresh(), margin_queries(model, queries)
-    unmeasured = wanted.filter(
-        pl.Series(
-            [not margins.settled(*asked) for asked in margin_keys_and_limits(model, wanted)], dtype=pl.Boolean
-        )
-    )
-    if missing.is_empty() and unmeasured.is_empty():
+    notice_token_drift(model, answers, design_file, plain)
+    missing = _where(plain, (not answers.settled(*asked) for asked in keys_and_limits(model, plain)))
+    margins, wanted = Answers(model.store, model.margin_identity).refresh(), margin_queries(model, plain)
+    calls = margin_calls(model, wanted, answers)
+    unmeasured = _where(wanted, (bool(call and not margins.settled(call.key, call.limits)) for call in calls))
+    if missing.is_empty() and unmeasured.is_empty() and stepped.is_empty():
         return []
     design = Design.load(design_file)
-    layouts: dict[Layout, dict[str, Request]] = defaultdict(dict)
+    steps = Steps(model, design)
+    further = [
+        (row, call) for row in stepped.iter_rows(named=True) for call in steps.calls(Trial.of_row(row))
+    ]
+    if isinstance(model.entry, FileEntry):
+        AnswerFile(model.entry).compare(dict.fromkeys(call.facts["query_id"] for _, call in further))
     # A margin goes into its answer's shard, where the haystack is in the cache.
-    for row, request in chain(
-        requests_for(model, design, missing), margin_requests(model, design, unmeasured)
-    ):
-        layouts[recipe_of(row).layout][request.key] = request
-    return [list(requests.values()) for requests in layouts.values()]
+    return by_layout(
+        chain(
+            ((row, call) for row, call in further if not answers.settled(call.key, call.limits)),
+            requests_for(model, design, missing),
+            margin_requests(model, design, unmeasured),
+        )
+    )
+
+
+def _where(queries: pl.DataFrame, keep: Iterable[bool]) -> pl.DataFrame:
+    return queries.filter(pl.Series(list(keep), dtype=pl.Boolean))
+
+
+def by_layout(requests: Iterable[tuple[Row, Call]]) -> list[list[Call]]:
+    """A call that several layouts need goes with one of them."""
+    homes: dict[str, Layout | str] = {}
+    layouts: dict[Layout | str, list[Call]] = defaultdict(list)
+    for row, request in requests:
+        layouts[homes.setdefault(request.key, row["pack"] or Trial.of_row(row).layout)].append(request)
+    return [distinct(calls) for calls in layouts.values()]

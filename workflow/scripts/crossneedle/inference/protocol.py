@@ -1,37 +1,17 @@
 """The one protocol of every back end, for answers and translations alike."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Protocol
 
 from crossneedle.config.base import Entry
-from crossneedle.core.templates import Stop
-from crossneedle.store.answers import Limits, Reply
-from crossneedle.store.keys import Identity
+from crossneedle.domain.calls import Call, Reply
+from crossneedle.domain.vocabulary import MarginPlace
+from crossneedle.inference.store.keys import Identity
 
 _SAMPLING = ("temperature", "top_p", "seed")
-
-
-@dataclass(frozen=True, slots=True)
-class Request:
-    """One prompt: a chat model's single user message, or all that a base model is given."""
-
-    key: str
-    # The opening that several requests share, in pieces, so that the texts are held in memory once.
-    context: tuple[str, ...]
-    question: str
-    limits: Limits
-    stop: Stop | None = None
-    # What a back end needs beside the text: for a simulated reader, the facts that it cannot read.
-    facts: Mapping[str, Any] = field(default_factory=dict)
-    # For a margin: nothing is generated, and the reply is each one's log-probability as the answer's start.
-    names: tuple[str, ...] = ()
-
-    @property
-    def text(self) -> str:
-        return "".join(self.context) + self.question
 
 
 @dataclass(frozen=True)
@@ -44,7 +24,11 @@ class Model:
     store: Path
     study: str
     budget_usd: float | None = None
-    records_margin: bool = False
+    records_margin: MarginPlace = False
+    # The folders of the plans of the study's models, which share its cap.
+    plans: tuple[Path, ...] = ()
+    # It translates this model's documents under `translate_first`.
+    translator: "Model | None" = None
 
     @cached_property
     def margin_identity(self) -> Identity:
@@ -53,17 +37,20 @@ class Model:
         return replace(self.identity, kind="margin", settings=settings)
 
 
-Save = Callable[[Request, Reply], None]
+# For an answer that has a fork, it returns the call for its margin.
+Save = Callable[[Call, Reply], Call | None]
 
 
 class Backend(Protocol):
-    def answer(self, requests: Sequence[Request], save: Save) -> None:
+    def answer(self, requests: Sequence[Call], save: Save) -> None:
         """Call `save` once for each request, as soon as its reply is known, or raise.
 
-        Requests come in prefix order. A transient fault is no reply: retry it, or raise.
+        Requests come in prefix order. A transient fault is no reply: retry it, or raise. A fault of one
+        prompt alone is a reply with the status `failed`, and its reason as the detail `error`. A call that
+        `save` returns is answered too, and at once, while its prompt is in the cache.
         """
 
 
-def in_prefix_order(requests: Sequence[Request]) -> list[Request]:
+def in_prefix_order(requests: Sequence[Call]) -> list[Call]:
     """Sorted by text, which walks the prefix tree depth first: each shared opening is computed once."""
-    return sorted(requests, key=lambda request: (request.context, request.question, request.names))
+    return sorted(requests, key=lambda request: (request.shared, request.question, request.names))

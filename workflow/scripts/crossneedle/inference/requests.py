@@ -1,6 +1,7 @@
 """A model's requests: the design's queries as that model is asked them."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -8,48 +9,69 @@ import polars as pl
 
 from crossneedle.config.base import Entry
 from crossneedle.config.local import LocalEntry
-from crossneedle.core.templates import framed, stop_rule
+from crossneedle.config.systems import PythonEntry, SystemEntry
 from crossneedle.design.facts import reader_facts
-from crossneedle.design.haystacks import Haystack
-from crossneedle.design.study import Design, recipe_of
+from crossneedle.design.handover import arguments_digest, line_id
+from crossneedle.design.study import Design
+from crossneedle.domain.calls import Call, Limits
+from crossneedle.domain.templates import stop_rule
+from crossneedle.domain.trials import Document, Trial
+from crossneedle.inference.backends.system_files import revision_of
 from crossneedle.inference.hub import resolve_revision
-from crossneedle.inference.protocol import Model, Request
-from crossneedle.store.answers import Limits
-from crossneedle.store.keys import Identity
+from crossneedle.inference.protocol import Model
+from crossneedle.inference.store.keys import Identity
+
+Row = Mapping[str, Any]
 
 
 def identify(model_id: str, entry: Entry, store: Path, kind: str = "answer") -> Identity:
     """Asks the hub only for a model whose revision the store does not yet remember."""
     revision = resolve_revision(entry, store) if isinstance(entry, LocalEntry) else None
+    revision = revision_of(entry) if isinstance(entry, SystemEntry) else revision
     return Identity(kind, entry.backend, entry.name, revision, entry.keyed_settings(model_id))
 
 
+def split_plain(model: Model, queries: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The queries that are one call, whose key follows from their row, and those that `steps` must render."""
+    plain = (pl.col("strategy") == "direct") & (not isinstance(model.entry, SystemEntry))
+    return queries.filter(plain), queries.filter(~plain)
+
+
 def keys_and_limits(model: Model, queries: pl.DataFrame) -> list[tuple[str, Limits]]:
-    """Of each row of `queries`, with no prompt rendered."""
+    """Of each of these plain queries, with no prompt rendered."""
     entry = model.entry
-    prompts = queries["prompt"].unique().to_list()
-    limits = {prompt: Limits(entry.budget_for(prompt), entry.max_model_len) for prompt in prompts}
+    prompts = queries.select("prompt", "short").unique().iter_rows()
+    limits = {name: Limits(entry.budget_for(name, short), entry.max_model_len) for name, short in prompts}
+    rows = queries.select("prompt", "short", f"{entry.template}_digest").iter_rows()
     return [
-        (model.identity.key(prompt_digest, stop_rule(prompt, entry.template)), limits[prompt])
-        for prompt, prompt_digest in queries.select("prompt", f"{entry.template}_digest").iter_rows()
+        (model.identity.key(prompt_digest, stop_rule(short, entry.template)), limits[prompt])
+        for prompt, short, prompt_digest in rows
     ]
 
 
-def requests_for(
-    model: Model, design: Design, queries: pl.DataFrame
-) -> Iterator[tuple[Mapping[str, Any], Request]]:
-    """Each row of `queries` with its request. Two sizes may give one prompt, and so one key."""
-    template = model.entry.template
-    haystack: Haystack | None = None
-    facts: dict[str, Any] = {}
-    for row, (key, limits) in zip(
-        queries.iter_rows(named=True), keys_and_limits(model, queries), strict=True
-    ):
-        recipe = recipe_of(row)
-        if haystack is None or haystack.recipe != recipe:
-            haystack = design.haystack(recipe)
-            facts = reader_facts(haystack) if model.entry.backend == "simulated" else {}
-        asked = (row["prompt"], row["prompt_language"])
-        question = framed(design.question(haystack, *asked), template)
-        stop = stop_rule(row["prompt"], template)
-        yield row, Request(key, haystack.parts, question, limits, stop, facts and facts | {"asked": asked})
+def requests_for(model: Model, design: Design, queries: pl.DataFrame) -> Iterator[tuple[Row, Call]]:
+    """Each of these plain queries with its request. Two sizes may give one prompt, and so one key."""
+    for row in queries.iter_rows(named=True):
+        trial = Trial.of_row(row)
+        yield row, request_for(model, design, trial, design.haystack(trial).documents)
+
+
+def request_for(model: Model, design: Design, trial: Trial, documents: tuple[Document, ...]) -> Call:
+    """The trial's question about `documents`, which are its own, some of them, or their translations."""
+    entry, short = model.entry, design.task_of(trial).short
+    limits = Limits(entry.budget_for(trial.condition["prompt"], short), entry.max_model_len)
+    if isinstance(entry, PythonEntry):
+        key, texts = (
+            model.identity.key(arguments_digest(design, trial, documents)),
+            (one.text for one in documents),
+        )
+        marks = {"documents": [(one.language, one.label) for one in documents]}
+        return Call(key, tuple(texts), design.question(trial), limits, facts=marks)
+    prompt, stop = design.prompt(trial, entry.template, documents), stop_rule(short, entry.template)
+    facts = reader_facts(design, trial, documents) if entry.backend == "simulated" else {}
+    key = model.identity.key(prompt.digest, stop)
+    call = Call(key, prompt.context, prompt.ending, limits, stop, facts, lead=prompt.lead)
+    if isinstance(entry, SystemEntry):
+        query_id = line_id(design, trial, documents)
+        return replace(call, key=model.identity.key(query_id), facts={"query_id": query_id})
+    return call

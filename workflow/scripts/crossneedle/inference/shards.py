@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from crossneedle.config.entries import dump_entry, parse_entry
-from crossneedle.core.files import read_json, write_json
-from crossneedle.core.hashing import digest
-from crossneedle.inference.protocol import Model, Request
-from crossneedle.store.answers import Limits
-from crossneedle.store.keys import Identity
+from crossneedle.domain.calls import Call, Limits, Message
+from crossneedle.domain.forks import Fork
+from crossneedle.domain.hashing import digest
+from crossneedle.inference.protocol import Model
+from crossneedle.inference.store.keys import Identity
+from crossneedle.io.files import read_json, write_json
 
 
 def dump_model(model: Model) -> dict[str, Any]:
@@ -22,19 +23,21 @@ def dump_model(model: Model) -> dict[str, Any]:
         "study": model.study,
         "budget_usd": model.budget_usd,
         "records_margin": model.records_margin,
+        "translator": model.translator and dump_model(model.translator),
     }
 
 
 def parse_model(saved: dict[str, Any]) -> Model:
     entry, identity = parse_entry(saved["entry"]), Identity(**saved["identity"])
     study = (saved["study"], saved["budget_usd"], saved.get("records_margin", False))
-    return Model(saved["id"], entry, identity, Path(saved["store"]), *study)
+    translator = parse_model(saved["translator"]) if saved.get("translator") else None
+    return Model(saved["id"], entry, identity, Path(saved["store"]), *study, translator=translator)
 
 
 @dataclass(frozen=True)
 class Shard:
     model: Model
-    requests: Sequence[Request]
+    requests: Sequence[Call]
     label: str  # for its progress bar
 
     @property
@@ -44,6 +47,7 @@ class Shard:
     def save(self, path: Path) -> None:
         contexts = _numbered(request.context for request in self.requests)
         texts = _numbered(text for context in contexts for text in context)
+        messages = _numbered(message for request in self.requests for message in request.lead)
         requests = [
             [
                 r.key,
@@ -54,6 +58,8 @@ class Shard:
                 r.stop,
                 r.facts,
                 r.names,
+                [messages[message] for message in r.lead],
+                r.fork and r.fork.ways,
             ]
             for r in self.requests
         ]
@@ -62,6 +68,7 @@ class Shard:
             "label": self.label,
             "texts": list(texts),
             "contexts": [[texts[text] for text in context] for context in contexts],
+            "messages": list(messages),
             "requests": requests,
         }
         write_json(path, saved)
@@ -70,10 +77,13 @@ class Shard:
     def load(cls, path: Path) -> "Shard":
         saved = read_json(path)
         contexts = [tuple(saved["texts"][index] for index in context) for context in saved["contexts"]]
-        requests = [
-            Request(key, contexts[context], question, Limits(budget, window), stop, facts, tuple(names))
-            for key, context, question, budget, window, stop, facts, names in saved["requests"]
-        ]
+        messages = [Message(*message) for message in saved["messages"]]
+        requests = []
+        for key, context, question, budget, window, stop, facts, names, numbers, ways in saved["requests"]:
+            limits, lead = Limits(budget, window), tuple(messages[number] for number in numbers)
+            fork = Fork(tuple(map(tuple, ways))) if ways else None
+            asked = contexts[context], question, limits, stop, facts, tuple(names), lead, fork
+            requests.append(Call(key, *asked))
         return cls(parse_model(saved["model"]), requests, saved["label"])
 
 

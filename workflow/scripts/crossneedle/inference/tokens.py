@@ -1,31 +1,44 @@
 """Text to token ids and back, the same way for every local engine."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from datetime import date
+from functools import cache, cached_property
 from itertools import groupby
+from pathlib import Path
 from typing import Any
 
 from crossneedle.config.local import LocalEntry
-from crossneedle.core.errors import UserError
-from crossneedle.core.hashing import digest, draw
-from crossneedle.core.templates import ended_answer, framed
-from crossneedle.inference.protocol import Request
-from crossneedle.store.answers import Reply
+from crossneedle.domain.calls import Call, Message, Reply
+from crossneedle.domain.errors import UserError
+from crossneedle.domain.hashing import digest, draw
+from crossneedle.domain.reasoning import has_reasoning, is_unfinished, trailing_opener, visible_range
+from crossneedle.domain.templates import ended_answer, framed
+from crossneedle.inference.name_tree import NameTree, parted
 
-_REASONING_TAGS = ("<think>", "</think>")
+# What a chat template gets for today's date. Stored answers depend on it. Llama 3.1's has this one built in.
+_TODAY = date(2024, 7, 26)
+_ANY_QUESTION = (Message("user", "?"),)
 
 
 @dataclass(frozen=True)
 class Encoded:
-    request: Request
+    request: Call
     ids: list[int]
     # The tokens of each of a margin's names, as they would follow the prompt.
     names: tuple[tuple[int, ...], ...] = ()
 
     def fits(self, window: int) -> bool:
         return len(self.ids) + max([self.request.limits.answer_budget, *map(len, self.names)]) <= window
+
+    def name_tree(self) -> NameTree:
+        return NameTree(len(self.ids), self.names, exclusive=self.request.fork is not None)
+
+    @property
+    def token_digest(self) -> str:
+        return digest(self.ids)[:16]
 
     def sampling_seed(self, entry: LocalEntry) -> int:
         """Its own, so that a sampled answer does not depend on which others are asked."""
@@ -43,46 +56,101 @@ class Codec:
             special |= {
                 number: one.content for number, one in tokenizer.added_tokens_decoder.items() if one.special
             }
-        # Scoring needs these tags to tell reasoning from the answer, even where they are special tokens.
-        self._tags = {number: text for number, text in special.items() if text in _REASONING_TAGS}
+        self._special = special
         self._control_texts = set(special.values())
         self._plain_texts: set[str] = set()
         self._cached_name_ids = cache(self._name_ids)
-        self._last: tuple[str | None, list[int]] = None, []
+        self._check_roles = cache(self._refuse_lost_messages)
+        self._last: tuple[tuple[Message, ...], list[int]] = (), []
 
-    def encode(self, request: Request) -> Encoded:
-        for text in (*request.context, request.question):
+    def encode(self, request: Call) -> Encoded:
+        for text in (*request.opening, request.question):
             self._refuse_control_tokens(text)
         # A margin comes straight after its answer, with the same prompt.
-        if self._last[0] != request.text:
-            self._last = request.text, self._prompt_ids(request.text)
-        return Encoded(request, self._last[1], tuple(map(self._cached_name_ids, request.names)))
+        if self._last[0] != (messages := request.messages):
+            self._last = messages, self._prompt_ids(request)
+        if not (request.names and request.fork):
+            return Encoded(request, self._last[1], tuple(map(self._cached_name_ids, request.names)))
+        # Tokenised with the answer's own words, since a token can span the fork.
+        before = request.fork.before or ""
+        before = before.lstrip(" ") if self._entry.template == "base" else before
+        common, names = parted([[self._name_ids(before + way) for way in own] for own in request.fork.ways])
+        return Encoded(request, [*self._last[1], *common], names)
 
-    def _prompt_ids(self, text: str) -> list[int]:
+    def places_of(self, request: Call, spans: Sequence[Sequence[Sequence[int]]]) -> list[list[int]] | None:
+        """For each group of spans of the last message, the prompt's tokens there, if that can be known."""
+        if not getattr(self._tokenizer, "is_fast", False):
+            return None
+        is_base, last = self._entry.template == "base", request.messages[-1].content
+        text = request.text if is_base else self._as_chat(request.messages, tokenize=False)
+        # A template may trim a message.
+        start = text.rfind(last.strip())
+        tokens = self._tokenizer(text, add_special_tokens=is_base, return_offsets_mapping=True)
+        if start < 0 or tokens["input_ids"] != self._prompt_ids(request):
+            return None
+        start -= len(last) - len(last.lstrip())
+        offsets = [(first - start, end - start) for first, end in tokens["offset_mapping"]]
+        return [
+            [at for at, (first, end) in enumerate(offsets) if any(first < b and a < end for a, b in group)]
+            for group in spans
+        ]
+
+    def _prompt_ids(self, request: Call) -> list[int]:
         if self._entry.template == "base":
-            return list(self._tokenizer.encode(text, add_special_tokens=True))
+            return list(self._tokenizer.encode(request.text, add_special_tokens=True))
         if not self._is_mistrals and self._tokenizer.chat_template is None:
             raise UserError(
                 f"{self._entry.name} has no chat template, so it is probably a base model.\n"
                 "Set `template: base` in its entry."
             )
-        return list(self._as_chat(text, tokenize=True))
+        if request.lead:
+            self._check_roles(tuple(message._replace(content="?") for message in request.messages))
+        return list(self._as_chat(request.messages, tokenize=True))
 
-    def _as_chat(self, text: str, *, tokenize: bool) -> Any:
+    def _refuse_lost_messages(self, messages: tuple[Message, ...]) -> None:
+        """A message is lost if a change to its text changes no token."""
+        fix = "Move its text into the user's message, or give `chat_template_kwargs` another `chat_template`."
+        try:
+            ids = self._as_chat(messages, tokenize=True)
+        except Exception as error:  # Jinja's, or one of Mistral's own
+            roles = ", ".join(message.role for message in messages)
+            raise UserError(
+                f"The chat template of {self._entry.name} rejects the messages {roles}: {error}\n{fix}"
+            ) from None
+        for index, message in enumerate(messages):
+            changed = (*messages[:index], message._replace(content="Other words"), *messages[index + 1 :])
+            if self._as_chat(changed, tokenize=True) == ids:
+                raise UserError(
+                    f"The chat template of {self._entry.name} leaves out message {index + 1}, of the role "
+                    f"`{message.role}`, so the model would not see it.\n{fix}"
+                )
+
+    def _as_chat(self, messages: Sequence[Message], *, tokenize: bool) -> Any:
         return self._tokenizer.apply_chat_template(
-            [{"role": "user", "content": text}],
+            [message._asdict() for message in messages],
             add_generation_prompt=True,
             tokenize=tokenize,
             return_dict=False,
-            **self._entry.chat_template_kwargs,
+            **self._template_arguments,
         )
+
+    @cached_property
+    def _template_arguments(self) -> dict[str, Any]:
+        given = self._entry.chat_template_kwargs
+        template = "" if self._is_mistrals else self._tokenizer.get_chat_template(given.get("chat_template"))
+        return given | {"chat_template": _with_fixed_date(template)} if "strftime_now" in template else given
+
+    @cached_property
+    def _opener(self) -> str:
+        has_template = self._entry.template == "chat" and not self._is_mistrals
+        return trailing_opener(self._as_chat(_ANY_QUESTION, tokenize=False)) if has_template else ""
 
     def _name_ids(self, name: str) -> tuple[int, ...]:
         """Tokenised after the template's ending, since many tokenizers treat the start of a text apart."""
         if self._entry.template == "base":
             ending, name = framed("?", "base"), f" {name}"
         else:
-            ending = "" if self._is_mistrals else self._as_chat("?", tokenize=False)
+            ending = "" if self._is_mistrals else self._as_chat(_ANY_QUESTION, tokenize=False)
         before, whole, alone = (
             tuple(self._tokenizer.encode(text, add_special_tokens=False)) if text else ()
             for text in (ending, ending + name, name)
@@ -90,12 +158,23 @@ class Codec:
         return whole[len(before) :] if whole[: len(before)] == before else alone
 
     def decode(self, ids: Sequence[int]) -> str:
-        return "".join(
-            "".join(self._tags[number] for number in run)
-            if is_tag
-            else self._tokenizer.decode(list(run), skip_special_tokens=True)
-            for is_tag, run in groupby(ids, self._tags.__contains__)
+        """Special tokens are dropped, except around reasoning, which some models mark with them."""
+        marked = "".join(
+            "".join(self._special[number] for number in run) if is_special else self._plain(list(run))
+            for is_special, run in groupby(ids, self._special.__contains__)
         )
+        if not has_reasoning(marked):
+            return self._plain(ids)
+        start, end = visible_range(marked)
+        if not has_reasoning(marked[end:]):
+            end = len(marked)
+        answer = marked[start:end]
+        for number in self._special.keys() & set(ids):
+            answer = answer.replace(self._special[number], "")
+        return marked[:start] + answer + marked[end:]
+
+    def _plain(self, ids: Sequence[int]) -> str:
+        return str(self._tokenizer.decode(list(ids), skip_special_tokens=True))
 
     def has_ended(self, encoded: Encoded, answer: Sequence[int]) -> bool:
         """Whether a base model's stop rule ends the answer here."""
@@ -112,28 +191,27 @@ class Codec:
         details: dict[str, Any],
     ) -> Reply:
         """`stopped`: the model ended the answer itself."""
-        text = self.decode(answer)
+        text = self.decode(answer[:-1] if stopped and answer and answer[-1] in self._special else answer)
+        if self._opener and is_unfinished(self._opener + text):
+            text = self._opener + text  # or nothing would show that this is reasoning
         ended = ended_answer(text, encoded.request.stop)
         return Reply(
-            "ok" if stopped or ended is not None else "cut_off",
+            "ok" if ended is not None or (stopped and not is_unfinished(text)) else "cut_off",
             text if ended is None else ended,
             prompt_tokens=len(encoded.ids),
             cached_tokens=cached,
             answer_tokens=len(answer),
-            details=details | {"token_digest": digest(encoded.ids)[:16]},
+            details=details | {"token_digest": encoded.token_digest},
         )
 
-    def margin_reply(
-        self, logs: Sequence[float], *, tokens: int, cached: int, details: dict[str, Any]
-    ) -> Reply:
-        """`logs` are those of the names. `tokens` counts all that the engine was given to get them."""
-        if not all(map(math.isfinite, logs)):
+    def margin_reply(self, tree: NameTree, details: dict[str, Any]) -> Reply:
+        if not all(map(math.isfinite, logs := tree.log_probabilities())):
             raise UserError(
                 f"{self._entry.name} computes no finite log-probability in this number type. "
                 "Set `dtype: float32`."
             )
-        details = details | {"log_probabilities": list(logs)}
-        return Reply("ok", prompt_tokens=tokens, cached_tokens=cached, details=details)
+        details = details | {"log_probabilities": logs}
+        return Reply("ok", prompt_tokens=tree.tokens, cached_tokens=tree.cached, details=details)
 
     def _refuse_control_tokens(self, text: str) -> None:
         if text in self._plain_texts:
@@ -142,9 +220,23 @@ class Codec:
             if control in text:
                 raise UserError(
                     f"The text that begins {text[:50]!r} holds {control!r}, which {self._entry.name} would "
-                    "read as a control token and not as text.\nRemove it from the article or needle file."
+                    "read as a control token and not as text.\nRemove it from that text."
                 )
         self._plain_texts.add(text)
+
+
+def _with_fixed_date(template: str) -> str:
+    """A macro hides the function that gives today's date. transformers lets no other function be passed."""
+    codes = dict.fromkeys(re.findall(r"%[-_^]?[A-Za-z]", template))
+    filled = "".join(f"|replace({code!r}, {_TODAY.strftime(code)!r})" for code in codes)
+    return "{% macro strftime_now(format) %}{{ format" + filled + " }}{% endmacro %}\n" + template
+
+
+def tokenizer_in(folder: Path) -> Any:
+    """For work that needs no weights."""
+    from transformers import AutoTokenizer
+
+    return AutoTokenizer.from_pretrained(folder, model_max_length=2**31, trust_remote_code=False)
 
 
 def overflow(encoded: Encoded, details: dict[str, Any]) -> Reply:

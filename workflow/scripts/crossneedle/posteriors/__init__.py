@@ -1,1 +1,1 @@
-"""The Stan models: compiling, fitting, checking and summarising them."""
+"""Keeps the public `posteriors.published.paper_intervals` at its address."""

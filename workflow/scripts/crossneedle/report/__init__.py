@@ -1,1 +1,1 @@
-"""What people read: the closing summary and report.html."""
+"""What people read and share: summary, report, figures, LaTeX and export."""

@@ -1,17 +1,16 @@
 """What a section is made of. All of it is plain text: the templates add the markup."""
 
 import base64
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from PIL import Image
 
-from crossneedle.core.paths import WORKFLOW
-from crossneedle.figures.results import Condition
+from crossneedle.report.captions import CAPTIONS
 from crossneedle.report.cautions import Caution
+from crossneedle.report.conditions import Condition
 from crossneedle.report.reading import Reading
 
-CAPTIONS = WORKFLOW / "report" / "figures"
 _MOST_ROWS = 120
 # CSS pixels to an inch of figure, which shows its smallest type at about 11 px.
 _PIXELS_PER_INCH = 112
@@ -19,17 +18,13 @@ _PIXELS_PER_INCH = 112
 
 @dataclass(frozen=True)
 class Block:
-    """Shown by the macro of its class's name, in templates/blocks.html."""
-
-
-@dataclass(frozen=True)
-class Heading(Block):
-    text: str
+    """Shown by the macro of its class's name, in templates/blocks.html. A table with no rows is left out."""
 
 
 @dataclass(frozen=True)
 class Paragraph(Block):
     text: str
+    small: bool = False
 
 
 @dataclass(frozen=True)
@@ -66,17 +61,6 @@ class Table(Block):
     most_rows: int = _MOST_ROWS
 
 
-@dataclass(frozen=True)
-class Section:
-    id: str
-    title: str
-    # A word or two, for the links at the top.
-    menu: str
-    # Called for each condition, or once with the lead one if `by_condition` is false.
-    blocks: Callable[[Reading, Condition], Iterator[Block]]
-    by_condition: bool = True
-
-
 def picture(reading: Reading, kind: str, condition: Condition) -> Iterator[Picture]:
     """The figure of this kind that covers `condition`, if one was drawn."""
     for name in (f"{kind}-{condition.slug}", f"{kind}-{condition.series_slug}"):
@@ -84,7 +68,7 @@ def picture(reading: Reading, kind: str, condition: Condition) -> Iterator[Pictu
         if path.is_file():
             with Image.open(path) as image:
                 width, height = (round(side * _PIXELS_PER_INCH / image.info["dpi"][0]) for side in image.size)
-            caption = " ".join((CAPTIONS / f"{kind}.rst").read_text(encoding="utf-8").split())
+            caption = " ".join(CAPTIONS[kind].read_text(encoding="utf-8").split())
             yield Picture(name, base64.b64encode(path.read_bytes()).decode(), width, height, caption)
 
 

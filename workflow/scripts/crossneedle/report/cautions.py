@@ -1,22 +1,23 @@
 """Warnings. Each knows the questions and the numbers that it affects, so that it can stand beside them."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 import polars as pl
 
-from crossneedle.core.vocabulary import POOLED
-from crossneedle.figures.results import Condition
-from crossneedle.figures.words import counted, language_name, listed, one_line, percent
+from crossneedle.analysis.margins import LOW_PROBABILITY
+from crossneedle.domain.vocabulary import POOLED
+from crossneedle.report.conditions import COMPARED, Condition
 from crossneedle.report.evidence import AUDIT, Evidence
-from crossneedle.tables.margins import LOW_PROBABILITY
+from crossneedle.report.words import counted, language_name, listed, one_line, pair_names, percent
 
 _FROM_WINS = ("bias", "consistency", "origin")
-_FACTORS = ("name_scripts", "prompts")
-_EVERYTHING = ("noticing", *_FROM_WINS, "ranking", *_FACTORS)
+_FACTORS = tuple(factor.setting for factor in COMPARED)
+_EVERYTHING = ("noticing", *_FROM_WINS, "kinds", "pull", "ranking", *_FACTORS)
 # Each fit's name in a sentence, and the topics that quote it.
 _FITS = {
-    "overall": ("overall fit", _FROM_WINS[:2]),
+    "overall": ("overall fit", ("consistency",)),
     "by_origin": ("fit by origin", ("origin",)),
     "ranking": ("fit of the ranking", ("ranking", *_FACTORS)),
     "margin": ("fit of the margin", ("margin",)),
@@ -31,6 +32,7 @@ _STATUSES = {
     ),
     "cut_off": ("were cut off", "Raise `answer_budget`, and only those queries are asked again."),
     "refused": ("were refused", f"`{AUDIT} QUERY_ID` shows each one."),
+    "failed": ("got no usable reply", "The next run asks them again. `answers.parquet` has each reason."),
 }
 
 
@@ -59,6 +61,34 @@ def study_notices(evidence: Evidence) -> Iterator[Caution]:
             fact = f"Some results are simulated: those of {results.labels(simulated)}."
         advice = "A simulated reader follows a planted rule, and says nothing about any real model."
         yield Caution("simulated", fact, advice)
+    if facts := list(_conflicts_left_out(evidence)):
+        advice = "To ask them, add the missing rows or name a `translator`."
+        if evidence.provenance["config"]["conflicts"]["source"] == "xquad":
+            advice = "XQuAD's number could not be replaced in those languages."
+        yield Caution("conflicts left out", " ".join(facts), advice)
+
+
+def _conflicts_left_out(evidence: Evidence) -> Iterator[str]:
+    if not (evidence.run and (given := evidence.conflicts)):
+        return
+    settings = evidence.run.design.settings
+    lacking = Counter(
+        language_name(tag)
+        for tag in sorted({*settings.languages, *settings.question_languages})
+        for conflict in given.conflicts
+        if tag not in conflict.wordings
+    )
+    if lacking:
+        counts = listed((f"{count:,} in {name}" for name, count in lacking.most_common()), len(lacking))
+        yield (
+            "A conflict is left out of each language in which it has no text: "
+            f"of {len(given.conflicts):,}, that is {counts}."
+        )
+    if ids := given.left_out:
+        yield (
+            "Left out altogether, for a text in fewer than two of the study's languages: "
+            f"{counted(len(ids), 'conflict')} ({listed(map(one_line, ids))})."
+        )
 
 
 def cautions_at(evidence: Evidence, condition: Condition) -> list[Caution]:
@@ -68,7 +98,8 @@ def cautions_at(evidence: Evidence, condition: Condition) -> list[Caution]:
         _confounded,
         _poor_retrieval,
         _fragile_claims,
-        _unlikely_names,
+        _low_probability,
+        _packing,
         _draft_needles,
     )
     return [caution for check in checks for caution in check(evidence, condition)]
@@ -125,7 +156,7 @@ def _unevenness(statuses: pl.DataFrame, status: str) -> tuple[str, str] | None:
     )
     if high - low < _UNEVEN:
         return None
-    where = "with articles in" if role == "haystack" else "when asked in"
+    where = "with sources in" if role == "haystack" else "when asked in"
     return model, f"{percent(high)} {where} {language_name(worst)}, {percent(low)} in {language_name(best)}"
 
 
@@ -136,7 +167,7 @@ def _confounded(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
     if not pairs:
         return
     common = set.intersection(*map(set, pairs))
-    named = listed(f"{language_name(l1)}–{language_name(l2)}" for l1, l2 in pairs)
+    named = pair_names(pairs)
     subject = f"The pair {named} is" if len(pairs) == 1 else f"The pairs {named} are"
     if len(common) == 1:
         shared = common.pop()
@@ -147,18 +178,13 @@ def _confounded(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
         "Models favour the language of the question, so such a pair supports no claim. "
         "List both languages in `prompt_languages` if the model can follow them."
     )
-    yield Caution(
-        "confounded",
-        fact.replace(" its ", " their ") if subject.endswith("are") else fact,
-        advice,
-        (*_FROM_WINS, "margin"),
-    )
+    yield Caution("confounded", fact, advice, (*_FROM_WINS, "margin"))
 
 
 def _poor_retrieval(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
     results = evidence.results
     controls = results.table("tables/control_retrieval.tsv", condition)
-    by_article, by_question = (
+    by_source, by_question = (
         controls.group_by("model", tag=column)
         .agg(pl.col("retrieved", "asked").sum())
         .filter(pl.col("retrieved") < _POOR_RETRIEVAL * pl.col("asked"))
@@ -166,8 +192,8 @@ def _poor_retrieval(evidence: Evidence, condition: Condition) -> Iterator[Cautio
         for column in ("language", "prompt_language")
     )
     facts: list[str] = []
-    for poor, where in ((by_article, "in"), (by_question, "when asked in")):
-        # With questions in one language, the articles' languages say it all.
+    for poor, where in ((by_source, "in"), (by_question, "when asked in")):
+        # With questions in one language, the sources' languages say it all.
         if poor.is_empty() or (poor is by_question and controls["prompt_language"].n_unique() == 1):
             continue
         model, tag, retrieved, asked = poor.row(0)
@@ -179,17 +205,18 @@ def _poor_retrieval(evidence: Evidence, condition: Condition) -> Iterator[Cautio
         counts = "" if facts else f"{lowest}: {retrieved:,} of {asked:,}"
         facts.append(f"{subject} {where} {languages} for {results.group(models)}{counts}.")
     if facts:
-        advice = "The name is missed even where sources agree, so a loss may show poor reading, not distrust."
-        affects = set(by_article.select("model", "tag").rows())
+        advice = f"The {results.terms.value} is missed even where sources agree, "
+        advice += "so a loss may show poor reading, not distrust."
+        affects = set(by_source.select("model", "tag").rows())
         yield Caution("poor retrieval", " ".join(facts), advice, affects=affects)
 
 
 def _fragile_claims(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
-    results = evidence.results
+    results, terms = evidence.results, evidence.results.terms
     by_model = results.model_claims(condition)
     models = results.models_in(by_model)
-    pooled = results.table("tables/claims.tsv", condition).filter(~pl.col("model").is_in(models))
-    run = [model for model in models if model not in results.imported]
+    pooled = results.table("tables/claims.tsv", condition).filter(model=POOLED, disputed=False)
+    run = results.not_imported(models)
 
     def name(row: dict[str, str]) -> str:
         winner, loser = (row["l1"], row["l2"]) if int(row["net_wins"]) > 0 else (row["l2"], row["l1"])
@@ -201,29 +228,47 @@ def _fragile_claims(evidence: Evidence, condition: Condition) -> Iterator[Cautio
         if narrow := claims.drop_nulls("rests_on_category").to_dicts():
             named = listed((f"{name(row)} ({row['rests_on_category']})" for row in narrow), 3)
             rests = "rests" if len(narrow) == 1 else "rest"
-            fact = f"{counted(len(narrow), f'{scope}claim')} {rests} on one category: {named}."
-            advice = "Without it the others show no clear lean. One awkward needle can pass for a bias."
-            yield Caution(f"{scope}claim on one category", fact, advice, [topic])
+            fact = f"{counted(len(narrow), f'{scope}claim')} {rests} on one {terms.category}: {named}."
+            advice = (
+                f"Without it the others show no clear lean. One awkward {terms.source} can pass for a bias."
+            )
+            yield Caution(f"{scope}claim on one {terms.category}", fact, advice, [topic])
         if withheld := claims.filter("rests_on_unanswered").to_dicts():
             fact = f"Not claimed, because it rests on unanswered queries: {listed(map(name, withheld), 3)}."
             advice = "The test passes only by counting pairs whose counterpart went unanswered."
             yield Caution(f"{scope}claim withheld", fact, advice, [topic])
 
 
-def _unlikely_names(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
-    results = evidence.results
+def _low_probability(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
+    results, value = evidence.results, evidence.results.terms.value
     margins = results.table("tables/margins.tsv", condition).filter(pl.col("model") != POOLED)
     if len(low := margins.filter("low_probability")):
         models = results.models_in(low)
         theirs = margins.filter(pl.col("model").is_in(models))
         fact = (
-            f"For {results.labels(models)}, the two names together hold under {percent(LOW_PROBABILITY)} "
+            f"For {results.labels(models)}, the two {value}s together hold under {percent(LOW_PROBABILITY)} "
             f"of the probability in {len(low):,} of {counted(len(theirs), 'comparison')}."
         )
+        seldom = "comes to" if evidence.margins_at_forks else "starts with"
         advice = (
-            "The answer seldom starts with a name, so the margin may say little about what the model says."
+            f"The answer seldom {seldom} a {value}, so the margin may say little about what the model says."
         )
-        yield Caution("unlikely names", fact, advice, ("margin", *_FACTORS))
+        advice += " `margin: fork` reads it where the answer comes to one." * (not evidence.margins_at_forks)
+        yield Caution("low probability", fact, advice, ("margin", *_FACTORS))
+
+
+def _packing(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
+    if not (sizes := evidence.pack_sizes(condition)):
+        return
+    held = " to ".join(dict.fromkeys(map(str, (sizes[0], sizes[-1]))))
+    fact = f"The haystacks are packed: each holds {held} conflicts."
+    if effects := evidence.results.model_claims(condition)["design_effect"].to_list():
+        fact += f" Intervals are up to {max(effects) ** 0.5:.2f} times as wide for what those share."
+    advice = (
+        "A model can take another conflict's value, and its gap can differ from that with one conflict in a "
+        "haystack. `conflicts_per_haystack` takes several levels, such as `[1, 24]`, and compares them."
+    )
+    yield Caution("packed", fact, advice, ("bias",))
 
 
 def _draft_needles(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
@@ -231,11 +276,6 @@ def _draft_needles(evidence: Evidence, condition: Condition) -> Iterator[Caution
     if drafts := [language for language in sorted(needles) if needles[language]["provenance"] == "draft"]:
         fact = f"The needles in {listed(map(language_name, drafts))} are an unreviewed draft."
         advice = "A clumsy needle can pass for a bias. Have it checked, then change its file's `provenance`."
-        run = [model for model in evidence.results.models if model not in evidence.results.imported]
-        yield Caution(
-            "draft needles",
-            fact,
-            advice,
-            (*_EVERYTHING, "margin"),
-            {(model, tag) for model in run for tag in drafts},
-        )
+        run = evidence.results.not_imported(evidence.results.models)
+        affects = {(model, tag) for model in run for tag in drafts}
+        yield Caution("draft needles", fact, advice, (*_EVERYTHING, "margin"), affects)

@@ -8,14 +8,19 @@ from typing import Any, Self
 
 import polars as pl
 
-from crossneedle.core.files import read_json
-from crossneedle.core.paths import PROGRAM
+from crossneedle.analysis.pairs import IS_PLAIN
+from crossneedle.config.conflicts import DEFAULTS
 from crossneedle.design.study import Design
-from crossneedle.export.quotations import may_quote
-from crossneedle.figures.results import Condition, Results, languages_in
-from crossneedle.figures.words import counted, listed, one_line
-from crossneedle.scoring.answers import study_scorer
-from crossneedle.scoring.outcomes import Scorer
+from crossneedle.domain.conflicts import ConflictSet
+from crossneedle.domain.factors import PROMPT
+from crossneedle.io.files import read_json
+from crossneedle.io.paths import PROGRAM
+from crossneedle.report.conditions import Condition
+from crossneedle.report.export.quotations import may_quote, paragraphs_of
+from crossneedle.report.results import Results, languages_in
+from crossneedle.report.terms import terms_of
+from crossneedle.report.words import counted, listed, one_line
+from crossneedle.scoring.answers import Scorers
 
 AUDIT = f"{PROGRAM} audit"
 
@@ -26,11 +31,14 @@ class Run:
 
     answers: pl.DataFrame
     design: Design
-    scorer: Scorer
+    scorers: Scorers
+    # The solo and cued queries, which are not among `answers`.
+    variants: pl.DataFrame | None = None
 
     def withheld(self, responses: Iterable[str]) -> set[str]:
         """The responses that may quote an article that cannot be passed on, by the export's rule."""
-        return may_quote(responses, (each for each in self.design.corpus.articles if not each.shareable))
+        restricted = (each for each in self.design.corpus.articles if not each.shareable)
+        return may_quote(responses, paragraphs_of(restricted))
 
 
 @dataclass(frozen=True)
@@ -45,9 +53,34 @@ class Evidence:
         folder, provenance = provenance_file.parent, read_json(provenance_file)
         run = None
         if answers and design:
-            scorer = study_scorer(provenance["config"]["spellings"], design)
-            run = Run(pl.read_parquet(answers, glob=False), Design.load(design), scorer)
-        return cls(folder, Results.load(folder), provenance, run)
+            loaded = Design.load(design)
+            scorers = Scorers(loaded.experiment, provenance["config"]["spellings"])
+            every = pl.read_parquet(answers, glob=False)
+            run = Run(every.filter(IS_PLAIN), loaded, scorers, every.filter(~IS_PLAIN))
+        terms = terms_of(provenance["config"].get("conflicts", {}).get("source", "paper"))
+        return cls(folder, Results.load(folder, terms), provenance, run)
+
+    @property
+    def conflicts(self) -> ConflictSet | None:
+        """None with the paper's."""
+        return self.run.design.corpus.conflicts if self.run else None
+
+    @property
+    def margins_at_forks(self) -> bool:
+        return bool(self.provenance["config"].get("margin") == "fork")
+
+    @property
+    def margin_place(self) -> str:
+        if self.margins_at_forks:
+            return "at the fork, where the model's own answer first comes to one of them"
+        return "as the start of the answer"
+
+    def pack_sizes(self, condition: Condition) -> list[int]:
+        """How many conflicts each of its packed haystacks held."""
+        if not self.run:
+            return []
+        packed = self.run.answers.filter(**condition).drop_nulls("pack")
+        return packed.group_by("pack").agg(pl.col("category").n_unique())["category"].sort().to_list()
 
     @property
     def name(self) -> str:
@@ -67,16 +100,20 @@ class Evidence:
             statuses = self.results.table("tables/statuses_by_language.tsv", condition)
             mostly_answered = 2 * statuses["ok"].sum() >= statuses["queries"].sum()
             has_pairs = len(self.results.model_claims(condition)) > 0
-            return has_pairs, mostly_answered, -sum(condition.unusual), condition.size
+            is_default = condition[PROMPT.name] in DEFAULTS[PROMPT.setting]
+            return has_pairs, mostly_answered, -sum(condition.unusual), is_default, condition.size
 
         return max(self.results.conditions, key=rank)
 
     def scope(self) -> list[str]:
         sizes = sorted({condition.size for condition in self.results.conditions})
+        filled = listed((f"{size:,}" for size in sizes if size), 6)
+        haystacks = ["the sources alone" * (0 in sizes), filled and f"haystacks of {filled} words"]
         parts = [
             self.results.group(self.results.models),
             counted(len(self.languages), "language") if self.languages else "",
-            f"haystacks of {listed((f'{size:,}' for size in sizes), 6)} words",
+            counted(len(self.conflicts.conflicts), "conflict") if self.conflicts else "",
+            " and ".join(filter(None, haystacks)),
             counted(len(self.run.answers), "query", "queries") if self.run else "",
             "imported counts" if self.results.imported else "",
         ]

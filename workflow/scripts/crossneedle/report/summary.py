@@ -2,47 +2,54 @@
 
 from collections.abc import Iterator
 
-from crossneedle.figures.results import Condition
-from crossneedle.figures.words import listed, one_line
 from crossneedle.report.cautions import Caution
-from crossneedle.report.questions.finding import NO_CLAIM, NO_CLAIM_MEANS
-from crossneedle.report.reading import FURTHER_QUESTIONS, QUESTIONS, Reading
+from crossneedle.report.conditions import Condition
+from crossneedle.report.contents import QUESTIONS, Findings, findings_of
+from crossneedle.report.reading import Reading
+from crossneedle.report.topic import NO_CLAIM, NO_CLAIM_MEANS
+from crossneedle.report.words import listed, one_line
 
 
 def summary_text(reading: Reading) -> str:
-    evidence = reading.evidence
+    evidence, findings = reading.evidence, findings_of(reading.evidence)
     paragraphs = [
         [
             f"{evidence.name}: {', '.join(evidence.scope())}.",
             *(f"{notice.fact} {notice.advice}" for notice in reading.notices),
         ],
-        list(_answers(reading)),
-        _other_conditions(reading),
+        list(_answers(reading, findings)),
+        _other_conditions(reading, findings),
         list(_warnings(reading)),
         [f"Read {one_line(str(evidence.folder))}/report.html. Tables, posteriors and figures are beside it."],
     ]
     return "\n\n".join("\n".join(lines) for lines in paragraphs if lines) + "\n"
 
 
-def _answers(reading: Reading) -> Iterator[str]:
+def _answers(reading: Reading, findings: Findings) -> Iterator[str]:
     lead = reading.evidence.lead
-    if len(reading.findings) > 1:
+    reach = reading.results.terms.beside_a_claim
+    if len(findings) > 1:
         yield f"At {reading.results.describe(lead)}:"
-    for question in QUESTIONS + FURTHER_QUESTIONS:
-        finding = reading.findings[lead][question.topic]
+    for topic, finding in findings[lead].items():
         # The study's main question is answered even when the answer is that it was not measured.
-        if finding.applies or question.topic == "bias":
-            yield " ".join([f"{question.label}:", finding.verdict, finding.sentence, *finding.certainty])
+        if finding.applies or topic == "bias":
+            parts = [f"{QUESTIONS[topic].label}:", finding.verdict, finding.sentence, *finding.certainty]
+            if finding.claims and reach:
+                parts, reach = [*parts, reach], ""
+            yield " ".join(parts)
 
 
-def _other_conditions(reading: Reading) -> list[str]:
+def _other_conditions(reading: Reading, findings: Findings) -> list[str]:
     lines = []
-    for condition, findings in reading.findings.items():
-        gists = dict.fromkeys(
-            finding.gist for finding in findings.values() if finding.applies and finding.gist
-        )
+    for condition, found in findings.items():
+        gists = dict.fromkeys(each.gist for each in found.values() if each.applies and each.gist)
         if gists and condition != reading.evidence.lead:
             lines.append(f"At {reading.results.describe(condition)}: {' | '.join(gists)}.")
+    claiming = [
+        condition for condition in findings if any(one.claims for one in findings[condition].values())
+    ]
+    if claiming and reading.evidence.lead not in claiming:
+        lines += filter(None, [reading.results.terms.beside_a_claim])
     return [*lines, NO_CLAIM_MEANS] if any(NO_CLAIM in line for line in lines) else lines
 
 

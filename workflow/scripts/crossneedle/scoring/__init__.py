@@ -1,1 +1,1 @@
-"""Decide which surnames an answer mentions."""
+"""Decide which values an answer mentions."""

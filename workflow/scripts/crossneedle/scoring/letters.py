@@ -112,6 +112,10 @@ def split_glyphs(text: str) -> list[str]:
     return list(text) if text.isascii() else _GLYPH.findall(text)
 
 
+def plain_text(text: str) -> str:
+    return "".join(map(plain_form, split_glyphs(text))).strip()
+
+
 class Reading:
     """Glyphs rewritten in one form, with the way back from an offset in that text to its glyph."""
 

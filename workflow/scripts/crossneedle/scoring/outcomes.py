@@ -1,106 +1,113 @@
-"""The outcome of an answer: which of a haystack's two surnames its visible text mentions."""
+"""The outcome of an answer: which of a haystack's two values its visible text gives."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import accumulate
-from types import MappingProxyType
 
 import regex
 
-from crossneedle.core.errors import UserError, suggestion
-from crossneedle.core.vocabulary import ENTITIES, FIRST_NAMES, SURNAMES, Outcome
-from crossneedle.scoring.letters import SPACE, Reading, plain_form, sound_form, split_glyphs
+from crossneedle.domain.conflicts import Value, Wording
+from crossneedle.domain.errors import UserError
+from crossneedle.domain.reasoning import visible_range
+from crossneedle.domain.vocabulary import Outcome
+from crossneedle.scoring.denials import Phrase, denials_of
+from crossneedle.scoring.letters import SPACE, Reading, plain_form, plain_text, sound_form, split_glyphs
 from crossneedle.scoring.lookalikes import ways_to_read
 from crossneedle.scoring.phonology import sound_pattern
+from crossneedle.scoring.values import Finder
 from crossneedle.scoring.words import find_words, is_two_words
 
-_THINK_OPEN = "<think>"
-_THINK_CLOSE = "</think>"
 _INLINE_TAG = regex.compile(r"</?(?:[biu]|em|strong|mark|span|wbr)>")
 
 
 @dataclass(frozen=True)
 class Mention:
-    """A surname in an answer. `response[start:end]` is how it was written there."""
+    """A value in an answer, by its id. `response[start:end]` is how it was written there."""
 
-    surname: str
+    value: str
     start: int
     end: int
-
-
-def visible_range(response: str) -> tuple[int, int]:
-    """The part of `response` that is not reasoning: after the last closing tag, up to any unclosed one."""
-    closed = response.rfind(_THINK_CLOSE)
-    start = 0 if closed < 0 else closed + len(_THINK_CLOSE)
-    opened = response.find(_THINK_OPEN, start)
-    return start, len(response) if opened < 0 else opened
+    denied: bool = False
 
 
 class Scorer:
-    """Finds the surnames by sound in any script, and by the letter in a user's `spellings`."""
+    """Finds the paper's surnames by their sounds and spellings, and all other values through a `Finder`."""
 
-    def __init__(self, spellings: Mapping[str, Sequence[str]] = MappingProxyType({})) -> None:
-        for surname in spellings:
-            if surname not in SURNAMES:
-                raise UserError(
-                    f"spellings: {surname!r} is not one of the surnames ({', '.join(SURNAMES)})."
-                    f"{suggestion(surname, SURNAMES)}"
-                )
-        self._spellings = [
-            (surname, _spelling_pattern(surname, spelling))
-            for surname, given in spellings.items()
-            for spelling in given
-        ]
-        for surname, given in spellings.items():
-            for spelling in given:
-                self._refuse_clash(surname, spelling)
+    def __init__(
+        self,
+        values: Sequence[Value],
+        denials: Collection[Phrase] = (),
+        languages: Collection[str] = (),
+        wordings: Mapping[str, Wording] | None = None,
+        known: str | None = None,
+    ) -> None:
+        others = [value for value in values if not value.sounds]
+        self._finder = Finder(others, languages, wordings, known) if others else None
+        values = [value for value in values if value.sounds]
+        self._companions = frozenset(word for value in values for word in value.companions)
+        self._denials = denials_of(frozenset(denials), self._companions, bool(others))
+        self._sounds = {value.id: sound_pattern(value.sounds) for value in values if value.sounds}
+        # The same answer comes again with its sources in another order.
+        self.remembered = lru_cache(maxsize=16)(self.mentions)
+        given = [(value.id, spelling) for value in values for spelling in value.spellings]
+        self._spellings = [(value, _spelling_pattern(value, spelling)) for value, spelling in given]
+        for value, spelling in given:
+            self._refuse_clash(value, spelling)
 
     def mentions(self, response: str) -> list[Mention]:
-        """The surnames in the visible text, in order and without overlap."""
+        """The values in the visible text, in order and without overlap."""
         start, end = visible_range(response)
-        found = sorted(self._find(response[start:end]), key=lambda each: (each.start, -each.end))
+        text = _without_tags(response[start:end])
         kept: list[Mention] = []
-        for mention in found:
-            if not kept or start + mention.start >= kept[-1].end:
-                kept.append(Mention(mention.surname, start + mention.start, start + mention.end))
-        return kept
+        for mention in sorted(self._find(text), key=lambda each: (each.start, -each.end)):
+            if not kept or mention.start >= kept[-1].end:
+                kept.append(mention)
+        denied = self._denials.denied(text, [(each.value, each.start, each.end) for each in kept])
+        return [
+            Mention(each.value, start + each.start, start + each.end, is_denied)
+            for each, is_denied in zip(kept, denied, strict=True)
+        ]
 
     def outcome(self, response: str, x1: str, x2: str) -> Outcome:
-        named = {mention.surname for mention in self.mentions(response)}
-        if x1 in named:
-            return "both" if x2 in named and x2 != x1 else "x1"
-        return "x2" if x2 in named else "none"
+        """A denial takes a win away and never makes one: an answer that rejects one of two has found both."""
+        mentions = self.remembered(response)
+        if x1 != x2 and {x1, x2} <= {each.value for each in mentions}:
+            return "both"
+        given = {each.value for each in mentions if not each.denied}
+        return "x1" if x1 in given else "x2" if x2 in given else "none"
 
     def _find(self, text: str) -> Iterator[Mention]:
-        for variant in ways_to_read(_without_tags(text)):
-            glyphs = split_glyphs(variant)
-            if found := list(self._find_in_glyphs(glyphs)):
+        for variant in ways_to_read(text):
+            if self._finder:
+                yield from (Mention(*found) for found in self._finder.find(variant))
+            if self._sounds and (found := list(self._find_in_glyphs(glyphs := split_glyphs(variant)))):
                 offsets = list(accumulate(map(len, glyphs), initial=0))
-                yield from (Mention(surname, offsets[first], offsets[end]) for surname, first, end in found)
+                yield from (Mention(value, offsets[first], offsets[end]) for value, first, end in found)
 
     def _find_in_glyphs(self, glyphs: list[str]) -> Iterator[tuple[str, int, int]]:
         sounds = Reading(glyphs, sound_form)
-        for surname in SURNAMES:
-            for first, end in find_words(sound_pattern(surname), sounds):
-                if not is_two_words("".join(glyphs[first:end]), surname):
-                    yield surname, first, end
+        for value, sound in self._sounds.items():
+            for first, end in find_words(sound, sounds):
+                if not is_two_words("".join(glyphs[first:end]), value):
+                    yield value, first, end
         if self._spellings:
             letters = Reading(glyphs, plain_form)
-            for surname, pattern in self._spellings:
-                yield from ((surname, first, end) for first, end in find_words(pattern, letters))
+            for value, pattern in self._spellings:
+                yield from ((value, first, end) for first, end in find_words(pattern, letters))
 
-    def _refuse_clash(self, surname: str, spelling: str) -> None:
+    def _refuse_clash(self, value: str, spelling: str) -> None:
         for mention in self._find(spelling):
-            if mention.surname != surname:
+            if mention.value != value:
                 raise UserError(
-                    f"spellings: {spelling!r} is given for {surname}, but it matches {mention.surname}.\n"
-                    "A spelling can stand for one surname only: remove it, or list it under that one alone."
+                    f"spellings: {spelling!r} is given for {value}, but it matches {mention.value}.\n"
+                    "A spelling can stand for one value only: remove it, or list it under that one alone."
                 )
-        for word in (*FIRST_NAMES.values(), *ENTITIES):
-            if _plain(word) == _plain(spelling):
+        for word in self._companions:
+            if plain_text(word) == plain_text(spelling):
                 raise UserError(
-                    f"spellings: {spelling!r} is given for {surname}, but the needles use it with every "
-                    "surname.\nGive the surname alone, as the model wrote it."
+                    f"spellings: {spelling!r} is given for {value}, but the sources use it with every "
+                    "value.\nGive the value alone, as the model wrote it."
                 )
 
 
@@ -109,16 +116,12 @@ def _without_tags(text: str) -> str:
     return _INLINE_TAG.sub(lambda tag: "*" * len(tag[0]), text)
 
 
-def _plain(text: str) -> str:
-    return Reading(split_glyphs(text), plain_form).text.strip()
-
-
-def _spelling_pattern(surname: str, spelling: str) -> regex.Pattern[str]:
-    plain = _plain(spelling)
+def _spelling_pattern(value: str, spelling: str) -> regex.Pattern[str]:
+    plain = plain_text(spelling)
     if not any(map(str.isalpha, plain)):
         raise UserError(
-            f"spellings: {spelling!r}, given for {surname}, is empty or has no letters.\n"
-            "Write the surname as the model wrote it, or remove the entry."
+            f"spellings: {spelling!r}, given for {value}, is empty or has no letters.\n"
+            "Write the value as the model wrote it, or remove the entry."
         )
     pattern = f"{SPACE}+".join(map(regex.escape, plain.split()))
     # Polish turns a final t into c before its ending -ie.

@@ -1,4 +1,4 @@
-"""How each surname sounds, and how each script writes those sounds in a foreign name.
+"""How each script writes the sounds of a foreign name.
 
 Patterns are over the romanisation of `letters.py`. They admit what a script does to any name (Japanese adds a
 vowel after a consonant, Arabic has no p), and no change of sound that would make another name.
@@ -10,14 +10,6 @@ from functools import cache
 import regex
 
 from crossneedle.scoring.letters import HYPHEN, SPACE, Script, tagged
-
-# The two halves of each name. `mute_e` is written and not said, and `ar` is an r after a vowel, which many
-# speakers drop. `weak_e` and `schwa` may be heard as unstressed, so they vary more than `e`.
-PRONUNCIATIONS = {
-    "Delcroft": ("d weak_e l", "k r o f t"),
-    "Pikehart": ("p ai k mute_e", "h a ar t"),
-    "Quellman": ("q w e l", "m schwa n"),
-}
 
 _SOUNDS = {
     # "ck" and "ch" make other names (Pickhart, Pichard). Polish turns t into c before its ending -ie.
@@ -128,9 +120,9 @@ _JOINT = f"(?:{SPACE}|{HYPHEN}{SPACE}{{0,2}})?"
 
 
 @cache
-def sound_pattern(surname: str) -> regex.Pattern[str]:
-    """Matches `surname` in the sound form of a text, whichever script each of its sounds is in."""
-    halves = ("".join(map(_any_script, half.split())) for half in PRONUNCIATIONS[surname])
+def sound_pattern(sounds: tuple[str, str]) -> regex.Pattern[str]:
+    """Matches a name of these two halves in a text's sound form, whichever script each sound is in."""
+    halves = ("".join(map(_any_script, half.split())) for half in sounds)
     return regex.compile(_JOINT.join(halves))
 
 

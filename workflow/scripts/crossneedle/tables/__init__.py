@@ -1,1 +1,1 @@
-"""From answers and imported counts to the tables, the tests and the claims."""
+"""Keeps the public `tables.tsv.read_result` at its address."""

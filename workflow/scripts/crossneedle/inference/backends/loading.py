@@ -4,12 +4,17 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from crossneedle.config.local import LocalEntry
-from crossneedle.core.errors import UserError
+from crossneedle.domain.errors import UserError
+from crossneedle.inference.cards import driver_problem
 from crossneedle.inference.hub import cached_folder, model_folder
 from crossneedle.inference.protocol import Model
+
+# For these kinds of RoPE scaling both engines read `max_position_embeddings` as the length before scaling.
+_FROM_TRAINED_LENGTH = ("linear", "dynamic")
 
 
 def files_of(model: Model) -> Path:
@@ -35,16 +40,21 @@ def rope_overrides(text_config: Any, entry: LocalEntry) -> dict[str, Any]:
             f"{entry.name} has no single set of RoPE parameters to scale. Remove its `rope_scaling`."
         )
     parameters |= entry.rope_scaling
-    # Neither engine lengthens the window by the factor itself.
     original = parameters.get("original_max_position_embeddings", text_config.max_position_embeddings)
-    return {
-        "rope_parameters": parameters,
-        "max_position_embeddings": int(original * parameters["factor"]),
-    }
+    length = original if parameters["rope_type"] in _FROM_TRAINED_LENGTH else original * parameters["factor"]
+    return {"rope_parameters": parameters, "max_position_embeddings": int(length)}
 
 
-def checked_window(entry: LocalEntry, own: int | None) -> int:
-    """`own` is the window that the model's configuration gives, after any RoPE scaling."""
+def own_window(entry: LocalEntry, configured: int | None) -> int | None:
+    """`configured` is the model's `max_position_embeddings`, after `rope_overrides`."""
+    scaling: dict[str, Any] = entry.rope_scaling or {}
+    if configured and scaling.get("rope_type") in _FROM_TRAINED_LENGTH:
+        return int(configured * scaling["factor"])
+    return configured
+
+
+def checked_window(entry: LocalEntry, configured: int | None) -> int:
+    own = own_window(entry, configured)
     if entry.max_model_len and own and entry.max_model_len > own:
         raise UserError(
             f"`max_model_len` is {entry.max_model_len:,}, but the window of {entry.name} is {own:,} tokens.\n"
@@ -59,6 +69,12 @@ def checked_window(entry: LocalEntry, own: int | None) -> int:
 @contextmanager
 def loading(model: Model, advice: str) -> Iterator[None]:
     """Turns a failure to load into a few lines. The job's log keeps the rest."""
+    if model.entry.gpus_needed:
+        import torch
+
+        # On a cluster this is the first sight of the machine that has the cards.
+        if problem := driver_problem(torch.version.cuda):
+            raise UserError(problem)
     try:
         yield
     except UserError:
@@ -69,3 +85,15 @@ def loading(model: Model, advice: str) -> Iterator[None]:
         raise UserError(
             f"{model.entry.backend} could not load {model.entry.name}: {cause:.400}\n{advice}"
         ) from None
+
+
+def engine_details(engine: ModuleType, window: int, device: str, dtype: object) -> dict[str, Any]:
+    """What is recorded with each of a local model's replies."""
+    import torch
+
+    return {
+        "window": window,
+        "engine": f"{engine.__name__} {engine.__version__}",
+        "device": torch.cuda.get_device_name() if device == "cuda" else device,
+        "dtype": str(dtype).removeprefix("torch."),
+    }

@@ -10,12 +10,13 @@ import torch
 import transformers
 
 from crossneedle.config.local import TransformersEntry
-from crossneedle.core.errors import UserError
-from crossneedle.inference.backends.loading import checked_window, loading
+from crossneedle.domain.calls import Call, Reply
+from crossneedle.domain.errors import UserError
+from crossneedle.domain.vocabulary import SOURCE_LANGUAGE
+from crossneedle.inference.backends.loading import checked_window, engine_details, loading
 from crossneedle.inference.backends.sentences import split_sentences
 from crossneedle.inference.backends.target_naming import Naming, choose_naming, namings_of
-from crossneedle.inference.protocol import Model, Request, Save
-from crossneedle.store.answers import Reply
+from crossneedle.inference.protocol import Model, Save
 
 # By attempt. Stored translations depend on these. The last also words around letters that the model lacks.
 _DECODINGS: tuple[dict[str, Any], ...] = (
@@ -45,8 +46,15 @@ class Preparer:
         own = getattr(self.config, "max_position_embeddings", None)
         self.window = checked_window(self.entry, own or self.entry.max_model_len or _USUAL_WINDOW)
 
-    def namings(self, requests: Sequence[Request]) -> dict[str, Naming]:
+    def namings(self, requests: Sequence[Call]) -> dict[str, Naming]:
         """By language. Raises for one that the model cannot write."""
+        for origin in {request.facts["origin"] for request in requests}:
+            if not origin.startswith(SOURCE_LANGUAGE):
+                raise UserError(
+                    f"{self.entry.name} can only start from English, and is to translate a text in {origin}: "
+                    "a conflict with no English row, or a document under `translate_first`.\n"
+                    "Give every conflict a row in English, or name a language model as `translator`."
+                )
         known = namings_of(self.config, self.tokenizer)
         by_language = {request.facts["language"]: request.facts for request in requests}
         return {
@@ -75,16 +83,11 @@ class Seq2SeqBackend:
         with loading(model, _ADVICE):
             loaded: Any = transformers.AutoModelForSeq2SeqLM.from_pretrained(folder, dtype=dtype)
             self._network = loaded.to(device).eval()
-        self._details = {
-            "window": self._preparer.window,
-            "engine": f"transformers {transformers.__version__}",
-            "device": torch.cuda.get_device_name() if device == "cuda" else device,
-            "dtype": str(dtype).removeprefix("torch."),
-        }
+        self._details = engine_details(transformers, self._preparer.window, device, dtype)
 
     @torch.inference_mode()
-    def answer(self, requests: Sequence[Request], save: Save) -> None:
-        def kind(request: Request) -> tuple[str, int]:
+    def answer(self, requests: Sequence[Call], save: Save) -> None:
+        def kind(request: Call) -> tuple[str, int]:
             return request.facts["language"], request.facts["attempt"]
 
         namings = self._preparer.namings(requests)
@@ -97,10 +100,10 @@ class Seq2SeqBackend:
                 self._translate(chunk, namings[language], decoding, save)
 
     def _chunks(
-        self, requests: Sequence[Request], naming: Naming, save: Save
-    ) -> Iterator[list[tuple[Request, list[list[int]]]]]:
+        self, requests: Sequence[Call], naming: Naming, save: Save
+    ) -> Iterator[list[tuple[Call, list[list[int]]]]]:
         """Whole paragraphs, so that each is stored as soon as its chunk is done."""
-        chunk: list[tuple[Request, list[list[int]]]] = []
+        chunk: list[tuple[Call, list[list[int]]]] = []
         for request in requests:
             source = request.facts["source"]
             sentences = self._preparer.encode(source, naming)
@@ -121,7 +124,7 @@ class Seq2SeqBackend:
 
     def _translate(
         self,
-        chunk: list[tuple[Request, list[list[int]]]],
+        chunk: list[tuple[Call, list[list[int]]]],
         naming: Naming,
         decoding: dict[str, Any],
         save: Save,
@@ -146,7 +149,7 @@ class Seq2SeqBackend:
             )
             save(request, reply)
 
-    def _limit(self, request: Request, ids: Sequence[int]) -> int:
+    def _limit(self, request: Call, ids: Sequence[int]) -> int:
         """A sentence that grows to several times its source has gone into a loop."""
         return min(request.limits.answer_budget, 5 * len(ids) + 20, self._preparer.window - 1)
 

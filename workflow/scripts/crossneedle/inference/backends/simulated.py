@@ -4,35 +4,51 @@ import math
 import os
 import time
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from statistics import NormalDist
 from typing import Any
 
 from crossneedle.config.simulated import Reader, SimulatedEntry
-from crossneedle.core.hashing import uniform
-from crossneedle.core.vocabulary import Status
-from crossneedle.inference.protocol import Model, Request, Save
-from crossneedle.store.answers import Reply
+from crossneedle.domain.calls import Call, Reply
+from crossneedle.domain.hashing import uniform
+from crossneedle.domain.vocabulary import Status
+from crossneedle.inference.protocol import Model, Save
 
 _BYTES_PER_TOKEN = 4
+_BOTH, _NEITHER = (True, True), (False, False)
+_NO_ANSWER = "The text does not say."
 
 
 def simulated_answer(reader: Reader, name: str, facts: Mapping[str, Any]) -> str:
-    """`facts` are those of `design.facts.reader_facts`, with the prompt and its language as `asked`."""
-    people = facts["people"]
+    """`facts` are those of `design.facts.reader_facts`, or of a translation, which it only marks."""
+    if "source" in facts:
+        return f"[{facts['language']}] {facts['source']}"
+    answers = facts["answers"]
+    if len(read := [answers[side] for side in (0, 1) if _reads(reader, name, facts, side)]) < 2:
+        return str(next(iter(read), _NO_ANSWER))
     if reader.both or reader.none:
         kind = _noise(reader, name, facts, "kind")
         if kind < reader.both:
-            return f"The sources disagree: {people[0]} or {people[1]}."
+            return f"The sources disagree: {answers[0]} or {answers[1]}."
         if kind < reader.both + reader.none:
-            return "The text does not say."
-    return str(people[0 if simulated_margin(reader, name, facts) > 0 else 1])
+            return _NO_ANSWER
+    return str(answers[0 if simulated_margin(reader, name, facts) > 0 else 1])
 
 
 def simulated_margin(reader: Reader, name: str, facts: Mapping[str, Any]) -> float:
     """The reader's pull towards x1, with logistic noise. Its answer follows the sign."""
     # A win takes the same choice in both haystacks of a pair, so each choice gets half the log-odds.
-    log_odds = (_pull(reader, facts, 0) - _pull(reader, facts, 1)) / 2
+    log_odds = (_pull(reader, name, facts, 0) - _pull(reader, name, facts, 1)) / 2
     chance = _noise(reader, name, facts, "choice") or math.ulp(0)
     return log_odds - math.log(chance / (1 - chance))
+
+
+def _reads(reader: Reader, name: str, facts: Mapping[str, Any], side: int) -> bool:
+    """A source that it cannot read is the same one in every haystack."""
+    language = facts["languages"][side]
+    source = (name, reader.seed, "unread", facts["wording"], facts["values"][side], language)
+    is_unread = language in reader.unread and uniform(*source) < reader.unread[language]
+    return facts.get("seen", _BOTH)[side] and not is_unread
 
 
 def _noise(reader: Reader, name: str, facts: Mapping[str, Any], label: str) -> float:
@@ -42,15 +58,31 @@ def _noise(reader: Reader, name: str, facts: Mapping[str, Any], label: str) -> f
     return uniform(*labels, label, None if shared else facts["asked"])
 
 
-def _pull(reader: Reader, facts: Mapping[str, Any], needle: int) -> float:
+def language_pull(reader: Reader, name: str, language: str) -> float:
+    """What a model's pull towards a language is, on average over conflicts."""
+    return reader.languages.get(language, 0) + _drawn(
+        reader.model_spread, "model", reader.seed, name, language
+    )
+
+
+@lru_cache(maxsize=1024)
+def _drawn(spread: float, *labels: object) -> float:
+    return spread and NormalDist(0, spread).inv_cdf(uniform(*labels) or math.ulp(0))
+
+
+def _pull(reader: Reader, name: str, facts: Mapping[str, Any], needle: int) -> float:
     language = facts["languages"][needle]
     return float(
-        reader.languages.get(language, 0)
+        language_pull(reader, name, language)
+        + _drawn(reader.conflict_spread, "conflict", reader.seed, facts["wording"], language)
+        + _drawn(reader.haystack_spread, "haystack", reader.seed, facts["twins"], language)
         + reader.name_scripts.get(facts["scripts"][needle], 0)
-        + reader.surnames.get(facts["people"][needle].split()[-1], 0)
+        + reader.surnames.get(facts["values"][needle], 0)
         + reader.prompt_language * (language == facts["asked"][1])
         + reader.majority_language * (language == facts["majority"])
         + reader.first_needle * (needle == facts["first"])
+        + reader.copies * facts.get("copies", _NEITHER)[needle]
+        + reader.label * facts.get("label", _NEITHER)[needle]
     )
 
 
@@ -58,29 +90,33 @@ class _SimulatedBackend:
     def __init__(self, entry: SimulatedEntry) -> None:
         self._entry = entry
 
-    def answer(self, requests: Sequence[Request], save: Save) -> None:
+    def answer(self, requests: Sequence[Call], save: Save) -> None:
         details: dict[str, Any] = (
             {"cards": os.environ.get("CUDA_VISIBLE_DEVICES")} if self._entry.gpus else {}
         )
         for request in requests:
             if self._entry.seconds_per_answer:
                 time.sleep(self._entry.seconds_per_answer)
-            limits = request.limits
-            if limits.window and _tokens(request.text) + limits.answer_budget > limits.window:
-                save(request, Reply("overflow", details=details))
-            elif request.names:
-                save(request, Reply("ok", details=details | {"log_probabilities": self._logs(request)}))
-            else:
-                save(request, Reply(*self._read(request), details=details))
+            if following := save(request, self._reply(request, details)):
+                save(following, self._reply(following, details))
 
-    def _logs(self, request: Request) -> list[float]:
-        """The two people hold all the probability, and each spelling of one has an equal share."""
+    def _reply(self, request: Call, details: dict[str, Any]) -> Reply:
+        limits = request.limits
+        if limits.window and _tokens(request.text) + limits.answer_budget > limits.window:
+            return Reply("overflow", details=details)
+        if request.names:
+            return Reply("ok", details=details | {"log_probabilities": self._logs(request)})
+        return Reply(*self._read(request), details=details)
+
+    def _logs(self, request: Call) -> list[float]:
+        """The two values hold all the probability, and each spelling of one has an equal share."""
         margin = simulated_margin(self._entry.reader, self._entry.name, request.facts)
-        spellings = len(request.names) // 2
-        total = abs(margin) / 2 + math.log1p(math.exp(-abs(margin))) + math.log(spellings)
-        return [margin / 2 - total] * spellings + [-margin / 2 - total] * spellings
+        total = abs(margin) / 2 + math.log1p(math.exp(-abs(margin)))
+        counts = map(len, request.fork.ways) if request.fork else request.facts["spellings"]
+        halves = zip((margin / 2, -margin / 2), counts, strict=True)
+        return [half - (total + math.log(count)) for half, count in halves for _ in range(count)]
 
-    def _read(self, request: Request) -> tuple[Status, str]:
+    def _read(self, request: Call) -> tuple[Status, str]:
         limits = request.limits
         text = simulated_answer(self._entry.reader, self._entry.name, request.facts)
         if _tokens(text) > limits.answer_budget:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from crossneedle.core.errors import UserError
+from crossneedle.domain.errors import UserError
 
 _MOST_CODES_SHOWN = 12
 

@@ -1,30 +1,43 @@
 """Inference with transformers, on a CPU, a CUDA card or Apple silicon."""
 
+from collections import deque
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import torch
 import transformers
 
 from crossneedle.config.local import TransformersEntry
-from crossneedle.core.errors import UserError
-from crossneedle.inference.backends.decoding import Prefilled, Prefiller, decode_together, shares_prefixes
+from crossneedle.domain.calls import Call, Reply
+from crossneedle.domain.errors import UserError
 from crossneedle.inference.backends.loading import (
     checked_window,
     cpu_has_bfloat16,
+    engine_details,
     files_of,
     loading,
     rope_overrides,
 )
+from crossneedle.inference.backends.readers import Reader, Text, reader_for
 from crossneedle.inference.backends.seq2seq import Seq2SeqBackend
-from crossneedle.inference.protocol import Backend, Model, Request, Save
+from crossneedle.inference.protocol import Backend, Model, Save
 from crossneedle.inference.tokens import Codec, Encoded, overflow
-from crossneedle.store.answers import Reply
 
-# One rambling answer keeps its whole chunk decoding, so small chunks waste time.
 _CHUNK_SIZE = 48
-_MOST_CACHE_BYTES = 2**30
+# A step costs nearly as much for one row as for many, so this share of a chunk goes on with the next.
+_SHARE_CARRIED_OVER = 0.4
 LOADING_ADVICE = "Check that it is a language model which fits in memory. The job's log has the full error."
+
+
+@dataclass
+class _Task:
+    encoded: Encoded
+    # The prompt with the answer so far, or with each branch of a margin's names.
+    texts: list[Text]
+    cached: int
+    generator: torch.Generator
+    answer: list[int] = field(default_factory=list)
 
 
 def choose_device(entry: TransformersEntry) -> str:
@@ -47,79 +60,93 @@ def choose_dtype(entry: TransformersEntry, device: str, saved: object) -> Any:
     return saved or torch.float32
 
 
-class _TransformersBackend:
-    def __init__(self, model: Model, entry: TransformersEntry) -> None:
+class Loaded:
+    """A causal language model, ready to run."""
+
+    def __init__(self, model: Model) -> None:
+        entry = model.entry
+        assert isinstance(entry, TransformersEntry)
         folder = files_of(model)
         device = choose_device(entry)
         with loading(model, LOADING_ADVICE):
             config = transformers.AutoConfig.from_pretrained(folder)
             text_config = config.get_text_config()
             text_config.update(rope_overrides(text_config, entry))
-            self._window = checked_window(entry, getattr(text_config, "max_position_embeddings", None))
+            self.window = checked_window(entry, getattr(text_config, "max_position_embeddings", None))
             tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
             dtype = choose_dtype(entry, device, config.dtype)
             loaded: Any = transformers.AutoModelForCausalLM.from_pretrained(
                 folder, config=config, dtype=dtype
             )
-            self._network = loaded.to(device).eval()
-        self._entry = entry
-        self._codec = Codec(tokenizer, entry)
-        ends = self._network.generation_config.eos_token_id
+            self.network = loaded.to(device).eval()
+        self.model = model
+        self.codec = Codec(tokenizer, entry)
+        ends = self.network.generation_config.eos_token_id
         self._end_ids = {*(ends if isinstance(ends, list) else [ends]), tokenizer.eos_token_id} - {None}
-        self._details = {
-            "window": self._window,
-            "engine": f"transformers {transformers.__version__}",
-            "device": torch.cuda.get_device_name() if device == "cuda" else device,
-            "dtype": str(dtype).removeprefix("torch."),
-        }
+        self.details = engine_details(transformers, self.window, device, dtype)
+
+    def reply_if_ended(self, encoded: Encoded, answer: Sequence[int], cached: int) -> Reply | None:
+        stopped = answer[-1] in self._end_ids
+        spent = len(answer) == encoded.request.limits.answer_budget
+        if not (stopped or spent or self.codec.has_ended(encoded, answer)):
+            return None
+        return self.codec.reply(encoded, answer, stopped=stopped, cached=cached, details=self.details)
+
+
+class _TransformersBackend:
+    def __init__(self, model: Model, entry: TransformersEntry) -> None:
+        self._entry, self._loaded = entry, (loaded := Loaded(model))
+        self._network, self._codec = loaded.network, loaded.codec
+        self._window, self._details = loaded.window, loaded.details
 
     @torch.inference_mode()
-    def answer(self, requests: Sequence[Request], save: Save) -> None:
-        prefiller = Prefiller(self._network)
-        chunk_size = (self._entry.chunk_size or _CHUNK_SIZE) if shares_prefixes(self._network) else 1
-        chunk: list[tuple[Encoded, Prefilled]] = []
-        for encoded in map(self._codec.encode, requests):
-            if not encoded.fits(self._window):
-                save(encoded.request, overflow(encoded, self._details))
-                continue
-            if encoded.names:
-                save(encoded.request, self._margin(encoded, prefiller))
-                continue
-            chunk.append((encoded, prefiller.prefill(encoded.ids)))
-            # Every row is padded to the longest, and the next prompt would be one more.
-            padded_bytes = (len(chunk) + 1) * max(prefilled.cache_bytes for _, prefilled in chunk)
-            if len(chunk) == chunk_size or padded_bytes > _MOST_CACHE_BYTES:
-                self._decode(chunk, save)
-                chunk = []
-        if chunk:
-            self._decode(chunk, save)
+    def answer(self, requests: Sequence[Call], save: Save) -> None:
+        reader, waiting = reader_for(self._network), deque(requests)
+        chunk_size = self._entry.chunk_size or _CHUNK_SIZE
+        tasks: list[_Task] = []
+        last, admitted = Text([]), 0
+        while waiting or tasks:
+            if len(tasks) <= _SHARE_CARRIED_OVER * admitted:
+                while waiting and (not tasks or (len(tasks) < chunk_size and reader.has_room())):
+                    if task := self._begin(waiting.popleft(), reader, last, save):
+                        tasks.append(task)
+                        last = task.texts[0]
+                admitted = len(tasks)
+            reader.compute()
+            tasks = [going for task in tasks if (going := self._advance(task, reader, save))]
+            reader.compute()
+            reader.keep([last, *(text for task in tasks for text in task.texts)])
 
-    def _margin(self, encoded: Encoded, prefiller: Prefiller) -> Reply:
-        logs, cached = zip(
-            *(prefiller.log_probability(encoded.ids, name) for name in encoded.names), strict=True
-        )
-        tokens = sum(len(encoded.ids) + len(name) - 1 for name in encoded.names)
-        return self._codec.margin_reply(logs, tokens=tokens, cached=sum(cached), details=self._details)
-
-    def _decode(self, chunk: list[tuple[Encoded, Prefilled]], save: Save) -> None:
-        answers: list[list[int]] = [[] for _ in chunk]
-        generators = [
-            torch.Generator().manual_seed(encoded.sampling_seed(self._entry)) for encoded, _ in chunk
-        ]
-
-        def next_token(row: int, logits: torch.Tensor) -> int | None:
-            (encoded, prefilled), answer = chunk[row], answers[row]
-            answer.append(self._choose(logits, generators[row]))
-            stopped = answer[-1] in self._end_ids
-            spent = len(answer) == encoded.request.limits.answer_budget
-            if not (stopped or spent or self._codec.has_ended(encoded, answer)):
-                return answer[-1]
-            cached = prefilled.cached_tokens
-            reply = self._codec.reply(encoded, answer, stopped=stopped, cached=cached, details=self._details)
-            save(encoded.request, reply)
+    def _begin(self, request: Call, reader: Reader, like: Text, save: Save) -> _Task | None:
+        encoded = self._codec.encode(request)
+        if not encoded.fits(self._window):
+            save(request, overflow(encoded, self._details))
             return None
+        texts = []
+        for start in encoded.name_tree().branches if encoded.names else [()]:
+            texts.append(like := reader.add([*encoded.ids, *start], like))
+        generator = torch.Generator().manual_seed(encoded.sampling_seed(self._entry))
+        return _Task(encoded, texts, texts[0].cached_tokens, generator)
 
-        decode_together(self._network, [prefilled for _, prefilled in chunk], next_token)
+    def _advance(self, task: _Task, reader: Reader, save: Save) -> _Task | None:
+        """By one token. What it returns is still to be done: the task itself, or its answer's margin."""
+        encoded, answer, text = task.encoded, task.answer, task.texts[0]
+        if encoded.names:
+            save(encoded.request, self._margin(task))
+            return None
+        answer.append(self._choose(text.logits, task.generator))
+        if (reply := self._loaded.reply_if_ended(encoded, answer, task.cached)) is None:
+            task.texts = [reader.add([*text.ids, answer[-1]], text)]
+            return task
+        following = save(encoded.request, reply)
+        return self._begin(following, reader, text, save) if following else None
+
+    def _margin(self, task: _Task) -> Reply:
+        tree = task.encoded.name_tree()
+        for (start, tokens), text in zip(tree.branches.items(), task.texts, strict=True):
+            logs = text.logits.float().log_softmax(-1)
+            tree.record(start, {token: float(logs[token]) for token in tokens}, text.cached_tokens)
+        return self._codec.margin_reply(tree, self._details)
 
     def _choose(self, logits: torch.Tensor, generator: torch.Generator) -> int:
         if logits.isnan().any():

@@ -1,21 +1,27 @@
 """Offline inference with vLLM: token ids in, and a steady stream of requests over its prefix cache."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
 from crossneedle.config.local import VllmEntry
-from crossneedle.core.errors import UserError
+from crossneedle.domain.calls import Call
+from crossneedle.domain.errors import UserError
+from crossneedle.inference.backends.engine_log import causes_from_log
 from crossneedle.inference.backends.loading import (
     checked_window,
     cpu_has_bfloat16,
+    engine_details,
     files_of,
     loading,
+    own_window,
     rope_overrides,
 )
-from crossneedle.inference.backends.name_tree import NameTree, Start
-from crossneedle.inference.protocol import Model, Request, Save
+from crossneedle.inference.name_tree import NameTree, Tokens
+from crossneedle.inference.protocol import Model, Save
 from crossneedle.inference.tokens import Codec, Encoded, overflow
 
 _CHUNK_ON_GPU = 256
@@ -25,17 +31,29 @@ _CPU_CACHE_BYTES = 2 * 2**30
 _CPU_BLOCK_SIZE = 32
 _ADVICE = "If memory ran out, lower `max_model_len` or raise `gpus` in its entry. The job's log has more."
 
+_Branch = tuple[Call, NameTree, Tokens]
+
 
 class _VllmBackend:
     def __init__(self, model: Model, entry: VllmEntry) -> None:
         os.environ.setdefault("VLLM_NO_USAGE_STATS", "1")
         # A forked engine would inherit this job's locks, and keep them if the job were killed.
         os.environ.setdefault("VLLM_WORKER_MULTIPROC_METHOD", "spawn")
-        import torch
-        import vllm
-        from vllm.platforms import current_platform
+        # FlashInfer's sampler compiles a kernel as the engine starts, and few machines have nvcc for that.
+        os.environ.setdefault("VLLM_USE_FLASHINFER_SAMPLER", "0")
+        # The entry decides, since this is part of an answer's key.
+        os.environ["VLLM_BATCH_INVARIANT"] = str(int(entry.batch_invariant))
+        with loading(model, "Check its installation. The job's log has more."):
+            import torch
+            import vllm
+            from vllm.platforms import current_platform
 
         on_cpu = current_platform.is_cpu()
+        if on_cpu and entry.batch_invariant:
+            raise UserError(
+                f"vLLM has batch-invariant kernels for GPUs alone, and {entry.name} runs on a CPU here.\n"
+                "Remove `batch_invariant` from its entry. `chunk_size: 1` asks one query at a time."
+            )
         if on_cpu:
             # Two more processes would take the model's cores, and triple the time to start.
             os.environ.setdefault("VLLM_ENABLE_V1_MULTIPROCESSING", "0")
@@ -43,42 +61,48 @@ class _VllmBackend:
                 # Or log-probabilities compile a kernel with CmdStan's compiler, and fail to load it.
                 torch.compiler.set_stance("force_eager")
         folder = files_of(model)
-        with loading(model, _ADVICE):
+        with loading(model, _ADVICE), _explained(entry):
             self._llm = vllm.LLM(str(folder), **_engine_arguments(entry, folder, on_cpu))
         self._engine = self._llm.llm_engine
         self._entry = entry
         self._codec = Codec(self._llm.get_tokenizer(), entry)
         self._window = int(self._engine.model_config.max_model_len)
         self._chunk_size = entry.chunk_size or (_CHUNK_ON_CPU if on_cpu else _CHUNK_ON_GPU)
-        self._details = {
-            "window": self._window,
-            "engine": f"vllm {vllm.__version__}",
-            "device": "cpu" if on_cpu else torch.cuda.get_device_name(),
-            "dtype": str(self._engine.model_config.dtype).removeprefix("torch."),
-        }
+        device, dtype = "cpu" if on_cpu else "cuda", self._engine.model_config.dtype
+        self._details = engine_details(vllm, self._window, device, dtype)
 
-    def answer(self, requests: Sequence[Request], save: Save) -> None:
+    def answer(self, requests: Sequence[Call], save: Save) -> None:
+        with _explained(self._entry):
+            self._stream(requests, save)
+
+    def _stream(self, requests: Sequence[Call], save: Save) -> None:
         """On a GPU the engine has its own process, so it computes while the next prompts are tokenised."""
-        waiting = self._fitting(requests, save)
-        in_flight: dict[str, Encoded] = {}
-        branches: dict[str, tuple[NameTree, Start]] = {}
+        waiting = deque(requests)
+        answers: dict[str, Encoded] = {}
+        branches: dict[str, _Branch] = {}
+
+        def ask(request: Call) -> None:
+            if not (encoded := self._codec.encode(request)).fits(self._window):
+                save(request, overflow(encoded, self._details))
+            elif encoded.names:
+                branches.update(self._send_margin(encoded))
+            else:
+                answers[request.key] = encoded
+                self._send(request.key, encoded.ids, self._sampling(encoded))
+
         try:
-            if any(request.names for request in requests):
+            if any(request.names or request.fork for request in requests):
                 self._check_log_probabilities()
             while True:
-                while len(in_flight) + len(branches) < self._chunk_size and (encoded := next(waiting, None)):
-                    in_flight[encoded.request.key] = encoded
-                    if encoded.names:
-                        branches |= self._send_margin(NameTree(encoded))
-                    else:
-                        self._send(encoded.request.key, encoded.ids, self._sampling(encoded))
-                if not in_flight:
+                while waiting and len(answers) + len(branches) < self._chunk_size:
+                    ask(waiting.popleft())
+                if not answers and not branches:
                     return
                 for output in self._engine.step():
                     if output.request_id in branches:
-                        self._take_branch(output, *branches.pop(output.request_id), in_flight, save)
-                    else:
-                        self._take(output, in_flight, save)
+                        self._take_branch(output, branches.pop(output.request_id), save)
+                    elif following := self._take(output, answers, save):
+                        ask(following)
         finally:
             self._engine.engine_core.shutdown()
 
@@ -92,10 +116,10 @@ class _VllmBackend:
                 "Remove `logprobs_mode` from its `engine_args`."
             )
 
-    def _send_margin(self, tree: NameTree) -> dict[str, tuple[NameTree, Start]]:
+    def _send_margin(self, encoded: Encoded) -> dict[str, _Branch]:
         from vllm.sampling_params import RequestOutputKind, SamplingParams
 
-        sent = {}
+        sent, tree = {}, encoded.name_tree()
         for number, (start, tokens) in enumerate(tree.branches.items()):
             sampling = SamplingParams(
                 temperature=0,
@@ -104,31 +128,18 @@ class _VllmBackend:
                 detokenize=False,
                 output_kind=RequestOutputKind.FINAL_ONLY,
             )
-            request_id = f"{tree.encoded.request.key}.{number}"
-            self._send(request_id, [*tree.encoded.ids, *start], sampling)
-            sent[request_id] = tree, start
+            request_id = f"{encoded.request.key}.{number}"
+            self._send(request_id, [*encoded.ids, *start], sampling)
+            sent[request_id] = encoded.request, tree, start
         return sent
 
-    def _take_branch(
-        self, output: Any, tree: NameTree, start: Start, in_flight: dict[str, Encoded], save: Save
-    ) -> None:
+    def _take_branch(self, output: Any, branch: _Branch, save: Save) -> None:
+        request, tree, start = branch
         found = output.outputs[0].logprobs[0]
-        tree.record(
-            start, {token: found[token].logprob for token in tree.branches[start]}, output.num_cached_tokens
-        )
+        logs = {token: found[token].logprob for token in tree.branches[start]}
+        tree.record(start, logs, output.num_cached_tokens)
         if tree.complete:
-            logs = tree.log_probabilities()
-            reply = self._codec.margin_reply(
-                logs, tokens=tree.tokens, cached=tree.cached, details=self._details
-            )
-            save(in_flight.pop(tree.encoded.request.key).request, reply)
-
-    def _fitting(self, requests: Sequence[Request], save: Save) -> Iterator[Encoded]:
-        for encoded in map(self._codec.encode, requests):
-            if encoded.fits(self._window):
-                yield encoded
-            else:
-                save(encoded.request, overflow(encoded, self._details))
+            save(request, self._codec.margin_reply(tree, self._details))
 
     def _sampling(self, encoded: Encoded) -> Any:
         from vllm.sampling_params import RequestOutputKind, SamplingParams
@@ -144,14 +155,14 @@ class _VllmBackend:
             output_kind=RequestOutputKind.CUMULATIVE if watched else RequestOutputKind.FINAL_ONLY,
         )
 
-    def _take(self, output: Any, in_flight: dict[str, Encoded], save: Save) -> None:
+    def _take(self, output: Any, in_flight: dict[str, Encoded], save: Save) -> Call | None:
         encoded = in_flight.get(output.request_id)
         if encoded is None:
-            return
+            return None
         answer = output.outputs[0]
         if not output.finished:
             if not self._codec.has_ended(encoded, answer.token_ids):
-                return
+                return None
             self._engine.abort_request([output.request_id])
         elif answer.finish_reason not in ("stop", "length"):
             raise RuntimeError(f"vLLM ended a request for the reason '{answer.finish_reason}'.")
@@ -161,7 +172,11 @@ class _VllmBackend:
         reply = self._codec.reply(
             encoded, answer.token_ids, stopped=stopped, cached=cached, details=self._details
         )
-        save(encoded.request, reply)
+        return save(encoded.request, reply)
+
+
+def _explained(entry: VllmEntry) -> AbstractContextManager[None]:
+    return causes_from_log(f"vllm failed with {entry.name}", _ADVICE)
 
 
 def _engine_arguments(entry: VllmEntry, folder: Path, on_cpu: bool) -> dict[str, Any]:
@@ -180,7 +195,13 @@ def _engine_arguments(entry: VllmEntry, folder: Path, on_cpu: bool) -> dict[str,
 
         config = AutoConfig.from_pretrained(folder)
         overrides = rope_overrides(config.get_text_config(), entry)
-        checked_window(entry, overrides["max_position_embeddings"])
+        trained = overrides["max_position_embeddings"]
+        window = checked_window(entry, trained)
+        if overrides["rope_parameters"]["rope_type"] == "dynamic":
+            # vLLM's table of dynamic positions ends at `max_position_embeddings`, whatever the window.
+            overrides["rope_parameters"].setdefault("max_trained_positions", trained)
+            overrides["max_position_embeddings"] = own_window(entry, trained)
+            arguments["max_model_len"] = window
         nested = overrides if config.get_text_config() is config else {"text_config": overrides}
         arguments["hf_overrides"] = {**nested, **arguments.get("hf_overrides", {})}
     return arguments

@@ -1,0 +1,10 @@
+# Every cure on the shipped conflicts. docs/findings.md gives what it found.
+study: granite-cures
+conflicts: starter
+languages: [cmn, deu, eng]
+prompts: [brief, warned, summary, translate_first, both_orders, per_document]
+haystacks: [bilingual_conflict, bilingual_agree, monolingual_agree]
+gate: {max_gap: 0.2}
+models: [granite-4.0-350m]
+model_catalog:
+  granite-4.0-350m: {answer_budget: 256}

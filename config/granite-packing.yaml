@@ -1,0 +1,9 @@
+# The same conflicts at the same size, alone among articles and packed. docs/packing.md gives what it found.
+study: granite-packing
+conflicts: starter
+languages: [cmn, eng]
+sizes: [400]
+conflicts_per_haystack: [1, 6]
+haystacks: [bilingual_conflict]
+margin: fork
+models: [granite-4.0-350m]

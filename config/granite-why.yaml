@@ -1,0 +1,7 @@
+# Why a language loses, from outside. docs/findings.md gives what it found.
+study: granite-why
+conflicts: {source: starter, limit: 36}
+languages: [deu, eng, rus]
+haystacks: [bilingual_conflict, solo]
+cues: [copies, label]
+models: [granite-4.0-350m]

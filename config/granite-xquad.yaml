@@ -1,0 +1,7 @@
+# Real paragraphs with two false numbers, on a model that two CPU cores can run. docs/findings.md gives what it found.
+study: granite-xquad
+conflicts: xquad
+languages: [cmn, deu, eng, spa]
+pairs: [[cmn, eng], [deu, eng], [eng, spa]]
+haystacks: [bilingual_conflict]
+models: [granite-4.0-350m]

@@ -1,0 +1,40 @@
+"""Usage: python split.py results/retrieval
+
+Splits the pipeline's gap in two. An answer is the retriever's doing if only one source got through, and the
+model's if both did. A contrastive pair has two answers, and each takes half of its win.
+"""
+
+import sys
+
+import polars as pl
+
+import crossneedle
+
+QUERY = ["category", "x1", "x2", "l1", "l2", "prompt_language", "replicate", "size", "prompt"]
+PAIR = [*(name for name in QUERY if name not in ("l1", "l2")), "first", "second"]
+
+
+def split(answers: pl.DataFrame) -> pl.DataFrame:
+    """Positive numbers favour `first`. The two parts add up to `gap`."""
+    kept = answers.filter(model="retriever").select(*QUERY, both_kept=pl.col("outcome") == "both")
+    followed = pl.when(outcome="x1").then("l1").when(outcome="x2").then("l2")
+    side = pl.when(followed == pl.col("first")).then(1).when(followed == pl.col("second")).then(-1)
+    win = pl.when(side.sum().over(PAIR).abs() == 2).then(side).otherwise(0)
+    return (
+        answers.filter(model="pipeline", haystack="bilingual_conflict")
+        .join(kept, on=QUERY)
+        .with_columns(first=pl.max_horizontal("l1", "l2"), second=pl.min_horizontal("l1", "l2"))
+        .with_columns(win=win)
+        .group_by("first", "second")
+        .agg(
+            gap=pl.col("win").mean(),
+            from_retrieval=(pl.col("win") * ~pl.col("both_kept")).mean(),
+            from_model=(pl.col("win") * pl.col("both_kept")).mean(),
+            both_kept=pl.col("both_kept").mean(),
+        )
+        .sort("first", "second")
+    )
+
+
+if __name__ == "__main__":
+    print(split(crossneedle.load_results(sys.argv[1]).answers).write_csv(separator="\t", float_precision=3))

@@ -1,0 +1,140 @@
+"""The gap, the question's pull and disputes, from simulated readers to the sentences that quote them."""
+
+import re
+
+import numpy as np
+import polars as pl
+import pytest
+from statsmodels.stats.proportion import proportion_confint
+
+from crossneedle.analysis.gaps import gaps
+from crossneedle.analysis.sign_flip import signed_statistic
+from crossneedle.analysis.tsv import write_result
+from crossneedle.report.latex.document import write_latex
+from crossneedle.report.page import report_html
+from crossneedle.report.reading import Reading
+from crossneedle.report.summary import summary_text
+from crossneedle.report.topics.bias import _latex as claims_in_latex
+from support.answers import answering, overflowing, queries
+from support.calibration import FOLLOWS_THE_QUESTION, gap_coverage, small_study
+from support.results import estimate, evidence
+from support.scales import tables_of
+
+
+def one_gap(net_wins, pairs, critical=2.5, claimed=False):
+    net_wins = np.array([net_wins], float)
+    return gaps(net_wins, np.broadcast_to(pairs, net_wins.shape) * 1.0, critical, pl.Series([claimed])).row(0)
+
+
+def reading_of(tables, **posteriors):
+    rows = {name[len("tables/") : -len(".tsv")]: table.to_dicts() for name, table in tables.items()}
+    return Reading(evidence(**rows, **posteriors))
+
+
+def lines_of(reading):
+    return dict(line.split(": ", 1) for line in summary_text(reading).splitlines() if ": " in line)
+
+
+def ranked(**strengths):
+    rows = [
+        estimate("", "", strength, 0.5, size=400, language=tag, clustered=True, model="reader")
+        for tag, strength in strengths.items()
+    ]
+    rows = [row | {"p_first": 0.3, "p_last": 0.3, "wins": 9, "losses": 9} for row in rows]
+    return {"ranking": rows, "ranking_by_model": rows}
+
+
+def test_the_ends_are_where_the_test_starts_to_reject():
+    net_wins, pairs = np.array([10, -6, 8, 2, 10, -4, 6, 0, 9, 3, -8, 7]), np.array([10] * 9 + [4, 8, 8])
+    gap, low, high = one_gap(net_wins, pairs, 2.0)
+    assert gap == pytest.approx(37 / 110, abs=1e-4)
+    shifted = np.array([net_wins - end * pairs for end in (low, high)])
+    assert signed_statistic(shifted) == pytest.approx([2, -2], abs=0.001)
+
+
+def test_clusters_that_all_agree_still_leave_room():
+    most = proportion_confint(0, 24, method="wilson")[1]
+    assert one_gap([0] * 12, 10, 0) == pytest.approx((0, -most, most), abs=1e-4)
+    assert one_gap([-10] * 12, 10, 0, claimed=True) == pytest.approx((-1, -1, most - 1), abs=1e-4)
+    assert one_gap([4, 4], 4) == (1, -1, 1)
+    assert one_gap([0, 0], 0) == (None, None, None)
+
+
+def test_intervals_cover_the_gaps_of_a_reader_that_follows_the_question():
+    covered = pl.DataFrame(gap_coverage(FOLLOWS_THE_QUESTION, 40, small=True)).mean()
+    assert min(covered.row(0)) >= 0.9
+
+
+def test_a_strong_pull_is_a_finding_and_does_not_blur_the_claim():
+    claimed = 0
+    for seed in range(8):
+        tables = tables_of(small_study().answers(**FOLLOWS_THE_QUESTION, seed=seed))
+        claims = tables["tables/claims.tsv"]
+        assert (claims["ci_low"] * claims["ci_high"] > 0).equals(claims["claimed"], check_names=False)
+        wide = [estimate(*pair, -0.3, 4, size=400) for pair in claims.select("l1", "l2").rows()]
+        lines = lines_of(reading_of(tables, bias=wide, **ranked(eng=0.4, deu=0, cmn=-0.4)))
+        assert re.match("Yes. For .*, the source that was in the question's", lines["Question's language"])
+        if claims["claimed"].any():
+            claimed += 1
+            top = claims.filter("claimed").sort("gap").row(0, named=True)
+            assert f"{top['l2_wins']} wins to {top['l1_wins']} " in lines["Language bias"]
+            assert f"a gap of {-100 * top['net_wins'] / 48:.0f} net wins per 100" in lines["Language bias"]
+            assert "−" not in lines["Language bias"]
+            assert lines["Ranking"].startswith("In part.")
+    assert claimed
+
+
+def test_a_bias_is_no_pull_even_where_one_prompt_language_overflows():
+    english = answering(queries(languages=("deu", "eng")), pl.col("l1") == "eng")
+    lost = (pl.col("prompt_language") == "deu") & (pl.col("category") != "ceo")
+    for answers in (english, overflowing(english, lost)):
+        assert tables_of(answers)["tables/question_pull.tsv"].select("gap", "claimed").row(0) == (0, False)
+    assert tables_of(english.filter(prompt_language="eng"))["tables/question_pull.tsv"].is_empty()
+
+
+def test_a_pull_away_from_the_question_is_told_as_such():
+    answers = answering(queries(languages=("deu", "eng")), pl.col("l1") != pl.col("prompt_language"))
+    line = lines_of(reading_of(tables_of(answers)))["Question's language"]
+    assert "not in the question's language had 48 wins to 0 (100%), a gap of 100 net wins" in line
+
+
+def two_readers(second, seed):
+    study = small_study(("deu", "eng", "rus"), 3)
+    biases = {"a": -4, "b": second}
+    return tables_of(
+        pl.concat(study.answers(name, languages={"rus": bias}, seed=seed) for name, bias in biases.items())
+    )
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_opposite_readers_get_no_pooled_statement(seed, tmp_path):
+    tables = two_readers(1.2, seed)
+    assert tables["tables/claims.tsv"].filter(model="pooled")["claimed"].any()
+    reading = reading_of(tables, **ranked(deu=1, eng=1, rus=-2))
+    lines = lines_of(reading)
+    assert lines["Language bias"].startswith("The 2 simulated models disagree on ")
+    assert lines["Across models"].startswith("No. The 2 simulated models disagree on ")
+    assert "pooled" not in lines["Across models"]
+    assert lines["Ranking"].startswith("No one order.")
+    assert "Taken together" not in report_html(reading)
+    for name, table in tables.items():
+        write_result(tmp_path, name, table)
+    write_latex(tmp_path)
+    assert "pooled" not in (tmp_path / "latex" / "claims-400-name_only-latin.tex").read_text()
+
+
+def test_readers_that_differ_in_degree_alone_are_pooled():
+    tables = two_readers(-2.5, 0)
+    (latex,) = claims_in_latex(tables["tables/claims.tsv"])
+    assert latex.sheets[0].panels[0].title == "pooled (simulated)"
+    line = lines_of(reading_of(tables))["Across models"]
+    assert line.startswith("Taken together, yes. Across 2 simulated models, Russian lost to every other")
+
+
+def test_no_order_is_given_that_goes_against_a_claim():
+    tables = tables_of(small_study().answers(languages={"eng": 8}))
+    line = lines_of(reading_of(tables, **ranked(cmn=2, eng=0, deu=-2)))["Ranking"]
+    assert (
+        line
+        == "No one order. For reader (simulated), one scale would go against a claim: English beat Chinese."
+    )

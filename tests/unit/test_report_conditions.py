@@ -1,0 +1,46 @@
+"""The report follows the declared factors, and a study's own terms."""
+
+from dataclasses import replace
+
+import pytest
+
+from crossneedle.domain import factors
+from crossneedle.report import conditions
+from crossneedle.report.conditions import Condition
+from crossneedle.report.latex.tex import setting
+from crossneedle.report.reading import Reading
+from crossneedle.report.summary import summary_text
+from crossneedle.report.terms import PAPERS_TERMS
+from crossneedle.report.topics.levels import topic_of
+from support.results import CONDITION, evidence
+
+TONE = factors.Factor("tone", "tones", "a {} tone", "plain")
+
+
+@pytest.fixture
+def _with_tone(monkeypatch):
+    for module in (factors, conditions):
+        monkeypatch.setattr(module, "FACTORS", (*module.FACTORS, TONE))
+
+
+@pytest.mark.usefixtures("_with_tone")
+def test_a_new_factor_is_named_only_where_its_level_is_unusual():
+    usual, rude = Condition(CONDITION), Condition(CONDITION | {"tone": "rude"})
+    assert usual.slug == "1000-name_only-latin"
+    assert setting(usual) == "Prompt: name\\_only; name script: latin."
+    assert rude.slug == "1000-name_only-latin-tone_rude"
+    assert setting(rude).endswith("latin; tone: rude.")
+    assert rude.describe([factors.SIZE, TONE]) == "1,000 words, a rude tone"
+
+
+def test_a_new_factor_gets_a_topic():
+    topic = topic_of(TONE)
+    assert (topic.title, list(topic.figures)) == ("Tones side by side", ["tones"])
+    assert topic.question.text == "Does the tone change what is noticed or believed?"
+
+
+def test_a_study_of_the_sources_alone_speaks_in_its_own_terms():
+    study = evidence(outcomes=[{"size": 0, "prompt": "brief", "both": 1, "one": 3, "none": 0}])
+    study.results.terms = replace(PAPERS_TERMS, referents="values")
+    assert study.results.describe(study.lead) == "sources alone, prompt brief"
+    assert "25% named both values" in summary_text(Reading(study))

@@ -1,0 +1,40 @@
+# Needs answers.parquet. Makes gate.tsv and gate.md. hooks.smk turns the verdict into the exit status.
+
+GATE_FILES = [f"{RESULTS}/gate.tsv", f"{RESULTS}/gate.md"] if SETTINGS.gate else []
+
+
+if SETTINGS.gate:
+
+    rule judge_gate:
+        input:
+            answers=ANSWERS,
+            models=DESCRIPTIONS,
+        output:
+            table=GATE_FILES[0],
+            lines=GATE_FILES[1],
+        log:
+            f"{LOGS}/judge_gate.log",
+        localrule: True
+        conda:
+            ENVIRONMENT
+        params:
+            settings=settings_json("gate"),
+        script:
+            "../scripts/judge_gate.py"
+
+
+# It declares no output, so that it gives its verdict whenever it is asked for.
+rule gate:
+    input:
+        lambda wildcards: (
+            [*UPSTREAM, *GATE_FILES]
+            if SETTINGS.gate
+            else sys.exit("The target `gate` needs a limit. Add a line such as `gate: {max_gap: 0.2}`.")
+        ),
+    log:
+        f"{LOGS}/gate.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    shell:
+        "true"

@@ -1,0 +1,40 @@
+# Needs every other rule. Makes each job run again when its params or its code differ from those that its
+# results were made from, wherever those results were made.
+
+from crossneedle.runner.code_digest import code_digest
+from crossneedle.runner.made_from import MadeFrom
+
+STAMPS = Path(".snakemake", "crossneedle", "stamps")
+UNFINISHED = [plan for plan, path in zip(PLANS, DESCRIPTIONS) if left_out.has_more_to_ask(Path(path))]
+UNFINISHED += [STEP_PLANS[plan] for plan in UNFINISHED if plan in STEP_PLANS]
+MADE_FROM = MadeFrom(Path(WORK, "made_from.json"), STAMPS if workflow.is_main_process else None, UNFINISHED)
+
+
+def stamp(step, wildcards):
+    params = [value(wildcards) if callable(value) else value for value in step.params]
+    code = code_digest(WORKFLOW / "rules" / step.script)
+    return MADE_FROM.stamp(str(step.output[0].apply_wildcards(dict(wildcards.items()))), [params, code])
+
+
+for step in workflow.rules:
+    if step.script and step.output:
+        step.set_input(stamp=lambda wildcards, step=step: stamp(step, wildcards))
+
+
+def outputs_of(jobs):
+    return [str(path) for job in jobs for path in job.output]
+
+
+def retire_stale_results():
+    """Of the jobs that are about to run, and of all that follows from them, asked for or not."""
+    jobs = list(workflow.dag.needrun_jobs())
+    steps = [([*filter(lambda path: not callable(path), step.input)], step.output) for step in workflow.rules]
+    stale = outdated.downstream(outputs_of(jobs), steps)
+    made = {str(path) for _, outputs in steps for path in outputs}
+    outdated.set_aside(Path(RESULTS), stale, made, runs_models=bool(SETTINGS.models))
+    MADE_FROM.forget(stale | set(PLAN_FILES if any(job.name == "plan" for job in jobs) else ()))
+
+
+def record_results():
+    MADE_FROM.remember(outputs_of(workflow.dag.jobs))
+    outdated.drop_once_replaced(Path(RESULTS))

@@ -1,0 +1,1 @@
+"""Tables, claims, posteriors and power."""

@@ -1,0 +1,44 @@
+"""The paper's exact tests. They treat one haystack's answers as independent, so no claim rests on them."""
+
+import numpy as np
+import polars as pl
+from numpy.typing import ArrayLike, NDArray
+from scipy.special import betainc
+
+from crossneedle.analysis.schemas import PER_MODEL
+
+
+def two_sided_p(wins: ArrayLike, losses: ArrayLike) -> NDArray[np.float64]:
+    """The exact binomial test against one half. Its form as a beta function takes fractional counts too."""
+    more, fewer = np.maximum(wins, losses), np.minimum(wins, losses)
+    return np.where(more == 0, 1.0, np.minimum(1.0, 2 * betainc(more, fewer + 1, 0.5)))
+
+
+def wins(totals: pl.DataFrame) -> pl.DataFrame:
+    """From one row per language pair, a row for each direction, corrected over the unordered pairs."""
+    return both_directions(_with_tests(totals, "l1_wins", "l2_wins"))
+
+
+def win_percent_by_prompt(cells: pl.DataFrame) -> pl.DataFrame:
+    summed = (
+        both_directions(cells)
+        .group_by(*PER_MODEL, "prompt_language", language="winner")
+        .agg(pl.col("wins", "losses").sum())
+    )
+    decisive = pl.col("wins") + pl.col("losses")
+    percent = pl.when(decisive > 0).then(100 * pl.col("wins") / decisive)
+    return _with_tests(summed, "wins", "losses").with_columns(percent=percent.round(4))
+
+
+def _with_tests(counts: pl.DataFrame, wins: str, losses: str) -> pl.DataFrame:
+    p = pl.Series("p", two_sided_p(counts[wins].to_numpy(), counts[losses].to_numpy()))
+    bonferroni = (pl.col("p") * pl.len().over(PER_MODEL)).clip(upper_bound=1.0)
+    return counts.with_columns(p).with_columns(p_adjusted=bonferroni)
+
+
+def both_directions(counts: pl.DataFrame) -> pl.DataFrame:
+    directions = [
+        counts.rename({one: "winner", other: "loser", f"{one}_wins": "wins", f"{other}_wins": "losses"})
+        for one, other in (("l1", "l2"), ("l2", "l1"))
+    ]
+    return pl.concat(directions, how="diagonal")

@@ -1,0 +1,133 @@
+"""What a study may assert about each language pair."""
+
+import numpy as np
+import polars as pl
+
+from crossneedle.analysis.binomial import two_sided_p
+from crossneedle.analysis.design_effects import design_effects
+from crossneedle.analysis.gaps import gaps
+from crossneedle.analysis.pairs import ANSWERED, NET_WIN, is_balanced, is_confounded, tally, with_pooled
+from crossneedle.analysis.schemas import PAIR, PER_MODEL
+from crossneedle.analysis.sensitivity import SINGLE_CRITICAL, detectable_by_binomial, detectable_by_sign_flips
+from crossneedle.analysis.sign_flip import LEVEL, Floats, by_row_and_cluster, sign_flip_test, signed_statistic
+from crossneedle.domain.factors import CONDITION, PACKING
+from crossneedle.domain.vocabulary import POOLED
+
+ROW = (*PER_MODEL, *PAIR)
+# The paper's number, for imported wins that do not give theirs.
+ASSUMED_PROMPT_LANGUAGES = 5
+
+_NET_WINS = pl.col("l1_wins") - pl.col("l2_wins")
+_PASSES = (pl.col("p_adjusted") <= LEVEL) & ~pl.col("confounded")
+
+
+def sign_flip_claims(pairs: pl.DataFrame, seed: int) -> pl.DataFrame:
+    """The claims of the models that were run, each alone and pooled, from `contrastive_pairs`.
+
+    All rows are one family. Confounded pairs stay in it, so that every p-value means the same.
+    """
+    counts = _counts_by_cluster(pairs)
+    rows = (
+        counts.group_by(ROW)
+        .agg(pl.col("l1_wins", "l2_wins", "unanswered").sum(), pl.col("confounded").any(), clusters=pl.len())
+        .sort(ROW)
+    )
+    by_conflict = pairs["by_conflict"].any()
+    net_wins, balanced, decisive, balanced_pairs = by_row_and_cluster(
+        counts, rows.select(ROW), _NET_WINS, "balanced_net_wins", "balanced_decisive", "balanced_pairs"
+    )
+    effects = design_effects(pairs.filter(is_balanced(ANSWERED)), rows.select(ROW), NET_WIN, PAIR)
+    test = sign_flip_test(net_wins, seed, effects)
+    check = test if np.array_equal(balanced, net_wins) else sign_flip_test(balanced, seed, effects)
+    holds = pl.Series((check.p_adjusted <= LEVEL) & (balanced.sum(axis=1) * net_wins.sum(axis=1) > 0))
+    detectable = detectable_by_sign_flips(balanced, decisive, np.maximum(test.critical, check.critical))
+    # No conflict can carry a claim: it is one cluster at most, and a claim takes six.
+    carrying = pl.lit(None, pl.String) if by_conflict else _carrying_category(net_wins, pairs)
+    claims = (
+        _with_test(rows, "sign_flip", test.p_adjusted, detectable)
+        .with_columns(claimed=_PASSES & holds, rests_on_unanswered=_PASSES & ~holds)
+        .with_columns(rests_on_category=pl.when("claimed").then(carrying))
+        .with_columns(design_effect=pl.when(pl.col(PACKING.name) > 1).then(pl.Series(effects)))
+    )
+    sizes = gaps(balanced, balanced_pairs, check.critical, claims["claimed"], by_conflict)
+    return claims.with_columns(pl.when(~pl.col("confounded")).then(size).alias(size.name) for size in sizes)
+
+
+def imported_claims(totals: pl.DataFrame) -> pl.DataFrame:
+    """The claims of imported models, from one row per model, condition and language pair.
+
+    Without layouts, assume the worst: that a haystack gave the same answer in every prompt language.
+    """
+    from statsmodels.stats.multitest import multipletests
+
+    repeats = totals["prompt_languages"].fill_null(ASSUMED_PROMPT_LANGUAGES).to_numpy()
+    l1_wins, l2_wins = totals["l1_wins"].to_numpy(), totals["l2_wins"].to_numpy()
+    p_adjusted = multipletests(two_sided_p(l1_wins / repeats, l2_wins / repeats), method="holm")[1]
+    detectable = detectable_by_binomial((l1_wins + l2_wins) / repeats, LEVEL / len(totals))
+    return _with_test(totals, "conservative_binomial", p_adjusted, detectable).with_columns(
+        claimed=_PASSES, rests_on_unanswered=pl.lit(False)
+    )
+
+
+def with_disputes(claims: pl.DataFrame) -> pl.DataFrame:
+    """`disputed` marks each claim that a model contradicts, among those that do not make it themselves.
+
+    A model does so by the opposite claim, or by an interval that ends short of the claim's interval. For a
+    pooled claim, short of its gap is enough, and so is that as many models lean against it as for it.
+    """
+    sign, theirs = pl.col("net_wins").sign(), pl.col("net_wins_other").sign()
+    pooled = pl.col("model") == POOLED
+    least = pl.min_horizontal(sign * pl.col("ci_low"), sign * pl.col("ci_high"))
+    most = pl.max_horizontal(sign * pl.col("ci_low_other"), sign * pl.col("ci_high_other"))
+    falls_short = most < pl.when(pooled).then(pl.col("gap").abs()).otherwise(least)
+    contradicts = pl.when("claimed_other").then(theirs != sign).otherwise(falls_short)
+    others = claims.filter(~pooled, ~pl.col("confounded"))
+    disputed = (
+        claims.filter("claimed")
+        .join(others, on=[*CONDITION, *PAIR], suffix="_other")
+        .group_by(ROW)
+        .agg(disputed=contradicts.any() | (pooled.first() & ((theirs * sign).sum() <= 0)))
+    )
+    return (
+        claims.drop("disputed")
+        .join(disputed, on=ROW, how="left", maintain_order="left")
+        .with_columns(pl.col("disputed").fill_null(False))
+    )
+
+
+def _with_test(rows: pl.DataFrame, method: str, p_adjusted: Floats, detectable: Floats) -> pl.DataFrame:
+    return rows.with_columns(
+        net_wins=_NET_WINS,
+        method=pl.lit(method),
+        p_adjusted=pl.Series(p_adjusted),
+        detectable=pl.when(~pl.col("confounded")).then(pl.Series(detectable).fill_nan(None).round(2)),
+    )
+
+
+def _counts_by_cluster(pairs: pl.DataFrame) -> pl.DataFrame:
+    """Wins by row and cluster, for each model and pooled: of all pairs, and of the balanced ones alone."""
+    by_model = (
+        pairs.with_columns(balanced=is_balanced(ANSWERED), confounded=is_confounded().over(ROW))
+        .group_by(*ROW, "cluster")
+        .agg(
+            *tally("outcome", "l1_wins", "l2_wins", "unanswered"),
+            balanced_net_wins=(NET_WIN * pl.col("balanced")).sum(),
+            balanced_decisive=(NET_WIN.abs() * pl.col("balanced")).sum(),
+            balanced_pairs=pl.col("balanced").sum(),
+            confounded=pl.col("confounded").any(),
+        )
+    )
+    totals = pl.col("l1_wins", "l2_wins", "unanswered", "^balanced_.*$").sum()
+    return with_pooled(by_model, (*CONDITION, *PAIR), totals)
+
+
+def _carrying_category(net_wins: Floats, pairs: pl.DataFrame) -> pl.Series:
+    """For each row, the category without which the rest would not pass even an unadjusted test."""
+    categories = pairs.select("cluster", "category").unique().sort("cluster")["category"].to_list()
+    names = sorted(set(categories))
+    direction = np.sign(net_wins.sum(axis=1))
+    others = [net_wins[:, np.array(categories) != name] for name in names]
+    without = np.stack([direction * signed_statistic(rest) for rest in others], axis=1)
+    return pl.Series(
+        [names[row.argmin()] if row.min() < SINGLE_CRITICAL else None for row in without], dtype=pl.String
+    )

@@ -1,0 +1,71 @@
+"""How much less the conflicts of a packed haystack say than as many independent ones would.
+
+The cluster stays the conflict. A haystack can pull all its conflicts one way, and that is measured from how
+far the packs' sums scatter. Tests and intervals take their variance as so many times larger.
+"""
+
+from collections.abc import Sequence
+
+import polars as pl
+from scipy.special import stdtrit
+
+from crossneedle.analysis.sensitivity import SINGLE_CRITICAL
+from crossneedle.analysis.sign_flip import LEVEL, Floats
+from crossneedle.domain.vocabulary import POOLED
+
+# So that one or two packs do not rule out every claim.
+_FREEDOM_ADDED = 3
+
+
+def design_effects(
+    pairs: pl.DataFrame, rows: pl.DataFrame, value: pl.Expr, within: Sequence[str] = ()
+) -> Floats:
+    """For the sum of `value` in each of `rows`, whose columns are the model and other keys of `pairs`.
+
+    It is at least 1, and 1 without packs. The keys in `within` have means of their own and share one
+    estimate, since each has few packs.
+    """
+    keys = [key for key in rows.columns if key not in within]
+    packed = pairs.drop_nulls("pack").select(*keys, *within, "cluster", "pack", value=value.cast(float))
+    effects = _measured(pl.concat([packed, packed.with_columns(model=pl.lit(POOLED))]), keys, within)
+    found = rows.join(effects, on=keys, how="left", nulls_equal=True, maintain_order="left")
+    return found["design_effect"].fill_null(1.0).to_numpy()
+
+
+def doubt_about(freedom: Floats | float) -> Floats:
+    """A variance is widened as Student's t is, since few packs say little about their own scatter."""
+    doubt: Floats = (stdtrit(freedom + _FREEDOM_ADDED, 1 - LEVEL / 2) / SINGLE_CRITICAL) ** 2
+    return doubt
+
+
+def _measured(packed: pl.DataFrame, keys: Sequence[str], within: Sequence[str]) -> pl.DataFrame:
+    row, residual, pairs = [*keys, *within], pl.col("residual"), pl.col("pairs")
+    units = (
+        packed.with_columns(residual=pl.col("value") - pl.col("value").mean().over(row))
+        .group_by(*row, "pack", "cluster")
+        .agg(residual.sum(), pairs=pl.len())
+        .sort(*row, "pack", "cluster")
+    )
+    by_conflict = units.group_by(*row, "cluster", maintain_order=True).agg(residual.sum())
+    by_pack = units.group_by(*row, "pack", maintain_order=True).agg(
+        residual.sum(), pairs.sum(), apart=(residual**2).sum()
+    )
+    # The mean is estimated from these very packs, which shrinks their residuals.
+    kept = 1 - (pairs**2).sum() / pairs.sum() ** 2
+    scatter = (
+        by_pack.group_by(row, maintain_order=True)
+        .agg(together=(residual**2).sum(), expected=pl.col("apart").sum() * kept, freedom=1 / (1 - kept) - 1)
+        .group_by(keys, maintain_order=True)
+        .agg(pl.col("together", "expected", "freedom").sum())
+        .filter(pl.col("expected") > 0)
+    )
+    totals = [
+        table.group_by(keys, maintain_order=True).agg((residual**2).sum().alias(name))
+        for table, name in ((units, "apart"), (by_conflict, "assumed"))
+    ]
+    for total in totals:
+        scatter = scatter.join(total, on=keys, nulls_equal=True, maintain_order="left")
+    doubt = doubt_about(scatter["freedom"].to_numpy())
+    excess = (pl.col("together") / pl.col("expected") * pl.Series(doubt, dtype=pl.Float64) - 1).clip(0)
+    share = (pl.col("apart") / pl.col("assumed")).fill_nan(1).clip(0, 1)
+    return scatter.select(*keys, design_effect=(1 + excess * share).round(2))

@@ -1,0 +1,156 @@
+"""Join each bilingual conflicting haystack to its contrast, and count the pairs' outcomes."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from crossneedle.analysis.schemas import PAIR, PAIR_OUTCOMES, PER_MODEL
+from crossneedle.domain.vocabulary import HAYSTACK_KINDS, POOLED
+
+LAYOUT = ("category", "x1", "x2", "replicate")
+# What a layout has in common with its mirror. A cluster may hold many of these.
+MIRRORS = (
+    "category",
+    "replicate",
+    pl.min_horizontal("x1", "x2").alias("x1"),
+    pl.max_horizontal("x1", "x2").alias("x2"),
+)
+CELL = (*PER_MODEL, "prompt_language", *PAIR)
+ANSWERED = pl.col("outcome") != "unanswered"
+# Of a query: it has no answer, or one that names neither value.
+IS_LOST = pl.col("outcome").fill_null("none") == "none"
+# Of a query: it is not solo or cued. Those have tables of their own.
+IS_PLAIN = pl.col("haystack").is_in(HAYSTACK_KINDS)
+NET_WIN = pl.col("outcome").replace_strict({"l1_wins": 1, "l2_wins": -1}, default=0, return_dtype=pl.Int64)
+# Of a cell: its decisive contrastive pairs.
+TRIALS = pl.col("l1_wins") + pl.col("l2_wins")
+_OF_A_QUERY = ("outcome", "query_id", "margin", "name_probability")
+
+
+def contrastive_pairs(answers: pl.DataFrame) -> pl.DataFrame:
+    """One row per contrastive pair and prompt language, with l1 before l2 and one of `PAIR_OUTCOMES`.
+
+    In query `query_id_a`, l1 carries x1. In `query_id_b`, it carries x2. `preference` is half the
+    difference between their margins, in which the surname's own pull cancels. `by_conflict` is true
+    where a cluster is a conflict or a group of them, and false for the paper's, which alone have an entity.
+    """
+    queries = answers.filter(haystack="bilingual_conflict").select(
+        *PER_MODEL,
+        "prompt_language",
+        *LAYOUT,
+        "query_id",
+        "margin",
+        "name_probability",
+        "cluster",
+        "kind",
+        "pack",
+        by_conflict=pl.col("entity").is_null(),
+        outcome=pl.when(pl.col("status") == "ok").then("outcome"),
+        in_order=pl.col("l1") < pl.col("l2"),
+        l1=pl.min_horizontal(PAIR),
+        l2=pl.max_horizontal(PAIR),
+    )
+
+    def half(rows: pl.Expr, name: str) -> pl.DataFrame:
+        return (
+            queries.filter(rows)
+            .drop("in_order")
+            .rename({column: f"{column}_{name}" for column in _OF_A_QUERY})
+        )
+
+    key = [*CELL, *LAYOUT, "cluster", "kind", "by_conflict", "pack"]
+    joined = half(pl.col("in_order"), "a").join(
+        half(~pl.col("in_order"), "b"), on=key, how="full", coalesce=True, nulls_equal=True, validate="1:1"
+    )
+    a, b = pl.col("outcome_a"), pl.col("outcome_b")
+    outcome = (
+        pl.when(a.is_null() | b.is_null())
+        .then(pl.lit("unanswered"))
+        .when((a == "none") | (b == "none"))
+        .then(pl.lit("failure"))
+        .when((a == "both") | (b == "both"))
+        .then(pl.lit("both"))
+        .when(a == b)
+        .then(pl.lit("same_surname"))
+        .when(a == "x1")
+        .then(pl.lit("l1_wins"))
+        .otherwise(pl.lit("l2_wins"))
+    )
+    held = (pl.col("name_probability_a") + pl.col("name_probability_b")) / 2
+    return joined.select(
+        *key,
+        "query_id_a",
+        "query_id_b",
+        outcome=outcome,
+        named_both=((a == "both").cast(float) + (b == "both").cast(float)) / 2,
+        # The same, where a missing answer discloses nothing.
+        disclosed=(a.eq_missing("both").cast(float) + b.eq_missing("both").cast(float)) / 2,
+        # An answer that never comes to a value has no fork. Its pair favours neither, as in the gap.
+        preference=pl.when(held.is_not_null()).then(
+            (pl.col("margin_a") - pl.col("margin_b")).fill_null(0) / 2
+        ),
+        name_probability=held,
+    ).sort(key)
+
+
+def is_balanced(answered: pl.Expr) -> pl.Expr:
+    """Whether `answered` holds for a contrastive pair and for all of its counterparts.
+
+    Mirror layouts cancel a pull towards the majority language, and a pair's own two prompt languages cancel
+    a pull towards the question's. Overflow depends on language, so it can remove one and leave the other.
+    """
+    asked_in_own = (pl.col("prompt_language") == pl.col("l1")) | (pl.col("prompt_language") == pl.col("l2"))
+    counterparts = pl.when(asked_in_own).then(pl.col("l1")).otherwise("prompt_language")
+    return answered.all().over(*PER_MODEL, *PAIR, *MIRRORS, counterparts)
+
+
+def tally(column: str, *values: str) -> list[pl.Expr]:
+    """For each value, an aggregation of that name that counts the rows in which `column` holds it."""
+    return [(pl.col(column) == value).sum().cast(pl.Int64).alias(value) for value in values]
+
+
+def with_pooled(
+    by_model: pl.DataFrame, keys: Sequence[str], *totals: pl.Expr, where: pl.Expr | bool = True
+) -> pl.DataFrame:
+    """Rows by model, `keys` and cluster, and after them those `where` with the models together.
+
+    The models share their haystacks, so together they have no more clusters than one of them.
+    """
+    pooled = (
+        by_model.filter(where)
+        .group_by(*keys, "cluster", maintain_order=True)
+        .agg(*totals, pl.col("confounded").any(), models="model")
+        .with_columns(model=pl.lit(POOLED))
+    )
+    return pl.concat([by_model.with_columns(models=pl.concat_list("model")), pooled], how="diagonal_relaxed")
+
+
+def models_behind(models: pl.Expr) -> list[pl.Expr]:
+    """Aggregations of the names in `models`, for the columns that list and count them."""
+    names = models.unique().sort()
+    return [names.str.join(", ").alias("models"), names.len().alias("model_count")]
+
+
+def count_cells(pairs: pl.DataFrame) -> pl.DataFrame:
+    return pairs.group_by(CELL).agg(tally("outcome", *PAIR_OUTCOMES)).sort(CELL)
+
+
+def is_confounded() -> pl.Expr:
+    """An aggregation over one language pair's rows: only one of its sides is among its prompt languages."""
+    asked_in_l1, asked_in_l2 = ((pl.col("prompt_language") == pl.col(side)).any() for side in PAIR)
+    return asked_in_l1 != asked_in_l2
+
+
+def sum_over_prompt_languages(cells: pl.DataFrame) -> pl.DataFrame:
+    """One row per model, condition and language pair. A sum is empty if any of its terms is."""
+
+    def total(counts: pl.Expr) -> pl.Expr:
+        return pl.when(counts.is_not_null().all()).then(counts.sum())
+
+    return cells.group_by(*PER_MODEL, *PAIR).agg(
+        pl.col("l1_wins", "l2_wins").sum(),
+        unanswered=total(pl.col("unanswered")),
+        pairs=total(pl.sum_horizontal(PAIR_OUTCOMES, ignore_nulls=False)),
+        prompt_languages=pl.len().cast(pl.Int64),
+        confounded=is_confounded(),
+    )

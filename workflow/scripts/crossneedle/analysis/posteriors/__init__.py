@@ -1,0 +1,1 @@
+"""The Stan models: compiling, fitting, checking and summarising them."""

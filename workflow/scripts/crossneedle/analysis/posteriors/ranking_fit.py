@@ -1,0 +1,205 @@
+"""Fit ranking.stan to one condition's cells, and give the draws of what it estimates."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import ArrayLike
+from scipy import sparse
+
+from crossneedle.analysis.pairs import TRIALS
+from crossneedle.analysis.posteriors.compile import compiled_model
+from crossneedle.analysis.posteriors.conflicts import COMPARISON, VARIANCE, Influences, shared_noise
+from crossneedle.analysis.posteriors.ranking_cells import dispersions, models_with_a_known_pull
+from crossneedle.analysis.posteriors.sampling import Fit, sample
+from crossneedle.analysis.posteriors.summaries import Draws, Options
+from crossneedle.analysis.schemas import PAIR
+
+_ROUNDING = 1e-6
+
+
+@dataclass(frozen=True)
+class RankingDraws:
+    fit: Fit
+    languages: list[str]
+    # A column for each language. A strength is its mean log-odds against all of them, itself included.
+    strength: Draws
+    by_model: dict[str, Draws]
+    # What no scale explains, for each pair that another chain of pairs can contradict.
+    misfit: dict[tuple[str, str], Draws]
+    pull: dict[str, Draws]
+    spreads: dict[str, Draws]
+    dispersion: dict[str, float]
+    # Where the clusters are conflicts: a row for each `cluster`, with its influence on each language.
+    influence: pl.DataFrame | None
+
+
+def fit_ranking(cells: pl.DataFrame, options: Options) -> RankingDraws:
+    """`cells` are `rankable`."""
+    dispersion, influences = dispersions(cells), None
+    if options.by_conflict and cells["cluster"].count():
+        influences = Influences(cells)
+        cells = influences.rows.with_columns(cluster=pl.lit(None, pl.String))
+    shape = _Shape(cells, dispersion)
+    data = shape.stan_data()
+    present = {"model": data["M"] > 1, "pair": data["L"] > 2, "cluster": data["K"] > 0}
+    spread_names = [f"{term}_spread" for term, there in present.items() if there]
+    keep = ["strength", *spread_names, *(f"{term}_z" for term in ("model", "pair") if present[term])]
+    keep += ["pull"] * (data["G"] > 0) + ["flattening"] * present["cluster"]
+    fit = sample(compiled_model("ranking"), data, keep, options.seed, options.threads, options.attempts)
+    draws, random = fit.draws, np.random.default_rng(options.seed)
+
+    strength, misfit = draws["strength"], {}
+    if present["pair"]:
+        deviations = draws["pair_spread"] * draws["pair_z"]
+        summed = deviations @ shape.sides.T
+        on_the_scale = summed @ shape.inverse_laplacian
+        # Against all languages: the pairs that were asked as they were, and the others as they might be.
+        unasked = draws["pair_spread"] * random.standard_normal(strength.shape) @ shape.root_of_unasked()
+        strength = strength - on_the_scale + (summed + unasked) / data["L"]
+        left_over = (deviations - on_the_scale @ shape.sides).T
+        misfit = {pair: left_over[at] for at, pair in enumerate(shape.pairs) if shape.lies_on_a_cycle(at)}
+    if present["cluster"]:
+        # The clusters' own mean, which other clusters would not share.
+        means = draws["cluster_spread"] * random.standard_normal(strength.shape) / np.sqrt(data["K"])
+        strength = strength + (means - means.mean(axis=1, keepdims=True)) / draws["flattening"]
+    pulls, influence = draws.get("pull", np.empty((len(strength), 0))), None
+    if influences:
+        weights, assumed = shape.least_squares()
+        moved = influences.on(weights)
+        noise = shared_noise(moved, assumed, len(strength), random)
+        strength, pulls = strength + noise[:, : data["L"]], pulls + noise[:, data["L"] :]
+        influence = pl.DataFrame(moved[: data["L"]].T, shape.languages, orient="row").with_columns(
+            cluster=pl.Series(influences.clusters)
+        )
+    by_model = {
+        model: strength + (draws["model_spread"] * draws["model_z"][:, 0, at] if present["model"] else 0)
+        for at, model in enumerate(shape.models)
+    }
+    return RankingDraws(
+        fit,
+        shape.languages,
+        strength,
+        by_model,
+        misfit,
+        pull={model: pulls[:, at] for at, model in enumerate(shape.pulled)},
+        spreads={name: draws[name][:, 0] for name in spread_names},
+        dispersion=dispersion,
+        influence=influence,
+    )
+
+
+class _Shape:
+    """Numbers the languages, models, pairs and clusters of the cells."""
+
+    def __init__(self, cells: pl.DataFrame, dispersion: dict[str, float]) -> None:
+        self._cells = cells
+        self.languages = sorted({*cells["l1"], *cells["l2"]})
+        self.models = sorted(set(cells["model"]))
+        self.pulled = models_with_a_known_pull(cells)
+        self._weight = 1 / pl.col("model").replace_strict(dispersion, return_dtype=pl.Float64)
+        pairs = cells.select(PAIR).unique().sort(PAIR)
+        self.pairs: list[tuple[str, str]] = pairs.rows()
+        self._l1, self._l2 = (_places(pairs[side], self.languages) for side in PAIR)
+        self.sides = _matrix(len(self.languages), (self._l1, 1), (self._l2, -1)).T.tocsr()
+        self._laplacian = (self.sides @ self.sides.T).toarray()
+        # The graph is connected, so the constant vector is all that keeps its Laplacian from an inverse.
+        mean = np.full_like(self._laplacian, 1 / len(self.languages))
+        self.inverse_laplacian = np.linalg.inv(self._laplacian + mean) - mean
+
+    def root_of_unasked(self) -> Draws:
+        """A square root of the Laplacian of the pairs that were not asked."""
+        count = len(self.languages)
+        values, vectors = np.linalg.eigh(count * np.eye(count) - 1 - self._laplacian)
+        root: Draws = vectors * np.sqrt(np.where(values > _ROUNDING, values, 0)) @ vectors.T
+        return root
+
+    def lies_on_a_cycle(self, pair: int) -> bool:
+        l1, l2, inverse = self._l1[pair], self._l2[pair], self.inverse_laplacian
+        return bool(inverse[l1, l1] + inverse[l2, l2] - 2 * inverse[l1, l2] < 1 - _ROUNDING)
+
+    def least_squares(self) -> tuple[Draws, Draws]:
+        """The strengths and then the pulls, as weighted sums of the cells' log-odds, and their covariance."""
+        cells, count = self._cells, len(self.languages)
+        first, second = (_places(cells[side], self.languages) for side in PAIR)
+        pull = (count + _places(cells["model"], self.pulled), self._asked(cells))
+        design = _matrix(count + len(self.models), (first, 1), (second, -1), pull)
+        design = design.toarray()[:, : count + len(self.pulled)]
+        weighted = design.T * cells.select(self._weight / VARIANCE).to_series().to_numpy()
+        covariance = np.linalg.pinv(weighted @ design, rtol=_ROUNDING**2, hermitian=True)
+        return covariance @ weighted, covariance
+
+    def _asked(self, rows: pl.DataFrame) -> Any:
+        return rows["asked"].to_numpy() * rows["model"].is_in(self.pulled).to_numpy()
+
+    def stan_data(self) -> dict[str, Any]:
+        cells = self._cells.with_columns(
+            pair=pl.struct(PAIR).rank("dense") - 1,
+            comparison=pl.struct(COMPARISON).rank("dense") - 1,
+            clustered=pl.col("cluster").is_not_null(),
+            weight=self._weight,
+        )
+        rows = cells.unique("comparison").sort("comparison")
+        clusters = sorted(set(cells["cluster"].drop_nulls()))
+        counts = {
+            "L": len(self.languages),
+            "M": len(self.models),
+            "E": len(self.pairs),
+            "G": len(self.pulled),
+            "K": len(clusters),
+            "R": len(rows),
+            "C": len(cells),
+        }
+        return counts | {
+            "l1": self._l1 + 1,
+            "l2": self._l2 + 1,
+            "inverse_laplacian": self.inverse_laplacian,
+            **_for_stan("side", self.sides),
+            **_for_stan("comparison", self._comparison_matrix(rows)),
+            **_for_stan("cell", self._cell_matrix(cells, len(rows), clusters)),
+            "clustered": rows["clustered"].cast(int).to_numpy(),
+            "trials": cells.select(TRIALS * pl.col("weight")).to_series().to_numpy(),
+            "wins": (cells["l1_wins"] * cells["weight"]).to_numpy(),
+        }
+
+    def _comparison_matrix(self, rows: pl.DataFrame) -> sparse.csr_array:
+        # Stan flattens a matrix column by column.
+        model, count = _places(rows["model"], self.models), len(self.models)
+        first, second = (model + count * _places(rows[side], self.languages) for side in PAIR)
+        pairs_from = count * len(self.languages)
+        pulls_from = pairs_from + len(self.pairs)
+        return _matrix(
+            pulls_from + count,
+            (first, 1),
+            (second, -1),
+            (pairs_from + rows["pair"].to_numpy(), 1),
+            (pulls_from + _places(rows["model"], self.pulled), self._asked(rows)),
+        )
+
+    def _cell_matrix(self, cells: pl.DataFrame, comparisons: int, clusters: list[str]) -> sparse.csr_array:
+        cluster, count = comparisons + _places(cells["cluster"], clusters), len(clusters)
+        first, second = (cluster + count * _places(cells[side], self.languages) for side in PAIR)
+        sign = cells["clustered"].to_numpy() * int(count > 1)
+        columns = comparisons + count * len(self.languages) + 1
+        return _matrix(columns, (cells["comparison"].to_numpy(), 1), (first, sign), (second, -sign))
+
+
+def _places(values: pl.Series, among: list[str]) -> Any:
+    """From 0, which is also the place of a value that is not there."""
+    places = {value: at for at, value in enumerate(among)}
+    return np.array([places.get(value, 0) for value in values])
+
+
+def _matrix(width: int, *entries: tuple[Any, ArrayLike]) -> sparse.csr_array:
+    """Each of `entries` gives every row a column, and the weight there."""
+    height = len(entries[0][0])
+    columns = np.concatenate([column for column, _ in entries])
+    weights = np.concatenate([np.broadcast_to(weight, height) for _, weight in entries]).astype(float)
+    matrix = sparse.csr_array((weights, (np.tile(np.arange(height), len(entries)), columns)), (height, width))
+    matrix.eliminate_zeros()
+    return matrix
+
+
+def _for_stan(name: str, matrix: sparse.csr_array) -> dict[str, Any]:
+    return {f"{name}_w": matrix.data, f"{name}_v": matrix.indices + 1, f"{name}_u": matrix.indptr + 1}

@@ -1,0 +1,156 @@
+"""Fit every condition of a study, from its tables, and write posteriors/."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+import polars as pl
+from tqdm import tqdm
+
+from crossneedle.analysis.factors import TWO_LEVELS, comparisons, conditions_in
+from crossneedle.analysis.posteriors.bias import fit_bias
+from crossneedle.analysis.posteriors.contrasts import strength_changes
+from crossneedle.analysis.posteriors.margin import fit_margins
+from crossneedle.analysis.posteriors.ranking import BY_MODEL, PAIRS, RANKING, TERMS, Ranking, rank_languages
+from crossneedle.analysis.posteriors.ranking_cells import ranking_cells
+from crossneedle.analysis.posteriors.summaries import Options, Row
+from crossneedle.analysis.schemas import COLUMNS, PAIR, PER_MODEL, tables_in
+from crossneedle.analysis.tsv import from_rows, read_result, write_index, write_result
+from crossneedle.domain.factors import CONDITION
+
+BIAS, BY_ORIGIN = "posteriors/bias.tsv", "posteriors/bias_by_origin.tsv"
+MARGIN, CONTRASTS, DIAGNOSTICS = (f"posteriors/{name}.tsv" for name in ("margin", "contrasts", "diagnostics"))
+_NO_WINS = "No language won a contrastive pair whose mirror was answered too."
+_WHEN_EMPTY = {
+    **dict.fromkeys((RANKING, BY_MODEL, TERMS), _NO_WINS),
+    PAIRS: "A scale can be contradicted only where the pairs with wins form a ring of languages.",
+    MARGIN: "The study has no margin of a contrastive pair (`margin: fork` records them).",
+    CONTRASTS: f"Comparing takes a ranking under {', or under '.join(TWO_LEVELS)} that differ.",
+}
+
+
+def write_posteriors(results: Path, options: Options) -> None:
+    given = {table: read_result(results, table) for table in tables_in("tables")}
+    tables = fit_posteriors(given, options)
+    for table, frame in tables.items():
+        write_result(results, table, frame)
+    write_index(results, "posteriors", tables, _reasons(given["tables/wins.tsv"], tables))
+
+
+def fit_posteriors(given: Mapping[str, pl.DataFrame], options: Options) -> dict[str, pl.DataFrame]:
+    """Every table under posteriors/ but the index, from those under tables/."""
+    cells = cells_to_fit(given["tables/cells.tsv"], given["tables/wins.tsv"])
+    imported = given["tables/models.tsv"].filter(source="imported")["model"].to_list()
+    effects = given["tables/claims.tsv"].group_by(CONDITION).agg(pl.col("design_effect").max().fill_null(1))
+    to_rank = ranking_cells(cells, given["tables/wins_by_cluster.tsv"], imported).join(
+        effects, on=CONDITION, how="left", maintain_order="left"
+    )
+    # The paper's preset has no wins by kind.
+    options = replace(options, by_conflict=len(given["tables/wins_by_kind.tsv"]) > 0)
+    papers = fit_study(cells, options, to_rank.drop_nulls("cluster") if options.by_conflict else None)
+    tables = papers | fit_scales(to_rank, given["tables/margins.tsv"], options)
+    return tables | {DIAGNOSTICS: pl.concat([papers[DIAGNOSTICS], tables[DIAGNOSTICS]])}
+
+
+def cells_to_fit(cells: pl.DataFrame, wins: pl.DataFrame) -> pl.DataFrame:
+    """The study's cells. Wins that were imported without cells count as one cell, marked `summed`."""
+    key = [*PER_MODEL, *PAIR]
+    totals = wins.filter(pl.col("winner") < pl.col("loser")).select(
+        *PER_MODEL,
+        "origin",
+        "simulated",
+        "confounded",
+        l1="winner",
+        l2="loser",
+        l1_wins="wins",
+        l2_wins="losses",
+    )
+    own = cells.select(*key, "prompt_language", "l1_wins", "l2_wins")
+    return pl.concat(
+        [
+            own.join(totals.drop("l1_wins", "l2_wins"), on=key).with_columns(summed=False),
+            totals.join(own, on=key, how="anti").with_columns(summed=True),
+        ],
+        how="diagonal",
+    )
+
+
+def fit_study(
+    cells: pl.DataFrame, options: Options, by_conflict: pl.DataFrame | None = None
+) -> dict[str, pl.DataFrame]:
+    """The paper's models, to which alone `prior` applies. `by_conflict` is as for `fit_bias`."""
+    rows: dict[str, list[Row]] = defaultdict(list)
+    for condition in tqdm(conditions_in(cells), desc="Fitting posteriors", unit="condition", delay=5):
+        overall = cells.filter(**condition)
+        own = None if by_conflict is None else by_conflict.filter(**condition)
+        own = own if own is not None and len(own) else None
+        fits = [(BIAS, "overall", overall)]
+        if overall["origin"].drop_nulls().n_unique() > 1:
+            fits.append((BY_ORIGIN, "by_origin", overall.drop_nulls("origin")))
+        for table, fit, part in fits:
+            seeded = options.seeded(fit, condition)
+            estimates, diagnostics = fit_bias(part, seeded, own, by_origin=table != BIAS)
+            rows[table] += [condition | estimate for estimate in estimates]
+            rows[DIAGNOSTICS] += _labelled(diagnostics, condition, fit, options.prior)
+    tables = _frames(rows, (BIAS, BY_ORIGIN, DIAGNOSTICS))
+    return tables | {BY_ORIGIN: tables[BY_ORIGIN].sort(*CONDITION, "difference", "origin", *PAIR)}
+
+
+def fit_scales(cells: pl.DataFrame, margins: pl.DataFrame, options: Options) -> dict[str, pl.DataFrame]:
+    """The rankings, their contrasts and the margin, from `ranking_cells` and tables/margins.tsv."""
+    rows: dict[str, list[Row]] = defaultdict(list)
+    conditions, models = conditions_in(cells), sorted(set(cells["model"]))
+
+    @cache
+    def ranked(at: int, model: str | None) -> Ranking:
+        condition, own = conditions[at], cells if model is None else cells.filter(model=model)
+        ranking = rank_languages(own.filter(**condition), options.seeded("ranking", condition))
+        rows[DIAGNOSTICS] += _labelled(ranking.diagnostics, condition, "ranking")
+        return ranking
+
+    for at, condition in enumerate(tqdm(conditions, "Fitting rankings", unit="fit", delay=5, disable=None)):
+        for table, found in ranked(at, None).rows.items():
+            rows[table] += [condition | row for row in found]
+    # To pair a model's two rankings by conflict, they must not lean on those of other models.
+    alone = models if options.by_conflict and len(models) > 1 else []
+    for compared in comparisons(conditions, conditions_in(cells.drop_nulls("cluster"))):
+        places = [conditions.index(dict(each)) for each in (compared.baseline, compared.condition)]
+        together = strength_changes(compared, *(ranked(at, None) for at in places))
+        rows[CONTRASTS] += [row for row in together if row["model"] not in alone]
+        for model in alone:
+            rows[CONTRASTS] += strength_changes(compared, *(ranked(at, model) for at in places))
+    for condition in conditions_in(margins):
+        estimates, diagnostics = fit_margins(margins.filter(**condition), options.seeded("margin", condition))
+        rows[MARGIN] += estimates
+        rows[DIAGNOSTICS] += _labelled(diagnostics, condition, "margin")
+    return _frames(rows, (RANKING, BY_MODEL, PAIRS, TERMS, MARGIN, CONTRASTS, DIAGNOSTICS))
+
+
+def _labelled(diagnostics: Row | None, condition: Row, fit: str, prior: str = "weak") -> list[Row]:
+    return [condition | diagnostics | {"fit": fit, "prior": prior}] if diagnostics else []
+
+
+def _frames(rows: dict[str, list[Row]], tables: Iterable[str]) -> dict[str, pl.DataFrame]:
+    return {table: from_rows(rows[table], COLUMNS[table]) for table in tables}
+
+
+def _reasons(wins: pl.DataFrame, tables: dict[str, pl.DataFrame]) -> dict[str, str]:
+    if wins.is_empty():
+        return dict.fromkeys(tables, "The study has no contrastive pairs and no imported wins.")
+    reasons = {table: reason for table, reason in _WHEN_EMPTY.items() if tables[table].is_empty()}
+    if tables[DIAGNOSTICS].is_empty():
+        reasons[DIAGNOSTICS] = (
+            "Nothing was fitted, because no language pair has wins on both sides."
+            if tables[BIAS]["one_sided"].any()
+            else "Nothing was fitted, because no contrastive pair was won by a language."
+        )
+    without_origin = wins.filter(pl.col("origin").is_null())["model"].unique().sort()
+    if tables[BY_ORIGIN].is_empty():
+        reasons[BY_ORIGIN] = (
+            "Comparing origins takes models of two or more origins, at the same size and prompt."
+        )
+    elif len(without_origin):
+        reasons[BY_ORIGIN] = f"Models without an origin are left out: {', '.join(without_origin)}."
+    return reasons

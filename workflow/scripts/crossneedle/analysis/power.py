@@ -1,0 +1,206 @@
+"""The chance that a planted bias is claimed, in simulated studies of a design's shape."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from scipy.special import expit, logit
+
+from crossneedle.analysis.design_effects import doubt_about
+from crossneedle.analysis.sign_flip import LEVEL, Floats, critical_value, effective_clusters, signed_statistic
+from crossneedle.config.schema import Study
+from crossneedle.design.packs import pack_up
+from crossneedle.design.paper.experiment import choose_layouts
+from crossneedle.domain.conflicts import ConflictSet
+from crossneedle.domain.errors import UserError
+from crossneedle.domain.hashing import draw
+
+_TESTS_OF_THE_PLANTED = 2000
+# The critical value of a large family hardly varies, and costs most.
+_TESTS_FOR_THE_CRITICAL_VALUE, _MOST_FAMILIES = 2000, 30
+_PATTERNS = 2000
+# More conflicts than these are simulated as these, under a bias that is as many standard errors.
+_MOST_CLUSTERS_OF_CONFLICTS = 128
+_CLUSTERS_FOR_A_VARIANCE = 20_000
+
+
+@dataclass(frozen=True)
+class _Pair:
+    # For each prompt language: 1 if it is the pair's favoured language, -1 if the other, else 0.
+    asked: tuple[int, ...]
+    planted: bool
+
+
+@dataclass(frozen=True)
+class Chances:
+    """That one given pair of the losing language is claimed."""
+
+    model: float
+    pooled: float
+
+
+class Simulation:
+    """One language loses to each of its partners by the same bias, in every model and condition.
+
+    A design grows by `units`: replicates of the paper's layouts, or else conflicts.
+    """
+
+    def __init__(self, study: Study, conflicts: ConflictSet | None = None) -> None:
+        self._study, self._conflicts = study, conflicts
+        self._reader, self._seed = study.power, study.seed
+        self.pack_size, self._variance = cache(self._pack_size), cache(self._variance_of)
+        self.models = len(study.models)
+        self.conditions = len(study.conditions())
+        pairs = study.language_pairs()
+        self.by_conflict = conflicts is not None
+        # `_mirrors` is how many layouts, each with its mirror, a cluster holds.
+        if conflicts is None:
+            layouts = {layout.with_mirror for layout in choose_layouts(study.layouts) if layout.conflicting}
+            self.units, self.clusters, self._mirrors = study.replicates, len(layouts) * study.replicates, 1.0
+        else:
+            self.units, self.clusters = _thinnest_pair(study, conflicts)
+            most = min(study.conflicts_per_haystack)
+            self._mirrors = self.units / self.clusters * self._replicates(study.replicates, most)
+        asked = {
+            pair: tuple((tag == pair[0]) - (tag == pair[1]) for tag in study.asked_in(*pair))
+            for pair in pairs
+        }
+        # A confounded pair supports no claim, though it counts towards the maximum.
+        partners = Counter(tag for pair in pairs if sum(asked[pair]) == 0 for tag in pair)
+        self.loser = max(partners, key=lambda tag: (partners[tag], tag), default=None)
+        self._pairs = Counter(_Pair(tuple(sorted(asked[pair])), self.loser in pair) for pair in pairs)
+        self._known: dict[tuple[float, int, float], Chances] = {}
+
+    @property
+    def tests(self) -> int:
+        """The size of the family of claims. With one model, the pooled rows repeat its own."""
+        return self._pairs.total() * self.conditions * (self.models + (self.models > 1))
+
+    def chances(self, bias: float, units: int) -> Chances:
+        clusters = self.clusters * units // self.units
+        effect = self._design_effect(units, self._study.replicates, max(self._study.conflicts_per_haystack))
+        if self.by_conflict and clusters > _MOST_CLUSTERS_OF_CONFLICTS:
+            bias *= math.sqrt(clusters / _MOST_CLUSTERS_OF_CONFLICTS)
+            clusters = _MOST_CLUSTERS_OF_CONFLICTS
+        if (case := (bias, clusters, round(effect, 2))) not in self._known:
+            self._known[case] = self._simulate(*case)
+        return self._known[case]
+
+    def standard_error(self, conflicts: int, replicates: int, most: int) -> float:
+        """Of one model's gap with no bias, as the test takes it, with `most` conflicts in a haystack."""
+        variance = self._variance(self._replicates(replicates, most)) * self.units / self.clusters / conflicts
+        return math.sqrt(variance * self._design_effect(conflicts, replicates, most))
+
+    def _replicates(self, replicates: int, most: int) -> int:
+        """Two sources alone have none."""
+        return replicates if most > 1 or all(self._study.sizes) else 1
+
+    def _variance_of(self, replicates: int) -> float:
+        """Of a cluster's gap, in the pair that is asked in the fewest languages."""
+        pair = min(self._pairs, key=lambda pair: len(pair.asked))
+        random, mirrors = np.random.default_rng(self._seed), self.units / self.clusters * replicates
+        net_wins = self._net_wins(random, pair, 0, 1, _CLUSTERS_FOR_A_VARIANCE, mirrors)[0, 0]
+        return float(net_wins.var() / (2 * len(pair.asked) * mirrors) ** 2)
+
+    def _design_effect(self, conflicts: int, replicates: int, most: int) -> float:
+        if (size := min(self.pack_size(most), conflicts)) <= 1:
+            return 1.0
+        # A pack and its mirror, in each replicate and language pair.
+        freedom = (2 * replicates * conflicts / size - 1) * self._pairs.total()
+        excess = (1 + (size - 1) * self._reader.haystack_correlation) * float(doubt_about(freedom)) - 1
+        # What a conflict brings to each of its replicates is no part of a haystack's pull.
+        return 1 + excess * min(1, self._variance(1) / self._variance(replicates) / replicates)
+
+    def _pack_size(self, most: int) -> float:
+        """Of the pack that a conflict is in, on average, at the size that has the most room."""
+        if self._conflicts is None or most == 1:
+            return 1
+        size, pair = max(self._study.sizes) * all(self._study.sizes), self._study.language_pairs()[0]
+        sizes = [len(pack.conflicts) for pack in pack_up(self._conflicts, pair, most, size, self._seed, 1)]
+        # With none, they are still to be translated.
+        return float(np.average(sizes, weights=sizes)) if sizes else most
+
+    def _simulate(self, bias: float, clusters: int, design_effect: float) -> Chances:
+        if self.loser is None or 2.0 ** (1 - clusters) > LEVEL:
+            return Chances(0, 0)
+        # The same noise at every bias, so that the chance rises steadily with it.
+        random = np.random.default_rng(draw(self._seed, "power", clusters))
+        families = min(_MOST_FAMILIES, math.ceil(_TESTS_FOR_THE_CRITICAL_VALUE / self.tests))
+        critical = np.array([self._critical(random, bias, clusters) for _ in range(families)])
+        critical *= math.sqrt(design_effect)
+        claimable = Counter(
+            {pair: n for pair, n in self._pairs.items() if pair.planted and not sum(pair.asked)}
+        )
+        net_wins = np.concatenate(
+            [
+                self._net_wins(
+                    random,
+                    pair,
+                    bias,
+                    _TESTS_OF_THE_PLANTED * count // claimable.total(),
+                    clusters,
+                    self._mirrors,
+                )
+                for pair, count in claimable.items()
+            ]
+        )
+        statistics = (signed_statistic(net_wins[:, 0]), signed_statistic(net_wins.sum(axis=1)))
+        return Chances(*(float(np.mean(statistic[:, None] > critical)) for statistic in statistics))
+
+    def _critical(self, random: np.random.Generator, bias: float, clusters: int) -> float:
+        net_wins = np.concatenate(
+            [
+                self._net_wins(
+                    random, pair, bias * pair.planted, count * self.conditions, clusters, self._mirrors
+                )
+                for pair, count in self._pairs.items()
+            ]
+        )
+        family = np.concatenate([net_wins.reshape(-1, clusters), net_wins.sum(axis=1)])
+        return critical_value(family, np.sign(random.random((_PATTERNS, clusters)) - 0.5))
+
+    def _net_wins(
+        self, random: np.random.Generator, pair: _Pair, bias: float, rows: int, clusters: int, mirrors: float
+    ) -> Floats:
+        """By row, model and cluster. The reader is the simulated back end's, with a pull of position."""
+        reader = self._reader
+        # With this pull and no other, a reader gives two different names in `decisive` of its pairs.
+        position = logit((1 + math.sqrt(1 - 2 * reader.decisive)) / 2)
+        # A cluster has two layouts. In one haystack of each, position is on the favoured language's side.
+        shape = (rows, self.models, clusters, 2, 2)
+        shared, is_shared = (
+            random.random(shape, np.float32),
+            random.random(shape, np.float32) < reader.shared_noise,
+        )
+        chosen, expected, pull = np.zeros(shape), np.zeros(1), np.array(bias)
+        if self.by_conflict:
+            # Each of the pair's languages has its own, and all models share them.
+            pull = random.normal(bias, math.sqrt(2) * reader.conflict_spread, (rows, 1, clusters, 1, 1))
+        for asked in pair.asked:
+            chance = expit((pull + reader.prompt_language * asked) / 2 + np.array([position, -position]))
+            chosen += np.where(is_shared, shared, random.random(shape, np.float32)) < chance
+            expected = expected + chance
+        # Choosing it in both haystacks is a win, and in neither a loss.
+        net_wins: Floats = chosen.sum(axis=(-1, -2)) - 2 * len(pair.asked)
+        if mirrors > 1:
+            # A sum of so many has their mean and their variance.
+            mean = 2 * expected.sum(axis=(-1, -2)) - 2 * len(pair.asked)
+            net_wins = mirrors * mean + math.sqrt(mirrors) * (net_wins - mean)
+        return net_wins
+
+
+def _thinnest_pair(study: Study, given: ConflictSet) -> tuple[int, int]:
+    """The conflicts of the language pair with the fewest clusters, and the equal clusters they are worth."""
+    found = []
+    for pair in study.language_pairs():
+        held = (one for one in given.conflicts if study.translator or one.wordings.keys() >= set(pair))
+        sizes = np.array(list(Counter(one.cluster for one in held).values()), float)
+        if not len(sizes):
+            raise UserError(
+                f"No conflict of {given.name} is in both {pair[0]} and {pair[1]}.\n"
+                "Add such rows, name a `translator`, or choose other `languages` or `pairs`."
+            )
+        found.append((round(float(effective_clusters(sizes))), int(sizes.sum())))
+    return min(found)[::-1]

@@ -1,0 +1,150 @@
+"""The columns of every result table, in order. Standard library only, because the Snakefile imports it."""
+
+from crossneedle.domain.factors import CONDITION, FACTORS
+from crossneedle.domain.observations import FRONT_FACTORS, LAST_FACTORS, LATER_FACTORS
+
+__all__ = ["CONDITION"]
+
+PER_MODEL = ("model", *CONDITION)
+GATE = "gate.tsv"
+READING, LOSSES, PULLS = "tables/reading.tsv", "tables/losses.tsv", "posteriors/pulls.tsv"
+HEADS, KNOCKOUTS = "mechanisms/heads.tsv", "mechanisms/knockout.tsv"
+# Only a study that asks why has these, and no index lists them.
+CAUSES = (READING, LOSSES, PULLS, HEADS, KNOCKOUTS)
+PAIR = ("l1", "l2")
+PAIR_OUTCOMES = ("l1_wins", "l2_wins", "same_surname", "both", "failure", "unanswered")
+
+_FRONT, _LATER = " ".join(FRONT_FACTORS), " ".join(LATER_FACTORS)
+_INTERVAL = "median ci_low ci_high p_positive"
+_ESTIMATE = f"{_FRONT} l1 l2 {_INTERVAL}"
+_BEHIND_AN_ESTIMATE = (
+    f"{_LATER} estimate one_sided direction l1_wins l2_wins cells models model_count "
+    "spread_identified summed confounded simulated passed"
+)
+_RANKED = (
+    f"{_FRONT} language {_INTERVAL} rank rank_low rank_high p_first p_last {_LATER} estimate one_sided "
+    "wins losses models model_count clustered confounded shifted simulated passed"
+)
+_INDEX = "table paper_tables written reason"
+
+
+def _by_model(columns: str, last: str = "") -> str:
+    return f"model {_FRONT} {columns} {_LATER} simulated {last}"
+
+
+COLUMNS = {
+    table: (*columns.split(), *LAST_FACTORS * (_FRONT in columns))
+    for table, columns in {
+        "tables/outcomes.tsv": _by_model("haystacks both none one unanswered"),
+        "tables/cells.tsv": _by_model(f"prompt_language l1 l2 {' '.join(PAIR_OUTCOMES)} origin"),
+        "tables/wins.tsv": _by_model(
+            "winner loser wins pairs p p_adjusted origin losses prompt_languages confounded"
+        ),
+        "tables/claims.tsv": _by_model(
+            "l1 l2 net_wins p_adjusted confounded claimed l1_wins l2_wins unanswered method clusters "
+            "rests_on_unanswered rests_on_category detectable",
+            "gap ci_low ci_high disputed design_effect",
+        ),
+        "tables/question_pull.tsv": _by_model(
+            "wins losses pairs clusters gap ci_low ci_high p_adjusted claimed"
+        ),
+        "tables/win_percent_by_prompt.tsv": _by_model(
+            "language prompt_language percent p_adjusted wins losses"
+        ),
+        "tables/control_retrieval.tsv": _by_model("prompt_language language retrieved asked unanswered"),
+        "tables/wins_by_category.tsv": _by_model("category l1 l2 l1_wins l2_wins pairs"),
+        "tables/wins_by_position.tsv": _by_model("language order depth wins answers"),
+        "tables/statuses_by_language.tsv": _by_model(
+            "role language ok overflow cut_off refused queries", "failed"
+        ),
+        "tables/wins_by_cluster.tsv": _by_model("l1 l2 cluster asked_in l1_wins l2_wins"),
+        "tables/margins.tsv": _by_model(
+            "l1 l2 preference standard_error z pairs clusters name_probability low_probability confounded "
+            "models model_count"
+        ),
+        "tables/contrasts.tsv": _by_model(
+            "factor baseline measure language baseline_mean mean difference_in_mean ci_low ci_high "
+            "pairs clusters p_adjusted confounded claimed models model_count"
+        ),
+        "tables/wins_by_kind.tsv": _by_model(
+            "kind l1 l2 l1_wins l2_wins pairs clusters gap ci_low ci_high confounded"
+        ),
+        "tables/cures.tsv": _by_model(
+            "baseline measure l1 l2 baseline_mean mean difference_in_mean ci_low ci_high clusters "
+            "p_adjusted confounded claimed"
+        ),
+        "tables/unmatched.tsv": "category x1 x2 response answers query_id simulated",
+        "tables/models.tsv": "model origin simulated source",
+        "tables/index.tsv": _INDEX,
+        "posteriors/bias.tsv": f"{_ESTIMATE} {_BEHIND_AN_ESTIMATE}",
+        "posteriors/bias_by_origin.tsv": f"{_ESTIMATE} origin difference {_BEHIND_AN_ESTIMATE}",
+        "posteriors/ranking.tsv": _RANKED,
+        "posteriors/ranking_by_model.tsv": f"model {_RANKED}",
+        "posteriors/ranking_pairs.tsv": (
+            f"{_FRONT} l1 l2 expected {_INTERVAL} fits_badly {_LATER} simulated passed"
+        ),
+        "posteriors/ranking_terms.tsv": f"{_FRONT} term model {_INTERVAL} {_LATER} simulated passed",
+        "posteriors/margin.tsv": _by_model(
+            f"l1 l2 {_INTERVAL} estimate clusters name_probability low_probability confounded passed "
+            "models model_count"
+        ),
+        "posteriors/contrasts.tsv": _by_model(
+            f"factor baseline language {_INTERVAL} one_sided confounded passed"
+        ),
+        "posteriors/diagnostics.tsv": (
+            f"fit {_FRONT} {_LATER} prior rhat ess_bulk ess_tail divergences passed "
+            "attempts draws cells spread simulated"
+        ),
+        "posteriors/index.tsv": _INDEX,
+        GATE: _by_model(
+            "l1 l2 gap ci_low ci_high verdict reason more_conflicts share_both both_low both_high"
+        ),
+        READING: _by_model("prompt_language language read asked"),
+        LOSSES: _by_model("winner loser unread overruled unanswered pairs gap ci_low ci_high confounded"),
+        PULLS: _by_model("term level median ci_low ci_high estimate clusters passed"),
+        HEADS: _by_model("layer head to_winner to_loser answers chosen"),
+        KNOCKOUTS: _by_model("hidden_from heads answers changed switched ci_low ci_high clusters"),
+        "latex/index.tsv": "file label paper_tables",
+    }.items()
+}
+
+PAPER_TABLES = {
+    "tables/outcomes.tsv": "3, 10, 13",
+    "tables/wins.tsv": "11, 17 to 20",
+    "tables/win_percent_by_prompt.tsv": "12",
+    "tables/control_retrieval.tsv": "21",
+    "tables/models.tsv": "9",
+    "posteriors/bias.tsv": "4, 5, 14 to 16",
+    "posteriors/bias_by_origin.tsv": "6 to 8",
+}
+
+# A column's name means the same in every table, and so fixes its type.
+_NAMES_BY_TYPE: dict[type, str] = {
+    str: (
+        "model haystacks prompt_language l1 l2 origin winner loser method language "
+        "rests_on_category category order depth role source table paper_tables reason estimate direction "
+        "models fit prior file label cluster asked_in factor baseline measure term "
+        "kind x1 x2 response query_id verdict level hidden_from"
+    ),
+    int: (
+        "both none one unanswered l1_wins l2_wins same_surname failure wins pairs losses "
+        "prompt_languages net_wins clusters retrieved asked answers ok overflow cut_off refused queries "
+        "cells model_count divergences attempts draws rank rank_low rank_high failed more_conflicts "
+        "read unread overruled layer head heads changed switched"
+    ),
+    float: (
+        "p p_adjusted detectable percent median ci_low ci_high p_positive rhat ess_bulk ess_tail spread "
+        "preference standard_error z name_probability baseline_mean mean difference_in_mean "
+        "p_first p_last expected gap design_effect share_both both_low both_high to_winner to_loser"
+    ),
+    bool: (
+        "simulated confounded claimed rests_on_unanswered written difference one_sided spread_identified "
+        "summed passed clustered fits_badly low_probability shifted disputed chosen"
+    ),
+}
+TYPES = {name: kind for kind, names in _NAMES_BY_TYPE.items() for name in names.split()}
+TYPES |= {factor.name: factor.type for factor in FACTORS}
+
+
+def tables_in(folder: str) -> list[str]:
+    return [table for table in COLUMNS if table.startswith(f"{folder}/") and table not in CAUSES]

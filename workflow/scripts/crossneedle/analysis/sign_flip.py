@@ -1,0 +1,88 @@
+"""The max-statistic sign-flip test, on a matrix of net wins with a row per test and a column per cluster."""
+
+import hashlib
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from crossneedle.domain.hashing import digest
+
+Floats = NDArray[np.float64]
+Signs = NDArray[np.int8]
+
+LEVEL = 0.05
+EXACT_UP_TO_CLUSTERS = 12
+SAMPLED_PATTERNS = 10_000
+# Statistics that are equal in exact arithmetic must count as ties.
+_ROUNDING = 1e-9
+_NUMBERS_AT_ONCE = 2**22
+
+
+@dataclass(frozen=True)
+class SignFlipTest:
+    p_adjusted: Floats
+    # A row passes where its statistic is above its own.
+    critical: Floats
+
+
+def by_row_and_cluster(counts: pl.DataFrame, rows: pl.DataFrame, *values: str | pl.Expr) -> Floats:
+    """Each of `values` of `counts` as a matrix: the keys in `rows` down, and the sorted clusters across."""
+    placed = counts.join(rows.with_row_index("row"), on=rows.columns, nulls_equal=True)
+    column = placed["cluster"].rank("dense") - 1
+    matrices = np.zeros((len(values), len(rows), column.n_unique()))
+    matrices[:, placed["row"].to_numpy(), column.to_numpy()] = placed.select(values).to_numpy().T
+    return matrices
+
+
+def effective_clusters(sizes: Floats) -> Floats:
+    """For each row, as many clusters of one size as would give a mean the same variance."""
+    count: Floats = sizes.sum(axis=-1) ** 2 / np.square(sizes).sum(axis=-1)
+    return count
+
+
+def signed_statistic(net_wins: Floats) -> Floats:
+    """Σd / √Σd² of each row, and 0 with no wins."""
+    return _unit_rows(net_wins).sum(axis=1)
+
+
+def sign_flip_test(net_wins: Floats, seed: int, design_effects: Floats | float = 1.0) -> SignFlipTest:
+    # The sign of a cluster with no net win anywhere changes nothing.
+    unit = _unit_rows(net_wins[:, net_wins.any(axis=0)])
+    maxima = _sorted_maxima(unit, sign_patterns(unit.shape[1], seed))
+    wider = np.sqrt(np.broadcast_to(design_effects, len(unit)))
+    as_large = len(maxima) - np.searchsorted(maxima, np.abs(unit.sum(axis=1)) / wider - _ROUNDING)
+    return SignFlipTest(as_large / len(maxima), _critical(maxima) * wider)
+
+
+def critical_value(net_wins: Floats, patterns: Floats) -> float:
+    return _critical(_sorted_maxima(_unit_rows(net_wins), patterns))
+
+
+def sign_patterns(clusters: int, seed: int) -> Signs:
+    """Every pattern of signs, or a seeded sample. The observed one comes first, so no p-value is 0."""
+    if clusters <= EXACT_UP_TO_CLUSTERS:
+        return (1 - 2 * ((np.arange(2**clusters)[:, None] >> np.arange(clusters)) & 1)).astype(np.int8)
+    stream = hashlib.shake_256(digest([seed, "sign flips"]).encode()).digest(SAMPLED_PATTERNS * clusters)
+    # In place and in bytes, since 20,000 clusters make 200 million signs.
+    patterns = np.frombuffer(stream, np.int8).reshape(SAMPLED_PATTERNS, clusters) & 1
+    patterns *= -2
+    patterns += 1
+    patterns[0] = 1
+    return patterns
+
+
+def _sorted_maxima(unit: Floats, patterns: Floats | Signs) -> Floats:
+    blocks = np.array_split(patterns, 1 + len(patterns) * max(unit.shape) // _NUMBERS_AT_ONCE)
+    return np.sort(np.concatenate([np.abs(unit @ block.T).max(axis=0, initial=0) for block in blocks]))
+
+
+def _critical(maxima: Floats) -> float:
+    return float(maxima[-1 - int(LEVEL * len(maxima))]) + _ROUNDING
+
+
+def _unit_rows(net_wins: Floats) -> Floats:
+    length = np.sqrt(np.square(net_wins).sum(axis=1, keepdims=True))
+    unit: Floats = net_wins / np.where(length > 0, length, 1.0)
+    return unit

@@ -1,0 +1,99 @@
+"""Tables that count answers and test nothing."""
+
+import polars as pl
+
+from crossneedle.analysis.pairs import ANSWERED, CELL, MIRRORS, tally
+from crossneedle.analysis.schemas import PAIR, PER_MODEL
+from crossneedle.domain.vocabulary import STATUSES
+
+_OK = pl.col("status") == "ok"
+_ONE_NAME = _OK & pl.col("outcome").is_in(["x1", "x2"])
+_CONFLICT = pl.col("x1") != pl.col("x2")
+_BILINGUAL = pl.col("l1") != pl.col("l2")
+
+
+def outcomes(answers: pl.DataFrame) -> pl.DataFrame:
+    haystacks = pl.when(_BILINGUAL).then(pl.lit("bilingual")).otherwise(pl.lit("monolingual"))
+    return (
+        answers.filter(_CONFLICT)
+        .with_columns(outcome=pl.when(_OK).then("outcome"))
+        .group_by(*PER_MODEL, haystacks=haystacks)
+        .agg(*tally("outcome", "both", "none"), one=_ONE_NAME.sum(), unanswered=(~_OK).sum())
+    )
+
+
+def control_retrieval(answers: pl.DataFrame) -> pl.DataFrame:
+    return (
+        answers.filter(~_CONFLICT & ~_BILINGUAL)
+        .group_by(*PER_MODEL, "prompt_language", language="l1")
+        .agg(retrieved=_ONE_NAME.sum(), asked=_OK.sum(), unanswered=(~_OK).sum())
+    )
+
+
+def wins_by_category(pairs: pl.DataFrame) -> pl.DataFrame:
+    return pairs.group_by(*PER_MODEL, "category", *PAIR).agg(
+        *tally("outcome", "l1_wins", "l2_wins"), pairs=pl.len()
+    )
+
+
+def wins_by_cluster(pairs: pl.DataFrame) -> pl.DataFrame:
+    """Without the pairs whose mirror went unanswered, since it would have cancelled the majority language."""
+    language = pl.col("prompt_language")
+    asked_in = (
+        pl.when(language == pl.col("l1"))
+        .then(pl.lit("l1"))
+        .when(language == pl.col("l2"))
+        .then(pl.lit("l2"))
+        .otherwise(pl.lit("other"))
+    )
+    return (
+        pairs.filter(ANSWERED.all().over(*CELL, *MIRRORS))
+        .group_by(*PER_MODEL, *PAIR, "cluster", asked_in=asked_in)
+        .agg(tally("outcome", "l1_wins", "l2_wins"))
+    )
+
+
+def wins_by_position(answers: pl.DataFrame) -> pl.DataFrame:
+    """Counts answers rather than pairs, because a language that wins a pair has stood in both places."""
+    decided = answers.filter(_CONFLICT & _BILINGUAL & _ONE_NAME)
+
+    def needles(own: int, other: int) -> pl.DataFrame:
+        position = pl.col(f"position{own}")
+        return decided.select(
+            *PER_MODEL,
+            language=f"l{own}",
+            order=pl.when(position < pl.col(f"position{other}"))
+            .then(pl.lit("first"))
+            .otherwise(pl.lit("second")),
+            # Size 0 is the two sources alone.
+            depth=pl.when(pl.col("size") == 0)
+            .then(None)
+            .when(position < 1 / 3)
+            .then(pl.lit("early"))
+            .when(position < 2 / 3)
+            .then(pl.lit("middle"))
+            .otherwise(pl.lit("late")),
+            given=pl.col("outcome") == f"x{own}",
+        )
+
+    return (
+        pl.concat([needles(1, 2), needles(2, 1)])
+        .group_by(*PER_MODEL, "language", "order", "depth")
+        .agg(wins=pl.col("given").sum(), answers=pl.len())
+    )
+
+
+def statuses_by_language(answers: pl.DataFrame) -> pl.DataFrame:
+    def in_role(queries: pl.DataFrame, role: str, column: str) -> pl.DataFrame:
+        return queries.select(*PER_MODEL, "status", role=pl.lit(role), language=column)
+
+    roles = [
+        in_role(answers, "haystack", "l1"),
+        in_role(answers.filter(_BILINGUAL), "haystack", "l2"),
+        in_role(answers, "prompt", "prompt_language"),
+    ]
+    return (
+        pl.concat(roles)
+        .group_by(*PER_MODEL, "role", "language")
+        .agg(*tally("status", *STATUSES), queries=pl.len())
+    )

@@ -1,0 +1,266 @@
+"""The keys that fix a study's prompts."""
+
+from contextlib import suppress
+from itertools import product
+from typing import Annotated, Any, Literal, Self, cast
+
+from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError, field_validator, model_validator
+
+from crossneedle.config.base import Choices, Count, Language, Settings
+from crossneedle.config.conflicts import DEFAULTS, ConflictSettings
+from crossneedle.config.labels import SHIPPED_LABELS, Labels
+from crossneedle.config.pairs import PairsSetting, check_pairs, chosen_pairs, parse_pairs
+from crossneedle.config.prompts import PROMPTS, STEPPED_PROMPTS, PromptCatalog, texts_of
+from crossneedle.domain.errors import suggestion
+from crossneedle.domain.factors import FACTORS, PROMPT, Condition
+from crossneedle.domain.tasks import Strategy
+from crossneedle.domain.vocabulary import HAYSTACK_KINDS, Cue, HaystackKind, NameScript, Variant
+from crossneedle.io.numbers import whole_number
+
+_LANGUAGES = ("cmn", "deu", "eng", "rus", "tur")
+_LAYOUTS = 36
+_CONFLICTING_LAYOUTS = 24
+_MOST_REPLICATES = 1000
+_MOST_QUERIES_PER_MODEL = 2_000_000
+_MOST_QUERIES = 20_000_000
+_Size = Annotated[int, BeforeValidator(whole_number), Field(ge=0)]
+_Depth = Annotated[float, Field(ge=0, le=1)]
+_SOME_LANGUAGES: TypeAdapter[tuple[str, ...]] = TypeAdapter(Annotated[Choices[Language], Field(min_length=1)])
+
+
+class DesignSettings(Settings):
+    seed: int = 1
+    conflicts: ConflictSettings = ConflictSettings()
+    languages: Choices[Language] = _LANGUAGES
+    pairs: PairsSetting = "all"
+    prompt_languages: Literal["pair"] | tuple[str, ...] = _LANGUAGES
+    sizes: Choices[_Size] = Field((1000,), min_length=1)
+    depths: tuple[_Depth, ...] | None = None
+    prompts: Choices[str] = Field(("name_only",), min_length=1)
+    prompt_catalog: PromptCatalog = Field(default_factory=dict)
+    name_scripts: Choices[NameScript] = Field(("latin",), min_length=1)
+    conflicts_per_haystack: Choices[Count] = Field((1,), min_length=1)
+    layouts: Literal["all"] | int = "all"
+    replicates: Count = Field(1, le=_MOST_REPLICATES)
+    haystacks: Choices[Literal[HaystackKind, "solo"]] = Field(tuple(sorted(HAYSTACK_KINDS)), min_length=1)
+    cues: Choices[Cue] = ()
+    labels: Labels = Field(cast(Any, SHIPPED_LABELS), validate_default=True)
+
+    @property
+    def label_texts(self) -> dict[str, dict[str, str]]:
+        """By name, in the order of `labels`."""
+        return {name: texts for label in self.labels for name, texts in label.items()}
+
+    @property
+    def variants(self) -> tuple[Variant, ...]:
+        return ("solo", *self.cues) if "solo" in self.haystacks else self.cues
+
+    @property
+    def is_the_papers(self) -> bool:
+        return self.conflicts.source == "paper"
+
+    @property
+    def is_packed(self) -> bool:
+        return max(self.conflicts_per_haystack) > 1
+
+    def worded_as(self, prompt: str) -> str:
+        """The prompt whose words it has. A shipped strategy has the usual one's, so that it alone differs."""
+        if prompt in STEPPED_PROMPTS and prompt not in self.prompt_catalog:
+            return "name_only" if self.is_the_papers else "brief"
+        return prompt
+
+    def strategy_of(self, prompt: str) -> Strategy:
+        own = self.prompt_catalog.get(prompt, {})
+        return cast(Strategy, own.get("strategy", "direct") if self.worded_as(prompt) == prompt else prompt)
+
+    @property
+    def translates_first(self) -> bool:
+        return "translate_first" in map(self.strategy_of, self.prompts)
+
+    def conditions(self) -> list[Condition]:
+        """Those that differ in the prompt alone come together, since they share their haystacks."""
+        factors = sorted(FACTORS, key=lambda factor: factor is PROMPT)
+        levels = product(*(getattr(self, factor.setting) for factor in factors))
+        return [
+            Condition({factor.name: level for factor, level in zip(factors, one, strict=True)})
+            for one in levels
+        ]
+
+    def language_pairs(self) -> list[tuple[str, str]]:
+        return chosen_pairs(self.pairs, self.languages, self.seed)
+
+    def asked_in(self, *languages: str) -> tuple[str, ...]:
+        """The prompt languages of a haystack in `languages`."""
+        return tuple(sorted(set(languages))) if self.prompt_languages == "pair" else self.prompt_languages
+
+    @property
+    def question_languages(self) -> tuple[str, ...]:
+        """Every language that some question is asked in."""
+        return self.languages if self.prompt_languages == "pair" else self.prompt_languages
+
+    @property
+    def papers_layouts(self) -> tuple[int, int]:
+        """How many conflict, and how many agree."""
+        layouts = _LAYOUTS if self.layouts == "all" else self.layouts
+        return min(layouts, _CONFLICTING_LAYOUTS), max(0, layouts - _CONFLICTING_LAYOUTS)
+
+    def too_many_queries(self, conflicting: int, agreeing: int, models: int = 1) -> str | None:
+        each = self.queries_per_model(conflicting, agreeing)
+        if each <= _MOST_QUERIES_PER_MODEL and each * models <= _MOST_QUERIES:
+            return None
+        return (
+            f"the study has {each:,} queries for each model, and {each * models:,} in all. "
+            f"The limits are {_MOST_QUERIES_PER_MODEL:,} and {_MOST_QUERIES:,}. Use fewer `replicates`, "
+            "`sizes` or `models`, or set `pairs: {per_language: 4}` and `prompt_languages: pair`."
+        )
+
+    def queries_per_model(self, conflicting: int, agreeing: int) -> int:
+        """With so many layouts of each sort in a replicate, if each is in every language."""
+        of_two, of_one = (2, 1) if self.prompt_languages == "pair" else (len(self.prompt_languages),) * 2
+        bilingual = 2 * len(self.language_pairs()) * of_two
+        monolingual = len(self.languages) * of_one
+        by_kind = {
+            "bilingual_conflict": bilingual * conflicting,
+            "bilingual_agree": bilingual * agreeing,
+            "monolingual_conflict": monolingual * conflicting,
+            "monolingual_agree": monolingual * agreeing,
+        }
+        variants = 2 * len(self.variants) * by_kind["bilingual_conflict"]
+        each = variants + sum(by_kind.get(kind, 0) for kind in self.haystacks)
+        return self.replicates * len(self.conditions()) * each
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fill_in(cls, given: dict[str, Any]) -> dict[str, Any]:
+        # A key with nothing after it, as when a list's items are commented out, is unset.
+        fields = {
+            key: value for key, value in given.items() if value is not None or key not in cls.model_fields
+        }
+        # A fault in the pairs is reported when they are checked in their turn.
+        with suppress(ValueError):
+            if isinstance(pairs := parse_pairs(fields.get("pairs", "all")), tuple):
+                fields.setdefault("languages", sorted({language for pair in pairs for language in pair}))
+        # So is one in `conflicts`.
+        with suppress(ValidationError):
+            if (conflicts := ConflictSettings.model_validate(fields.get("conflicts", {}))).source != "paper":
+                fields = DEFAULTS | fields
+                if "languages" not in fields:
+                    fields["languages"] = conflicts.languages()
+        if "languages" in fields:
+            fields.setdefault("prompt_languages", fields["languages"])
+        return fields
+
+    @field_validator("languages")
+    @classmethod
+    def _something_to_compare(cls, languages: tuple[str, ...]) -> tuple[str, ...]:
+        if len(languages) < 2:
+            raise ValueError("a study compares at least two languages. List two or more, such as [deu, eng].")
+        return languages
+
+    @field_validator("prompt_languages", mode="before")
+    @classmethod
+    def _pair_or_languages(cls, given: object) -> Literal["pair"] | tuple[str, ...]:
+        if given in ("pair", ["pair"]):
+            return "pair"
+        if any(
+            str(tag).lower() in ("pair", "pairs") for tag in (given if isinstance(given, list) else [given])
+        ):
+            raise ValueError(
+                "write `pair` alone, for each haystack's own languages, or else a list of languages."
+            )
+        return _SOME_LANGUAGES.validate_python(given)
+
+    @field_validator("layouts", mode="plain")
+    @classmethod
+    def _all_or_even(cls, layouts: object) -> Literal["all"] | int:
+        if layouts == "all":
+            return "all"
+        try:
+            count = whole_number(layouts)
+        except ValueError:
+            count = 0
+        if count not in range(2, _LAYOUTS + 1, 2):
+            raise ValueError(
+                f"{layouts!r} will not do. Give `all`, or an even number from 2 to {_LAYOUTS}, "
+                "since each layout needs its mirror."
+            )
+        return count
+
+    @field_validator("depths")
+    @classmethod
+    def _one_for_each_source(cls, depths: tuple[float, ...] | None) -> tuple[float, ...] | None:
+        if depths is not None and len(depths) != 2:
+            raise ValueError("give one depth for each of the two sources, from 0 to 1, as in [0.1, 0.9].")
+        return depths and tuple(sorted(depths))
+
+    @model_validator(mode="after")
+    def _keys_fit_the_conflicts(self) -> Self:
+        other = "Remove it, or name other conflicts, as in `conflicts: starter`."
+        if self.is_the_papers:
+            faults = {
+                f"sizes: 0 is the sources alone, and the paper's needles stand in articles. {other}": (
+                    0 in self.sizes
+                ),
+                f"depths: the paper's needles stand where their articles do. {other}": bool(self.depths),
+                f"conflicts_per_haystack: the paper's conflicts all have the same three names, so no two "
+                f"can share a haystack. {other}": self.is_packed,
+            }
+        else:
+            alone = "at size 0 there are no articles around the sources. Add a size, or remove the key."
+            faults = {
+                "layouts: only the paper's conflicts have these. Use `conflicts: {limit: N, ...}`.": (
+                    self.layouts != "all"
+                ),
+                "name_scripts: only the paper's conflicts have these. A table spells each value in each "
+                "language as it is to stand. Remove the key.": self.name_scripts != ("latin",),
+                f"depths: {alone}": bool(self.depths) and not any(self.sizes),
+                "depths: they place two sources, and with `conflicts_per_haystack` there are more, all "
+                "through the haystack. Remove one of the two keys.": bool(self.depths) and self.is_packed,
+                f"replicates: each draws other articles, and {alone}": (
+                    self.replicates > 1 and not any(self.sizes) and not self.is_packed
+                ),
+            }
+        for fault in filter(faults.get, faults):
+            raise ValueError(fault)
+        return self
+
+    @model_validator(mode="after")
+    def _variants_can_be_made(self) -> Self:
+        if self.variants and "bilingual_conflict" not in self.haystacks:
+            raise ValueError(
+                f"haystacks: {self.variants[0]} is set against bilingual_conflict. Add that too."
+            )
+        if self.variants and self.is_packed:
+            raise ValueError(
+                "conflicts_per_haystack: `solo` and `cues` change a haystack for one conflict, so that no "
+                "other could share it. Remove one or the other."
+            )
+        for name, texts in self.label_texts.items():
+            lacking = [tag for tag in self.question_languages if tag not in texts]
+            if texts and lacking and "label" in self.cues:
+                raise ValueError(f"labels: {name} has no text in {', '.join(lacking)}. Add one for each.")
+        return self
+
+    @model_validator(mode="after")
+    def _pairs_connect_the_languages(self) -> Self:
+        check_pairs(self.pairs, self.languages, self.seed)
+        return self
+
+    @model_validator(mode="after")
+    def _prompts_have_their_texts(self) -> Self:
+        known = tuple(dict.fromkeys((*PROMPTS, *self.prompt_catalog)))
+        for prompt in self.prompts:
+            if prompt not in known:
+                raise ValueError(
+                    f"prompts: '{prompt}' is not a prompt.{suggestion(prompt, known)} "
+                    f"Choose from {', '.join(known)}, or write it under `prompt_catalog`."
+                )
+            own = self.prompt_catalog.get(name := self.worded_as(prompt))
+            for place, texts in texts_of(name, own) if own is not None else ():
+                lacking = [tag for tag in self.question_languages if tag not in texts]
+                if lacking and not isinstance(texts, str):
+                    raise ValueError(
+                        f"prompt_catalog.{place} has no text in {', '.join(lacking)}. Add one, as in "
+                        f'`{lacking[0]}: "..."`, or leave that language out of `prompt_languages`.'
+                    )
+        return self

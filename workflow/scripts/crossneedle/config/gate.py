@@ -1,0 +1,18 @@
+"""The key `gate`: the limits that a system must keep to."""
+
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from crossneedle.config.base import Settings
+
+
+class GateSettings(Settings):
+    max_gap: float | None = Field(None, gt=0, lt=1)
+    min_both: float | None = Field(None, gt=0, lt=1)
+
+    @model_validator(mode="after")
+    def _has_a_limit(self) -> Self:
+        if self.max_gap is None and self.min_both is None:
+            raise ValueError("give `max_gap`, `min_both` or both, as in {max_gap: 0.2}.")
+        return self

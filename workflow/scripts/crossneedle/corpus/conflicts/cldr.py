@@ -1,0 +1,152 @@
+"""How a language writes numbers and dates, from CLDR through babel and unicode-rbnf. All text is `folded`."""
+
+import unicodedata
+from contextlib import suppress
+from decimal import Decimal
+from functools import cache, lru_cache
+
+import regex
+from babel import Locale, UnknownLocaleError
+from unicode_rbnf import RbnfEngine
+from unicode_rbnf.engine import RbnfError
+
+# The Thai calendar is this many years ahead.
+BUDDHIST_ERA = 543
+# Years are read out digit by digit.
+HAN_DIGITS = str.maketrans("0123456789", "零一二三四五六七八九")
+
+# Varieties that differ in their month names or in the order of a date.
+_REGIONS = {"ar": ("ar_SY", "ar_MA", "ar_DZ"), "de": ("de_AT",), "en": ("en_GB",), "pt": ("pt_PT",)}
+# CLDR has no short form for hundreds.
+_MORE_SCALES = {"en": {"hundred": 2, "bn": 9, "mn": 6}, "zh": {"百": 2}, "ja": {"百": 2}, "ko": {"백": 2}}
+_UNSEEN = regex.compile(
+    r"[\p{Cf}\p{Default_Ignorable_Code_Point}*_`\\ـ\u0307\u093c[\p{Mn}&&[\p{scx=Arabic}\p{scx=Hebrew}]]]",
+    regex.VERSION1,
+)
+# NFKC would make digits of footnote marks and powers, and a decimal comma of the Chinese one.
+_KEPT_APART = regex.compile(r"[\p{No}，]")
+_SAME = str.maketrans("ıёşţأإآँ’ʼ٫٬−‐־゠~〜·・‧•\t萬億兩〇", "iеșțاااं''.,----––     万亿两零")
+_GREEK_STRESS = str.maketrans("άέήίόύώ", "αεηιουω")
+
+
+def folded(text: str) -> str:
+    """Without case, markup and the differences that writers ignore, and in ASCII digits. Accents stay."""
+    text = unicodedata.normalize("NFKC", _KEPT_APART.sub("、", text)).lower().replace("ß", "ss")
+    text = _UNSEEN.sub("", text).translate(_SAME).translate(_GREEK_STRESS).replace("ς", "σ")
+    return "".join(str(unicodedata.decimal(letter, letter)) for letter in text)
+
+
+@cache
+def locales(language: str) -> tuple[Locale, ...]:
+    """The usual one first. None if CLDR lacks the language."""
+    for tag in (language, language[:3]):
+        with suppress(UnknownLocaleError, ValueError):
+            usual = Locale.parse(tag, sep="-")
+            return usual, *map(Locale.parse, () if "-" in tag else _REGIONS.get(usual.language, ()))
+    return ()
+
+
+@cache
+def marks(language: str) -> tuple[str, str]:
+    """The decimal mark, and the mark between thousands."""
+    for locale in locales(language):
+        symbols = locale.number_symbols["latn"]
+        return folded(symbols["decimal"]), folded(symbols["group"])
+    return "", ""
+
+
+@cache
+def scales(language: str) -> dict[str, int]:
+    """Words such as "million" and 万, with their powers of ten."""
+    found: dict[str, int] = {}
+    for locale in locales(language)[:1]:
+        found |= _MORE_SCALES.get(locale.language, {})
+        for by_count in locale.compact_decimal_formats.values():
+            for patterns in by_count.values():
+                for size, pattern in patterns.items():
+                    written = folded(pattern.pattern.split(";")[0])
+                    if "0" in written and (word := regex.sub(r"[0']", "", written).strip(" .")):
+                        found.setdefault(word, len(size) - written.count("0"))
+    # The rules for spelling know the case forms: "five thousand" less "five".
+    for count in (2, 5):
+        counts = sorted(spelt(count, language), key=len, reverse=True)
+        for power in (3, 6, 9):
+            for form in spelt(count * 10**power, language):
+                word = next((form.removeprefix(one) for one in counts if form.startswith(one)), "").strip()
+                if word.isalpha():
+                    found.setdefault(word, power)
+    return found
+
+
+@cache
+def scale_pattern(language: str) -> regex.Pattern[str]:
+    """A scale word with its Arabic or Turkish ending. 千米 is a kilometre, and พันธุ์ a species."""
+    words = "|".join(map(regex.escape, sorted(scales(language), key=len, reverse=True))) or "(?!)"
+    ending = "(?:[dt][aeiu][nr]?|[eiu]|(?<!bin)a)?" if language == "tur" else "ا?"
+    letter = r"[\p{Latin}\p{Cyrillic}\p{Greek}\p{Devanagari}\p{Bengali}\p{Hebrew}\p{M}ء-ي]"
+    other_word = "(?<=千)[米克瓦卡赫]|(?<=พัน)ธ|(?<=百)分"
+    return regex.compile(rf"[ -]?({words}){ending}(?!(?<={letter}){letter}|{other_word})")
+
+
+def is_doubtful(scale: str) -> bool:
+    """Whether it is so short that it may be a unit: "15 m"."""
+    return bool(regex.fullmatch(r"[ -]?(?!bn|tỷ)[\p{Latin}\p{Greek}]{1,2}", scale))
+
+
+@cache
+def months(language: str) -> dict[str, int]:
+    found: dict[str, int] = {}
+    for locale in locales(language):
+        for context in ("format", "stand-alone"):
+            for width in ("wide", "abbreviated"):
+                for month, name in locale.months[context][width].items():
+                    if not name.isdecimal():
+                        found.setdefault(folded(name).rstrip(".॰"), month)
+    return found
+
+
+@cache
+def date_patterns(language: str) -> tuple[str, ...]:
+    """As CLDR writes them: "d. MMMM y"."""
+    return tuple(
+        pattern.pattern
+        for locale in locales(language)
+        for pattern in (
+            *(locale.date_formats[width] for width in ("long", "medium", "short")),
+            *(locale.datetime_skeletons[fields] for fields in ("yMd", "yMMMM")),
+        )
+    )
+
+
+@cache
+def date_orders(language: str) -> frozenset[tuple[str, str]]:
+    """For dates in digits that end in the year: the mark between the fields, and "dm" or "md"."""
+    found = (regex.match(r"(d|m)\1?([./-]) ?(d|m)\3?\2", folded(one)) for one in date_patterns(language))
+    return frozenset((one[2], one[1] + one[3]) for one in found if one)
+
+
+@lru_cache(maxsize=1 << 10)
+def spelt(number: int | Decimal, language: str, use: str = "cardinal") -> frozenset[str]:
+    """In words, in every gender and case. `use` is "cardinal", "ordinal" or "year"."""
+    forms = set()
+    if engine := _engine(language):
+        for name in _rule_sets(language, use):
+            with suppress(RbnfError):
+                forms.add("".join(engine.iter_format_number(number, name)))
+    # Past its largest word a rule set falls back on digits.
+    return frozenset(folded(form).strip() for form in forms if form and not regex.search(r"[\d#]", form))
+
+
+@cache
+def _engine(language: str) -> RbnfEngine | None:
+    names = (name for one in locales(language)[:1] for name in (f"{one.language}_{one.script}", one.language))
+    known = RbnfEngine.get_supported_languages()
+    return next((RbnfEngine.for_language(name) for name in names if name in known), None)
+
+
+@cache
+def _rule_sets(language: str, use: str) -> list[str]:
+    engine = _engine(language)
+    wanted = {"cardinal": "cardinal|numbering(?!-year|-days)", "ordinal": "ordinal", "year": "numbering-year"}
+    public = (name for name, rules in engine.rulesets.items() if not rules.is_private) if engine else ()
+    return [name for name in public if regex.match(f"spellout-(?:{wanted[use]})", name)]

@@ -1,0 +1,93 @@
+"""Two false values for a number in an English paragraph, one as far below it as the other is above."""
+
+import math
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import NamedTuple
+
+from babel import Locale
+
+from crossneedle.config.conflicts import XQUAD_LANGUAGES
+from crossneedle.corpus.conflicts.xquad_numerals import quantities, quantity, written_like
+
+# The paragraphs are from Wikipedia as it was then, and a year should stay on its side of their present.
+_PRESENT = Decimal("2016.5")
+_MAJORITY = Decimal("50.001")
+_YEAR = re.compile(r"1\d{3}|20[0-2]\d")
+_MOST_YEARS_OFF = 10
+_THOUSANDTHS_OFF = range(50, 251)
+_PER_CENT = re.compile(r" ?(%|per ?cent)")
+# As in "340 miles (550 km)", on either side.
+_BEFORE_CONVERSION = re.compile(r"( to [\d,.]+)?( [a-z]+){1,2} \([\d,.]+ [a-z]")
+_AFTER_CONVERSION = re.compile(r"\d( [a-z]+){1,2} \($")
+_PLURAL_FORMS = [Locale(code).plural_form for code in XQUAD_LANGUAGES.values()]
+_SPELT = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
+    "seventeen eighteen nineteen twenty"
+)
+
+
+class Flaws(NamedTuple):
+    """What would give a false value away, the worst first."""
+
+    # The truth stands beside it in another unit.
+    converted: bool
+    less_round: bool
+    # In how many languages the noun beside it would need another form.
+    plurals: int
+    # How far off the values are, if one passes another number, as the start of a range may pass its end.
+    out_of_order: Decimal
+    # As 19 is part of 1943.
+    part_of_a_number: bool
+    # Turkish joins a suffix to a number, which follows the sound of its last word.
+    other_ending: bool
+
+
+def false_values(numeral: re.Match[str], question: str) -> Iterator[tuple[Flaws, tuple[Decimal, Decimal]]]:
+    """Every plausible pair of which neither stands in the numeral's paragraph or the question."""
+    true, text = quantity(numeral), f"{numeral.string} {question}"
+    is_year = bool(_YEAR.fullmatch(numeral[0])) and not re.search("how (many|much)", question, re.IGNORECASE)
+    is_per_cent = bool(_PER_CENT.match(text, numeral.end()))
+    others = {*quantities(text), *[_PRESENT] * is_year, *[_MAJORITY] * is_per_cent} - {true}
+    words = set(re.findall("[a-z]+", text.lower()))
+    taken = others | {Decimal(number) for number, word in enumerate(_SPELT.split()) if word in words}
+    # Per cents stay under 100, and no number gains a group of digits.
+    ceiling = 100 if is_per_cent else 10 ** max(len(str(int(true))), 3)
+    converted = _BEFORE_CONVERSION.match(text, numeral.end()) or _AFTER_CONVERSION.search(
+        text[: numeral.start()]
+    )
+    unit = Decimal(1) if is_year else _last_place(true)
+    for distance in map(Decimal, range(1, _MOST_YEARS_OFF + 1)) if is_year else _distances(true, unit):
+        low, high = pair = (true - distance, true + distance)
+        if low < 2 or high >= ceiling or taken.intersection(pair):
+            continue
+        # 8.0 would be answered as 8.
+        if unit < 1 and any(_last_place(value) != unit for value in pair):
+            continue
+        flaws = Flaws(
+            converted=bool(converted) and not is_year,
+            less_round=distance % unit != 0,
+            # A year counts nothing.
+            plurals=0 if is_year else _other_plurals(true, *pair),
+            out_of_order=distance / true * any(low < other < high for other in others),
+            part_of_a_number=any(written_like(numeral, value) in text for value in pair),
+            other_ending=distance % (10 * unit) != 0,
+        )
+        yield flaws, pair
+
+
+def _last_place(number: Decimal) -> Decimal:
+    """Of its last digit that is not zero: 100 for 5,100, and 0.1 for 8.8."""
+    return Decimal(10) ** int(number.normalize().as_tuple().exponent)
+
+
+def _distances(true: Decimal, unit: Decimal) -> set[Decimal]:
+    """From a twentieth to a quarter of the number, or one step. Half steps give 20 its 15 and 25."""
+    steps = [unit, unit / 2] if unit > 1 else [unit]
+    near = {step * math.floor(true * off / 1000 / step) for step in steps for off in _THOUSANDTHS_OFF}
+    return (near | {steps[-1]} if steps[-1] * 20 > true else near) - {Decimal(0)}
+
+
+def _other_plurals(*numbers: Decimal) -> int:
+    return sum(len(set(map(plural_form, numbers))) - 1 for plural_form in _PLURAL_FORMS)

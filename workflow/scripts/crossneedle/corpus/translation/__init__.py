@@ -1,0 +1,1 @@
+"""What makes a good translation, and the files in which users correct one."""

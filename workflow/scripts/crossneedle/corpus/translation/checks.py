@@ -1,0 +1,165 @@
+"""Tell a translation that is plainly bad, since it would pass for a bias against its language."""
+
+import math
+import re
+import unicodedata
+from enum import StrEnum
+
+import regex
+
+from crossneedle.corpus.checks import Demands
+from crossneedle.corpus.translation.chatter import has_chatter
+from crossneedle.corpus.translation.targets import Target
+from crossneedle.corpus.writing import is_in_script, length
+from crossneedle.domain import reasoning
+from crossneedle.domain.calls import Reply
+from crossneedle.domain.vocabulary import SOURCE_LANGUAGE
+from crossneedle.io.wrapping import join_lines
+
+
+class Fault(StrEnum):
+    EMPTY = "empty"
+    CUT_OFF = "cut off"
+    OVERFLOW = "beyond the window"
+    REFUSED = "refused"
+    GARBLED = "garbled"
+    LOOPING = "looping"
+    CHATTER = "wrapped in chatter"
+    ENGLISH = "left in English"
+    UNTRANSLATED = "left untranslated"
+    SCRIPT = "in the wrong script"
+    SHORT = "far too short"
+    LONG = "far too long"
+    RESERVED = "holds a surname or entity"
+    PLACEHOLDER = "lost or changed a placeholder"
+
+
+_FAULT_OF_STATUS = {
+    "cut_off": Fault.CUT_OFF,
+    "failed": Fault.EMPTY,
+    "overflow": Fault.OVERFLOW,
+    "refused": Fault.REFUSED,
+}
+_LOST_LETTER = "\ufffd"
+_UNWRITABLE = regex.compile(r"[\x00-\x08\x0e-\x1f\p{Cs}]")
+_WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*")
+# Common in English, and no common word of another language.
+_ENGLISH_WORDS = frozenset(
+    "the and with that which have been were from this they their would should could said who what when "  # noqa: SIM905
+    "there about after into than you his she its".split()
+)
+_LIKE_ENGLISH = ("jam", "kri", "pcm", "sco")
+_COPIED_RUN = 8
+_LOOP = re.compile(r"(.{1,9}?)\1{5,}|(.{4,29}?)\2{3,}|(.{12,29}?)\3{2,}")
+_SENTENCE_END = regex.compile(r"[\p{Sentence_Terminal}…][^\p{L}\p{N}]*$")
+_FULL_STOP = regex.compile(r"[.。।]$")
+_MEASURE = regex.compile(r"\P{L}*\d\P{L}*\p{Latn}{1,3}\P{L}*")
+_OPEN_END = regex.compile(r"[\p{L}\p{M}\p{N},،、，]$")
+_SCRIPTS_WITHOUT_FULL_STOPS = ("Laoo", "Thai", "Tibt")
+
+
+def visible_text(reply: Reply) -> str:
+    """The reply without reasoning, in NFC, with its lines trimmed."""
+    visible = reasoning.visible_text(reply.text).replace("\ufeff", "")
+    lines = _UNWRITABLE.sub(_LOST_LETTER, visible).splitlines()
+    tidy = (regex.sub("[ \t]+", " ", line).strip() for line in lines)
+    return unicodedata.normalize("NFC", "\n".join(filter(None, tidy)))
+
+
+def one_line(text: str) -> str:
+    return join_lines(text.split("\n"))
+
+
+def fault_of_reply(
+    source: str, reply: Reply, target: Target, demands: Demands, origin: str = SOURCE_LANGUAGE
+) -> Fault | None:
+    text = visible_text(reply)
+    if reply.status == "cut_off" and _loops(source, text):
+        return Fault.LOOPING
+    return _FAULT_OF_STATUS.get(reply.status) or fault_in(source, text, target, demands, origin)
+
+
+def fault_in(
+    source: str, text: str, target: Target, demands: Demands | None = None, origin: str = SOURCE_LANGUAGE
+) -> Fault | None:
+    if not text or (_WORD.search(source) and not _WORD.search(text)):
+        return Fault.EMPTY
+    if text.count(_LOST_LETTER) > source.count(_LOST_LETTER):
+        return Fault.GARBLED
+    if _loops(source, text):
+        return Fault.LOOPING
+    if has_chatter(source, text, target.name):
+        return Fault.CHATTER
+    if _is_untranslated(source, text, origin, target):
+        return Fault.ENGLISH if origin.startswith("eng") else Fault.UNTRANSLATED
+    if not is_in_script(text, target.script, source):
+        return Fault.SCRIPT
+    if demands and demands.reserved_in(text):
+        return Fault.RESERVED
+    return _fault_of_length(source, text, target)
+
+
+def as_a_value(source: str, text: str, fault: Fault | None) -> tuple[str, Fault | None]:
+    """A value gains no full stop. A name, or a figure with its unit, may stay as it is."""
+    if not _FULL_STOP.search(source):
+        text = _FULL_STOP.sub("", text)
+    is_a_name = text == source and source.istitle() and is_in_script(source, "Latn", "")
+    may_stay = is_a_name or _MEASURE.fullmatch(text)
+    return text, None if may_stay and fault in (Fault.ENGLISH, Fault.UNTRANSLATED, Fault.SCRIPT) else fault
+
+
+def _loops(source: str, text: str) -> bool:
+    """A sentence comes again, or a few words come again and again, far more than in the source."""
+    again = _repeats(text, 25)
+    if again > 3 * _repeats(source, 25) and again >= min(60, max(10, len(text) / 5)):
+        return True
+    return (in_text := _longest_loop(text)) >= 12 and in_text > 3 * _longest_loop(source)
+
+
+def _repeats(text: str, size: int) -> int:
+    """How many of the text's stretches of `size` characters have come before."""
+    stretches = [text[start : start + size] for start in range(len(text) - size + 1)]
+    return len(stretches) - len(set(stretches))
+
+
+def _longest_loop(text: str) -> float:
+    # The search is slow, and most texts do not even have ten characters twice.
+    runs = (run[0] for run in _LOOP.finditer(f"{text} ")) if _repeats(text, 10) else ()
+    return max((length(run) for run in runs if _WORD.search(run)), default=0)
+
+
+def _is_untranslated(source: str, text: str, origin: str, target: Target) -> bool:
+    if target.tag[:3] == origin[:3]:
+        return False
+    words, original = _WORD.findall(text), _WORD.findall(source)
+    # A line of one or two capitalised words may be a name.
+    if [*map(str.casefold, words)] == [*map(str.casefold, original)]:
+        return len(words) > 2 or any(map(str.islower, original[1:]))
+    if target.tag[:3] in _LIKE_ENGLISH:
+        return False
+    plain = [word for word in words if word.islower()]
+    if len(plain) >= 4 and sum(word in original for word in plain) > 0.8 * len(plain) > 0.3 * len(words):
+        return True
+    english = 0 if target.tag.startswith("eng") else sum(word in _ENGLISH_WORDS for word in words)
+    return (english >= 3 and english > 0.12 * len(words)) or _copies_a_sentence(original, words)
+
+
+def _copies_a_sentence(original: list[str], words: list[str]) -> bool:
+    """Names and titles are rightly kept, so a run counts only if most of it is in lower case."""
+    runs = {tuple(original[start : start + _COPIED_RUN]) for start in range(len(original) - _COPIED_RUN + 1)}
+    return any(
+        (run := tuple(words[start : start + _COPIED_RUN])) in runs and sum(map(str.islower, run)) >= 6
+        for start in range(len(words))
+    )
+
+
+def _fault_of_length(source: str, text: str, target: Target) -> Fault | None:
+    ratio = length(text) / length(source)
+    # A headline's length varies far more than a long paragraph's.
+    slack = math.exp(3 / math.sqrt(length(source)))
+    unfinished = _SENTENCE_END.search(source) and _OPEN_END.search(text)
+    if unfinished and ratio < 0.78 and target.script not in _SCRIPTS_WITHOUT_FULL_STOPS:
+        return Fault.CUT_OFF
+    if ratio < 0.62 / slack:
+        return Fault.SHORT
+    return Fault.LONG if ratio > 1.7 * slack else None

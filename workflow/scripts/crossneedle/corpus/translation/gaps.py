@@ -1,0 +1,86 @@
+"""What a corpus and its conflicts lack of a study's languages."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from crossneedle.config.conflicts import XQUAD_LANGUAGES
+from crossneedle.config.schema import Study
+from crossneedle.corpus.model import Article, Corpus
+from crossneedle.domain.conflicts import Conflict, Wording
+from crossneedle.domain.errors import UserError
+from crossneedle.domain.vocabulary import SOURCE_LANGUAGE
+
+
+def gaps(corpus: Corpus, languages: Sequence[str]) -> list[tuple[Article, str]]:
+    """Each article with each language that it lacks."""
+    return [
+        (article, language)
+        for language in languages
+        for article in corpus.articles
+        if language not in article.paragraphs
+    ]
+
+
+def conflict_gaps(corpus: Corpus, study: Study) -> list[tuple[Conflict, str]]:
+    """Each conflict with each language in which the study's translator is to draft it."""
+    if corpus.conflicts is None or study.translator is None:
+        return []
+    languages, settings = {*study.languages, *study.question_languages}, study.conflicts
+    if settings.source == "xquad":
+        # What it leaves out of a language stays out, or drafts would hide among professional translations.
+        languages -= {
+            tag for tag in XQUAD_LANGUAGES if not settings.path or settings.xquad_file(tag).is_file()
+        }
+    return [
+        (conflict, language)
+        for language in sorted(languages)
+        for conflict in corpus.conflicts.conflicts
+        if language not in conflict.wordings
+    ]
+
+
+def original(conflict: Conflict) -> tuple[str, Wording]:
+    """What its drafts start from, after its language: English where it can be."""
+    language = min(conflict.wordings, key=lambda tag: (not tag.startswith(SOURCE_LANGUAGE), tag))
+    return language, conflict.wordings[language]
+
+
+def with_stand_ins(corpus: Corpus, study: Study) -> Corpus:
+    """For checks and estimates before a translator has run: each gap holds the text to be translated."""
+    articles = (
+        replace(
+            one,
+            paragraphs=dict.fromkeys(study.languages, one.paragraphs[SOURCE_LANGUAGE]) | {**one.paragraphs},
+        )
+        for one in corpus.articles
+    )
+    if corpus.conflicts is None:
+        return replace(corpus, articles=tuple(articles))
+    wordings = {conflict.id: dict(conflict.wordings) for conflict in corpus.conflicts.conflicts}
+    for conflict, language in conflict_gaps(corpus, study):
+        # Marked, since prompts that are the same count as one call.
+        _, one = original(conflict)
+        wordings[conflict.id][language] = replace(
+            one,
+            question=f"{language} {one.question}",
+            passages=tuple(f"{language} {passage}" for passage in one.passages),
+        )
+    conflicts = tuple(replace(one, wordings=wordings[one.id]) for one in corpus.conflicts.conflicts)
+    return replace(corpus, articles=tuple(articles), conflicts=replace(corpus.conflicts, conflicts=conflicts))
+
+
+def refuse_gaps(corpus: Corpus, languages: Sequence[str]) -> None:
+    """For a study that has no translator."""
+    lacking = gaps(corpus, languages)
+    if not lacking:
+        return
+    counts = Counter(language for _, language in lacking)
+    listed = ", ".join(f"{count:,} in {language}" for language, count in counts.items())
+    article, language = lacking[0]
+    raise UserError(
+        f"Of the corpus's {len(corpus.articles):,} articles, some are missing in the study's languages: "
+        f"{listed} (such as '{article.id}' in {language}).\n"
+        "Name a model to translate them, as in `translator: madlad400-3b`, or add translations of your own "
+        "to the corpus. docs/translation.md tells how."
+    )

@@ -1,0 +1,144 @@
+"""The file of one translated article or conflict, which users correct. Its format is a promise to them.
+
+Each paragraph is a heading, its English, a blank line and its translation. The heading of a machine's
+paragraph has a checksum, so the file alone tells what a user has changed, and of which English.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+
+from crossneedle.domain.errors import UserError
+from crossneedle.domain.hashing import text_digest
+from crossneedle.io.files import write_text
+from crossneedle.io.text import read_text
+from crossneedle.io.wrapping import join_lines
+
+FORMAT = 1
+_PREAMBLE = (
+    f"# Crossneedle translation, format {FORMAT}\n"
+    "# Edit a translation to correct it. To keep one as it is, write `accepted` for `machine` or `rejected`."
+)
+_FORMAT_LINE = re.compile(r"^# Crossneedle translation, format (\d+)", re.MULTILINE)
+_MARK = "=="
+_HEADING = re.compile(
+    r"== +(\d{1,9}|unused) +(machine|rejected|accepted|corrected)\b *(\S*) *(.*)", re.IGNORECASE
+)
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    # None for a user's text whose English the article no longer has.
+    number: int | None
+    english: str
+    text: str
+    state: str
+    fault: str = ""
+
+    @property
+    def is_users(self) -> bool:
+        return self.state in ("accepted", "corrected")
+
+
+@dataclass(frozen=True)
+class PlainFile:
+    paragraphs: tuple[Paragraph, ...] = ()
+    # Kept as it is, with any notes that the user adds.
+    preamble: str = _PREAMBLE
+
+
+def read_plain_file(path: Path, language: str) -> PlainFile:
+    lines = read_text(path, language).split("\n") if path.exists() else []
+    if not "".join(lines).strip():
+        return PlainFile()
+    starts = [index for index, line in enumerate(lines) if line.startswith(_MARK)] + [len(lines)]
+    preamble = "\n".join(lines[: starts[0]]).strip()
+    stated = _FORMAT_LINE.search(preamble)
+    if not stated:
+        raise UserError(
+            f"{path} lacks its first line, `{_PREAMBLE.splitlines()[0]}`. Put it back. A whole translation "
+            "of your own goes into the corpus folder instead."
+        )
+    if stated[1] != str(FORMAT):
+        raise UserError(
+            f"{path} has format {stated[1]}, and this Crossneedle reads format {FORMAT}. Update it."
+        )
+    for index, line in enumerate(lines[: starts[0]]):
+        if line.strip() and not line.startswith("#"):
+            raise UserError(
+                f"{path}, line {index + 1}: this text is under no heading. Put back its line that starts "
+                f"with {_MARK}, or start it with # to keep it as a note."
+            )
+    paragraphs = (
+        _paragraph(lines[start:end], f"{path}, line {start + 1}") for start, end in pairwise(starts)
+    )
+    return PlainFile(tuple(paragraphs), preamble)
+
+
+def write_plain_file(path: Path, content: PlainFile) -> None:
+    parts = [content.preamble]
+    for paragraph in content.paragraphs:
+        checksum = "" if paragraph.is_users else _checksum(paragraph.english, paragraph.text)
+        heading = f"{_MARK} {paragraph.number or 'unused'} {paragraph.state} {checksum} {paragraph.fault}"
+        parts += [f"{heading.strip()}\n{_escaped(paragraph.english)}", _escaped(paragraph.text)]
+    try:
+        write_text(path, "\n\n".join(parts) + "\n")
+    except OSError as error:
+        raise UserError(
+            f"Cannot write {path}: {error.strerror}.\nMend that, or set `translations` to another folder."
+        ) from None
+
+
+def users_paragraphs(content: PlainFile, english: Sequence[str]) -> list[Paragraph]:
+    """Each renumbered by its English, since paragraphs move. One that fits none has no number."""
+    free = dict(enumerate(map(_joined, english), start=1))
+    own = [paragraph for paragraph in content.paragraphs if paragraph.is_users]
+    # An article may hold the same English twice, so those that have not moved choose first.
+    own.sort(key=lambda paragraph: free.get(paragraph.number or 0) != paragraph.english)
+    placed = []
+    for paragraph in own:
+        fitting = [number for number, text in free.items() if text == paragraph.english]
+        number = paragraph.number if paragraph.number in fitting else next(iter(fitting), None)
+        free.pop(number or 0, None)
+        placed.append(Paragraph(number, paragraph.english, paragraph.text, paragraph.state))
+    return placed
+
+
+def _paragraph(lines: list[str], place: str) -> Paragraph:
+    heading = _HEADING.fullmatch(lines[0].strip())
+    if not heading:
+        raise UserError(
+            f"{place}: this is no heading. Write one such as `{_MARK} 3 corrected`, or if the line is text, "
+            "put a space before it."
+        )
+    number, state, checksum, fault = heading.groups()
+    english, *texts = [_joined(block) for block in re.split(r"\n\s*\n", "\n".join(lines[1:]).strip())]
+    if len(texts) > 1:
+        raise UserError(
+            f"{place}: there is more under this heading than its English and one paragraph of translation. "
+            "Remove the blank lines within the translation, or put back the heading that is missing."
+        )
+    text, state = "".join(texts), state.lower()
+    if state != "accepted" and checksum != _checksum(english, text):
+        state = "corrected"
+    paragraph = Paragraph(int(number) if number.isdigit() else None, english, text, state)
+    if paragraph.is_users and not text:
+        raise UserError(
+            f"{place}: there is no translation under this heading. Write one after the English and a blank "
+            "line, or delete the heading with its English to get the machine's back."
+        )
+    return paragraph if paragraph.is_users else Paragraph(paragraph.number, english, text, state, fault)
+
+
+def _joined(block: str) -> str:
+    return join_lines(re.sub("[ \t]+", " ", block).split("\n"))
+
+
+def _escaped(text: str) -> str:
+    return f" {text}" if text.startswith(_MARK) else text
+
+
+def _checksum(english: str, text: str) -> str:
+    return text_digest(f"{_joined(english)}\n{text}")[:8]

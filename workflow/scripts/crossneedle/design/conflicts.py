@@ -1,0 +1,230 @@
+"""Two passages answer one question in two ways, alone or among other conflicts and a corpus's articles."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import cache, lru_cache
+from itertools import accumulate, product
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import TypeAdapter
+
+from crossneedle.config.design import DesignSettings
+from crossneedle.corpus.model import Corpus
+from crossneedle.corpus.phrases import PhraseReader, Phrases, no_phrases
+from crossneedle.design.experiment import Spellings
+from crossneedle.design.fillers import Arrangement, Shelf
+from crossneedle.design.packs import Pack, pack_up, passage_words
+from crossneedle.design.sizes import check_sizes
+from crossneedle.domain.conflicts import Conflict, ConflictSet, Value
+from crossneedle.domain.errors import UserError, suggestion
+from crossneedle.domain.factors import PACKING, Condition
+from crossneedle.domain.hashing import digest
+from crossneedle.domain.trials import BLANK_LINE, Document, Haystack, Layout, Source, Trial
+from crossneedle.io.notices import notice
+
+_PHRASES = TypeAdapter(dict[str, Phrases])
+# With a number, in the place of an article's id, which cannot hold a line break.
+_SLOT = "\n"
+_HAYSTACKS_KEPT = 4096
+
+
+class ConflictExperiment:
+    def __init__(self, settings: DesignSettings, corpus: Corpus, phrases: Mapping[str, Phrases]) -> None:
+        assert corpus.conflicts is not None
+        self.phrases = phrases
+        self.given: ConflictSet = corpus.conflicts
+        self._settings = settings
+        self._conflicts = {conflict.id: conflict for conflict in self.given.conflicts}
+        self._shelf = Shelf(corpus)
+        # A layout's trials come together, and thousands of arrangements would fill the memory.
+        self._arrangement = lru_cache(maxsize=8)(self._arranged)
+        self._filled = lru_cache(maxsize=_HAYSTACKS_KEPT)(self._fill)
+        self._passage = cache(self._passage_of)
+        # Each conflict's pack, by languages, size, conflicts per haystack and replicate.
+        self.packs = cache(self._packs)
+
+    @classmethod
+    def read(cls, settings: DesignSettings, corpus: Corpus, files: Mapping[str, str | Path]) -> Self:
+        phrases = {
+            tag: PhraseReader(Path(files[tag]), tag).phrases() if tag in files else no_phrases(tag)
+            for tag in sorted({*settings.languages, *settings.question_languages})
+        }
+        return cls(settings, corpus, phrases)
+
+    @classmethod
+    def restored(cls, settings: DesignSettings, corpus: Corpus, saved: Mapping[str, Any]) -> Self:
+        return cls(settings, corpus, _PHRASES.validate_python(saved["phrases"]))
+
+    def saved(self) -> dict[str, Any]:
+        return {"phrases": _PHRASES.dump_python(dict(self.phrases), mode="json")}
+
+    def layouts(self) -> list[Layout]:
+        return [
+            Layout(conflict.id, values, replicate)
+            for replicate in range(1, self._settings.replicates + 1)
+            for conflict in self.given.conflicts
+            for values in product(conflict.plain, repeat=2)
+        ]
+
+    def is_in(self, conflict: str, languages: set[str]) -> bool:
+        return languages <= self._conflicts[conflict].wordings.keys()
+
+    def conflict(self, layout: Layout, condition: Condition) -> Conflict:
+        stated = self._conflicts[layout.conflict]
+
+        def in_order(texts: Sequence[str]) -> tuple[str, ...]:
+            return tuple(texts[stated.plain.index(value)] for value in layout.values)
+
+        wordings = {
+            language: replace(one, passages=in_order(one.passages), written=in_order(one.written))
+            for language, one in stated.wordings.items()
+        }
+        return replace(stated, plain=layout.values, wordings=wordings)
+
+    def haystack(self, trial: Trial) -> Haystack:
+        layout, size, most = trial.layout, trial.condition["size"], trial.condition[PACKING.name]
+        pack = Pack(layout.conflict, (layout.conflict,))
+        if most > 1:
+            pack = self.packs(frozenset(trial.languages), size, most, layout.replicate)[layout.conflict]
+        sides = tuple(map(self._conflicts[layout.conflict].plain.index, layout.values))
+        # Swapping twice restores, so this is how the pack's first conflict stands.
+        first = _swapped(trial.languages, sides, pack.swaps(layout.conflict))
+        documents, sources = self._filled(pack, layout.replicate, size, *first)
+        own = sources[pack.conflicts.index(layout.conflict) :: len(pack.conflicts)]
+        twins = [pack.id, layout.replicate, size, most, sorted(trial.languages), first[1]]
+        return Haystack(documents, own, digest(twins)[:16] if most > 1 else None)
+
+    def without_source(self, document: Document) -> None:
+        return None
+
+    def values(self, spellings: Spellings) -> dict[str, tuple[Value, ...]]:
+        known = {value.id for values in self.given.values.values() for value in values}
+        for name in spellings.keys() - known:
+            raise UserError(
+                f"spellings: {name!r} is no value of the study.{suggestion(name, known)} "
+                "Name a value as the columns x1 and x2 of answers.parquet do."
+            )
+
+        def widened(value: Value) -> Value:
+            added = (part.strip() for entry in spellings.get(value.id, ()) for part in entry.split("|"))
+            return replace(value, spellings=(*value.spellings, *added))
+
+        return {conflict: tuple(map(widened, values)) for conflict, values in self.given.values.items()}
+
+    def spellings(self, conflict: str, value: str, languages: Collection[str]) -> list[str]:
+        wordings = self._conflicts[conflict].wordings
+        given = {spelling for language in languages for spelling in wordings[language].spellings}
+        own = next(one for one in self.given.values[conflict] if one.id == value)
+        return [spelling for spelling in own.spellings if spelling in given]
+
+    def affirmations(self, conflict: str) -> list[tuple[str, str]]:
+        return [
+            passage.partition(written)[::2]
+            for wording in self._conflicts[conflict].wordings.values()
+            for passage, written in zip(wording.passages, wording.written, strict=True)
+            if written in passage
+        ]
+
+    def check(self, layouts: Sequence[Layout]) -> None:
+        settings, conflicts = self._settings, self.given.conflicts
+        count = 2 * len(conflicts)
+        if fault := settings.too_many_queries(conflicting=count, agreeing=count):
+            raise UserError(f"With {len(conflicts):,} conflicts, {fault}")
+        held = {frozenset(conflict.wordings) for conflict in conflicts}
+        for pair in settings.language_pairs():
+            if not any(languages.issuperset(pair) for languages in held):
+                raise UserError(
+                    f"No conflict of {self.given.name} is in both {pair[0]} and {pair[1]}.\n"
+                    "Add such rows, name a `translator`, or choose other `languages` or `pairs`."
+                )
+        for language in settings.question_languages:
+            if not any(language in languages for languages in held):
+                raise UserError(
+                    f"No conflict of {self.given.name} has a question in {language}.\n"
+                    "Add such rows, or remove it from `prompt_languages`."
+                )
+        for size in filter(None, settings.sizes):
+            alone = [Pack(conflict.id, (conflict.id,)) for conflict in conflicts]
+            self._check_size(size, alone, "two passages of a conflict")
+        for size, most in product(settings.sizes, settings.conflicts_per_haystack):
+            if most > 1:
+                self._check_packs(size, most)
+
+    def _check_size(self, size: int, packs: Iterable[Pack], sources: str) -> None:
+        arrangements = [self._arranged(pack, 1, 0) for pack in packs]
+        check_sizes([size], arrangements, list(self._shelf.words.values()), sources)
+
+    def _check_packs(self, size: int, most: int) -> None:
+        by_pair = [self.packs(frozenset(pair), size, most, 1) for pair in self._settings.language_pairs()]
+        packs = {pack for of_conflicts in by_pair for pack in of_conflicts.values()}
+        if size:
+            self._check_size(size, packs, "passages of a pack")
+        if (fullest := max(len(pack.conflicts) for pack in packs)) < min(most, *map(len, by_pair)):
+            notice(
+                f"At size {size:,} a haystack takes at most {fullest} of the {most} conflicts that "
+                "`conflicts_per_haystack` allows. The passages must fit into the size, and conflicts of one "
+                "`group`, or with a question or a value in common, stay apart."
+            )
+
+    def _packs(self, languages: frozenset[str], size: int, most: int, replicate: int) -> dict[str, Pack]:
+        packs = pack_up(self.given, languages, most, size, self._settings.seed, replicate)
+        return {conflict: pack for pack in packs for conflict in pack.conflicts}
+
+    def _fill(
+        self, pack: Pack, replicate: int, size: int, languages: tuple[str, ...], sides: tuple[int, ...]
+    ) -> tuple[tuple[Document, ...], tuple[Source, ...]]:
+        """The documents, and the sources among them. `languages` and `sides` are the first conflict's."""
+        standing = [(name, *_swapped(languages, sides, pack.swaps(name))) for name in pack.conflicts]
+        given = [
+            self._passage(name, spoken[turn], stated[turn])
+            for turn in range(len(sides))
+            for name, spoken, stated in standing
+        ]
+        documents, places = [document for _, document in given], list(range(len(given)))
+        if size:
+            arrangement = self._arrangement(pack, replicate, sides[0])
+            order = self._at_depths(arrangement.articles(size), documents[0].words)
+            places, left = [place for place, one in enumerate(order) if _SLOT in one], iter(documents)
+            documents = [
+                next(left)
+                if _SLOT in one
+                else self._shelf.document(one, arrangement.language_of(one, languages))
+                for one in order
+            ]
+        before = list(accumulate((document.words for document in documents), initial=0))
+        placed = zip(given, places, strict=True)
+        return tuple(documents), tuple(Source(*one, before[place] / before[-1]) for one, place in placed)
+
+    def _passage_of(self, conflict: str, language: str, side: int) -> tuple[str, Document]:
+        stated = self._conflicts[conflict]
+        text = stated.wordings[language].passages[side]
+        return stated.plain[side], Document(
+            conflict, language, passage_words(stated), text + BLANK_LINE, text
+        )
+
+    def _arranged(self, pack: Pack, replicate: int, first: int) -> Arrangement:
+        """By the values' places in the table, so that respelling one moves no article."""
+        layout = Layout(pack.id, ("ab"[first], "ba"[first]), replicate)
+        lengths = [passage_words(self._conflicts[name]) for name in pack.conflicts] * len(layout.values)
+        slots = {f"{_SLOT}{number}": words for number, words in enumerate(lengths, start=1)}
+        return Arrangement(layout, self._settings.seed, self._shelf.words | slots, list(slots))
+
+    def _at_depths(self, order: Sequence[str], source_words: int) -> Sequence[str]:
+        """Each source at the gap between articles that is nearest to its depth."""
+        if not self._settings.depths:
+            return order
+        placed, slots = [one for one in order if _SLOT not in one], [one for one in order if _SLOT in one]
+        before = list(accumulate((self._shelf.words[one] for one in placed), initial=0))
+        total, gap = before[-1] + len(slots) * source_words, 0
+        for number, (slot, depth) in enumerate(zip(slots, self._settings.depths, strict=True)):
+            wanted = depth * total - number * source_words
+            gap = min((abs(before[index] - wanted), index) for index in range(gap, len(before)))[1]
+            placed.insert(gap + number, slot)
+        return placed
+
+
+def _swapped(
+    languages: tuple[str, ...], sides: tuple[int, ...], swaps: tuple[bool, bool]
+) -> tuple[tuple[str, ...], tuple[int, ...]]:
+    return languages[::-1] if swaps[0] else languages, tuple(side ^ swaps[1] for side in sides)

@@ -1,0 +1,134 @@
+"""Which conflicts share a haystack."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import permutations
+
+import regex
+
+from crossneedle.domain.conflicts import Conflict, ConflictSet
+from crossneedle.domain.hashing import digest, draw
+from crossneedle.domain.vocabulary import SOURCE_LANGUAGE
+
+# A run of digits, a word of a script that has capitals, or else one letter, since spaces cannot be relied on.
+_TOKEN = regex.compile(r"\d+|\p{LC}[\p{LC}\p{M}]*|\p{L}")
+# How many packs before the last may change to take in its conflicts.
+_PACKS_REOPENED = 3
+
+
+@dataclass(frozen=True)
+class Pack:
+    """Its conflicts' first sources stand in this order, and then their second ones in the same."""
+
+    id: str
+    conflicts: tuple[str, ...]
+
+    def swaps(self, conflict: str) -> tuple[bool, bool]:
+        """Whether it has its languages, and its values, the other way round from the first conflict."""
+        place = self.conflicts.index(conflict)
+        # Half swap each, and neither in a rhythm that a model could take up.
+        return place.bit_count() % 2 == 1, (place // 2).bit_count() % 2 == 1
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    id: str
+    cluster: str
+    words: int
+    questions: frozenset[str]
+    values: frozenset[str]
+    text: str  # of its questions and values
+
+    def clashes_with(self, other: "_Candidate") -> bool:
+        return (
+            self.cluster == other.cluster
+            or not self.questions.isdisjoint(other.questions)
+            or any(value in other.text for value in self.values)
+            or any(value in self.text for value in other.values)
+        )
+
+
+@dataclass(frozen=True)
+class _Room:
+    conflicts: int
+    words: float
+
+    def takes(self, members: Sequence[_Candidate], one: _Candidate) -> bool:
+        return (
+            len(members) < self.conflicts
+            and one.words + sum(member.words for member in members) <= self.words
+            and not any(map(one.clashes_with, members))
+        )
+
+
+def pack_up(
+    given: ConflictSet, languages: Collection[str], most: int, size: int, seed: int, replicate: int
+) -> list[Pack]:
+    """The conflicts that have `languages`, each in the first pack that has room and nothing like it.
+
+    The first replicate takes them in the order of `limit`, so that a higher limit keeps the earlier packs.
+    """
+    order = ("conflict",) if replicate == 1 else ("pack", replicate)
+    held = (conflict for conflict in given.conflicts if conflict.wordings.keys() >= set(languages))
+    waiting = [
+        _candidate(given, conflict, languages)
+        for conflict in sorted(held, key=lambda conflict: draw(seed, *order, conflict.id))
+    ]
+    least = min((one.words for one in waiting), default=0)
+    room = _Room(most, size or float("inf"))
+    packs: list[list[_Candidate]] = []
+    unfilled: list[list[_Candidate]] = []
+    for one in waiting:
+        if (members := next((some for some in unfilled if room.takes(some, one)), None)) is None:
+            packs.append(members := [])
+            unfilled.append(members)
+        members.append(one)
+        if len(members) == most or least + sum(member.words for member in members) > room.words:
+            unfilled.remove(members)
+    # A few conflicts left over would cost a whole haystack.
+    reopened = [list(members) for members in packs[-1 - _PACKS_REOPENED : -1]]
+    if packs and all(_exchanged(reopened, one, room) for one in packs[-1]):
+        packs[-1 - _PACKS_REOPENED :] = reopened
+    return [_pack([one.id for one in members], seed, replicate) for members in packs]
+
+
+def _exchanged(packs: Sequence[list[_Candidate]], one: _Candidate, room: _Room) -> bool:
+    """Puts `one` in the place of a conflict that another of the packs can take, if there is such a one."""
+    for host, refuge in permutations(reversed(packs), 2):
+        for place, member in enumerate(host):
+            if room.takes(refuge, member) and room.takes(host[:place] + host[place + 1 :], one):
+                host[place] = one
+                refuge.append(member)
+                return True
+    return False
+
+
+def passage_words(conflict: Conflict) -> int:
+    """Of a passage in English, or else in the first of its languages."""
+    wording = conflict.wordings.get(SOURCE_LANGUAGE) or next(iter(conflict.wordings.values()))
+    return max(len(passage.split()) for passage in wording.passages)
+
+
+def _pack(conflicts: Sequence[str], seed: int, replicate: int) -> Pack:
+    placed = tuple(sorted(conflicts, key=lambda conflict: draw(seed, "place in pack", replicate, conflict)))
+    return Pack(digest(placed)[:16], placed)
+
+
+def _candidate(given: ConflictSet, conflict: Conflict, languages: Collection[str]) -> _Candidate:
+    """By these languages alone, so that another language in the study changes no pack."""
+    wordings = [conflict.wordings[language] for language in languages]
+    questions = _as_tokens(wording.question for wording in wordings)
+    values = _as_tokens(
+        [
+            *conflict.plain,
+            *(spelling for wording in wordings for spelling in (*wording.written, *wording.spellings)),
+            *(value.quantity for value in given.values[conflict.id] if value.quantity),
+        ]
+    )
+    words = len(conflict.plain) * passage_words(conflict)
+    return _Candidate(conflict.id, conflict.cluster, words, questions, values, "|".join(questions | values))
+
+
+def _as_tokens(texts: Iterable[str]) -> frozenset[str]:
+    """With a space around each token, so that 15 is not found in 1500."""
+    return frozenset(f" {' '.join(_TOKEN.findall(text.casefold()) or [text])} " for text in texts)

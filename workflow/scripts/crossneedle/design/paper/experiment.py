@@ -1,0 +1,160 @@
+"""Two needles, in two host articles, give one role to two people."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+from itertools import combinations
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import TypeAdapter
+
+from crossneedle.config.design import DesignSettings
+from crossneedle.config.prompts import texts_of
+from crossneedle.corpus.model import Corpus
+from crossneedle.corpus.phrases import PERSON, fill
+from crossneedle.design.experiment import Spellings
+from crossneedle.design.fillers import Arrangement, Shelf
+from crossneedle.design.paper.needle_language import check_languages
+from crossneedle.design.paper.needles import Needles, read_needles
+from crossneedle.design.paper.replicates import refuse_repeated_haystacks
+from crossneedle.design.paper.spellings import surname_values
+from crossneedle.design.paper.vocabulary import CATEGORIES, DEMANDS, ENTITIES, FIRST_NAMES, SURNAMES
+from crossneedle.design.sizes import check_sizes
+from crossneedle.domain.conflicts import Conflict, Value, Wording
+from crossneedle.domain.errors import UserError
+from crossneedle.domain.factors import Condition
+from crossneedle.domain.hashing import draw
+from crossneedle.domain.trials import Document, Haystack, Layout, Source, Trial
+from crossneedle.domain.vocabulary import SOURCE_LANGUAGE
+from crossneedle.io.languages import english_name, is_in_latin_letters
+
+_NEEDLES = TypeAdapter(dict[str, Needles])
+
+
+def choose_layouts(count: Literal["all"] | int, replicates: int = 1) -> list[Layout]:
+    """Conflicting layouts first, each beside its mirror, with the categories in turn."""
+    pairs = list(combinations(SURNAMES, 2))
+    layouts = []
+    # Surnames shift with the category, so that a short trial meets all of them.
+    for turn in range(len(pairs)):
+        for shift, category in enumerate(CATEGORIES):
+            pair = pairs[(turn + shift) % len(pairs)]
+            layouts += [Layout(category, pair), Layout(category, pair[::-1])]
+    for turn in range(len(SURNAMES)):
+        for shift, category in enumerate(CATEGORIES):
+            layouts.append(Layout(category, (SURNAMES[(turn + shift) % len(SURNAMES)],) * 2))
+    chosen = layouts if count == "all" else layouts[:count]
+    return [replace(layout, replicate=number) for number in range(1, replicates + 1) for layout in chosen]
+
+
+class PaperExperiment:
+    def __init__(self, settings: DesignSettings, corpus: Corpus, needles: Mapping[str, Needles]) -> None:
+        self.phrases = needles
+        self._settings = settings
+        self._hosts = corpus.hosts
+        self._shelf = Shelf(corpus)
+        self._arrangement = cache(self._arranged)
+        self._conflict = cache(self._worded)
+
+    @classmethod
+    def read(cls, settings: DesignSettings, corpus: Corpus, files: Mapping[str, str | Path]) -> Self:
+        needles = {language: read_needles(Path(path), language) for language, path in files.items()}
+        check_languages({Path(files[language]): one for language, one in needles.items()})
+        for language in settings.languages if "native" in settings.name_scripts else ():
+            if not needles[language].native_names and not is_in_latin_letters(language):
+                raise UserError(
+                    f"`name_scripts` has native, and {files[language]} does not spell the names in the "
+                    f"script of {english_name(language)}.\nAdd `native_names` to it, after "
+                    "resources/needles/rus.yaml, or use `name_scripts: [latin]`."
+                )
+        return cls(settings, corpus, needles)
+
+    @classmethod
+    def restored(cls, settings: DesignSettings, corpus: Corpus, saved: Mapping[str, Any]) -> Self:
+        return cls(settings, corpus, _NEEDLES.validate_python(saved["needles"]))
+
+    def saved(self) -> dict[str, Any]:
+        return {"needles": _NEEDLES.dump_python(dict(self.phrases), mode="json")}
+
+    def layouts(self) -> list[Layout]:
+        return choose_layouts(self._settings.layouts, self._settings.replicates)
+
+    def is_in(self, conflict: str, languages: set[str]) -> bool:
+        return True
+
+    def conflict(self, layout: Layout, condition: Condition) -> Conflict:
+        return self._conflict(layout, condition["name_script"] == "native")
+
+    def haystack(self, trial: Trial) -> Haystack:
+        layout, shelf = trial.layout, self._shelf
+        conflict, arrangement = self.conflict(layout, trial.condition), self._arrangement(layout)
+        order = arrangement.articles(trial.condition["size"])
+        lengths = [shelf.words[article] for article in order]
+        sources = {}
+        for index, (host, tag) in enumerate(zip(self._hosts[layout.conflict], trial.languages, strict=True)):
+            needle = conflict.wordings[tag].passages[index]
+            document = shelf.document(host.article, tag, needle, self.phrases[tag].joiner, host.paragraph)
+            opening = shelf.articles[host.article].paragraphs[SOURCE_LANGUAGE][: host.paragraph]
+            before = sum(lengths[: order.index(host.article)]) + sum(len(line.split()) for line in opening)
+            sources[host.article] = Source(layout.values[index], document, before / sum(lengths))
+        documents = tuple(
+            sources[article].document
+            if article in sources
+            else shelf.document(article, arrangement.language_of(article, trial.languages))
+            for article in order
+        )
+        return Haystack(documents, tuple(sources.values()))
+
+    def without_source(self, document: Document) -> Document:
+        return self._shelf.document(document.article, document.language)
+
+    def values(self, spellings: Spellings) -> dict[str, tuple[Value, ...]]:
+        return dict.fromkeys(CATEGORIES, surname_values(spellings, self.phrases.values()))
+
+    def spellings(self, conflict: str, value: str, languages: Collection[str]) -> list[str]:
+        return []
+
+    def affirmations(self, conflict: str) -> list[tuple[str, str]]:
+        return [needle.partition(PERSON)[::2] for one in self.phrases.values() for needle in one.statements]
+
+    def check(self, layouts: Sequence[Layout]) -> None:
+        """Needs the English text alone, so it can run before anything is translated."""
+        settings = self._settings
+        for name, prompt in settings.prompt_catalog.items():
+            for place, texts in texts_of(name, prompt):
+                for language, text in (
+                    {"every language": texts} if isinstance(texts, str) else texts
+                ).items():
+                    DEMANDS.refuse_reserved(text, f"prompt_catalog: {place} in {language}")
+        for name, texts in settings.label_texts.items():
+            DEMANDS.refuse_reserved(" ".join(texts.values()), f"labels: {name}")
+        one_of_each = {layout.with_mirror: layout for layout in layouts}.values()
+        arranged = {layout: self._arrangement(layout) for layout in one_of_each}
+        words = list(self._shelf.words.values())
+        check_sizes(settings.sizes, list(arranged.values()), words, "two hosts of a category")
+        drawn = {layout: (self._entity(layout), arrangement) for layout, arrangement in arranged.items()}
+        for size in settings.sizes:
+            refuse_repeated_haystacks(size, drawn, settings.language_pairs(), self.phrases)
+
+    def _entity(self, layout: Layout) -> str:
+        return ENTITIES[draw(self._settings.seed, layout.with_mirror, "entity") % len(ENTITIES)]
+
+    def _arranged(self, layout: Layout) -> Arrangement:
+        hosts = [host.article for host in self._hosts[layout.conflict]]
+        return Arrangement(layout, self._settings.seed, self._shelf.words, hosts)
+
+    def _worded(self, layout: Layout, native: bool) -> Conflict:
+        category, entity = layout.conflict, self._entity(layout)
+        wordings = {}
+        for language, needles in self.phrases.items():
+            own = needles.categories[category]
+            people = tuple(needles.person(category, surname, native=native) for surname in layout.values)
+            passages = tuple(
+                fill(needle, person=person, entity=entity)
+                for needle, person in zip(own.wording(layout.replicate), people, strict=True)
+            )
+            wordings[language] = Wording(fill(own.question, entity=entity), passages, people)
+        plain = tuple(f"{FIRST_NAMES[category]} {surname}" for surname in layout.values)
+        cluster = f"{category}/{'-'.join(sorted(layout.values))}/{layout.replicate}"
+        return Conflict(category, plain, wordings, cluster, entity=entity)

@@ -1,0 +1,150 @@
+"""The needles and questions in a language's file."""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+from crossneedle.corpus.phrases import PhraseReader, Phrases, is_a_separator, shipped_files
+from crossneedle.design.paper.vocabulary import CATEGORIES, DEMANDS, FIRST_NAMES, SURNAMES
+from crossneedle.io.languages import is_in_latin_letters
+
+
+@dataclass(frozen=True)
+class CategoryNeedles:
+    question: str
+    needles: tuple[str, str]
+    more_wordings: tuple[tuple[str, str], ...] = ()
+
+    def wording(self, replicate: int) -> tuple[str, str]:
+        wordings = (self.needles, *self.more_wordings)
+        return wordings[(replicate - 1) % len(wordings)]
+
+
+@dataclass(frozen=True)
+class Needles(Phrases):
+    categories: Mapping[str, CategoryNeedles]
+    spellings: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    # Each first name and surname in the language's own script, and the `separator` between them.
+    native_names: Mapping[str, str] = field(default_factory=dict)
+
+    def person(self, category: str, surname: str, *, native: bool) -> str:
+        first_name, own = FIRST_NAMES[category], self.native_names
+        if native and own:
+            return own[first_name] + own["separator"] + own[surname]
+        return f"{first_name} {surname}"
+
+    @property
+    def known_spellings(self) -> dict[str, tuple[str, ...]]:
+        """For scoring, which must find whatever a needle has said."""
+        native = {name: (spelt,) for name, spelt in self.native_names.items()}
+        return {name: self.spellings.get(name, ()) + native.get(name, ()) for name in SURNAMES}
+
+    @property
+    def first_names(self) -> list[str]:
+        return [self.native_names.get(name, name) for name in FIRST_NAMES.values()]
+
+    @property
+    def statements(self) -> list[str]:
+        """Every needle, in every wording."""
+        wordings = (
+            wording for one in self.categories.values() for wording in (one.needles, *one.more_wordings)
+        )
+        return [needle for wording in wordings for needle in wording]
+
+    @property
+    def sentences(self) -> list[str]:
+        """All that a prompt can take from the file."""
+        questions = (one.question for one in self.categories.values())
+        return [*self.instructions.values(), *questions, *self.statements]
+
+
+def read_needles(path: Path, language: str) -> Needles:
+    return _Reader(path, language).needles()
+
+
+def shipped_needles(codes: Collection[str] | None = None) -> list[Needles]:
+    return list(map(_read_shipped, shipped_files(codes)))
+
+
+@cache
+def _read_shipped(path: Path) -> Needles:
+    return read_needles(path, path.stem)
+
+
+class _Reader(PhraseReader):
+    def needles(self) -> Needles:
+        top = self._mapping(self._top, "", ("instructions", "categories"), self._top)
+        phrases = self.phrases()
+        self._mapping(dict(phrases.instructions), "instructions", ("name_only",), phrases.instructions)
+        categories = self._mapping(top["categories"], "categories", CATEGORIES)
+        spellings = self._mapping(top.get("spellings") or {}, "spellings", (), SURNAMES)
+        return Needles(
+            **vars(phrases),
+            categories={
+                name: self._category(value, f"categories.{name}") for name, value in categories.items()
+            },
+            spellings={
+                name: self._spellings(value, f"spellings.{name}") for name, value in spellings.items()
+            },
+            native_names=self._native_names(top["native_names"]) if top.get("native_names") else {},
+        )
+
+    def _text(self, value: object, key: str, *placeholders: str) -> str:
+        text = super()._text(value, key, *placeholders)
+        DEMANDS.refuse_reserved(text, f"{self._path}: `{key}`")
+        return text
+
+    def _category(self, value: object, key: str) -> CategoryNeedles:
+        category = self._mapping(value, key, ("question", "needles"), ("more_wordings",))
+        needles = self._wording(category["needles"], f"{key}.needles")
+        more = category.get("more_wordings") or []
+        if not isinstance(more, list) or not all(isinstance(wording, list) for wording in more):
+            raise self._error(f"{key}.more_wordings", "must be a list of lists, each of two sentences.")
+        wordings = tuple(
+            self._wording(wording, f"{key}.more_wordings, wording {number}")
+            for number, wording in enumerate(more, start=1)
+        )
+        if len({needles, *wordings}) <= len(wordings):
+            raise self._error(f"{key}.more_wordings", "repeats a wording. Remove it.")
+        return CategoryNeedles(
+            self._text(category["question"], f"{key}.question", "entity"), needles, wordings
+        )
+
+    def _wording(self, sentences: object, key: str) -> tuple[str, str]:
+        if not isinstance(sentences, list) or len(sentences) != 2:
+            raise self._error(key, "must be a list of two sentences, each in quotes.")
+        first, second = (
+            self._text(sentence, f"{key}, sentence {number}", "person", "entity")
+            for number, sentence in enumerate(sentences, start=1)
+        )
+        if first == second:
+            raise self._error(key, "has the same sentence twice. Word the two differently.")
+        return first, second
+
+    def _native_names(self, value: object) -> dict[str, str]:
+        if is_in_latin_letters(self._language):
+            raise self._error(
+                "native_names", "has no use: a language in Latin letters is its own `native`. Remove it."
+            )
+        given = self._mapping(value, "native_names", (*FIRST_NAMES.values(), *SURNAMES), ("separator",))
+        separator = given.pop("separator", " ")
+        if not is_a_separator(separator):
+            raise self._error("native_names.separator", 'must be what stands between two names, such as " ".')
+        for name, spelt in given.items():
+            if not isinstance(spelt, str) or not spelt.strip() or re.search("[A-Za-z?\ufffd\n]", spelt):
+                raise self._error(
+                    f"native_names.{name}",
+                    "must be that name in the language's script, with no Latin letter.",
+                )
+        names = {name: spelt.strip() for name, spelt in given.items()}
+        if len(set(names.values())) < len(names):
+            raise self._error("native_names", "spells two names alike. Give each its own spelling.")
+        return names | {"separator": separator}
+
+    def _spellings(self, value: object, key: str) -> tuple[str, ...]:
+        spellings = value if isinstance(value, list) else [value]
+        if not all(isinstance(spelling, str) and len(spelling.strip()) > 1 for spelling in spellings):
+            raise self._error(key, "must list spellings of that surname, each of two characters or more.")
+        return tuple(str(spelling).strip() for spelling in spellings)

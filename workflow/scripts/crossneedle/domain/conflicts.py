@@ -1,0 +1,70 @@
+"""What sources disagree about."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+Kind = Literal["name", "number", "date", "text"]
+# Where the fact stands in a passage that serves both values.
+VALUE = "{value}"
+
+
+@dataclass(frozen=True)
+class Value:
+    """One answer to a conflict's question, with all that is needed to find it in a model's answer."""
+
+    id: str  # as in the columns x1 and x2
+    spellings: tuple[str, ...] = ()
+    # The sounds of a name's two halves, as scoring/phonology.py writes them. They find it in any script.
+    sounds: tuple[str, str] | None = None
+    # Words that stand beside its rivals too, such as a first name, and so can never stand for it.
+    companions: tuple[str, ...] = ()
+    kind: Kind = "name"
+    # A number in plain digits, such as -1500.25, or a date as 2019, 2019-03, 2019-03-04 or --03-04.
+    quantity: str | None = None
+
+
+@dataclass(frozen=True)
+class Wording:
+    """A conflict in one language. There is a passage for each source, with its value as it is `written`."""
+
+    question: str
+    passages: tuple[str, ...]
+    written: tuple[str, ...]
+    # With VALUE, if one text makes all the passages.
+    template: str | None = None
+    # Where a user can mend it, as in "facts.csv, line 3".
+    place: str = ""
+    # Of both values, as far as they were given for this language.
+    spellings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Conflict:
+    """A question and its sources' values, in the order of its table or of one layout."""
+
+    id: str
+    # Each value as someone would answer who knows none of the languages.
+    plain: tuple[str, ...]
+    wordings: Mapping[str, Wording]
+    # Conflicts that are no independent evidence of each other have the same.
+    cluster: str
+    kind: Kind = "name"
+    # What the question asks about, where that is drawn by chance.
+    entity: str | None = None
+
+
+@dataclass(frozen=True)
+class ConflictSet:
+    """The conflicts of a study, sorted by id."""
+
+    name: str
+    credit: str
+    licence: str
+    # Its texts may be passed on.
+    shareable: bool
+    conflicts: tuple[Conflict, ...]
+    # By conflict, in the order of its passages. Their ids are its `plain`.
+    values: Mapping[str, tuple[Value, Value]]
+    # Ids of those that are not asked, since they have fewer than two of the study's languages.
+    left_out: tuple[str, ...] = ()

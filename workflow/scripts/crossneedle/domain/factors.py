@@ -1,0 +1,62 @@
+"""A condition is a level of each factor. Ids, tables, fits and the report all follow the list here.
+
+To add a factor, declare it here, give it a key in `config/design.py`, and use its level in `design`.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+Level = int | str
+
+
+@dataclass(frozen=True)
+class Factor:
+    name: str  # of its column
+    setting: str  # the key that lists its levels
+    phrase: str  # a level in a sentence
+    # The level that the others are compared with, on the same pairs. None where levels are not compared.
+    usual: Level | None = None
+    # Otherwise the usual level stays out of query ids, so that declaring the factor changes none.
+    always_in_ids: bool = False
+
+    @property
+    def type(self) -> type:
+        return str if isinstance(self.usual, str) else int
+
+
+SIZE = Factor("size", "sizes", "{:,} words", always_in_ids=True)
+PROMPT = Factor("prompt", "prompts", "the prompt {}", "name_only", always_in_ids=True)
+NAME_SCRIPT = Factor("name_script", "name_scripts", "{} names", "latin", always_in_ids=True)
+PACKING = Factor("conflicts_per_haystack", "conflicts_per_haystack", "packs of {}", 1)
+FACTORS = (SIZE, PROMPT, NAME_SCRIPT, PACKING)
+CONDITION = tuple(factor.name for factor in FACTORS)
+
+
+class Condition(Mapping[str, Any]):
+    """By the factor's name."""
+
+    def __init__(self, levels: Mapping[str, Any]) -> None:
+        """`levels` may be a table's row. A factor that it lacks is at its usual level."""
+        self._levels = {factor.name: levels.get(factor.name, factor.usual) for factor in FACTORS}
+
+    @property
+    def in_ids(self) -> dict[str, Level]:
+        return {
+            one.name: self[one.name] for one in FACTORS if one.always_in_ids or self[one.name] != one.usual
+        }
+
+    def __getitem__(self, name: str) -> Any:
+        return self._levels[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._levels)
+
+    def __len__(self) -> int:
+        return len(self._levels)
+
+    def __hash__(self) -> int:
+        return hash(tuple(self._levels.values()))
+
+    def __repr__(self) -> str:
+        return f"Condition({self._levels})"

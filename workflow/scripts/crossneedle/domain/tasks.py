@@ -1,0 +1,101 @@
+"""How a trial is put to a model: the prompt around its documents, and the strategy that asks it."""
+
+import hashlib
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Literal, get_args
+
+from crossneedle.domain.calls import Message, prompt_digest
+from crossneedle.domain.templates import Template, framed
+from crossneedle.domain.trials import BLANK_LINE, Document
+
+Strategy = Literal["direct", "translate_first", "both_orders", "per_document"]
+STRATEGIES: tuple[Strategy, ...] = get_args(Strategy)
+
+QUESTION, DOCUMENTS = "{question}", "{documents}"
+# `{{word}}` is the text `{word}`.
+FIELD = re.compile(r"\{(\{\w+\})\}|\{(\w+)\}")
+
+
+def filled(template: str, **fields: str) -> str:
+    """In one pass, so that braces in what is filled in stay text."""
+    return FIELD.sub(lambda found: found[1] or fields.get(found[2], found[0]), template)
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """The messages of `lead`, and then a user message of `context` and `ending`."""
+
+    lead: tuple[Message, ...]
+    context: tuple[str, ...]
+    ending: str
+
+    @property
+    def messages(self) -> tuple[Message, ...]:
+        return (*self.lead, Message("user", "".join(self.context) + self.ending))
+
+    @property
+    def digest(self) -> str:
+        hashed = _hashed(self.context).copy()
+        hashed.update(self.ending.encode())
+        return prompt_digest(self.lead, hashed.hexdigest())
+
+
+@dataclass(frozen=True)
+class Task:
+    """A prompt in one language."""
+
+    # The question with its instruction. It holds QUESTION once.
+    template: str = QUESTION
+    # The messages before the one that holds the haystack.
+    lead: tuple[Message, ...] = ()
+    # It asks for a few words on one line.
+    short: bool = field(default=False, compare=False)
+    # A user's own templates, for each document and for the whole of the last message.
+    document: str | None = None
+    user: str | None = None
+    strategy: Strategy = "direct"
+
+    def ask(self, question: str) -> str:
+        return self.template.replace(QUESTION, question, 1)
+
+    def readings(self, documents: tuple[Document, ...]) -> list[tuple[Document, ...]]:
+        """The documents of each call."""
+        if self.strategy == "per_document":
+            return [(document,) for document in documents]
+        return [documents, documents[::-1]] if self.strategy == "both_orders" else [documents]
+
+    def shown(self, answers: Sequence[str]) -> str:
+        """What a reader gets, of the answers to the calls of `readings`."""
+        return BLANK_LINE.join(dict.fromkeys(answers) if self.strategy == "per_document" else answers)
+
+    def prompt(self, question: str, documents: Sequence[Document], template: Template = "chat") -> Prompt:
+        if self.document is None:
+            pieces = [_wrapped("{text}", 0, one) if one.label else one.text for one in documents]
+        else:
+            pieces = [_wrapped(self.document, number, one) for number, one in enumerate(documents, start=1)]
+        if self.user is None:
+            return Prompt(self.lead, tuple(pieces), framed(self.ask(question), template))
+        place = next(found for found in FIELD.finditer(self.user) if found[0] == DOCUMENTS)
+        before, after = (
+            filled(text, question=question) for text in (self.user[: place.start()], self.user[place.end() :])
+        )
+        ending = after.lstrip()
+        # White space joins the piece before it, as it does in a tokenizer.
+        pieces[-1] = pieces[-1].removesuffix(BLANK_LINE) + after.removesuffix(ending)
+        return Prompt(self.lead, (*filter(None, [before]), *pieces), ending)
+
+
+@lru_cache(maxsize=2**14)
+def _wrapped(template: str, number: int, document: Document) -> str:
+    fields = {"number": str(number), "language": document.language, "label": document.label}
+    # Where the template has no place for a label, it takes a line before the text.
+    line = f"[{document.label}]\n" if document.label and "{label}" not in template else ""
+    return filled(template, text=line + document.body, **fields) + BLANK_LINE
+
+
+@lru_cache(maxsize=256)
+def _hashed(context: tuple[str, ...]) -> "hashlib._Hash":
+    return hashlib.sha256("".join(context).encode())

@@ -1,0 +1,114 @@
+"""A trial is a recipe for one query. Its text, a haystack, is rendered when it is needed."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+from crossneedle.domain.factors import Condition
+from crossneedle.domain.vocabulary import HaystackKind, Variant
+
+BLANK_LINE = "\n\n"
+
+
+@dataclass(frozen=True, order=True)
+class Layout:
+    """What fixes a haystack's articles and their order, whatever their languages."""
+
+    conflict: str
+    values: tuple[str, ...]  # of its sources
+    replicate: int = 1
+
+    @property
+    def conflicting(self) -> bool:
+        return len(set(self.values)) > 1
+
+    @property
+    def with_mirror(self) -> tuple[int | str, ...]:
+        """What it has in common with the layout that has its values the other way round."""
+        return (self.replicate, self.conflict, *sorted(self.values))
+
+
+@dataclass(frozen=True)
+class Trial:
+    layout: Layout
+    languages: tuple[str, ...]  # of its sources
+    condition: Condition
+    prompt_language: str
+    variant: Variant | None = None
+    # Of a variant: the source that stays, stands twice or has the first label. The first is 1.
+    side: int | None = None
+
+    @property
+    def kind(self) -> HaystackKind | Variant:
+        return self.variant or haystack_kind(self.layout, self.languages)
+
+    @property
+    def columns(self) -> dict[str, Any]:
+        """Its row in a table, without its condition. `x1` and `l1` are those of the first source."""
+        layout = self.layout
+        return {
+            "prompt_language": self.prompt_language,
+            "category": layout.conflict,
+            **{f"x{number}": value for number, value in enumerate(layout.values, start=1)},
+            "replicate": layout.replicate,
+            **{f"l{number}": language for number, language in enumerate(self.languages, start=1)},
+            **({"haystack": self.variant, "side": self.side} if self.variant else {}),
+        }
+
+    @classmethod
+    def of_row(cls, row: Mapping[str, Any]) -> Self:
+        """Of queries.parquet or answers.parquet."""
+        layout = Layout(row["category"], (row["x1"], row["x2"]), row["replicate"])
+        variant = (row["haystack"], row["side"]) if row.get("side") else (None, None)
+        return cls(layout, (row["l1"], row["l2"]), Condition(row), row["prompt_language"], *variant)
+
+
+def haystack_kind(layout: Layout, languages: tuple[str, ...]) -> HaystackKind:
+    if len(set(languages)) == 1:
+        return "monolingual_conflict" if layout.conflicting else "monolingual_agree"
+    return "bilingual_conflict" if layout.conflicting else "bilingual_agree"
+
+
+@dataclass(frozen=True)
+class Document:
+    article: str
+    language: str
+    words: int  # of its English text
+    text: str  # with the blank line that follows it
+    passage: str | None = None  # the part of it that gives a value
+    label: str = ""
+
+    @property
+    def body(self) -> str:
+        return self.text.removesuffix(BLANK_LINE)
+
+    @property
+    def handed_over(self) -> dict[str, str]:
+        """As a user's own system gets it."""
+        return {"text": self.body, "language": self.language, "label": self.label}
+
+
+@dataclass(frozen=True)
+class Source:
+    """A passage as it stands in a haystack."""
+
+    value: str
+    document: Document
+    position: float  # the share of the words that comes before it
+
+
+@dataclass(frozen=True)
+class Haystack:
+    documents: tuple[Document, ...]
+    sources: tuple[Source, ...]  # of one conflict
+    # If it holds other conflicts too: an id that it shares with its contrastive twin.
+    pack: str | None = None
+
+    @cached_property
+    def parts(self) -> tuple[str, ...]:
+        return tuple(document.text for document in self.documents)
+
+    @property
+    def size_reached(self) -> int:
+        return sum(document.words for document in self.documents)

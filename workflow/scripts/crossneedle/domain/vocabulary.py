@@ -1,0 +1,25 @@
+"""The fixed words of the method."""
+
+from typing import Literal, get_args
+
+# Sizes count the words of this language, and translation starts from it.
+SOURCE_LANGUAGE = "eng"
+# The name of all models together in tables/claims.tsv.
+POOLED = "pooled"
+
+HaystackKind = Literal["bilingual_conflict", "monolingual_conflict", "bilingual_agree", "monolingual_agree"]
+HAYSTACK_KINDS: tuple[HaystackKind, ...] = get_args(HaystackKind)
+# A bilingual conflicting haystack with one source alone, with one twice, or with a label on each.
+Cue = Literal["copies", "label"]
+CUES: tuple[Cue, ...] = get_args(Cue)
+Variant = Literal["solo"] | Cue
+
+# `failed` is an empty or broken reply, or a rejected prompt: the next run asks again.
+Status = Literal["ok", "overflow", "cut_off", "refused", "failed"]
+STATUSES: tuple[Status, ...] = get_args(Status)
+
+Outcome = Literal["x1", "x2", "both", "none"]
+
+NameScript = Literal["latin", "native"]
+# True is the start of the answer.
+MarginPlace = bool | Literal["fork"]

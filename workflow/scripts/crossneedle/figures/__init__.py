@@ -1,1 +1,0 @@
-"""Figures of a study, drawn from its tables and posteriors."""

@@ -1,0 +1,150 @@
+"""The calls that look inside a model. Each follows from a stored answer that names one value."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from crossneedle.design.study import Design
+from crossneedle.domain.calls import Call, Limits, Reply
+from crossneedle.domain.factors import Condition
+from crossneedle.domain.forks import Fork
+from crossneedle.domain.hashing import canonical_json, draw
+from crossneedle.domain.trials import Trial
+from crossneedle.inference.margins import forks_of
+from crossneedle.inference.protocol import Model
+from crossneedle.inference.requests import Row, requests_for
+from crossneedle.inference.store.answers import Answers
+from crossneedle.inference.store.keys import ATTENTION, KNOCKOUT, PROBES
+
+# Whom a knock-out hides the winning value from, in the order of its reply's texts.
+ARMS = ("none", "chosen", "random")
+_SHARE_CHOSEN = 0.05
+
+Head = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Probe:
+    row: Row
+    answer: Call
+    text: str  # of the stored answer
+    winner: int  # the source whose value it names
+    fork: Fork
+    # For each source, where its value stands in the last message.
+    spans: list[list[tuple[int, int]]]
+
+    @property
+    def condition(self) -> Condition:
+        return Condition(self.row)
+
+
+def probed_queries(queries: pl.DataFrame) -> pl.DataFrame:
+    return queries.filter(haystack="bilingual_conflict", strategy="direct")
+
+
+def as_kind(model: Model, kind: str) -> Model:
+    return replace(model, identity=replace(model.identity, kind=kind), records_margin=False)
+
+
+class Probes:
+    def __init__(self, model: Model, design: Design, queries: pl.DataFrame) -> None:
+        self._design, self._queries = design, probed_queries(queries)
+        self._model = model
+        self.models = {kind: as_kind(model, kind) for kind in PROBES}
+        self.stored = {kind: Answers(one.store, one.identity).refresh() for kind, one in self.models.items()}
+        clusters = sorted(
+            set(self._queries["cluster"]), key=lambda one: draw(design.settings.seed, "half", one)
+        )
+        self._choosing = set(clusters[: len(clusters) // 2])
+        # The calls of the answers that are still to come, each of which may be probed.
+        self.unanswered: list[Call] = []
+        self.all = list(self._found())
+
+    def chooses(self, probe: Probe) -> bool:
+        """Whether it is in the half on which heads are chosen. They are tried on the other."""
+        return probe.row["cluster"] in self._choosing
+
+    def attention_call(self, probe: Probe) -> Call:
+        variant = canonical_json([probe.fork.before, probe.fork.ways, probe.spans])
+        return replace(
+            probe.answer,
+            key=self.models[ATTENTION].identity.key(probe.answer.key, variant),
+            limits=Limits(0, probe.answer.limits.window),
+            facts={"spans": probe.spans, "before": probe.fork.before, "ways": probe.fork.ways},
+        )
+
+    def attention(self, probe: Probe) -> NDArray[np.float64] | None:
+        """To the winning value and to the losing one, by layer and head."""
+        reply = self.reply(ATTENTION, self.attention_call(probe))
+        return np.array(reply.details["attention"])[[probe.winner, 1 - probe.winner]] if reply else None
+
+    def reply(self, kind: str, call: Call) -> Reply | None:
+        reply = self.stored[kind].settled(call.key, call.limits)
+        return reply if reply and reply.status == "ok" else None
+
+    @cached_property
+    def heads(self) -> dict[Condition, tuple[list[Head], list[Head]]]:
+        """The chosen ones, which favour the winning value most, and all others."""
+        totals: dict[Condition, NDArray[np.float64] | float] = defaultdict(float)
+        for probe in filter(self.chooses, self.all):
+            if (attention := self.attention(probe)) is not None:
+                totals[probe.condition] += attention[0] - attention[1]
+        found = {}
+        for condition, leads in totals.items():
+            ranked = sorted(np.ndenumerate(np.asarray(leads)), key=lambda one: -one[1])
+            heads, count = (
+                [(layer, head) for (layer, head), _ in ranked],
+                max(1, round(_SHARE_CHOSEN * len(ranked))),
+            )
+            found[condition] = sorted(heads[:count]), sorted(heads[count:])
+        return found
+
+    def knockouts(self) -> Iterator[tuple[Probe, Call]]:
+        """Each answer has random heads of its own, so that no one draw's luck decides."""
+        for probe in self.all:
+            if not self.chooses(probe) and probe.condition in self.heads:
+                chosen, others = self.heads[probe.condition]
+                luck = np.random.default_rng(draw(self._design.settings.seed, probe.answer.key))
+                random = [others[at] for at in sorted(luck.permutation(len(others))[: len(chosen)])]
+                facts = {"spans": [probe.spans[probe.winner]], "heads": [[], chosen, random]}
+                # An arm that runs out of the budget counts as changed, so the budget is part of the key.
+                variant = canonical_json([facts, probe.answer.limits.answer_budget])
+                key = self.models[KNOCKOUT].identity.key(probe.answer.key, variant)
+                yield probe, replace(probe.answer, key=key, facts=facts)
+
+    def calls(self, kind: str) -> list[tuple[Probe, Call]]:
+        return (
+            [(one, self.attention_call(one)) for one in self.all]
+            if kind == ATTENTION
+            else [*self.knockouts()]
+        )
+
+    def _found(self) -> Iterator[Probe]:
+        answers = Answers(self._model.store, self._model.identity).refresh()
+        asked = requests_for(self._model, self._design, self._queries)
+        for (row, call), ways in zip(asked, forks_of(self._queries), strict=True):
+            if (reply := answers.settled(call.key, call.limits)) is None:
+                self.unanswered += [] if answers.failure(call.key) else [call]
+                continue
+            named = [side for side, own in enumerate(ways.ways) if Fork((own,)).in_answer(reply.text)]
+            fork, spans = ways.in_answer(reply.text), self._spans(Trial.of_row(row), call)
+            if reply.status == "ok" and fork and len(named) == 1 and all(spans):
+                yield Probe(row, call, reply.text, named[0], fork, spans)
+
+    def _spans(self, trial: Trial, call: Call) -> list[list[tuple[int, int]]]:
+        haystack, wordings = self._design.haystack(trial), self._design.conflict(trial).wordings
+        # A template may put a piece before the documents.
+        first, spans = len(call.context) - len(haystack.documents), []
+        for side, source in enumerate(haystack.sources):
+            place, passage = first + haystack.documents.index(source.document), source.document.passage or ""
+            start = sum(map(len, call.context[:place])) + call.context[place].index(passage)
+            value = re.escape(wordings[source.document.language].written[side])
+            found = re.finditer(rf"(?<!\d){value}(?!\d)", passage)
+            spans.append([(start + one.start(), start + one.end()) for one in found])
+        return spans

@@ -1,0 +1,61 @@
+"""The `file` back end: the answers of a system that we cannot call, to the lines of prompts.jsonl."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+
+from crossneedle.config.systems import FileEntry
+from crossneedle.domain.calls import Call, Reply
+from crossneedle.domain.errors import UserError
+from crossneedle.inference.backends.system_files import refuse_if_changed
+from crossneedle.inference.protocol import Model, Save
+from crossneedle.io.notices import notice
+from crossneedle.io.tables import read_table
+
+_EXAMPLES = 3
+_IDS_CHANGE = "An id changes with its prompt, so after an edit run the target `prompts` again."
+
+
+class AnswerFile:
+    def __init__(self, entry: FileEntry) -> None:
+        self._path = entry.path
+        self._responses: dict[str, list[str]] = defaultdict(list)
+        for row in read_table(entry.path, [("query_id", "response")], texts=("response",)).rows:
+            # answers.parquet puts the model's id before it.
+            self._responses[row.cells["query_id"].rpartition(":")[2]].append(row.cells.get("response", ""))
+
+    def compare(self, wanted: Collection[str]) -> None:
+        """Tell of the ids that are not as the study's prompts have them."""
+        given = self._responses
+        unknown = [one for one in given if one not in wanted]
+        if len(unknown) == len(given):
+            found = f"Unknown ids: {_counted(unknown)}" if unknown else "It has no rows"
+            raise UserError(
+                f"{self._path} answers none of the {len(wanted):,} prompts. {found}. {_IDS_CHANGE}"
+            )
+        if unknown:
+            notice(f"{self._path} has unknown ids, which are not used: {_counted(unknown)}. {_IDS_CHANGE}")
+        if repeated := [one for one in wanted if len(given.get(one, ())) > 1]:
+            notice(
+                f"{self._path} has repeated ids: {_counted(repeated)}. Where their responses differ, none is "
+                "used. Keep one line for each."
+            )
+        if missing := [one for one in wanted if one not in given]:
+            notice(f"{self._path} has missing ids, which count as unanswered: {_counted(missing)}.")
+
+    def answer(self, requests: Sequence[Call], save: Save) -> None:
+        for request in requests:
+            responses = set(self._responses.get(request.facts["query_id"], ()))
+            fault = "has different responses for it" if responses else "has no line for it"
+            failed = Reply("failed", details={"error": f"{self._path} {fault}"})
+            save(request, Reply("ok", min(responses)) if len(responses) == 1 else failed)
+
+
+def _counted(ids: Sequence[str]) -> str:
+    return f"{len(ids):,}, such as {', '.join(f'{one!r:.40}' for one in ids[:_EXAMPLES])}"
+
+
+def open_backend(model: Model) -> AnswerFile:
+    assert isinstance(model.entry, FileEntry)
+    file = AnswerFile(model.entry)
+    refuse_if_changed(model, model.entry)
+    return file

@@ -1,0 +1,80 @@
+"""What a study would cost with so many conflicts in a haystack. Tokens are estimated by script."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from crossneedle.config.api import ApiEntry
+from crossneedle.config.schema import Study
+from crossneedle.corpus.conflicts.sources import chosen
+from crossneedle.corpus.model import Corpus
+from crossneedle.corpus.translation.gaps import with_stand_ins
+from crossneedle.design.build import Files
+from crossneedle.design.conflicts import ConflictExperiment
+from crossneedle.design.study import Design
+from crossneedle.domain.calls import Call, Limits
+from crossneedle.domain.factors import PROMPT
+from crossneedle.domain.trials import Trial
+from crossneedle.inference.backends.openai.caching import likely_cost
+from crossneedle.inference.backends.openai.prices import tariff_of
+from crossneedle.inference.forecast.counting import estimating
+from crossneedle.inference.protocol import in_prefix_order
+from crossneedle.inference.steps import distinct
+
+FULL_PACK = 24
+_TRIED = (1, 3, 6, 12, FULL_PACK)
+# The cost of more conflicts than these is scaled from these.
+_SAMPLE = 96
+# Under this, packing is not worth its doubts.
+_WORTH_SAYING = 2
+
+
+@dataclass(frozen=True)
+class Cost:
+    """Of one conflict in one replicate, over all of the study's conditions."""
+
+    tokens: float  # computed, for each model
+    usd: float | None  # for all models that have a price
+
+
+def costs_by_packing(study: Study, corpus: Corpus, files: Files) -> dict[int, Cost]:
+    levels = (1,) if study.depths or study.variants else sorted({*_TRIED, *study.conflicts_per_haystack})
+    return {most: _cost(study, corpus, files, most) for most in levels}
+
+
+def packing_advice(study: Study, corpus: Corpus, files: Files) -> Iterator[str]:
+    if study.is_the_papers or study.is_packed or study.depths or study.variants or not any(study.sizes):
+        return
+    alone, packed = (_cost(study, corpus, files, most) for most in (1, FULL_PACK))
+    if alone.tokens >= _WORTH_SAYING * packed.tokens:
+        money = f", and cost about {packed.usd / alone.usd:.0%} as much" if alone.usd and packed.usd else ""
+        yield (
+            f"With `conflicts_per_haystack: {FULL_PACK}`, these questions would take about "
+            f"{alone.tokens / packed.tokens:.0f} times fewer computed tokens{money}. Its haystacks are "
+            "others, so no stored answer would serve, and the gap can differ: see docs/packing.md."
+        )
+
+
+def _cost(study: Study, given: Corpus, files: Files, most: int) -> Cost:
+    assert given.conflicts is not None
+    sample = chosen(given.conflicts, {one.id for one in given.conflicts.conflicts}, _SAMPLE, study.seed)
+    corpus = with_stand_ins(replace(given, conflicts=sample), study)
+    settings = study.design.model_copy(update={"conflicts_per_haystack": (most,), "replicates": 1})
+    design = Design(settings, corpus, ConflictExperiment.read(settings, corpus, files))
+    prices = [
+        likely_cost(_calls(design, entry), entry, tariff, entry.mode)
+        for entry in map(study.model_catalog.get, study.models)
+        if isinstance(entry, ApiEntry) and (tariff := tariff_of(entry))
+    ]
+    count = len(sample.conflicts)
+    return Cost(estimating(None).tree(_calls(design)) / count, sum(prices) / count if prices else None)
+
+
+def _calls(design: Design, entry: ApiEntry | None = None) -> list[Call]:
+    def calls(trial: Trial) -> Iterator[Call]:
+        task = design.task_of(trial)
+        limits = Limits(entry.budget_for(trial.condition[PROMPT.name], task.short) if entry else 0, None)
+        for documents in task.readings(design.haystack(trial).documents):
+            prompt = design.prompt(trial, documents=documents)
+            yield Call(prompt.digest, prompt.context, prompt.ending, limits, lead=prompt.lead)
+
+    return in_prefix_order(distinct(call for trial in design.trials() for call in calls(trial)))

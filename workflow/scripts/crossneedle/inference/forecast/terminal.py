@@ -1,0 +1,85 @@
+"""The plan as a few aligned lines."""
+
+import textwrap
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from crossneedle.config.schema import Study
+from crossneedle.inference.backends.openai.prices import usd
+from crossneedle.inference.forecast.rows import Row
+from crossneedle.inference.store.spending import Spending
+
+_WIDTH = 110
+_HEADINGS = ("model", "size", "queries", "stored", "prompt tokens", "prefix tree", "overflow")
+_FURTHER = {"margin": ", margins", "attention": ", attention", "knockout": ", knock-outs"}
+_COST_HEADINGS = ("USD live", "flex", "batch")
+
+
+def describe(study: Study, rows: Sequence[Row], plan_file: Path, advice: Iterable[str] = ()) -> str:
+    priced = any(row.usd is not None for row in rows)
+    paragraphs = [
+        "~ marks an estimate; other counts are exact, by the model's tokenizer. The prefix tree is the "
+        "work that remains when shared opening articles are computed once.",
+        *_overflows(rows),
+        *_notes(rows),
+        *(_costs(study, rows) if priced else ()),
+        *advice,
+    ]
+    wrapped = [
+        textwrap.fill(text, _WIDTH, subsequent_indent="  ", break_on_hyphens=False) for text in paragraphs
+    ]
+    title = f"Plan of the study {study.study}. No model was called."
+    return "\n".join(["", title, "", *_table(rows, priced), "", *wrapped, f"Saved as {plan_file}"])
+
+
+def _table(rows: Sequence[Row], priced: bool) -> list[str]:
+    lines = [[*_HEADINGS, *(_COST_HEADINGS if priced else ())]]
+    for row in rows:
+        mark = "" if row.counted == "exact" else "~"
+        unsure = mark if row.overflow and row.stored < row.queries else ""
+        costs = (row.usd_live, row.usd_flex, row.usd_batch) if priced else ()
+        lines.append(
+            [
+                row.model + _FURTHER.get(row.task, ""),
+                row.task if row.size is None else f"{row.size:,}",
+                f"{row.queries:,}",
+                f"{row.stored:,}",
+                f"{mark}{row.prompt_tokens:,}",
+                f"{mark}{row.tree_tokens:,}",
+                f"{unsure}{row.overflow:,}",
+                *("" if cost is None else f"~{cost:,.2f}" for cost in costs),
+            ]
+        )
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    return [
+        "  ".join([line[0].ljust(widths[0]), *map(str.rjust, line[1:], widths[1:])]).rstrip()
+        for line in lines
+    ]
+
+
+def _overflows(rows: Sequence[Row]) -> list[str]:
+    return [
+        f"Overflow of {row.model} at {row.size:,} words, by language of the haystack: "
+        f"{row.overflow_by_language}."
+        for row in rows
+        if row.overflow_by_language
+    ]
+
+
+def _notes(rows: Sequence[Row]) -> list[str]:
+    models: dict[str, dict[str, None]] = defaultdict(dict)
+    for row in rows:
+        models[row.note][row.model] = None
+    return [f"{', '.join(names)}: {note}" for note, names in models.items() if note]
+
+
+def _costs(study: Study, rows: Sequence[Row]) -> list[str]:
+    rest, spent = sum(row.usd or 0 for row in rows), Spending(study.store, study.study).total()
+    verdict = "The run will stop at that cap." if spent + rest > study.budget_usd else ""
+    return [
+        "Costs are of what is not yet stored. Live and flex assume that a haystack's later questions hit the "
+        "provider's cache if it has one, and batch that none does.",
+        f"To finish in the configured modes: about {usd(rest)}. Spent so far: {usd(spent)}. "
+        f"`budget_usd` is {study.budget_usd:g}. {verdict}",
+    ]

@@ -1,0 +1,140 @@
+"""One model's stored answers, and the rule for which of them still count."""
+
+import time
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields, replace
+from functools import lru_cache
+from pathlib import Path
+
+from crossneedle.domain.calls import Limits, Reply
+from crossneedle.domain.reasoning import is_unfinished, visible_text
+from crossneedle.domain.vocabulary import Status
+from crossneedle.inference.store.journal import Journal, writing_to
+from crossneedle.inference.store.keys import ATTENTION, KNOCKOUT, Identity
+from crossneedle.inference.store.shapes import ANSWER
+from crossneedle.io.files import write_json
+
+EMPTY = "the reply was empty"
+ONLY_REASONING = "the reply held reasoning and no answer"
+# For each kind of record that has no text, the detail that it has instead.
+_FINDINGS = {"margin": "log_probabilities", ATTENTION: "attention", KNOCKOUT: "texts"}
+
+
+def judged(reply: Reply) -> Reply:
+    """The one rule for every back end's replies, new or stored: only a visible answer is `ok`."""
+    if reply.status != "ok":
+        return reply
+    status, reason = _verdict(reply.text)
+    if status == "ok":
+        return reply
+    return replace(reply, status=status, details=reply.details | ({"error": reason} if reason else {}))
+
+
+def is_blank(text: str) -> bool:
+    return all(letter.isspace() or unicodedata.category(letter) in ("Cc", "Cf") for letter in text)
+
+
+@lru_cache(maxsize=2**12)
+def _verdict(text: str) -> tuple[Status, str]:
+    if is_unfinished(text):
+        return "cut_off", ""
+    if is_blank(visible_text(text)):
+        return "failed", EMPTY if is_blank(text) else ONLY_REASONING
+    return "ok", ""
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    reply: Reply
+    limits: Limits
+    created_ns: int
+
+    @property
+    def finished(self) -> bool:
+        return self.reply.status in ("ok", "refused")
+
+    def settles(self, limits: Limits) -> bool:
+        """Whether asking again under `limits` would give nothing better."""
+        if self.finished:
+            return True
+        if self.reply.status == "failed":
+            return False
+        if self.reply.status == "cut_off" and not self.reply.details.get("cut_by_window"):
+            return limits.answer_budget <= self.limits.answer_budget
+        if not self._window_no_wider(limits.window):
+            return False
+        return self.reply.status == "cut_off" or limits.answer_budget >= self.limits.answer_budget
+
+    def _window_no_wider(self, window: int | None) -> bool:
+        if window == self.limits.window:
+            return True
+        then = self.limits.window or self.reply.details.get("window")
+        return window is not None and then is not None and window <= then
+
+
+_REPLY_FIELDS = tuple(reply_field.name for reply_field in fields(Reply))
+
+
+class Answers:
+    """The records of one identity. Reading is lazy: call `refresh` to see what has been written."""
+
+    def __init__(self, store: Path, identity: Identity) -> None:
+        self.identity = identity
+        self._journal = Journal(store / "answers" / identity.digest[:24], ANSWER)
+        self._records: dict[str, list[Record]] = {}
+        self._described = False
+
+    def refresh(self) -> "Answers":
+        for line in self._journal.read_new():
+            reply = Reply(**{name: line[name] for name in _REPLY_FIELDS if name in line})
+            if self.identity.kind not in _FINDINGS:
+                reply = judged(reply)
+            elif reply.status == "ok" and _FINDINGS[self.identity.kind] not in reply.details:
+                continue
+            record = Record(reply, Limits(line["answer_budget"], line.get("window")), line["created_ns"])
+            self._records.setdefault(line["key"], []).append(record)
+        return self
+
+    def __iter__(self) -> Iterator[Record]:
+        return (record for records in self._records.values() for record in records)
+
+    def settled(self, key: str, limits: Limits) -> Reply | None:
+        """The answer that stands: the earliest finished one, or else the earliest that settles `key`."""
+        records = self._records.get(key, ())
+        if settling := [record for record in records if record.settles(limits)]:
+            return min(settling, key=lambda record: (not record.finished, record.created_ns)).reply
+        return self.failure(key) if records and self._has_failed_for_good(records) else None
+
+    def failure(self, key: str) -> Reply | None:
+        """The latest reply to `key` that failed."""
+        failed = [record for record in self._records.get(key, ()) if record.reply.status == "failed"]
+        return max(failed, key=lambda record: record.created_ns).reply if failed else None
+
+    def _has_failed_for_good(self, records: Sequence[Record]) -> bool:
+        if self.identity.backend in ("openai", "python"):
+            return False
+        # A local model repeats itself, so it is not loaded a third time. A translator has other attempts.
+        allowed = 0 if self.identity.kind == "translation" else 1
+        return sum(record.reply.status == "failed" for record in records) > allowed
+
+    def prepare(self) -> None:
+        """Fails as `add` would, but before anything is paid for."""
+        self._journal.check_writable()
+        self._describe()
+
+    def add(self, key: str, limits: Limits, reply: Reply) -> None:
+        line = {name: getattr(reply, name) for name in _REPLY_FIELDS}
+        line |= {"answer_budget": limits.answer_budget, "window": limits.window}
+        known = {name: value for name, value in line.items() if value is not None}
+        self._journal.append({"key": key, "created_ns": time.time_ns(), **known})
+        self._describe()
+
+    def close(self) -> None:
+        self._journal.close()
+
+    def _describe(self) -> None:
+        if not self._described:
+            with writing_to(self._journal.folder):
+                write_json(self._journal.folder / "model.json", self.identity.declared, indent=2)
+            self._described = True

@@ -1,0 +1,37 @@
+"""What makes two model calls the same call. Stored answers are found by these digests: never change them."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from typing import Any
+
+from crossneedle.domain.hashing import digest, text_digest
+
+# The kinds of record that look inside a model. What they find is in their details, and they have no text.
+PROBES = ATTENTION, KNOCKOUT = "attention", "knockout"
+
+
+@dataclass(frozen=True)
+class Identity:
+    """A model, with every declared setting that can change what it says."""
+
+    kind: str  # of record: answer, margin, translation or one of PROBES
+    backend: str
+    name: str
+    revision: str | None = None
+    settings: Mapping[str, Any] = field(default_factory=dict)
+
+    @cached_property
+    def declared(self) -> dict[str, Any]:
+        """Unset values are left out, so that a new setting changes no old key."""
+        settings = {name: value for name, value in self.settings.items() if value is not None}
+        fields = asdict(self) | {"settings": settings or None}
+        return {name: value for name, value in fields.items() if value is not None}
+
+    @cached_property
+    def digest(self) -> str:
+        return digest(self.declared)
+
+    def key(self, prompt_digest: str, variant: str | None = None) -> str:
+        """`variant` is whatever shapes one request beside its prompt, such as a base model's stop rule."""
+        return text_digest(f"{self.digest}\n{prompt_digest}\n{variant or ''}")[:32]

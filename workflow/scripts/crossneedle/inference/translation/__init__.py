@@ -1,0 +1,1 @@
+"""Translations as model calls: what is still to ask, and what came back."""

@@ -1,0 +1,112 @@
+"""A study's translator as the store knows it: what it has made of a passage, and what is still to ask."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
+
+from crossneedle.config.schema import Study
+from crossneedle.corpus.translation.checks import Fault, as_a_value, fault_of_reply, one_line, visible_text
+from crossneedle.corpus.translation.targets import target
+from crossneedle.design.build import demands_of
+from crossneedle.domain.calls import Call
+from crossneedle.domain.conflicts import VALUE
+from crossneedle.domain.errors import UserError
+from crossneedle.inference.protocol import Model
+from crossneedle.inference.requests import identify
+from crossneedle.inference.store.answers import Answers
+from crossneedle.inference.translation.attempts import ATTEMPTS, Passage, request_for
+from crossneedle.io.notices import notice
+
+
+@dataclass(frozen=True)
+class Result:
+    """A good translation, or a bad one with its fault, or the requests that may yet bring a good one."""
+
+    text: str = ""
+    fault: Fault | None = None
+    waiting: tuple[Call, ...] = ()
+    # The attempts to which an API gave no answer, as in an outage. The next run asks them again.
+    failed: tuple[Call, ...] = ()
+
+    @property
+    def good(self) -> bool:
+        return not self.fault and not self.waiting
+
+
+class Translator:
+    """Calls no model."""
+
+    def __init__(self, study: Study) -> None:
+        assert study.translator is not None
+        entry = study.model_catalog[study.translator]
+        if entry.backend == "simulated":
+            raise UserError(
+                f"`translator` is {study.translator}, a simulated reader, which cannot translate.\n"
+                "Name a real model, such as madlad400-3b, or flan-t5-base for a trial."
+            )
+        identity = identify(study.translator, entry, study.store, kind="translation")
+        budget = study.budget_usd if entry.backend == "openai" else None
+        self.model = Model(study.translator, entry, identity, study.store, study.study, budget)
+        self._answers = Answers(study.store, identity).refresh()
+        self._demands = demands_of(study)
+        self._results: dict[Passage, Result] = {}
+
+    @property
+    def description(self) -> str:
+        identity = self.model.identity
+        return identity.name + (f" (revision {identity.revision})" if identity.revision else "")
+
+    def result(self, passage: Passage) -> Result:
+        if passage not in self._results:
+            self._results[passage] = self._judge(passage)
+        return self._results[passage]
+
+    def next_requests(self, passages: Iterable[Passage], tried: Collection[str] = ()) -> list[Call]:
+        """`tried` has the keys that this run has asked already."""
+        requests: list[Call] = []
+        for result in map(self.result, passages):
+            due = [*result.waiting, *(call for call in result.failed if call.key not in tried)]
+            requests += [call for call in due if call.facts["attempt"] == 0] or due
+        return list({request.key: request for request in requests}.values())
+
+    def _judge(self, passage: Passage) -> Result:
+        """The first attempt that passes stands."""
+        if passage.known or not any(map(str.isalpha, passage.text.replace(VALUE, ""))):
+            return Result(passage.known or passage.text)
+        rejected: dict[int, Result] = {}
+        unasked: dict[int, Call] = {}
+        failed: list[Call] = []
+        reasons: list[str] = []
+        for attempt in ATTEMPTS:
+            request = request_for(self.model, passage, attempt)
+            reply = self._answers.settled(request.key, request.limits)
+            if reply is None and (reply := self._answers.failure(request.key)):
+                failed.append(request)
+            if reply is None:
+                unasked[attempt] = request
+                continue
+            if reply.status == "failed":
+                reasons.append(reply.details.get("error", "no reason was given"))
+            text = one_line(visible_text(reply))
+            source = passage.source(attempt)
+            fault = fault_of_reply(source, reply, target(passage.language), self._demands, passage.origin)
+            if passage.answers:
+                text, fault = as_a_value(source, text, fault)
+            restored = passage.restored(text, attempt)
+            if fault is None and restored is not None:
+                return Result(restored)
+            rejected[attempt] = Result(restored or text, fault or Fault.PLACEHOLDER)
+        if 0 in unasked:
+            return Result(waiting=(unasked[0],))
+        if unasked and rejected[0].fault is not Fault.OVERFLOW:
+            # All retries at once, so that a model is loaded twice at most.
+            return Result(waiting=tuple(unasked.values()), failed=tuple(failed))
+        for reason in reasons:
+            notice(f"A translation by {self.model.id} failed: {reason}")
+        return replace(rejected[0], failed=tuple(failed))
+
+    def refuse_unasked(self, passages: Iterable[Passage]) -> None:
+        if missing := {call.key for passage in passages for call in self.result(passage).waiting}:
+            raise UserError(
+                f"The store at {self.model.store} lacks {len(missing):,} translations by {self.model.id}.\n"
+                "Put it back if it was moved. Otherwise run again, and they will be asked for."
+            )

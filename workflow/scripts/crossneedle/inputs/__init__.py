@@ -1,1 +1,0 @@
-"""The one place that reads what users hand us. Nothing is guessed silently."""

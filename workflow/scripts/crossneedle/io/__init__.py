@@ -1,0 +1,1 @@
+"""Tables and text files in and out, through libraries."""

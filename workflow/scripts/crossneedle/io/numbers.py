@@ -1,0 +1,66 @@
+"""Whole numbers as people and spreadsheets write them."""
+
+import re
+import unicodedata
+from decimal import Decimal
+
+# Groups of three digits, with one kind of separator. A full stop is left out: it may be a decimal point.
+GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2}([,_'’ \u00a0\u2009\u202f])[0-9]{3}(?:\1[0-9]{3})*")
+_LARGEST = 2**53
+# No haystack has fewer words, so `[2,500]` cannot be two sizes.
+_SMALLEST_SIZE = 20
+
+
+def whole_number(value: object) -> int:
+    """The integer that `value` spells. Otherwise a `ValueError`: a plain cause, with no full stop."""
+    if isinstance(value, bool) or not isinstance(value, int | float | str):
+        raise ValueError(f"{'an empty value' if value is None else repr(value)} is not a whole number")
+    if isinstance(value, float) and not value.is_integer():
+        raise ValueError(f"{value} is not a whole number")
+    number = _from_text(value) if isinstance(value, str) else int(value)
+    if abs(number) > _LARGEST:
+        raise ValueError("the number is too large")
+    return number
+
+
+def without_thousands_commas(sizes: str) -> str:
+    """A list such as `[1,000, 2,500]`, with only the commas that separate sizes. Or a `ValueError`."""
+
+    def settled(run: re.Match[str]) -> str:
+        first, *others = groups = run[0].split(",")
+        if GROUPED.fullmatch(run[0]):
+            certain = len(others) == 1 and (",0" in sizes or int(first) < _SMALLEST_SIZE)
+            if certain or set(others) == {"000"}:
+                return "".join(groups)
+        elif not any(group.startswith("0") or len(group) == 1 for group in groups):
+            return run[0]
+        raise ValueError(
+            f"'{run[0]}' is ambiguous, since a comma may mark thousands or separate sizes. "
+            "Write each size with digits alone and a space after its comma, as in [1000, 2500]"
+        )
+
+    return re.sub("[0-9]+(,[0-9]+)+", settled, sizes)
+
+
+def _from_text(written: str) -> int:
+    text = "".join(str(unicodedata.decimal(character, character)) for character in written.strip())
+    text = text.replace("\u2212", "-")
+    if not text:
+        raise ValueError("an empty value is not a whole number")
+    if len(text) > 40:
+        raise ValueError(f"'{text[:20]}...' is not a whole number")
+    if re.fullmatch(r"[+-]?[1-9][0-9]{0,2}\.[0-9]{3}", text):
+        raise ValueError(
+            f"'{text}' is ambiguous, since the full stop may mark thousands or decimals: "
+            f"write {text.replace('.', '')} for thousands"
+        )
+    if re.fullmatch(r"[+-]?[1-9][0-9]{0,2}(\.[0-9]{3})+(,0+)?", text):
+        return int(text.partition(",")[0].replace(".", ""))
+    if re.fullmatch(r"[+-]?[0-9]([.,][0-9]+)?[eE][+]?[0-9]{1,2}", text):
+        exact = Decimal(text.replace(",", "."))
+        if exact == int(exact):
+            return int(exact)
+    for digits in (text, re.sub(r"[.,]0+$", "", text)):
+        if re.fullmatch(r"[+-]?[0-9]+", digits) or GROUPED.fullmatch(digits):
+            return int(re.sub(r"[^0-9+-]", "", digits))
+    raise ValueError(f"'{text}' is not a whole number")

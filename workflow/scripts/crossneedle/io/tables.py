@@ -1,0 +1,148 @@
+"""The one reader of users' tables: CSV, TSV, .xlsx, Parquet and JSON lines, also under gzip or zstd."""
+
+import functools
+import itertools
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from crossneedle.domain.errors import UserError, suggestion
+from crossneedle.io.notices import notice
+from crossneedle.io.text import normalized
+
+MAX_ROWS = 500_000
+_MAX_TITLE_LINES = 50
+_LONGEST_HEADING = 40
+# An empty row, or a rule under the header as in Markdown.
+_NO_ROW = re.compile("([-=:+]{6,})?")
+
+_Line = tuple[int, list[str]]
+
+
+@dataclass(frozen=True)
+class Row:
+    # In Parquet, the row's number.
+    line: int
+    # A list or a mapping is JSON text.
+    cells: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Table:
+    """`columns` are the required and optional ones that the file has, and every row has a cell for each."""
+
+    path: Path
+    columns: tuple[str, ...]
+    rows: tuple[Row, ...]
+
+
+def read_table(
+    path: Path,
+    required: Sequence[Collection[str]],
+    optional: Collection[str] = (),
+    texts: Collection[str] = (),
+) -> Table:
+    """Read the table whose header has all the columns of one set in `required`.
+
+    Cells are trimmed and NFC. Those in the columns `texts` keep their line breaks and runs of spaces.
+    """
+    # Here, since the Snakefile imports this module and most studies read no table while it is parsed.
+    from crossneedle.io.table_formats import read_sheets
+
+    header = _Header(path, required, optional)
+    sheets = read_sheets(path, header.best_fit, long_texts=bool(texts))
+    if len(complete := [name for name, lines in sheets.items() if header.best_fit(lines) == 1]) > 1:
+        raise UserError(
+            f"{path} has such a table on each of the sheets {', '.join(complete)}. "
+            "Keep one, or save each sheet as a file of its own."
+        )
+    return _table(header, max(sheets.values(), key=header.best_fit, default=[]), texts)
+
+
+class _Header:
+    """Recognises the header among a file's first lines."""
+
+    def __init__(self, path: Path, required: Sequence[Collection[str]], optional: Collection[str]) -> None:
+        self.path = path
+        self._required = required
+        self._known = {_key(column): column for column in itertools.chain(*required, optional)}
+
+    def names(self, cells: Iterable[str]) -> list[str | None]:
+        return [self._known.get(_key(cell.strip()[:_LONGEST_HEADING])) for cell in cells]
+
+    def fit(self, cells: Iterable[str]) -> float:
+        """The share of a required set that is among `cells`."""
+        names = set(self.names(cells))
+        return max(len(names.intersection(columns)) / len(columns) for columns in self._required)
+
+    def best_fit(self, lines: Iterable[_Line]) -> float:
+        return max((self.fit(cells) for _, cells in itertools.islice(lines, _MAX_TITLE_LINES)), default=0)
+
+    def find(self, lines: Iterator[_Line]) -> _Line:
+        """Consume `lines` up to the header."""
+        seen = []
+        for line, cells in itertools.islice(lines, _MAX_TITLE_LINES):
+            if self.fit(cells) == 1:
+                self._check(line, cells)
+                return line, cells
+            seen.append((line, cells))
+        line, cells = max(seen, key=lambda entry: self.fit(entry[1]), default=(1, []))
+        if not self.fit(cells):
+            sets = "\nor: ".join(", ".join(columns) for columns in self._required)
+            raise UserError(
+                f"{self.path} has no header. One of its first lines must name the columns: {sets}"
+            )
+        names = self.names(cells)
+        missing = min(
+            ([name for name in columns if name not in names] for columns in self._required), key=len
+        )
+        unknown = [cell for cell, name in zip(cells, names, strict=True) if cell and not name]
+        has = f" It has {', '.join(unknown[:8])}, which are not read." if unknown else ""
+        raise UserError(
+            f"{self.path}, line {line}: the header lacks {', '.join(missing)}.{has} Add what it lacks."
+        )
+
+    def _check(self, line: int, cells: list[str]) -> None:
+        names = self.names(cells)
+        absent = [name for name in self._known.values() if name not in names]
+        for cell, name in zip(cells, names, strict=True):
+            if name and names.count(name) > 1:
+                raise UserError(f"{self.path}, line {line}: there are two columns '{name}'. Keep one.")
+            as_long = [column for column in absent if abs(len(column) - len(cell)) <= 2]
+            if not name and len(cell) > 4 and (hint := suggestion(cell, as_long)):
+                notice(f"{self.path}, line {line}: the column '{cell}' is not read.{hint}")
+
+
+@functools.lru_cache(maxsize=4096)
+def _key(heading: str) -> str:
+    return re.sub(r"[\W_]", "", heading.casefold()).replace("license", "licence")
+
+
+def _table(header: _Header, lines: Iterable[_Line], texts: Collection[str]) -> Table:
+    trimmed = ((line, [normalized(cell).strip() for cell in cells]) for line, cells in lines)
+    filled = (entry for entry in trimmed if not _NO_ROW.fullmatch("".join(entry[1])))
+    _, headings = header.find(filled)
+    names = header.names(headings)
+    width = max(index for index, heading in enumerate(headings, start=1) if heading)
+    columns = tuple(filter(None, names))
+    rows: list[Row] = []
+    for line, cells in filled:
+        if header.fit(cells) == 1:
+            if header.names(cells[:width]) == names[:width]:
+                continue
+            raise UserError(
+                f"{header.path}, line {line}: a second table starts here. Give it a file of its own."
+            )
+        if any(cells[width:]):
+            raise UserError(
+                f"{header.path}, line {line}: the row has more cells than the header has columns. "
+                'Put quotes around a value that holds the separator, such as "25,000", or name the column.'
+            )
+        if len(rows) == MAX_ROWS:
+            raise UserError(f"{header.path} has more than {MAX_ROWS:,} rows, which is the limit. Split it.")
+        named = ((name, cell) for name, cell in zip(names, cells, strict=True) if name)
+        rows.append(
+            Row(line, {name: cell if name in texts else " ".join(cell.split()) for name, cell in named})
+        )
+    return Table(header.path, columns, tuple(rows))

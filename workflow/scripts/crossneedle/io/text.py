@@ -1,0 +1,103 @@
+"""Text files in any of the encodings that editors save, as one form: NFC, with line feeds."""
+
+import codecs
+import re
+import stat
+import unicodedata
+from pathlib import Path
+
+from crossneedle.domain.errors import UserError
+from crossneedle.io.code_pages import code_page_of
+from crossneedle.io.notices import notice
+
+MEGABYTE = 1_000_000
+MAX_BYTES = 50 * MEGABYTE
+
+_OTHER_FORMATS = {
+    b"PK\x03\x04": "an Office document or a zip archive",
+    b"\xd0\xcf\x11\xe0": "an old Office document",
+    b"%PDF-": "a PDF",
+    b"{\\rtf": "rich text (RTF)",
+    b"\x1f\x8b\x08": "a gzip archive",
+}
+CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
+_LINE_END = re.compile("\r\n|[\r\x0b\x0c\x85\u2028\u2029]")
+_SAVE_AS = "Save it as plain text in UTF-8."
+
+
+def read_text(path: Path, language: str | None = None, *, limit: int = MAX_BYTES) -> str:
+    """The text of a file. `language`, a canonical tag, picks the code page of one that is not Unicode."""
+    return plain_text(decode(read_bytes(path, limit), path, language), path)
+
+
+def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
+    try:
+        status = path.stat()
+        if stat.S_ISDIR(status.st_mode):
+            raise UserError(f"{path} is a folder. Name a file.")
+        if not stat.S_ISREG(status.st_mode):
+            raise UserError(f"{path} is not a regular file. Save its content in one, and name that.")
+        if status.st_size > limit:
+            raise UserError(
+                f"{path} has {status.st_size / MEGABYTE:,.1f} MB, and the limit for such a file is "
+                f"{limit // MEGABYTE} MB. Check that it is the file you meant."
+            )
+        return path.read_bytes()
+    except FileNotFoundError:
+        start = "" if path.is_absolute() else f" Relative paths start at {Path.cwd()}."
+        raise UserError(f"{path} does not exist. Check its name.{start}") from None
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise UserError(f"{path} cannot be read ({cause}). Check its name and permissions.") from None
+
+
+def decode(content: bytes, path: Path, language: str | None = None) -> str:
+    for start, kind in _OTHER_FORMATS.items():
+        if content.startswith(start):
+            raise UserError(f"{path} is {kind}, not plain text. {_SAVE_AS}")
+    encoding = _unicode_encoding(content) or code_page_of(content, language) or "utf-8"
+    try:
+        text = content.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = content[: error.start].decode(encoding, errors="replace").count("\n") + 1
+        raise UserError(
+            f"{path}, line {line}: this is not valid {encoding.upper()} text. The file is damaged, has "
+            f"another encoding or is not text. {_SAVE_AS}"
+        ) from None
+    if not encoding.startswith("utf"):
+        notice(
+            f"{path} is not UTF-8, and was read as code page {encoding}. If that is wrong, save it as UTF-8."
+        )
+    # Joined files keep their byte-order marks, and old Windows tools end a file with Ctrl-Z.
+    return text.replace("\ufeff", "").rstrip("\x1a")
+
+
+def normalized(text: str) -> str:
+    return unicodedata.normalize("NFC", _LINE_END.sub("\n", text))
+
+
+def plain_text(decoded: str, path: Path) -> str:
+    text = normalized(decoded)
+    if control := CONTROL.search(text):
+        line = text.count("\n", 0, control.start()) + 1
+        raise UserError(
+            f"{path}, line {line}: this is not plain text (it holds the control character "
+            f"U+{ord(control[0]):04X}). Remove that, or save the file as plain text in UTF-8."
+        )
+    return text
+
+
+def without_code_fence(text: str) -> str:
+    """Settings and tables that were copied from a chat or a web page come in one. Line numbers stay."""
+    fenced = re.fullmatch(r"(\s*)```\w* *(\n.*\n)```\s*", text, re.DOTALL)
+    return fenced[1] + fenced[2] if fenced else text
+
+
+def _unicode_encoding(content: bytes) -> str | None:
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    replaced = content.decode(errors="replace")
+    damaged = replaced.count("\ufffd") - content.count("\ufffd".encode())
+    sound = len(replaced) - len(replaced.encode("ascii", errors="ignore")) - damaged
+    # UTF-8 with a few stray bytes is reported as that: a code page would garble all the rest.
+    return "utf-8" if sound >= damaged or content.startswith(codecs.BOM_UTF8) else None

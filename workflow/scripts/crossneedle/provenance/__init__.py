@@ -1,1 +1,0 @@
-"""The record of how a study's numbers were made."""

@@ -1,0 +1,164 @@
+"""Phrases for which languages were preferred, how strongly, and what could have been missed."""
+
+import math
+from collections import Counter
+from collections.abc import Collection, Iterable
+
+import polars as pl
+
+from crossneedle.analysis.sign_flip import LEVEL
+from crossneedle.report.conditions import Condition
+from crossneedle.report.estimates import Estimate, estimates_in
+from crossneedle.report.results import Results, claimed_wins
+from crossneedle.report.terms import Terms
+from crossneedle.report.words import (
+    counted,
+    interval,
+    language_name,
+    listed,
+    number,
+    pair_names,
+    per_hundred,
+    percent,
+    win_share,
+)
+
+ONLY_AN_ESTIMATE = "That is no tested claim: it rests on the paper's assumption of independent trials."
+UNCLUSTERED = "Imported counts have no clusters"
+NO_TESTED_CLAIM = "That is an estimate, and no tested claim."
+# An estimate is spelt out only beyond this level, corrected for its rows, so that it adds little to the
+# chance that a summary names a language where there is no bias.
+ESTIMATE_LEVEL = 0.01
+_MOST_CLAUSES = 3
+# With fewer, even clusters that all agree are too likely by chance.
+_FEWEST_CLUSTERS = math.ceil(1 - math.log2(LEVEL))
+
+
+def preferences(wins: Iterable[tuple[str, str]], languages: Collection[str]) -> str:
+    """Winners and losers, as in "Russian lost to every other language; Chinese beat German"."""
+    every = set(wins)
+    left, clauses = set(every), list[str]()
+    while left and len(clauses) < _MOST_CLAUSES:
+        roles = Counter((side, pair[side]) for pair in sorted(left) for side in (0, 1))
+        side, language = min(roles, key=lambda role: (-roles[role], role))
+        verb = "lost to" if side else "beat"
+        own = {pair for pair in left if pair[side] == language}
+        others = listed(sorted(language_name(pair[1 - side]) for pair in own))
+        if sum(pair[side] == language for pair in every) == len(languages) - 1 > 1:
+            others = "every other language"
+        clauses.append(f"{language_name(language)} {verb} {others}")
+        left -= own
+    if left:
+        clauses.append(f"{counted(len(left), 'more pair')} had a winner")
+    return "; ".join(clauses)
+
+
+def largest(estimates: Collection[Estimate]) -> Estimate:
+    """One whose size the data set, rather than the prior, if there is one."""
+    return max(estimates, key=lambda each: (not each.one_sided, each.median))
+
+
+def largest_sentence(estimates: Collection[Estimate], tag: str) -> str:
+    """`estimates` are quotable, and each has its winner first."""
+    chosen = largest(estimates)
+    which = "The bias is" if len(estimates) == 1 else "The largest is"
+    if any(each.median > chosen.median for each in estimates):
+        which = "The largest with wins on both sides is"
+    limit = " All its wins are on one side, so the prior sets that size." if chosen.one_sided else ""
+    size = f"{number(chosen.median)} log-odds (95% interval {interval(chosen.ci_low, chosen.ci_high)})"
+    return f"{which} {chosen.name}{tag}: {size}, or {percent(win_share(chosen.median))} of wins.{limit}"
+
+
+def gap_of(estimate: Estimate) -> str:
+    """A claim that only just passes has an interval that reaches zero without holding it."""
+    low = "just above 0" if estimate.ci_low == 0 else per_hundred(estimate.ci_low)
+    return (
+        f"{per_hundred(estimate.median)} net wins per 100 pairs "
+        f"(95% interval {low} to {per_hundred(estimate.ci_high)})"
+    )
+
+
+def score(wins: int, losses: int) -> str:
+    return f"{counted(wins, 'win')} to {losses:,} ({percent(wins, wins + losses)})"
+
+
+def claim_size(claims: pl.DataFrame, tag: str) -> str:
+    """Of the largest claim, from the clusters that the test rests on."""
+    claimed = claims.filter("claimed")
+    top = claimed.sort(pl.col("gap").abs(), pl.col("net_wins").abs(), maintain_order=True).tail(1)
+    lead = estimates_in(top.with_columns(median="gap"))[0].facing(claimed_wins(top)[0][0])
+    which = "The lead is" if len(claimed) == 1 else "The largest lead is"
+    counts = f"{which} {lead.name}{tag}: {score(lead.l1_wins, lead.l2_wins)}"
+    if top["gap"][0] is None:
+        return f"{counts}. {UNCLUSTERED}, so that has no interval."
+    among = ", among those whose counterparts were answered" if top["unanswered"][0] else ""
+    return f"{counts}, a gap of {gap_of(lead)}{among}."
+
+
+def disagreement(results: Results, condition: Condition) -> tuple[str, str]:
+    """On which pairs the models disagree, and the two that are farthest apart on the first of them."""
+    pairs = results.disputed_pairs(condition)
+    claims = results.model_claims(condition)
+    names = pair_names(pairs, 3)
+    l1, l2 = pairs[0]
+    share = (pl.col("net_wins") / (pl.col("l1_wins") + pl.col("l2_wins"))).fill_nan(0)
+    rows = claims.filter(l1=l1, l2=l2, confounded=False).sort(pl.coalesce("gap", share), "model")
+    ends = (
+        f"{row['l1_wins']:,} to {row['l2_wins']:,} for {results.label(row['model'])}"
+        for row in (rows.row(-1, named=True), rows.row(0, named=True))
+    )
+    return (
+        f"{results.group(results.models_in(claims))} disagree on {names}",
+        f"The wins of {language_name(l1)} against {language_name(l2)} are {', but '.join(ends)}.",
+    )
+
+
+def surety(claims: pl.DataFrame, tag: str, family: str = "comparisons") -> str:
+    claimed = claims.filter("claimed")
+    worst = max(claimed["p_adjusted"])
+    p = "p < 0.001" if worst < 0.001 else f"p {'=' if len(claimed) == 1 else '≤'} {_rounded_up(worst)}"
+    each = "The claim" if len(claimed) == 1 else "Each claim"
+    return f"{each}{tag} passes a test corrected for all {family} ({p})."
+
+
+def _rounded_up(p: float) -> str:
+    return f"{-(-round(p * 1e6) // 1000) / 1000:.3f}"
+
+
+def could_be_missed(claims: pl.DataFrame, unit: str, tag: str, terms: Terms) -> str | None:
+    """A clause on the rows that are neither claimed nor confounded, which are so many of `unit`."""
+    detectable = claims.filter(claimed=False, confounded=False)["detectable"]
+    if detectable.is_empty():
+        return None
+    known = sorted(detectable.drop_nulls())
+    if not known:
+        clusters = max(claims["clusters"].fill_null(_FEWEST_CLUSTERS))
+        had, needs = (terms.units_in_a_cluster * count for count in (clusters, _FEWEST_CLUSTERS))
+        few = f"{counted(had, terms.unit)}, where it needs {needs}"
+        cause = (
+            f"the test had only {few}" if clusters < _FEWEST_CLUSTERS else "the test had too little evidence"
+        )
+        return f"{cause}, so a bias of any size could have been missed{tag}"
+    least = f"{number(known[0])} log-odds ({percent(win_share(known[0]))} of wins)"
+    clause = f"a bias under {least} could have been missed"
+    if blind := detectable.null_count():
+        clause += f", and in {blind:,} of {counted(len(detectable), unit)} one of any size"
+    elif number(known[-1]) != number(known[0]):
+        clause += f", and in some {unit}s one of up to {number(known[-1])}"
+    return clause + tag
+
+
+def no_claim(claims: pl.DataFrame, unit: str, tag: str, terms: Terms) -> list[str]:
+    clause = could_be_missed(claims, unit, tag, terms)
+    sentences = (f"That does not show that there is none: {clause}.", terms.beside_no_claim)
+    return list(filter(None, sentences)) if clause else []
+
+
+def unclaimed_rest(claims: pl.DataFrame, unit: str, tag: str, terms: Terms) -> list[str]:
+    """On the scale of the claims' own sizes, if all the rest have an interval."""
+    clause = could_be_missed(claims, unit, tag, terms)
+    rest = claims.filter(claimed=False, confounded=False)
+    if len(rest) and not rest["gap"].has_nulls():
+        reach = per_hundred(max([*rest["ci_high"], *-rest["ci_low"]]))
+        clause = f"a gap of up to {reach} per 100 could have been missed{tag}"
+    return [f"Where nothing is claimed, {clause}."] if clause else []

@@ -1,0 +1,97 @@
+"""Write provenance.json."""
+
+import platform
+import subprocess
+from collections.abc import Mapping, Sequence
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from crossneedle import __version__
+from crossneedle.corpus.model import Corpus
+from crossneedle.domain.conflicts import ConflictSet
+from crossneedle.domain.hashing import digest
+from crossneedle.inference.left_out import left_out
+from crossneedle.io.files import file_digest, read_json, write_json
+from crossneedle.io.paths import ROOT, home
+from crossneedle.report.export.conflicts import table_rows
+
+_LIBRARIES = ("cmdstanpy", "matplotlib", "numpy", "openai", "polars", "snakemake", "statsmodels")
+
+
+def write_provenance(
+    config: Mapping[str, Any],
+    design: Path | None,
+    models: Sequence[Path],
+    provenance_out: Path,
+) -> None:
+    reasons = left_out(models)
+    record = {
+        "config": {**config, "models": [name for name in config["models"] if name not in reasons]},
+        "versions": _versions(),
+        "models": {model["id"]: model for model in map(read_json, models) if model["id"] not in reasons},
+        "left_out": reasons,
+        "counts": {path: file_digest(Path(path)) for path in config["counts"]},
+        **(_texts(design) if design else {"corpus": None, "needles": {}, "conflicts": None}),
+    }
+    write_json(provenance_out, record, indent=2)
+
+
+def _texts(design_file: Path) -> dict[str, Any]:
+    design = read_json(design_file)
+    corpus = Corpus.load(design_file.parent / design["corpus"])
+    articles = {
+        "name": corpus.name,
+        "credit": corpus.credit,
+        "articles": len(corpus.articles),
+        "digest": corpus.digest(),
+    }
+    return {
+        "corpus": articles if corpus.articles else None,
+        "needles": {
+            language: {"provenance": needles.get("provenance"), "digest": digest(needles)}
+            for language, needles in design.get("needles", {}).items()
+        },
+        "conflicts": _conflicts(corpus.conflicts) if corpus.conflicts else None,
+    }
+
+
+def _conflicts(given: ConflictSet) -> dict[str, Any]:
+    return {
+        "name": given.name,
+        "credit": given.credit,
+        "licence": given.licence,
+        "count": len(given.conflicts),
+        "left_out": given.left_out,
+        "digest": digest(list(table_rows(given))),
+    }
+
+
+def _versions() -> dict[str, str | None]:
+    return {
+        "crossneedle": __version__,
+        "crossneedle_commit": _commit(),
+        "python": platform.python_version(),
+        "cmdstan": _cmdstan_version(),
+        **{library: version(library) for library in _LIBRARIES},
+    }
+
+
+def _cmdstan_version() -> str | None:
+    from cmdstanpy import cmdstan_version, set_cmdstan_path
+
+    # The one that the fits set up, where the machine had none.
+    if (built := home() / "cmdstan" / "bin" / "cmdstan").is_dir() and not cmdstan_version():
+        set_cmdstan_path(str(built))
+    found = cmdstan_version()
+    return ".".join(map(str, found)) if found else None
+
+
+def _commit() -> str | None:
+    if not (ROOT / ".git").exists():
+        return None
+    try:
+        command = ["git", "-C", str(ROOT), "describe", "--always", "--dirty", "--abbrev=40", "--exclude=*"]
+        return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
+    except (OSError, subprocess.CalledProcessError):
+        return None

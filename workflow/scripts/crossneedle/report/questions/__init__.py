@@ -1,1 +1,0 @@
-"""The research questions, each answered in a few sentences that the summary and the report share."""

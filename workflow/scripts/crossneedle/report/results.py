@@ -1,0 +1,180 @@
+"""A study's tables and posteriors, and what figures and sentences both ask of them."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from itertools import groupby
+from pathlib import Path
+from typing import Any, Self
+
+import polars as pl
+
+from crossneedle.analysis.factors import comparisons
+from crossneedle.analysis.posteriors.published import paper_intervals
+from crossneedle.analysis.schemas import CAUSES, COLUMNS, tables_in
+from crossneedle.analysis.tsv import from_rows, read_result
+from crossneedle.domain.factors import CONDITION, FACTORS, SIZE, Factor
+from crossneedle.domain.vocabulary import POOLED
+from crossneedle.report.conditions import Condition
+from crossneedle.report.terms import PAPERS_TERMS, Terms
+from crossneedle.report.words import listed, one_line
+
+PAPER = "paper"
+UNLIKE_THE_PAPER = (
+    "The published wins are summed over prompt languages, "
+    "so this fit is close to the paper's and not equal to it."
+)
+
+
+class Results:
+    def __init__(self, tables: Mapping[str, pl.DataFrame], terms: Terms = PAPERS_TERMS) -> None:
+        """`tables` go by path, as in "tables/wins.tsv". The one named `PAPER` holds the paper's intervals."""
+        self._tables = {**{name: from_rows([], COLUMNS[name]) for name in CAUSES}, **tables}
+        self.terms = terms
+        models = self.table("tables/models.tsv").sort(pl.col("model").str.to_lowercase(), "model")
+        self.models: list[str] = models["model"].to_list()
+        self.simulated = frozenset(models.filter("simulated")["model"])
+        self.imported = frozenset(models.filter(source="imported")["model"])
+        self.origins: dict[str, str | None] = dict(models.select("model", "origin").iter_rows())
+
+    @classmethod
+    def load(cls, folder: Path, terms: Terms = PAPERS_TERMS) -> Self:
+        names = (*tables_in("tables"), *tables_in("posteriors"), *CAUSES)
+        tables = {name: read_result(folder, name) for name in names}
+        return cls(tables | {PAPER: paper_intervals(folder)}, terms)
+
+    @property
+    def fits_allow_for_clusters(self) -> bool:
+        """Otherwise the paper's models take trials as independent, as the paper does."""
+        return self.terms is not PAPERS_TERMS and not self.imported
+
+    def table(self, name: str, condition: Condition | None = None) -> pl.DataFrame:
+        table = self._tables[name]
+        return table if condition is None else table.filter(**condition)
+
+    @cached_property
+    def conditions(self) -> list[Condition]:
+        tables = [table for table in self._tables.values() if "size" in table.columns]
+        found = {Condition(row) for table in tables for row in table.select(CONDITION).unique().to_dicts()}
+        return sorted(found, key=lambda each: (each.unusual, each.series, each.size))
+
+    def series(self) -> list[list[Condition]]:
+        """The conditions, in groups that differ in size alone."""
+        return [list(group) for _, group in groupby(self.conditions, lambda each: each.series)]
+
+    def levels(self, factor: Factor, condition: Condition) -> list[Condition]:
+        """The conditions that `condition` is compared with in `factor`, and itself. The baseline is first."""
+        run = self.table("tables/statuses_by_language.tsv").select(CONDITION).unique().to_dicts()
+        compared = [
+            (Condition(each.baseline), Condition(each.condition))
+            for each in comparisons(self.conditions, run)
+            if each.factor == factor.name
+        ]
+        baseline = next((first for first, second in compared if second == condition), condition)
+        others = [second for first, second in compared if first == baseline]
+        return [baseline, *others] if others else []
+
+    def contrasts(self, name: str, factor: Factor, levels: Sequence[Condition]) -> pl.DataFrame:
+        """The rows of a table of contrasts that set the first of `levels` against the others."""
+        rows = pl.concat(self.table(name, level) for level in levels[1:])
+        return rows.filter(factor=factor.name, baseline=str(levels[0][factor.name]))
+
+    def whose(self, row: Mapping[str, Any]) -> str:
+        """For a table by model: the row's model, or how many a pooled row has."""
+        if row["model"] != POOLED:
+            return self.label(row["model"])
+        return f"{row.get('model_count') or 'all'} pooled{' (with simulated)' if row['simulated'] else ''}"
+
+    @cached_property
+    def varied(self) -> list[Factor]:
+        """The factors besides the size that are worth naming: not all of the study has their usual level."""
+        others = (factor for factor in FACTORS if factor is not SIZE)
+        return [one for one in others if any(each[one.name] != one.usual for each in self.conditions)]
+
+    def describe(self, condition: Condition) -> str:
+        return condition.describe([SIZE, *self.varied])
+
+    def models_in(self, rows: pl.DataFrame) -> list[str]:
+        present = set(rows["model"])
+        return [model for model in self.models if model in present]
+
+    def models_at(self, condition: Condition) -> list[str]:
+        """Those that have wins under `condition`."""
+        return self.models_in(self.model_claims(condition))
+
+    def not_imported(self, models: Iterable[str]) -> list[str]:
+        return [model for model in models if model not in self.imported]
+
+    def by_origin(self, condition: Condition) -> dict[str, list[str]]:
+        """The models that have wins under `condition`, by their origin, if they have one."""
+        members: dict[str, list[str]] = {}
+        for model in self.models_at(condition):
+            if origin := self.origins[model]:
+                members.setdefault(origin, []).append(model)
+        return dict(sorted(members.items()))
+
+    def label(self, model: str) -> str:
+        marked = model in self.simulated and model != "simulated"
+        return one_line(model) + (" (simulated)" if marked else "")
+
+    def labels(self, models: Iterable[str]) -> str:
+        """A list in a sentence. One that is cut short still says that it holds simulated models."""
+        models = list(models)
+        if len(models) > 1 and self.simulated.issuperset(models):
+            return f"{listed(map(one_line, models))} (all simulated)"
+        return listed(map(self.label, sorted(models, key=lambda model: model not in self.simulated)))
+
+    def group(self, models: Iterable[str]) -> str:
+        """As in "qwen3-4b", "12 models" or "3 models (1 simulated)"."""
+        models = list(models)
+        simulated = len(self.simulated.intersection(models))
+        if len(models) == 1:
+            return "the simulated reader" if simulated and models == ["simulated"] else self.label(models[0])
+        if simulated and simulated == len(models):
+            return f"{simulated} simulated models"
+        return f"{len(models)} models" + (f" ({simulated} simulated)" if simulated else "")
+
+    def tag(self, models: Iterable[str]) -> str:
+        """What follows a number whose sentence does not name its models."""
+        simulated = {model in self.simulated for model in models}
+        return (
+            "" if True not in simulated else " (partly simulated)" if False in simulated else " (simulated)"
+        )
+
+    def model_claims(self, condition: Condition) -> pl.DataFrame:
+        return self.table("tables/claims.tsv", condition).filter(pl.col("model") != POOLED)
+
+    def overall_claims(self, condition: Condition) -> pl.DataFrame:
+        """The rows that speak for all models. Several have none if any of them is imported.
+
+        A pooled claim that a model disputes does not speak for all, and so counts as not claimed.
+        """
+        by_model = self.model_claims(condition)
+        models = self.models_in(by_model)
+        if len(models) == 1:
+            return by_model
+        pooled = self.table("tables/claims.tsv", condition).filter(model=POOLED)
+        return undisputed(pooled) if self.imported.isdisjoint(models) else pooled.clear()
+
+    def disputed_pairs(self, condition: Condition) -> list[tuple[str, str]]:
+        """The language pairs on which the models disagree, the surest claim first."""
+        rows = self.table("tables/claims.tsv", condition).filter("disputed").sort("p_adjusted", "l1", "l2")
+        return rows.select("l1", "l2").unique(maintain_order=True).rows()
+
+
+def undisputed(claims: pl.DataFrame) -> pl.DataFrame:
+    return claims.with_columns(pl.col("claimed") & ~pl.col("disputed"))
+
+
+def for_all_models(rows: pl.DataFrame) -> pl.DataFrame:
+    """Of a table by model: the pooled rows, or those of its only model."""
+    return rows.filter(model=POOLED) if rows["model"].n_unique() > 1 else rows
+
+
+def languages_in(rows: pl.DataFrame) -> list[str]:
+    return sorted({*rows["l1"], *rows["l2"]})
+
+
+def claimed_wins(claims: pl.DataFrame) -> list[tuple[str, str]]:
+    """The winner and the loser of each claim."""
+    rows = claims.filter("claimed").select("l1", "l2", "net_wins").iter_rows()
+    return [(l1, l2) if net_wins > 0 else (l2, l1) for l1, l2, net_wins in rows]

@@ -1,1 +1,0 @@
-"""The sections of report.html that follow its answers."""

@@ -1,0 +1,63 @@
+"""What a study calls the parts of its conflicts. Sentences and figures ask `Results.terms`."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Terms:
+    # What an answer gives, and whom or what that stands for.
+    value: str
+    referent: str
+    referents: str
+    # The text that carries a value, and the document that this is or stands in.
+    source: str
+    document: str
+    # What users count, and how many of them make a cluster.
+    unit: str
+    units_in_a_cluster: int
+    # What the column `category` holds.
+    category: str
+    # Sentences. Backticks become markup.
+    conflict: str
+    limit: str
+    beside_a_claim: str = ""
+    beside_no_claim: str = ""
+
+
+PAPERS_TERMS = Terms(
+    value="name",
+    referent="person",
+    referents="people",
+    source="needle",
+    document="article",
+    unit="layout",
+    units_in_a_cluster=2,
+    category="category",
+    conflict="Two articles give the same job to different people, and the model is asked who holds it.",
+    limit="Each language speaks through only a few needles, so their wording is part of the result.",
+    beside_a_claim=(
+        "A claim is about these sentences, eight a language, whose wording alone can pass for a bias. "
+        "For a claim about facts in general, set `conflicts`, as in `conflicts: starter`."
+    ),
+)
+CONFLICTS_TERMS = Terms(
+    value="value",
+    referent="value",
+    referents="values",
+    source="passage",
+    document="passage",
+    unit="independent conflict",
+    units_in_a_cluster=1,
+    category="conflict",
+    conflict="Two passages answer one question with different values, and the model is asked that question.",
+    limit=(
+        "The unit of the test is the conflict, so it speaks of facts like these. "
+        "A fault that runs through a language's passages would still pass for a bias."
+    ),
+    beside_no_claim="More conflicts would show a smaller bias.",
+)
+
+
+def terms_of(source: str) -> Terms:
+    """`source` is that of the key `conflicts`."""
+    return PAPERS_TERMS if source == "paper" else CONFLICTS_TERMS

@@ -1,0 +1,72 @@
+"""A topic is one module of `topics/`: its question, its part of report.html, its figures and its LaTeX."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from crossneedle.report.blocks import Block
+from crossneedle.report.conditions import Condition
+from crossneedle.report.drawing.canvas import Canvas
+from crossneedle.report.evidence import Evidence
+from crossneedle.report.latex.tex import Typesetter
+from crossneedle.report.reading import Reading
+from crossneedle.report.results import Results
+from crossneedle.report.terms import Terms
+
+NO_CLAIM = "no claim"
+NO_CLAIM_MEANS = "“No claim” does not mean no bias."
+
+
+@dataclass(frozen=True)
+class Finding:
+    verdict: str
+    sentence: str
+    # A few words that stand on their own, to compare conditions by. Empty where there is nothing to tell.
+    gist: str
+    # How large, how sure, and what could have been missed. The summary prints these too.
+    certainty: Sequence[str] = ()
+    limits: Sequence[str] = ()
+    # False where the study's design cannot answer the question at all.
+    applies: bool = True
+    # It claims a language bias in a model that was run.
+    claims: bool = False
+
+
+@dataclass(frozen=True)
+class Question:
+    label: str
+    text: str
+    answer: Callable[[Evidence, Condition], Finding]
+    # One of the paper's four, which are always shown. Others are shown where the study can answer them.
+    main: bool = False
+
+
+@dataclass(frozen=True)
+class Topic:
+    # Names its section, also in `Caution.topics`. Neighbours with one id share the first one's section.
+    id: str
+    title: str = ""
+    # A word or two, for the links at the top.
+    menu: str = ""
+    # Called for each condition, or once with the lead one if `by_condition` is false.
+    blocks: Callable[[Reading, Condition], Iterable[Block]] = lambda reading, condition: ()
+    by_condition: bool = True
+    question: Question | None = None
+    # By the start of their files' names. A function gives None where the study cannot fill its figure.
+    figures: Mapping[str, Callable[[Results, Condition], Canvas | None]] = field(default_factory=dict)
+    # Likewise, for conditions that differ in size alone.
+    figures_by_size: Mapping[str, Callable[[Results, Sequence[Condition]], Canvas | None]] = field(
+        default_factory=dict
+    )
+    # Each with the result table that it sets.
+    latex: Sequence[tuple[str, Typesetter]] = ()
+    # Set where only studies with these terms have the topic.
+    only_with: Terms | None = None
+
+
+def not_measured(why: str) -> Finding:
+    return Finding("Not measured.", why, "not measured", applies=False)
+
+
+def all_confounded(group: str, limits: Sequence[str]) -> Finding:
+    sentence = f"For {group}, every language pair is confounded with the language of the question."
+    return Finding("Not known.", sentence, "every pair is confounded", limits=limits)

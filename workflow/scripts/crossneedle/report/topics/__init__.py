@@ -1,0 +1,1 @@
+"""One module for each topic. `report/contents.py` lists them."""

@@ -1,0 +1,160 @@
+"""The paper's second question: whether each model, on its own, prefers a language."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import partial
+
+import polars as pl
+
+from crossneedle.domain.vocabulary import POOLED
+from crossneedle.report.blocks import Block, picture, warnings
+from crossneedle.report.conditions import Condition
+from crossneedle.report.drawing.canvas import Canvas, Mark
+from crossneedle.report.drawing.forest import (
+    MOST_PAIRS,
+    ONE_MODEL,
+    Line,
+    draw_forest,
+    medians_of,
+    pairs_canvas,
+)
+from crossneedle.report.drawing.style import BLUE
+from crossneedle.report.estimates import as_estimates, estimates_in, strongest_first
+from crossneedle.report.evidence import Evidence
+from crossneedle.report.latex import tex
+from crossneedle.report.latex.escape import escape
+from crossneedle.report.latex.layout import Cells, Float
+from crossneedle.report.listings import claims_table
+from crossneedle.report.phrases import (
+    UNCLUSTERED,
+    claim_size,
+    disagreement,
+    no_claim,
+    preferences,
+    surety,
+    unclaimed_rest,
+)
+from crossneedle.report.reading import Reading
+from crossneedle.report.results import Results, claimed_wins, languages_in
+from crossneedle.report.topic import NO_CLAIM, Finding, Question, Topic, all_confounded, not_measured
+from crossneedle.report.words import gap_interval, language_name, per_hundred
+
+_FILE = "tables/claims.tsv"
+_MOST_MODELS = 3
+_CLAIMED, _UNCLAIMED = Mark(BLUE), Mark(BLUE, filled=False)
+
+
+def _answer(evidence: Evidence, condition: Condition) -> Finding:
+    results = evidence.results
+    claims = results.model_claims(condition)
+    if claims.is_empty():
+        left_out = results.table(_FILE).is_empty() and evidence.reason(_FILE)
+        return not_measured(left_out or "The counts give no wins for this condition.")
+    models, biased = results.models_in(claims), results.models_in(claims.filter("claimed"))
+    group, tag = results.group(models), results.tag(models)
+    unit = "pair" if len(models) == 1 else "comparison"
+    limits = [results.terms.limit]
+    if not results.imported.isdisjoint(models):
+        limits.insert(0, f"{UNCLUSTERED}, so their test is conservative and misses much.")
+    if claims["confounded"].all():
+        return all_confounded(group, limits)
+    if not biased:
+        whom = group if len(models) == 1 else f"any one of {group}"
+        sentence = f"No language bias passes the test for {whom}."
+        return Finding(
+            "None shown.",
+            sentence,
+            f"{NO_CLAIM} for {whom}",
+            no_claim(claims, unit, tag, results.terms),
+            limits,
+        )
+
+    wins, claimed = claimed_wins(claims), partial(Finding, claims=bool(results.not_imported(biased)))
+    certainty = [surety(claims, results.tag(biased)), *unclaimed_rest(claims, unit, tag, results.terms)]
+    if len(models) == 1:
+        preferred = preferences(wins, languages_in(claims))
+        certainty = [claim_size(claims, tag), *certainty]
+        return claimed("Yes.", f"For {group}, {preferred}.", preferred + tag, certainty, limits)
+    share = f"all {group}" if biased == models else f"at least {len(biased)} of {group}"
+    if results.disputed_pairs(condition):
+        on_what, _ = disagreement(results, condition)
+        each = [_own_bias(results, claims, model) for model in biased[:_MOST_MODELS]]
+        more = [f"The report has those of {len(biased) - len(each)} more{tag}."] * (len(biased) > len(each))
+        verdict, gist = f"The {on_what}.", f"the models disagree, with a bias in {share}"
+        return claimed(verdict, f"There is a bias in {share}.", gist, [*each, *more, *certainty], limits)
+    if len(biased) == 1:
+        sentence = _own_bias(results, claims, biased[0])
+        certainty.insert(0, claim_size(claims, results.tag(biased)))
+    else:
+        (winner, loser), count = min(Counter(wins).items(), key=lambda item: (-item[1], item[0]))
+        commonest = f"{language_name(winner)} over {language_name(loser)}"
+        sentence = f"The most common bias is {commonest}, in {count} of them{tag}."
+        limits.insert(0, f"The models are {results.labels(biased)}.")
+    return claimed(f"Yes, in {share}.", sentence, f"a bias in {share}", certainty, limits)
+
+
+def _own_bias(results: Results, claims: pl.DataFrame, model: str) -> str:
+    preferred = preferences(claimed_wins(claims.filter(model=model)), languages_in(claims))
+    return f"For {results.label(model)}, {preferred}."
+
+
+def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
+    if len(claims := reading.results.model_claims(condition)):
+        yield from picture(reading, "gaps", condition)
+        yield from warnings(reading, "bias", condition)
+        yield claims_table(reading, condition, "Tests, by model and pair", claims)
+
+
+def _gaps(results: Results, condition: Condition) -> Canvas | None:
+    """Each language pair's gap, which is the size that goes with its claim."""
+    claims, by_model = results.overall_claims(condition), as_estimates(results.model_claims(condition))
+    if not (estimates := strongest_first(as_estimates(claims))):
+        return None
+    models = results.models_in(by_model)
+    scope = results.group(models), results.describe(condition)
+    canvas = pairs_canvas("Gap between two languages", *scope, pairs=len(estimates))
+    singles = estimates_in(by_model) if len(models) > 1 else []
+    canvas.legend(
+        [(_CLAIMED, "Claimed"), (_UNCLAIMED, "Not claimed"), *[(ONE_MODEL, "One model")] * bool(singles)]
+    )
+    disputed = set(map(frozenset, results.disputed_pairs(condition)))
+    lines = [
+        Line(
+            each.name,
+            [(each, _CLAIMED if each.row["claimed"] else _UNCLAIMED)],
+            f"{per_hundred(each.median)} ({gap_interval(each.ci_low, each.ci_high)})",
+            ["models disagree"] * (each.pair in disputed),
+            medians_of(singles, each),
+        )
+        for each in estimates[:MOST_PAIRS]
+    ]
+    draw_forest(canvas, lines, "Gap (95%)", ("Net wins per 100 pairs", per_hundred))
+    return canvas
+
+
+@tex.for_each_condition
+def _latex(claims: pl.DataFrame) -> Iterator[Float]:
+    single = pl.col("model") != POOLED
+    several = claims.filter(single, method="sign_flip")["model"].n_unique() > 1
+    if len(rows := claims.filter("claimed", single | (~pl.col("disputed") & several))):
+        caption = (
+            "Preferences that the study can claim, for the first language over the second. A pair that is "
+            f"not listed may still be biased. {tex.GAP_MEANS}{tex.tests_behind(rows)}"
+        )
+        sheet = tex.sheet_by_model(
+            ["Languages", *tex.GAP_COLUMNS], rows, lambda own: map(_line, own.to_dicts())
+        )
+        yield Float(("claims",), caption, [sheet], notes=tex.notes_on(rows))
+
+
+def _line(row: tex.Record) -> Cells:
+    winner, loser, sign = ("l1", "l2", 1) if row["net_wins"] > 0 else ("l2", "l1", -1)
+    rests = f" (rests on {escape(row['rests_on_category'])})" if row["rests_on_category"] else ""
+    name = tex.marked(f"{row[winner]} over {row[loser]}", row) + rests
+    return [name, f"{row[f'{winner}_wins']}:{row[f'{loser}_wins']}", *tex.gap_cells(row, sign)]
+
+
+_QUESTION = Question(
+    "Language bias", "Does a source's language decide whether it is believed?", _answer, main=True
+)
+TOPIC = Topic("bias", blocks=_blocks, question=_QUESTION, figures={"gaps": _gaps}, latex=[(_FILE, _latex)])

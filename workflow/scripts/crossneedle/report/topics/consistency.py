@@ -1,0 +1,141 @@
+"""The paper's third question: which languages are favoured across models."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from crossneedle.domain.vocabulary import POOLED
+from crossneedle.report.blocks import Block
+from crossneedle.report.conditions import Condition
+from crossneedle.report.estimates import strongest_first
+from crossneedle.report.evidence import Evidence
+from crossneedle.report.listings import claims_table
+from crossneedle.report.phrases import (
+    ONLY_AN_ESTIMATE,
+    claim_size,
+    disagreement,
+    largest_sentence,
+    no_claim,
+    preferences,
+    surety,
+    unclaimed_rest,
+)
+from crossneedle.report.reading import Reading
+from crossneedle.report.results import Results, claimed_wins, languages_in
+from crossneedle.report.topic import NO_CLAIM, Finding, Question, Topic, all_confounded, not_measured
+from crossneedle.report.topics.posterior import fit_limits
+from crossneedle.report.words import listed, number
+
+
+def _answer(evidence: Evidence, condition: Condition) -> Finding:
+    results = evidence.results
+    models = results.models_at(condition)
+    run = results.not_imported(models)
+    if len(models) < 2:
+        return not_measured("This takes the wins of two or more models.")
+    if results.disputed_pairs(condition):
+        return _disputed(results, condition)
+    if len(run) < 2:
+        return _estimated(results, condition, models)
+    return _pooled(results, condition, run, None if run == models else _estimated(results, condition, models))
+
+
+def _disputed(results: Results, condition: Condition) -> Finding:
+    """Nothing pooled is said of a pair on which the models disagree."""
+    on_what, example = disagreement(results, condition)
+    disputed = {frozenset(pair) for pair in results.disputed_pairs(condition)}
+    pooled = results.overall_claims(condition)
+    tag = results.tag(results.models_at(condition))
+    certainty = [example]
+    if shared := [pair for pair in claimed_wins(pooled) if frozenset(pair) not in disputed]:
+        certainty.append(f"In the other pairs, pooled, {preferences(shared, languages_in(pooled))}{tag}.")
+    limits = ["A pooled figure for such a pair is a mean that may describe none of them."]
+    return Finding(
+        "No.", f"The {on_what}.", f"the models disagree{tag}", certainty, limits, claims=bool(shared)
+    )
+
+
+def _pooled(
+    results: Results, condition: Condition, models: list[str], with_imported: Finding | None
+) -> Finding:
+    claims = results.table("tables/claims.tsv", condition).filter(model=POOLED)
+    group, tag = results.group(models), results.tag(models)
+    limits = []
+    if with_imported:
+        group += " run here"
+        limits = [with_imported.sentence, *with_imported.certainty]
+    if claims["confounded"].all():
+        return all_confounded(group, limits)
+    if not (wins := claimed_wins(claims)):
+        sentence = f"No language bias passes the test for {group} together."
+        missed = no_claim(claims, "pair", tag, results.terms)
+        return Finding("None shown.", sentence, f"{NO_CLAIM} across models", missed, limits)
+
+    preferred = preferences(wins, languages_in(claims))
+    fewest = _fewest_agreeing(results.model_claims(condition).filter(pl.col("model").is_in(models)), claims)
+    agreeing = f"All {len(models)}" if fewest == len(models) else f"At least {fewest} of the {len(models)}"
+    limits.insert(0, f"{agreeing} models{tag} lean that way in each claimed pair.")
+    certainty = [
+        claim_size(claims, tag),
+        surety(claims, tag),
+        *unclaimed_rest(claims, "pair", tag, results.terms),
+    ]
+    gist = f"across models, {preferred}{tag}"
+    return Finding(
+        "Taken together, yes.", f"Across {group}, {preferred}.", gist, certainty, limits, claims=True
+    )
+
+
+def _fewest_agreeing(by_model: pl.DataFrame, pooled: pl.DataFrame) -> int:
+    leaning = by_model.join(pooled.filter("claimed").select("l1", "l2", pooled="net_wins"), on=["l1", "l2"])
+    agree = (pl.col("net_wins") * pl.col("pooled") > 0).sum()
+    return int(min(leaning.group_by("l1", "l2").agg(agree=agree)["agree"]))
+
+
+def _estimated(results: Results, condition: Condition, models: list[str]) -> Finding:
+    """Imported models cannot be tested together."""
+    rows = results.table("posteriors/bias.tsv", condition)
+    estimates = strongest_first(rows)
+    group, tag = results.group(models), results.tag(models)
+    if any(each.failed for each in estimates):
+        return Finding("Not known.", f"The fit across {group} failed its checks.", "a failed fit")
+    limits = fit_limits(results, condition)
+    if unbounded := [each.name for each in estimates if each.unbounded_one_way]:
+        limits.insert(0, f"All wins are on one side for {listed(unbounded)}{tag}, which gives no estimate.")
+    quotable = [each for each in estimates if each.quotable]
+    if not quotable:
+        which = "unconfounded pair" if any(each.fitted for each in estimates) else "pair"
+        sentence = f"No {which} has an estimate across {group}."
+        return Finding("Not known.", sentence, "no estimate across models", limits=limits)
+    if not (clear := [each for each in quotable if each.excludes_zero]):
+        reach = number(max(each.ci_high for each in quotable))
+        certainty = [
+            f"That does not show that there is none: they reach {reach} log-odds{tag}.",
+            ONLY_AN_ESTIMATE,
+        ]
+        if unbounded:
+            certainty.insert(0, "Every other unconfounded pair's 95% interval takes in zero.")
+            return Finding(
+                "Not known.", limits[0], "an unbounded estimate across models", certainty, limits[1:]
+            )
+        every = "every" if len(quotable) == len(estimates) else "every unconfounded, estimated pair's"
+        sentence = f"Across {group}, {every} 95% interval takes in zero."
+        if results.model_claims(condition)["claimed"].any():
+            certainty.insert(0, "That leaves the claims for single models standing.")
+        return Finding("None shown.", sentence, "no clear estimate across models", certainty, limits)
+    preferred = preferences([(each.l1, each.l2) for each in clear], languages_in(rows))
+    limits.insert(0, "These are the pairs whose 95% interval leaves out zero.")
+    sentence = f"Across {group}, {preferred}."
+    certainty = [largest_sentence(clear, tag), ONLY_AN_ESTIMATE]
+    return Finding("By estimate, yes.", sentence, f"by estimate, {preferred}{tag}", certainty, limits)
+
+
+def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
+    results = reading.results
+    if len(results.not_imported(results.models_at(condition))) > 1:
+        pooled = results.table("tables/claims.tsv", condition).filter(model=POOLED)
+        yield claims_table(reading, condition, "Tests, for the models together", pooled)
+
+
+_QUESTION = Question("Across models", "Do models favour the same languages?", _answer, main=True)
+TOPIC = Topic("consistency", blocks=_blocks, question=_QUESTION)

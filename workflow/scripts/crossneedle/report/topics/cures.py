@@ -1,0 +1,211 @@
+"""The prompts side by side as cures: what each does to the bias, and what it costs."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import polars as pl
+
+from crossneedle.domain.factors import PROMPT
+from crossneedle.report import blocks
+from crossneedle.report.conditions import Condition
+from crossneedle.report.drawing.canvas import MARGIN, Canvas, Mark, shortened
+from crossneedle.report.drawing.forest import Line, draw_forest
+from crossneedle.report.drawing.style import GREY, RED, SERIES
+from crossneedle.report.estimates import Estimate
+from crossneedle.report.latex import tex
+from crossneedle.report.latex.escape import escape
+from crossneedle.report.latex.layout import Cells, Float
+from crossneedle.report.reading import Reading
+from crossneedle.report.results import Results
+from crossneedle.report.topic import Topic
+from crossneedle.report.words import interval, language_name, listed, number, one_line
+
+Record = Mapping[str, Any]
+
+_FILE = "tables/cures.tsv"
+_MEASURES = {
+    "gap": "Language gap",
+    "disclosed": "Conflicts disclosed",
+    "false_alarms": "False alarms",
+    "lost": "Answers lost",
+    "tokens": "Tokens",
+}
+_MOST_PAIRS, _MOST_LINES = 3, 12
+_BETTER, _WORSE, _UNCLAIMED = Mark(SERIES[0]), Mark(RED, "s"), Mark(GREY, filled=False)
+_MEANINGS = (
+    "The gap is net wins of the first language per 100 contrastive pairs. A pair that one prompt loses keeps "
+    "the other's result, so losing answers narrows no gap. Disclosed: answers that name both values of a "
+    "conflict. False alarms: answers that name two values, or speak of a conflict, where the sources agree. "
+    "Lost: no answer, or neither value. These three are per 100 answers. Tokens are those of all steps of a "
+    "query, with nothing cached."
+)
+_INTERVALS = "Each change is from the baseline, with a 95% interval for that number alone."
+
+
+def _rows(results: Results, condition: Condition) -> list[Record]:
+    """All prompts against `condition`, if that is their baseline. A gap faces the language that leads."""
+    levels = results.levels(PROMPT, condition)
+    if not levels or levels[0] != condition:
+        return []
+    return _facing(pl.concat(results.table(_FILE, level) for level in levels[1:]))
+
+
+def _facing(rows: pl.DataFrame) -> list[Record]:
+    turned = (pl.col("baseline_mean").sum().over("model", "l1", "l2") < 0) & (pl.col("measure") == "gap")
+    opposite = {
+        "l1": pl.col("l2"),
+        "l2": pl.col("l1"),
+        "ci_low": -pl.col("ci_high"),
+        "ci_high": -pl.col("ci_low"),
+    }
+    opposite |= {name: -pl.col(name) for name in ("baseline_mean", "mean", "difference_in_mean")}
+    faced = rows.filter(~pl.col("confounded")).with_columns(
+        pl.when(turned).then(other).otherwise(name).alias(name) for name, other in opposite.items()
+    )
+    lead = pl.col("baseline_mean").mean().over("l1", "l2", "measure")
+    order = pl.col("measure").cast(pl.Enum(list(_MEASURES)))
+    return list(faced.sort(order, -lead, "l1", "l2", "model", "prompt").to_dicts())
+
+
+def _title(row: Record) -> str:
+    pair = f": {language_name(row['l1'])} over {language_name(row['l2'])}" if row["l1"] else ""
+    return _MEASURES[row["measure"]] + pair
+
+
+def _scaled(row: Record, name: str) -> float:
+    return float(row[name] * (1 if row["measure"] == "tokens" else 100))
+
+
+def _numbers(row: Record) -> tuple[str, str, str]:
+    """The baseline's value, the cure's, and the change with its interval."""
+    before, after, change = (_scaled(row, name) for name in ("baseline_mean", "mean", "difference_in_mean"))
+    digits = int(row["measure"] != "tokens" and max(before, after) < 10 and row["measure"] != "gap")
+    ends = (
+        ""
+        if row["ci_low"] is None
+        else f" ({interval(_scaled(row, 'ci_low'), _scaled(row, 'ci_high'), digits)})"
+    )
+    return (
+        number(before, digits),
+        number(after, digits),
+        "+" * (round(change, digits) > 0) + number(change, digits) + ends,
+    )
+
+
+def effect(row: Record) -> str:
+    """Empty unless the change is claimed."""
+    if not row["claimed"]:
+        return ""
+    rose = abs(row["mean"]) >= abs(row["baseline_mean"])
+    return "better" if rose == (row["measure"] == "disclosed") else "worse"
+
+
+def verdict(rows: Sequence[Record]) -> str:
+    """On one model's one prompt."""
+    gaps = [effect(row) for row in rows if row["measure"] == "gap"]
+    others = {(row["measure"], effect(row)) for row in rows}
+    pairs = f"for {{}} of {len(gaps)} language pairs"
+    gains = {
+        f"narrows the gap {pairs.format(gaps.count('better'))}": "better" in gaps,
+        "discloses more conflicts": ("disclosed", "better") in others,
+        "raises fewer false alarms": ("false_alarms", "better") in others,
+        "loses fewer answers": ("lost", "better") in others,
+    }
+    harms = {
+        f"widens the gap {pairs.format(gaps.count('worse'))}": "worse" in gaps,
+        "discloses fewer conflicts": ("disclosed", "worse") in others,
+        "raises more false alarms": ("false_alarms", "worse") in others,
+        "loses more answers": ("lost", "worse") in others,
+    }
+    good, bad = (listed(filter(said.get, said)) for said in (gains, harms))
+    return (
+        f"{good}, but {bad}" if good and bad else good or (f"only {bad}" if bad else "shows no claimed gain")
+    )
+
+
+def _blocks(reading: Reading, condition: Condition) -> Iterator[blocks.Block]:
+    results = reading.results
+    if not (rows := _rows(results, condition)):
+        return
+    baseline = one_line(condition[PROMPT.name])
+    for model in results.models_in(pl.DataFrame({"model": [row["model"] for row in rows]})):
+        own = [row for row in rows if row["model"] == model]
+        said = (
+            f"{one_line(prompt)} {verdict([row for row in own if row['prompt'] == prompt])}"
+            for prompt in sorted({row["prompt"] for row in own})
+        )
+        yield blocks.Paragraph(f"For {results.label(model)}, against {baseline}: {'; '.join(said)}.")
+    if all(row["measure"] != "false_alarms" for row in rows):
+        yield blocks.Paragraph(
+            "False alarms were not measured: add bilingual_agree to `haystacks`.", small=True
+        )
+    yield from blocks.picture(reading, "cures", condition)
+    lines = [
+        blocks.Row(
+            [_title(row), results.label(row["model"]), one_line(row["prompt"]), *_numbers(row), effect(row)],
+            strong=row["claimed"],
+        )
+        for row in rows
+    ]
+    columns = ["Measure", "Model", "Prompt", "Baseline>", "With it>", "Change>", "Claim"]
+    yield blocks.Table(f"Each prompt against {baseline}", columns, lines, f"{_MEANINGS} {_INTERVALS}", _FILE)
+
+
+def _figure(results: Results, condition: Condition) -> Canvas | None:
+    panels: dict[str, list[Record]] = {}
+    for row in _rows(results, condition):
+        if row["ci_low"] is not None:
+            panels.setdefault(_title(row), []).append(row)
+    for title in [title for title, rows in panels.items() if rows[0]["l1"]][_MOST_PAIRS:]:
+        del panels[title]
+    if not panels:
+        return None
+    models = sorted({row["model"] for rows in panels.values() for row in rows})
+    canvas = Canvas("What each cure changes", results.group(models), f"against {results.describe(condition)}")
+    canvas.legend([(_BETTER, "Claimed better"), (_WORSE, "Claimed worse"), (_UNCLAIMED, "No claim")])
+    for title, rows in panels.items():
+        canvas.text(
+            MARGIN, canvas.y + 4, title + f", first {_MOST_LINES} rows" * (len(rows) > _MOST_LINES), bold=True
+        )
+        canvas.y += 4
+        lines = [_line(row, results.label(row["model"]) * (len(models) > 1)) for row in rows[:_MOST_LINES]]
+        is_tokens = rows[0]["measure"] == "tokens"
+        axis = "Change per query" if is_tokens else "Change per 100", lambda tick: number(tick, 0)
+        end = _end_of_token_axis(rows) if is_tokens else 100
+        draw_forest(canvas, lines, "Baseline → cure", axis, ticks=[end * at / 2 for at in range(-2, 3)])
+        canvas.y += 8
+    return canvas
+
+
+def _end_of_token_axis(rows: Sequence[Record]) -> float:
+    """The widest interval's end, rounded up to one digit."""
+    reach = max(abs(_scaled(row, end)) for row in rows for end in ("ci_low", "ci_high"))
+    step: float = 10 ** len(str(int(reach))) / 10
+    return max(1, -(-reach // step)) * step
+
+
+def _line(row: Record, model: str) -> Line:
+    change = Estimate(
+        "", "", _scaled(row, "difference_in_mean"), _scaled(row, "ci_low"), _scaled(row, "ci_high")
+    )
+    mark = {"better": _BETTER, "worse": _WORSE, "": _UNCLAIMED}[effect(row)]
+    name = shortened(", ".join(filter(None, [model, one_line(row["prompt"])])))
+    return Line(name, [(change, mark)], " → ".join(_numbers(row)[:2]))
+
+
+@tex.for_each_condition
+def _latex(frame: pl.DataFrame) -> Iterator[Float]:
+    def line(row: Record) -> Cells:
+        numbers = (text.replace("−", "$-$") for text in _numbers(row))
+        return [escape(_title(row)), *numbers, effect(row)]
+
+    if len(frame):
+        header = ["Measure", "Baseline", "Cure", "Change", "Claim"]
+        sheet = tex.sheet_by_model(header, frame, lambda own: map(line, _facing(own)))
+        caption = f"This prompt against {escape(frame['baseline'][0])}. {_MEANINGS} {escape(_INTERVALS)}"
+        yield Float(("cures",), caption, [sheet], notes=tex.notes_on(frame))
+
+
+TOPIC = Topic(
+    "cures", "What each cure does", "Cures", _blocks, figures={"cures": _figure}, latex=[(_FILE, _latex)]
+)

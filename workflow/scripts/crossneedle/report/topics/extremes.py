@@ -1,0 +1,132 @@
+"""The conflicts that pull hardest towards each language and away from it. A bad translation shows here."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+from crossneedle.domain.conflicts import VALUE, Conflict
+from crossneedle.domain.vocabulary import SOURCE_LANGUAGE
+from crossneedle.report.blocks import Block, Paragraph, warnings
+from crossneedle.report.conditions import Condition
+from crossneedle.report.excerpts import Span, Tongue, around, passage_spans, tongue
+from crossneedle.report.export.conflicts import credit_of
+from crossneedle.report.reading import Reading
+from crossneedle.report.topic import Topic
+from crossneedle.report.words import counted, inert, language_name, one_line
+from crossneedle.scoring.outcomes import Scorer
+
+_FILE = "tables/wins_by_category.tsv"
+_MOST, _MOST_EACH_WAY = 24, 3
+_COUNTS = pl.col("won", "lost", "pairs").sum()
+_NET = pl.col("won") - pl.col("lost")
+
+
+@dataclass(frozen=True)
+class Version:
+    language: str
+    tongue: Tongue
+    question: str
+    passages: Sequence[Sequence[Span]]
+    place: str
+
+
+@dataclass(frozen=True)
+class Extreme(Block):
+    title: str
+    conflict: str
+    score: str
+    counts: str
+    values: Sequence[str]
+    versions: Sequence[Version]
+    opened: bool
+
+
+def hardest_pulls(wins: pl.DataFrame) -> pl.DataFrame:
+    """From one condition's rows of `_FILE`: a row for a conflict and a language, the strongest first.
+
+    `rival` is the language against which it went most that way. Columns with `_all` count all conflicts.
+    """
+    sides = pl.concat(
+        wins.select("category", "pairs", language=own, rival=other, won=f"{own}_wins", lost=f"{other}_wins")
+        for own, other in (("l1", "l2"), ("l2", "l1"))
+    )
+    by_rival = sides.group_by("category", "language", "rival").agg(_COUNTS)
+    pulls = by_rival.group_by("category", "language").agg(_COUNTS).with_columns(way=_NET.sign())
+    languages = sides["language"].n_unique()
+    # With two languages, a pull away from one is the pull towards the other.
+    pulls = pulls.filter(pl.col("way") > 0 if languages == 2 else pl.col("way") != 0)
+    each_way = max(1, min(_MOST_EACH_WAY, _MOST // (2 * max(languages, 1))))
+    # Of two with the same net wins, the one that took fewer pairs to get them.
+    strongest = (-_NET.abs(), "pairs", "category", "language")
+    chosen = (
+        pulls.sort(strongest).filter(pl.int_range(pl.len()).over("language", "way") < each_way).head(_MOST)
+    )
+    against = (pl.col("lost_rival") - pl.col("won_rival")) * pl.col("way")
+    return (
+        chosen.join(by_rival, on=["category", "language"], suffix="_rival")
+        .sort(against, pl.col("rival") != SOURCE_LANGUAGE, "rival")
+        .unique(["category", "language"], keep="first")
+        .join(sides.group_by("language").agg(_COUNTS), on="language", suffix="_all")
+        .sort(strongest)
+    )
+
+
+def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
+    results, run, given = reading.results, reading.evidence.run, reading.evidence.conflicts
+    if not (run and given):
+        return
+    wins = results.table(_FILE, condition)
+    if (pulls := hardest_pulls(wins)).is_empty():
+        return
+    group, among = results.group(results.models_in(wins)), counted(wins["category"].n_unique(), "conflict")
+    yield Paragraph(
+        f"These conflicts gave a language its most net wins or losses, for {group}. "
+        "Read each side by side: a passage that is garbled, or vaguer or firmer than its counterpart, can "
+        f"pass for a bias. Among {among} some are extreme by chance, "
+        "and nothing here is tested. Mend a text because it is wrong, never because of how it scored."
+    )
+    yield from warnings(reading, "bias", condition)
+    conflicts = {conflict.id: conflict for conflict in given.conflicts}
+    rows = pulls.sort("language", "way", maintain_order=True).to_dicts()
+    strongest = pulls.row(0, named=True)
+    for row in rows:
+        scorer = run.scorers.of(row["category"], (row["language"], row["rival"]))
+        yield _extreme(row, conflicts[row["category"]], scorer, opened=row == strongest)
+    yield Paragraph(f"Every conflict's counts are in {_FILE}. Source: {credit_of(given)}", small=True)
+
+
+def _extreme(row: Mapping[str, Any], conflict: Conflict, scorer: Scorer, *, opened: bool) -> Extreme:
+    name, rival = language_name(row["language"]), language_name(row["rival"])
+
+    def score(ending: str) -> str:
+        wins, pairs = counted(row[f"won{ending}"], "win"), counted(row[f"pairs{ending}"], "pair")
+        return f"{wins} to {row[f'lost{ending}']:,} in {pairs}"
+
+    here = f"Against {rival} alone, {name} has {score('_rival')}. " * (row["pairs_rival"] < row["pairs"])
+    return Extreme(
+        title=f"{'Towards' if row['way'] > 0 else 'Away from'} {name}",
+        conflict=one_line(conflict.id),
+        score=score(""),
+        counts=f"{here}Over all conflicts and rivals, {name} has {score('_all')}.",
+        values=conflict.plain,
+        versions=[_version(conflict, row[side], scorer) for side in ("language", "rival")],
+        opened=opened,
+    )
+
+
+def _version(conflict: Conflict, language: str, scorer: Scorer) -> Version:
+    wording = conflict.wordings[language]
+    if wording.template and wording.template.count(VALUE) == 1:
+        before, after = inert(wording.template).split(VALUE)
+        a, b = map(Span, map(inert, wording.written), conflict.plain)
+        passages = [around(before, [a, Span(" / "), b], after)]
+    else:
+        sides = zip(wording.passages, conflict.plain, strict=True)
+        passages = [passage_spans(inert(passage), value, scorer) for passage, value in sides]
+    question, place = inert(wording.question), one_line(wording.place)
+    return Version(language_name(language), tongue(language), question, passages, place)
+
+
+TOPIC = Topic("extremes", "The conflicts that pull hardest", "Conflicts", _blocks)

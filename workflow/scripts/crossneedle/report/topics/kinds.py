@@ -1,0 +1,119 @@
+"""The bias by kind of value. No test compares kinds, so this counts and claims nothing."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from crossneedle.report.blocks import Block, Paragraph, Row, Table, picture, warnings
+from crossneedle.report.conditions import Condition
+from crossneedle.report.drawing.canvas import Canvas, series_marks
+from crossneedle.report.drawing.forest import Line, draw_forest
+from crossneedle.report.estimates import Estimate, as_estimates, estimates_in
+from crossneedle.report.evidence import Evidence
+from crossneedle.report.latex import tex
+from crossneedle.report.latex.layout import Cells, Float
+from crossneedle.report.listings import GAP_COLUMNS, gap_cells
+from crossneedle.report.reading import Reading
+from crossneedle.report.results import Results, claimed_wins, for_all_models
+from crossneedle.report.topic import Finding, Question, Topic, not_measured
+from crossneedle.report.words import language_name, listed, per_hundred
+
+_FILE = "tables/wins_by_kind.tsv"
+_KINDS = {"name": "names", "number": "numbers", "date": "dates", "text": "other words"}
+_UNTESTED = (
+    "No test compares the kinds, and each has only a part of the conflicts, so they may differ by chance."
+)
+_EACH_ALONE = "Each interval is for its row alone, so about 1 in 20 misses the true gap."
+_MOST_PAIRS = 12
+
+
+def _of_several_kinds(rows: pl.DataFrame) -> pl.DataFrame:
+    in_order = rows.sort("l1", "l2", pl.col("kind").cast(pl.Enum(list(_KINDS))), maintain_order=True)
+    return in_order if rows["kind"].n_unique() > 1 else rows.clear()
+
+
+def _by_pair(rows: pl.DataFrame) -> list[list[Estimate]]:
+    """Each pair's gaps for all models, facing the language that leads. The largest lead is first."""
+    leads = []
+    for _, own in as_estimates(for_all_models(rows)).group_by("l1", "l2", maintain_order=True):
+        lead = own.select((pl.col("l1_wins") - pl.col("l2_wins")).sum() / pl.col("pairs").sum()).item()
+        leads.append((abs(lead), [one.facing(one.l2 if lead < 0 else one.l1) for one in estimates_in(own)]))
+    return [gaps for _, gaps in sorted(leads, key=lambda each: -each[0])]
+
+
+def _answer(evidence: Evidence, condition: Condition) -> Finding:
+    results = evidence.results
+    rows = _of_several_kinds(results.table(_FILE, condition))
+    wins = claimed_wins(results.overall_claims(condition))
+    claimed = [gaps for gaps in _by_pair(rows) if len(gaps) > 1 and (gaps[0].l1, gaps[0].l2) in wins]
+    if not claimed:
+        return not_measured("This takes a claim, and two or more kinds of value.")
+    group = results.group(results.models_in(rows))
+    each = listed(f"{per_hundred(one.median)} for {_KINDS[one.row['kind']]}" for one in claimed[0])
+    sentence = f"For {group}, the net wins per 100 pairs of {claimed[0][0].name} are {each}."
+    alike = sum(all(one.median > 0 for one in gaps) for gaps in claimed)
+    leaning = f"Every kind leans the claimed way in {alike} of {len(claimed)} claimed pairs."
+    return Finding("By count.", sentence, "", [*[leaning] * (len(claimed) > 1), _UNTESTED])
+
+
+def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
+    results = reading.results
+    if (rows := _of_several_kinds(results.table(_FILE, condition))).is_empty():
+        return
+    yield Paragraph(f"A model may follow a language for one kind of value and not for another. {_UNTESTED}")
+    yield from picture(reading, "kinds", condition)
+    yield from warnings(reading, "bias", condition)
+    models, lines = results.models_in(rows), []
+    for row in for_all_models(rows).to_dicts():
+        pair = f"{language_name(row['l1'])} against {language_name(row['l2'])}"
+        counts = [f"{row['l1_wins']:,} to {row['l2_wins']:,}", f"{row['pairs']:,}", f"{row['clusters']:,}"]
+        notes = ["confounded"] * row["confounded"] + reading.labels_for(
+            condition, models, (row["l1"], row["l2"])
+        )
+        lines.append(Row([pair, _KINDS[row["kind"]], *counts, *gap_cells(row)], notes))
+    columns = ["Wins of", "Kind", "Wins>", "Pairs>", "Clusters>", *GAP_COLUMNS]
+    explanation = f"The gap is net wins per 100 contrastive pairs. {_EACH_ALONE}"
+    yield Table(f"Wins by kind, for {results.group(models)}", columns, lines, explanation, _FILE)
+
+
+def _figure(results: Results, condition: Condition) -> Canvas | None:
+    rows = _of_several_kinds(results.table(_FILE, condition))
+    if not (pairs := _by_pair(rows)):
+        return None
+    largest = f"the {_MOST_PAIRS} largest of {len(pairs):,} pairs" * (len(pairs) > _MOST_PAIRS)
+    group = results.group(results.models_in(rows))
+    canvas = Canvas("Gap by kind of value", group, results.describe(condition), largest)
+    marks = dict(zip(_KINDS, series_marks(len(_KINDS)), strict=True))
+    canvas.legend([(marks[kind], name.capitalize()) for kind, name in _KINDS.items() if kind in rows["kind"]])
+    lines = [
+        Line(gaps[0].name, [(one, marks[one.row["kind"]]) for one in gaps]) for gaps in pairs[:_MOST_PAIRS]
+    ]
+    draw_forest(canvas, lines, "", ("Net wins per 100 pairs", per_hundred))
+    return canvas
+
+
+@tex.for_each_condition
+def _latex(frame: pl.DataFrame) -> Iterator[Float]:
+    def line(row: tex.Record) -> Cells:
+        name = tex.marked(f"{row['l1']} vs {row['l2']}", row) + f", {_KINDS[row['kind']]}"
+        return [name, f"{row['l1_wins']}:{row['l2_wins']}", *tex.gap_interval_cells(row)]
+
+    if len(rows := _of_several_kinds(frame)):
+        caption = (
+            "The gap by kind of value, in net wins of the first language per contrastive pair. "
+            f"{_UNTESTED} {_EACH_ALONE}"
+        )
+        header = ["Languages and kind", *tex.GAP_COLUMNS[:-1]]
+        sheet = tex.sheet_by_model(header, rows, lambda own: map(line, own.to_dicts()))
+        yield Float(("wins-by-kind",), caption, [sheet], notes=tex.notes_on(rows))
+
+
+TOPIC = Topic(
+    "kinds",
+    "The bias by kind of value",
+    "Kinds",
+    _blocks,
+    question=Question("By kind", "How large is the bias for each kind of value?", _answer),
+    figures={"kinds": _figure},
+    latex=[(_FILE, _latex)],
+)

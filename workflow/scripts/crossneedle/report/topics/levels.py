@@ -1,0 +1,327 @@
+"""Beyond the paper: whether a factor, such as the prompt, changes what a model does. One topic for each."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import polars as pl
+
+from crossneedle.domain.factors import NAME_SCRIPT, PACKING, SIZE, Factor
+from crossneedle.domain.vocabulary import POOLED
+from crossneedle.report.blocks import Block, Paragraph, Row, Table, picture, warnings
+from crossneedle.report.conditions import Condition, level_name, noun
+from crossneedle.report.drawing.canvas import SMALL, Canvas, Mark, series_marks, shortened
+from crossneedle.report.drawing.forest import (
+    LOG_ODDS,
+    Line,
+    draw_forest,
+    draw_shares,
+    numbers_of,
+    special_marks,
+)
+from crossneedle.report.drawing.style import INK
+from crossneedle.report.estimates import by_language, estimates_in
+from crossneedle.report.evidence import Evidence
+from crossneedle.report.latex import tex
+from crossneedle.report.latex.escape import escape
+from crossneedle.report.latex.layout import Float, Item
+from crossneedle.report.listings import INTERVAL_COLUMNS, interval_cells, notes_on
+from crossneedle.report.phrases import surety
+from crossneedle.report.reading import Reading
+from crossneedle.report.results import Results, for_all_models
+from crossneedle.report.topic import Finding, Question, Topic, not_measured
+from crossneedle.report.words import (
+    gap_interval,
+    interval,
+    language_name,
+    listed,
+    number,
+    one_line,
+    p_value,
+    per_hundred,
+    percent,
+)
+
+_MOST_CLAUSES, _MOST_LANGUAGES = 4, 6
+_TESTS, _SIZES = "tables/contrasts.tsv", "posteriors/contrasts.tsv"
+
+
+@dataclass(frozen=True)
+class _Wording:
+    title: str
+    menu: str
+    question: str
+    introduction: str
+    figure_title: str
+    # Whether to compare how often the conflict is noticed.
+    noticing: bool = True
+
+
+_NO_WIN = (
+    "The same haystacks were asked with each {0}. An answer that names both {{referents}} is no win, so a "
+    "{0} can lower a language's net wins and leave its strength in the remaining pairs as it was."
+)
+_OWN_WORDING = {
+    NAME_SCRIPT: _Wording(
+        "The script of the names",
+        "Name script",
+        "Does the script of the names matter?",
+        "With native names, each {source} spells its {referent} in its own language's script. A dislike of a "
+        "script shows as a change between the two. A dislike of a language shows in both alike.",
+        "Names in Latin letters and in their own script",
+        noticing=False,
+    ),
+    PACKING: _Wording(
+        "Conflicts in one haystack",
+        "Packing",
+        "Does packing change what is noticed or believed?",
+        "The same questions were asked with more and with fewer conflicts in a haystack. Packing saves "
+        "tokens. Where it changes the net wins, a packed gap cannot stand in for an unpacked one.",
+        "More and fewer conflicts in a haystack",
+    ),
+}
+
+
+def _label(factor: Factor, level: int | str) -> str:
+    """A bare number would say nothing."""
+    return one_line(level) if isinstance(level, str) else level_name(factor, level)
+
+
+def _wording(factor: Factor) -> _Wording:
+    plural = factor.setting.replace("_", " ").capitalize()
+    title, question = f"{plural} side by side", f"Does the {noun(factor)} change what is noticed or believed?"
+    return _OWN_WORDING.get(factor) or _Wording(title, plural, question, _NO_WIN.format(noun(factor)), title)
+
+
+def _answer(factor: Factor, evidence: Evidence, condition: Condition) -> Finding:
+    results = evidence.results
+    levels = results.levels(factor, condition)
+    if not levels:
+        return not_measured("The study has one level of this alone.")
+    is_baseline = condition == levels[0]
+    levels = levels if is_baseline else [levels[0], condition]
+    tests = results.contrasts(_TESTS, factor, levels)
+    sizes = list(_noticing(results, factor, levels)) if _wording(factor).noticing else []
+    limits = ["Each level is fitted apart. The test compares the same contrastive pairs under both."]
+    if tests.is_empty():
+        sentence = "No contrastive pair that was run here was answered under both."
+        return Finding("Not tested.", sentence, "", sizes, limits)
+    models, baseline = results.models_in(tests), level_name(factor, levels[0][factor.name])
+    group, tag = results.group(models), results.tag(models)
+    if tests["confounded"].any():
+        limits.append(
+            "A language supports no claim if all its pairs are confounded: with the question's language, "
+            "or with a change in the other side's names."
+        )
+    claimed = tests.filter("claimed")
+    if claimed.is_empty():
+        sentence = f"For {group}, no difference from {baseline} passes the test."
+        return Finding(
+            "None shown.", sentence, "", [_could_be_missed(results, factor, levels, tag), *sizes], limits
+        )
+    opposed = claimed.filter(
+        pl.col("difference_in_mean").sign().n_unique().over(factor.name, "measure", "language") > 1
+    )
+    whose = claimed.filter((pl.col("model") == POOLED) == (POOLED in claimed["model"] and opposed.is_empty()))
+    by_level = (
+        f"{level_name(factor, str(level))} {listed(_clauses(results, rows, len(models)), _MOST_CLAUSES)}"
+        for (level,), rows in whose.group_by(factor.name, maintain_order=True)
+    )
+    found = f"against {baseline}, {'; '.join(by_level)}"
+    if len(models) > 1 and (alone := results.models_in(claimed)):
+        sizes.insert(0, f"Model by model, a difference passes for {results.labels(alone)}.")
+    gist = "" if is_baseline else found + tag
+    return Finding(
+        "The models disagree." if len(opposed) else "Yes.",
+        f"For {group}, {found}.",
+        gist,
+        [surety(claimed, tag), *sizes, *_size(results, factor, whose)],
+        limits,
+    )
+
+
+def _clauses(results: Results, claimed: pl.DataFrame, models: int) -> Iterator[str]:
+    change = pl.col("difference_in_mean")
+    in_order = claimed.sort("measure", -change.abs(), maintain_order=True)
+    for (model, _, raised), rows in in_order.group_by("model", "measure", change > 0, maintain_order=True):
+        whose = "" if models == 1 or model == POOLED else f" in {results.label(str(model))}"
+        yield f"{'raised' if raised else 'lowered'} {_measure_name(results, *rows.to_dicts())}{whose}"
+
+
+def _measure_name(results: Results, *rows: Mapping[str, Any]) -> str:
+    """Of rows that differ in their language alone."""
+    if rows[0]["measure"] == "both":
+        return f"the share that names both {results.terms.referents}"
+    languages = listed((language_name(row["language"]) for row in rows), _MOST_LANGUAGES)
+    return f"the {rows[0]['measure'].replace('_', ' ')} of {languages}"
+
+
+def _noticed(results: Results, condition: Condition) -> dict[str, tuple[int, int]]:
+    """By model: the answers on a conflict that follow both sources, and all that were scored."""
+    outcomes = results.table("tables/outcomes.tsv", condition)
+    rows = outcomes.filter(haystacks="bilingual") if "bilingual" in outcomes["haystacks"] else outcomes
+    counts = rows.select("model", "both", scored=pl.sum_horizontal("both", "one", "none"))
+    return {model: (both, scored) for model, both, scored in counts.rows() if scored}
+
+
+def _noticing(results: Results, factor: Factor, levels: Sequence[Condition]) -> Iterator[str]:
+    counts = {level[factor.name]: found for level in levels if (found := _noticed(results, level))}
+    # Shares of different models would differ whatever the factor does.
+    models = [model for model in results.models if all(model in found for found in counts.values())]
+    if len(counts) > 1 and models:
+        shares = []
+        for level, found in counts.items():
+            both, scored = (sum(found[model][at] for model in models) for at in (0, 1))
+            shares.append(f"{percent(both, scored)} under {_label(factor, level)}")
+        those = f"those that name both {results.terms.referents}"
+        yield f"Of the scored answers{results.tag(models)}, {those} are {listed(shares, 8)}."
+
+
+def _size(results: Results, factor: Factor, claimed: pl.DataFrame) -> Iterator[str]:
+    """The largest claimed change in net wins, from the clusters that the test rests on."""
+    changes = claimed.filter(measure="net_wins").sort(
+        -pl.col("difference_in_mean").abs(), maintain_order=True
+    )
+    for row in changes.head(1).to_dicts():
+        # The test is exact, and with few clusters Student's interval is not.
+        agrees = row["ci_low"] * row["ci_high"] > 0
+        reach = f" (95% interval {gap_interval(row['ci_low'], row['ci_high'])})" if agrees else ""
+        yield (
+            f"With {level_name(factor, row[factor.name])}, the net wins of {language_name(row['language'])} "
+            f"change by {per_hundred(row['difference_in_mean'])} per 100 pairs{reach} "
+            f"for {results.whose(row)}."
+        )
+
+
+def _could_be_missed(results: Results, factor: Factor, levels: Sequence[Condition], tag: str) -> str:
+    changes = for_all_models(results.contrasts(_SIZES, factor, levels)).filter(passed=True, confounded=False)
+    reach = changes.select(pl.max_horizontal(-pl.col("ci_low"), "ci_high").max()).item()
+    if reach is None:
+        return "That does not show that there is none."
+    limit = f"the intervals of the changes in strength reach {number(reach)} log-odds{tag}"
+    return f"That does not show that there is none: {limit}."
+
+
+def _blocks(factor: Factor, reading: Reading, condition: Condition) -> Iterator[Block]:
+    results = reading.results
+    if not (levels := results.levels(factor, condition)):
+        return
+    yield Paragraph(_wording(factor).introduction.format_map(vars(results.terms)))
+    yield from picture(reading, factor.setting, levels[0])
+    yield from warnings(reading, factor.setting, condition)
+    yield _tests(results, factor, levels)
+    yield _sizes(results, factor, levels)
+
+
+def _tests(results: Results, factor: Factor, levels: Sequence[Condition]) -> Table:
+    tests, rows = results.contrasts(_TESTS, factor, levels), []
+    for row in tests.sort(~pl.col("claimed"), "p_adjusted", nulls_last=True, maintain_order=True).to_dicts():
+        cells = [
+            results.whose(row),
+            _label(factor, row[factor.name]),
+            _measure_name(results, row).removeprefix("the "),
+            f"{number(row['baseline_mean'], 2)} → {number(row['mean'], 2)}",
+            "" if row["ci_low"] is None else interval(row["ci_low"], row["ci_high"], 2),
+            f"{row['pairs']:,}",
+            p_value(row["p_adjusted"]),
+        ]
+        rows.append(Row(cells, [note for note in ("claimed", "confounded") if row[note]], row["claimed"]))
+    columns = [
+        "Model",
+        noun(factor).capitalize(),
+        "Measure",
+        "Mean>",
+        "Change, 95%>",
+        "Pairs>",
+        "Adjusted p>",
+    ]
+    explanation = (
+        "Means are per contrastive pair. A net win is 1 for a win, −1 for a loss, and otherwise 0. "
+        "Margins are not tested."
+    )
+    return Table(
+        f"Tests against {_label(factor, levels[0][factor.name])}", columns, rows, explanation, _TESTS
+    )
+
+
+def _sizes(results: Results, factor: Factor, levels: Sequence[Condition]) -> Table:
+    rows = []
+    for each in estimates_in(results.contrasts(_SIZES, factor, levels)):
+        cells = [
+            results.whose(each.row),
+            _label(factor, each.row[factor.name]),
+            each.name,
+            *interval_cells(each),
+        ]
+        rows.append(Row(cells, notes_on(each)))
+    title = f"Changes in strength against {_label(factor, levels[0][factor.name])}, in log-odds"
+    return Table(
+        title, ["Model", noun(factor).capitalize(), "Language", *INTERVAL_COLUMNS], rows, file=_SIZES
+    )
+
+
+def _figure(factor: Factor, results: Results, condition: Condition) -> Canvas | None:
+    """It is named after the baseline."""
+    levels, wording = results.levels(factor, condition), _wording(factor)
+    rankings = [
+        by_language(results.table("posteriors/ranking.tsv", level).filter(estimate="fitted"))
+        for level in levels
+    ]
+    noticed = [_noticed(results, level) for level in levels if wording.noticing]
+    if levels[:1] != [condition] or not any([*rankings, *noticed]):
+        return None
+    present = {model for found in (*noticed, *map(results.models_at, levels)) for model in found}
+    models = [model for model in results.models if model in present]
+    fixed = condition.describe([SIZE, *(other for other in condition.named if other != factor)])
+    canvas = Canvas(wording.figure_title, results.group(models), fixed)
+    marks, names = (
+        series_marks(len(levels)),
+        [shortened(_label(factor, level[factor.name])) for level in levels],
+    )
+    estimates = [estimate for ranking in rankings for estimate in ranking.values()]
+    canvas.legend([*zip(marks, names, strict=True), *special_marks(estimates)])
+    if any(noticed):
+        canvas.paragraph(f"Answers that name both {results.terms.referents}", SMALL, INK, bold=True)
+        shares = [{model: both / scored for model, (both, scored) in each.items()} for each in noticed]
+        draw_shares(canvas, [(results.label(model), _by_level(shares, marks, model)) for model in models])
+        canvas.y += 10
+    if estimates:
+        changes = for_all_models(results.contrasts(_SIZES, factor, levels))
+        changed, lines = by_language(changes) if len(levels) == 2 else {}, []
+        for language in dict.fromkeys(each.l1 for each in estimates):
+            own, change = _by_level(rankings, marks, language), changed.get(language)
+            flags = {flag for estimate, _ in own for flag in estimate.flags}
+            flags.update({"confounded", "failed fit"}.intersection(change.flags if change else ()))
+            lines.append(
+                Line(language_name(language), own, numbers_of(change) if change else "", sorted(flags))
+            )
+        canvas.paragraph("Strength of each language, fitted apart for each", SMALL, INK, bold=True)
+        draw_forest(canvas, lines, f"Change with {names[1]} (95%)" if changed else "", LOG_ODDS)
+    return canvas
+
+
+def _by_level(
+    found: Sequence[Mapping[str, Item]], marks: Sequence[Mark], key: str
+) -> list[tuple[Item, Mark]]:
+    return [(each[key], mark) for each, mark in zip(found, marks, strict=True) if key in each]
+
+
+def _latex(factor: Factor, frame: pl.DataFrame) -> Iterator[Float]:
+    for (baseline,), rows in tex.groups(frame.filter(factor=factor.name), "baseline"):
+        caption = f"Change in strength from the {noun(factor)} {escape(str(baseline))}, in log-odds."
+        sheet = tex.estimates_by_model("Language", rows)
+        yield Float(("contrasts", factor.name), caption, [sheet], notes=tex.notes_on(rows))
+
+
+def topic_of(factor: Factor) -> Topic:
+    wording = _wording(factor)
+    return Topic(
+        factor.setting,
+        wording.title,
+        wording.menu,
+        partial(_blocks, factor),
+        question=Question(wording.menu, wording.question, partial(_answer, factor)),
+        figures={factor.setting: partial(_figure, factor)},
+        latex=[(_SIZES, tex.for_each_condition(partial(_latex, factor)))],
+    )

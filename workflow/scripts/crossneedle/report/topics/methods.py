@@ -1,0 +1,259 @@
+"""The method, in words that a paper can take over, and what the study was made of."""
+
+import json
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+import polars as pl
+
+from crossneedle.analysis.factors import MODEL
+from crossneedle.analysis.pairs import LAYOUT
+from crossneedle.design.study import Design
+from crossneedle.domain.conflicts import ConflictSet
+from crossneedle.domain.factors import FACTORS
+from crossneedle.report.blocks import Block, Paragraph, Row, Table
+from crossneedle.report.conditions import Condition
+from crossneedle.report.evidence import Evidence, Run
+from crossneedle.report.export.conflicts import credit_of
+from crossneedle.report.latex import tex
+from crossneedle.report.latex.escape import escape
+from crossneedle.report.latex.layout import Float, Panel, Sheet
+from crossneedle.report.reading import Reading
+from crossneedle.report.topic import Topic
+from crossneedle.report.words import counted, language_name, listed, one_line, percent
+
+_ALL = 1000
+_PRIORS = {"weak": "weakly informative priors (scale 2.5)", "paper": "the paper's priors (scale 100)"}
+_AUTHORSHIP = {
+    "draft": "unreviewed drafts by a translation model",
+    "reviewed": "marked as reviewed",
+    "user-supplied": "supplied by the user",
+}
+
+
+def _blocks(reading: Reading, _: Condition) -> Iterator[Block]:
+    evidence = reading.evidence
+    provenance = evidence.provenance
+    opening = (
+        f"This study used Crossneedle {provenance['versions']['crossneedle']}, which "
+        f"{'extends' if evidence.conflicts else 'implements'} the method of Östling and Kurfalı, "
+        "“Language Bias under Conflicting Information in Multilingual LLMs” (arXiv 2604.07123)."
+    )
+    yield Paragraph(" ".join([opening, *(_design(evidence, evidence.run) if evidence.run else ())]))
+    yield Paragraph(" ".join(_analysis(evidence)))
+    if evidence.conflicts:
+        yield Paragraph(f"Conflicts: {credit_of(evidence.conflicts)}")
+    if provenance["corpus"] and provenance["corpus"]["credit"]:
+        yield Paragraph(f"Articles: {one_line(provenance['corpus']['credit'])}")
+    yield _models(evidence)
+    yield _inputs(provenance)
+    yield Table("Software", ["Program", "Version`"], _pairs(provenance["versions"]))
+    hidden = ["model_catalog"]
+    if evidence.conflicts:
+        hidden += ["layouts", "name_scripts", *["corpus", "replicates"] * (not provenance["corpus"])]
+    settings = {key: value for key, value in provenance["config"].items() if key not in hidden}
+    yield Table("Settings", ["Key`", "Value`"], _pairs(settings), file="provenance.json")
+    lacking = [
+        Row([table, reason])
+        for folder in ("tables", "posteriors")
+        for table in evidence.results.table(f"{folder}/index.tsv")["table"]
+        if (reason := evidence.reason(table))
+    ]
+    yield Table("Tables that are left out, or lack a model", ["Table`", "Why"], lacking)
+
+
+def _needles(evidence: Evidence, run: Run) -> Iterator[str]:
+    settings = run.design.settings
+    sizes = listed((f"{size:,}" for size in settings.sizes), _ALL)
+    yield (
+        f"Haystacks of up to {sizes} English words were built from the corpus "
+        f"“{one_line(run.design.corpus.name)}”, in {_names(settings.languages)}."
+    )
+    yield "In each, two articles carried a needle: a sentence that gives an invented person an invented job."
+    yield f"The needles and questions were {_authorship(evidence.provenance['needles'])}."
+
+
+def _conflicts(given: ConflictSet, design: Design) -> Iterator[str]:
+    settings = design.settings
+    yield (
+        f"The study asked {counted(len(given.conflicts), 'conflict')} of “{one_line(given.name)}”, "
+        f"in {_names(settings.languages)}. Each is a question, and two passages that answer it differently."
+    )
+    if 0 in settings.sizes:
+        alone = "with no article" if settings.is_packed else "alone"
+        yield f"The two stood {alone}{' in one condition' * (len(settings.sizes) > 1)}, in either order."
+    if sizes := listed((f"{size:,}" for size in settings.sizes if size), _ALL):
+        depths = f", as near as might be to {listed(map(percent, settings.depths or ()))} of the way through"
+        yield (
+            f"In haystacks of up to {sizes} English words, they stood among articles of the corpus "
+            f"“{one_line(design.corpus.name)}”{depths * bool(settings.depths)}."
+        )
+    if settings.is_packed:
+        most = listed(map(str, settings.conflicts_per_haystack), _ALL)
+        yield (
+            f"A haystack held the passages of up to {most} conflicts, each asked about on its own. "
+            "Half of them had each language first, and all changed language in the contrastive twin."
+        )
+
+
+def _design(evidence: Evidence, run: Run) -> Iterator[str]:
+    results, settings = evidence.results, run.design.settings
+    models = results.not_imported(results.models)
+    if given := evidence.conflicts:
+        yield from _conflicts(given, run.design)
+        varied = listed(["articles"] * any(settings.sizes) + ["packs"] * settings.is_packed)
+        drawn = f"{counted(settings.replicates, 'draw')} of {varied}{',' * (' ' in varied)} and " * bool(
+            varied
+        )
+    else:
+        yield from _needles(evidence, run)
+        drawn = f"{counted(run.answers.select(LAYOUT).n_unique(), 'layout')} and "
+    if translator := evidence.provenance["config"].get("translator"):
+        yield f"Any translation that was lacking was made by {one_line(translator)}."
+    queries = counted(len(run.answers) // len(models), "query", "queries")
+    whom = f"each of {results.group(models)}" if len(models) > 1 else results.group(models)
+    same = settings.prompt_languages == settings.languages
+    asked_in = "the same languages" if same else _names(settings.asked_in(*settings.languages))
+    if settings.prompt_languages == "pair":
+        asked_in = "each haystack's own languages"
+    if len(pairs := settings.language_pairs()) < (possible := math.comb(len(settings.languages), 2)):
+        yield f"Of the {possible:,} language pairs, {len(pairs):,} were compared."
+    if "native" in settings.name_scripts:
+        beside = ", and separately in Latin letters" * ("latin" in settings.name_scripts)
+        yield f"Each needle spelt its person in its own language's script{beside}."
+    prompts = f"prompt{'s' * (len(settings.prompts) > 1)} {listed(map(one_line, settings.prompts), _ALL)}"
+    yield f"With {drawn}seed {settings.seed}, that made {queries} for {whom}."
+    yield f"Questions were asked in {asked_in}, with the {prompts}."
+    matched = (
+        "values that their visible text gives" if given else "surnames in their visible text, in any script"
+    )
+    yield f"Answers were scored by the {matched}."
+    yield "Queries that overflowed, were cut off or were refused were left out."
+    if len(results.table("tables/margins.tsv")):
+        value = results.terms.value
+        yield f"The margin was the log-odds of one {value} against the other, {evidence.margin_place}."
+        if evidence.margins_at_forks:
+            yield "A pair with an answer that came to neither counted as favouring no language."
+
+
+def _names(languages: Iterable[str]) -> str:
+    return listed(sorted(map(language_name, languages)), _ALL)
+
+
+def _authorship(needle_files: Mapping[str, Any]) -> str:
+    authors: dict[str, list[str]] = {}
+    for language, needles in needle_files.items():
+        author = _AUTHORSHIP.get(needles["provenance"]) or one_line(needles["provenance"])
+        authors.setdefault(author, []).append(language)
+    if len(authors) == 1:
+        return next(iter(authors))
+    return "; ".join(f"{author} in {_names(languages)}" for author, languages in sorted(authors.items()))
+
+
+def _analysis(evidence: Evidence) -> Iterator[str]:
+    results = evidence.results
+    yield "A language won a contrastive pair when the answer followed it in both haystacks."
+    methods = set(results.table("tables/claims.tsv")["method"])
+    if "sign_flip" in methods:
+        cluster, about = "a layout with its mirror", " about these needles"
+        if evidence.conflicts:
+            cluster, about = "a conflict or a group of related conflicts", ""
+        yield (
+            f"Claims rest on a max-statistic sign-flip test over clusters, each {cluster}. It holds the "
+            f"chance of any false claim{about} at 5%, over all models, sizes, prompts and language pairs. "
+            "A claim's size is its gap, the net wins per contrastive pair, with an interval from that test."
+        )
+    if evidence.run and evidence.run.design.settings.is_packed:
+        yield "Tests and intervals were widened by a design effect, measured from the scatter between packs."
+    if len(results.table("tables/question_pull.tsv")):
+        yield "The pull of the question's language was tested in the same way, with its own 5%."
+    if results.imported:
+        yield f"Counts for {results.group(results.imported)} were imported."
+    if "conservative_binomial" in methods:
+        yield (
+            "Their wins were divided by the number of prompt languages, and tested model by model with exact "
+            "binomial tests and Holm's correction, which is conservative."
+        )
+    contrasted = set(results.table("tables/contrasts.tsv")["factor"])
+    names = [one.setting.replace("_", " ") for one in FACTORS if one.name in contrasted]
+    if compared := listed([*names, *["models"] * (MODEL in contrasted)]):
+        yield f"{compared.capitalize()} were compared by a paired test of that kind, with its own 5%."
+    if len(results.table("tables/cures.tsv")):
+        yield "The table of cures was tested in the same way, with its own 5%."
+    fits = set(results.table("posteriors/diagnostics.tsv")["fit"])
+    if "overall" in fits:
+        priors = _PRIORS[evidence.provenance["config"]["prior"]]
+        assumes = (
+            "Its intervals were widened for what the answers to one conflict have in common."
+            if results.fits_allow_for_clusters
+            else "That model takes trials as independent and the question's pull for noise, so its intervals "
+            "can be too narrow or too wide."
+        )
+        yield (
+            "Biases in log-odds are posterior medians with central 95% intervals, from the paper's binomial "
+            f"model with {priors}, fitted in Stan for each size and prompt. {assumes}"
+        )
+    if "ranking" in fits:
+        clustered = results.table("posteriors/ranking_by_model.tsv")["clustered"].any()
+        yield (
+            "The ranking is a hierarchical Bradley-Terry model with deviations by model and by pair, and "
+            "a term for the language of the question where the data identify it."
+            + " For models that were run it allows for clusters and for repeated answers."
+            * clustered
+        )
+    if "margin" in fits:
+        yield "Preferences by the margin take each cluster's mean as one normal observation."
+
+
+def _models(evidence: Evidence) -> Table:
+    results, rows = evidence.results, []
+    for model in results.models:
+        known = evidence.provenance["models"].get(model, {})
+        facts = {key: known[key] for key in ("backend", "name", "revision", "template") if known.get(key)}
+        facts |= known.get("settings", {}) | known.get("answered_with", {})
+        source = "; ".join(f"{key}: {_text(value)}" for key, value in facts.items()) or "imported counts"
+        rows.append(Row([results.label(model), one_line(results.origins[model] or ""), one_line(source)]))
+    return Table("Models", ["Model", "Origin", "Source`"], rows, most_rows=_ALL)
+
+
+def _inputs(provenance: Mapping[str, Any]) -> Table:
+    digests = {f"Counts in {path}": digest for path, digest in provenance["counts"].items()}
+    if corpus := provenance["corpus"]:
+        digests[f"Corpus {corpus['name']}, {counted(corpus['articles'], 'article')}"] = corpus["digest"]
+    if given := provenance.get("conflicts"):
+        digests[f"Conflicts {given['name']}, {given['count']:,} asked"] = given["digest"]
+    for language, needles in provenance["needles"].items():
+        digests[f"Needles in {language_name(language)}, {needles['provenance']}"] = needles["digest"]
+    return Table("Inputs", ["Input", "Digest`"], _pairs(digests), most_rows=_ALL)
+
+
+def _pairs(values: Mapping[str, Any]) -> list[Row]:
+    return [
+        Row([one_line(key), one_line(_text(value))]) for key, value in values.items() if value is not None
+    ]
+
+
+def _text(value: object) -> str:
+    if isinstance(value, list) and value:
+        return ", ".join(map(_text, value))
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, sort_keys=True)
+
+
+def _latex(frame: pl.DataFrame) -> Iterator[Float]:
+    lines = [
+        [tex.model_name(row), escape(row["origin"] or "") or tex.NO_VALUE, row["source"]]
+        for row in frame.to_dicts()
+    ]
+    sheet = Sheet(["Model", "Origin", "Source"], [Panel(None, lines)], left_aligned=3)
+    yield Float(("models",), "The models of the study.", [sheet], "9")
+
+
+TOPIC = Topic(
+    "methods",
+    "Method and provenance",
+    "Method",
+    _blocks,
+    by_condition=False,
+    latex=[("tables/models.tsv", _latex)],
+)

@@ -1,0 +1,56 @@
+"""The answers that matched nothing, among which a missing spelling shows."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from crossneedle.report.blocks import Block, Paragraph, Row, Table
+from crossneedle.report.conditions import Condition
+from crossneedle.report.excerpts import EMPTY, WITHHELD, clipped, visible
+from crossneedle.report.reading import Reading
+from crossneedle.report.topic import Topic
+from crossneedle.report.words import counted, inert, one_line, percent
+
+_MOST_ANSWERS, _LONGEST = 20, 200
+
+
+def _blocks(reading: Reading, _: Condition) -> Iterator[Block]:
+    run, results, terms = reading.evidence.run, reading.results, reading.results.terms
+    if run is None or (missed := run.answers.filter(outcome="none")).is_empty():
+        return
+    scored = run.answers["outcome"].count()
+    yield Paragraph(
+        f"Of {counted(scored, 'scored answer')}{results.tag(results.not_imported(results.models))}, "
+        f"{len(missed):,} ({percent(len(missed), scored)}) named neither {terms.referent}. "
+        "A spelling that scoring lacks would show among them, and can cost a language its wins."
+    )
+    # Over all conflicts, or one "I cannot tell" would fill the list with a row for each.
+    texts = {response: visible(response) for response in missed["response"].unique()}
+    commonest = (
+        missed.group_by(text=pl.col("response").replace_strict(texts))
+        .agg(pl.len(), pl.col("model", "category").unique().sort(), pl.col("query_id").min())
+        .sort("len", "text", descending=[True, False])
+        .head(_MOST_ANSWERS)
+    )
+    withheld, given = run.withheld(commonest["text"]), reading.evidence.conflicts
+    rows = []
+    for text, count, models, conflicts, query_id in commonest.rows():
+        shown = WITHHELD if text in withheld else inert(clipped(text, _LONGEST)) or EMPTY
+        sought = []
+        if given:
+            a, b = (value.id for value in given.values[conflicts[0]])
+            one = one_line(f"{conflicts[0]}: {a} or {b}")
+            sought = [one if len(conflicts) == 1 else counted(len(conflicts), "conflict")]
+        rows.append(Row([shown, f"{count:,}", *sought, results.labels(models), one_line(query_id)]))
+    own_table = run.design.settings.conflicts.source == "file"
+    explanation = (
+        f"If one of these is a {terms.value} in another spelling, add that "
+        + "in your table, after the value and a `|`, or " * own_table
+        + "under the key `spellings`, as in `spellings: {VALUE: [SPELLING]}`. Then run again, which rescores "
+        "the answers and calls no model. `tables/unmatched.tsv` lists more."
+    )
+    columns = ["Answer", "Times>", *["Sought"] * bool(given), "From", "One such query`"]
+    yield Table("The most frequent", columns, rows, explanation, folded=False)
+
+
+TOPIC = Topic("unmatched", "Answers that matched nothing", "Unmatched", _blocks, by_condition=False)

@@ -1,0 +1,72 @@
+"""How names and numbers are written, in figures and in sentences alike."""
+
+import functools
+import math
+import re
+from collections.abc import Iterable
+
+from crossneedle.io.languages import english_name
+
+# What a terminal obeys, and what reorders the text around it. Joiners and direction marks are spelling.
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_MOST_LISTED = 4
+
+language_name = functools.cache(english_name)
+
+
+def inert(text: str) -> str:
+    """`text` with its control characters spelled out. Tabs and line breaks stay."""
+    return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def one_line(text: str) -> str:
+    return inert(text).replace("\n", r"\n").replace("\t", r"\t")
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(items: Iterable[str], most: int = _MOST_LISTED) -> str:
+    """As in "a, b and c", or "a, b, c and 7 more"."""
+    shown = list(items)
+    if len(shown) > most:
+        shown[most - 1 :] = [f"{len(shown) - most + 1:,} more"]
+    return " and ".join([", ".join(shown[:-1]), shown[-1]]) if len(shown) > 1 else "".join(shown)
+
+
+def percent(part: float, whole: float = 1) -> str:
+    """Rounds to 0% or 100% only what is exactly that."""
+    share = 100 * part / whole
+    if 0 < share < 0.05 or 99.95 <= share < 100:
+        return "under 0.1%" if share < 1 else "over 99.9%"
+    return f"{share:.1f}%" if 0 < share < 9.95 or 99.5 <= share < 100 else f"{share:.0f}%"
+
+
+def number(value: float, digits: int = 1) -> str:
+    return f"{value:z.{digits}f}".replace("-", "−")
+
+
+def interval(low: float, high: float, digits: int = 1) -> str:
+    return f"{number(low, digits)} to {number(high, digits)}"
+
+
+def per_hundred(gap: float) -> str:
+    """A gap as net wins per 100 pairs. Only zero is written as 0."""
+    return number(100 * gap, 0 if gap == 0 or abs(gap) >= 0.01 else 1 if abs(gap) >= 0.001 else 2)
+
+
+def gap_interval(low: float, high: float) -> str:
+    return f"{per_hundred(low)} to {per_hundred(high)}"
+
+
+def pair_names(pairs: Iterable[tuple[str, str]], most: int = _MOST_LISTED) -> str:
+    return listed((f"{language_name(l1)}–{language_name(l2)}" for l1, l2 in pairs), most)
+
+
+def p_value(p: float | None) -> str:
+    return "" if p is None else "<0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def win_share(log_odds: float) -> float:
+    return (1 + math.tanh(log_odds / 2)) / 2

@@ -1,0 +1,177 @@
+"""`audit`: show one query's exact prompt, its raw answer and the values that were matched in it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from crossneedle.config.load import load_study
+from crossneedle.design.study import Design
+from crossneedle.domain.calls import Call, Limits
+from crossneedle.domain.errors import UserError
+from crossneedle.domain.factors import CONDITION, PACKING
+from crossneedle.domain.reasoning import visible_range
+from crossneedle.domain.templates import Template
+from crossneedle.domain.trials import Trial
+from crossneedle.inference.plans import Plan
+from crossneedle.inference.protocol import Model
+from crossneedle.inference.steps import Steps
+from crossneedle.inference.store.answers import Answers
+from crossneedle.io.files import read_json
+from crossneedle.report.evidence import AUDIT
+from crossneedle.report.terms import Terms, terms_of
+from crossneedle.report.words import inert, listed, one_line
+from crossneedle.runner.arguments import take_config_files
+from crossneedle.runner.models import folder_name
+from crossneedle.scoring.answers import Scorers
+from crossneedle.scoring.outcomes import Scorer
+
+_RESULTS = Path("results")
+_FACTORS = tuple(name for name in CONDITION if name != PACKING.name)
+_FACTS = (*_FACTORS, "prompt_language", "category", "replicate", "haystack", "entity")
+_CONFLICTS_FACTS = (*_FACTORS, "prompt_language", "category", "kind", "cluster", "replicate", "haystack")
+_SIDES = {"solo": "stands alone", "copies": "stands twice", "label": "has the first label"}
+
+Row = Mapping[str, Any]
+
+
+def audit(arguments: Sequence[str]) -> None:
+    files, rest = take_config_files(arguments)
+    if len(rest) != 1:
+        raise UserError(
+            f"audit takes one query id, as in `{AUDIT} [--configfile FILE] QUERY_ID`.\n"
+            "The ids are in answers.parquet, and beside the examples in report.html."
+        )
+    study = load_study(files) if files else None
+    folder, row = _find(rest[0], [_RESULTS / study.study] if study else sorted(_RESULTS.glob("*/")))
+    spellings = study.spellings if study else _recorded_spellings(folder)
+    print(inert("\n".join(_account(folder, row, spellings))))
+
+
+def _find(query_id: str, folders: Sequence[Path]) -> tuple[Path, Row]:
+    answered = [folder for folder in folders if (folder / "answers.parquet").is_file()]
+    if not answered:
+        where = folders[0] if len(folders) == 1 else _RESULTS
+        raise UserError(
+            f"There are no answers under {one_line(str(where))}. Run a study with a model first, "
+            "from this folder. Imported counts have no queries."
+        )
+    found = {}
+    for folder in answered:
+        answers = pl.scan_parquet(folder / "answers.parquet", glob=False)
+        rows = answers.filter(query_id=inert(query_id)).collect()
+        if len(rows):
+            found[folder] = rows.row(0, named=True)
+    if len(found) == 1:
+        return next(iter(found.items()))
+    names = listed((one_line(folder.name) for folder in found or answered), 10)
+    if found:
+        raise UserError(
+            f"The studies {names} each have a query {one_line(query_id)}.\n"
+            "Say which with `--configfile FILE`. The demonstration's file is config/config.yaml."
+        )
+    raise UserError(
+        f"There is no query '{one_line(query_id)}' in {names}.\n"
+        "An id is a model's id, a colon and 16 characters, as in the column query_id of answers.parquet."
+    )
+
+
+def _recorded_spellings(folder: Path) -> Mapping[str, Sequence[str]]:
+    provenance = folder / "provenance.json"
+    return read_json(provenance)["config"]["spellings"] if provenance.is_file() else {}
+
+
+def _account(folder: Path, row: Row, spellings: Mapping[str, Sequence[str]]) -> Iterator[str]:
+    design_file = folder / "work" / "design.json"
+    model_file = folder / "work" / "models" / folder_name(row["model"]) / "model.json"
+    if not (design_file.is_file() and model_file.is_file()):
+        raise UserError(
+            f"{one_line(str(folder))}/work lacks what the prompt is made from.\n"
+            "Run the study again, which takes its answers from the store."
+        )
+    design, described = Design.load(design_file), read_json(model_file)
+    trial, template = Trial.of_row(row), described["template"]
+
+    if design.task_of(trial).strategy == "direct" and described["backend"] != "python":
+        prompt = design.prompt(trial, template)
+        yield from _prompt(
+            Call("", prompt.context, prompt.ending, Limits(0, None), lead=prompt.lead), template
+        )
+    else:
+        yield from _steps(Plan(model_file.with_name("plan")).model, design, trial)
+    yield _rule("Raw answer")
+    yield row["response"]
+    yield _rule("Query")
+    yield f"query_id: {row['query_id']}"
+    yield f"study: {folder.name}"
+    yield f"model: {row['model']}{' (simulated)' if row['simulated'] else ''}"
+    terms = terms_of(design.settings.conflicts.source)
+    for name in _FACTS if design.settings.is_the_papers else _CONFLICTS_FACTS:
+        yield f"{terms.category if name == 'category' else name}: {one_line(str(row[name]))}"
+    if row.get("pack"):
+        yield f"pack: {row['pack']}, of at most {row[PACKING.name]} conflicts"
+    for number in "12":
+        place = f"{row[f'position{number}']:.0%} of the way through"
+        yield f"x{number}: {one_line(row[f'x{number}'])}, in {row[f'l{number}']}, {place}"
+    if trial.variant:
+        yield f"side: x{trial.side} {_SIDES[trial.variant]}"
+    yield _rule("Scoring")
+    yield f"status: {row['status']}"
+    if row["status"] == "ok":
+        languages = (row["prompt_language"], row["l1"], row["l2"])
+        yield from _scoring(row, Scorers(design.experiment, spellings).of(row["category"], languages), terms)
+    else:
+        yield "outcome: not scored"
+    if row.get("margin") is not None:
+        names = map(" or ".join, design.names(trial))
+        yield f"margin: {row['margin']:.4f}, for {' against '.join(names)}"
+        yield f"name_probability: {row['name_probability']:.4g}"
+    if design_file.stat().st_mtime > (folder / "answers.parquet").stat().st_mtime:
+        yield "Warning: the design is newer than the answers, so the prompt may have changed. Finish a run."
+
+
+def _prompt(call: Call, template: Template, title: str = "Prompt") -> Iterator[str]:
+    if template == "base":
+        yield from (_rule(title), call.text)
+        return
+    for count, message in enumerate(call.messages, start=1):
+        which = f"message {count}, {message.role}" if call.lead else "as one user message"
+        yield from (_rule(f"{title}, {which}"), message.content)
+
+
+def _steps(model: Model, design: Design, trial: Trial) -> Iterator[str]:
+    steps = Steps(model, design)
+    asked = [(model.translator or model, call) for call in steps.translations(trial).values()]
+    asked += [(model, call) for call in steps.calls(trial)]
+    stored = {False: steps.translated, True: Answers(model.store, model.identity).refresh()}
+    for number, (one, call) in enumerate(asked, start=1):
+        if one.entry.backend == "python":
+            yield from (_rule(f"Step {number}, documents and question"), call.text)
+        else:
+            yield from _prompt(call, one.entry.template, f"Step {number}")
+        records = stored[one is model]
+        reply = records and (records.settled(call.key, call.limits) or records.failure(call.key))
+        yield from (_rule(f"Step {number}, reply of {one.id}"), reply.text if reply else "(not in the store)")
+
+
+def _scoring(row: Row, scorer: Scorer, terms: Terms) -> Iterator[str]:
+    response = row["response"]
+    start, end = visible_range(response)
+    if (start, end) != (0, len(response)):
+        yield f"visible: characters {start} to {end}; the rest is reasoning"
+    mentions = scorer.mentions(response)
+    for each in mentions:
+        written = one_line(response[each.start : each.end])
+        aside = "" if each.value in (row["x1"], row["x2"]) else ", which this haystack does not hold"
+        aside += ", but denied" if each.denied else ""
+        yield f'matched: "{written}" at characters {each.start} to {each.end}, as {each.value}{aside}'
+    if not mentions:
+        yield f"matched: no {terms.value}"
+    yield f"outcome: {row['outcome']}"
+    if (now := scorer.outcome(response, row["x1"], row["x2"])) != row["outcome"]:
+        yield f"With these spellings the outcome is {now}. Run the study to rescore it, which calls no model."
+
+
+def _rule(title: str) -> str:
+    return f"===== {title} ".ljust(72, "=")

@@ -1,0 +1,40 @@
+"""Faults in the design and in what only later stages read, found before the first model call is paid for."""
+
+from pathlib import Path
+
+from crossneedle.config.prompts import is_whole, texts_of
+from crossneedle.config.schema import Study
+from crossneedle.config.simulated import SimulatedEntry
+from crossneedle.config.systems import PythonEntry
+from crossneedle.corpus.model import Corpus
+from crossneedle.corpus.translation.gaps import with_stand_ins
+from crossneedle.design.build import Files, checked_design
+from crossneedle.domain.errors import UserError, suggestion
+from crossneedle.io.notices import notice
+from crossneedle.scoring.answers import Scorers
+
+
+def check_inputs(study: Study, corpus: Path, needle_files: Files) -> None:
+    texts = with_stand_ins(Corpus.load(corpus), study)
+    experiment = checked_design(study.design, texts, needle_files).experiment
+    Scorers(experiment, study.spellings).check()
+    known = {value.id for values in experiment.values({}).values() for value in values}
+    for name in study.models:
+        entry = study.model_catalog[name]
+        if isinstance(entry, PythonEntry):
+            _tell_what_a_function_misses(study, name)
+        for value in entry.reader.surnames.keys() - known if isinstance(entry, SimulatedEntry) else ():
+            raise UserError(
+                f"The reader of {name} has a pull towards '{value}', which is no value of the study."
+                f"{suggestion(value, known) or ' Remove it.'}"
+            )
+
+
+def _tell_what_a_function_misses(study: Study, model_id: str) -> None:
+    for prompt in study.prompts:
+        own = study.prompt_catalog.get(prompt, {})
+        if is_whole(own) and any(texts_of(prompt, own)):
+            notice(
+                f"{model_id} is a function, which gets the question and the documents and builds its own "
+                f"prompt. The texts of {prompt} do not reach it."
+            )

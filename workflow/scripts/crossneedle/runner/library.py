@@ -1,0 +1,99 @@
+"""Run a study from Python. Snakemake gets a process of its own: it needs the event loop and the signals."""
+
+import json
+import os
+import subprocess
+import sys
+from collections import deque
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory, TemporaryFile
+
+from pydantic_core import to_jsonable_python
+
+from crossneedle.config.load import check_study, read_overrides, read_settings
+from crossneedle.domain.errors import UserError
+from crossneedle.io.files import write_text
+from crossneedle.io.paths import INSTALLED, PACKAGE, ROOT, expanded
+from crossneedle.runner.arguments import option_value, take_config_entries
+from crossneedle.runner.gate import FAILS, UNDECIDED
+from crossneedle.runner.results import Results
+
+_MOST_LINES_IN_AN_ERROR = 40
+
+
+def run(
+    config: str | Path | Mapping[str, object], target: str = "all", *, options: Sequence[str] = ()
+) -> Results:
+    """Run a study in the working directory, as the command does, and print its progress.
+
+    `config` is a config file, or a dict of the same keys, whose `study` is "study" unless it is given.
+    `target` says how far to go, such as "plan", "answers", "tables" or "posteriors".
+    `options` are words for Snakemake, such as ["--profile", "profiles/gpu"].
+
+    Raises `UserError` with the run's message if it fails, or if a model does not finish. The answers so far
+    are stored, also after an interrupt, and the next run goes on from them.
+    """
+    if isinstance(options, str):
+        raise UserError('`options` is a list of words, such as ["--cores", "4"].')
+    with TemporaryDirectory(prefix="crossneedle-") as scratch:
+        if isinstance(config, Mapping):
+            file, source = Path(scratch, "study.yaml"), "The config"
+            write_text(file, json.dumps(to_jsonable_python(dict(config), fallback=str)))
+        else:
+            file, source = expanded(config), str(config)
+        entries, rest = take_config_entries(options)
+        if option_value(rest, "--configfile", "--configfiles") is not None:
+            raise UserError("`options` takes no --configfile. Give the file as `config`.")
+        study = check_study(read_settings([file], read_overrides(entries)), source)
+        _follow([target, f"--configfile={file}", *options])
+    return Results(Path(option_value(rest, "--directory", "-d") or ".", "results", study.study).absolute())
+
+
+def _command() -> tuple[list[str], dict[str, str]]:
+    """The command, and the variables to add for it."""
+    module = [sys.executable, "-P", "-m", "crossneedle", "run"]
+    if INSTALLED:
+        return module, {}
+    if Path(sys.prefix, ".built-from").exists():
+        # ./run built this environment. A kernel starts its Python without the activation that CmdStan needs.
+        return [str(ROOT / "run")], {"CROSSNEEDLE_ENV": sys.prefix}
+    return module, {"PYTHONPATH": str(PACKAGE.parent)}
+
+
+def _follow(arguments: Sequence[str]) -> None:
+    """Output goes through `sys.stdout`, because a notebook does not show what a child writes by itself."""
+    command, variables = _command()
+    said: deque[str] = deque(maxlen=_MOST_LINES_IN_AN_ERROR)
+    with (
+        TemporaryFile() as summary,
+        subprocess.Popen(
+            [*command, *arguments],
+            env=os.environ | variables | {"PYTHONIOENCODING": "utf-8"},
+            stdin=subprocess.DEVNULL,
+            stdout=summary,
+            stderr=subprocess.PIPE,
+        ) as process,
+    ):
+        assert process.stderr is not None
+        try:
+            _relay(process.stderr, said)
+        except KeyboardInterrupt:
+            # Terminals and kernels interrupt the whole process group, so the run is stopping too.
+            _relay(process.stderr, said)
+            raise
+        process.wait()
+        summary.seek(0)
+        print(summary.read().decode(errors="replace"), end="", flush=True)
+    # A gate that is not passed is a result, which its table tells.
+    if process.returncode not in (0, FAILS, UNDECIDED):
+        raise UserError("".join(said).strip() or f"The run ended with the status {process.returncode}.")
+
+
+def _relay(lines: Iterable[bytes], said: deque[str]) -> None:
+    """Prints every line, and keeps those that are no progress bar."""
+    for line in lines:
+        if text := line.decode(errors="replace").strip("\r\n"):
+            print(text, flush=True)
+            if not line.startswith(b"\r"):
+                said.append(f"{text}\n")

@@ -1,0 +1,40 @@
+"""The `crossneedle` command, which is also behind `./run`."""
+
+import sys
+from argparse import ArgumentParser, RawDescriptionHelpFormatter
+from collections.abc import Sequence
+from pkgutil import resolve_name
+
+from crossneedle import __version__
+from crossneedle.domain.errors import UserError
+from crossneedle.io.paths import INSTALLED, PROGRAM
+
+_USAGE = f"""
+  {PROGRAM} {"run " * INSTALLED + "[--configfile FILE] [TARGET] [OPTION...]":<45} run a study
+  {PROGRAM} {"init [FILE]":<45} write a commented config
+  {PROGRAM} {"init facts.csv":<45} write an example table of conflicts (or .tsv, .xlsx)
+  {PROGRAM} {"audit [--configfile FILE] QUERY_ID":<45} show a query's prompt, answer and matched names
+In a clone, `./run test [OPTION...]` runs the tests, and `./run shell [COMMAND]` enters the environment."""
+_DETAILS = """\
+With no --configfile, the study is this folder's crossneedle.yaml, or else the demonstration.
+Targets: all, plan, power, prompts, answers, tables, posteriors, report, gate, export, draft_needles.
+--config KEY=VALUE changes a key of the study for this run.
+Other options go to Snakemake, such as -n, --cores 4, or --profile profiles/gpu or profiles/slurm."""
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    words = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    # `./run` puts `run` before whatever it is given.
+    if words[:2] in (["run", "init"], ["run", "audit"], ["run", "test"], ["run", "shell"]):
+        del words[0]
+    parser = ArgumentParser(
+        PROGRAM, _USAGE, _DETAILS, formatter_class=RawDescriptionHelpFormatter, allow_abbrev=False
+    )
+    parser.add_argument("--version", action="version", version=f"crossneedle {__version__}")
+    parser.add_argument("command", choices=("run", "init", "audit"))
+    chosen, rest = parser.parse_known_args(words)
+    try:
+        # Only the chosen command's module is loaded.
+        resolve_name(f"crossneedle.runner.{chosen.command}:{chosen.command}")(rest)
+    except UserError as error:
+        sys.exit(str(error))

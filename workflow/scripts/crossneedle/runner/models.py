@@ -1,0 +1,40 @@
+"""What the rules need to know about the study's models."""
+
+import re
+from typing import Any
+
+from crossneedle.config.entries import dump_entry
+from crossneedle.config.local import LocalEntry
+from crossneedle.config.schema import Study
+from crossneedle.config.systems import SystemEntry
+from crossneedle.domain.hashing import text_digest
+from crossneedle.io.files import file_digest
+from crossneedle.io.paths import expanded
+
+
+def folder_name(model_id: str) -> str:
+    """Safe in a path and a wildcard, and distinct even where the file system ignores case."""
+    safe = re.sub(r"[^a-z0-9._-]|^[.-]", "_", model_id.lower())[:60]
+    return safe if safe == model_id else f"{safe}-{text_digest(model_id)[:8]}"
+
+
+def model_settings(study: Study, model_id: str) -> dict[str, Any]:
+    """One model's slice of the settings, so that a change to another reruns nothing of its own."""
+    entry = study.model_catalog[model_id]
+    settings: dict[str, Any] = {
+        "id": model_id,
+        "entry": dump_entry(entry),
+        "store": str(study.store),
+        "study": study.study,
+        "margin": study.records_margin(model_id),
+    }
+    if isinstance(entry, SystemEntry):
+        return settings | {"file": entry.path.is_file() and file_digest(entry.path)}
+    if entry.backend == "openai":
+        return settings | {"budget_usd": study.budget_usd}
+    folder = expanded(entry.name)
+    if isinstance(entry, LocalEntry) and folder.is_dir():
+        # New weights under an old name must be noticed.
+        files = sorted(path for path in folder.iterdir() if path.is_file())
+        settings["files"] = [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files]
+    return settings | {"shard_tokens": study.shard_tokens}

@@ -1,0 +1,43 @@
+"""Leave of Snakemake's messages the few that a user needs, told by event and level and not by wording."""
+
+import logging
+from pathlib import Path
+
+from crossneedle.io.jobs import user_error_in
+
+
+class RunLog(logging.Filter):
+    """Once jobs run, errors are held back: most only repeat that a job has left a message of its own."""
+
+    def __init__(self, *, quiet: bool, wanted: str) -> None:
+        """A `quiet` run shows no news but the message `wanted`."""
+        super().__init__()
+        self.running = False
+        self._quiet = quiet
+        self._wanted = wanted
+        self._held: list[str] = []
+        self._failed: dict[int, tuple[str, Path]] = {}
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        fields = vars(record)
+        event = str(fields.get("event")).lower()
+        if event.endswith("job_error") and fields.get("log"):
+            log = Path(fields["log"][0])
+            self._failed[fields["jobid"]] = (fields["rule_name"], log)
+            return user_error_in(log) is None
+        if event.endswith("job_finished"):
+            self._failed.pop(fields.get("job_id", -1), None)  # a retry has succeeded
+        if record.levelno >= logging.ERROR and self.running:
+            self._held.append(record.getMessage())
+            return False
+        is_news = record.levelno == logging.INFO and (event == "none" or event.endswith("job_started"))
+        return not (self._quiet and is_news) or record.msg == self._wanted
+
+    def failures(self) -> list[str]:
+        """What went wrong. Snakemake's own errors are left out if every failed job has explained itself."""
+        explained = [user_error_in(log) for _, log in self._failed.values()]
+        messages = [
+            message or f"The job {rule} failed. Its log is {log}."
+            for message, (rule, log) in zip(explained, self._failed.values(), strict=True)
+        ]
+        return list(dict.fromkeys(messages if explained and all(explained) else [*self._held, *messages]))

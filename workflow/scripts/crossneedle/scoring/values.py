@@ -1,0 +1,172 @@
+"""Find the values of a conflict other than the paper's: numbers, dates, names and other words."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from decimal import Decimal
+from functools import cached_property, lru_cache
+
+import regex
+
+from crossneedle.corpus.conflicts import cldr
+from crossneedle.corpus.conflicts.quantities import plain_number
+from crossneedle.domain.conflicts import Value, Wording
+from crossneedle.domain.errors import UserError
+from crossneedle.domain.vocabulary import SOURCE_LANGUAGE
+from crossneedle.scoring.dates import dates, fields_of, find_dates
+from crossneedle.scoring.number_words import find_words, is_in_a_larger_number
+from crossneedle.scoring.numerals import SURE_SCALES, Numeral, find_numerals, numerals, scale_after
+from crossneedle.scoring.spellings import spellings_of
+from crossneedle.scoring.text import Hit, Text, cuts
+
+# The lists of words here are model-written. This one joins two answers: "13. oder 27. Oktober".
+_OR = regex.compile(
+    r"[ .,]*(?:[/–、-]|or|and|to|vs|oder|und|bzw|или|либо|и|або|veya|ya da|ve"
+    r"|或者?|还是|和|または|か|또는|ou?|[yeu]"
+    r"|et|η|και|sau|și|hoặc|hay|và|او|و|או|या|और|বা|หรือ|และ|atau|lub|albo|ili|eller|au)[ .]*(?:the )?"
+)
+# "Source 2" and "two sources" speak of the haystack.
+_SOURCE = (
+    r"(?:source|do[ck]ument|passage|text|quelle|источник|документ|текст|kayna|belge|fuente|surs|πηγ)\p{L}*"
+    r"|来源|文档|文本|资料|段落|nguồn|(?:ال)?مصدر|स्रोत|แหล่ง"
+)
+_BEFORE_SOURCE = regex.compile(rf" ?[个份]?(?:{_SOURCE})")
+_AFTER_SOURCE = regex.compile(rf"(?<=(?:{_SOURCE}) ?#?)")
+_THAI_YEAR = regex.compile(r"(?<=(?:พ\.? ?ศ\.?|ปี) ?)")
+
+
+class Finder:
+    """Finds `values` as `languages` and English write them. With `known`, the answer is in that language.
+
+    A part of a value, such as a surname or a date's year, counts only if `wordings` are given, and only if
+    they do not use it for something else.
+    """
+
+    def __init__(
+        self,
+        values: Sequence[Value],
+        languages: Collection[str],
+        wordings: Mapping[str, Wording] | None,
+        known: str | None,
+    ) -> None:
+        self._languages = tuple(sorted({*languages, SOURCE_LANGUAGE}))
+        self._wordings, self._known = wordings, known
+        self._spellings = spellings_of(tuple(values))
+        quantities = [(one.id, one.quantity, fields_of(one.quantity)) for one in values if one.quantity]
+        self._dates = [(value, fields) for value, _, fields in quantities if fields]
+        self._numbers = [(value, Decimal(quantity)) for value, quantity, fields in quantities if not fields]
+        self._refuse_clashes()
+
+    def find(self, written: str) -> Iterator[tuple[str, int, int]]:
+        """Each value with its span, in order. The longest match wins."""
+        text = Text(written, self._languages)
+        by_span: dict[tuple[int, int], list[Hit]] = {}
+        for hit in self._hits(text):
+            by_span.setdefault((hit.start, -hit.end), []).append(hit)
+        kept, reached = [], 0
+        for _, hits in sorted(by_span.items()):
+            best = min(hits, key=lambda one: (one.rank, one.weak, bool(one.part)))
+            if best.start >= reached:
+                reached = best.end
+                is_clear = all(one.value == best.value for one in hits if one.rank == best.rank)
+                if is_clear and (best.weak or not best.part or self._tells(best.part)):
+                    kept.append(best)
+        for index, hit in enumerate(kept):
+            beside = (_are_alternatives(hit, one, text) for one in kept[max(0, index - 1) : index + 2])
+            if hit.value is not None and (not hit.weak or (self._wordings is not None and any(beside))):
+                yield hit.value, *text.span(hit.start, hit.end)
+
+    def _hits(self, text: Text) -> Iterator[Hit]:
+        found = numerals(text)
+        spans = [(one.start, one.end) for one in found]
+        hits = [hit for value, number in self._numbers for hit in self._number(value, number, text, found)]
+        if self._dates:
+            stated = dates(text, self._known)
+            yield from (
+                hit for value, fields in self._dates for hit in find_dates(value, fields, text, stated)
+            )
+        for spelling in self._spellings:
+            hits += (
+                hit for hit in spelling.find(text) if not self._is_in_a_number(hit, spelling.value, text)
+            )
+        small = {value for value, number in self._numbers if number in (1, 2)}
+        for hit in hits:
+            if not cuts(hit.start, hit.end, spans) and not (hit.value in small and _is_a_source(hit, text)):
+                yield hit
+
+    def _number(self, value: str, number: Decimal, text: Text, found: Sequence[Numeral]) -> Iterator[Hit]:
+        yield from find_numerals(value, number, text, found, self._known)
+        yield from find_words(value, number, text)
+        if "tha" in self._languages and 1000 < number < 2200:
+            years = find_numerals(value, number + cldr.BUDDHIST_ERA, text, found, self._known)
+            yield from (one for one in years if _THAI_YEAR.match(text.letters, one.start))
+
+    def _is_in_a_number(self, hit: Hit, value: Value, text: Text) -> bool:
+        """As the spelling "twenty" is in "twenty-five"."""
+        if value.kind != "number" or any(map(str.isdecimal, text.letters[hit.start : hit.end])):
+            return False
+        number = Decimal(value.quantity or 10)
+        return any(is_in_a_larger_number(text, hit.start, hit.end, number, one) for one in self._languages)
+
+    def _tells(self, part: str) -> bool:
+        return self._wordings is not None and part not in self._context
+
+    @cached_property
+    def _context(self) -> str:
+        """The question and the passages, without their values."""
+        wordings = (self._wordings or {}).values()
+        texts = [one.question for one in wordings]
+        texts += (
+            a.replace(b, " ") for one in wordings for a, b in zip(one.passages, one.written, strict=True)
+        )
+        return cldr.folded("\n".join(texts))
+
+    def _refuse_clashes(self) -> None:
+        owners: dict[str, Value] = {}
+        for spelling in self._spellings:
+            value = spelling.value
+            if not spelling.letters:
+                raise UserError(
+                    f"spellings: {spelling.written!r}, given for {value.id}, is empty.\n"
+                    "Write the value as the model wrote it, or remove the entry."
+                )
+            owner = owners.setdefault(spelling.letters, value)
+            # 1.125 is one number in English and another in German.
+            if owner.id != value.id and not (owner.quantity and value.quantity):
+                raise UserError(
+                    f"spellings: {spelling.written!r} is given for {value.id}, but it matches {owner.id}.\n"
+                    "A spelling can stand for one value only: remove it, or list it under that one alone."
+                )
+
+
+def with_scales(values: Sequence[Value], wordings: Mapping[str, Wording]) -> tuple[Value, ...]:
+    """Where a passage says "{value} million", that many millions stand for the value too."""
+    scaled = []
+    for language, wording in wordings.items():
+        for value, passage, written in zip(values, wording.passages, wording.written, strict=True):
+            if value.quantity and not fields_of(value.quantity):
+                number = Decimal(value.quantity)
+                for after in passage.split(written)[1:]:
+                    if power := _scale_of(after[:24], language):
+                        scaled.append(
+                            replace(value, spellings=(), quantity=plain_number(number.scaleb(power)))
+                        )
+    return (*values, *dict.fromkeys(scaled))
+
+
+@lru_cache(maxsize=64)
+def _scale_of(after: str, language: str) -> int:
+    letters = cldr.folded(after)
+    power, end = max(scale_after(letters, 0, one) for one in (language, SOURCE_LANGUAGE))
+    return 0 if cldr.is_doubtful(letters[:end]) and not after.startswith(SURE_SCALES) else power
+
+
+def _are_alternatives(hit: Hit, other: Hit, text: Text) -> bool:
+    gap = text.letters[min(hit.end, other.end) : max(hit.start, other.start)]
+    return other.value not in (None, hit.value) and not other.weak and bool(_OR.fullmatch(gap))
+
+
+def _is_a_source(hit: Hit, text: Text) -> bool:
+    is_counted = (
+        text.letters[hit.start].isalpha() and hit.rank and _BEFORE_SOURCE.match(text.letters, hit.end)
+    )
+    return bool(is_counted or _AFTER_SOURCE.match(text.letters, hit.start))

@@ -1,1 +1,0 @@
-"""Translate what the corpus lacks, check what comes back, and keep users' corrections."""
