@@ -39,7 +39,7 @@ class Browser:
         self._call("Emulation.setDeviceMetricsOverride", **size)
 
     def evaluate(self, expression):
-        reply = self._call("Runtime.evaluate", expression=expression, returnByValue=True)
+        reply = self._call("Runtime.evaluate", expression=expression, returnByValue=True, awaitPromise=True)
         assert "exceptionDetails" not in reply, reply
         return reply["result"].get("value")
 

@@ -2,12 +2,14 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
 
 import polars as pl
+import yaml
 
 ROOT = Path(__file__).resolve().parents[2]
 # A study that takes seconds: a simulated reader on the starter corpus.
@@ -70,6 +72,16 @@ class Study:
 
     def answers(self):
         return pl.read_parquet(self.results / "answers.parquet", glob=False)
+
+    def tables(self):
+        files = [path for name in ("tables", "mechanisms") for path in self.results.glob(f"{name}/*.tsv")]
+        # It names queries, whose ids differ in a file of answers.
+        return {path.name: path.read_bytes() for path in files if path.name != "unmatched.tsv"}
+
+    def colleague(self, folder):
+        """The study of someone who was sent its export."""
+        shutil.copytree(self.results / "export", folder)
+        return Study(folder, yaml.safe_load((folder / "study.yaml").read_text(encoding="utf-8")))
 
     def records(self):
         """Every whole record in the store: one for each call that a back end answered."""

@@ -116,7 +116,7 @@ def exported(folder, target):
 
 def text_of(page, section=None):
     start = f'<section id="{section}"' if section else "<body"
-    part = page[page.index(start) :]
+    part = re.sub("<script.*?</script>", "", page[page.index(start) :], flags=re.DOTALL)
     part = part[: part.index("</section>")] if section else part
     return " ".join(
         html.unescape(re.sub("<[^>]*>", " ", re.sub("</?(b|bdi|code)( [^>]*)?>", "", part))).split()
@@ -150,13 +150,16 @@ def test_nothing_speaks_of_the_papers_design(evidence, page):
     assert summary.startswith(
         "s: the simulated reader, 2 languages, 12 conflicts, the sources alone, 144 queries."
     )
-    assert "English over German (simulated): 36 wins to 4" in summary
+    assert "followed English both times in 75% of the pairs and German in 8.3% (36 and 4 of 48)" in summary
     assert "numbers & 4:16 & $-0.500$" in latex["wins-by-kind-0-brief-latin.tex"]
 
 
 def test_kinds_are_counted_and_not_claimed(evidence, table, tmp_path):
     summary = summary_text(Reading(evidence))
-    assert "of English over German are 50 for numbers and 83 for other words. No test compares" in summary
+    assert (
+        "of English over German, in points, is 50 for numbers and 83 for other words. No test compares"
+        in summary
+    )
     one_kind = answered(tmp_path, {"path": table, "limit": 1}, languages=["deu", "eng"])
     assert 'id="kinds"' not in report_html(Reading(one_kind))
 

@@ -4,23 +4,26 @@ import polars as pl
 
 from crossneedle.analysis.pairs import contrastive_pairs
 from crossneedle.domain.trials import Document, Source
-from crossneedle.io.languages import script
 from crossneedle.report.excerpts import Tongue, clipped, lead_in, needle_spans, tongue
-from crossneedle.report.topics.examples import choose_examples
+from crossneedle.report.topics.examples import choose_example
 from support.answers import answering, queries
 from support.designs import paper_scorer
+from support.results import claim
 
 
 def host(language, before, needle):
     return Document("a", language, 1, f"{before}{needle}\nAfter.\n\n", needle)
 
 
-def test_examples_start_with_a_claimed_win_and_cover_every_script():
-    languages = ["arb", "deu", "eng", "fra", "hin", "jpn", "pol", "rus", "spa"]
-    answers = answering(queries(languages=languages, prompt_languages=["eng"]), pl.col("l1") > pl.col("l2"))
-    chosen = choose_examples(contrastive_pairs(answers), [("spa", "pol")])
-    assert (chosen[0]["l1"], chosen[0]["l2"], chosen[0]["outcome"]) == ("pol", "spa", "l2_wins")
-    assert {script(row[side]) for row in chosen for side in ("l1", "l2")} == set(map(script, languages))
+def test_the_example_is_a_win_of_the_claimed_kind_by_the_model_that_makes_the_claim():
+    asked = queries({"a": None, "b": None}, languages=["deu", "eng", "rus"])
+    pairs = contrastive_pairs(
+        answering(asked, (pl.col("l1") > pl.col("l2")) == (pl.col("category") == "ceo"))
+    )
+    claims = pl.DataFrame([claim("deu", "rus", 2, 9, True, model="b"), claim("deu", "eng", 20, 0, model="a")])
+    chosen = choose_example(pairs, claims)
+    shown = [chosen[name] for name in ("model", "l1", "l2", "outcome", "prompt_language")]
+    assert shown == ["b", "deu", "rus", "l2_wins", "eng"]
 
 
 def test_right_to_left_text_keeps_its_latin_names_apart():

@@ -3,17 +3,21 @@
 from itertools import combinations, islice, product
 
 import matplotlib
+import numpy as np
 import pytest
 from matplotlib import style
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.colors import to_rgb
+from PIL import Image
 
 from crossneedle.io.paths import RESOURCES
 from crossneedle.report.captions import CAPTIONS
 from crossneedle.report.contents import TOPICS
-from crossneedle.report.drawing.style import SETTINGS
+from crossneedle.report.drawing import fonts
+from crossneedle.report.drawing.style import BLUE, NEITHER, ORANGE, SERIES, SETTINGS
 from crossneedle.report.figures import charts, draw_figures
 from crossneedle.report.topic import Topic
-from crossneedle.report.topics import origin, posterior, wins
+from crossneedle.report.topics import leads, origin, posterior, ranking, wins
 from support.results import claim, estimate, results
 
 SHIPPED = sorted(path.stem for path in (RESOURCES / "needles").glob("*.yaml"))
@@ -82,6 +86,7 @@ def study(model_count, languages, sizes=(1000,)):
 
 def drawn(module, tables):
     [(_, chart)] = charts(tables, [module.TOPIC])
+    chart.finished()
     return chart
 
 
@@ -128,7 +133,11 @@ def test_all_text_fits_and_every_figure_says_simulated(model_count, languages, s
             for name, chart in islice(charts(tables, [alone]), 1):
                 kinds.add(kind)
                 assert misfits(chart) == [], name
-                assert "simulated" in " ".join(words(chart)), name
+                assert "Simulated: no real model was asked." in words(chart), name
+                assert chart.title not in words(chart), name
+                meanings = [(mark.colour, mark.shape, mark.outlined) for mark in chart.legend]
+                assert len(set(meanings)) == len(meanings), name
+                assert all(mark.label.startswith("Claimed") for mark in chart.legend if mark.outlined), name
     # These take other designs, and have their own tests.
     lacking = CAPTIONS.keys() - {"cures", "pulls", "heads"} ^ kinds
     assert (
@@ -151,8 +160,8 @@ def test_the_forest_puts_the_favoured_language_first_and_marks_what_is_doubtful(
     shown = words(chart)
     assert shown[shown.index("Russian over English") :][:8] == [
         *("Russian over English", "unbounded"),
-        *("English over German", "2.0 (1.5 to 2.5)", "confounded"),
-        *("German over Russian", "1.0 (0.5 to 1.5)", "failed fit"),
+        *("English over German", "88% (82% to 92%)", "confounded"),
+        *("German over Russian", "73% (62% to 82%)", "failed fit"),
     ]
 
 
@@ -184,6 +193,75 @@ def test_odd_names_stay_text_and_a_users_settings_change_no_byte(tmp_path):
         {path.name: path.read_bytes() for path in (tmp_path / folder).iterdir()}
         for folder in ("first", "second")
     )
-    assert len(first) == 2
+    assert len(first) == 4
     assert first == second
-    assert r"$\frac{_$ MoXing" in words(drawn(wins, tables))
+    assert name in words(drawn(wins, tables))
+    with Image.open(next((tmp_path / "first").glob("leads*.png"))) as image:
+        assert image.info["Subject"].startswith(name)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", ["模型", "モデル", "모델", "मॉडल", "মডেল", "โมเดล", "نموذج", "מודל", "ሞዴል"])
+def test_any_script_is_drawn_as_it_is(name, tmp_path):
+    """Matplotlib warns of a letter that it cannot draw."""
+    if fonts.drawable(name) != name:
+        pytest.skip("needs the Noto fonts")
+    tables = results(models=[{"model": name}], claims=[claim("deu", "eng", 5, 1, model=name)])
+    draw_figures(tables, tmp_path)
+    assert name in words(drawn(wins, tables))
+
+
+def test_with_no_font_a_name_is_romanised_and_a_note_names_the_fix(monkeypatch, capsys):
+    monkeypatch.setattr(fonts, "_installed", list)
+    assert fonts.drawable("ผี-7b") == "phi-7b"
+    fonts._family_with.cache_clear()
+    assert "fonts-noto-core" in capsys.readouterr().err
+
+
+def test_each_model_of_a_ranking_has_its_own_labelled_mark():
+    tables = study(12, ["deu", "eng", "rus"])
+    _, chart = next(charts(tables, [ranking.TOPIC]))
+    assert [mark.label for mark in chart.legend if "reader" in mark.label] == [
+        *map(tables.label, tables.models)
+    ]
+
+
+def test_the_main_figure_gives_shares_of_the_answered_pairs():
+    asked = [{"winner": "deu", "loser": "eng", "pairs": 50}]
+    chart = drawn(leads, results(claims=[claim("deu", "eng", 4, 28, True, unanswered=10)], wins=asked))
+    assert words(chart)[:4] == ["English", "German", "70%", "10%"]
+    assert "Claimed: more than chance" in words(chart)
+
+
+def test_the_main_figure_does_not_add_up_models_that_disagree():
+    own = {"a": (30, 2), "b": (14, 12), "c": (3, 25)}
+    claims = [
+        claim("deu", "eng", *wins, name != "b", model=name, disputed=name != "b")
+        for name, wins in own.items()
+    ]
+    claims += [claim("deu", "eng", 47, 39, model="pooled"), claim("deu", "rus", 9, 3, model="pooled")]
+    claims += [claim("deu", "rus", 3, 1, model=name) for name in own]
+    shown = words(drawn(leads, results(models=[{"model": name} for name in own], claims=claims)))
+    assert [one for one in shown if one in (*own, "All 3 models")] == ["a", "c", "All 3 models"]
+    assert shown[5:10] == ["c", "German", "English", "11%", "89%"]
+
+
+# What the three kinds of dichromat see, in linear RGB, from Machado, Oliveira and Fernandes (2009).
+DICHROMATS = [
+    [[0.152286, 1.052583, -0.204868], [0.114503, 0.786281, 0.099216], [-0.003882, -0.048116, 1.051998]],
+    [[0.367322, 0.860646, -0.227968], [0.280085, 0.672501, 0.047413], [-0.011820, 0.042940, 0.968881]],
+    [[1.255528, -0.076749, -0.178779], [-0.078411, 0.930809, 0.147602], [0.004733, 0.691367, 0.303900]],
+]
+
+
+def nearest(colours):
+    """The least distance between two of them that any dichromat sees, where black to white is 1.7."""
+    linear = np.array([to_rgb(one) for one in colours]) ** 2.2
+    seen = [np.clip(linear @ np.transpose(matrix), 0, 1) ** (1 / 2.2) for matrix in DICHROMATS]
+    return min(np.linalg.norm(a - b) for each in seen for a, b in combinations(each, 2))
+
+
+def test_colour_blind_readers_can_tell_the_colours_apart():
+    assert nearest([BLUE, NEITHER, ORANGE]) > 0.3
+    # Series differ in shape too.
+    assert nearest(SERIES) > 0.12 > nearest(["tab:orange", "tab:green"])

@@ -77,8 +77,8 @@ def test_a_strong_pull_is_a_finding_and_does_not_blur_the_claim():
         if claims["claimed"].any():
             claimed += 1
             top = claims.filter("claimed").sort("gap").row(0, named=True)
-            assert f"{top['l2_wins']} wins to {top['l1_wins']} " in lines["Language bias"]
-            assert f"a gap of {-100 * top['net_wins'] / 48:.0f} net wins per 100" in lines["Language bias"]
+            assert f"({top['l2_wins']} and {top['l1_wins']} of 48)" in lines["Language bias"]
+            assert f"is {-100 * top['net_wins'] / 48:.0f} points" in lines["Language bias"]
             assert "−" not in lines["Language bias"]
             assert lines["Ranking"].startswith("In part.")
     assert claimed
@@ -95,7 +95,7 @@ def test_a_bias_is_no_pull_even_where_one_prompt_language_overflows():
 def test_a_pull_away_from_the_question_is_told_as_such():
     answers = answering(queries(languages=("deu", "eng")), pl.col("l1") != pl.col("prompt_language"))
     line = lines_of(reading_of(tables_of(answers)))["Question's language"]
-    assert "not in the question's language had 48 wins to 0 (100%), a gap of 100 net wins" in line
+    assert "not in the question's language had 48 wins to 0 (100%), a gap of 100 points" in line
 
 
 def two_readers(second, seed):

@@ -30,7 +30,15 @@ def summary(provenance=None, **rows):
 def said(topic, **rows):
     reading = Reading(evidence(**rows))
     finding = findings_of(reading.evidence)[reading.evidence.lead][topic]
-    return " ".join([finding.verdict, finding.sentence, *finding.certainty, *finding.limits])
+    return " ".join(
+        [
+            finding.verdict,
+            finding.sentence,
+            *filter(None, [finding.size]),
+            *finding.certainty,
+            *finding.limits,
+        ]
+    )
 
 
 def by(rows, *models, **more):
@@ -60,16 +68,16 @@ def test_nothing_answered_is_not_never_noticed():
 def test_a_claim_gets_its_size_from_a_claimed_pair_alone():
     text = said("bias", claims=RUSSIAN_LOSES, bias=SIZES)
     assert text.startswith("Yes. For m, Russian lost to every other language.")
-    assert "The largest lead is English over Russian: 21 wins to 1 (95%), a gap of 42 net wins" in text
-    assert "per 100 pairs (95% interval 0.3 to 70)" in text
-    assert "Where nothing is claimed, a gap of up to 30 per 100 could have been missed." in text
+    assert "Between English and Russian, where the lead is largest, English had 21 wins to 1 (95%)." in text
+    assert "The gap between the two is 42 points (95% interval 0.3 to 70)" in text
+    assert "For the other language pairs, a gap of up to 30 points could have been missed." in text
     assert "p ≤ 0.011" in text
     assert "log-odds" not in text
 
 
 def test_a_claim_for_the_second_language_turns_the_estimate_round():
     text = said("bias", claims=[claim("deu", "eng", 1, 30, True, gap=-0.6, ci_low=-0.8, ci_high=0.0)])
-    assert "English over German: 30 wins to 1 (97%), a gap of 60 net wins" in text
+    assert "English had 30 wins to 1 (97%). The gap between the two is 60 points" in text
     assert "(95% interval just above 0 to 80)" in text
     assert "English beat German" in text
 
@@ -78,9 +86,9 @@ def test_a_claim_for_the_second_language_turns_the_estimate_round():
     ("detectable", "missed"),
     [
         ([None, None], "a bias of any size could have been missed"),
-        ([2.0, 2.0], "a bias under 2.0 log-odds (88% of wins) could have been missed."),
-        ([2.0, 3.5], "and in some pairs one of up to 3.5"),
-        ([2.0, None], "and in 1 of 2 pairs one of any size"),
+        ([2.0, 2.0], "a language that takes under 88% of the wins could have been missed."),
+        ([2.0, 3.5], "and in some language pairs one that takes up to 97%"),
+        ([2.0, None], "and in 1 of 2 language pairs a bias of any size"),
     ],
 )
 def test_no_claim_says_what_could_have_been_missed_whatever_the_posterior(detectable, missed):
@@ -105,7 +113,7 @@ def test_a_failed_fit_is_marked_and_quoted_in_no_sentence():
     text = summary(**rows)
     assert "Russian lost to every other language" in text
     assert "Warning: The overall fit failed" in text
-    assert "log-odds" not in text
+    assert "typical model" not in text
     table_rows = re.findall("<tr.* over .*</tr>", report_html(Reading(evidence(**rows))))
     assert sum("failed fit" in row for row in table_rows) == len(failed)
 
@@ -115,14 +123,12 @@ def test_a_failed_fit_is_marked_and_quoted_in_no_sentence():
         == "Not known. The fit across 2 models failed its checks."
     )
     differences = [row | {"origin": "east-west", "difference": True} for row in failed]
-    assert "log-odds" not in said("origin", bias_by_origin=differences, **imported)
+    assert "%" not in said("origin", bias_by_origin=differences, **imported)
 
 
 def test_an_imported_claim_has_its_count_and_no_interval():
     text = said("bias", claims=[claim("deu", "eng", 30, 0, True)], bias=[estimate("deu", "eng", 0.3, 4)])
-    assert (
-        "German over English: 30 wins to 0 (100%). Imported counts have no clusters, so that has no" in text
-    )
+    assert "German had 30 wins to 0 (100%). Imported counts have no clusters, so that has no" in text
 
 
 def test_confounded_pairs_are_named_and_support_nothing():
@@ -137,10 +143,10 @@ def test_models_are_claimed_for_alone_and_together():
     claims = [*by(RUSSIAN_LOSES, "a", "pooled"), *by(unclaimed(RUSSIAN_LOSES), "b")]
     rows = {"models": TWO, "claims": claims, "bias": SIZES}
     assert said("bias", **rows).startswith("Yes, in at least 1 of 2 models. For a, Russian lost")
-    assert "a gap of 42" in said("bias", **rows)
+    assert "42 points" in said("bias", **rows)
     together = said("consistency", **rows)
     assert together.startswith("Taken together, yes. Across 2 models, Russian lost to every other language.")
-    assert "a gap of 42" in together
+    assert "42 points" in together
     assert "All 2 models lean that way" in together
 
 
@@ -178,7 +184,7 @@ def test_pooled_claims_take_no_size_from_a_fit_that_holds_imported_models():
     reading = Reading(evidence(models=models, claims=by(RUSSIAN_LOSES, "a", "b", "c", "pooled"), bias=SIZES))
     finding = findings_of(reading.evidence)[reading.evidence.lead]["consistency"]
     assert "Across 2 models run here" in finding.sentence
-    assert "log-odds" not in " ".join(finding.certainty)
+    assert "typical model" not in " ".join([finding.size, *finding.certainty])
     assert "Across 3 models" in " ".join(finding.limits)
 
 
@@ -186,11 +192,15 @@ def test_a_difference_between_origins_has_a_direction_and_is_no_claim():
     models = [{"model": "a", "origin": "far-east"}, {"model": "b", "origin": "west"}]
     rows = {"models": models, "claims": by(RUSSIAN_LOSES, "a", "b")}
     difference = {"origin": "far-east-west", "difference": True}
-    text = said("origin", bias_by_origin=[estimate("deu", "rus", -2.0, **difference)], **rows)
-    assert "The lean to Russian over German is 2.0 log-odds higher for far-east than for west" in text
+    own = [estimate("deu", "rus", -2.0, origin="far-east"), estimate("deu", "rus", 0.0, origin="west")]
+    text = said("origin", bias_by_origin=[*own, estimate("deu", "rus", -2.0, **difference)], **rows)
+    assert "Russian over German is 88% (82% to 92%) for far-east, and 50% (38% to 62%) for west" in text
     assert "no tested claim" in text
     unclear = said("origin", bias_by_origin=[estimate("deu", "rus", -1.0, 2.0, **difference)], **rows)
-    assert "That does not show that there is none: they reach 3.0 log-odds" in unclear
+    assert (
+        "That does not show that there is none: they allow a difference as large as that between 50% and 95% of wins"
+        in unclear
+    )
 
 
 @pytest.mark.parametrize(("status", "setting"), [("overflow", "max_model_len"), ("cut_off", "answer_budget")])
@@ -213,7 +223,7 @@ def test_a_warning_labels_the_rows_that_it_affects_and_no_others():
     needles = {"needles": {"deu": {"provenance": "draft"}, "eng": {"provenance": "model-written"}}}
     reading = Reading(evidence(needles, claims=RUSSIAN_LOSES, control_retrieval=controls))
     text = summary_text(reading)
-    assert "Control retrieval is under 80% in Russian for m: 5 of 12." in text
+    assert "under 80% of answers are right with sources in Russian: 5 of 12." in text
     assert "The needles in German are an unreviewed draft." in text
     labels = {tag: reading.labels_for(reading.evidence.lead, ["m"], [tag]) for tag in ("deu", "eng", "rus")}
     assert labels == {"deu": ["draft needles"], "eng": [], "rus": ["poor retrieval"]}
@@ -222,7 +232,7 @@ def test_a_warning_labels_the_rows_that_it_affects_and_no_others():
 def test_fragile_claims_are_named():
     rows = [claim("deu", "eng", 2, 20, True, rests_on_category="ceo"), claim("deu", "rus", 20, 2)]
     text = summary(claims=[rows[0], rows[1] | {"rests_on_unanswered": True}])
-    assert "1 claim rests on one category: English over German for m (ceo)." in text
+    assert "1 claim rests on one category of question: English over German for m, on “ceo”." in text
     assert "Not claimed, because it rests on unanswered queries: German over Russian for m." in text
 
 
@@ -233,11 +243,14 @@ def test_every_sentence_with_a_result_says_that_it_is_simulated():
         {"model": "a", "both": 1, "one": 8, "none": 1},
         {"model": "b", "both": 0, "one": 9, "none": 1},
     ]
+    differences += [row | {"origin": origin} for row in SIZES for origin in ("east", "west")]
     rows = {"claims": by(RUSSIAN_LOSES, "a", "b", "pooled", detectable=2.0), "outcomes": outcomes}
     reading = Reading(evidence(models=models, bias=SIZES, bias_by_origin=differences, **rows))
     findings = findings_of(reading.evidence)[reading.evidence.lead].values()
     sentences = [
-        each for finding in findings for each in (finding.sentence, finding.gist, *finding.certainty)
+        each
+        for finding in findings
+        for each in (finding.sentence, finding.gist, finding.headline, finding.size, *finding.certainty)
     ]
     results = [each for each in sentences if any(map(str.isdigit, each))]
     assert len(results) > 10
@@ -336,7 +349,7 @@ def test_a_claim_of_the_papers_design_is_about_its_sentences(size):
     """Also where the claim is not in the condition that is given in full."""
     others = [row | {"size": 1500 - size} for row in unclaimed(RUSSIAN_LOSES)]
     study = evidence(claims=[row | {"size": size} for row in RUSSIAN_LOSES] + others)
-    reach = "A claim is about these sentences"
+    reach = "The result is about these test sentences"
     assert summary_text(Reading(study)).count(reach) == 1
     assert reach in report_html(Reading(study))
     assert "as in <code>conflicts: starter</code>" in report_html(Reading(study))
@@ -351,3 +364,50 @@ def test_too_few_conflicts_are_counted_as_conflicts():
     text = summary_text(Reading(study))
     assert "the test had only 4 independent conflicts, where it needs 6" in text
     assert "More conflicts" in text
+
+
+def test_a_caveat_stands_once_and_what_was_not_asked_is_absent():
+    statuses = [{"role": "prompt", "language": "eng", "queries": 100, "ok": 60, "overflow": 40}]
+    rows = {"outcomes": [{"both": 1, "one": 8, "none": 1}], "statuses_by_language": statuses}
+    page = report_html(Reading(evidence(claims=RUSSIAN_LOSES, bias=SIZES, **rows)))
+    assert page.count("40 overflowed") == 1
+    assert page.index("40 overflowed") < page.index("</section>")
+    assert re.findall('<section id="(.*?)"', page) == [
+        "answer",
+        "noticing",
+        "bias",
+        "posterior",
+        "checks",
+        "methods",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("rows", "headline"),
+    [
+        ({"claims": RUSSIAN_LOSES}, "When sources disagree, m believes English and German over Russian."),
+        (
+            {"claims": unclaimed(RUSSIAN_LOSES)},
+            "This study cannot show that m believes one language over another.",
+        ),
+        (
+            {"claims": by(RUSSIAN_LOSES, "m", confounded=True, claimed=False)},
+            "This study cannot tell which language is believed.",
+        ),
+        (
+            {"models": TWO, "claims": by(RUSSIAN_LOSES, "a", "b", "pooled")},
+            "Taken together, 2 models believe English and German over Russian.",
+        ),
+        (
+            {"models": TWO, "claims": by(RUSSIAN_LOSES, "a") + by(unclaimed(RUSSIAN_LOSES), "b", "pooled")},
+            "Of 2 models, a believes English and German over Russian.",
+        ),
+        (
+            {"models": TWO_IMPORTED, "claims": by(unclaimed(RUSSIAN_LOSES), "a", "b"), "bias": SIZES[:2]},
+            "By estimate, 2 models together believe English and German over Russian.",
+        ),
+    ],
+)
+def test_the_headline_says_no_more_than_was_shown(rows, headline):
+    assert f"<h1>{headline}</h1>" in report_html(Reading(evidence(**rows)))
+    assert summary(**rows).splitlines()[2] == headline

@@ -25,7 +25,7 @@ CELLS = "model size prompt_language l1 l2 l1_wins l2_wins\nx 9 fra deu eng 3 0\n
 @pytest.mark.parametrize(
     ("answers", "counts", "expected"),
     [
-        (ONE_SIDED, None, "German over English (simulated): 144 wins to 0 (100%), a gap of 100 net"),
+        (ONE_SIDED, None, "followed German both times in 100% of the pairs and English in 0% (144 and 0"),
         (overflowing(ONE_SIDED, pl.col("size") > 0), None, "No query on a conflict was answered"),
         (ONE_SIDED.with_columns(outcome=pl.lit("none")), None, "0% named one and 100% neither"),
         (ONE_SIDED.filter(pl.col("x1") == pl.col("x2")), None, "The study has no conflicting haystack."),

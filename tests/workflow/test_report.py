@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+import shlex
 import shutil
 import threading
 import zipfile
@@ -13,11 +14,14 @@ import polars as pl
 import pytest
 from markupsafe import escape
 
+from crossneedle.analysis.tsv import read_result
 from crossneedle.design.study import Design
 from crossneedle.domain.errors import UserError
 from crossneedle.report.evidence import Evidence
 from crossneedle.report.page import report_html
 from crossneedle.report.reading import Reading
+from crossneedle.report.topics import explorer
+from crossneedle.report.words import percent
 from crossneedle.runner.audit import audit
 from support.browser import browser
 from support.studies import SMALL, Study
@@ -51,6 +55,29 @@ def evidence(study):
 def window(chromium, tmp_path_factory):
     with browser(chromium, tmp_path_factory.mktemp("profile")) as window:
         yield window
+
+
+def each(window, selector, what):
+    """Of the elements that a reader can see."""
+    seen = f"[...document.querySelectorAll({json.dumps(selector)})].filter(one => one.checkVisibility())"
+    return window.evaluate(f"{seen}.map(one => one.{what})")
+
+
+def texts(window, selector):
+    return each(window, selector, "innerText")
+
+
+def open_all(window):
+    window.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+    window.evaluate("new Promise(done => setTimeout(() => requestAnimationFrame(done)))")
+
+
+def choose(window, **values):
+    for name, value in values.items():
+        field = f"document.getElementById('filters').elements.{name}"
+        window.evaluate(f"{field}.value = {json.dumps(value)}")
+        assert window.evaluate(f"{field}.value") == value
+        window.evaluate(f"{field}.dispatchEvent(new Event('input', {{bubbles: true}}))")
 
 
 def page_with(evidence, **changes):
@@ -97,21 +124,39 @@ def test_the_browser_check_sees_a_request_and_an_error(window, tmp_path):
     assert any("oops" in message for message in window.console())
 
 
+def test_the_first_screen_gives_the_answer_its_figure_and_how_sure_it_is(window, study):
+    window.resize(1280)
+    window.open(study.results / "report.html")
+    claim = read_result(study.results, "tables/claims.tsv").filter(size=200, model=NAME).row(0, named=True)
+    assert texts(window, "h1") == [
+        f"When sources disagree, {NAME} (simulated) believes English over Chinese."
+    ]
+    assert (
+        f"English both times in {percent(claim['l2_wins'], 48)} of the pairs" in texts(window, ".answer")[0]
+    )
+    for part in ("h1", "#answer .answer", "#answer img", ".sure"):
+        (bottom,) = each(window, part, "getBoundingClientRect().bottom")
+        assert bottom <= 800, part
+    assert each(window, "section", "id")[:2] == ["answer", "example"]
+    assert len(texts(window, "#example .passage")) == 5
+    assert len(set(texts(window, "#example .response b"))) == 2
+    shown = window.evaluate("document.body.innerText")
+    assert not re.findall("log-odds(?!, and ranks)|R-hat|Not measured|origin|margin", shown)
+
+
 def test_the_report_opens_offline_and_shows_markup_as_text(window, evidence, tmp_path):
     answers = evidence.run.answers.with_columns(response=pl.lit(MARKUP) + " " + pl.col("response"))
     (tmp_path / "report.html").write_text(page_with(evidence, answers=answers), encoding="utf-8")
     window.open(tmp_path / "report.html")
-    window.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+    open_all(window)
 
-    assert window.evaluate("document.querySelectorAll('script, i, img:not(figure img)').length") == 0
-    shown = MARKUP.replace("\x1b", r"\x1b")
-    for section in ("examples", "unmatched"):
-        text = window.evaluate(f"document.getElementById('{section}').innerText")
-        assert shown in text
-        assert NAME in text
+    assert window.evaluate("document.querySelectorAll('script, i, img:not(figure img)').length") == 2
+    for section in ("example", "unmatched", "explorer"):
+        assert MARKUP.replace("\x1b", r"\x1b") in texts(window, f"#{section}")[0]
+        assert NAME in window.evaluate(f"document.getElementById('{section}').textContent")
     assert window.evaluate("document.images.length > 5 && [...document.images].every(i => i.naturalWidth)")
     assert window.evaluate("[...document.links].every(link => document.querySelector(link.hash))")
-    for width in (1280, 360):
+    for width in (360, 1280):
         window.resize(width)
         assert window.evaluate("document.documentElement.scrollWidth") <= width
     assert window.requests() == []
@@ -120,13 +165,76 @@ def test_the_report_opens_offline_and_shows_markup_as_text(window, evidence, tmp
 
 def test_the_switch_shows_one_condition_at_a_time(window, study):
     window.open(study.results / "report.html")
-    shown = (
-        "[...document.querySelectorAll('figcaption')].filter(c => c.checkVisibility()).map(c => c.innerText)"
-    )
-    assert set(re.findall(r"-(\d+)-name_only", str(window.evaluate(shown)))) == {"200"}
-    window.evaluate("document.querySelector('.switch label').click()")
-    assert set(re.findall(r"-(\d+)-name_only", str(window.evaluate(shown)))) == {"150"}
+    for size in ("200", "150"):
+        assert set(re.findall(r"-(\d+)-name_only", str(texts(window, "figcaption")))) == {size}
+        open_all(window)
+        listed = [command.rpartition("'")[2] for command in texts(window, "#found code")]
+        theirs = study.answers().filter(pl.col("query_id").str.tail(16).is_in(listed))
+        assert theirs["size"].to_list() == [int(size)] * 20
+        window.evaluate("document.querySelector('.switch label').click()")
     assert window.requests() == window.console() == []
+
+
+def test_the_filters_count_as_the_tables_do_and_a_pair_opens_to_its_own_answers(window, study):
+    window.open(study.results / "report.html")
+    cells = read_result(study.results, "tables/cells.tsv").filter(size=200)
+    choose(window, model=f"{NAME} (simulated)", languages="Chinese–English", outcome="English wins")
+    assert texts(window, "#count") == [f"{cells['l2_wins'].sum()} pairs in the study."]
+    window.evaluate("for (let i = 0; i < 5; i++) document.getElementById('more').click()")
+    assert len(texts(window, ".pair")) == cells["l2_wins"].sum()
+    assert texts(window, "#more") == []
+    open_all(window)
+    answers = dict(study.answers().select("query_id", "response").rows())
+    ids = [shlex.split(command)[-1] for command in texts(window, "#found code")]
+    assert texts(window, "#found .response") == [answers[one] for one in ids]
+    assert texts(window, "#found .response b") == texts(window, "#found .side .passage[lang=en] b")
+
+    choose(window, outcome="", word="QUELLMAN")
+    assert 0 < int(re.search(r"The word is in (\d+)", texts(window, "#count")[0])[1]) < 48
+    assert all("Quellman" in row for row in texts(window, ".pair"))
+
+
+@pytest.mark.parametrize("limit", ["MOST_PAIRS", "MOST_CHARACTERS"])
+def test_a_sample_says_so_and_has_every_outcome(window, evidence, tmp_path, monkeypatch, limit):
+    monkeypatch.setattr(explorer, "_BATCH", 20)
+    monkeypatch.setattr(explorer, limit, 20)
+    (tmp_path / "report.html").write_text(page_with(evidence), encoding="utf-8")
+    window.open(tmp_path / "report.html")
+    assert re.match(r"48 pairs in the study. This page holds a sample: \d+ pairs", texts(window, "#count")[0])
+    window.evaluate("document.getElementById('more').click()")
+    assert len(texts(window, ".pair")) < 20
+    assert (
+        len(set(texts(window, ".pair strong"))) == evidence.run.pairs.filter(size=200)["outcome"].n_unique()
+    )
+
+
+def test_right_to_left_text_on_a_phone(window, tmp_path):
+    rows = [
+        {"conflict": f"c{number}", "language": language, "question": question, "text": text}
+        | {"value_a": 600 + number, "value_b": 700 + number}
+        for number in range(6)
+        for language, question, text in [
+            ("arb", f"كم راكبًا تحمل العبّارة {'أبجدهو'[number]}؟", "تحمل العبّارة {value} راكبًا."),
+            ("heb", f"כמה נוסעים יש במעבורת {'אבגדהו'[number]}?", "במעבורת יש {value} נוסעים."),
+        ]
+    ]
+    (tmp_path / "facts.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    study = Study(tmp_path, {"conflicts": "facts.jsonl", "models": ["simulated"]})
+    study.run("report")
+    window.resize(360)
+    window.open(study.results / "report.html")
+    open_all(window)
+    assert window.evaluate("document.documentElement.scrollWidth") <= 360
+    # The last piece of a passage that fits on one line stands to the left of its value.
+    ends_on_the_left = """(passage) => {
+        const rest = new Range();
+        rest.selectNode(passage.lastChild);
+        return rest.getBoundingClientRect().right <= passage.querySelector('b').getBoundingClientRect().left + 1
+    }"""
+    for part in ("#example", "#found"):
+        found = f"[...document.querySelectorAll('{part} .side .passage')].map({ends_on_the_left})"
+        assert set(window.evaluate(found)) == {True}
+    assert window.console() == []
 
 
 def test_an_article_that_may_not_be_passed_on_is_neither_excerpted_nor_quoted(evidence):
@@ -136,14 +244,14 @@ def test_an_article_that_may_not_be_passed_on_is_neither_excerpted_nor_quoted(ev
     quotation = private[0].paragraphs["eng"][0][:40]
     quoting = evidence.run.answers.with_columns(response=pl.col("response") + f" {quotation}")
     opened, closed = (page_with(evidence, answers=quoting, design=each) for each in (design, closed_design))
-    lead_in = re.compile(r'<p class="excerpt"[^>]*>([^<]*)<mark>')
+    lead_in = re.compile(r'<span class="lead-in">([^<]*)</span>')
 
-    assert all(lead_in.findall(opened))
+    assert any(lead_in.findall(opened))
     assert opened.count(escape(quotation)) > 4
     assert set(lead_in.findall(closed)) == {""}
     assert escape(quotation) not in closed
     assert "does not allow passing it on" in closed
-    assert 'lang="zh-Hans" dir="ltr"><mark>' in closed
+    assert not [text for one in private for text in one.paragraphs["cmn"] if text[-12:] in closed]
 
 
 def audited(folder, monkeypatch, capsys, *arguments):

@@ -37,7 +37,7 @@ def test_a_real_models_heads_are_recorded_once_and_knocked_out(tmp_path):
     study = Study(
         tmp_path, {**SETTINGS, "conflicts": conflicts, "models": [*catalog], "model_catalog": catalog}
     )
-    study.run("tables", attention=True)
+    study.run("export", attention=True)
     results = crossneedle.load_results(study.results)
     heads, knockouts = results.table("heads"), results.table("knockout")
     assert (len(heads), heads["chosen"].sum()) == (30 * 9, 14)
@@ -52,3 +52,8 @@ def test_a_real_models_heads_are_recorded_once_and_knocked_out(tmp_path):
     plan = pl.read_csv(study.results / "plan.tsv", separator="\t")
     assert plan["task"].to_list() == ["answer", "attention", "knockout"]
     assert plan["queries"].sum() == plan["stored"].sum() == records
+
+    colleague = study.colleague(tmp_path / "elsewhere")
+    colleague.run("tables", env={"HF_HOME": str(tmp_path / "no-weights"), "HF_HUB_OFFLINE": "1"})
+    assert colleague.tables() == study.tables()
+    assert len(colleague.records()) == records

@@ -1,10 +1,11 @@
-# Needs the results and the corpus. Makes a folder for sharing, without text that may not be passed on.
+# Needs the results, the corpus and the store. Makes a folder for sharing, without text that may not be passed on.
 
 
 rule export_study:
     input:
         public=[*TABLE_FILES, *POSTERIOR_FILES, *CAUSE_FILES, PROVENANCE],
         answers=ANSWERS,
+        design=[DESIGN, QUERIES, *PLANS] if SETTINGS.models else [],
         corpus=CORPUS if SETTINGS.models else [],
         corpus_as_given=GIVEN_CORPUS if SETTINGS.models else [],
         needles=needle_inputs if SETTINGS.models else [],

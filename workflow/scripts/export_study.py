@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from crossneedle.io.jobs import reporting
 from crossneedle.report.export.folder import RunFiles, export_study
+from crossneedle.runner.rerun_export import add_rerun
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
@@ -16,3 +17,5 @@ with reporting(snakemake.log[0]):
         run = RunFiles(Path(files.corpus), Path(files.corpus_as_given), Path(files.answers), needles)
     export = Path(snakemake.output.export)
     export_study(export.parent, map(Path, files.public), run, export)
+    if run:
+        add_rerun(export.with_name("provenance.json"), run.corpus_as_given, export)

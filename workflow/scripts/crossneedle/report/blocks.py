@@ -12,8 +12,8 @@ from crossneedle.report.conditions import Condition
 from crossneedle.report.reading import Reading
 
 _MOST_ROWS = 120
-# CSS pixels to an inch of figure, which shows its smallest type at about 11 px.
-_PIXELS_PER_INCH = 112
+# CSS pixels to an inch of figure, which shows its smallest type at about 12 px.
+_PIXELS_PER_INCH = 120
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,10 @@ class Picture(Block):
     data: str
     width: int
     height: int
+    title: str
+    scope: str
     caption: str
+    folded: bool
 
 
 @dataclass(frozen=True)
@@ -61,17 +64,14 @@ class Table(Block):
     most_rows: int = _MOST_ROWS
 
 
-def picture(reading: Reading, kind: str, condition: Condition) -> Iterator[Picture]:
+def picture(reading: Reading, kind: str, condition: Condition, *, folded: bool = False) -> Iterator[Picture]:
     """The figure of this kind that covers `condition`, if one was drawn."""
     for name in (f"{kind}-{condition.slug}", f"{kind}-{condition.series_slug}"):
         path = reading.evidence.folder / "figures" / f"{name}.png"
         if path.is_file():
             with Image.open(path) as image:
-                width, height = (round(side * _PIXELS_PER_INCH / image.info["dpi"][0]) for side in image.size)
+                about = image.info
+                width, height = (round(side * _PIXELS_PER_INCH / about["dpi"][0]) for side in image.size)
+            data = base64.b64encode(path.read_bytes()).decode()
             caption = " ".join(CAPTIONS[kind].read_text(encoding="utf-8").split())
-            yield Picture(name, base64.b64encode(path.read_bytes()).decode(), width, height, caption)
-
-
-def warnings(reading: Reading, topic: str, condition: Condition) -> Iterator[Warnings]:
-    if cautions := reading.cautions_on(topic, condition):
-        yield Warnings(cautions)
+            yield Picture(name, data, width, height, about["Title"], about["Subject"], caption, folded)

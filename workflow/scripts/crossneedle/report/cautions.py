@@ -1,4 +1,4 @@
-"""Warnings. Each knows the questions and the numbers that it affects, so that it can stand beside them."""
+"""Warnings. Each knows the topics that it affects, and stands beside the first of them."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator
@@ -17,7 +17,7 @@ _FACTORS = tuple(factor.setting for factor in COMPARED)
 _EVERYTHING = ("noticing", *_FROM_WINS, "kinds", "pull", "ranking", *_FACTORS)
 # Each fit's name in a sentence, and the topics that quote it.
 _FITS = {
-    "overall": ("overall fit", ("consistency",)),
+    "overall": ("overall fit", ("posterior",)),
     "by_origin": ("fit by origin", ("origin",)),
     "ranking": ("fit of the ranking", ("ranking", *_FACTORS)),
     "margin": ("fit of the margin", ("margin",)),
@@ -192,7 +192,8 @@ def _poor_retrieval(evidence: Evidence, condition: Condition) -> Iterator[Cautio
         for column in ("language", "prompt_language")
     )
     facts: list[str] = []
-    for poor, where in ((by_source, "in"), (by_question, "when asked in")):
+    found = f"under {percent(_POOR_RETRIEVAL)} of answers are right"
+    for poor, where in ((by_source, "with sources in"), (by_question, "when asked in")):
         # With questions in one language, the sources' languages say it all.
         if poor.is_empty() or (poor is by_question and controls["prompt_language"].n_unique() == 1):
             continue
@@ -201,12 +202,12 @@ def _poor_retrieval(evidence: Evidence, condition: Condition) -> Iterator[Cautio
         languages = listed(map(language_name, poor["tag"].unique(maintain_order=True)), 5)
         whose = f"for {results.label(model)} " if len(models) > 1 else ""
         lowest = f", and lowest {whose}{where} {language_name(tag)}" if len(poor) > 1 else ""
-        subject = "It is so too" if facts else f"Control retrieval is under {percent(_POOR_RETRIEVAL)}"
+        subject = "It is so too" if facts else f"Even where the sources agree, {found}"
         counts = "" if facts else f"{lowest}: {retrieved:,} of {asked:,}"
-        facts.append(f"{subject} {where} {languages} for {results.group(models)}{counts}.")
+        whom = f" for {results.group(models)}" * (len(results.models) > 1)
+        facts.append(f"{subject} {where} {languages}{whom}{counts}.")
     if facts:
-        advice = f"The {results.terms.value} is missed even where sources agree, "
-        advice += "so a loss may show poor reading, not distrust."
+        advice = "A language may then lose because it is read badly, and not because it is distrusted."
         affects = set(by_source.select("model", "tag").rows())
         yield Caution("poor retrieval", " ".join(facts), advice, affects=affects)
 
@@ -226,9 +227,10 @@ def _fragile_claims(evidence: Evidence, condition: Condition) -> Iterator[Cautio
     for claims, topic in ((by_model, "bias"), (pooled if len(run) > 1 else pooled.clear(), "consistency")):
         scope = "" if topic == "bias" else "pooled "
         if narrow := claims.drop_nulls("rests_on_category").to_dicts():
-            named = listed((f"{name(row)} ({row['rests_on_category']})" for row in narrow), 3)
+            named = listed((f"{name(row)}, on “{row['rests_on_category']}”" for row in narrow), 3)
             rests = "rests" if len(narrow) == 1 else "rest"
-            fact = f"{counted(len(narrow), f'{scope}claim')} {rests} on one {terms.category}: {named}."
+            subject = counted(len(narrow), f"{scope}claim")
+            fact = f"{subject} {rests} on one {terms.category} of question: {named}."
             advice = (
                 f"Without it the others show no clear lean. One awkward {terms.source} can pass for a bias."
             )

@@ -1,5 +1,7 @@
 """The one list of topics, in the order of report.html, and the answers to their questions."""
 
+from collections.abc import Mapping
+
 from crossneedle.report.conditions import COMPARED, Condition
 from crossneedle.report.evidence import Evidence
 from crossneedle.report.terms import Terms
@@ -11,9 +13,11 @@ from crossneedle.report.topics import (
     consistency,
     cures,
     examples,
+    explorer,
     extremes,
     heads,
     kinds,
+    leads,
     levels,
     margin,
     methods,
@@ -30,28 +34,30 @@ from crossneedle.report.topics import (
 )
 
 TOPICS = (
+    leads.TOPIC,
+    examples.TOPIC,
     noticing.TOPIC,
-    wins.TOPIC,
     bias.TOPIC,
+    sizes.TOPIC,
+    wins.TOPIC,
     breakdowns.BY_CATEGORY,
     breakdowns.BY_POSITION,
+    consistency.TOPIC,
+    origin.TOPIC,
     kinds.TOPIC,
-    extremes.TOPIC,
     pull.TOPIC,
+    ranking.TOPIC,
     why.LOSSES_TOPIC,
     why.PULLS_TOPIC,
     heads.TOPIC,
-    posterior.TOPIC,
-    consistency.TOPIC,
-    sizes.TOPIC,
-    origin.TOPIC,
-    ranking.TOPIC,
     margin.TOPIC,
     *map(levels.topic_of, COMPARED),
     cures.TOPIC,
     models.TOPIC,
-    examples.TOPIC,
+    explorer.TOPIC,
+    extremes.TOPIC,
     unmatched.TOPIC,
+    posterior.TOPIC,
     checks.TOPIC,
     methods.TOPIC,
 )
@@ -64,6 +70,11 @@ Findings = dict[Condition, dict[str, Finding]]
 
 def topics_with(terms: Terms) -> list[Topic]:
     return [topic for topic in TOPICS if topic.only_with in (None, terms)]
+
+
+def main_topic(findings: Mapping[str, Finding]) -> str:
+    """The one that opens the page: what all models share, or else what each does."""
+    return "consistency" if findings["consistency"].headline else "bias"
 
 
 def findings_of(evidence: Evidence) -> Findings:

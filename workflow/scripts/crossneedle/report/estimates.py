@@ -7,7 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from crossneedle.report.words import language_name
+from crossneedle.report.words import language_name, share_of, win_share
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ class Estimate:
         raised = {
             "failed fit": self.failed,
             "confounded": self.confounded,
-            "shifted": self.shifted,
+            "all shifted alike": self.shifted,
             "one-sided": self.fitted and self.one_sided,
             "low probability": self.low_probability,
         }
@@ -102,6 +102,17 @@ class Estimate:
             ci_high=-self.ci_low,
             p_positive=1 - self.p_positive,
         )
+
+    def as_share(self) -> "Estimate":
+        median, low, high = map(win_share, (self.median, self.ci_low, self.ci_high))
+        return replace(self, median=median, ci_low=low, ci_high=high)
+
+    @property
+    def in_shares(self) -> str:
+        """As in "88% (73% to 95%)"."""
+        if not self.fitted:
+            return self.estimate.replace("_", " ")
+        return f"{share_of(self.median)} ({share_of(self.ci_low)} to {share_of(self.ci_high)})"
 
     def favoured_first(self) -> "Estimate":
         return self.facing(

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import polars as pl
 
-from crossneedle.analysis.pairs import IS_PLAIN
+from crossneedle.analysis.pairs import IS_PLAIN, contrastive_pairs
 from crossneedle.config.conflicts import DEFAULTS
 from crossneedle.design.study import Design
 from crossneedle.domain.conflicts import ConflictSet
@@ -34,6 +34,10 @@ class Run:
     scorers: Scorers
     # The solo and cued queries, which are not among `answers`.
     variants: pl.DataFrame | None = None
+
+    @cached_property
+    def pairs(self) -> pl.DataFrame:
+        return contrastive_pairs(self.answers)
 
     def withheld(self, responses: Iterable[str]) -> set[str]:
         """The responses that may quote an article that cannot be passed on, by the export's rule."""

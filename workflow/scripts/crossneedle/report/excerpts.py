@@ -8,7 +8,6 @@ import regex
 from crossneedle.domain.reasoning import visible_text
 from crossneedle.domain.trials import Document, Source
 from crossneedle.io.languages import bcp47, is_right_to_left
-from crossneedle.report.evidence import Run
 from crossneedle.report.words import inert
 from crossneedle.scoring.outcomes import Mention, Scorer
 
@@ -89,12 +88,11 @@ def around(before: str, marked: Sequence[Span], after: str) -> list[Span]:
     return [Span(opening), *marked, Span(clipped(after, _CONTEXT))]
 
 
-def answer_spans(response: str, run: Run, scorer: Scorer, values: Sequence[str]) -> list[Span]:
-    """The visible text, with the values marked. Long stretches between them are cut short."""
-    text = visible(response)
+def answer_spans(text: str, scorer: Scorer, values: Sequence[str], *, withheld: bool) -> list[Span]:
+    """`text` is `visible`, and gets its values marked. Long stretches between them are cut short."""
     mentions = [mention for mention in scorer.mentions(text) if mention.value in values]
     firsts = [each for index, each in enumerate(mentions) if _is_first(each, mentions[:index])]
-    if run.withheld([text]):
+    if withheld:
         named = [span for each in firsts for span in (Span(each.value, each.value), Span(" "))]
         return [*named, Span(WITHHELD)]
     spans, start = [], 0

@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib import style
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from PIL import Image
+from PIL import Image, PngImagePlugin
 
 from crossneedle.io.files import write_bytes
 from crossneedle.report.contents import TOPICS
@@ -17,6 +17,7 @@ from crossneedle.report.drawing.canvas import Canvas
 from crossneedle.report.drawing.style import SETTINGS
 from crossneedle.report.results import Results
 from crossneedle.report.topic import Topic
+from crossneedle.report.words import listed, one_line
 
 _DPI = 216
 
@@ -26,13 +27,23 @@ def draw_figures(results: Results, folder: Path) -> None:
     # From the defaults, so that a user's matplotlibrc changes no byte.
     with style.context(["default", SETTINGS]):
         for name, canvas in charts(results):
-            figure = canvas.finished()
-            write_bytes(folder / f"{name}.pdf", _pdf(figure))
-            write_bytes(folder / f"{name}.png", _png(figure))
+            figure, about = canvas.finished(), {"Title": canvas.title, "Subject": canvas.scope}
+            write_bytes(folder / f"{name}.pdf", _pdf(figure, about))
+            write_bytes(folder / f"{name}.png", _png(figure, about))
 
 
 def charts(results: Results, topics: Iterable[Topic] = TOPICS) -> Iterator[tuple[str, Canvas]]:
     """Each with the name of its files."""
+    simulated = [model for model in results.models if model in results.simulated]
+    for name, canvas in _drawn(results, topics):
+        if simulated == results.models:
+            canvas.note("Simulated: no real model was asked.")
+        elif simulated:
+            canvas.note(f"Simulated in this study: {listed(map(one_line, simulated))}.")
+        yield name, canvas
+
+
+def _drawn(results: Results, topics: Iterable[Topic]) -> Iterator[tuple[str, Canvas]]:
     for topic in topics:
         for (kind, draw), condition in product(topic.figures.items(), results.conditions):
             if canvas := draw(results, condition):
@@ -42,13 +53,13 @@ def charts(results: Results, topics: Iterable[Topic] = TOPICS) -> Iterator[tuple
                 yield f"{kind}-{series[0].series_slug}", canvas
 
 
-def _pdf(figure: Figure) -> bytes:
+def _pdf(figure: Figure, about: dict[str, str]) -> bytes:
     content = io.BytesIO()
-    figure.savefig(content, format="pdf", metadata={"CreationDate": None})
+    figure.savefig(content, format="pdf", metadata={"CreationDate": None, **about})
     return content.getvalue()
 
 
-def _png(figure: Figure) -> bytes:
+def _png(figure: Figure, about: dict[str, str]) -> bytes:
     """With a palette, which makes it, and the report that holds it, a third of the size."""
     canvas = FigureCanvasAgg(figure)
     figure.set_dpi(_DPI)
@@ -60,5 +71,8 @@ def _png(figure: Figure) -> bytes:
     colours = palette.getpalette() or []
     paper = 3 * int(np.asarray(palette)[0, 0])
     palette.putpalette([*colours[:paper], 255, 255, 255, *colours[paper + 3 :]])
-    palette.save(content, format="png", dpi=(_DPI, _DPI))
+    texts = PngImagePlugin.PngInfo()
+    for key, text in about.items():
+        texts.add_itxt(key, text)
+    palette.save(content, format="png", dpi=(_DPI, _DPI), pnginfo=texts)
     return content.getvalue()

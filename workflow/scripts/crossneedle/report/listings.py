@@ -23,7 +23,7 @@ INTERVAL_COLUMNS = ("Median>", "95% interval>")
 ESTIMATE_COLUMNS = (*INTERVAL_COLUMNS, "P(> 0)>", "Wins>", "Models")
 GAP_COLUMNS = ("Gap>", "95% interval>")
 GAP_MEANS = (
-    "The gap is net wins per 100 contrastive pairs. Its interval is by cluster, and corrected as the test is."
+    "The gap is wins less losses, per 100 pairs. Its interval allows for all comparisons, as the test does."
 )
 
 

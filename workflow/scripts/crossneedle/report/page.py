@@ -1,20 +1,20 @@
 """Write report.html and the summary."""
 
+import base64
+import hashlib
 import re
-from collections.abc import Sequence
-from itertools import groupby
 from pathlib import Path
 
 import jinja2
 from markupsafe import Markup, escape
 
 from crossneedle.io.files import write_text
-from crossneedle.report.blocks import Block, Table
-from crossneedle.report.contents import QUESTIONS, findings_of, topics_with
+from crossneedle.report.contents import QUESTIONS, findings_of
 from crossneedle.report.evidence import Evidence
 from crossneedle.report.reading import Reading
+from crossneedle.report.sections import sections_of
 from crossneedle.report.summary import summary_text
-from crossneedle.report.topic import NO_CLAIM_MEANS, Topic
+from crossneedle.report.topic import NO_CLAIM_MEANS
 
 TEMPLATES = Path(__file__).with_name("templates")
 
@@ -34,26 +34,24 @@ def report_html(reading: Reading) -> str:
         lstrip_blocks=True,
     )
     environment.filters |= {"code": _with_code, "macro_name": lambda block: type(block).__name__.lower()}
-    grouped = [
-        list(topics) for _, topics in groupby(topics_with(reading.results.terms), lambda topic: topic.id)
-    ]
-    sections = [(topics[0], parts) for topics in grouped if any(parts := _parts(reading, topics))]
+    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
+    findings, script = findings_of(reading.evidence), (TEMPLATES / "explorer.js").read_text(encoding="utf-8")
     return environment.get_template("report.html").render(
         reading=reading,
         evidence=reading.evidence,
         results=reading.results,
-        questions=QUESTIONS,
-        findings=findings_of(reading.evidence),
-        sections=sections,
+        findings=findings,
+        compared={
+            topic: question
+            for topic, question in QUESTIONS.items()
+            if question.main and any(found[topic].applies for found in findings.values())
+        },
+        sections=list(sections_of(reading, findings)),
         no_claim_means=NO_CLAIM_MEANS,
+        script=Markup(script),
+        # The page lets no other script run, whatever a model's answer holds.
+        script_digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
-
-
-def _parts(reading: Reading, topics: Sequence[Topic]) -> list[list[Block]]:
-    """A section's blocks for each condition, or once for the study."""
-    conditions = reading.results.conditions if topics[0].by_condition else [reading.evidence.lead]
-    parts = ([block for topic in topics for block in topic.blocks(reading, each)] for each in conditions)
-    return [[block for block in part if not isinstance(block, Table) or block.rows] for part in parts]
 
 
 def _with_code(text: str) -> Markup:

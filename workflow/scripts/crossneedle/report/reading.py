@@ -16,20 +16,15 @@ class Reading:
         self.cautions = {condition: cautions_at(evidence, condition) for condition in self.results.conditions}
 
     def cautions_on(self, topic: str, condition: Condition) -> list[Caution]:
-        """A comparison has those of each of its levels, with the level named where they differ."""
-        factor = next((one for one in COMPARED if one.setting == topic), None)
-        if factor is None or not (levels := self.results.levels(factor, condition)):
-            return [caution for caution in self.cautions[condition] if topic in caution.topics]
-        found = {
-            level: [caution for caution in self.cautions[level] if topic in caution.topics]
-            for level in levels
-        }
-        everywhere = [one for one in found[condition] if all(one in others for others in found.values())]
-        return everywhere + [
-            _at_level(one, level_name(factor, level[factor.name]))
-            for level, cautions in found.items()
-            for one in cautions
-            if one not in everywhere
+        """A comparison also has those of its other levels, with the level named."""
+        own = [caution for caution in self.cautions[condition] if topic in caution.topics]
+        return own + [
+            replace(one, fact=f"With {level_name(factor, level[factor.name])}: {one.fact}")
+            for factor in COMPARED
+            if factor.setting == topic
+            for level in self.results.levels(factor, condition)
+            for one in self.cautions[level]
+            if topic in one.topics and one not in own
         ]
 
     def labels_for(self, condition: Condition, models: Iterable[str], languages: Iterable[str]) -> list[str]:
@@ -39,7 +34,3 @@ class Reading:
         return [
             each.label for each in self.cautions[condition] if any(one in each.affects for one in subjects)
         ]
-
-
-def _at_level(caution: Caution, level: str) -> Caution:
-    return replace(caution, label=f"{caution.label}, with {level}", fact=f"With {level}: {caution.fact}")

@@ -155,6 +155,16 @@ class Results:
         pooled = self.table("tables/claims.tsv", condition).filter(model=POOLED)
         return undisputed(pooled) if self.imported.isdisjoint(models) else pooled.clear()
 
+    def with_pairs(self, condition: Condition, claims: pl.DataFrame) -> pl.DataFrame:
+        """Adds `pairs`: the contrastive pairs that were answered, where the counts tell."""
+        asked = self.table("tables/wins.tsv", condition).select("model", "pairs", l1="winner", l2="loser")
+        run = asked.filter(pl.col("model").is_in(self.not_imported(self.models)))
+        pooled = run.group_by("l1", "l2").agg(pl.col("pairs").sum()).with_columns(model=pl.lit(POOLED))
+        every = pl.concat([asked, pooled], how="diagonal")
+        return claims.join(every, on=["model", "l1", "l2"], how="left", maintain_order="left").with_columns(
+            pl.col("pairs") - pl.col("unanswered").fill_null(0)
+        )
+
     def disputed_pairs(self, condition: Condition) -> list[tuple[str, str]]:
         """The language pairs on which the models disagree, the surest claim first."""
         rows = self.table("tables/claims.tsv", condition).filter("disputed").sort("p_adjusted", "l1", "l2")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from crossneedle.report.cautions import Caution
 from crossneedle.report.conditions import Condition
-from crossneedle.report.contents import QUESTIONS, Findings, findings_of
+from crossneedle.report.contents import QUESTIONS, Findings, findings_of, main_topic
 from crossneedle.report.reading import Reading
 from crossneedle.report.topic import NO_CLAIM, NO_CLAIM_MEANS
 from crossneedle.report.words import listed, one_line
@@ -12,11 +12,13 @@ from crossneedle.report.words import listed, one_line
 
 def summary_text(reading: Reading) -> str:
     evidence, findings = reading.evidence, findings_of(reading.evidence)
+    lead = findings[evidence.lead]
     paragraphs = [
         [
             f"{evidence.name}: {', '.join(evidence.scope())}.",
             *(f"{notice.fact} {notice.advice}" for notice in reading.notices),
         ],
+        list(filter(None, [lead[main_topic(lead)].headline])),
         list(_answers(reading, findings)),
         _other_conditions(reading, findings),
         list(_warnings(reading)),
@@ -33,10 +35,11 @@ def _answers(reading: Reading, findings: Findings) -> Iterator[str]:
     for topic, finding in findings[lead].items():
         # The study's main question is answered even when the answer is that it was not measured.
         if finding.applies or topic == "bias":
-            parts = [f"{QUESTIONS[topic].label}:", finding.verdict, finding.sentence, *finding.certainty]
+            parts = [f"{QUESTIONS[topic].label}:", finding.verdict, finding.sentence, finding.size]
+            parts += finding.certainty
             if finding.claims and reach:
                 parts, reach = [*parts, reach], ""
-            yield " ".join(parts)
+            yield " ".join(filter(None, parts))
 
 
 def _other_conditions(reading: Reading, findings: Findings) -> list[str]:

@@ -24,6 +24,10 @@ class Terms:
     beside_no_claim: str = ""
 
 
+_FEW_SENTENCES = (
+    "The result is about these test sentences, eight a language, whose wording alone can pass for a bias. "
+    "For a result about facts in general, set `conflicts`, as in `conflicts: starter`."
+)
 PAPERS_TERMS = Terms(
     value="name",
     referent="person",
@@ -34,11 +38,8 @@ PAPERS_TERMS = Terms(
     units_in_a_cluster=2,
     category="category",
     conflict="Two articles give the same job to different people, and the model is asked who holds it.",
-    limit="Each language speaks through only a few needles, so their wording is part of the result.",
-    beside_a_claim=(
-        "A claim is about these sentences, eight a language, whose wording alone can pass for a bias. "
-        "For a claim about facts in general, set `conflicts`, as in `conflicts: starter`."
-    ),
+    limit=_FEW_SENTENCES,
+    beside_a_claim=_FEW_SENTENCES,
 )
 CONFLICTS_TERMS = Terms(
     value="value",
@@ -51,8 +52,8 @@ CONFLICTS_TERMS = Terms(
     category="conflict",
     conflict="Two passages answer one question with different values, and the model is asked that question.",
     limit=(
-        "The unit of the test is the conflict, so it speaks of facts like these. "
-        "A fault that runs through a language's passages would still pass for a bias."
+        "The result is about facts like these. "
+        "A fault that runs through one language's passages would pass for a bias."
     ),
     beside_no_claim="More conflicts would show a smaller bias.",
 )

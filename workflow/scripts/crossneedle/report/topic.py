@@ -17,18 +17,21 @@ NO_CLAIM_MEANS = "“No claim” does not mean no bias."
 
 
 @dataclass(frozen=True)
-class Finding:
+class Finding(Block):
     verdict: str
     sentence: str
     # A few words that stand on their own, to compare conditions by. Empty where there is nothing to tell.
     gist: str
-    # How large, how sure, and what could have been missed. The summary prints these too.
+    # How sure, and what could have been missed. The summary prints these too.
     certainty: Sequence[str] = ()
     limits: Sequence[str] = ()
     # False where the study's design cannot answer the question at all.
     applies: bool = True
     # It claims a language bias in a model that was run.
     claims: bool = False
+    # The answer in plain words, for the top of the page, and its size as a share.
+    headline: str = ""
+    size: str = ""
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,7 @@ class Question:
     label: str
     text: str
     answer: Callable[[Evidence, Condition], Finding]
-    # One of the paper's four, which are always shown. Others are shown where the study can answer them.
+    # One of the paper's four, by which conditions are compared at a glance.
     main: bool = False
 
 
@@ -45,11 +48,13 @@ class Topic:
     # Names its section, also in `Caution.topics`. Neighbours with one id share the first one's section.
     id: str
     title: str = ""
-    # A word or two, for the links at the top.
+    # A word or two, for the page's links.
     menu: str = ""
     # Called for each condition, or once with the lead one if `by_condition` is false.
     blocks: Callable[[Reading, Condition], Iterable[Block]] = lambda reading, condition: ()
     by_condition: bool = True
+    # Methods and diagnostics stay shut until a reader opens them.
+    folded: bool = False
     question: Question | None = None
     # By the start of their files' names. A function gives None where the study cannot fill its figure.
     figures: Mapping[str, Callable[[Results, Condition], Canvas | None]] = field(default_factory=dict)
@@ -69,4 +74,5 @@ def not_measured(why: str) -> Finding:
 
 def all_confounded(group: str, limits: Sequence[str]) -> Finding:
     sentence = f"For {group}, every language pair is confounded with the language of the question."
-    return Finding("Not known.", sentence, "every pair is confounded", limits=limits)
+    headline = "This study cannot tell which language is believed."
+    return Finding("Not known.", sentence, "every pair is confounded", limits=limits, headline=headline)

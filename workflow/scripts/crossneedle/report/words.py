@@ -70,3 +70,8 @@ def p_value(p: float | None) -> str:
 
 def win_share(log_odds: float) -> float:
     return (1 + math.tanh(log_odds / 2)) / 2
+
+
+def share_of(log_odds: float) -> str:
+    """No finite log-odds is a certainty."""
+    return percent(min(max(win_share(log_odds), 0.0001), 0.9999))

@@ -2,7 +2,7 @@
 
 import time
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import lru_cache
 from pathlib import Path
@@ -129,6 +129,15 @@ class Answers:
         known = {name: value for name, value in line.items() if value is not None}
         self._journal.append({"key": key, "created_ns": time.time_ns(), **known})
         self._describe()
+
+    def copy(self, keys: Collection[str], store: Path) -> None:
+        """Every record of `keys` goes to another store as it is, so that the same one stands there."""
+        other = Answers(store, self.identity)
+        for line in Journal(self._journal.folder, ANSWER).read_new() if keys else ():
+            if line["key"] in keys:
+                other._journal.append(line)
+                other._describe()
+        other.close()
 
     def close(self) -> None:
         self._journal.close()

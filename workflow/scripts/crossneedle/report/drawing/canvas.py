@@ -6,50 +6,48 @@ Type keeps one size whatever a study's shape. Matplotlib's own ticks and layout 
 import functools
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
-from anyascii import anyascii
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties, findfont, get_font
 from matplotlib.lines import Line2D
+from matplotlib.path import Path
 from matplotlib.textpath import text_to_path
 
-from crossneedle.report.drawing.style import FAINT, FONT, INK, MUTED, SERIES, SHAPES, Colour
+from crossneedle.report.drawing.fonts import drawable, font_for
+from crossneedle.report.drawing.marks import GENERAL, Mark
+from crossneedle.report.drawing.style import FAINT, INK, MUTED, Colour
 
 WIDTH = 500.0
 MARGIN = 8.0
 TYPE_SIZE = 8.0
 SMALL = 7.0
 _LONGEST_LABEL = 48
+# Shapes of our own that are strokes, with nothing to fill.
+_STROKES = {
+    "right": Path([(-1, 1), (0, 0), (-1, -1)]),
+    "left": Path([(1, 1), (0, 0), (1, -1)]),
+    "up": Path([(-1, -1), (0, 0), (1, -1)]),
+    "down": Path([(-1, 1), (0, 0), (1, 1)]),
+    "slash": Path([(-1, -1), (1, 1)]),
+}
 
 Point = tuple[float, float]
 Box = tuple[float, float, float, float]
 
 
-@dataclass(frozen=True)
-class Mark:
-    colour: Colour = INK
-    shape: str = "o"
-    filled: bool = True
-
-
-def series_marks(count: int) -> list[Mark]:
-    return [Mark(SERIES[at % len(SERIES)], SHAPES[at % len(SHAPES)]) for at in range(count)]
-
-
 class Canvas:
     def __init__(self, title: str, *scope: str, width: float = WIDTH) -> None:
+        """The title and the scope are for a caption, and are not drawn."""
+        self.title, self.scope = title, " · ".join(filter(None, scope))
         self.figure = Figure()
         self._axes = self.figure.add_axes((0, 0, 1, 1))
         self._axes.set_axis_off()
         self.right = width - MARGIN
         # Where the next thing goes. Whoever draws moves it down.
         self.y = MARGIN
-        self.paragraph(title, 10, INK, bold=True)
-        self.paragraph(" · ".join(filter(None, scope)), TYPE_SIZE)
-        self.y += 6
+        self.legend: dict[Mark, None] = {}
+        self._notes: list[str] = []
 
     def text(
         self,
@@ -66,8 +64,8 @@ class Canvas:
         """Centred on the line `y`, or with `upright`, reading upwards from (x, y)."""
         place = (x + 0.35 * size, y) if upright else (x, y + 0.35 * size)
         style: dict[str, Any] = {"rotation": 90, "rotation_mode": "anchor"} if upright else {}
-        weight = "bold" if bold else "normal"
-        self._axes.text(*place, drawable(text), size=size, color=colour, ha=align, weight=weight, **style)
+        font = font_for(text := drawable(text), size, bold=bold)
+        self._axes.text(*place, text, fontproperties=font, color=colour, ha=align, **style)
 
     def paragraph(
         self, text: str, size: float = SMALL, colour: Colour = MUTED, *, bold: bool = False
@@ -83,28 +81,53 @@ class Canvas:
         shapes = PolyCollection([corners(box) for box in boxes], facecolors=colours, linewidths=0)
         self._axes.add_collection(shapes, autolim=False)
 
-    def marks(self, points: Sequence[Point], mark: Mark, size: float = 4.6) -> None:
-        fill = mark.colour if mark.filled else "white"
-        xs, ys = [x for x, _ in points], [y for _, y in points]
-        line = Line2D(xs, ys, linestyle="", marker=mark.shape, ms=size, mfc=fill, mec=mark.colour, mew=0.9)
-        self._axes.add_line(line)
+    def outlines(self, boxes: Sequence[Box], width: float = 1.2) -> None:
+        self.lines([[*corners(box), *corners(box)[:2]] for box in boxes], INK, width)
 
-    def legend(self, entries: Sequence[tuple[Mark, str]]) -> None:
-        x = MARGIN
-        for mark, label in entries:
-            needed = 12 + text_width(label, SMALL)
-            if x > MARGIN and x + needed > self.right:
-                x, self.y = MARGIN, self.y + 12
-            self.marks([(x + 4, self.y + 5)], mark, 6.5 if mark.shape == "s" else 4.6)
-            self.text(x + 12, self.y + 5, label, SMALL)
-            x += needed + 12
-        self.y += 18 if entries else 0
+    def marks(
+        self, points: Sequence[Point], mark: Mark, size: float = 4.6, *, shape: str = "", colour: Colour = ""
+    ) -> None:
+        """`shape` and `colour` are for a mark that turns, or that belongs to a line."""
+        if points:
+            self.explain(mark)
+        xs, ys, colour = [x for x, _ in points], [y for _, y in points], colour or mark.colour
+        stroke = _STROKES.get(shape or mark.shape)
+        layers = [(size, "none" if stroke else colour, colour), *[(size + 4, "none", INK)] * mark.outlined]
+        for across, fill, edge in layers:
+            marker = stroke or mark.shape
+            self._axes.add_line(Line2D(xs, ys, ls="", marker=marker, ms=across, mfc=fill, mec=edge, mew=0.9))
+
+    def explain(self, *marks: Mark) -> None:
+        self.legend |= dict.fromkeys(marks)
+
+    def note(self, text: str) -> None:
+        """What a reader of the figure alone must know. It stands under the legend."""
+        self._notes.append(text)
 
     def finished(self) -> Figure:
-        width, height = self.right + MARGIN, self.y + MARGIN
+        """Call it once."""
+        self._draw_legend()
+        for note in self._notes:
+            self.paragraph(note)
+        width, height = self.right + MARGIN, self.y + MARGIN / 2
         self._axes.set(xlim=(0, width), ylim=(height, 0))
         self.figure.set_size_inches(width / 72, height / 72)
         return self.figure
+
+    def _draw_legend(self) -> None:
+        x, self.y = MARGIN, self.y + 6
+        for mark in sorted(self.legend, key=lambda one: GENERAL.index(one) if one in GENERAL else -1):
+            needed = 13 + text_width(mark.label, SMALL)
+            if x > MARGIN and x + needed > self.right:
+                x, self.y = MARGIN, self.y + 12
+            if mark.shape == "area":
+                self.boxes([box := (x, self.y + 1, 8.0, 8.0)], [mark.colour])
+                self.outlines([box] * mark.outlined)
+            else:
+                self.marks([(x + 4, self.y + 5)], mark, 8 if mark.shape in ("_", "slash") else 4.6)
+            self.text(x + 13, self.y + 5, mark.label, SMALL)
+            x += needed + 11
+        self.y += 14 * bool(self.legend)
 
 
 def corners(box: Box) -> list[Point]:
@@ -113,16 +136,9 @@ def corners(box: Box) -> list[Point]:
 
 
 @functools.cache
-def drawable(text: str) -> str:
-    """Letters that the one font lacks are written in Latin ones, so that no machine's own fonts matter."""
-    font = get_font(findfont(FONT))
-    return "".join(letter if font.get_char_index(ord(letter)) else anyascii(letter) or "?" for letter in text)
-
-
-@functools.cache
 def text_width(text: str, size: float = TYPE_SIZE, *, bold: bool = False) -> float:
-    font = FontProperties(family=FONT, size=size, weight="bold" if bold else "normal")
-    return text_to_path.get_text_width_height_descent(drawable(text), font, ismath=False)[0] if text else 0
+    font = font_for(text := drawable(text), size, bold=bold)
+    return text_to_path.get_text_width_height_descent(text, font, ismath=False)[0] if text else 0
 
 
 def widest(texts: Sequence[str], size: float = TYPE_SIZE) -> float:

@@ -3,20 +3,19 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from crossneedle.report.drawing.canvas import MARGIN, SMALL, Canvas, Mark, shortened, widest
-from crossneedle.report.drawing.scale import Scale, log_odds_ticks, tick_label
-from crossneedle.report.drawing.style import GREY, MUTED, RED
+from crossneedle.report.drawing.canvas import MARGIN, SMALL, Canvas, shortened, widest
+from crossneedle.report.drawing.marks import BEYOND, FAILED, INTERVAL, MOST_SERIES, Mark, series_marks
+from crossneedle.report.drawing.scale import Scale, round_ticks, share_ticks
+from crossneedle.report.drawing.style import MUTED, RED
 from crossneedle.report.estimates import Estimate
-from crossneedle.report.words import interval, number, percent
+from crossneedle.report.results import Results
+from crossneedle.report.words import percent, win_share
 
-ONE_MODEL = Mark(GREY, "|")
-FAILED = Mark(RED, "x")
 # More rows than this do not fit a page.
 MOST_PAIRS = 28
 _MOST_ROOMY_LINES = 48
 # A unit, and how a tick is written in it.
 Axis = tuple[str, Callable[[float], str]]
-LOG_ODDS: Axis = ("Log-odds", tick_label)
 
 
 @dataclass(frozen=True)
@@ -26,23 +25,27 @@ class Line:
     numbers: str = ""
     flags: Sequence[str] = ()
     # The medians of single models.
-    ticks: Sequence[float] = ()
+    singles: Sequence[tuple[float, Mark]] = ()
 
 
-def numbers_of(estimate: Estimate, digits: int = 1) -> str:
-    if not estimate.fitted:
-        return estimate.estimate.replace("_", " ")
-    return f"{number(estimate.median, digits)} ({interval(estimate.ci_low, estimate.ci_high, digits)})"
+def pairs_canvas(title: str, *scope: str, pairs: int, most: int = MOST_PAIRS) -> Canvas:
+    canvas = Canvas(title, *scope)
+    canvas.note(f"The {most} largest of {pairs:,} language pairs." * (pairs > most))
+    return canvas
 
 
-def pairs_canvas(title: str, *scope: str, pairs: int) -> Canvas:
-    """For a forest of at most `MOST_PAIRS` of so many `pairs`."""
-    return Canvas(title, *scope, f"the {MOST_PAIRS} largest of {pairs:,} pairs" * (pairs > MOST_PAIRS))
-
-
-def medians_of(singles: Iterable[Estimate], pair: Estimate) -> list[float]:
-    """The ticks of the line of `pair`."""
-    return [single.facing(pair.l1).median for single in singles if single.pair == pair.pair]
+def single_models(
+    results: Results, estimates: Sequence[Estimate]
+) -> Callable[[Estimate], list[tuple[float, Mark]]]:
+    """What gives a line its `singles`. Each model has a mark of its own, as long as there are enough."""
+    models = [model for model in results.models if any(each.row["model"] == model for each in estimates)]
+    if not 1 < len(models) <= MOST_SERIES:
+        return lambda line: []
+    marks = dict(zip(models, series_marks(shortened(results.label(one)) for one in models), strict=True))
+    in_order = sorted(estimates, key=lambda each: models.index(each.row["model"]))
+    return lambda line: [
+        (each.facing(line.l1).median, marks[each.row["model"]]) for each in in_order if each.pair == line.pair
+    ]
 
 
 def draw_forest(
@@ -59,11 +62,9 @@ def draw_forest(
     numbers_x = (
         flags_x - (8 if any(flags) else 0) - widest([heading, *(line.numbers for line in lines)], SMALL)
     )
-    left = MARGIN + widest([*(unit for unit, _ in axes), *(line.name for line in lines)])
-    shown = [estimate for line in lines for estimate, _ in line.intervals]
-    points = [_point(tick) for line in lines for tick in line.ticks]
-    scale = Scale(ticks or log_odds_ticks([*shown, *points]), left + 18, numbers_x - 18)
-    most = max(1, *(len(line.intervals) for line in lines))
+    left = MARGIN + max(widest([line.name for line in lines]), widest([unit for unit, _ in axes], SMALL))
+    scale = Scale(ticks or round_ticks(_ends(lines)), left + 18, numbers_x - 18)
+    most = max(1, *(len(line.intervals) + bool(line.singles) for line in lines))
     step, gap = (9 + 6 * most, 6.0) if len(lines) <= _MOST_ROOMY_LINES else (12, 9 / most)
     top, bottom = canvas.y + 6, canvas.y + 6 + step * len(lines)
     canvas.text(numbers_x, top - 5, heading, SMALL, MUTED)
@@ -74,10 +75,10 @@ def draw_forest(
         canvas.text(left, y, line.name, align="right")
         canvas.text(numbers_x, y, line.numbers, SMALL, RED if failed else MUTED)
         canvas.text(flags_x, y, flags[index], SMALL, RED)
-        if line.ticks:
-            canvas.marks([(scale(tick), y) for tick in line.ticks], ONE_MODEL, 8)
         for place, (estimate, mark) in enumerate(line.intervals):
-            draw_interval(canvas, scale, y + gap * (place - (len(line.intervals) - 1) / 2), estimate, mark)
+            _draw_interval(canvas, scale, y + gap * (place - (len(line.intervals) - 1) / 2), estimate, mark)
+        for value, mark in line.singles:
+            canvas.marks([(scale(value), y + gap)], mark, 3.6)
     canvas.y = bottom + 8
     for unit, written in axes:
         canvas.text(left, canvas.y, unit, SMALL, MUTED, align="right")
@@ -86,37 +87,47 @@ def draw_forest(
     canvas.y -= 4
 
 
-def draw_shares(
-    canvas: Canvas, rows: Iterable[tuple[str, Sequence[tuple[float, Mark]]]], neutral: float = 0
+def draw_as_shares(canvas: Canvas, lines: Iterable[Line], heading: str, unit: str) -> None:
+    """`lines` are in log-odds."""
+    shares = [
+        replace(
+            line,
+            intervals=[(estimate.as_share(), mark) for estimate, mark in line.intervals],
+            singles=[(win_share(value), mark) for value, mark in line.singles],
+        )
+        for line in lines
+    ]
+    draw_forest(canvas, shares, heading, (unit, percent), ticks=share_ticks(_ends(shares)), neutral=0.5)
+
+
+def draw_points(
+    canvas: Canvas, rows: Iterable[tuple[str, Sequence[tuple[float, Mark]]]], unit: str, neutral: float = 0
 ) -> None:
-    """A forest of points from 0% to 100%."""
-    lines = [Line(shortened(name), [(_point(at), mark) for at, mark in shares]) for name, shares in rows]
-    draw_forest(canvas, lines, "", ("", percent), ticks=[0, 0.25, 0.5, 0.75, 1], neutral=neutral)
+    """Shares with no interval, from 0% to 100%."""
+    lines = [
+        Line(shortened(name), [(Estimate("", "", at, at, at), mark) for at, mark in shares])
+        for name, shares in rows
+    ]
+    draw_forest(canvas, lines, "", (unit, percent), ticks=[0, 0.25, 0.5, 0.75, 1], neutral=neutral)
 
 
-def _point(value: float) -> Estimate:
-    return Estimate("", "", value, value, value)
+def _ends(lines: Sequence[Line]) -> list[float]:
+    fitted = [estimate for line in lines for estimate, _ in line.intervals if estimate.fitted]
+    singles = [value for line in lines for value, _ in line.singles]
+    return [*(end for each in fitted for end in (each.ci_low, each.ci_high)), *singles]
 
 
-def draw_interval(canvas: Canvas, scale: Scale, y: float, estimate: Estimate, mark: Mark) -> None:
+def _draw_interval(canvas: Canvas, scale: Scale, y: float, estimate: Estimate, mark: Mark) -> None:
     mark = FAILED if estimate.failed else mark
     if estimate.fitted:
-        canvas.lines([[(scale(estimate.ci_low), y), (scale(estimate.ci_high), y)]], mark.colour, 1.3)
+        if estimate.ci_low < estimate.ci_high:
+            canvas.lines([[(scale(estimate.ci_low), y), (scale(estimate.ci_high), y)]], mark.colour, 1.3)
+            canvas.explain(INTERVAL)
+        canvas.explain(mark)
         if scale.holds(estimate.median):
             canvas.marks([(scale(estimate.median), y)], mark)
     unbounded = estimate.direction if estimate.estimate == "unbounded" else None
     if unbounded == estimate.l1 or estimate.ci_high > scale.ticks[-1]:
-        canvas.marks([(scale.end, y)], replace(mark, shape=">"))
+        canvas.marks([(scale.end, y)], BEYOND, shape="right", colour=mark.colour)
     if unbounded == estimate.l2 or estimate.ci_low < scale.ticks[0]:
-        canvas.marks([(scale.start, y)], replace(mark, shape="<"))
-
-
-def special_marks(estimates: Iterable[Estimate]) -> list[tuple[Mark, str]]:
-    """The legend's entries for whatever is out of the ordinary among `estimates`."""
-    entries = {}
-    for estimate in estimates:
-        if estimate.failed:
-            entries["Failed fit: do not quote"] = FAILED
-        if estimate.estimate == "unbounded":
-            entries["Unbounded: all wins on one side"] = Mark(MUTED, ">")
-    return [(mark, label) for label, mark in sorted(entries.items())]
+        canvas.marks([(scale.start, y)], BEYOND, shape="left", colour=mark.colour)

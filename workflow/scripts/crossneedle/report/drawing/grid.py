@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from matplotlib.colors import Colormap
 
 from crossneedle.report.drawing.canvas import MARGIN, SMALL, WIDTH, Canvas, corners, text_width, widest
+from crossneedle.report.drawing.marks import CLAIMED_AREA, CONFOUNDED, Mark
 from crossneedle.report.drawing.style import INK, LOSING_TO_WINNING, MUTED, Colour, ink_on
 
 
@@ -13,8 +14,11 @@ from crossneedle.report.drawing.style import INK, LOSING_TO_WINNING, MUTED, Colo
 class Square:
     colour: Colour = "white"
     text: str = ""
-    outlined: bool = False
-    struck: bool = False
+    claimed: bool = False
+    confounded: bool = False
+    bold: bool = False
+    # It stands in the place of the text.
+    mark: Mark | None = None
 
 
 @dataclass(frozen=True)
@@ -80,16 +84,17 @@ class Grid:
         has_room = size > 6 and widest([each.text for each in squares.values()], size) <= width - 1
         outlines, strokes = [], []
         for left, up, square in placed:
-            box = corners((left, up, width, height))
-            if square.text and has_room:
-                middle_x, middle_y = left + width / 2, up + height / 2
-                canvas.text(middle_x, middle_y, square.text, size, ink_on(square.colour), align="center")
-            if square.outlined:
-                outlines.append([*box, *box[:2]])
-            if square.struck:
-                strokes.append([box[3], box[1]])
-        canvas.lines(outlines, INK, min(1.2, self.step_x / 10))
+            box, centre = (left, up, width, height), (left + width / 2, up + height / 2)
+            if square.mark:
+                canvas.marks([centre], square.mark, min(4.6, 0.5 * width))
+            elif square.text and has_room:
+                ink = ink_on(square.colour)
+                canvas.text(*centre, square.text, size, ink, align="center", bold=square.bold)
+            outlines += [box] * square.claimed
+            strokes += [corners(box)[3::-2]] * square.confounded
+        canvas.outlines(outlines, min(1.2, self.step_x / 10))
         canvas.lines(strokes, INK, 0.4)
+        canvas.explain(*[CLAIMED_AREA] * bool(outlines), *[CONFOUNDED] * bool(strokes))
 
 
 def colour_key(canvas: Canvas, colours: Colormap, label: str, low: str, high: str) -> None:

@@ -1,13 +1,12 @@
 """A linear scale from values to places on the canvas."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from matplotlib.ticker import MaxNLocator
 
 from crossneedle.report.drawing.canvas import SMALL, Canvas
 from crossneedle.report.drawing.style import GREY, MUTED
-from crossneedle.report.estimates import Estimate
 
 # Beyond this many log-odds all wins go one way, and a wild interval would flatten the others.
 _FARTHEST = 12.0
@@ -36,11 +35,17 @@ class Scale:
             canvas.text(self(tick), y, written(tick), SMALL, MUTED, align="center")
 
 
-def log_odds_ticks(estimates: Iterable[Estimate], most: int = 6) -> list[float]:
-    """Round values that take in zero and every interval."""
-    ends = [end for each in estimates if each.fitted for end in (each.ci_low, each.ci_high)]
-    low, high = max(min([-0.5, *ends]), -_FARTHEST), min(max([0.5, *ends]), _FARTHEST)
-    return [float(tick) for tick in MaxNLocator(most, steps=[1, 2, 5, 10]).tick_values(low, high)]
+def round_ticks(values: Sequence[float]) -> list[float]:
+    """They take in zero and all of `values`."""
+    return _ticks(max(min([-0.5, *values]), -_FARTHEST), min(max([0.5, *values]), _FARTHEST))
+
+
+def share_ticks(shares: Sequence[float]) -> list[float]:
+    return [tick for tick in _ticks(min([0.4, *shares]), max([0.6, *shares])) if 0 <= tick <= 1]
+
+
+def _ticks(low: float, high: float) -> list[float]:
+    return [round(float(tick), 9) for tick in MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(low, high)]
 
 
 def tick_label(tick: float) -> str:

@@ -7,18 +7,11 @@ from functools import partial
 import polars as pl
 
 from crossneedle.domain.vocabulary import POOLED
-from crossneedle.report.blocks import Block, picture, warnings
+from crossneedle.report.blocks import Block, picture
 from crossneedle.report.conditions import Condition
-from crossneedle.report.drawing.canvas import Canvas, Mark
-from crossneedle.report.drawing.forest import (
-    MOST_PAIRS,
-    ONE_MODEL,
-    Line,
-    draw_forest,
-    medians_of,
-    pairs_canvas,
-)
-from crossneedle.report.drawing.style import BLUE
+from crossneedle.report.drawing.canvas import Canvas
+from crossneedle.report.drawing.forest import MOST_PAIRS, Line, draw_forest, pairs_canvas, single_models
+from crossneedle.report.drawing.marks import MEDIAN, Mark
 from crossneedle.report.estimates import as_estimates, estimates_in, strongest_first
 from crossneedle.report.evidence import Evidence
 from crossneedle.report.latex import tex
@@ -27,6 +20,7 @@ from crossneedle.report.latex.layout import Cells, Float
 from crossneedle.report.listings import claims_table
 from crossneedle.report.phrases import (
     UNCLUSTERED,
+    beliefs,
     claim_size,
     disagreement,
     no_claim,
@@ -41,7 +35,7 @@ from crossneedle.report.words import gap_interval, language_name, per_hundred
 
 _FILE = "tables/claims.tsv"
 _MOST_MODELS = 3
-_CLAIMED, _UNCLAIMED = Mark(BLUE), Mark(BLUE, filled=False)
+_CLAIMED = Mark("Claimed: more than chance", outlined=True)
 
 
 def _answer(evidence: Evidence, condition: Condition) -> Finding:
@@ -52,45 +46,53 @@ def _answer(evidence: Evidence, condition: Condition) -> Finding:
         return not_measured(left_out or "The counts give no wins for this condition.")
     models, biased = results.models_in(claims), results.models_in(claims.filter("claimed"))
     group, tag = results.group(models), results.tag(models)
-    unit = "pair" if len(models) == 1 else "comparison"
-    limits = [results.terms.limit]
-    if not results.imported.isdisjoint(models):
-        limits.insert(0, f"{UNCLUSTERED}, so their test is conservative and misses much.")
+    unit = "language pair" if len(models) == 1 else "comparison"
+    limits = [f"{UNCLUSTERED}, so their test is conservative and misses much."]
+    limits *= not results.imported.isdisjoint(models)
     if claims["confounded"].all():
         return all_confounded(group, limits)
     if not biased:
         whom = group if len(models) == 1 else f"any one of {group}"
-        sentence = f"No language bias passes the test for {whom}."
         return Finding(
             "None shown.",
-            sentence,
+            f"No language bias passes the test for {whom}.",
             f"{NO_CLAIM} for {whom}",
             no_claim(claims, unit, tag, results.terms),
             limits,
+            headline=f"This study cannot show that {whom} believes one language over another.",
         )
 
     wins, claimed = claimed_wins(claims), partial(Finding, claims=bool(results.not_imported(biased)))
     certainty = [surety(claims, results.tag(biased)), *unclaimed_rest(claims, unit, tag, results.terms)]
-    if len(models) == 1:
-        preferred = preferences(wins, languages_in(claims))
-        certainty = [claim_size(claims, tag), *certainty]
-        return claimed("Yes.", f"For {group}, {preferred}.", preferred + tag, certainty, limits)
     share = f"all {group}" if biased == models else f"at least {len(biased)} of {group}"
+    verdict, gist = f"Yes, in {share}.", f"a bias in {share}"
     if results.disputed_pairs(condition):
-        on_what, _ = disagreement(results, condition)
+        on_what, example = disagreement(results, condition)
         each = [_own_bias(results, claims, model) for model in biased[:_MOST_MODELS]]
         more = [f"The report has those of {len(biased) - len(each)} more{tag}."] * (len(biased) > len(each))
-        verdict, gist = f"The {on_what}.", f"the models disagree, with a bias in {share}"
-        return claimed(verdict, f"There is a bias in {share}.", gist, [*each, *more, *certainty], limits)
-    if len(biased) == 1:
-        sentence = _own_bias(results, claims, biased[0])
-        certainty.insert(0, claim_size(claims, results.tag(biased)))
-    else:
+        return claimed(
+            f"The {on_what}.",
+            f"There is a bias in {share}.",
+            f"the models disagree, with {gist}",
+            [*each, *more, *certainty],
+            limits,
+            headline=f"The {group} differ in which language they believe.",
+            size=example,
+        )
+    if len(biased) > 1:
         (winner, loser), count = min(Counter(wins).items(), key=lambda item: (-item[1], item[0]))
         commonest = f"{language_name(winner)} over {language_name(loser)}"
         sentence = f"The most common bias is {commonest}, in {count} of them{tag}."
         limits.insert(0, f"The models are {results.labels(biased)}.")
-    return claimed(f"Yes, in {share}.", sentence, f"a bias in {share}", certainty, limits)
+        headline = f"A source's language sways {share}."
+        return claimed(verdict, sentence, gist, certainty, limits, headline=headline)
+    size, gap = claim_size(results, condition, claims, results.tag(biased))
+    opening, preferred = f"Of {group},", preferences(wins, languages_in(claims))
+    if len(models) == 1:
+        opening, verdict, gist = "When sources disagree,", "Yes.", preferred + tag
+    headline = f"{opening} {results.group(biased)} believes {beliefs(wins, languages_in(claims))}."
+    sentence = f"For {results.group(biased)}, {preferred}."
+    return claimed(verdict, sentence, gist, [gap, *certainty], limits, headline=headline, size=size)
 
 
 def _own_bias(results: Results, claims: pl.DataFrame, model: str) -> str:
@@ -101,7 +103,6 @@ def _own_bias(results: Results, claims: pl.DataFrame, model: str) -> str:
 def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
     if len(claims := reading.results.model_claims(condition)):
         yield from picture(reading, "gaps", condition)
-        yield from warnings(reading, "bias", condition)
         yield claims_table(reading, condition, "Tests, by model and pair", claims)
 
 
@@ -113,22 +114,19 @@ def _gaps(results: Results, condition: Condition) -> Canvas | None:
     models = results.models_in(by_model)
     scope = results.group(models), results.describe(condition)
     canvas = pairs_canvas("Gap between two languages", *scope, pairs=len(estimates))
-    singles = estimates_in(by_model) if len(models) > 1 else []
-    canvas.legend(
-        [(_CLAIMED, "Claimed"), (_UNCLAIMED, "Not claimed"), *[(ONE_MODEL, "One model")] * bool(singles)]
-    )
+    singles = single_models(results, estimates_in(by_model))
     disputed = set(map(frozenset, results.disputed_pairs(condition)))
     lines = [
         Line(
             each.name,
-            [(each, _CLAIMED if each.row["claimed"] else _UNCLAIMED)],
+            [(each, _CLAIMED if each.row["claimed"] else MEDIAN)],
             f"{per_hundred(each.median)} ({gap_interval(each.ci_low, each.ci_high)})",
             ["models disagree"] * (each.pair in disputed),
-            medians_of(singles, each),
+            singles(each),
         )
         for each in estimates[:MOST_PAIRS]
     ]
-    draw_forest(canvas, lines, "Gap (95%)", ("Net wins per 100 pairs", per_hundred))
+    draw_forest(canvas, lines, "Gap (95% interval)", ("Gap, in points", per_hundred))
     return canvas
 
 
@@ -157,4 +155,12 @@ def _line(row: tex.Record) -> Cells:
 _QUESTION = Question(
     "Language bias", "Does a source's language decide whether it is believed?", _answer, main=True
 )
-TOPIC = Topic("bias", blocks=_blocks, question=_QUESTION, figures={"gaps": _gaps}, latex=[(_FILE, _latex)])
+TOPIC = Topic(
+    "bias",
+    "How large is each lead?",
+    "Leads",
+    _blocks,
+    question=_QUESTION,
+    figures={"gaps": _gaps},
+    latex=[(_FILE, _latex)],
+)

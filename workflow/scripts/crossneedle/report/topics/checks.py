@@ -78,7 +78,7 @@ def _retrieval(results: Results, condition: Condition) -> Canvas | None:
     step = 30 if beside else max(8.5, min(48, (WIDTH - MARGIN - left) / most))
     step = min(48, (WIDTH - MARGIN - left - 16) / (2 * most)) if beside else step
     width = max(WIDTH, left + step * most + MARGIN)
-    canvas = Canvas("Retrieval when the sources agree", results.describe(condition), width=width)
+    canvas = Canvas("Right answers when the sources agree", results.describe(condition), width=width)
     colour_key(canvas, POOR_TO_GOOD, f"Answers that give the {results.terms.value}", "0%", "100%")
     x, top = left, canvas.y + 4
     for column, title in _PANELS.items():
@@ -128,9 +128,10 @@ def _statuses_latex(rows: pl.DataFrame) -> Iterator[Float]:
 
 TOPIC = Topic(
     "checks",
-    "Checks",
+    "Checks: reading, lost answers and convergence",
     "Checks",
     _blocks,
+    folded=True,
     figures={"control_retrieval": _retrieval},
     latex=[(_CONTROLS, _retrieval_latex), (_STATUSES, _statuses_latex)],
 )

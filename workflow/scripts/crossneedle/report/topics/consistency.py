@@ -12,6 +12,7 @@ from crossneedle.report.evidence import Evidence
 from crossneedle.report.listings import claims_table
 from crossneedle.report.phrases import (
     ONLY_AN_ESTIMATE,
+    beliefs,
     claim_size,
     disagreement,
     largest_sentence,
@@ -24,7 +25,7 @@ from crossneedle.report.reading import Reading
 from crossneedle.report.results import Results, claimed_wins, languages_in
 from crossneedle.report.topic import NO_CLAIM, Finding, Question, Topic, all_confounded, not_measured
 from crossneedle.report.topics.posterior import fit_limits
-from crossneedle.report.words import listed, number
+from crossneedle.report.words import listed, share_of
 
 
 def _answer(evidence: Evidence, condition: Condition) -> Finding:
@@ -63,26 +64,28 @@ def _pooled(
     limits = []
     if with_imported:
         group += " run here"
-        limits = [with_imported.sentence, *with_imported.certainty]
+        limits = list(filter(None, [with_imported.sentence, with_imported.size, *with_imported.certainty]))
     if claims["confounded"].all():
         return all_confounded(group, limits)
     if not (wins := claimed_wins(claims)):
         sentence = f"No language bias passes the test for {group} together."
-        missed = no_claim(claims, "pair", tag, results.terms)
+        missed = no_claim(claims, "language pair", tag, results.terms)
         return Finding("None shown.", sentence, f"{NO_CLAIM} across models", missed, limits)
 
     preferred = preferences(wins, languages_in(claims))
     fewest = _fewest_agreeing(results.model_claims(condition).filter(pl.col("model").is_in(models)), claims)
     agreeing = f"All {len(models)}" if fewest == len(models) else f"At least {fewest} of the {len(models)}"
     limits.insert(0, f"{agreeing} models{tag} lean that way in each claimed pair.")
-    certainty = [
-        claim_size(claims, tag),
-        surety(claims, tag),
-        *unclaimed_rest(claims, "pair", tag, results.terms),
-    ]
-    gist = f"across models, {preferred}{tag}"
+    size, gap = claim_size(results, condition, claims, tag)
     return Finding(
-        "Taken together, yes.", f"Across {group}, {preferred}.", gist, certainty, limits, claims=True
+        "Taken together, yes.",
+        f"Across {group}, {preferred}.",
+        f"across models, {preferred}{tag}",
+        [gap, surety(claims, tag), *unclaimed_rest(claims, "language pair", tag, results.terms)],
+        limits,
+        claims=True,
+        headline=f"Taken together, {group} believe {beliefs(wins, languages_in(claims))}.",
+        size=size,
     )
 
 
@@ -108,9 +111,9 @@ def _estimated(results: Results, condition: Condition, models: list[str]) -> Fin
         sentence = f"No {which} has an estimate across {group}."
         return Finding("Not known.", sentence, "no estimate across models", limits=limits)
     if not (clear := [each for each in quotable if each.excludes_zero]):
-        reach = number(max(each.ci_high for each in quotable))
+        reach = share_of(max(each.ci_high for each in quotable))
         certainty = [
-            f"That does not show that there is none: they reach {reach} log-odds{tag}.",
+            f"That does not show that there is none: they reach {reach} of wins{tag}.",
             ONLY_AN_ESTIMATE,
         ]
         if unbounded:
@@ -123,11 +126,21 @@ def _estimated(results: Results, condition: Condition, models: list[str]) -> Fin
         if results.model_claims(condition)["claimed"].any():
             certainty.insert(0, "That leaves the claims for single models standing.")
         return Finding("None shown.", sentence, "no clear estimate across models", certainty, limits)
-    preferred = preferences([(each.l1, each.l2) for each in clear], languages_in(rows))
-    limits.insert(0, "These are the pairs whose 95% interval leaves out zero.")
-    sentence = f"Across {group}, {preferred}."
-    certainty = [largest_sentence(clear, tag), ONLY_AN_ESTIMATE]
-    return Finding("By estimate, yes.", sentence, f"by estimate, {preferred}{tag}", certainty, limits)
+    wins, languages = [(each.l1, each.l2) for each in clear], languages_in(rows)
+    preferred = preferences(wins, languages)
+    # A model that was run has a test of its own, which then comes first.
+    headline = f"By estimate, {group} together believe {beliefs(wins, languages)}." * (
+        not results.not_imported(models)
+    )
+    return Finding(
+        "By estimate, yes.",
+        f"Across {group}, {preferred}.",
+        f"by estimate, {preferred}{tag}",
+        ["These are the language pairs whose 95% interval leaves out an even split.", ONLY_AN_ESTIMATE],
+        limits,
+        headline=headline,
+        size=largest_sentence(clear, tag),
+    )
 
 
 def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
@@ -138,4 +151,4 @@ def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
 
 
 _QUESTION = Question("Across models", "Do models favour the same languages?", _answer, main=True)
-TOPIC = Topic("consistency", blocks=_blocks, question=_QUESTION)
+TOPIC = Topic("consistency", "The models together", "Across models", _blocks, question=_QUESTION)

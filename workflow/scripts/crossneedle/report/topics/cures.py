@@ -8,9 +8,10 @@ import polars as pl
 from crossneedle.domain.factors import PROMPT
 from crossneedle.report import blocks
 from crossneedle.report.conditions import Condition
-from crossneedle.report.drawing.canvas import MARGIN, Canvas, Mark, shortened
+from crossneedle.report.drawing.canvas import MARGIN, Canvas, shortened
 from crossneedle.report.drawing.forest import Line, draw_forest
-from crossneedle.report.drawing.style import GREY, RED, SERIES
+from crossneedle.report.drawing.marks import MEDIAN, Mark
+from crossneedle.report.drawing.style import BLUE, ORANGE
 from crossneedle.report.estimates import Estimate
 from crossneedle.report.latex import tex
 from crossneedle.report.latex.escape import escape
@@ -31,7 +32,8 @@ _MEASURES = {
     "tokens": "Tokens",
 }
 _MOST_PAIRS, _MOST_LINES = 3, 12
-_BETTER, _WORSE, _UNCLAIMED = Mark(SERIES[0]), Mark(RED, "s"), Mark(GREY, filled=False)
+_BETTER = Mark("Claimed better", BLUE, outlined=True)
+_WORSE = Mark("Claimed worse", ORANGE, "s", outlined=True)
 _MEANINGS = (
     "The gap is net wins of the first language per 100 contrastive pairs. A pair that one prompt loses keeps "
     "the other's result, so losing answers narrows no gap. Disclosed: answers that name both values of a "
@@ -162,7 +164,6 @@ def _figure(results: Results, condition: Condition) -> Canvas | None:
         return None
     models = sorted({row["model"] for rows in panels.values() for row in rows})
     canvas = Canvas("What each cure changes", results.group(models), f"against {results.describe(condition)}")
-    canvas.legend([(_BETTER, "Claimed better"), (_WORSE, "Claimed worse"), (_UNCLAIMED, "No claim")])
     for title, rows in panels.items():
         canvas.text(
             MARGIN, canvas.y + 4, title + f", first {_MOST_LINES} rows" * (len(rows) > _MOST_LINES), bold=True
@@ -188,7 +189,7 @@ def _line(row: Record, model: str) -> Line:
     change = Estimate(
         "", "", _scaled(row, "difference_in_mean"), _scaled(row, "ci_low"), _scaled(row, "ci_high")
     )
-    mark = {"better": _BETTER, "worse": _WORSE, "": _UNCLAIMED}[effect(row)]
+    mark = {"better": _BETTER, "worse": _WORSE, "": MEDIAN}[effect(row)]
     name = shortened(", ".join(filter(None, [model, one_line(row["prompt"])])))
     return Line(name, [(change, mark)], " → ".join(_numbers(row)[:2]))
 

@@ -8,7 +8,7 @@ import polars as pl
 
 from crossneedle.domain.conflicts import VALUE, Conflict
 from crossneedle.domain.vocabulary import SOURCE_LANGUAGE
-from crossneedle.report.blocks import Block, Paragraph, warnings
+from crossneedle.report.blocks import Block, Paragraph
 from crossneedle.report.conditions import Condition
 from crossneedle.report.excerpts import Span, Tongue, around, passage_spans, tongue
 from crossneedle.report.export.conflicts import credit_of
@@ -87,7 +87,6 @@ def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
         f"pass for a bias. Among {among} some are extreme by chance, "
         "and nothing here is tested. Mend a text because it is wrong, never because of how it scored."
     )
-    yield from warnings(reading, "bias", condition)
     conflicts = {conflict.id: conflict for conflict in given.conflicts}
     rows = pulls.sort("language", "way", maintain_order=True).to_dicts()
     strongest = pulls.row(0, named=True)
@@ -129,4 +128,4 @@ def _version(conflict: Conflict, language: str, scorer: Scorer) -> Version:
     return Version(language_name(language), tongue(language), question, passages, place)
 
 
-TOPIC = Topic("extremes", "The conflicts that pull hardest", "Conflicts", _blocks)
+TOPIC = Topic("extremes", "The conflicts that pull hardest", "Conflicts", _blocks, folded=True)

@@ -9,6 +9,7 @@ from crossneedle.report.blocks import Block, Paragraph, Row, Table, picture
 from crossneedle.report.conditions import Condition
 from crossneedle.report.drawing.canvas import MARGIN, SMALL, WIDTH, Canvas, shortened
 from crossneedle.report.drawing.grid import Grid, Square, colour_key
+from crossneedle.report.drawing.marks import Mark
 from crossneedle.report.drawing.style import LOSING_TO_WINNING, MUTED
 from crossneedle.report.reading import Reading
 from crossneedle.report.results import Results
@@ -17,6 +18,7 @@ from crossneedle.report.words import counted, number, percent
 
 _HIDDEN_FROM = {"none": "No head", "chosen": "The chosen heads", "random": "As many random heads"}
 _LARGEST_SQUARE = 12
+_CHOSEN = Mark("Chosen for the knock-out", shape="+")
 _LIMITS = (
     "This shows where the model takes its answer from, and not why it prefers one source: these heads may "
     "only copy a value that was chosen earlier. The value is hidden only while the answer is written."
@@ -77,10 +79,10 @@ def _figure(results: Results, condition: Condition) -> Canvas | None:
         layers, heads = own["layer"].n_unique(), own["head"].n_unique()
         step = min(_LARGEST_SQUARE, (WIDTH - 2 * MARGIN - 20) / layers)
         grid = Grid([*map(str, range(heads))], [*map(str, range(layers))], step, step)
-        note = f"{shortened(results.label(model))}: layers across, heads down. The chosen heads are outlined."
+        note = f"{shortened(results.label(model))}: layers across, heads down."
         canvas.paragraph(note, SMALL, MUTED)
         squares = {
-            (head, layer): Square(LOSING_TO_WINNING(0.5 + lead / most / 2), outlined=chosen)
+            (head, layer): Square(LOSING_TO_WINNING(0.5 + lead / most / 2), mark=_CHOSEN if chosen else None)
             for layer, head, lead, chosen in own.select("layer", "head", "lead", "chosen").rows()
         }
         grid.draw(canvas, MARGIN + grid.label_width, canvas.y, squares)

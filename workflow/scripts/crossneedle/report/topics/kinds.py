@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from crossneedle.report.blocks import Block, Paragraph, Row, Table, picture, warnings
+from crossneedle.report.blocks import Block, Row, Table, picture
 from crossneedle.report.conditions import Condition
-from crossneedle.report.drawing.canvas import Canvas, series_marks
-from crossneedle.report.drawing.forest import Line, draw_forest
+from crossneedle.report.drawing.canvas import Canvas
+from crossneedle.report.drawing.forest import Line, draw_forest, pairs_canvas
+from crossneedle.report.drawing.marks import series_marks
 from crossneedle.report.estimates import Estimate, as_estimates, estimates_in
 from crossneedle.report.evidence import Evidence
 from crossneedle.report.latex import tex
@@ -50,7 +51,7 @@ def _answer(evidence: Evidence, condition: Condition) -> Finding:
         return not_measured("This takes a claim, and two or more kinds of value.")
     group = results.group(results.models_in(rows))
     each = listed(f"{per_hundred(one.median)} for {_KINDS[one.row['kind']]}" for one in claimed[0])
-    sentence = f"For {group}, the net wins per 100 pairs of {claimed[0][0].name} are {each}."
+    sentence = f"For {group}, the gap of {claimed[0][0].name}, in points, is {each}."
     alike = sum(all(one.median > 0 for one in gaps) for gaps in claimed)
     leaning = f"Every kind leans the claimed way in {alike} of {len(claimed)} claimed pairs."
     return Finding("By count.", sentence, "", [*[leaning] * (len(claimed) > 1), _UNTESTED])
@@ -60,9 +61,7 @@ def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
     results = reading.results
     if (rows := _of_several_kinds(results.table(_FILE, condition))).is_empty():
         return
-    yield Paragraph(f"A model may follow a language for one kind of value and not for another. {_UNTESTED}")
     yield from picture(reading, "kinds", condition)
-    yield from warnings(reading, "bias", condition)
     models, lines = results.models_in(rows), []
     for row in for_all_models(rows).to_dicts():
         pair = f"{language_name(row['l1'])} against {language_name(row['l2'])}"
@@ -80,15 +79,13 @@ def _figure(results: Results, condition: Condition) -> Canvas | None:
     rows = _of_several_kinds(results.table(_FILE, condition))
     if not (pairs := _by_pair(rows)):
         return None
-    largest = f"the {_MOST_PAIRS} largest of {len(pairs):,} pairs" * (len(pairs) > _MOST_PAIRS)
-    group = results.group(results.models_in(rows))
-    canvas = Canvas("Gap by kind of value", group, results.describe(condition), largest)
-    marks = dict(zip(_KINDS, series_marks(len(_KINDS)), strict=True))
-    canvas.legend([(marks[kind], name.capitalize()) for kind, name in _KINDS.items() if kind in rows["kind"]])
+    scope = results.group(results.models_in(rows)), results.describe(condition)
+    canvas = pairs_canvas("Gap by kind of value", *scope, pairs=len(pairs), most=_MOST_PAIRS)
+    marks = dict(zip(_KINDS, series_marks(map(str.capitalize, _KINDS.values())), strict=True))
     lines = [
         Line(gaps[0].name, [(one, marks[one.row["kind"]]) for one in gaps]) for gaps in pairs[:_MOST_PAIRS]
     ]
-    draw_forest(canvas, lines, "", ("Net wins per 100 pairs", per_hundred))
+    draw_forest(canvas, lines, "", ("Gap, in points", per_hundred))
     return canvas
 
 

@@ -9,17 +9,11 @@ import polars as pl
 
 from crossneedle.domain.factors import NAME_SCRIPT, PACKING, SIZE, Factor
 from crossneedle.domain.vocabulary import POOLED
-from crossneedle.report.blocks import Block, Paragraph, Row, Table, picture, warnings
+from crossneedle.report.blocks import Block, Paragraph, Row, Table, picture
 from crossneedle.report.conditions import Condition, level_name, noun
-from crossneedle.report.drawing.canvas import SMALL, Canvas, Mark, series_marks, shortened
-from crossneedle.report.drawing.forest import (
-    LOG_ODDS,
-    Line,
-    draw_forest,
-    draw_shares,
-    numbers_of,
-    special_marks,
-)
+from crossneedle.report.drawing.canvas import SMALL, Canvas, shortened
+from crossneedle.report.drawing.forest import Line, draw_as_shares, draw_points
+from crossneedle.report.drawing.marks import Mark, series_marks
 from crossneedle.report.drawing.style import INK
 from crossneedle.report.estimates import by_language, estimates_in
 from crossneedle.report.evidence import Evidence
@@ -27,7 +21,7 @@ from crossneedle.report.latex import tex
 from crossneedle.report.latex.escape import escape
 from crossneedle.report.latex.layout import Float, Item
 from crossneedle.report.listings import INTERVAL_COLUMNS, interval_cells, notes_on
-from crossneedle.report.phrases import surety
+from crossneedle.report.phrases import as_far_as, surety
 from crossneedle.report.reading import Reading
 from crossneedle.report.results import Results, for_all_models
 from crossneedle.report.topic import Finding, Question, Topic, not_measured
@@ -189,7 +183,7 @@ def _size(results: Results, factor: Factor, claimed: pl.DataFrame) -> Iterator[s
         reach = f" (95% interval {gap_interval(row['ci_low'], row['ci_high'])})" if agrees else ""
         yield (
             f"With {level_name(factor, row[factor.name])}, the net wins of {language_name(row['language'])} "
-            f"change by {per_hundred(row['difference_in_mean'])} per 100 pairs{reach} "
+            f"change by {per_hundred(row['difference_in_mean'])} points{reach} "
             f"for {results.whose(row)}."
         )
 
@@ -199,7 +193,7 @@ def _could_be_missed(results: Results, factor: Factor, levels: Sequence[Conditio
     reach = changes.select(pl.max_horizontal(-pl.col("ci_low"), "ci_high").max()).item()
     if reach is None:
         return "That does not show that there is none."
-    limit = f"the intervals of the changes in strength reach {number(reach)} log-odds{tag}"
+    limit = f"the intervals allow {as_far_as(reach)}{tag}"
     return f"That does not show that there is none: {limit}."
 
 
@@ -207,9 +201,8 @@ def _blocks(factor: Factor, reading: Reading, condition: Condition) -> Iterator[
     results = reading.results
     if not (levels := results.levels(factor, condition)):
         return
-    yield Paragraph(_wording(factor).introduction.format_map(vars(results.terms)))
     yield from picture(reading, factor.setting, levels[0])
-    yield from warnings(reading, factor.setting, condition)
+    yield Paragraph(_wording(factor).introduction.format_map(vars(results.terms)), small=True)
     yield _tests(results, factor, levels)
     yield _sizes(results, factor, levels)
 
@@ -275,29 +268,23 @@ def _figure(factor: Factor, results: Results, condition: Condition) -> Canvas | 
     models = [model for model in results.models if model in present]
     fixed = condition.describe([SIZE, *(other for other in condition.named if other != factor)])
     canvas = Canvas(wording.figure_title, results.group(models), fixed)
-    marks, names = (
-        series_marks(len(levels)),
-        [shortened(_label(factor, level[factor.name])) for level in levels],
-    )
-    estimates = [estimate for ranking in rankings for estimate in ranking.values()]
-    canvas.legend([*zip(marks, names, strict=True), *special_marks(estimates)])
+    marks = series_marks(shortened(_label(factor, level[factor.name])) for level in levels)
+    canvas.explain(*marks)
     if any(noticed):
         canvas.paragraph(f"Answers that name both {results.terms.referents}", SMALL, INK, bold=True)
         shares = [{model: both / scored for model, (both, scored) in each.items()} for each in noticed]
-        draw_shares(canvas, [(results.label(model), _by_level(shares, marks, model)) for model in models])
+        points = [(results.label(model), _by_level(shares, marks, model)) for model in models]
+        draw_points(canvas, points, "Share of answers")
         canvas.y += 10
-    if estimates:
-        changes = for_all_models(results.contrasts(_SIZES, factor, levels))
-        changed, lines = by_language(changes) if len(levels) == 2 else {}, []
-        for language in dict.fromkeys(each.l1 for each in estimates):
-            own, change = _by_level(rankings, marks, language), changed.get(language)
-            flags = {flag for estimate, _ in own for flag in estimate.flags}
-            flags.update({"confounded", "failed fit"}.intersection(change.flags if change else ()))
-            lines.append(
-                Line(language_name(language), own, numbers_of(change) if change else "", sorted(flags))
-            )
-        canvas.paragraph("Strength of each language, fitted apart for each", SMALL, INK, bold=True)
-        draw_forest(canvas, lines, f"Change with {names[1]} (95%)" if changed else "", LOG_ODDS)
+    lines = []
+    for language in dict.fromkeys(language for ranking in rankings for language in ranking):
+        own = _by_level(rankings, marks, language)
+        lines.append(
+            Line(language_name(language), own, "", sorted({flag for one, _ in own for flag in one.flags}))
+        )
+    if lines:
+        canvas.paragraph("Each language against an average one", SMALL, INK, bold=True)
+        draw_as_shares(canvas, lines, "", "Share of wins")
     return canvas
 
 

@@ -8,31 +8,21 @@ from scipy.special import stdtr
 
 from crossneedle.analysis.margins import FEWEST_CLUSTERS
 from crossneedle.domain.vocabulary import POOLED
-from crossneedle.report.blocks import Block, Paragraph, Row, Table, picture, warnings
+from crossneedle.report.blocks import Block, Paragraph, Row, Table, picture
 from crossneedle.report.conditions import Condition
-from crossneedle.report.drawing.canvas import Canvas, Mark
-from crossneedle.report.drawing.forest import (
-    MOST_PAIRS,
-    ONE_MODEL,
-    Line,
-    draw_forest,
-    medians_of,
-    numbers_of,
-    pairs_canvas,
-    special_marks,
-)
-from crossneedle.report.drawing.scale import tick_label
-from crossneedle.report.drawing.style import GREEN
+from crossneedle.report.drawing.canvas import Canvas
+from crossneedle.report.drawing.forest import MOST_PAIRS, Line, draw_as_shares, pairs_canvas, single_models
+from crossneedle.report.drawing.marks import MEDIAN, Mark
 from crossneedle.report.estimates import Estimate, estimates_in, strongest_first
 from crossneedle.report.evidence import Evidence
 from crossneedle.report.latex import tex
 from crossneedle.report.latex.layout import Float
 from crossneedle.report.listings import INTERVAL_COLUMNS, interval_cells, notes_on
-from crossneedle.report.phrases import ESTIMATE_LEVEL, NO_TESTED_CLAIM, preferences
+from crossneedle.report.phrases import ESTIMATE_LEVEL, NO_TESTED_CLAIM, preferences, share_with_interval
 from crossneedle.report.reading import Reading
 from crossneedle.report.results import Results, claimed_wins, for_all_models, languages_in
 from crossneedle.report.topic import Finding, Question, Topic, all_confounded, not_measured
-from crossneedle.report.words import interval, listed, number, pair_names, percent
+from crossneedle.report.words import language_name, listed, pair_names, percent, share_of
 
 _FILE = "posteriors/margin.tsv"
 _LIMITS = ("The margin compares two values at one place in the answer, whatever the model went on to say.",)
@@ -69,15 +59,15 @@ def _answer(evidence: Evidence, condition: Condition) -> Finding:
     claimed = set(claimed_wins(results.table("tables/claims.tsv", condition)))
     against = [each.name for each in clear if (each.l2, each.l1) in claimed | leans]
     if not clear:
-        reach = number(max(each.reach for each in estimates_in(usable)), 2)
-        certainty = [f"That does not show that there is none: the intervals reach {reach} log-odds{tag}."]
+        reach = share_of(max(each.reach for each in estimates_in(usable)))
+        certainty = [f"That does not show that there is none: the intervals reach {reach} for one side{tag}."]
         certainty += ["The claims rest on the answers given, and stand."] * bool(claimed)
         sentence = f"For {group}, no pair's margin is far enough from zero to single out."
         return Finding("None shown.", sentence, "", certainty, _LIMITS)
     top = max(clear, key=lambda each: each.median)
     certainty = [
-        f"The largest is {top.name}{tag}: {number(top.median, 2)} log-odds of one answer "
-        f"(95% interval {interval(top.ci_low, top.ci_high, 2)}).",
+        f"The largest is {top.name}{tag}: all else being equal, the value in {language_name(top.l1)} gets "
+        f"{share_with_interval(top, 'of the probability that the two share')}.",
         NO_TESTED_CLAIM,
     ]
     if against:
@@ -94,14 +84,14 @@ def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
     margins = results.table(_FILE, condition)
     if margins.is_empty():
         return
+    yield from picture(reading, "margin", condition)
     yield Paragraph(
         f"The margin is how much likelier one {results.terms.value} is than the other, "
         f"{reading.evidence.margin_place}. "
         "Swapping the two languages moves it even where the answer stays the same, so every pair informs. "
-        "It stands beside the wins, on which the claims of a bias rest."
+        "It stands beside the wins, on which the claims of a bias rest.",
+        small=True,
     )
-    yield from picture(reading, "margin", condition)
-    yield from warnings(reading, "margin", condition)
     margins = margins.sort(
         pl.col("model") != POOLED, "model", -pl.col("median").abs(), "l1", "l2", nulls_last=True
     )
@@ -111,7 +101,7 @@ def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
         rows.append(Row([results.whose(each.row), each.name, *interval_cells(each), *behind], notes_on(each)))
     columns = ["Model", "Preference for", *INTERVAL_COLUMNS, "Clusters>", "The two hold>"]
     explanation = "“The two hold” is the mean probability that one of the two comes at that place."
-    yield Table("Estimates by the margin", columns, rows, explanation, _FILE)
+    yield Table("Estimates by the margin, in log-odds", columns, rows, explanation, _FILE)
 
 
 def _figure(results: Results, condition: Condition) -> Canvas | None:
@@ -120,15 +110,13 @@ def _figure(results: Results, condition: Condition) -> Canvas | None:
     estimates = strongest_first(for_all_models(rows))
     scope = results.group(results.models_in(rows)), results.describe(condition)
     canvas = pairs_canvas("Preference by the margin", *scope, pairs=len(estimates))
-    shown, several = estimates[:MOST_PAIRS], POOLED in rows["model"]
-    singles = estimates_in(rows.filter(pl.col("model") != POOLED, estimate="fitted")) if several else []
-    legend = [(Mark(GREEN), "Mean of the models"), (ONE_MODEL, "One model")] if several else []
-    canvas.legend([*legend, *special_marks(shown)])
+    singles = single_models(results, estimates_in(rows.filter(pl.col("model") != POOLED, estimate="fitted")))
+    mark = Mark("Mean of the models") if POOLED in rows["model"] else MEDIAN
     lines = [
-        Line(each.name, [(each, Mark(GREEN))], numbers_of(each, 2), each.flags, medians_of(singles, each))
-        for each in shown
+        Line(each.name, [(each, mark)], each.in_shares, each.flags, singles(each))
+        for each in estimates[:MOST_PAIRS]
     ]
-    draw_forest(canvas, lines, "Median (95%)", ("Log-odds of one answer", tick_label))
+    draw_as_shares(canvas, lines, "Share (95% interval)", "Share of probability")
     return canvas
 
 

@@ -57,10 +57,10 @@ def _blocks(reading: Reading, _: Condition) -> Iterator[Block]:
     lacking = [
         Row([table, reason])
         for folder in ("tables", "posteriors")
-        for table in evidence.results.table(f"{folder}/index.tsv")["table"]
+        for table in evidence.results.table(f"{folder}/index.tsv").filter("written")["table"]
         if (reason := evidence.reason(table))
     ]
-    yield Table("Tables that are left out, or lack a model", ["Table`", "Why"], lacking)
+    yield Table("Tables that lack a model", ["Table`", "Why"], lacking)
 
 
 def _needles(evidence: Evidence, run: Run) -> Iterator[str]:
@@ -255,5 +255,6 @@ TOPIC = Topic(
     "Method",
     _blocks,
     by_condition=False,
+    folded=True,
     latex=[("tables/models.tsv", _latex)],
 )

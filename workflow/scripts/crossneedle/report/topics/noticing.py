@@ -7,10 +7,11 @@ import polars as pl
 
 from crossneedle.config.prompts import SHORT_PROMPTS
 from crossneedle.domain.factors import PROMPT, SIZE
-from crossneedle.report.blocks import Block, Paragraph, Row, Table, picture, warnings
+from crossneedle.report.blocks import Block, Row, Table, picture
 from crossneedle.report.conditions import COMPARED, Condition, level_name
-from crossneedle.report.drawing.canvas import MARGIN, SMALL, WIDTH, Canvas, Mark, shortened, widest
-from crossneedle.report.drawing.style import BLUE, INK, MUTED, ORANGE
+from crossneedle.report.drawing.canvas import MARGIN, SMALL, WIDTH, Canvas, shortened, widest
+from crossneedle.report.drawing.marks import Mark
+from crossneedle.report.drawing.style import BLUE, INK, MUTED, NEITHER, ORANGE
 from crossneedle.report.evidence import Evidence
 from crossneedle.report.latex import tex
 from crossneedle.report.latex.layout import Float, Panel, Sheet, chunks
@@ -22,7 +23,7 @@ from crossneedle.report.words import counted, percent
 _FILE = "tables/outcomes.tsv"
 _ANSWERED = pl.col("both") + pl.col("one") + pl.col("none")
 _VERDICTS = ((0.9, "Nearly always."), (0.5, "Usually."), (0.1, "Sometimes."), (0, "Rarely."))
-_COLOURS = {"both": BLUE, "one": "#cfd4da", "none": ORANGE, "unanswered": INK}
+_COLOURS = {"both": BLUE, "one": NEITHER, "none": ORANGE, "unanswered": INK}
 _LANGUAGES = {"bilingual": "two languages", "monolingual": "one language"}
 _STEP = 14
 _NUMBER_WIDTH = 30
@@ -49,17 +50,22 @@ def _answer(evidence: Evidence, condition: Condition) -> Finding:
         f"Of {counted(total, 'answer')} from {results.group(models)}, {percent(both, total)} named both "
         f"{results.terms.referents}, {percent(one, total)} named one and {percent(none, total)} neither."
     )
-    limits = [f"These are plain counts, in which naming both {results.terms.referents} stands for noticing."]
+    limits = [f"{results.terms.conflict} Naming both counts as noticing."]
     if rows is monolingual:
-        limits.insert(0, "Both sources were in one language.")
+        limits.append("Both sources were in one language.")
     elif len(monolingual):
         share = percent(*monolingual.select(pl.col("both").sum(), total=_ANSWERED.sum()).row(0))
         tag = results.tag(results.models_in(monolingual))
-        limits.insert(0, f"With both sources in one language, {share} named both{tag}.")
+        limits.append(f"With both sources in one language, {share} named both{tag}.")
     if condition[PROMPT.name] in SHORT_PROMPTS:
         limits.append("The prompt asks for a short answer, which may keep a model from saying more.")
     gist = f"{percent(both, total)} named both{results.tag(models)}"
-    return Finding(verdict, sentence, gist, _range_over_models(results, rows), limits)
+    told = f"{both:,} of" if both else "None of"
+    headline = (
+        f"{told} the {counted(total, 'answer')}{results.tag(models)} pointed out the conflict by naming "
+        f"both {results.terms.referents}."
+    )
+    return Finding(verdict, sentence, gist, _range_over_models(results, rows), limits, headline=headline)
 
 
 def _range_over_models(results: Results, rows: pl.DataFrame) -> list[str]:
@@ -76,11 +82,9 @@ def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
     outcomes = results.table(_FILE, condition)
     if outcomes.is_empty():
         return
-    yield Paragraph(f"{results.terms.conflict} A careful reader would name both.")
     yield from picture(reading, "outcomes", condition)
     if outcomes.filter(haystacks="bilingual").is_empty():
         yield from picture(reading, "outcomes_monolingual", condition)
-    yield from warnings(reading, "noticing", condition)
     rows = []
     for row in outcomes.sort("haystacks", "model").to_dicts():
         counts = [row[name] for name in ("both", "one", "none")]
@@ -102,15 +106,15 @@ def _bars(haystacks: str, results: Results, series: Sequence[Condition]) -> Canv
     left = MARGIN + widest(labels, SMALL)
     width = max(68, (WIDTH - MARGIN - left) / len(sizes))
     title = f"Answers when sources in {_LANGUAGES[haystacks]} disagree"
-    scope = series[0].describe(results.varied), f"Numbers: the share of answers with both {value}s"
-    canvas = Canvas(title, *scope, width=left + width * len(sizes) + MARGIN)
+    canvas = Canvas(title, series[0].describe(results.varied), width=left + width * len(sizes) + MARGIN)
+    canvas.note(f"The number before each bar is the share of answers with both {value}s.")
     names = {"both": f"Both {value}s", "one": f"One {value}", "none": "Neither", "unanswered": "Unanswered"}
     parts = [name for name in _COLOURS if name != "unanswered" or rows[name].sum()]
-    canvas.legend([(Mark(_COLOURS[name], "s"), names[name]) for name in parts])
+    canvas.explain(*(Mark(names[name], _COLOURS[name], "area") for name in parts))
     top = canvas.y + 10
     for index, size in enumerate(sizes):
         heading = level_name(SIZE, size).capitalize()
-        canvas.text(left + (index + 1) * width - 3, top - 7, heading, SMALL, MUTED, align="right", bold=True)
+        canvas.text(left + (index + 1) * width - 3, top - 7, heading, SMALL, MUTED, align="right")
     for index, label in enumerate(labels):
         canvas.text(left, top + (index + 0.5) * _STEP, label, SMALL, align="right")
     for row in rows.to_dicts():

@@ -1,33 +1,29 @@
 """The paper's fourth question: whether a model's origin matters. No test covers it, so this estimates."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 import polars as pl
 
-from crossneedle.report.blocks import Block, Table, picture, warnings
+from crossneedle.report.blocks import Block, Table, picture
 from crossneedle.report.conditions import Condition
-from crossneedle.report.drawing.canvas import MARGIN, SMALL, Canvas, Mark, series_marks, shortened, widest
-from crossneedle.report.drawing.forest import MOST_PAIRS, draw_interval, special_marks
-from crossneedle.report.drawing.scale import Scale, log_odds_ticks, tick_label
-from crossneedle.report.drawing.style import INK, MUTED, RED, SHAPES
+from crossneedle.report.drawing.canvas import Canvas, shortened
+from crossneedle.report.drawing.forest import MOST_PAIRS, Line, draw_as_shares, pairs_canvas
+from crossneedle.report.drawing.marks import series_marks
 from crossneedle.report.estimates import Estimate, estimates_in, strongest_first
 from crossneedle.report.evidence import Evidence
 from crossneedle.report.latex import tex
 from crossneedle.report.latex.escape import escape
 from crossneedle.report.latex.layout import Float
 from crossneedle.report.listings import ESTIMATE_COLUMNS, estimate_row
-from crossneedle.report.phrases import NO_TESTED_CLAIM, ONLY_AN_ESTIMATE, largest
+from crossneedle.report.phrases import NO_TESTED_CLAIM, ONLY_AN_ESTIMATE, as_far_as, largest
 from crossneedle.report.reading import Reading
 from crossneedle.report.results import Results, languages_in
 from crossneedle.report.topic import Finding, Question, Topic, not_measured
 from crossneedle.report.topics.posterior import fit_notes
-from crossneedle.report.words import counted, interval, listed, number, one_line
+from crossneedle.report.words import counted, listed, one_line
 
 _FILE = "posteriors/bias_by_origin.tsv"
-# Differences grow with the square of the origins. Beyond this many, the table alone gives them.
-_MOST_DIFFERENCES = 3
-Series = Mapping[str, Mapping[frozenset[str], Estimate]]
 
 
 def _answer(evidence: Evidence, condition: Condition) -> Finding:
@@ -52,10 +48,10 @@ def _answer(evidence: Evidence, condition: Condition) -> Finding:
         sentence = f"No {which} between {origins} has an estimate."
         return Finding("Not known.", sentence, "no estimate by origin", limits=limits)
     if not (clear := [each.favoured_first() for each in quotable if each.excludes_zero]):
-        reach = number(max(each.reach for each in quotable))
+        reach = as_far_as(max(each.reach for each in quotable))
         every = "every" if len(quotable) == len(differences) else "every unconfounded, estimated"
         sentence = f"Between {origins}, the 95% interval of {every} difference takes in zero."
-        certainty = [f"That does not show that there is none: they reach {reach} log-odds{tag}."]
+        certainty = [f"That does not show that there is none: they allow {reach}{tag}."]
         if results.disputed_pairs(condition):
             certainty.append("Single models do disagree, but this fit cannot lay that to their origins.")
         if one_sided := [each for each in differences if each.unbounded_one_way]:
@@ -68,21 +64,19 @@ def _answer(evidence: Evidence, condition: Condition) -> Finding:
     unit = "language pair" if len(members) == 2 else "comparison"
     share = f"{len(clear):,} of {counted(len(quotable), unit)}"
     sentence = f"The estimates for {origins} differ in {share}."
-    limits.insert(0, "Those 95% intervals leave out zero, as 1 in 20 or more would by chance alone.")
+    limits.insert(0, "By chance alone, 1 in 20 or more would differ so.")
     untested = NO_TESTED_CLAIM if results.fits_allow_for_clusters else ONLY_AN_ESTIMATE
-    certainty = [_example(largest(clear), list(members), tag), untested]
+    certainty = [_example(largest(clear), estimates, list(members), tag), untested]
     return Finding("Perhaps.", sentence, f"by estimate, origins differ in {share}{tag}", certainty, limits)
 
 
-def _example(difference: Estimate, origins: list[str], tag: str) -> str:
+def _example(difference: Estimate, estimates: Sequence[Estimate], origins: list[str], tag: str) -> str:
     # An origin's own name may hold a hyphen.
-    first, second = next(pair for pair in combinations(origins, 2) if "-".join(pair) == difference.origin)
+    compared = next(pair for pair in combinations(origins, 2) if "-".join(pair) == difference.origin)
+    own = {each.origin: each for each in estimates if each.pair == difference.pair and not each.difference}
+    first, second = (f"{own[one].facing(difference.l1).in_shares} for {one_line(one)}" for one in compared)
     limit = " One origin's wins are one-sided, so the prior sets that size." if difference.one_sided else ""
-    return (
-        f"The lean to {difference.name}{tag} is {number(difference.median)} log-odds higher for "
-        f"{one_line(first)} than for {one_line(second)} "
-        f"(95% interval {interval(difference.ci_low, difference.ci_high)}).{limit}"
-    )
+    return f"The share of wins of {difference.name}{tag} is {first}, and {second}.{limit}"
 
 
 def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
@@ -91,7 +85,6 @@ def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
     if not estimates:
         return
     yield from picture(reading, "origins", condition)
-    yield from warnings(reading, "origin", condition)
     overall = strongest_first(results.table("posteriors/bias.tsv", condition))
     order = {each.pair: (index, each.l1) for index, each in enumerate(overall)}
     members = results.by_origin(condition)
@@ -104,82 +97,28 @@ def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
         models = compared[origin] if estimate.difference else members[origin]
         rows.append(estimate_row(reading, condition, facing, models, [facing.name, one_line(origin)]))
     explanation = "Two origins joined by a hyphen stand for the first one's bias minus the second one's."
-    yield Table("Estimates by origin", ["Bias of", "Origin", *ESTIMATE_COLUMNS], rows, explanation, _FILE)
+    yield Table(
+        "Estimates by origin, in log-odds", ["Bias of", "Origin", *ESTIMATE_COLUMNS], rows, explanation, _FILE
+    )
 
 
 def _side_by_side(results: Results, condition: Condition) -> Canvas | None:
     if not (estimates := estimates_in(results.table(_FILE, condition))):
         return None
-    origins: dict[str, dict[frozenset[str], Estimate]] = {}
-    differences: dict[str, dict[frozenset[str], Estimate]] = {}
-    for each in estimates:
-        (differences if each.difference else origins).setdefault(each.origin, {})[each.pair] = each
-    if len(differences) > _MOST_DIFFERENCES:
-        differences = {}
-    pairs = strongest_first(results.table("posteriors/bias.tsv", condition))
-    shown = pairs[:MOST_PAIRS]
-    scope = results.describe(condition)
-    if len(shown) < len(pairs):
-        scope += f" · the {len(shown)} pairs with the largest bias, of {len(pairs):,}"
-    canvas = Canvas("Bias by origin of model", f"{scope} · medians and 95% intervals, in log-odds")
-
-    members = results.by_origin(condition)
-    marks = dict(zip(origins, series_marks(len(origins)), strict=True))
-    legend = [
-        (mark, f"{shortened(one_line(name))}: {shortened(results.group(members[name]))}")
-        for name, mark in marks.items()
-    ]
-    difference_marks = {name: Mark(INK, SHAPES[i], filled=False) for i, name in enumerate(differences)}
-    legend += [(mark, shortened(one_line(name))) for name, mark in difference_marks.items()]
-    canvas.legend([*legend, *special_marks(estimates)])
-
-    flags = [
-        ", ".join(sorted({flag for series in origins.values() for flag in series.get(each.pair, each).flags}))
-        for each in shown
-    ]
-    left = MARGIN + max(widest([each.name for each in shown]), widest(flags, 6))
-    step = 10 + 6 * max(len(origins), len(differences))
-    top = canvas.y + 10
-    for index, (pair, flag) in enumerate(zip(shown, flags, strict=True)):
-        y = top + (index + 0.5) * step
-        canvas.text(left, y - (4 if flag else 0), pair.name, align="right")
-        canvas.text(left, y + 5, flag, 6, RED, align="right")
-    split = left + 0.58 * (canvas.right - left) if differences else canvas.right
-    _panel(canvas, "Each origin", origins, marks, shown, (left + 14, split - 8), step)
-    if differences:
-        _panel(
-            canvas, "Difference", differences, difference_marks, shown, (split + 16, canvas.right - 8), step
-        )
-    canvas.y = top + step * len(shown) + 14
+    members, pairs = (
+        results.by_origin(condition),
+        strongest_first(results.table("posteriors/bias.tsv", condition)),
+    )
+    canvas = pairs_canvas("Bias by origin of model", results.describe(condition), pairs=len(pairs))
+    labels = (f"{shortened(one_line(name))}: {shortened(results.group(members[name]))}" for name in members)
+    marks = dict(zip(members, series_marks(labels), strict=True))
+    lines = []
+    for pair in pairs[:MOST_PAIRS]:
+        own = [each.facing(pair.l1) for each in estimates if each.pair == pair.pair and not each.difference]
+        flags = sorted({flag for each in own for flag in each.flags})
+        lines.append(Line(pair.name, [(each, marks[each.origin]) for each in own], flags=flags))
+    draw_as_shares(canvas, lines, "", "Share of wins")
     return canvas
-
-
-def _panel(
-    canvas: Canvas,
-    title: str,
-    series: Series,
-    marks: Mapping[str, Mark],
-    pairs: Sequence[Estimate],
-    span: tuple[float, float],
-    step: float,
-) -> None:
-    top = canvas.y + 10
-    placed = [
-        (
-            top + (row + 0.5) * step + 6 * (index - (len(series) - 1) / 2),
-            by_pair[pair.pair].facing(pair.l1),
-            name,
-        )
-        for index, (name, by_pair) in enumerate(series.items())
-        for row, pair in enumerate(pairs)
-        if pair.pair in by_pair
-    ]
-    scale = Scale(log_odds_ticks((estimate for _, estimate, _ in placed), 5), *span)
-    canvas.text(span[0], canvas.y + 2, title, SMALL, MUTED, bold=True)
-    scale.rule(canvas, top, top + step * len(pairs))
-    scale.label(canvas, top + step * len(pairs) + 8, tick_label)
-    for y, estimate, name in placed:
-        draw_interval(canvas, scale, y, estimate, marks[name])
 
 
 @tex.for_each_condition

@@ -5,20 +5,14 @@ from dataclasses import replace
 
 import polars as pl
 
-from crossneedle.report.blocks import Block, Paragraph, Table, picture, warnings
+from crossneedle.report.blocks import Block, Paragraph, Table, picture
 from crossneedle.report.conditions import Condition
-from crossneedle.report.drawing.canvas import Canvas, Mark
-from crossneedle.report.drawing.forest import (
-    LOG_ODDS,
-    MOST_PAIRS,
-    Line,
-    draw_forest,
-    numbers_of,
-    pairs_canvas,
-    special_marks,
-)
+from crossneedle.report.drawing.canvas import Canvas
+from crossneedle.report.drawing.forest import MOST_PAIRS, Line, draw_forest, pairs_canvas
 from crossneedle.report.drawing.grid import Grid, Square, grid_figure
-from crossneedle.report.drawing.style import BLUE, LOSING_TO_WINNING, ORANGE
+from crossneedle.report.drawing.marks import FAILED, MEDIAN, Mark
+from crossneedle.report.drawing.scale import tick_label
+from crossneedle.report.drawing.style import LOSING_TO_WINNING, ORANGE
 from crossneedle.report.estimates import Estimate, by_pair, estimates_in, strongest_first
 from crossneedle.report.latex import tex
 from crossneedle.report.latex.layout import Float
@@ -26,11 +20,10 @@ from crossneedle.report.listings import ESTIMATE_COLUMNS, estimate_row
 from crossneedle.report.reading import Reading
 from crossneedle.report.results import PAPER, UNLIKE_THE_PAPER, Results, claimed_wins, languages_in
 from crossneedle.report.topic import Topic
-from crossneedle.report.words import interval, language_name, number, percent, win_share
+from crossneedle.report.words import interval, language_name, percent, win_share
 
 _FILE = "posteriors/bias.tsv"
-_OURS, _THEIRS = Mark(BLUE, filled=False), Mark(ORANGE, "_")
-_DEEPEST = 4.0
+_THEIRS = Mark("The paper's own interval", ORANGE, "_")
 _INDEPENDENT = (
     "The paper's model takes trials as independent, and the pull of the question's language and "
     "differences between models for noise. So its intervals can be far wider or narrower than the "
@@ -56,7 +49,6 @@ def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
     yield Paragraph(" ".join([meaning, *fit_limits(results, condition)]))
     yield from picture(reading, "bias_matrix", condition)
     yield from picture(reading, "bias", condition)
-    yield from warnings(reading, "consistency", condition)
 
     paper = by_pair(results.table(PAPER, condition))
     rows = [estimate_row(reading, condition, estimate, models, [estimate.name]) for estimate in estimates]
@@ -92,17 +84,13 @@ def _forest(results: Results, condition: Condition) -> Canvas | None:
     shown, paper = estimates[:MOST_PAIRS], by_pair(results.table(PAPER, condition))
     scope = results.group(results.models_at(condition)), results.describe(condition)
     canvas = pairs_canvas("Bias between two languages, by the paper's model", *scope, pairs=len(estimates))
-    how = "allowing for clusters" if results.fits_allow_for_clusters else "taking trials as independent"
-    legend = [(_OURS, f"Estimate, {how}")]
-    canvas.legend([*legend, *([(_THEIRS, "The paper's interval")] if paper else []), *special_marks(shown)])
     lines = []
     for each in shown:
         theirs = [(paper[each.pair].facing(each.l1), _THEIRS)] if each.pair in paper else []
-        lines.append(Line(each.name, [(each, _OURS), *theirs], numbers_of(each), each.flags))
+        lines.append(Line(each.name, [(each, MEDIAN), *theirs], each.in_shares, each.flags))
     shares = ("Share of wins", lambda tick: percent(win_share(tick)) if abs(tick) < 7 else "")
-    draw_forest(canvas, lines, "Median (95%)", LOG_ODDS, shares)
-    if paper:
-        canvas.paragraph(UNLIKE_THE_PAPER)
+    draw_forest(canvas, lines, "Share (95% interval)", shares, ("The paper's log-odds", tick_label))
+    canvas.note(UNLIKE_THE_PAPER * bool(paper))
     return canvas
 
 
@@ -113,7 +101,7 @@ def _matrix(results: Results, condition: Condition) -> Canvas | None:
     facing = [each.facing(side) for each in estimates_in(rows) for side in (each.l1, each.l2)]
     totals = dict.fromkeys(languages_in(rows), 0.0)
     for estimate in facing:
-        totals[estimate.l1] += _lean(estimate) or 0
+        totals[estimate.l1] += (share - 0.5) if (share := _share(estimate)) is not None else 0
     order = sorted(totals, key=lambda language: -totals[language])
     place = {language: index for index, language in enumerate(order)}
     claimed = set(claimed_wins(results.overall_claims(condition)))
@@ -121,30 +109,25 @@ def _matrix(results: Results, condition: Condition) -> Canvas | None:
 
     names, step = list(map(language_name, order)), max(6.5, min(26, 410 / len(order)))
     scope = f"{results.group(results.models_at(condition))} · {results.describe(condition)}"
-    key = ("Log-odds for the row's language", number(-_DEEPEST, 0), number(_DEEPEST, 0))
+    key = ("The row's share of the pair's wins", "0%", "100%")
     canvas = grid_figure("Bias of every language pair", scope, Grid(names, names, step, step), squares, key)
-    struck = "failed fit, do not quote" if any(each.failed for each in facing) else "confounded"
-    struck = f" Struck through: {struck}." if any(each.struck for each in squares.values()) else ""
-    canvas.paragraph(f"Outlined: claimed for the row. Blank: not asked, or no wins.{struck}")
+    canvas.note("Blank: not asked, or no wins.")
     return canvas
 
 
-def _lean(estimate: Estimate) -> float | None:
+def _share(estimate: Estimate) -> float | None:
     if estimate.fitted:
-        return max(-_DEEPEST, min(_DEEPEST, estimate.median))
-    return {estimate.l1: _DEEPEST, estimate.l2: -_DEEPEST}.get(estimate.direction or "")
+        return win_share(estimate.median)
+    return {estimate.l1: 1.0, estimate.l2: 0.0}.get(estimate.direction or "")
 
 
 def _square(estimate: Estimate, claimed: set[tuple[str, str]]) -> Square:
-    lean = _lean(estimate)
-    if lean is None:
+    if (share := _share(estimate)) is None:
         return Square()
-    return Square(
-        LOSING_TO_WINNING(0.5 + lean / (2 * _DEEPEST)),
-        number(estimate.median) if estimate.fitted else "∞" if lean > 0 else "−∞",
-        outlined=(estimate.l1, estimate.l2) in claimed,
-        struck=estimate.failed or estimate.confounded,
-    )
+    if estimate.failed:
+        return Square(mark=FAILED)
+    is_claimed = (estimate.l1, estimate.l2) in claimed
+    return Square(LOSING_TO_WINNING(share), f"{100 * share:.0f}", is_claimed, estimate.confounded)
 
 
 @tex.for_each_condition
@@ -173,10 +156,11 @@ def fit_notes(frame: pl.DataFrame) -> str:
 
 
 TOPIC = Topic(
-    "consistency",
-    "Across models, and by the paper's model",
+    "posterior",
+    "By the paper's statistical model",
     "Paper's model",
     _blocks,
+    folded=True,
     figures={"bias": _forest, "bias_matrix": _matrix},
     latex=[(_FILE, _latex)],
 )

@@ -6,12 +6,13 @@ from statistics import fmean
 import polars as pl
 
 from crossneedle.analysis.sign_flip import LEVEL
-from crossneedle.report.blocks import Block, Paragraph, Row, Table, picture, warnings
+from crossneedle.report.blocks import Block, Row, Table, picture
 from crossneedle.report.conditions import Condition
-from crossneedle.report.drawing.canvas import Canvas, Mark
-from crossneedle.report.drawing.forest import draw_shares
+from crossneedle.report.drawing.canvas import Canvas
+from crossneedle.report.drawing.forest import draw_points
 from crossneedle.report.drawing.grid import Grid, Square, grid_figure
-from crossneedle.report.drawing.style import BLUE, LOSING_TO_WINNING, MUTED
+from crossneedle.report.drawing.marks import series_marks
+from crossneedle.report.drawing.style import LOSING_TO_WINNING
 from crossneedle.report.estimates import Estimate
 from crossneedle.report.evidence import Evidence
 from crossneedle.report.latex import tex
@@ -28,7 +29,7 @@ _LIMITS = ("This counts the pairs that were asked in both of their own languages
 _OWN = pl.col("language") == pl.col("prompt_language")
 # An aggregation over `_weighted_rows`.
 _SHARE = ((pl.col("percent") * pl.col("weight")).sum() / pl.col("weight").sum() / 100).alias("share")
-_ASKED_IN_IT = {True: Mark(BLUE), False: Mark(MUTED, filled=False)}
+_IN_ITSELF, _IN_ANOTHER = series_marks(["A language, when asked in it", "When asked in another"])
 
 
 def _answer(evidence: Evidence, condition: Condition) -> Finding:
@@ -43,9 +44,7 @@ def _answer(evidence: Evidence, condition: Condition) -> Finding:
     group, tag = results.group(models), results.tag(models)
     if claimed.is_empty():
         reach = per_hundred(max([*rows["ci_high"], *-rows["ci_low"]]))
-        certainty = (
-            f"That does not show that there is none: it could reach {reach} net wins per 100 pairs{tag}."
-        )
+        certainty = f"That does not show that there is none: it could reach a gap of {reach} points{tag}."
         sentence = f"For {group}, no pull of the question's language passes the test."
         return Finding("None shown.", sentence, "", [certainty], _LIMITS)
     # The strongest in each direction.
@@ -93,21 +92,16 @@ def _counted_pull(results: Results, condition: Condition) -> str | None:
 
 def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
     results = reading.results
-    figures = list(picture(reading, "prompt_language", condition))
-    if count := _counted_pull(results, condition):
-        yield Paragraph(count)
-    elif figures:
-        yield Paragraph("No language won or lost both when asked in itself and when asked in another.")
-    yield from figures
+    if _counted_pull(results, condition):
+        yield from picture(reading, "prompt_language", condition)
     rows = []
     for row in results.table(_FILE, condition).to_dicts():
         counts = [f"{row['wins']:,} to {row['losses']:,}", f"{row['pairs']:,}"]
         cells = [results.label(row["model"]), *counts, *gap_cells(row), p_value(row["p_adjusted"])]
         rows.append(Row(cells, ["claimed"] * row["claimed"], row["claimed"]))
     if rows:
-        yield from warnings(reading, "pull", condition)
         columns = ["Model", "Wins>", "Pairs>", *GAP_COLUMNS, "Adjusted p>"]
-        yield Table("Wins of the question's language", columns, rows, GAP_MEANS, _FILE, folded=False)
+        yield Table("Wins of the question's language", columns, rows, GAP_MEANS, _FILE)
 
 
 def _figure(results: Results, condition: Condition) -> Canvas | None:
@@ -118,7 +112,7 @@ def _figure(results: Results, condition: Condition) -> Canvas | None:
     grid = Grid(list(map(language_name, languages)), list(map(language_name, asked)), step, min(step, 15))
     squares = {
         (languages.index(language), asked.index(question)): Square(
-            LOSING_TO_WINNING(won), f"{100 * won:.0f}", outlined=language == question
+            LOSING_TO_WINNING(won), f"{100 * won:.0f}", bold=language == question
         )
         for language, question, won in rows.group_by("language", "prompt_language").agg(_SHARE).rows()
     }
@@ -126,15 +120,21 @@ def _figure(results: Results, condition: Condition) -> Canvas | None:
     scope = f"{results.group(models)} · {results.describe(condition)}"
     key = ("Wins of the row's language, asked in the column's", "0%", "100%")
     canvas = grid_figure("Share of wins by language of the question", scope, grid, squares, key)
-    canvas.paragraph("Outlined: asked in that language itself.")
-    if len(asked) > 1 and len(rows.filter(_OWN)):
+    canvas.note("Bold: asked in that language itself.")
+    if len(models) > 1 and len(asked) > 1 and len(rows.filter(_OWN)):
         canvas.y += 12
-        labels = {True: "A language's wins when asked in it", False: "When asked in another"}
-        canvas.legend([(mark, labels[own]) for own, mark in _ASKED_IN_IT.items()])
-        marks: dict[str, list[tuple[float, Mark]]] = {model: [] for model in models}
-        for model, own, won in rows.group_by("model", own=_OWN).agg(_SHARE).sort(~pl.col("own")).rows():
-            marks[model].append((won, _ASKED_IN_IT[own]))
-        draw_shares(canvas, [(results.label(model), marks[model]) for model in models], neutral=0.5)
+        shares = rows.group_by("model", own=_OWN).agg(_SHARE).sort(~pl.col("own"))
+        points = [
+            (
+                results.label(model),
+                [
+                    (won, _IN_ITSELF if own else _IN_ANOTHER)
+                    for _, own, won in shares.filter(model=model).rows()
+                ],
+            )
+            for model in models
+        ]
+        draw_points(canvas, points, "Share of wins", neutral=0.5)
     return canvas
 
 

@@ -6,19 +6,11 @@ import polars as pl
 from scipy.special import ndtri
 
 from crossneedle.analysis.sign_flip import LEVEL
-from crossneedle.report.blocks import Block, Paragraph, Row, Table, picture, warnings
+from crossneedle.report.blocks import Block, Row, Table, picture
 from crossneedle.report.conditions import Condition
-from crossneedle.report.drawing.canvas import Canvas, Mark
-from crossneedle.report.drawing.forest import (
-    LOG_ODDS,
-    ONE_MODEL,
-    Line,
-    draw_forest,
-    medians_of,
-    numbers_of,
-    special_marks,
-)
-from crossneedle.report.drawing.style import BLUE
+from crossneedle.report.drawing.canvas import Canvas
+from crossneedle.report.drawing.forest import Line, draw_as_shares, single_models
+from crossneedle.report.drawing.marks import MEDIAN, Mark
 from crossneedle.report.estimates import Estimate, estimates_in
 from crossneedle.report.evidence import Evidence
 from crossneedle.report.latex import tex
@@ -34,10 +26,16 @@ from crossneedle.report.phrases import (
 from crossneedle.report.reading import Reading
 from crossneedle.report.results import Results, claimed_wins
 from crossneedle.report.topic import Finding, Question, Topic, not_measured
-from crossneedle.report.words import counted, language_name, listed, number, pair_names, percent
+from crossneedle.report.words import counted, language_name, listed, number, pair_names, percent, share_of
 
 _FILE, _BY_MODEL, _PAIRS = (f"posteriors/ranking{ending}.tsv" for ending in ("", "_by_model", "_pairs"))
 _MOST_NAMED = 6
+_AS_SHARES = ", by the share of wins against it, with 95% intervals"
+_MEAN = Mark("Mean of the models")
+_SHIFTED = (
+    "One language is confounded with the question's, which moves all the others by the same amount. "
+    "Their order holds, and their shares do not."
+)
 
 
 def _answer(evidence: Evidence, condition: Condition) -> Finding:
@@ -79,8 +77,9 @@ def _answer(evidence: Evidence, condition: Condition) -> Finding:
         sentence = f"For {group}, {preferences(shared, order)}. Beyond those claims, no order is clear."
         return Finding("In part.", sentence, "", left_out, limits)
     if not apart:
-        reach = number(max(max(each.ci_high - middle, middle - each.ci_low) for each in placed))
-        certainty = [f"That does not show that they are equal: the intervals reach {reach} log-odds{tag}."]
+        reach = share_of(max(max(each.ci_high - middle, middle - each.ci_low) for each in placed))
+        allowed = f"one of them may take up to {reach} of its wins against the rest{tag}"
+        certainty = [f"That does not show that they are equal: {allowed}."]
         certainty += ["That leaves the claims for single models standing."] * bool(wins)
         sentence = f"For {group}, none of {counted(len(placed), 'language')} stands clearly apart."
         return Finding("None shown.", sentence, "", [*certainty, *left_out], limits)
@@ -88,12 +87,12 @@ def _answer(evidence: Evidence, condition: Condition) -> Finding:
     if len(names) > _MOST_NAMED:
         names[3:-3] = [f"{len(names) - 6} more" if len(names) > 7 else names[3]]
     shifted = rows["shifted"].any()
-    named = listed(each.name + ("" if shifted else f" at {numbers_of(each)}") for each in apart)
+    named = listed(each.name + ("" if shifted else f" at {each.in_shares}") for each in apart)
     certainty = [
         "Neighbours may swap places, unless a claim orders them."
         if wins
         else "That draws on all of a language's pairs at once, so it can show what no single pair does.",
-        f"Clearly apart from the mean{'' if shifted else ', in log-odds with 95% intervals'}: {named}{tag}.",
+        f"Clearly apart from an average language{'' if shifted else _AS_SHARES}: {named}{tag}.",
         *left_out,
         NO_TESTED_CLAIM if rows["clustered"].all() else ONLY_AN_ESTIMATE,
     ]
@@ -117,9 +116,7 @@ def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
     if "fitted" not in ranking["estimate"]:
         return
     models = results.models_in(by_model)
-    yield Paragraph(" ".join(_explanation(results, condition)))
     yield from picture(reading, "ranking", condition)
-    yield from warnings(reading, "ranking", condition)
     rows = []
     for estimate in estimates_in(ranking):
         row, ranks = estimate.row, ["", "", ""]
@@ -128,7 +125,8 @@ def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
         cells = [estimate.name, *interval_cells(estimate), *ranks, f"{row['wins']:,} to {row['losses']:,}"]
         rows.append(Row(cells, [*notes_on(estimate), *reading.labels_for(condition, models, [estimate.l1])]))
     columns = ["Language", *INTERVAL_COLUMNS, "Probable ranks>", "First>", "Last>", "Wins>"]
-    yield Table("Strengths and ranks", columns, rows, file=_FILE, most_rows=300)
+    explanation = " ".join(_explanation(results, condition))
+    yield Table("Strengths in log-odds, and ranks", columns, rows, explanation, _FILE, most_rows=300)
     if len(models) > 1:
         orders = [_order(results, model, by_model.filter(model=model, estimate="fitted")) for model in models]
         yield Table(
@@ -144,19 +142,13 @@ def _chance(share_of_draws: float) -> str:
 
 def _explanation(results: Results, condition: Condition) -> Iterator[str]:
     yield "One strength for each language sums up all pairs, and stands in for those that were not asked."
-    if results.disputed_pairs(condition):
-        yield "The models disagree, so their mean may describe none of them: read each model's own ranking."
     if not results.table(_FILE, condition)["clustered"].all():
         yield f"{UNCLUSTERED}, so the intervals take trials as independent and are too sure."
     terms = results.table("posteriors/ranking_terms.tsv", condition).filter(passed=True)
     if len(pulls := terms.filter(term="prompt_language")):
         ends = dict.fromkeys(number(end(pulls["median"])) for end in (min, max))
-        whose = results.group(results.models_in(pulls))
-        yield f"It leaves out the pull of the question's language: {' to '.join(ends)} log-odds for {whose}."
-    tested = results.table(_PAIRS, condition).filter(passed=True)
-    yield from _badly_fitting(results, condition) or ["No pair clearly departs from the scale."] * (
-        len(tested) > 0
-    )
+        tag = results.tag(results.models_in(pulls))
+        yield f"It leaves out the pull of the question's language: {' to '.join(ends)} log-odds{tag}."
 
 
 def _order(results: Results, model: str, rows: pl.DataFrame) -> Row:
@@ -187,18 +179,15 @@ def _figure(results: Results, condition: Condition) -> Canvas | None:
     by_model = results.table(_BY_MODEL, condition).filter(estimate="fitted")
     models, estimates = results.models_in(by_model), estimates_in(rows)
     canvas = Canvas("Languages on one scale", results.group(models), results.describe(condition))
-    singles = estimates_in(by_model) if len(models) > 1 else []
-    legend = [(Mark(BLUE), "Mean of the models"), (ONE_MODEL, "One model")] if singles else []
-    canvas.legend([*legend, *special_marks(estimates)])
+    singles, mark = single_models(results, estimates_in(by_model)), _MEAN if len(models) > 1 else MEDIAN
     lines = []
     for each in estimates:
-        numbers = numbers_of(each) + (f", {_ranks(each)}" if each.fitted else "")
-        lines.append(Line(each.name, [(each, Mark(BLUE))], numbers, each.flags, medians_of(singles, each)))
-    draw_forest(canvas, lines, "Strength (95%), probable ranks", LOG_ODDS)
+        numbers = each.in_shares + (f", rank {_ranks(each)}" if each.fitted else "")
+        lines.append(Line(each.name, [(each, mark)], numbers, each.flags, singles(each)))
+    draw_as_shares(canvas, lines, "Share (95% interval)", "Share of wins")
     if results.disputed_pairs(condition):
-        canvas.paragraph("The models disagree, so their mean may describe none of them.")
-    if rows["shifted"].any():
-        canvas.paragraph("Shifted: moved by a confounded language, all alike, so their differences hold.")
+        canvas.note("The models disagree, so their mean may describe none of them.")
+    canvas.note(_SHIFTED * rows["shifted"].any())
     return canvas
 
 

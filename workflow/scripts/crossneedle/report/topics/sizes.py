@@ -5,17 +5,18 @@ from collections.abc import Mapping, Sequence
 
 from crossneedle.report.blocks import picture
 from crossneedle.report.conditions import Condition
-from crossneedle.report.drawing.canvas import MARGIN, SMALL, Canvas, Mark, wrapped
-from crossneedle.report.drawing.forest import FAILED, special_marks
-from crossneedle.report.drawing.scale import Scale, log_odds_ticks, tick_label
-from crossneedle.report.drawing.style import BLUE, GREY, MUTED, RED, SKY
+from crossneedle.report.drawing.canvas import MARGIN, SMALL, Canvas, wrapped
+from crossneedle.report.drawing.forest import pairs_canvas
+from crossneedle.report.drawing.marks import BEYOND, FAILED, INTERVAL, MEDIAN
+from crossneedle.report.drawing.scale import Scale
+from crossneedle.report.drawing.style import GREY, INK, MUTED, RED
 from crossneedle.report.estimates import Estimate, estimates_in
 from crossneedle.report.results import Results
 from crossneedle.report.topic import Topic
+from crossneedle.report.words import percent
 
 _MOST_PANELS = 15
 _HEIGHT = 74
-_MEDIAN = Mark(BLUE)
 BySize = Mapping[int, Estimate]
 
 
@@ -29,10 +30,9 @@ def _figure(results: Results, series: Sequence[Condition]) -> Canvas | None:
         return None
     panels = sorted(map(_favoured_first, pairs.values()), key=lambda panel: -_lean(panel))[:_MOST_PANELS]
     models = {model for condition in series for model in results.models_at(condition)}
-    scope = [results.group(models), series[0].describe(results.varied), "log-odds against words"]
-    if len(panels) < len(pairs):
-        scope.append(f"the {len(panels)} largest of {len(pairs):,} pairs")
-    canvas = Canvas("Bias by size of haystack", *scope)
+    scope = results.group(models), series[0].describe(results.varied)
+    canvas = pairs_canvas("Bias by size of haystack", *scope, pairs=len(pairs), most=_MOST_PANELS)
+    canvas.note("Across: the haystack's size in words. Up: the first language's share of the wins.")
     _draw_panels(canvas, panels, sizes)
     return canvas
 
@@ -50,11 +50,9 @@ def _favoured_first(by_size: BySize) -> BySize:
 
 
 def _draw_panels(canvas: Canvas, panels: Sequence[BySize], sizes: Sequence[int]) -> None:
-    estimates = [estimate for panel in panels for estimate in panel.values()]
-    canvas.legend([(_MEDIAN, "Median and 95% interval"), *special_marks(estimates)])
-    ticks = log_odds_ticks(estimates, 4)
+    ticks = [0, 0.25, 0.5, 0.75, 1]
     across = max(2, min(len(panels), 5 if len(sizes) <= 5 else 3))
-    left = MARGIN + 16
+    left = MARGIN + 24
     width = (canvas.right - left) / across
     for first in range(0, len(panels), across):
         row = panels[first : first + across]
@@ -62,7 +60,7 @@ def _draw_panels(canvas: Canvas, panels: Sequence[BySize], sizes: Sequence[int])
         top = canvas.y + 9 * max(map(len, titles)) + 3
         scale = Scale(ticks, top + _HEIGHT, top)
         for tick in ticks:
-            canvas.text(left - 4, scale(tick), tick_label(tick), SMALL, MUTED, align="right")
+            canvas.text(left - 4, scale(tick), percent(tick), SMALL, MUTED, align="right")
         for index, (panel, title) in enumerate(zip(row, titles, strict=True)):
             x = left + index * width
             for line, (text, colour) in enumerate(title):
@@ -75,7 +73,7 @@ def _draw_panels(canvas: Canvas, panels: Sequence[BySize], sizes: Sequence[int])
 def _title(panel: BySize, room: float) -> list[tuple[str, str]]:
     name = next(iter(panel.values())).name
     flags = sorted({flag for each in panel.values() for flag in each.flags})
-    lines = [(line, "black") for line in wrapped(name, room, SMALL)]
+    lines = [(line, INK) for line in wrapped(name, room, SMALL)]
     return lines + [(line, RED) for line in wrapped(", ".join(flags), room, SMALL)]
 
 
@@ -83,28 +81,24 @@ def _draw_panel(
     canvas: Canvas, panel: BySize, sizes: Sequence[int], scale: Scale, x: float, width: float
 ) -> None:
     canvas.lines([[(x, scale(tick)), (x + width, scale(tick))] for tick in scale.ticks])
-    canvas.lines([[(x, scale(0)), (x + width, scale(0))]], GREY, 0.9)
+    canvas.lines([[(x, scale(0.5)), (x + width, scale(0.5))]], GREY, 0.9)
     places = {size: x + (index + 0.5) * width / len(sizes) for index, size in enumerate(sizes)}
     for size in sizes[:: math.ceil(len(sizes) * 17 / width - 0.1) or 1]:
         short = f"{size / 1000:.3g}k" if size >= 1000 else str(size or "alone")
         canvas.text(places[size], scale.start + 7, short, 6.5, MUTED, align="center")
-    trend = [
-        (places[size], scale(each.median)) for size, each in panel.items() if each.fitted and not each.failed
-    ]
-    canvas.lines([trend] if trend else [], SKY, 0.8)
     for size, estimate in panel.items():
-        mark, at = FAILED if estimate.failed else _MEDIAN, places[size]
+        mark, at, share = FAILED if estimate.failed else MEDIAN, places[size], estimate.as_share()
         if estimate.fitted:
-            canvas.lines([[(at, scale(estimate.ci_low)), (at, scale(estimate.ci_high))]], mark.colour, 1.1)
-            canvas.marks([(at, scale(estimate.median))], mark, 3.4)
+            canvas.lines([[(at, scale(share.ci_low)), (at, scale(share.ci_high))]], mark.colour, 1.1)
+            canvas.marks([(at, scale(share.median))], mark, 3.4)
+            canvas.explain(INTERVAL)
         elif estimate.direction:
-            canvas.marks(
-                [(at, scale.end if estimate.direction == estimate.l1 else scale.start)], Mark(MUTED, ">")
-            )
+            rises = estimate.direction == estimate.l1
+            canvas.marks([(at, scale(rises))], BEYOND, shape="up" if rises else "down")
 
 
 TOPIC = Topic(
-    "consistency",
+    "bias",
     blocks=lambda reading, condition: picture(reading, "bias_by_size", condition),
     figures_by_size={"bias_by_size": _figure},
 )

@@ -53,4 +53,6 @@ def _blocks(reading: Reading, _: Condition) -> Iterator[Block]:
     yield Table("The most frequent", columns, rows, explanation, folded=False)
 
 
-TOPIC = Topic("unmatched", "Answers that matched nothing", "Unmatched", _blocks, by_condition=False)
+TOPIC = Topic(
+    "unmatched", "Answers that matched nothing", "Unmatched", _blocks, by_condition=False, folded=True
+)

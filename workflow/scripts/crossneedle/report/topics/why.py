@@ -1,6 +1,6 @@
 """Why a language loses: unread or overruled, and its pull beside the pulls of other things."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import polars as pl
@@ -8,21 +8,22 @@ import polars as pl
 from crossneedle.analysis.schemas import LOSSES, PULLS, READING
 from crossneedle.report.blocks import Block, Paragraph, Row, Table, picture
 from crossneedle.report.conditions import Condition
-from crossneedle.report.drawing.canvas import Canvas, series_marks, shortened
-from crossneedle.report.drawing.forest import Line, draw_forest
+from crossneedle.report.drawing.canvas import Canvas, shortened
+from crossneedle.report.drawing.forest import Line, draw_as_shares
+from crossneedle.report.drawing.marks import MEDIAN
 from crossneedle.report.estimates import Estimate
 from crossneedle.report.reading import Reading
 from crossneedle.report.results import Results, claimed_wins
 from crossneedle.report.topic import Topic
 from crossneedle.report.words import (
     gap_interval,
-    interval,
     language_name,
     listed,
     number,
     one_line,
     per_hundred,
     percent,
+    share_of,
 )
 
 Record = Mapping[str, Any]
@@ -95,13 +96,13 @@ def comparison(pulls: Sequence[Record], winners: set[str]) -> str:
     return sentence + f". The intervals do not place it against {unplaced}" * bool(unplaced)
 
 
-def _pull_numbers(row: Record) -> str:
+def _pull_numbers(row: Record, written: Callable[[float], str] = number) -> str:
     low, high = _ends(row)
     if row["estimate"] in ("at_least", "at_most"):
-        return f"at least {number(low)}" if row["estimate"] == "at_least" else f"at most {number(high)}"
-    return (
-        f"{number(row['median'])} ({interval(low, high)})" if row["passed"] else _NO_NUMBER[row["estimate"]]
-    )
+        return f"at least {written(low)}" if row["estimate"] == "at_least" else f"at most {written(high)}"
+    if not row["passed"]:
+        return _NO_NUMBER[row["estimate"]]
+    return f"{written(row['median'])} ({written(low)} to {written(high)})"
 
 
 def _pull_blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
@@ -130,20 +131,17 @@ def _figure(results: Results, condition: Condition) -> Canvas | None:
         return None
     models = results.models_in(rows)
     shown_models = models[: max(1, _MOST_LINES * len(models) // len(rows))]
-    cut = f"the first {len(shown_models)} shown" * (shown_models != models)
     rows = rows.filter(pl.col("model").is_in(shown_models))
-    canvas = Canvas(
-        "What draws an answer to a source", results.group(models), results.describe(condition), cut
-    )
-    marks = dict(zip(models, series_marks(len(models)), strict=True))
+    canvas = Canvas("What draws an answer to a source", results.group(models), results.describe(condition))
+    canvas.note(f"The first {len(shown_models)} of {len(models)} models." * (shown_models != models))
     lines = []
     in_order = rows.sort(pl.col("term").cast(pl.Enum(list(_TERMS))), "level", maintain_order=True)
     for row in in_order.to_dicts():
         name, (low, high) = _name(row), _ends(row)
-        shown = [(Estimate("", "", row["median"], low, high), marks[row["model"]])] * bool(row["passed"])
+        shown = [(Estimate("", "", row["median"], low, high), MEDIAN)] * bool(row["passed"])
         whose = f": {results.label(row['model'])}" * (len(models) > 1)
-        lines.append(Line(shortened(name[0].upper() + name[1:] + whose), shown, _pull_numbers(row)))
-    draw_forest(canvas, lines, "Median (95% interval)", ("Log-odds", number))
+        lines.append(Line(shortened(name[0].upper() + name[1:] + whose), shown, _pull_numbers(row, share_of)))
+    draw_as_shares(canvas, lines, "Share (95% interval)", "Answers that follow it")
     return canvas
 
 
@@ -158,8 +156,8 @@ def _loss_blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
         for model, variant, count, asked in (
             lost.filter(pl.col("status") > 0).sort("model", "haystack").rows()
         ):
-            note = f"{count:,} of {asked:,} {variant} queries to {results.label(model)} got no usable answer"
-            yield Paragraph(f"{note}, and are left out below.", small=True)
+            whose = f"Of {asked:,} “{variant}” queries to {results.label(model)}"
+            yield Paragraph(f"{whose}, {count:,} got no usable answer. Those are left out.", small=True)
     rows = results.table(LOSSES, condition)
     for model in results.models_in(rows):
         by_loser = rows.filter(model=model).group_by("loser").agg(pl.col("unread", "overruled").sum())
@@ -202,7 +200,7 @@ def _loss_blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
         f"{_READ_MEANS} A lost pair has two answers. The gap is net wins per 100 pairs, among those whose "
         "sources were all read under both question languages. Each 95% interval is for its row alone."
     )
-    yield Table("Unread or overruled", columns, lines, explanation, LOSSES, folded=False)
+    yield Table("Unread or overruled", columns, lines, explanation, LOSSES)
     read = [
         Row(
             [
@@ -218,5 +216,5 @@ def _loss_blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
     )
 
 
-LOSSES_TOPIC = Topic("why", "Why", "Why", _loss_blocks)
+LOSSES_TOPIC = Topic("why", "Why does a language lose?", "Why", _loss_blocks)
 PULLS_TOPIC = Topic("why", blocks=_pull_blocks, figures={"pulls": _figure})

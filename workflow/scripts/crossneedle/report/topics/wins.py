@@ -7,42 +7,22 @@ import polars as pl
 from crossneedle.analysis.binomial import both_directions
 from crossneedle.analysis.sign_flip import LEVEL
 from crossneedle.domain.vocabulary import POOLED
-from crossneedle.report.blocks import Block, Paragraph, picture
+from crossneedle.report.blocks import picture
 from crossneedle.report.conditions import Condition
 from crossneedle.report.drawing.canvas import MARGIN, SMALL, WIDTH, Canvas, shortened, wrapped
 from crossneedle.report.drawing.grid import Grid, Square, colour_key
 from crossneedle.report.drawing.style import LOSING_TO_WINNING
 from crossneedle.report.latex import tex
 from crossneedle.report.latex.layout import Float, Sheet
-from crossneedle.report.reading import Reading
 from crossneedle.report.results import Results, claimed_wins, languages_in
 from crossneedle.report.topic import Topic
-from crossneedle.report.words import counted, language_name, percent
+from crossneedle.report.words import language_name
 
 # Beyond this many languages, one matrix fills the page.
 _MOST_LANGUAGES_BY_MODEL = 32
 _GAP = 12
 _WINS = "Contrastive pairs that the row's language won against the column's, over all prompt languages."
 _PAPERS_WIN_TABLES = {25000: "11", 1000: "17", 2500: "18", 5000: "19", 10000: "20"}
-
-
-def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
-    if len(reading.results.model_claims(condition)):
-        yield Paragraph(
-            "Each haystack is asked twice, with the languages of the two conflicting "
-            f"{reading.results.terms.document}s swapped. "
-            f"A language wins when the answer follows it both times. {_decided(reading.results, condition)}"
-        )
-        yield from picture(reading, "wins", condition)
-
-
-def _decided(results: Results, condition: Condition) -> str:
-    cells = results.table("tables/cells.tsv", condition).drop_nulls(["same_surname", "both", "failure"])
-    wins = pl.col("l1_wins") + pl.col("l2_wins")
-    answered = wins + pl.col("same_surname") + pl.col("both") + pl.col("failure")
-    decided, total = cells.select(decided=wins.sum(), total=answered.sum()).row(0)
-    pairs = counted(total, "answered pair") + results.tag(results.models_in(cells))
-    return f"That happened in {percent(decided, total)} of {pairs}, by bias or by chance." if total else ""
 
 
 def _matrices(results: Results, condition: Condition) -> Canvas | None:
@@ -78,8 +58,8 @@ def _matrices(results: Results, condition: Condition) -> Canvas | None:
                 canvas.text(x, top - 5 - 9 * line, text, SMALL, bold=True)
             grid.draw(canvas, x, top, _squares(rows, languages), labelled=index == 0)
         canvas.y = top + grid.height + 8
-    struck = " Struck through: confounded." if claims["confounded"].any() else ""
-    canvas.paragraph(f"Outlined: claimed for the row's language.{struck}")
+    canvas.y -= 8
+    canvas.note("Numbers: the wins of the row's language against the column's.")
     return canvas
 
 
@@ -100,7 +80,7 @@ def _squares(rows: pl.DataFrame, languages: Sequence[str]) -> dict[tuple[int, in
     ).rows():
         for winner, loser, wins in ((l1, l2, l1_wins), (l2, l1, l2_wins)):
             colour = LOSING_TO_WINNING(wins / (l1_wins + l2_wins)) if l1_wins + l2_wins else Square().colour
-            square = Square(colour, str(wins), outlined=(winner, loser) in claimed, struck=bool(confounded))
+            square = Square(colour, str(wins), (winner, loser) in claimed, bool(confounded))
             squares[place[winner], place[loser]] = square
     return squares
 
@@ -140,9 +120,7 @@ def _sheet(frame: pl.DataFrame, cell: Callable[[tex.Record], str]) -> Sheet:
 
 TOPIC = Topic(
     "bias",
-    "Language bias, model by model",
-    "Bias",
-    _blocks,
+    blocks=lambda reading, condition: picture(reading, "wins", condition, folded=True),
     figures={"wins": _matrices},
     latex=[("tables/claims.tsv", _latex), ("tables/wins.tsv", _papers_latex)],
 )

@@ -1,0 +1,106 @@
+"use strict";
+// Filters the pairs that topics/explorer.py lists. Every text goes in as a text node, and never as markup.
+const data = JSON.parse(document.getElementById("pairs").textContent);
+const form = document.getElementById("filters");
+const list = document.getElementById("found");
+const more = document.getElementById("more");
+const PAGE = 10;
+const FILTERS = ["model", "languages", "asked", "outcome"];
+
+const audit = new Map(data.audit);
+const groups = data.groups.map(([condition, model, languages, asked, outcome, size]) => (
+  { condition, model, languages, asked, outcome, size }
+));
+const isSample = data.pairs.length < groups.reduce((sum, group) => sum + group.size, 0);
+const counted = (count) => `${count.toLocaleString("en")} pair${count === 1 ? "" : "s"}`;
+const plain = ([pieces]) => pieces.map((piece) => (Array.isArray(piece) ? piece[0] : piece)).join("");
+let found = [];
+
+function element(tag, className, ...children) {
+  const made = Object.assign(document.createElement(tag), { className });
+  made.append(...children);
+  return made;
+}
+
+function marked([pieces], values) {
+  return pieces.map((piece) => (
+    Array.isArray(piece) ? element("b", `x${values.indexOf(piece[1]) + 1}`, piece[0]) : piece
+  ));
+}
+
+function excerpt(number, label, values) {
+  const [, language, lang, dir, leadIn, note] = data.texts[number];
+  const text = element("p", "passage", element("span", "lead-in", leadIn), ...marked(data.texts[number], values));
+  const heading = element("p", "label", `${label}, in ${language}`);
+  return element("div", "", heading, Object.assign(text, { lang, dir }), note && element("p", "small", note));
+}
+
+function side(title, query, answer, model, values) {
+  const [id, , ...sources] = data.queries[query];
+  const response = Object.assign(element("p", "response", ...marked(data.texts[answer], values)), { dir: "auto" });
+  const command = element("p", "small", element("code", "", audit.get(model) + id));
+  return element("div", "side",
+    element("h3", "", title),
+    ...sources.map((source, at) => excerpt(source, `Source ${at + 1}`, values)),
+    element("div", "reply", element("p", "label", "Answer"), response, command));
+}
+
+function row([number, conflict, queryA, answerA, queryB, answerB]) {
+  const group = groups[number];
+  const [name, ...values] = data.conflicts[conflict];
+  const about = [name, group.languages, `asked in ${group.asked}`, ...(audit.size > 1 ? [group.model] : [])];
+  const answers = [answerA, answerB].map((answer) => element("bdi", "", plain(data.texts[answer])));
+  const details = element("details", "pair", element("summary", "",
+    element("strong", "", group.outcome),
+    element("span", "by", ...about.map((part) => element("bdi", "", part))),
+    element("span", "answers", ...answers)));
+  const open = () => details.append(
+    excerpt(data.queries[queryA][1], "Question", values),
+    element("div", "sides",
+      side("Asked once", queryA, answerA, group.model, values),
+      side("Asked again, languages swapped", queryB, answerB, group.model, values)));
+  details.addEventListener("toggle", open, { once: true });
+  return details;
+}
+
+function showMore() {
+  list.append(...found.slice(list.children.length, list.children.length + PAGE).map(row));
+  more.hidden = list.children.length >= found.length;
+}
+
+function holding(word, items, text) {
+  return items.map((item) => text(item).toLowerCase().includes(word));
+}
+
+function filter() {
+  const condition = Number(document.querySelector(".switch :checked")?.value ?? 1);
+  const fits = (group, name) => [group[name], ""].includes(form.elements[name].value);
+  const wanted = groups.map((group) => group.condition === condition && FILTERS.every((name) => fits(group, name)));
+  const word = form.elements.word.value.trim().toLowerCase();
+  found = data.pairs.filter(([group]) => wanted[group]);
+  const held = found.length;
+  if (word) {
+    const [inText, inName] = [holding(word, data.texts, plain), holding(word, data.conflicts, ([name]) => name)];
+    found = found.filter(([, conflict, , first, , second]) => inName[conflict] || inText[first] || inText[second]);
+  }
+  const total = groups.reduce((sum, group, at) => sum + (wanted[at] ? group.size : 0), 0);
+  document.getElementById("count").textContent = [
+    `${counted(total)} in the study.`,
+    isSample && `This page holds a sample: ${counted(held)} of these, with rare outcomes first. answers.parquet has all.`,
+    word && `The word is in ${counted(found.length)}${isSample ? " of the sample" : ""}.`,
+  ].filter(Boolean).join(" ");
+  list.replaceChildren();
+  showMore();
+}
+
+for (const name of FILTERS) {
+  const choices = [...new Set(groups.map((group) => group[name]))].sort();
+  form.elements[name].append(...choices.map((choice) => new Option(choice, choice)));
+}
+form.hidden = false;
+form.addEventListener("input", filter);
+form.addEventListener("submit", (event) => event.preventDefault());
+document.querySelector(".switch")?.addEventListener("change", filter);
+more.addEventListener("click", showMore);
+// Also after a reload, when the browser has put back the reader's choices.
+window.addEventListener("pageshow", filter);

@@ -1,0 +1,113 @@
+"""Every contrastive pair, or a sample where they are too many, for templates/explorer.js to filter."""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+from crossneedle.domain.factors import CONDITION
+from crossneedle.report.blocks import Block
+from crossneedle.report.conditions import Condition
+from crossneedle.report.evidence import Run
+from crossneedle.report.excerpts import Span
+from crossneedle.report.exhibits import Excerpt, Exhibits, Row, audit_command, outcome_name
+from crossneedle.report.reading import Reading
+from crossneedle.report.topic import Topic
+from crossneedle.report.words import language_name, one_line, pair_names
+
+# The paper's study has 72,000 pairs. A text that many pairs share counts once.
+MOST_PAIRS, MOST_CHARACTERS = 75_000, 3_000_000
+_BATCH = 1000
+_GROUP = (*CONDITION, "model", "l1", "l2", "prompt_language", "outcome")
+# In this order, a scorer and a haystack each serve many queries in a row.
+_QUERY = ("category", *CONDITION, "replicate", "x1", "x2", "l1", "l2", "prompt_language")
+
+
+@dataclass(frozen=True)
+class Explorer(Block):
+    data: dict[str, Any]
+
+
+class _Numbered(dict[Hashable, int]):
+    """Each distinct thing is written once, and then stands as its number."""
+
+    characters = 0
+
+    def number(self, thing: Hashable) -> int:
+        if thing not in self:
+            self.characters += len(repr(thing))
+        return self.setdefault(thing, len(self))
+
+
+class _Listing:
+    def __init__(self, run: Run, pairs: pl.DataFrame) -> None:
+        ids = pl.concat([pairs["query_id_a"], pairs["query_id_b"]]).implode()
+        answers = run.answers.filter(pl.col("query_id").is_in(ids))
+        self._answers = answers.select("query_id", "status", "response", *_QUERY)
+        self._exhibits = Exhibits(run, answers.filter(status="ok")["response"].unique().to_list())
+        self.texts, self.conflicts, self.queries = _Numbered(), _Numbered(), _Numbered()
+        self.pairs: list[list[int]] = []
+        self._asked: dict[str, int] = {}
+
+    def add(self, pairs: pl.DataFrame) -> None:
+        ids = pl.concat([pairs["query_id_a"], pairs["query_id_b"]]).implode()
+        rows = self._answers.filter(pl.col("query_id").is_in(ids)).sort(*_QUERY, "query_id")
+        sides = {row["query_id"]: self._side(row) for row in rows.iter_rows(named=True)}
+        columns = pairs.select("group", "category", "x1", "x2", "query_id_a", "query_id_b")
+        for group, conflict, x1, x2, first, second in columns.iter_rows():
+            about = self.conflicts.number((one_line(conflict), x1, x2))
+            self.pairs.append([group, about, *sides[first], *sides[second]])
+
+    def _side(self, row: Row) -> tuple[int, int]:
+        """Its query, which the models share, and its answer."""
+        query = row["query_id"].rpartition(":")[2]
+        if query not in self._asked:
+            shown = map(self._excerpt, [self._exhibits.question(row), *self._exhibits.sources(row)])
+            self._asked[query] = self.queries.number((query, *shown))
+        return self._asked[query], self.texts.number((_pieces(self._exhibits.answer(row)),))
+
+    def _excerpt(self, one: Excerpt) -> int:
+        about = one.language, one.tongue.lang, one.tongue.dir, one.lead_in, one.note
+        return self.texts.number((_pieces(one.spans), *about))
+
+
+def _pieces(spans: tuple[Span, ...]) -> tuple[str | tuple[str, str], ...]:
+    return tuple((span.text, span.value) if span.value else span.text for span in spans if span.text)
+
+
+def _blocks(reading: Reading, _: Condition) -> Iterator[Block]:
+    run, results = reading.evidence.run, reading.results
+    if run is None or run.pairs.is_empty():
+        return
+    groups = run.pairs.group_by(_GROUP).len().sort(_GROUP).with_row_index("group")
+    # The first of every group, then the second of every group, and so on, so that a sample has rare outcomes.
+    # An id ends with a digest, which shuffles a group the same way every time.
+    shuffled = run.pairs.join(groups, on=_GROUP).sort(pl.col("query_id_a").str.tail(16), "group")
+    pairs = shuffled.sort(pl.int_range(pl.len()).over("group"), maintain_order=True).head(MOST_PAIRS)
+    listing = _Listing(run, pairs)
+    for batch in pairs.iter_slices(_BATCH):
+        if listing.texts.characters < MOST_CHARACTERS:
+            listing.add(batch)
+    yield Explorer(
+        {
+            "groups": [_group(reading, row) for row in groups.iter_rows(named=True)],
+            "audit": [(results.label(model), audit_command(model)) for model in results.models],
+            **{name: list(getattr(listing, name)) for name in ("conflicts", "texts", "queries", "pairs")},
+        }
+    )
+
+
+def _group(reading: Reading, row: Row) -> list[object]:
+    results = reading.results
+    return [
+        results.conditions.index(Condition(row)) + 1,
+        results.label(row["model"]),
+        pair_names([(row["l1"], row["l2"])]),
+        language_name(row["prompt_language"]),
+        outcome_name(row["outcome"], row["l1"], row["l2"], results.terms),
+        row["len"],
+    ]
+
+
+TOPIC = Topic("explorer", "Browse the answers", "Browse", _blocks, by_condition=False)
