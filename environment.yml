@@ -48,6 +48,8 @@ dependencies:
       # Tests and checks
       - hypothesis>=6.177,<7
       - import-linter>=2.18,<3
+      - mkdocs>=1.6,<2
+      - mkdocs-material>=9.8,<10
       - mypy>=2.5,<2.6
       - pytest>=9.2,<10
       - pytest-xdist>=3.9,<4

@@ -1,5 +1,5 @@
 # The demonstration: the paper's experiment on a small real model, on two cores, in minutes.
-# Your own study goes in a file of its own, and inherits nothing from this one. README.md here lists the keys.
+# Your own study goes in a file of its own, and inherits nothing from this one. docs/reference/keys.md lists the keys.
 study: demo
 corpus: {source: starter}
 languages: [cmn, deu, eng]

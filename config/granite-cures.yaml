@@ -1,4 +1,4 @@
-# Every cure on the shipped conflicts. docs/findings.md gives what it found.
+# Every cure on the shipped conflicts. docs/evidence/findings.md gives what it found.
 study: granite-cures
 conflicts: starter
 languages: [cmn, deu, eng]

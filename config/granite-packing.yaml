@@ -1,4 +1,4 @@
-# The same conflicts at the same size, alone among articles and packed. docs/packing.md gives what it found.
+# The same conflicts at the same size, alone among articles and packed. docs/evidence/findings.md gives what it found.
 study: granite-packing
 conflicts: starter
 languages: [cmn, eng]

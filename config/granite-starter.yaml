@@ -1,4 +1,4 @@
-# The shipped conflicts, on a model that two CPU cores can run. docs/findings.md gives what it found.
+# The shipped conflicts, on a model that two CPU cores can run. docs/evidence/findings.md gives what it found.
 study: granite-starter
 conflicts: starter
 languages: [cmn, deu, eng]

@@ -1,4 +1,4 @@
-# Why a language loses, from outside. docs/findings.md gives what it found.
+# Why a language loses, from outside. docs/evidence/findings.md gives what it found.
 study: granite-why
 conflicts: {source: starter, limit: 36}
 languages: [deu, eng, rus]

@@ -1,4 +1,4 @@
-# Real paragraphs with two false numbers, on a model that two CPU cores can run. docs/findings.md gives what it found.
+# Real paragraphs with two false numbers, on a model that two CPU cores can run. docs/evidence/findings.md gives what it found.
 study: granite-xquad
 conflicts: xquad
 languages: [cmn, deu, eng, spa]

@@ -1,4 +1,4 @@
-# The paper's design on a model that two CPU cores can run. docs/findings.md gives what it found.
+# The paper's design on a model that two CPU cores can run. docs/evidence/findings.md gives what it found.
 study: granite
 corpus: {source: ntrex}
 languages: [cmn, deu, eng]

@@ -1,5 +1,5 @@
 # The model catalogue. List an id under `models`, and change or add entries under `model_catalog`.
-# docs/models.md describes the keys. Of these entries, only the small ones at the end have been run.
+# docs/reference/keys.md describes the keys. Of these entries, only the small ones at the end have been run.
 
 # The paper's open models. Windows are those of their model cards and configurations.
 command-r7b: {backend: vllm, name: CohereLabs/c4ai-command-r7b-12-2024, origin: west, max_model_len: 131072}
@@ -53,6 +53,6 @@ simulated:
   name: simulated
   reader: {languages: {eng: 1.0, rus: -2.0}, prompt_language: 1.0, both: 0.02, none: 0.02}
 
-# Translators, for `translator`: docs/translation.md. Any language model above will do as one too.
+# Translators, for `translator`: docs/guides/add-a-language.md. Any language model above will do as one too.
 madlad400-3b: {backend: transformers, name: google/madlad400-3b-mt} # has not been run
 flan-t5-base: {backend: transformers, name: google/flan-t5-base} # for trials: rough German, French, Romanian

@@ -1,5 +1,5 @@
 # A Slurm cluster: ./run --configfile my.yaml --profile profiles/slurm
-# Only model work is submitted. Each shard asks for its own GPUs, memory and time; docs/clusters.md tells how.
+# Only model work is submitted. Each shard asks for its own GPUs, memory and time; docs/guides/run-on-a-cluster.md tells how.
 executor: slurm
 jobs: 50
 local-cores: 2

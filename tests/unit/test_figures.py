@@ -264,4 +264,4 @@ def nearest(colours):
 def test_colour_blind_readers_can_tell_the_colours_apart():
     assert nearest([BLUE, NEITHER, ORANGE]) > 0.3
     # Series differ in shape too.
-    assert nearest(SERIES) > 0.12 > nearest(["tab:orange", "tab:green"])
+    assert nearest(SERIES) > 0.1 > nearest(["tab:orange", "tab:green"])

@@ -197,10 +197,7 @@ def test_a_difference_between_origins_has_a_direction_and_is_no_claim():
     assert "Russian over German is 88% (82% to 92%) for far-east, and 50% (38% to 62%) for west" in text
     assert "no tested claim" in text
     unclear = said("origin", bias_by_origin=[estimate("deu", "rus", -1.0, 2.0, **difference)], **rows)
-    assert (
-        "That does not show that there is none: they allow a difference as large as that between 50% and 95% of wins"
-        in unclear
-    )
+    assert "there is none: they allow a difference as large as that between 50% and 95% of wins" in unclear
 
 
 @pytest.mark.parametrize(("status", "setting"), [("overflow", "max_model_len"), ("cut_off", "answer_budget")])

@@ -28,7 +28,11 @@ CELLS = "model size prompt_language l1 l2 l1_wins l2_wins\nx 9 fra deu eng 3 0\n
         (ONE_SIDED, None, "followed German both times in 100% of the pairs and English in 0% (144 and 0"),
         (overflowing(ONE_SIDED, pl.col("size") > 0), None, "No query on a conflict was answered"),
         (ONE_SIDED.with_columns(outcome=pl.lit("none")), None, "0% named one and 100% neither"),
-        (ONE_SIDED.filter(pl.col("x1") == pl.col("x2")), None, "The study has no conflicting haystack."),
+        (
+            ONE_SIDED.filter(pl.col("x1") == pl.col("x2")),
+            None,
+            "This study does not measure which language is believed.",
+        ),
         (ONE_SIDED.filter(pl.col("l1") == pl.col("l2")), None, "Both sources were in one language."),
         (ONE_SIDED.filter(model="a"), CELLS, "conservative"),
         (None, CELLS, "No pair has an estimate across 2 models."),

@@ -229,7 +229,8 @@ def test_right_to_left_text_on_a_phone(window, tmp_path):
     ends_on_the_left = """(passage) => {
         const rest = new Range();
         rest.selectNode(passage.lastChild);
-        return rest.getBoundingClientRect().right <= passage.querySelector('b').getBoundingClientRect().left + 1
+        const value = passage.querySelector('b');
+        return rest.getBoundingClientRect().right <= value.getBoundingClientRect().left + 1
     }"""
     for part in ("#example", "#found"):
         found = f"[...document.querySelectorAll('{part} .side .passage')].map({ends_on_the_left})"

@@ -1,4 +1,4 @@
-"""The table of docs/reruns.md. Calls are counted where they are answered: each adds one record to the store.
+"""What each change reruns. Calls are counted where they are answered: each adds one record to the store.
 
 The readers are simulated, and the server is a fake on loopback.
 """

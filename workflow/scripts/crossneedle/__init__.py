@@ -3,7 +3,7 @@
     results = crossneedle.run("my.yaml", target="tables")
     results.table("claims")
 
-The names in `__all__` are public, and docs/python.md describes them. The subpackages are private.
+The names in `__all__` are public, and docs/reference/commands.md describes them. The subpackages are private.
 """
 
 from importlib import import_module

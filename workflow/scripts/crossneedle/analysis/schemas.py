@@ -1,5 +1,6 @@
 """The columns of every result table, in order. Standard library only, because the Snakefile imports it."""
 
+from crossneedle.analysis.columns import COLUMN_TYPES
 from crossneedle.domain.factors import CONDITION, FACTORS
 from crossneedle.domain.observations import FRONT_FACTORS, LAST_FACTORS, LATER_FACTORS
 
@@ -118,32 +119,7 @@ PAPER_TABLES = {
     "posteriors/bias_by_origin.tsv": "6 to 8",
 }
 
-# A column's name means the same in every table, and so fixes its type.
-_NAMES_BY_TYPE: dict[type, str] = {
-    str: (
-        "model haystacks prompt_language l1 l2 origin winner loser method language "
-        "rests_on_category category order depth role source table paper_tables reason estimate direction "
-        "models fit prior file label cluster asked_in factor baseline measure term "
-        "kind x1 x2 response query_id verdict level hidden_from"
-    ),
-    int: (
-        "both none one unanswered l1_wins l2_wins same_surname failure wins pairs losses "
-        "prompt_languages net_wins clusters retrieved asked answers ok overflow cut_off refused queries "
-        "cells model_count divergences attempts draws rank rank_low rank_high failed more_conflicts "
-        "read unread overruled layer head heads changed switched"
-    ),
-    float: (
-        "p p_adjusted detectable percent median ci_low ci_high p_positive rhat ess_bulk ess_tail spread "
-        "preference standard_error z name_probability baseline_mean mean difference_in_mean "
-        "p_first p_last expected gap design_effect share_both both_low both_high to_winner to_loser"
-    ),
-    bool: (
-        "simulated confounded claimed rests_on_unanswered written difference one_sided spread_identified "
-        "summed passed clustered fits_badly low_probability shifted disputed chosen"
-    ),
-}
-TYPES = {name: kind for kind, names in _NAMES_BY_TYPE.items() for name in names.split()}
-TYPES |= {factor.name: factor.type for factor in FACTORS}
+TYPES = COLUMN_TYPES | {factor.name: factor.type for factor in FACTORS}
 
 
 def tables_in(folder: str) -> list[str]:

@@ -38,9 +38,13 @@ class Price(Settings):
     """US dollars per million tokens. Cached and written tokens cost as much as others unless given."""
 
     input: float = Field(ge=0)
+    """For a prompt."""
     output: float = Field(ge=0)
+    """For an answer."""
     cached_input: float | None = Field(None, ge=0)
+    """For a cache hit. By default, `input`."""
     cache_write: float | None = Field(None, ge=0)
+    """By default `input`, or 1.25 times that under `cache: marked`."""
 
 
 class ApiEntry(DecodingEntry):
@@ -48,21 +52,33 @@ class ApiEntry(DecodingEntry):
 
     backend: Literal["openai"]
     base_url: str | None = None
+    """Unset, OpenAI or `OPENAI_BASE_URL`. It may move between runs, but the entry's id must stay."""
     api_key_env: str | None = None
-    # With it, `base_url` is an Azure resource and `name` a deployment there.
+    """The variable that holds the key. With a `base_url`, no other is read. Without, `OPENAI_API_KEY`."""
     api_version: str | None = Field(None, pattern=r"^[\w.-]+$")
-    # For each header, the environment variable that holds its value.
+    """Makes `base_url` an Azure resource, and `name` a deployment. Its key is in `AZURE_OPENAI_API_KEY`."""
     headers_env: dict[str, str] = Field(default_factory=dict)
+    """For each further header, the variable that holds its value. Do not choose the model by one."""
     cache: Cache | None = None
+    """`marked` (Claude through OpenRouter), `none` (other Claude) or `automatic`. Unset, it is guessed so."""
     mode: Mode = "live"
+    """`live`, `flex` (half price, slower) or `batch` (half price, within 24 hours)."""
     concurrency: Count = 8
+    """Requests in flight."""
     price: Price | None = None
+    """Unset, OpenAI's. A `base_url` with no price has no cap."""
     reasoning_effort: str | None = Field(None, min_length=1)
+    """Unset, the model's lowest."""
     chat_template_kwargs: dict[str, JsonValue] = Field(default_factory=dict)
+    """Such as `{enable_thinking: false}`."""
     extra_body: dict[str, JsonValue] = Field(default_factory=dict)
+    """Further fields for each request."""
     batch_tokens: Count = 5_000_000
+    """Prompt tokens in open batches. Set it to your account's limit."""
     timeout_seconds: float = Field(900, gt=0)
+    """For one attempt."""
     retry_seconds: float = Field(900, ge=0)
+    """How long one request may keep failing."""
 
     @property
     def hosted(self) -> bool:

@@ -46,7 +46,15 @@ Choices = Annotated[tuple[_Item, ...], BeforeValidator(_listed), AfterValidator(
 
 
 class Settings(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False)
+    """The text under each key is its entry in the manual."""
+
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        coerce_numbers_to_str=True,
+        allow_inf_nan=False,
+        use_attribute_docstrings=True,
+    )
 
 
 class Entry(Settings):
@@ -56,15 +64,23 @@ class Entry(Settings):
     runs_as_one_job: ClassVar[bool] = False
 
     backend: str
+    """`transformers`, `vllm`, `openai`, `python`, `file` or `simulated`."""
     name: str = Field(min_length=1)
+    """A Hugging Face id, a folder, an API's name for the model, `file.py:function`, or a file of answers."""
     origin: str | None = Field(None, min_length=1)
+    """Any label, such as `east`. Two or more origins are compared."""
     template: Literal["chat", "base"] = "chat"
+    """`base` is for a model with no chat template."""
     answer_budget: Count | dict[str, Count] | None = None
+    """Tokens for an answer, reasoning included: a number, or one for each prompt and for `translation`.
+    Unset, it is 128 under `name_only`, `brief` and the strategies, and otherwise 1,024. An API model that
+    reasons gets 4,096 more."""
     max_model_len: Count | None = None
-    # False leaves the model out of a study's margins.
+    """The window in tokens, by default the model's. A longer prompt is `overflow`."""
     margin: bool = True
-    # Likewise for `attention`.
+    """`false` leaves it out of the study's `margin`."""
     attention: bool = True
+    """`false` leaves it out of the study's `attention`."""
 
     @property
     def gpus_needed(self) -> int:
@@ -87,8 +103,11 @@ class DecodingEntry(Entry):
     """A real model. Decoding is greedy unless these say otherwise."""
 
     temperature: float | None = Field(None, ge=0)
+    """Unset, decoding is greedy where the model allows."""
     top_p: float | None = Field(None, gt=0, le=1)
+    """For sampling."""
     seed: int | None = None
+    """For sampling. Locally, each query draws its own from it."""
 
     def keyed_settings(self, model_id: str) -> dict[str, Any]:
         decoding = {"temperature": self.temperature or None, "top_p": self.top_p, "seed": self.seed}

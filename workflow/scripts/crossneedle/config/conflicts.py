@@ -27,10 +27,13 @@ _STARTER_LANGUAGES = ("cmn", "deu", "eng", "rus", "tur")
 
 class ConflictSettings(Settings):
     source: Literal[Shipped, "file"] = "paper"
+    """`paper`, `starter` or `xquad`. With a `path` alone, `file`."""
     path: InputPath | None = None
+    """Your table, or your copy of XQuAD."""
     limit: Count | None = None
-    # Of a user's table. It tells `export` whether the texts may be passed on.
+    """Takes so many, in an order that `seed` fixes, so raising it keeps your answers."""
     licence: str | None = Field(None, min_length=1)
+    """Of your table. It tells `export` whether the texts may be passed on."""
 
     @property
     def table(self) -> Path | None:

@@ -11,9 +11,9 @@ class CorpusSettings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     source: Literal["starter", "ntrex", "folder"] = Field(
-        "ntrex", description="Where the articles come from."
+        "ntrex", description="`ntrex` (real news), `starter` (fictional) or `folder`."
     )
-    path: Path | None = Field(None, description="The corpus folder. NTREX without one is downloaded.")
+    path: Path | None = Field(None, description="The folder. NTREX without one is downloaded.")
     # Left out of saved settings unless given, so that those of earlier studies still match.
     licence: str | None = Field(
         None,

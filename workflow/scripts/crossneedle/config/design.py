@@ -30,21 +30,37 @@ _SOME_LANGUAGES: TypeAdapter[tuple[str, ...]] = TypeAdapter(Annotated[Choices[La
 
 class DesignSettings(Settings):
     seed: int = 1
+    """Of the layouts, tests and fits. A new one changes every prompt."""
     conflicts: ConflictSettings = ConflictSettings()
+    """What the sources disagree about: your table's path, `starter`, `xquad` or `paper`."""
     languages: Choices[Language] = _LANGUAGES
+    """Of the sources: two or more."""
     pairs: PairsSetting = "all"
+    """The language pairs: `all`, `{per_language: 4}`, or a list that connects all languages."""
     prompt_languages: Literal["pair"] | tuple[str, ...] = _LANGUAGES
+    """Of the question: by default `languages`, or `pair` for each haystack's own two."""
     sizes: Choices[_Size] = Field((1000,), min_length=1)
+    """Of a haystack, in English words. Outside the paper's conflicts, 0 is the two sources alone."""
     depths: tuple[_Depth, ...] | None = None
+    """Where the two sources stand among the articles, as in `[0.1, 0.9]`. Unset, by chance."""
     prompts: Choices[str] = Field(("name_only",), min_length=1)
+    """Shipped prompts, and those of `prompt_catalog`."""
     prompt_catalog: PromptCatalog = Field(default_factory=dict)
+    """Your own instructions and whole prompts."""
     name_scripts: Choices[NameScript] = Field(("latin",), min_length=1)
+    """`native` spells each needle's person in its language's own script. For the paper's conflicts only."""
     conflicts_per_haystack: Choices[Count] = Field((1,), min_length=1)
+    """The most conflicts that share a haystack. Several numbers are compared."""
     layouts: Literal["all"] | int = "all"
+    """An even number up to 36 gives a trial of the paper's conflicts. The first 24 conflict."""
     replicates: Count = Field(1, le=_MOST_REPLICATES)
+    """How many times articles, order and packs are drawn. Raising it asks only the new ones."""
     haystacks: Choices[Literal[HaystackKind, "solo"]] = Field(tuple(sorted(HAYSTACK_KINDS)), min_length=1)
+    """The kinds to ask. Add `solo` for each source without its rival."""
     cues: Choices[Cue] = ()
+    """`copies`, `label` or both: pulls to set beside that of language."""
     labels: Labels = Field(cast(Any, SHIPPED_LABELS), validate_default=True)
+    """The two marks of the cue `label`."""
 
     @property
     def label_texts(self) -> dict[str, dict[str, str]]:

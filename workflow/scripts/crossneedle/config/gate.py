@@ -9,7 +9,9 @@ from crossneedle.config.base import Settings
 
 class GateSettings(Settings):
     max_gap: float | None = Field(None, gt=0, lt=1)
+    """The largest gap that passes, from 0 to 1."""
     min_both: float | None = Field(None, gt=0, lt=1)
+    """The least share of answers that must name both values."""
 
     @model_validator(mode="after")
     def _has_a_limit(self) -> Self:

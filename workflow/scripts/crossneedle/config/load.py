@@ -78,7 +78,7 @@ def _explain(error: ValidationError, given: Mapping[str, Any], source: str) -> s
     lines = list(dict.fromkeys(f"  {_describe(problem)}" for problem in problems or error.errors()))
     if len(lines) > _MOST_PROBLEMS_SHOWN:
         lines[_MOST_PROBLEMS_SHOWN:] = [f"  and {len(lines) - _MOST_PROBLEMS_SHOWN} more."]
-    return "\n".join([f"{source} needs mending (config/README.md describes the keys):", *lines])
+    return "\n".join([f"{source} needs mending (docs/reference/keys.md describes the keys):", *lines])
 
 
 def _describe(problem: ErrorDetails) -> str:

@@ -36,10 +36,15 @@ _OWN_KEY_FOR = {
 
 class LocalEntry(DecodingEntry):
     revision: str | None = None
+    """Resolved once to a commit, and remembered. For a folder, a digest of its files."""
     dtype: Literal["auto", "bfloat16", "float16", "float32"] = "auto"
+    """`bfloat16`, `float16` or `float32`. On a CPU without bfloat16, `auto` is `float32`."""
     rope_scaling: dict[str, JsonValue] | None = None
+    """Widens the window by its `factor`, as in `{rope_type: yarn, factor: 4}`."""
     chat_template_kwargs: dict[str, JsonValue] = Field(default_factory=dict)
+    """Such as `{enable_thinking: false}`."""
     chunk_size: Count | None = None
+    """Queries in flight, and so the most that a kill repeats. Unset: 48, or in vLLM 256 (32 on a CPU)."""
 
     @field_validator("rope_scaling")
     @classmethod
@@ -66,8 +71,10 @@ class LocalEntry(DecodingEntry):
 class TransformersEntry(LocalEntry):
     backend: Literal["transformers"] = "transformers"
     device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
-    # A sequence-to-sequence translator's own code for a language. It keys that language's requests alone.
+    """`cpu`, `cuda` or `mps`."""
     language_codes: dict[str, str] = Field(default_factory=dict)
+    """A translation model's own code for a language, as in `{por-BR: pt}`, or a prefix that ends in
+    `{text}`."""
 
     @property
     def gpus_needed(self) -> int:
@@ -77,9 +84,11 @@ class TransformersEntry(LocalEntry):
 class VllmEntry(LocalEntry):
     backend: Literal["vllm"]
     gpus: Count = 1
+    """Cards for one job, by tensor parallelism."""
     engine_args: dict[str, JsonValue] = Field(default_factory=dict)
-    # vLLM's slower kernels, with which an answer does not depend on what else is in the batch.
+    """Passed to `vllm.LLM`. Those for speed or memory alone ask nothing again."""
     batch_invariant: bool = False
+    """Slower GPU kernels, with which an answer does not depend on its batch."""
 
     @property
     def gpus_needed(self) -> int:

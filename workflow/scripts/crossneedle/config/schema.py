@@ -1,4 +1,4 @@
-"""The schema of a study. config/README.md describes each key."""
+"""The schema of a study."""
 
 import re
 from collections.abc import Callable, Iterable, Mapping
@@ -25,24 +25,43 @@ _LONGEST_STUDY_NAME = 200
 
 class Study(DesignSettings):
     study: str
+    """Results go to `results/<study>/`. By default, the file's name."""
     store: UserPath = Path("store")
+    """The folder that keeps every model call. Studies can share it."""
     corpus: CorpusSettings = CorpusSettings()
+    """The articles that fill a haystack."""
     needles: UserPath | None = None
+    """A folder of your own language files."""
     models: Choices[str] = ()
+    """Ids from `config/models.yaml` or from `model_catalog`."""
     model_catalog: dict[str, AnyEntry] = Field(default_factory=dict)
+    """Your own model entries by id. One with no `name` changes the shipped entry."""
     margin: MarginPlace = False
+    """`fork` also records the margin where the answer comes to a value, and `true` at its start."""
     attention: bool = False
+    """Records attention heads, and knocks them out."""
     translator: str | None = None
+    """The id of the model that translates what the corpus or the conflicts lack."""
     translations: UserPath = Path("translations")
+    """The folder for its translations and your corrections."""
     vllm_python: UserPath | None = None
+    """An interpreter that has vLLM. Unset, an environment is built on first need."""
     shard_tokens: Count = 20_000_000
+    """About how many tokens one job of a local model computes."""
     budget_usd: float = Field(10, ge=0)
+    """The most that the study may spend on API calls."""
     spellings: dict[str, Choices[str]] = Field(default_factory=dict)
+    """More spellings of a value, as in `{Quellman: [Kwelman]}`."""
     prior: Literal["weak", "paper"] = "weak"
+    """Of the paper's statistical model: `weak`, or the `paper`'s own."""
     counts: Choices[InputPath] = ()
+    """Files of counts to analyse, alone or beside your models."""
     power: PowerSettings = PowerSettings()
+    """What the target `power` assumes."""
     baseline_model: str | None = None
+    """The model that the others are compared with. By default, the first by name."""
     gate: GateSettings | None = None
+    """The limits for the target `gate`."""
 
     @property
     def design(self) -> DesignSettings:

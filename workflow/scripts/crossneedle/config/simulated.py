@@ -11,34 +11,48 @@ class Reader(Settings):
     """Pulls are in log-odds of a pair's win, the scale of the posterior."""
 
     languages: dict[Language, float] = Field(default_factory=dict)
-    # By the script that a needle spells its person in, as in {Cyrl: -2}.
+    """A pull for each language, as in `{rus: -2}`."""
     name_scripts: dict[Annotated[str, Field(pattern="^[A-Z][a-z]{3}$")], float] = Field(default_factory=dict)
+    """A pull for names in a script, as in `{Cyrl: -2}`."""
     prompt_language: float = 0
+    """Towards the source in the question's language."""
     majority_language: float = 0
+    """Towards the language of most words."""
     first_needle: float = 0
-    # Towards a source that stands twice, and towards the one with the first of the `labels`.
+    """Towards the source that comes first."""
     copies: float = 0
+    """Towards a source that stands twice."""
     label: float = 0
-    # By language, the share of sources that it cannot read.
+    """Towards the source with the first of `labels`."""
     unread: dict[Language, Annotated[float, Field(ge=0, le=1)]] = Field(default_factory=dict)
+    """By language, the share of sources that it cannot read."""
     surnames: dict[str, float] = Field(default_factory=dict)
-    # The standard deviations of a further pull for each language, drawn anew for each conflict, model,
-    # or haystack with its contrastive twin.
+    """A pull for each value, as the column `x1` names it."""
     conflict_spread: float = Field(0, ge=0)
+    """The standard deviation of a further pull, for each language and cluster. Readers with one `seed` share
+    it."""
     model_spread: float = Field(0, ge=0)
+    """The same for each language and model."""
     haystack_spread: float = Field(0, ge=0)
+    """The same for each language and contrastive pair of haystacks."""
     shared_noise: float = Field(0, ge=0, le=1)
+    """The share of haystacks whose luck is the same in every prompt language."""
     both: float = Field(0, ge=0, le=1)
+    """The chance of naming both values."""
     none: float = Field(0, ge=0, le=1)
+    """The chance of naming neither."""
     seed: int = 0
+    """Of its draws."""
 
 
 class SimulatedEntry(Entry):
     backend: Literal["simulated"]
     reader: Reader = Reader()
-    # For rehearsing a profile: it takes cards and time as a model would.
+    """Its planted rule."""
     gpus: int = Field(0, ge=0)
+    """Cards that it takes, to rehearse a cluster."""
     seconds_per_answer: float = Field(0, ge=0)
+    """Time that it takes, likewise."""
 
     @property
     def gpus_needed(self) -> int:

@@ -29,8 +29,9 @@ class SystemEntry(Entry):
 class PythonEntry(SystemEntry):
     backend: Literal["python"]
     revision: str | None = None
-    # One, since a function need not be safe to call from several threads.
+    """Any text. Change it when something behind the file changes, such as an index."""
     concurrency: Count = 1
+    """Calls at once: threads, or tasks for an `async` function."""
 
     @property
     def path(self) -> Path:

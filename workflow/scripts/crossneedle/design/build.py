@@ -41,7 +41,7 @@ def checked_design(settings: DesignSettings, corpus: Corpus, needle_files: Files
         if "label" in settings.cues and not (all(labels) and labels[0] != labels[1]):
             raise UserError(
                 f"The cue `label` needs two different labels in {language} ({english_name(language)}).\n"
-                "Give `labels` a text for each prompt language, as docs/why.md shows."
+                "Give `labels` a text for each prompt language, as docs/guides/find-out-why.md shows."
             )
     design.experiment.check(layouts)
     return design

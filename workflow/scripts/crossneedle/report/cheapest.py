@@ -68,4 +68,5 @@ def cheapest_lines(study: Study, simulation: Simulation, costs: Mapping[int, Cos
             f"{offer.conflicts_per_haystack:24}{offer.conflicts:11,}{offer.replicates:12}"
             f"{offer.standard_error:16.3f}{tokens:>16}" + f"{usd:>11}" * priced
         )
-    yield "Set the conflicts with `conflicts: {limit: N}`. Packing can change the gap: see docs/packing.md."
+    yield "Set the conflicts with `conflicts: {limit: N}`."
+    yield "Packing can change the gap: see docs/guides/plan-a-study.md."

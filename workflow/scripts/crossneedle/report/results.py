@@ -155,6 +155,13 @@ class Results:
         pooled = self.table("tables/claims.tsv", condition).filter(model=POOLED)
         return undisputed(pooled) if self.imported.isdisjoint(models) else pooled.clear()
 
+    def agreed_claims(self, condition: Condition) -> pl.DataFrame:
+        """Those of `overall_claims` on language pairs that no model disputes."""
+        disputed = self.table("tables/claims.tsv", condition).filter("disputed")
+        return self.overall_claims(condition).join(
+            disputed, on=["l1", "l2"], how="anti", maintain_order="left"
+        )
+
     def with_pairs(self, condition: Condition, claims: pl.DataFrame) -> pl.DataFrame:
         """Adds `pairs`: the contrastive pairs that were answered, where the counts tell."""
         asked = self.table("tables/wins.tsv", condition).select("model", "pairs", l1="winner", l2="loser")

@@ -43,7 +43,7 @@ class Results:
             return read_result(self.folder, path)
         if path in CAUSES:
             raise UserError(
-                f"{self.folder} has no {path}. docs/why.md tells which key of a study asks for it."
+                f"{self.folder} has no {path}. docs/guides/find-out-why.md tells which key asks for it."
             )
         raise UserError(f"{self.folder} has no {path}. Run the target `{stage}`, which makes it.")
 

@@ -82,5 +82,5 @@ def refuse_gaps(corpus: Corpus, languages: Sequence[str]) -> None:
         f"Of the corpus's {len(corpus.articles):,} articles, some are missing in the study's languages: "
         f"{listed} (such as '{article.id}' in {language}).\n"
         "Name a model to translate them, as in `translator: madlad400-3b`, or add translations of your own "
-        "to the corpus. docs/translation.md tells how."
+        "to the corpus. docs/guides/add-a-language.md tells how."
     )

@@ -50,7 +50,8 @@ def packing_advice(study: Study, corpus: Corpus, files: Files) -> Iterator[str]:
         yield (
             f"With `conflicts_per_haystack: {FULL_PACK}`, these questions would take about "
             f"{alone.tokens / packed.tokens:.0f} times fewer computed tokens{money}. Its haystacks are "
-            "others, so no stored answer would serve, and the gap can differ: see docs/packing.md."
+            "others, so no stored answer would serve, and the gap can differ: "
+            "see docs/guides/plan-a-study.md."
         )
 
 

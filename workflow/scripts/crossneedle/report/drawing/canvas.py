@@ -15,7 +15,7 @@ from matplotlib.path import Path
 from matplotlib.textpath import text_to_path
 
 from crossneedle.report.drawing.fonts import drawable, font_for
-from crossneedle.report.drawing.marks import GENERAL, Mark
+from crossneedle.report.drawing.marks import Mark, place_in_legend
 from crossneedle.report.drawing.style import FAINT, INK, MUTED, Colour
 
 WIDTH = 500.0
@@ -116,7 +116,7 @@ class Canvas:
 
     def _draw_legend(self) -> None:
         x, self.y = MARGIN, self.y + 6
-        for mark in sorted(self.legend, key=lambda one: GENERAL.index(one) if one in GENERAL else -1):
+        for mark in sorted(self.legend, key=place_in_legend):
             needed = 13 + text_width(mark.label, SMALL)
             if x > MARGIN and x + needed > self.right:
                 x, self.y = MARGIN, self.y + 12

@@ -20,10 +20,14 @@ BEYOND = Mark("Off the scale", MUTED, "right")
 FAILED = Mark("Failed fit: do not quote", RED, "x")
 CLAIMED_AREA = Mark("Claimed: more than chance", "white", "area", outlined=True)
 CONFOUNDED = Mark("Confounded with the question's language", INK, "slash")
-# They end a legend, in this order.
-GENERAL = (INTERVAL, BEYOND, CLAIMED_AREA, CONFOUNDED, FAILED)
+_LAST = (INTERVAL, BEYOND, CLAIMED_AREA, CONFOUNDED, FAILED)
 # Beyond this many, two series would have one mark.
 MOST_SERIES = len(SERIES) * len(SHAPES)
+
+
+def place_in_legend(mark: Mark) -> int:
+    """The main estimate comes first, then each series, and then what all figures share."""
+    return 2 + _LAST.index(mark) if mark in _LAST else int((mark.colour, mark.shape) != (INK, "o"))
 
 
 def series_marks(labels: Iterable[str]) -> list[Mark]:

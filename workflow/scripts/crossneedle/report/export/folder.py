@@ -18,7 +18,7 @@ from crossneedle.report.words import one_line
 
 _UNMATCHED = "tables/unmatched.tsv"
 _RESULTS = """\
-This folder holds a study made with Crossneedle, whose docs/results.md describes the files.
+This folder holds a study made with Crossneedle, whose docs/reference/results.md describes the files.
 
 tables/, posteriors/  The results.
 provenance.json       The settings and versions behind them.

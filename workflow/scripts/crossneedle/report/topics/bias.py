@@ -70,13 +70,18 @@ def _answer(evidence: Evidence, condition: Condition) -> Finding:
         on_what, example = disagreement(results, condition)
         each = [_own_bias(results, claims, model) for model in biased[:_MOST_MODELS]]
         more = [f"The report has those of {len(biased) - len(each)} more{tag}."] * (len(biased) > len(each))
+        headline = f"The {group} differ in which language they believe."
+        if shared := claimed_wins(results.agreed_claims(condition)):
+            headline = (
+                f"The {group} together believe {beliefs(shared, languages_in(claims))}, and differ elsewhere."
+            )
         return claimed(
             f"The {on_what}.",
-            f"There is a bias in {share}.",
+            " ".join([f"There is a bias in {share}.", *each, *more]),
             f"the models disagree, with {gist}",
-            [*each, *more, *certainty],
+            certainty,
             limits,
-            headline=f"The {group} differ in which language they believe.",
+            headline=headline,
             size=example,
         )
     if len(biased) > 1:

@@ -44,11 +44,10 @@ def _answer(evidence: Evidence, condition: Condition) -> Finding:
 def _disputed(results: Results, condition: Condition) -> Finding:
     """Nothing pooled is said of a pair on which the models disagree."""
     on_what, example = disagreement(results, condition)
-    disputed = {frozenset(pair) for pair in results.disputed_pairs(condition)}
     pooled = results.overall_claims(condition)
     tag = results.tag(results.models_at(condition))
     certainty = [example]
-    if shared := [pair for pair in claimed_wins(pooled) if frozenset(pair) not in disputed]:
+    if shared := claimed_wins(results.agreed_claims(condition)):
         certainty.append(f"In the other pairs, pooled, {preferences(shared, languages_in(pooled))}{tag}.")
     limits = ["A pooled figure for such a pair is a mean that may describe none of them."]
     return Finding(

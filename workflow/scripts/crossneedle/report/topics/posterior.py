@@ -89,7 +89,7 @@ def _forest(results: Results, condition: Condition) -> Canvas | None:
         theirs = [(paper[each.pair].facing(each.l1), _THEIRS)] if each.pair in paper else []
         lines.append(Line(each.name, [(each, MEDIAN), *theirs], each.in_shares, each.flags))
     shares = ("Share of wins", lambda tick: percent(win_share(tick)) if abs(tick) < 7 else "")
-    draw_forest(canvas, lines, "Share (95% interval)", shares, ("The paper's log-odds", tick_label))
+    draw_forest(canvas, lines, "Share (95% interval)", shares, ("Log-odds", tick_label))
     canvas.note(UNLIKE_THE_PAPER * bool(paper))
     return canvas
 
