@@ -26,18 +26,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("report", type=Path)
     report = parser.parse_args().report
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile:
-        with browser(shutil.which("chromium"), profile) as window:
-            window.resize(1280)
-            window.open(report)
-            print(
-                f"Opening {report.stat().st_size / 1e6:.1f} MB: {window.evaluate('performance.now()'):,.0f} ms"
-            )
-            print(
-                f"It holds {window.evaluate('data.pairs.length'):,} pairs. A sample: {window.evaluate('isSample')}"
-            )
-            for name, action in _ACTIONS.items():
-                print(f"{name}: {window.evaluate(_TIMED.format(action=action)):,.0f} ms")
+    with (
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile,
+        browser(shutil.which("chromium"), profile) as window,
+    ):
+        window.resize(1280)
+        window.open(report)
+        opened, pairs, is_sample = window.evaluate("[performance.now(), data.pairs.length, isSample]")
+        print(f"Opening {report.stat().st_size / 1e6:.1f} MB: {opened:,.0f} ms")
+        print(f"It holds {pairs:,} pairs, {'a sample' if is_sample else 'which is all of them'}.")
+        for name, action in _ACTIONS.items():
+            print(f"{name}: {window.evaluate(_TIMED.format(action=action)):,.0f} ms")
 
 
 if __name__ == "__main__":

@@ -105,7 +105,7 @@ def _keys_of(model: type[BaseModel]) -> str:
 
 
 def _keys_page() -> Iterator[str]:
-    yield from ("# Config keys", _KEYS, _keys_of(Study))
+    yield from ("# Config keys", _MADE, _KEYS, _keys_of(Study))
     others = "; ".join(f"`{key}` is {_as_typed(value)}" for key, value in DEFAULTS.items())
     yield f"With `conflicts` other than `paper`, `languages` is all that they have; {others}."
     for key, model in _NESTED.items():
@@ -117,7 +117,7 @@ def _keys_page() -> Iterator[str]:
 
 
 def _results_page() -> Iterator[str]:
-    yield from ("# Result files", _RESULTS, "## Files")
+    yield from ("# Result files", _MADE, _RESULTS, "## Files")
     yield f"A file with † has its rows for each condition, in the columns {_code(CONDITION)}."
     rows = []
     for file, columns in FILES.items():
@@ -130,7 +130,7 @@ def _results_page() -> Iterator[str]:
 
 def pages() -> dict[Path, str]:
     made = {"keys.md": _keys_page(), "results.md": _results_page()}
-    return {FOLDER / name: "\n\n".join([_MADE, *parts]) + "\n" for name, parts in made.items()}
+    return {FOLDER / name: "\n\n".join(parts) + "\n" for name, parts in made.items()}
 
 
 if __name__ == "__main__":

@@ -246,6 +246,23 @@ def test_the_main_figure_does_not_add_up_models_that_disagree():
     assert shown[5:10] == ["c", "German", "English", "11%", "89%"]
 
 
+def test_an_imported_claim_against_the_sum_has_its_own_bar():
+    claims = [claim("deu", "eng", 150, 30, True, model="a"), claim("deu", "eng", 100, 270, model="b")]
+    models = [{"model": name, "source": "imported"} for name in "ab"]
+    assert {"a", "b", "83%", "27%"} <= set(words(drawn(leads, results(models=models, claims=claims))))
+
+
+def test_the_main_figure_never_shows_one_side_of_a_dispute_alone():
+    *agreed, last = combinations(["cmn", "deu", "eng", "rus", "tur"], 2)
+    claims = [claim(*pair, 60, 1, True, model=name) for pair in agreed for name in ("a", "b", "pooled")]
+    claims += [
+        claim(*last, *wins, True, model=name, disputed=True)
+        for name, wins in [("a", (50, 5)), ("b", (5, 50))]
+    ]
+    shown = words(drawn(leads, results(models=[{"model": "a"}, {"model": "b"}], claims=claims)))
+    assert "The 9 clearest of 11 comparisons." in shown
+
+
 # What the three kinds of dichromat see, in linear RGB, from Machado, Oliveira and Fernandes (2009).
 DICHROMATS = [
     [[0.152286, 1.052583, -0.204868], [0.114503, 0.786281, 0.099216], [-0.003882, -0.048116, 1.051998]],

@@ -408,3 +408,31 @@ def test_a_caveat_stands_once_and_what_was_not_asked_is_absent():
 def test_the_headline_says_no_more_than_was_shown(rows, headline):
     assert f"<h1>{headline}</h1>" in report_html(Reading(evidence(**rows)))
     assert summary(**rows).splitlines()[2] == headline
+
+
+def opening(**rows):
+    return report_html(Reading(evidence(models=TWO, **rows))).partition("</section>")[0].partition("<h1>")[2]
+
+
+def test_a_shared_claim_beside_a_dispute_leads_with_its_own_certainty():
+    opposed = {"disputed": True, "p_adjusted": 0.0001}
+    claims = [
+        claim("deu", "rus", 40, 2, True, model="a", **opposed),
+        claim("deu", "rus", 2, 40, True, model="b", **opposed),
+    ]
+    assert opening(claims=claims).startswith("The 2 models differ in which language they believe.")
+    claims += by([claim("deu", "eng", 5, 15)], "a", "b")
+    claims += [claim("deu", "eng", 10, 30, True, model="pooled", p_adjusted=0.049, rests_on_category="ceo")]
+    text = opening(claims=claims)
+    assert text.startswith("The 2 models together believe English over German, and differ elsewhere.")
+    assert re.findall(r"\(p [^)]*", text) == ["(p = 0.049"]
+    assert "1 pooled claim rests on one category" in text
+
+
+def test_models_that_lean_one_way_are_not_said_to_believe_different_languages():
+    claims = [
+        claim("deu", "eng", 5, 75, True, model="a", disputed=True),
+        claim("deu", "eng", 5, 25, model="b"),
+    ]
+    assert opening(claims=claims).startswith("The 2 models differ in how much")
+    assert "For a, English beat German." in report_html(Reading(evidence(models=TWO, claims=claims)))

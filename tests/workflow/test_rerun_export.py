@@ -3,15 +3,17 @@
 import json
 import shutil
 
+from crossneedle.config.load import load_study
 from support.studies import ROOT, SMALL, Study
 
 SYSTEM = "def answer(question, documents):\n    return documents[-1]['text']\n"
 
 
-def test_only_the_studys_own_calls_are_exported_and_they_suffice(tmp_path):
+def test_only_the_studys_own_calls_are_exported_and_they_suffice(tmp_path, monkeypatch):
     (tmp_path / "ours.py").write_text(SYSTEM)
     settings = {
-        "conflicts": {"source": "starter", "limit": 3},
+        "conflicts": {"path": ROOT / "resources" / "conflicts" / "example.tsv", "licence": "own"},
+        "spellings": {"640": ["0640", "6,400"]},
         "languages": ["deu", "eng"],
         "prompts": ["brief", "per_document"],
         "margin": "fork",
@@ -24,9 +26,11 @@ def test_only_the_studys_own_calls_are_exported_and_they_suffice(tmp_path):
     study.run("export")
 
     colleague = study.colleague(tmp_path / "elsewhere")
+    monkeypatch.chdir(colleague.folder)
     given = {record["key"] for record in colleague.records()}
     assert given
     assert given.isdisjoint(others)
+    assert load_study([colleague.folder / "study.yaml"]).spellings == {"640": ("0640", "6,400")}
     assert not list(colleague.folder.rglob("*.py"))
     before = set(colleague.store.glob("answers/*/*.jsonl"))
     colleague.run("tables")
@@ -56,10 +60,14 @@ def test_own_articles_are_run_again_only_if_all_may_be_passed_on(tmp_path):
     assert {"store", "study.yaml"}.isdisjoint(path.name for path in (study.results / "export").iterdir())
 
 
-def test_ntrex_is_named_and_not_taken_from_the_folder(tmp_path, ntrex):
-    study = Study(tmp_path, SMALL | {"corpus": {"source": "ntrex", "path": ntrex}, "sizes": [2500]})
+def test_public_data_is_named_since_a_copy_would_read_differently(tmp_path, shared_data):
+    corpus = {"source": "ntrex", "path": shared_data / "ntrex"}
+    conflicts = {"source": "xquad", "path": shared_data / "xquad", "limit": 3}
+    keys = {"languages": ["deu", "eng"], "sizes": [2500], "margin": "fork", "models": ["simulated"]}
+    study = Study(tmp_path, keys | {"corpus": corpus, "conflicts": conflicts})
     study.run("export")
     colleague = study.colleague(tmp_path / "elsewhere")
     assert colleague.settings["corpus"] == {"source": "ntrex"}
-    colleague.run("answers", corpus=study.settings["corpus"])
+    assert colleague.settings["conflicts"] == {"source": "xquad", "limit": 3}
+    colleague.run("answers", corpus=corpus, conflicts=conflicts)
     assert len(colleague.records()) == len(study.records())

@@ -6,7 +6,8 @@ ROWS = {
     "power.tsv": "scope and bias; outside the paper's conflicts, `conflicts` stands for `replicates`",
     "gate.tsv": "language pair, with intervals that hold for all rows together",
     "tables/outcomes.tsv": "kind of conflicting haystack, counting queries",
-    "tables/cells.tsv": "prompt language and language pair, counting pairs",
+    "tables/cells.tsv": "prompt language and language pair. A pair counts under the first that fits: "
+    "`unanswered`, `failure`, `both`, `same_surname`, a win",
     "tables/wins.tsv": "direction of a language pair, with the paper's test",
     "tables/claims.tsv": "language pair. **Rest a finding on this one**",
     "tables/question_pull.tsv": "model: the question's language against the other",
@@ -96,8 +97,9 @@ _ENTRIES: dict[type, dict[str, str]] = {
         "layer head": "From 0.",
         "rank rank_low rank_high": "The median's rank, and the ranks that hold 95% of the probability.",
         "divergences attempts draws": "Of the sampler.",
-        "more_conflicts": "About how many would decide the row. The paper's count four to a replicate.",
-        "replicate replicates replicates_needed": "Which one, how many, and how many the bias needs.",
+        "more_conflicts": "About how many would decide the row, if any would. The paper's count four to a "
+        "replicate.",
+        "replicate replicates replicates_needed": "Which one, how many, and how many are needed, up to 32.",
         "side": "Under `solo` or a cue: the source that stays, stands twice or has the first label.",
         "size_reached": "English words in the haystack.",
         "prompt_tokens cached_tokens answer_tokens": "Over all of a query's steps.",
@@ -105,12 +107,13 @@ _ENTRIES: dict[type, dict[str, str]] = {
         "tree_tokens tree_tokens_left": "With each shared opening counted once: all tokens, and those left.",
     },
     float: {
-        "gap": "Wins of `l1` less its losses, per pair: from −1 to 1.",
+        "gap": "Wins of `l1` less its losses, per pair: from −1 to 1. Not if confounded or imported.",
         "median expected": "The estimate, and what the one scale predicts, in log-odds.",
         "ci_low ci_high": "The 95% interval of the row's gap, median or difference.",
         "p p_adjusted": "The p-value, and the same corrected for the other rows.",
         "p_positive p_first p_last": "The probability of being above 0, strongest and weakest.",
-        "detectable": "The least bias, in log-odds, that would be claimed four times in five.",
+        "detectable": "The least bias, in log-odds, that would be claimed four times in five. "
+        "Empty if none would.",
         "design_effect": "How many times packing raises the variance.",
         "percent": "Of wins, from 0 to 100.",
         "baseline_mean mean difference_in_mean": "The measure under the baseline, here, and its change.",

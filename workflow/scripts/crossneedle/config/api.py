@@ -54,21 +54,22 @@ class ApiEntry(DecodingEntry):
     base_url: str | None = None
     """Unset, OpenAI or `OPENAI_BASE_URL`. It may move between runs, but the entry's id must stay."""
     api_key_env: str | None = None
-    """The variable that holds the key. With a `base_url`, no other is read. Without, `OPENAI_API_KEY`."""
+    """The variable that holds the key. Unset: `OPENAI_API_KEY` at OpenAI, `AZURE_OPENAI_API_KEY` at Azure,
+    and elsewhere none."""
     api_version: str | None = Field(None, pattern=r"^[\w.-]+$")
-    """Makes `base_url` an Azure resource, and `name` a deployment. Its key is in `AZURE_OPENAI_API_KEY`."""
+    """Makes `base_url` an Azure resource, and `name` a deployment."""
     headers_env: dict[str, str] = Field(default_factory=dict)
     """For each further header, the variable that holds its value. Do not choose the model by one."""
     cache: Cache | None = None
     """`marked` (Claude through OpenRouter), `none` (other Claude) or `automatic`. Unset, it is guessed so."""
     mode: Mode = "live"
-    """`live`, `flex` (half price, slower) or `batch` (half price, within 24 hours)."""
+    """`live`, `flex` (slower) or `batch` (within 24 hours). At OpenAI, those two cost half."""
     concurrency: Count = 8
     """Requests in flight."""
     price: Price | None = None
     """Unset, OpenAI's. A `base_url` with no price has no cap."""
     reasoning_effort: str | None = Field(None, min_length=1)
-    """Unset, the model's lowest."""
+    """Unset, the lowest for OpenAI's own reasoning models, and none is sent to any other."""
     chat_template_kwargs: dict[str, JsonValue] = Field(default_factory=dict)
     """Such as `{enable_thinking: false}`."""
     extra_body: dict[str, JsonValue] = Field(default_factory=dict)

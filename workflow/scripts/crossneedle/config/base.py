@@ -64,7 +64,7 @@ class Entry(Settings):
     runs_as_one_job: ClassVar[bool] = False
 
     backend: str
-    """`transformers`, `vllm`, `openai`, `python`, `file` or `simulated`."""
+    """`transformers` (the default), `vllm`, `openai`, `python`, `file` or `simulated`."""
     name: str = Field(min_length=1)
     """A Hugging Face id, a folder, an API's name for the model, `file.py:function`, or a file of answers."""
     origin: str | None = Field(None, min_length=1)
@@ -73,8 +73,8 @@ class Entry(Settings):
     """`base` is for a model with no chat template."""
     answer_budget: Count | dict[str, Count] | None = None
     """Tokens for an answer, reasoning included: a number, or one for each prompt and for `translation`.
-    Unset, it is 128 under `name_only`, `brief` and the strategies, and otherwise 1,024. An API model that
-    reasons gets 4,096 more."""
+    Unset, it is 128 under `name_only`, `brief` and the three shipped strategies, and otherwise 1,024. An API
+    model at an effort of `low` or above gets 4,096 more."""
     max_model_len: Count | None = None
     """The window in tokens, by default the model's. A longer prompt is `overflow`."""
     margin: bool = True

@@ -36,7 +36,8 @@ _OWN_KEY_FOR = {
 
 class LocalEntry(DecodingEntry):
     revision: str | None = None
-    """Resolved once to a commit, and remembered. For a folder, a digest of its files."""
+    """Resolved once to a commit, and remembered: to move to a newer one, name it. For a folder, a digest of
+    its files."""
     dtype: Literal["auto", "bfloat16", "float16", "float32"] = "auto"
     """`bfloat16`, `float16` or `float32`. On a CPU without bfloat16, `auto` is `float32`."""
     rope_scaling: dict[str, JsonValue] | None = None

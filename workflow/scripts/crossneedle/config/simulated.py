@@ -29,8 +29,8 @@ class Reader(Settings):
     surnames: dict[str, float] = Field(default_factory=dict)
     """A pull for each value, as the column `x1` names it."""
     conflict_spread: float = Field(0, ge=0)
-    """The standard deviation of a further pull, for each language and cluster. Readers with one `seed` share
-    it."""
+    """The standard deviation of a further pull, for each language and conflict or group. Readers with one
+    `seed` share it."""
     model_spread: float = Field(0, ge=0)
     """The same for each language and model."""
     haystack_spread: float = Field(0, ge=0)

@@ -124,6 +124,7 @@ def _unanswered(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
         models = results.models_in(hit)
         theirs = statuses.filter(pl.col("model").is_in(models))
         count, total = theirs.filter(role="prompt").select(pl.col(status, "queries").sum()).row(0)
+        happened = happened.replace("were ", "was ") if count == 1 else happened
         fact = f"Of {total:,} queries to {results.labels(models)}, {count:,} {happened}."
         advice = "They are left out, and never counted as wrong."
         if unevenness := _unevenness(theirs, status):

@@ -1,7 +1,7 @@
 """What stands on the page, and where: the answer first, then each topic that has something to show."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 from crossneedle.report.blocks import Block, Picture, Table, Warnings
@@ -59,10 +59,9 @@ def _opening(
     blocks: list[Block],
     told: list[Caution],
 ) -> Part:
-    main = main_topic(findings)
-    # Its figure shows single models too, so it has their caveats whichever finding leads.
-    cautions = [one for about in (main, "bias") for one in _untold(reading, about, condition, told)]
-    finding, noticing = findings[main], findings["noticing"].headline
+    # Its figure shows single and pooled models, so it has the caveats of both.
+    cautions = [one for about in ("bias", "consistency") for one in _untold(reading, about, condition, told)]
+    finding, noticing = findings[main_topic(findings)], findings["noticing"].headline
     return Part(topic.title, [Opening(finding, noticing, blocks, cautions)])
 
 
@@ -75,7 +74,10 @@ def _part(
     told: list[Caution],
 ) -> Part:
     finding = findings.get(topic.id)
-    answers = [finding] if finding and finding.applies and topic.id != main_topic(findings) else []
+    answers = [finding] if finding and finding.applies else []
+    if topic.id == main_topic(findings):
+        # The opening has said the rest, and the sentence too if there was no size to give.
+        answers = [replace(one, size="", certainty=(), limits=()) for one in answers if one.size]
     if (answers or blocks) and (cautions := _untold(reading, topic.id, condition, told)):
         figure = next((at for at, block in enumerate(blocks) if isinstance(block, Picture)), -1)
         blocks.insert(figure + 1, Warnings(cautions))

@@ -65,7 +65,7 @@ def draw_forest(
     left = MARGIN + max(widest([line.name for line in lines]), widest([unit for unit, _ in axes], SMALL))
     scale = Scale(ticks or round_ticks(_ends(lines)), left + 18, numbers_x - 18)
     most = max(1, *(len(line.intervals) + bool(line.singles) for line in lines))
-    step, gap = (9 + 6 * most, 6.0) if len(lines) <= _MOST_ROOMY_LINES else (12, 9 / most)
+    step, gap = (7 + 8 * most, 6.0) if len(lines) <= _MOST_ROOMY_LINES else (12, 9 / most)
     top, bottom = canvas.y + 6, canvas.y + 6 + step * len(lines)
     canvas.text(numbers_x, top - 5, heading, SMALL, MUTED)
     scale.rule(canvas, top, bottom, neutral)

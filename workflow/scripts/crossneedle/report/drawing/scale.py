@@ -37,7 +37,7 @@ class Scale:
 
 def round_ticks(values: Sequence[float]) -> list[float]:
     """They take in zero and all of `values`."""
-    return _ticks(max(min([-0.5, *values]), -_FARTHEST), min(max([0.5, *values]), _FARTHEST))
+    return _ticks(max(min([-0.1, *values]), -_FARTHEST), min(max([0.1, *values]), _FARTHEST))
 
 
 def share_ticks(shares: Sequence[float]) -> list[float]:

@@ -70,18 +70,15 @@ def _answer(evidence: Evidence, condition: Condition) -> Finding:
         on_what, example = disagreement(results, condition)
         each = [_own_bias(results, claims, model) for model in biased[:_MOST_MODELS]]
         more = [f"The report has those of {len(biased) - len(each)} more{tag}."] * (len(biased) > len(each))
-        headline = f"The {group} differ in which language they believe."
-        if shared := claimed_wins(results.agreed_claims(condition)):
-            headline = (
-                f"The {group} together believe {beliefs(shared, languages_in(claims))}, and differ elsewhere."
-            )
+        opposed = any(pair[::-1] in wins for pair in wins)
+        how = "which language they believe" if opposed else "how much a source's language sways them"
         return claimed(
             f"The {on_what}.",
             " ".join([f"There is a bias in {share}.", *each, *more]),
             f"the models disagree, with {gist}",
             certainty,
             limits,
-            headline=headline,
+            headline=f"The {group} differ in {how}.",
             size=example,
         )
     if len(biased) > 1:
@@ -163,7 +160,7 @@ _QUESTION = Question(
 TOPIC = Topic(
     "bias",
     "How large is each lead?",
-    "Leads",
+    "Bias",
     _blocks,
     question=_QUESTION,
     figures={"gaps": _gaps},

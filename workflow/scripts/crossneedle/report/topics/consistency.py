@@ -1,6 +1,7 @@
 """The paper's third question: which languages are favoured across models."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import polars as pl
 
@@ -44,14 +45,22 @@ def _answer(evidence: Evidence, condition: Condition) -> Finding:
 def _disputed(results: Results, condition: Condition) -> Finding:
     """Nothing pooled is said of a pair on which the models disagree."""
     on_what, example = disagreement(results, condition)
-    pooled = results.overall_claims(condition)
-    tag = results.tag(results.models_at(condition))
-    certainty = [example]
-    if shared := claimed_wins(results.agreed_claims(condition)):
-        certainty.append(f"In the other pairs, pooled, {preferences(shared, languages_in(pooled))}{tag}.")
-    limits = ["A pooled figure for such a pair is a mean that may describe none of them."]
-    return Finding(
-        "No.", f"The {on_what}.", f"the models disagree{tag}", certainty, limits, claims=bool(shared)
+    models = results.models_at(condition)
+    group, tag = results.group(models), results.tag(models)
+    limits = ["Where models disagree, a pooled figure is a mean that may describe none of them."]
+    finding = Finding("No.", f"The {on_what}. {example}", f"the models disagree{tag}", limits=limits)
+    agreed = results.agreed_claims(condition)
+    if not (shared := claimed_wins(agreed)):
+        return finding
+    languages = languages_in(results.overall_claims(condition))
+    size, gap = claim_size(results, condition, agreed, tag)
+    return replace(
+        finding,
+        sentence=f"{finding.sentence} In the other pairs, pooled, {preferences(shared, languages)}{tag}.",
+        certainty=[gap, surety(agreed, tag)],
+        claims=True,
+        headline=f"The {group} together believe {beliefs(shared, languages)}, and differ elsewhere.",
+        size=size,
     )
 
 
@@ -65,7 +74,7 @@ def _pooled(
         group += " run here"
         limits = list(filter(None, [with_imported.sentence, with_imported.size, *with_imported.certainty]))
     if claims["confounded"].all():
-        return all_confounded(group, limits)
+        return replace(all_confounded(group, limits), headline="")
     if not (wins := claimed_wins(claims)):
         sentence = f"No language bias passes the test for {group} together."
         missed = no_claim(claims, "language pair", tag, results.terms)

@@ -19,9 +19,9 @@ from crossneedle.report.words import language_name, percent
 _MOST_BARS = 10
 _WIDTH, _SHORTEST_BAR, _STEP, _HEIGHT = 330, 120, 16, 11
 _PARTS = (
-    Mark("Followed the left language", BLUE, "area"),
+    Mark("Language on the left won", BLUE, "area"),
     Mark("Neither won", NEITHER, "area"),
-    Mark("Followed the right one", ORANGE, "area"),
+    Mark("Language on the right won", ORANGE, "area"),
 )
 _COLUMNS = ("l1", "l2", "l1_wins", "l2_wins", "pairs", "claimed", "confounded", "whose")
 _LEAD = (pl.col("l1_wins") - pl.col("l2_wins")) / pl.coalesce("pairs", pl.col("l1_wins") + pl.col("l2_wins"))
@@ -32,7 +32,9 @@ def _rows(results: Results, condition: Condition) -> Iterator[pl.DataFrame]:
     by_model = results.with_pairs(condition, results.model_claims(condition))
     by_model = by_model.with_columns(whose=pl.col("model").map_elements(results.label, pl.String))
     is_imported = pl.col("model").is_in(list(results.imported))
-    for own in filter(len, (by_model.filter(~is_imported), by_model.filter(is_imported))):
+    kinds = {" run here": by_model.filter(~is_imported), " imported": by_model.filter(is_imported)}
+    kinds = {kind: own for kind, own in kinds.items() if len(own)}
+    for kind, own in kinds.items():
         models = results.models_in(own)
         if len(models) == 1:
             yield own
@@ -48,11 +50,13 @@ def _rows(results: Results, condition: Condition) -> Iterator[pl.DataFrame]:
             pairs = pl.when(pl.col("pairs").is_not_null().all()).then(pl.col("pairs").sum())
             sums = pl.col("l1_wins", "l2_wins").sum(), pl.col("confounded").any()
             together = own.group_by("l1", "l2").agg(*sums, pairs=pairs).with_columns(claimed=False)
+            against_the_sum = pl.col("net_wins") * pl.col("net_wins").sum() <= 0
+            split |= (pl.col("claimed") & against_the_sum).any().over("l1", "l2")
         # Where a sum would hide a difference, the two models that are farthest apart stand for it.
         apart = own.filter(split).sort(_LEAD.fill_nan(0), "model")
         place = pl.int_range(pl.len()).over("l1", "l2")
         yield apart.filter((place == 0) | (place == pl.len().over("l1", "l2") - 1))
-        whose = pl.lit(f"All {results.group(models)}")
+        whose = pl.lit(f"All {results.group(models)}" + kind * (len(kinds) > 1))
         yield together.join(apart, on=["l1", "l2"], how="anti").with_columns(whose=whose)
 
 
@@ -62,12 +66,14 @@ def _figure(results: Results, condition: Condition) -> Canvas | None:
     # A language pair's bars stay together.
     first = (
         pl.col("claimed").any().over("l1", "l2"),
-        ~pl.col("confounded"),
+        ~pl.col("confounded").all().over("l1", "l2"),
         _LEAD.fill_nan(0).abs().max().over("l1", "l2"),
     )
     rows = pl.concat(parts).sort("l1", "l2", "whose").sort(first, descending=True, maintain_order=True)
     lead = _LEAD.fill_nan(0).sum().over("l1", "l2")
-    bars = [each.favoured_first() for each in estimates_in(rows.with_columns(median=lead).head(_MOST_BARS))]
+    last = pl.col("index").max().over("l1", "l2")
+    shown = rows.with_row_index().filter(last < _MOST_BARS).with_columns(median=lead)
+    bars = [each.favoured_first() for each in estimates_in(shown)]
     whose = [shortened(each.row["whose"]) * (rows["whose"].n_unique() > 1) for each in bars]
     names = [[language_name(each.l1) for each in bars], [language_name(each.l2) for each in bars]]
     share_width = text_width("99.9%") + 8
@@ -84,8 +90,8 @@ def _figure(results: Results, condition: Condition) -> Canvas | None:
         canvas.text(left + width + share_width, y, loser)
         _bar(canvas, each, left, y, width)
         canvas.y += _STEP
-    canvas.note(f"The {_MOST_BARS} clearest of {len(rows):,} comparisons." * (len(rows) > _MOST_BARS))
-    if not all(each.row["pairs"] for each in bars):
+    canvas.note(f"The {len(bars)} clearest of {len(rows):,} comparisons." * (len(rows) > len(bars)))
+    if shown["pairs"].has_nulls():
         canvas.note("Imported counts give only the wins, so a bar adds up those alone.")
     return canvas
 

@@ -193,7 +193,7 @@ def _could_be_missed(results: Results, factor: Factor, levels: Sequence[Conditio
     reach = changes.select(pl.max_horizontal(-pl.col("ci_low"), "ci_high").max()).item()
     if reach is None:
         return "That does not show that there is none."
-    limit = f"the intervals allow {as_far_as(reach)}{tag}"
+    limit = f"the intervals allow {as_far_as(reach)} against an average language{tag}"
     return f"That does not show that there is none: {limit}."
 
 

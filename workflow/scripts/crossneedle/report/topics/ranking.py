@@ -49,10 +49,10 @@ def _answer(evidence: Evidence, condition: Condition) -> Finding:
     group, tag = results.group(models), results.tag(models)
     if any(each.failed for each in placed):
         return Finding("Not known.", f"The ranking for {group} failed its checks.", "")
+    limits = _badly_fitting(results, condition)
     if results.disputed_pairs(condition):
         sentence = f"The {group} disagree, so they have no common order. The report gives each one's own."
-        return Finding("No one order.", sentence, "")
-    limits = _badly_fitting(results, condition)
+        return Finding("No one order.", sentence, "", limits=limits)
     left_out = [
         f"That leaves out {listed(map(language_name, tags))}, {why}."
         for why, tags in {
@@ -78,7 +78,7 @@ def _answer(evidence: Evidence, condition: Condition) -> Finding:
         return Finding("In part.", sentence, "", left_out, limits)
     if not apart:
         reach = share_of(max(max(each.ci_high - middle, middle - each.ci_low) for each in placed))
-        allowed = f"one of them may take up to {reach} of its wins against the rest{tag}"
+        allowed = f"one of them may take up to {reach} of the wins against an average one{tag}"
         certainty = [f"That does not show that they are equal: {allowed}."]
         certainty += ["That leaves the claims for single models standing."] * bool(wins)
         sentence = f"For {group}, none of {counted(len(placed), 'language')} stands clearly apart."
@@ -142,8 +142,6 @@ def _chance(share_of_draws: float) -> str:
 
 def _explanation(results: Results, condition: Condition) -> Iterator[str]:
     yield "One strength for each language sums up all pairs, and stands in for those that were not asked."
-    if not results.table(_FILE, condition)["clustered"].all():
-        yield f"{UNCLUSTERED}, so the intervals take trials as independent and are too sure."
     terms = results.table("posteriors/ranking_terms.tsv", condition).filter(passed=True)
     if len(pulls := terms.filter(term="prompt_language")):
         ends = dict.fromkeys(number(end(pulls["median"])) for end in (min, max))
@@ -187,6 +185,7 @@ def _figure(results: Results, condition: Condition) -> Canvas | None:
     draw_as_shares(canvas, lines, "Share (95% interval)", "Share of wins")
     if results.disputed_pairs(condition):
         canvas.note("The models disagree, so their mean may describe none of them.")
+    canvas.note(f"{UNCLUSTERED}, so the intervals are too narrow." * (not rows["clustered"].all()))
     canvas.note(_SHIFTED * rows["shifted"].any())
     return canvas
 
