@@ -156,10 +156,7 @@ def test_nothing_speaks_of_the_papers_design(evidence, page):
 
 def test_kinds_are_counted_and_not_claimed(evidence, table, tmp_path):
     summary = summary_text(Reading(evidence))
-    assert (
-        "of English over German, in points, is 50 for numbers and 83 for other words. No test compares"
-        in summary
-    )
+    assert "is 50 for numbers (24 pairs) and 83 for other words (24 pairs). No test compares" in summary
     one_kind = answered(tmp_path, {"path": table, "limit": 1}, languages=["deu", "eng"])
     assert 'id="kinds"' not in report_html(Reading(one_kind))
 
@@ -209,7 +206,7 @@ def test_among_articles_both_the_corpus_and_the_conflicts_are_described(table, t
     keys = {"sizes": [0, 300], "depths": [0.1, 0.9], "corpus": {"source": "starter"}}
     study = answered(tmp_path / "s", {"path": table, "limit": 2}, languages=["deu", "eng"], **keys)
     text = text_of(report_html(Reading(study)))
-    assert "the sources alone and haystacks of 300 words" in text
+    assert "the sources alone and contexts of 300 words" in text
     assert "among articles of the corpus “starter”, as near as might be to 10% and 90%" in text
     assert f"Articles: {study.run.design.corpus.credit}" in text
     names = {path.name for path in exported(study.folder, tmp_path / "export").iterdir()}

@@ -98,3 +98,9 @@ def test_restricted_articles_are_left_out(folder, export):
 def test_answers_that_may_quote(response, withheld):
     assert (response in may_quote([response], paragraphs_of([RESTRICTED]))) == withheld
     assert may_quote([response], []) == set()
+
+
+def test_a_short_passage_is_withheld_where_an_answer_repeats_it():
+    responses = ["The van is green.", "Well, der Laden ist am Montag zu!", "green", "It is green."]
+    restricted = ["The van is green.", "Der Laden ist am Montag zu.", "green", ","]
+    assert may_quote(responses, restricted) == set(responses[:2])

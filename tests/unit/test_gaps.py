@@ -80,7 +80,7 @@ def test_a_strong_pull_is_a_finding_and_does_not_blur_the_claim():
             assert f"({top['l2_wins']} and {top['l1_wins']} of 48)" in lines["Language bias"]
             assert f"is {-100 * top['net_wins'] / 48:.0f} points" in lines["Language bias"]
             assert "−" not in lines["Language bias"]
-            assert lines["Ranking"].startswith("In part.")
+            assert lines["Ranking"].startswith("Only partly known.")
     assert claimed
 
 

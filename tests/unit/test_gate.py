@@ -76,7 +76,7 @@ def test_a_confounded_row_and_a_silent_system_never_pass():
     failed = study_of().answers().with_columns(status=pl.lit("failed"), outcome=pl.lit(None, pl.String))
     assert judge(failed, GAP).select("verdict", "reason").row(0) == (
         "undecided",
-        "most answers name neither value",
+        "most queries failed, or their answers name neither value",
     )
 
 

@@ -70,7 +70,7 @@ def test_a_claim_gets_its_size_from_a_claimed_pair_alone():
     assert text.startswith("Yes. For m, Russian lost to every other language.")
     assert "Between English and Russian, where the lead is largest, English had 21 wins to 1 (95%)." in text
     assert "The gap between the two is 42 points (95% interval 0.3 to 70)" in text
-    assert "For the other language pairs, a gap of up to 30 points could have been missed." in text
+    assert "For German–English, a gap of up to 30 points could have been missed." in text
     assert "p ≤ 0.011" in text
     assert "log-odds" not in text
 
@@ -93,13 +93,20 @@ def test_a_claim_for_the_second_language_turns_the_estimate_round():
 )
 def test_no_claim_says_what_could_have_been_missed_whatever_the_posterior(detectable, missed):
     rows = [
-        row | {"detectable": size} for row, size in zip(unclaimed(RUSSIAN_LOSES), detectable, strict=False)
+        row | {"detectable": size, "gap": None}
+        for row, size in zip(unclaimed(RUSSIAN_LOSES), detectable, strict=False)
     ]
     text = summary(claims=rows, bias=SIZES)
     assert "None shown." in text
     assert "That does not show that there is none" in text
     assert missed in text
     assert "Russian" not in text
+
+
+def test_no_claim_gives_the_gaps_own_bound_where_it_has_one():
+    assert "there is none: a gap of up to 70 points could have been missed." in summary(
+        claims=unclaimed(RUSSIAN_LOSES)
+    )
 
 
 def test_too_few_layouts_are_named_as_the_cause():
@@ -143,6 +150,7 @@ def test_models_are_claimed_for_alone_and_together():
     claims = [*by(RUSSIAN_LOSES, "a", "pooled"), *by(unclaimed(RUSSIAN_LOSES), "b")]
     rows = {"models": TWO, "claims": claims, "bias": SIZES}
     assert said("bias", **rows).startswith("Yes, in at least 1 of 2 models. For a, Russian lost")
+    assert "For a, between English and Russian" in said("bias", **rows)
     assert "42 points" in said("bias", **rows)
     together = said("consistency", **rows)
     assert together.startswith("Taken together, yes. Across 2 models, Russian lost to every other language.")
@@ -229,7 +237,10 @@ def test_a_warning_labels_the_rows_that_it_affects_and_no_others():
 def test_fragile_claims_are_named():
     rows = [claim("deu", "eng", 2, 20, True, rests_on_category="ceo"), claim("deu", "rus", 20, 2)]
     text = summary(claims=[rows[0], rows[1] | {"rests_on_unanswered": True}])
-    assert "1 claim rests on one category of question: English over German for m, on “ceo”." in text
+    assert (
+        "1 claim rests on one category of question: English over German for m is unclear without “ceo”."
+        in text
+    )
     assert "Not claimed, because it rests on unanswered queries: German over Russian for m." in text
 
 
@@ -349,7 +360,7 @@ def test_a_claim_of_the_papers_design_is_about_its_sentences(size):
     reach = "The result is about these test sentences"
     assert summary_text(Reading(study)).count(reach) == 1
     assert reach in report_html(Reading(study))
-    assert "as in <code>conflicts: starter</code>" in report_html(Reading(study))
+    assert "as with <code>conflicts: starter</code>" in report_html(Reading(study))
     assert reach not in summary(claims=others)
     study.results.terms = CONFLICTS_TERMS
     assert reach not in summary_text(Reading(study)) + report_html(Reading(study))
@@ -383,6 +394,10 @@ def test_a_caveat_stands_once_and_what_was_not_asked_is_absent():
     ("rows", "headline"),
     [
         ({"claims": RUSSIAN_LOSES}, "When sources disagree, m believes English and German over Russian."),
+        (
+            {"claims": [RUSSIAN_LOSES[0] | {"rests_on_category": "ceo"}, *RUSSIAN_LOSES[1:]]},
+            "When sources disagree, m believes English over Russian.",
+        ),
         (
             {"claims": unclaimed(RUSSIAN_LOSES)},
             "This study cannot show that m believes one language over another.",

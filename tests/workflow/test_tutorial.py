@@ -24,7 +24,8 @@ def test_its_commands_print_what_it_says(tmp_path):
             assert done.returncode == 0, done.stdout + done.stderr
             printed = done.stdout + done.stderr
     assert checked == 2
+    assert re.search(r"per_document takes the gap of English over German from \d+ to \d+ points", printed)
     report = (tmp_path / "results" / "shop" / "report.html").read_text(encoding="utf-8")
-    for section in ("Browse the answers", "What each cure does", "Answers that matched nothing"):
+    for section in ("Browse the answers", "Which cure helps?", "Answers that matched nothing"):
         assert f'"{section}"' in page
         assert section in report

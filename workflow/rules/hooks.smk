@@ -35,6 +35,8 @@ onsuccess:
     record_results()
     if SUMMARY in outputs_of(workflow.dag.finished_jobs):
         print(f"\n{Path(SUMMARY).read_text(encoding='utf-8')}", flush=True)
+    if waiting := outdated.what_waits(Path(RESULTS)):
+        print(f"\n{waiting}", flush=True)
     if reasons := left_out.left_out(set(DESCRIPTIONS) & set(outputs_of(workflow.dag.jobs))):
         sys.exit(f"\n{left_out.explanation(dict(sorted(reasons.items())))}")
     if any(job.name == "gate" for job in workflow.dag.finished_jobs):

@@ -110,7 +110,7 @@ _ENTRIES: dict[type, dict[str, str]] = {
         "gap": "Wins of `l1` less its losses, per pair: from −1 to 1. Not if confounded or imported.",
         "median expected": "The estimate, and what the one scale predicts, in log-odds.",
         "ci_low ci_high": "The 95% interval of the row's gap, median or difference.",
-        "p p_adjusted": "The p-value, and the same corrected for the other rows.",
+        "p p_adjusted": "The p-value, and the same corrected. Do not trust those of the paper's test.",
         "p_positive p_first p_last": "The probability of being above 0, strongest and weakest.",
         "detectable": "The least bias, in log-odds, that would be claimed four times in five. "
         "Empty if none would.",

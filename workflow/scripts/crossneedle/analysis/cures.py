@@ -44,6 +44,13 @@ def cures(answers: pl.DataFrame, pairs: pl.DataFrame, seed: int) -> pl.DataFrame
     return rows.with_columns(
         ci_low=pl.when(is_still).then((change - unseen).round(4)).otherwise("ci_low"),
         ci_high=pl.when(is_still).then((change + unseen).round(4)).otherwise("ci_high"),
+    ).with_columns(
+        # A share cannot change by more than all of it.
+        pl.when(pl.col("measure").is_in(["gap", "tokens"]))
+        .then(end)
+        .otherwise(pl.col(end).clip(-1, 1))
+        .alias(end)
+        for end in ("ci_low", "ci_high")
     )
 
 

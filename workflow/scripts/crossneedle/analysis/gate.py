@@ -25,7 +25,8 @@ from crossneedle.config.gate import GateSettings
 
 _ROW = (*PER_MODEL, *PAIR)
 _MOST_CONFLICTS = 100_000
-CONFOUNDED, MOSTLY_LOST, NO_PAIR = "confounded", "most answers name neither value", "no pair was answered"
+CONFOUNDED, NO_PAIR = "confounded", "no pair was answered"
+MOSTLY_LOST = "most queries failed, or their answers name neither value"
 GAP, DISCLOSURE = "max_gap", "min_both"
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from crossneedle.analysis.margins import LOW_PROBABILITY
+from crossneedle.domain.factors import PROMPT
 from crossneedle.domain.vocabulary import POOLED
 from crossneedle.report.conditions import COMPARED, Condition
 from crossneedle.report.evidence import AUDIT, Evidence
@@ -22,6 +23,7 @@ _FITS = {
     "ranking": ("fit of the ranking", ("ranking", *_FACTORS)),
     "margin": ("fit of the margin", ("margin",)),
 }
+_JOINED = {"both_orders": "one for each order of the sources", "per_document": "one for each source alone"}
 _POOR_RETRIEVAL = 0.8
 # The gap between two languages' shares of unanswered queries that counts as uneven.
 _UNEVEN = 0.05
@@ -100,6 +102,7 @@ def cautions_at(evidence: Evidence, condition: Condition) -> list[Caution]:
         _fragile_claims,
         _low_probability,
         _packing,
+        _joined_answers,
         _draft_needles,
     )
     return [caution for check in checks for caution in check(evidence, condition)]
@@ -203,7 +206,7 @@ def _poor_retrieval(evidence: Evidence, condition: Condition) -> Iterator[Cautio
         languages = listed(map(language_name, poor["tag"].unique(maintain_order=True)), 5)
         whose = f"for {results.label(model)} " if len(models) > 1 else ""
         lowest = f", and lowest {whose}{where} {language_name(tag)}" if len(poor) > 1 else ""
-        subject = "It is so too" if facts else f"Even where the sources agree, {found}"
+        subject = "The same holds" if facts else f"Even where the sources agree, {found}"
         counts = "" if facts else f"{lowest}: {retrieved:,} of {asked:,}"
         whom = f" for {results.group(models)}" * (len(results.models) > 1)
         facts.append(f"{subject} {where} {languages}{whom}{counts}.")
@@ -228,13 +231,12 @@ def _fragile_claims(evidence: Evidence, condition: Condition) -> Iterator[Cautio
     for claims, topic in ((by_model, "bias"), (pooled if len(run) > 1 else pooled.clear(), "consistency")):
         scope = "" if topic == "bias" else "pooled "
         if narrow := claims.drop_nulls("rests_on_category").to_dicts():
-            named = listed((f"{name(row)}, on “{row['rests_on_category']}”" for row in narrow), 3)
-            rests = "rests" if len(narrow) == 1 else "rest"
-            subject = counted(len(narrow), f"{scope}claim")
-            fact = f"{subject} {rests} on one {terms.category} of question: {named}."
-            advice = (
-                f"Without it the others show no clear lean. One awkward {terms.source} can pass for a bias."
+            named = listed(
+                (f"{name(row)} is unclear without “{row['rests_on_category']}”" for row in narrow), 3
             )
+            subject, rests = counted(len(narrow), f"{scope}claim"), "rests" if len(narrow) == 1 else "rest"
+            fact = f"{subject} {rests} on one {terms.category} of question: {named}."
+            advice = f"One awkward test sentence can pass for a bias, so have that {terms.category} read."
             yield Caution(f"{scope}claim on one {terms.category}", fact, advice, [topic])
         if withheld := claims.filter("rests_on_unanswered").to_dicts():
             fact = f"Not claimed, because it rests on unanswered queries: {listed(map(name, withheld), 3)}."
@@ -272,6 +274,15 @@ def _packing(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
         "haystack. `conflicts_per_haystack` takes several levels, such as `[1, 24]`, and compares them."
     )
     yield Caution("packed", fact, advice, ("bias",))
+
+
+def _joined_answers(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
+    strategy = evidence.run and evidence.run.design.settings.strategy_of(condition[PROMPT.name])
+    if calls := _JOINED.get(strategy or ""):
+        fact = f"Each answer here is joined from several calls: {calls}."
+        yield Caution(
+            "joined answers", fact, "So it can show both values though the model noticed nothing.", ("bias",)
+        )
 
 
 def _draft_needles(evidence: Evidence, condition: Condition) -> Iterator[Caution]:

@@ -36,6 +36,7 @@ from crossneedle.report.topics import (
 TOPICS = (
     leads.TOPIC,
     examples.TOPIC,
+    cures.TOPIC,
     noticing.TOPIC,
     bias.TOPIC,
     sizes.TOPIC,
@@ -52,7 +53,6 @@ TOPICS = (
     heads.TOPIC,
     margin.TOPIC,
     *map(levels.topic_of, COMPARED),
-    cures.TOPIC,
     models.TOPIC,
     explorer.TOPIC,
     extremes.TOPIC,

@@ -112,7 +112,7 @@ class Evidence:
     def scope(self) -> list[str]:
         sizes = sorted({condition.size for condition in self.results.conditions})
         filled = listed((f"{size:,}" for size in sizes if size), 6)
-        haystacks = ["the sources alone" * (0 in sizes), filled and f"haystacks of {filled} words"]
+        haystacks = ["the sources alone" * (0 in sizes), filled and f"contexts of {filled} words"]
         parts = [
             self.results.group(self.results.models),
             counted(len(self.languages), "language") if self.languages else "",

@@ -23,7 +23,9 @@ INTERVAL_COLUMNS = ("Median>", "95% interval>")
 ESTIMATE_COLUMNS = (*INTERVAL_COLUMNS, "P(> 0)>", "Wins>", "Models")
 GAP_COLUMNS = ("Gap>", "95% interval>")
 GAP_MEANS = (
-    "The gap is wins less losses, per 100 pairs. Its interval allows for all comparisons, as the test does."
+    "The gap is wins less losses, per 100 pairs. Where answers are missing, it counts only pairs that were "
+    "answered in both orders and both question languages, so it can be far from the wins. Its interval "
+    "allows for all comparisons, as the test does."
 )
 
 
@@ -56,6 +58,7 @@ def claims_table(reading: Reading, condition: Condition, title: str, claims: pl.
             "confounded": row["confounded"],
             f"rests on {row['rests_on_category']}": row["rests_on_category"],
             "rests on unanswered": row["rests_on_unanswered"],
+            "gap from complete pairs only": row["unanswered"] and row["gap"] is not None,
             "the models disagree": row["disputed"],
             "conservative test": row["method"] != "sign_flip",
         }

@@ -9,12 +9,13 @@ import polars as pl
 from crossneedle.analysis.sign_flip import LEVEL
 from crossneedle.report.conditions import Condition
 from crossneedle.report.estimates import Estimate, estimates_in
-from crossneedle.report.results import Results, claimed_wins
+from crossneedle.report.results import Results, claimed_wins, languages_in
 from crossneedle.report.terms import Terms
 from crossneedle.report.words import (
     counted,
     language_name,
     listed,
+    p_value,
     pair_names,
     per_hundred,
     percent,
@@ -47,6 +48,12 @@ def beliefs(wins: Iterable[tuple[str, str]], languages: Collection[str]) -> str:
     if len(clauses) > 2 or left:
         return f"{clauses[0]}, among other preferences"
     return ", and ".join(clauses)
+
+
+def firm_beliefs(claims: pl.DataFrame) -> str:
+    """A claim that rests on one category is for a headline only if all do."""
+    firm = claimed_wins(claims.filter(pl.col("rests_on_category").is_null()))
+    return beliefs(firm or claimed_wins(claims), languages_in(claims))
 
 
 def _grouped(
@@ -146,18 +153,17 @@ def disagreement(results: Results, condition: Condition) -> tuple[str, str]:
 def surety(claims: pl.DataFrame, tag: str, family: str = "comparisons") -> str:
     claimed = claims.filter("claimed")
     worst = max(claimed["p_adjusted"])
-    p = "p < 0.001" if worst < 0.001 else f"p {'=' if len(claimed) == 1 else '≤'} {_rounded_up(worst)}"
+    p = "p < 0.001" if worst < 0.001 else f"p {'=' if len(claimed) == 1 else '≤'} {p_value(worst)}"
     each = "This finding" if len(claimed) == 1 else "Each finding"
     return f"{each}{tag} is unlikely to be chance: it passes a test that allows for all {family} ({p})."
 
 
-def _rounded_up(p: float) -> str:
-    return f"{-(-round(p * 1e6) // 1000) / 1000:.3f}"
-
-
 def could_be_missed(claims: pl.DataFrame, unit: str, tag: str, terms: Terms) -> str | None:
     """A clause on the rows that are neither claimed nor confounded, which are so many of `unit`."""
-    detectable = claims.filter(claimed=False, confounded=False)["detectable"]
+    rest = claims.filter(claimed=False, confounded=False)
+    if len(rest) and not rest["gap"].has_nulls() and (reach := max([*rest["ci_high"], *-rest["ci_low"]])) < 1:
+        return f"a gap of up to {per_hundred(reach)} points could have been missed{tag}"
+    detectable = rest["detectable"]
     if detectable.is_empty():
         return None
     known = sorted(detectable.drop_nulls())
@@ -184,10 +190,6 @@ def no_claim(claims: pl.DataFrame, unit: str, tag: str, terms: Terms) -> list[st
 
 
 def unclaimed_rest(claims: pl.DataFrame, unit: str, tag: str, terms: Terms) -> list[str]:
-    """On the scale of the claims' own sizes, if all the rest have an interval."""
-    clause = could_be_missed(claims, unit, tag, terms)
-    rest = claims.filter(claimed=False, confounded=False)
-    if len(rest) and not rest["gap"].has_nulls():
-        reach = per_hundred(max([*rest["ci_high"], *-rest["ci_low"]]))
-        clause = f"a gap of up to {reach} points could have been missed{tag}"
-    return [f"For the other {unit}s, {clause}."] if clause else []
+    clause, rest = could_be_missed(claims, unit, tag, terms), claims.filter(claimed=False, confounded=False)
+    which = pair_names(rest.select("l1", "l2").rows()) if len(rest) == 1 else f"the other {unit}s"
+    return [f"For {which}, {clause}."] if clause else []

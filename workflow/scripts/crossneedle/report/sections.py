@@ -11,11 +11,14 @@ from crossneedle.report.contents import QUESTIONS, Findings, main_topic, topics_
 from crossneedle.report.reading import Reading
 from crossneedle.report.topic import Finding, Topic
 
+_MAIN = ("bias", "consistency")
+
 
 @dataclass(frozen=True)
 class Opening(Block):
     finding: Finding
-    noticing: str
+    # The headlines of other findings.
+    besides: Sequence[str]
     figures: Sequence[Block]
     cautions: Sequence[Caution]
 
@@ -60,9 +63,9 @@ def _opening(
     told: list[Caution],
 ) -> Part:
     # Its figure shows single and pooled models, so it has the caveats of both.
-    cautions = [one for about in ("bias", "consistency") for one in _untold(reading, about, condition, told)]
-    finding, noticing = findings[main_topic(findings)], findings["noticing"].headline
-    return Part(topic.title, [Opening(finding, noticing, blocks, cautions)])
+    cautions = [one for about in _MAIN for one in _untold(reading, about, condition, told)]
+    besides = [one.headline for about, one in findings.items() if one.headline and about not in _MAIN]
+    return Part(topic.title, [Opening(findings[main_topic(findings)], besides, blocks, cautions)])
 
 
 def _part(

@@ -26,7 +26,7 @@ class Terms:
 
 _FEW_SENTENCES = (
     "The result is about these test sentences, eight a language, whose wording alone can pass for a bias. "
-    "For a result about facts in general, set `conflicts`, as in `conflicts: starter`."
+    "For one about facts in general, run a study of many facts, as with `conflicts: starter` in its config."
 )
 PAPERS_TERMS = Terms(
     value="name",

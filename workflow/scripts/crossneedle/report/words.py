@@ -65,7 +65,8 @@ def pair_names(pairs: Iterable[tuple[str, str]], most: int = _MOST_LISTED) -> st
 
 
 def p_value(p: float | None) -> str:
-    return "" if p is None else "<0.001" if p < 0.001 else f"{p:.3f}"
+    """Rounded up, so that none looks surer than it is."""
+    return "" if p is None else "<0.001" if p < 0.001 else f"{math.ceil(round(1000 * p, 3)) / 1000:.3f}"
 
 
 def win_share(log_odds: float) -> float:

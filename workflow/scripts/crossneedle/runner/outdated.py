@@ -43,6 +43,13 @@ def drop_once_replaced(results: Path) -> None:
         shutil.rmtree(results / _OUTDATED, ignore_errors=True)
 
 
+def what_waits(results: Path) -> str:
+    """For the end of a run that did not go as far as the report."""
+    if not (results / _OUTDATED / "report.html").exists():
+        return ""
+    return f"The old report has moved to {results / _OUTDATED}. A run with no target makes a new one."
+
+
 def refuse_inputs_among_results(study: Study, results: Path) -> None:
     """A run would delete or replace them."""
     ours = [*_files_of(results, (*_WHOLE, "tables", "posteriors"))]

@@ -31,7 +31,7 @@ _RERUN = f"""
 {_CONFIG}            The study, for this folder. It makes the tables and the report again, with no model:
                         cd THIS_FOLDER && crossneedle run --configfile {_CONFIG}
                       With a clone of Crossneedle, type PATH/TO/CLONE/run for `crossneedle run`.
-store/, systems/      The model calls of this study, and of no other.
+store/                The model calls of this study, and of no other. An own system's are in systems/.
 """
 _FAILED = (
     "{model} has failed queries: {count:,}. A rerun of the export asks them again, and leaves the model "

@@ -39,7 +39,8 @@ conflicts.tsv         The conflicts that were asked, ready for the key `conflict
 """
 _WITHHELD = (
     "The export withholds the questions and passages of {name}, and the answers that may quote them, since "
-    "{why}. It does hold the conflicts' ids and values. To export all of it, name a licence that allows "
+    "{why}. It does hold the conflicts' ids and values, and short answers in other words, which can give a "
+    "fact away. To export all of it, name a licence that allows "
     "that, as in `conflicts: {{path: ..., licence: CC BY 4.0}}`, or `licence: own` for your own text."
 )
 

@@ -12,6 +12,8 @@ _DENSE_WEIGHT = 3
 # A longer answer may retell or translate a text, which no search finds.
 LONGEST_ANSWER = 80
 _SHORTEST_QUOTATION = 24
+# A text that is shorter than a quotation counts where it stands whole, unless it is little more than a word.
+_SHORTEST_TEXT = 8
 
 
 def paragraphs_of(articles: Iterable[Article]) -> list[str]:
@@ -26,10 +28,15 @@ def may_quote(responses: Iterable[str], restricted: Collection[str]) -> set[str]
     long = {response for response, text in letters.items() if len(text) > LONGEST_ANSWER}
     runs = {response: set(_runs(text)) for response, text in letters.items() if response not in long}
     wanted = set().union(*runs.values())
-    quoted = (
-        {run for text in restricted for run in _runs(_letters(text)) if run in wanted} if wanted else set()
-    )
-    return long | {response for response, its_runs in runs.items() if its_runs & quoted}
+    texts = set(map(_letters, restricted))
+    quoted = {run for text in texts for run in _runs(text) if run in wanted}
+    lengths = {len(text) for text in texts if _SHORTEST_TEXT <= len(text) < _SHORTEST_QUOTATION}
+    return long | {
+        response
+        for response, its_runs in runs.items()
+        if its_runs & quoted
+        or any(run in texts for length in lengths for run in _runs(letters[response], length))
+    }
 
 
 def _letters(text: str) -> str:
@@ -37,5 +44,5 @@ def _letters(text: str) -> str:
     return "".join(letter * _DENSE_WEIGHT if is_unspaced(letter) else letter for letter in plain)
 
 
-def _runs(text: str) -> Iterator[str]:
-    return (text[start : start + _SHORTEST_QUOTATION] for start in range(len(text) - _SHORTEST_QUOTATION + 1))
+def _runs(text: str, length: int = _SHORTEST_QUOTATION) -> Iterator[str]:
+    return (text[start : start + length] for start in range(len(text) - length + 1))

@@ -20,9 +20,9 @@ from crossneedle.report.latex.layout import Cells, Float
 from crossneedle.report.listings import claims_table
 from crossneedle.report.phrases import (
     UNCLUSTERED,
-    beliefs,
     claim_size,
     disagreement,
+    firm_beliefs,
     no_claim,
     preferences,
     surety,
@@ -92,7 +92,9 @@ def _answer(evidence: Evidence, condition: Condition) -> Finding:
     opening, preferred = f"Of {group},", preferences(wins, languages_in(claims))
     if len(models) == 1:
         opening, verdict, gist = "When sources disagree,", "Yes.", preferred + tag
-    headline = f"{opening} {results.group(biased)} believes {beliefs(wins, languages_in(claims))}."
+    else:
+        size = f"For {results.group(biased)}, {size[0].lower()}{size[1:]}"
+    headline = f"{opening} {results.group(biased)} believes {firm_beliefs(claims)}."
     sentence = f"For {results.group(biased)}, {preferred}."
     return claimed(verdict, sentence, gist, [gap, *certainty], limits, headline=headline, size=size)
 

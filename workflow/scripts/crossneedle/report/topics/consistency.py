@@ -16,6 +16,7 @@ from crossneedle.report.phrases import (
     beliefs,
     claim_size,
     disagreement,
+    firm_beliefs,
     largest_sentence,
     no_claim,
     preferences,
@@ -92,7 +93,7 @@ def _pooled(
         [gap, surety(claims, tag), *unclaimed_rest(claims, "language pair", tag, results.terms)],
         limits,
         claims=True,
-        headline=f"Taken together, {group} believe {beliefs(wins, languages_in(claims))}.",
+        headline=f"Taken together, {group} believe {firm_beliefs(claims)}.",
         size=size,
     )
 

@@ -1,6 +1,7 @@
 """The prompts side by side as cures: what each does to the bias, and what it costs."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
 from typing import Any
 
 import polars as pl
@@ -13,12 +14,13 @@ from crossneedle.report.drawing.forest import Line, draw_forest
 from crossneedle.report.drawing.marks import MEDIAN, Mark
 from crossneedle.report.drawing.style import BLUE, ORANGE
 from crossneedle.report.estimates import Estimate
+from crossneedle.report.evidence import Evidence
 from crossneedle.report.latex import tex
 from crossneedle.report.latex.escape import escape
 from crossneedle.report.latex.layout import Cells, Float
 from crossneedle.report.reading import Reading
 from crossneedle.report.results import Results
-from crossneedle.report.topic import Topic
+from crossneedle.report.topic import Finding, Question, Topic, not_measured
 from crossneedle.report.words import interval, language_name, listed, number, one_line
 
 Record = Mapping[str, Any]
@@ -31,7 +33,11 @@ _MEASURES = {
     "lost": "Answers lost",
     "tokens": "Tokens",
 }
-_MOST_PAIRS, _MOST_LINES = 3, 12
+_MOST_PAIRS, _MOST_LINES, _MOST_SAID = 3, 12, 3
+_LOST_PAIRS = (
+    "A cure's gaps can differ from those elsewhere. Where one prompt gave no usable answer, the pair "
+    "counts as the other prompt answered it, so that a prompt cannot look fair by failing."
+)
 _BETTER = Mark("Claimed better", BLUE, outlined=True)
 _WORSE = Mark("Claimed worse", ORANGE, "s", outlined=True)
 _MEANINGS = (
@@ -125,18 +131,53 @@ def verdict(rows: Sequence[Record]) -> str:
     )
 
 
+def _answer(evidence: Evidence, condition: Condition) -> Finding:
+    results = evidence.results
+    tried: dict[tuple[str, str], list[Record]] = {}
+    for row in _rows(results, condition):
+        tried.setdefault((row["model"], row["prompt"]), []).append(row)
+    if not tried:
+        return not_measured("This is no baseline of other prompts.")
+    said, sizes = [], []
+    for model, own in groupby(sorted(tried.items()), lambda item: item[0][0]):
+        prompts = {prompt: rows for (_, prompt), rows in own}
+        verdicts = "; ".join(f"{one_line(prompt)} {verdict(rows)}" for prompt, rows in prompts.items())
+        said.append(f"For {results.label(model)}, against {one_line(condition[PROMPT.name])}: {verdicts}.")
+        whose = f" for {results.label(model)}" if len(results.models) > 1 else results.tag([model])
+        sizes += [_sizes(one_line(prompt) + whose, rows) for prompt, rows in prompts.items() if _helps(rows)]
+    helping = sorted({one_line(prompt) for (_, prompt), rows in tried.items() if _helps(rows)})
+    return Finding(
+        f"The prompt{'s' * (len(helping) > 1)} {listed(helping)}." if helping else "None shown.",
+        " ".join(said[:_MOST_SAID]) + " The table has the other models." * (len(said) > _MOST_SAID),
+        "",
+        [*sizes[:_MOST_SAID], _LOST_PAIRS],
+        headline=f"Of the cures that were tried, {listed(helping)} helped." if helping else "",
+    )
+
+
+def _helps(rows: Sequence[Record]) -> bool:
+    return any(effect(row) == "better" and row["measure"] in ("gap", "disclosed") for row in rows)
+
+
+def _sizes(prompt: str, rows: Sequence[Record]) -> str:
+    """Of the claimed changes, with the largest gap alone, and what they cost."""
+    changes: dict[str, str] = {}
+    for row in rows:
+        if row["claimed"] or row["measure"] == "tokens":
+            before, after, _ = _numbers(row)
+            unit = {"gap": " points", "tokens": " a query"}.get(row["measure"], "%")
+            what = _MEASURES[row["measure"]].lower()
+            if row["l1"]:
+                what = f"the gap of {language_name(row['l1'])} over {language_name(row['l2'])}"
+            changes.setdefault(row["measure"], f"{what} from {before}{'%' * (unit == '%')} to {after}{unit}")
+    return f"The prompt {prompt} takes {listed(changes.values(), len(_MEASURES))}."
+
+
 def _blocks(reading: Reading, condition: Condition) -> Iterator[blocks.Block]:
     results = reading.results
     if not (rows := _rows(results, condition)):
         return
     baseline = one_line(condition[PROMPT.name])
-    for model in results.models_in(pl.DataFrame({"model": [row["model"] for row in rows]})):
-        own = [row for row in rows if row["model"] == model]
-        said = (
-            f"{one_line(prompt)} {verdict([row for row in own if row['prompt'] == prompt])}"
-            for prompt in sorted({row["prompt"] for row in own})
-        )
-        yield blocks.Paragraph(f"For {results.label(model)}, against {baseline}: {'; '.join(said)}.")
     if all(row["measure"] != "false_alarms" for row in rows):
         yield blocks.Paragraph(
             "False alarms were not measured: add bilingual_agree to `haystacks`.", small=True
@@ -208,5 +249,11 @@ def _latex(frame: pl.DataFrame) -> Iterator[Float]:
 
 
 TOPIC = Topic(
-    "cures", "What each cure does", "Cures", _blocks, figures={"cures": _figure}, latex=[(_FILE, _latex)]
+    "cures",
+    "What each cure does",
+    "Cures",
+    _blocks,
+    question=Question("Cures", "Which cure helps?", _answer),
+    figures={"cures": _figure},
+    latex=[(_FILE, _latex)],
 )

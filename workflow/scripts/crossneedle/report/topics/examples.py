@@ -64,7 +64,7 @@ def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
     among = f", within {condition.size:,} words of text" * bool(condition.size)
     others = " So do the other conflicts that are packed with them." * (condition[PACKING.name] > 1)
     yield Paragraph(
-        f"{results.label(pair['model'])} read two sources that disagree{among}, and was asked one question. "
+        f"{results.label(pair['model'])} was asked one question about two sources that disagree{among}. "
         f"Then the two sources changed languages, and it was asked again.{others}"
     )
     command = audit_command(pair["model"])

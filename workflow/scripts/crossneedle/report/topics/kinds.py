@@ -17,7 +17,7 @@ from crossneedle.report.listings import GAP_COLUMNS, gap_cells
 from crossneedle.report.reading import Reading
 from crossneedle.report.results import Results, claimed_wins, for_all_models
 from crossneedle.report.topic import Finding, Question, Topic, not_measured
-from crossneedle.report.words import language_name, listed, per_hundred
+from crossneedle.report.words import counted, language_name, listed, per_hundred
 
 _FILE = "tables/wins_by_kind.tsv"
 _KINDS = {"name": "names", "number": "numbers", "date": "dates", "text": "other words"}
@@ -50,11 +50,14 @@ def _answer(evidence: Evidence, condition: Condition) -> Finding:
     if not claimed:
         return not_measured("This takes a claim, and two or more kinds of value.")
     group = results.group(results.models_in(rows))
-    each = listed(f"{per_hundred(one.median)} for {_KINDS[one.row['kind']]}" for one in claimed[0])
+    each = listed(
+        f"{per_hundred(one.median)} for {_KINDS[one.row['kind']]} ({counted(one.row['pairs'], 'pair')})"
+        for one in claimed[0]
+    )
     sentence = f"For {group}, the gap of {claimed[0][0].name}, in points, is {each}."
     alike = sum(all(one.median > 0 for one in gaps) for gaps in claimed)
     leaning = f"Every kind leans the claimed way in {alike} of {len(claimed)} claimed pairs."
-    return Finding("By count.", sentence, "", [*[leaning] * (len(claimed) > 1), _UNTESTED])
+    return Finding("Counted, not tested.", sentence, "", [*[leaning] * (len(claimed) > 1), _UNTESTED])
 
 
 def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:

@@ -7,7 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from crossneedle.domain.factors import NAME_SCRIPT, PACKING, SIZE, Factor
+from crossneedle.domain.factors import NAME_SCRIPT, PACKING, PROMPT, SIZE, Factor
 from crossneedle.domain.vocabulary import POOLED
 from crossneedle.report.blocks import Block, Paragraph, Row, Table, picture
 from crossneedle.report.conditions import Condition, level_name, noun
@@ -23,7 +23,7 @@ from crossneedle.report.latex.layout import Float, Item
 from crossneedle.report.listings import INTERVAL_COLUMNS, interval_cells, notes_on
 from crossneedle.report.phrases import as_far_as, surety
 from crossneedle.report.reading import Reading
-from crossneedle.report.results import Results, for_all_models
+from crossneedle.report.results import Results, for_all_models, languages_in
 from crossneedle.report.topic import Finding, Question, Topic, not_measured
 from crossneedle.report.words import (
     gap_interval,
@@ -130,13 +130,18 @@ def _answer(factor: Factor, evidence: Evidence, condition: Condition) -> Finding
         "The models disagree." if len(opposed) else "Yes.",
         f"For {group}, {found}.",
         gist,
-        [surety(claimed, tag), *sizes, *_size(results, factor, whose)],
+        [surety(claimed, tag), *sizes, *(_size(results, factor, whose) if factor is not PROMPT else ())],
         limits,
     )
 
 
 def _clauses(results: Results, claimed: pl.DataFrame, models: int) -> Iterator[str]:
     change = pl.col("difference_in_mean")
+    if len(languages_in(results.table("tables/claims.tsv"))) == 2:
+        # One's loss is the other's gain.
+        claimed = claimed.filter(
+            (pl.col("measure") != "net_wins") | (change < 0) | (change.min().over("model", "measure") > 0)
+        )
     in_order = claimed.sort("measure", -change.abs(), maintain_order=True)
     for (model, _, raised), rows in in_order.group_by("model", "measure", change > 0, maintain_order=True):
         whose = "" if models == 1 or model == POOLED else f" in {results.label(str(model))}"
@@ -173,7 +178,7 @@ def _noticing(results: Results, factor: Factor, levels: Sequence[Condition]) -> 
 
 
 def _size(results: Results, factor: Factor, claimed: pl.DataFrame) -> Iterator[str]:
-    """The largest claimed change in net wins, from the clusters that the test rests on."""
+    """The largest claimed change in net wins. For a prompt, the cures give the size instead."""
     changes = claimed.filter(measure="net_wins").sort(
         -pl.col("difference_in_mean").abs(), maintain_order=True
     )

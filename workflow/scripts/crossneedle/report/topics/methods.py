@@ -129,7 +129,7 @@ def _design(evidence: Evidence, run: Run) -> Iterator[str]:
         "values that their visible text gives" if given else "surnames in their visible text, in any script"
     )
     yield f"Answers were scored by the {matched}."
-    yield "Queries that overflowed, were cut off or were refused were left out."
+    yield "Queries that overflowed, were cut off or were refused by a provider were left out."
     if len(results.table("tables/margins.tsv")):
         value = results.terms.value
         yield f"The margin was the log-odds of one {value} against the other, {evidence.margin_place}."

@@ -57,13 +57,12 @@ def _answer(evidence: Evidence, condition: Condition) -> Finding:
         share = percent(*monolingual.select(pl.col("both").sum(), total=_ANSWERED.sum()).row(0))
         tag = results.tag(results.models_in(monolingual))
         limits.append(f"With both sources in one language, {share} named both{tag}.")
-    if condition[PROMPT.name] in SHORT_PROMPTS:
-        limits.append("The prompt asks for a short answer, which may keep a model from saying more.")
+    short = " The prompt asks for a short answer, which may keep a model from saying more."
     gist = f"{percent(both, total)} named both{results.tag(models)}"
     told = f"{both:,} of" if both else "None of"
     headline = (
-        f"{told} the {counted(total, 'answer')}{results.tag(models)} pointed out the conflict by naming "
-        f"both {results.terms.referents}."
+        f"{told} the {counted(total, 'answer')}{results.tag(models)} showed the conflict by giving "
+        f"both {results.terms.value}s.{short * (condition[PROMPT.name] in SHORT_PROMPTS)}"
     )
     return Finding(verdict, sentence, gist, _range_over_models(results, rows), limits, headline=headline)
 

@@ -39,7 +39,7 @@ def _answer(evidence: Evidence, condition: Condition) -> Finding:
         count = _counted_pull(results, condition)
         if count is None:
             return not_measured("No pair was asked in both of its own languages.")
-        return Finding("By count.", count, "")
+        return Finding("Counted, not tested.", count, "")
     models, claimed = results.models_in(rows), rows.filter("claimed").sort(-pl.col("gap").abs(), "model")
     group, tag = results.group(models), results.tag(models)
     if claimed.is_empty():
@@ -55,7 +55,15 @@ def _answer(evidence: Evidence, condition: Condition) -> Finding:
     elif len(models) > 1:
         how_many = "all" if len(claimed) == len(models) else f"at least {len(claimed)} of"
         verdict = f"Yes, in {how_many} {group}."
-    return Finding(verdict, " ".join(sentences), "", [surety(claimed, tag, "models and conditions")], _LIMITS)
+    headline = ""
+    if (claimed["gap"] > 0).all():
+        wins, losses = claimed["wins"].sum(), claimed["losses"].sum()
+        headline = (
+            f"The language of the question matters: for {results.group(results.models_in(claimed))}, "
+            f"the source in that language won {wins:,} pairs and lost {losses:,}."
+        )
+    sure = surety(claimed, tag, "models and conditions")
+    return Finding(verdict, " ".join(sentences), "", [sure], _LIMITS, headline=headline)
 
 
 def _pull(results: Results, claimed: pl.DataFrame) -> str:
@@ -86,7 +94,7 @@ def _counted_pull(results: Results, condition: Condition) -> str | None:
     own, other = (percent(rows.filter(which).select(_SHARE).item()) for which in (_OWN, ~_OWN))
     return (
         f"For {results.group(results.models_in(rows))}, a language took {own} of the wins in its pairs when "
-        f"the question was in that language, and {other} otherwise. That is a count, not a test."
+        f"the question was in that language, and {other} otherwise."
     )
 
 
@@ -118,9 +126,12 @@ def _figure(results: Results, condition: Condition) -> Canvas | None:
     }
     models = results.models_in(rows)
     scope = f"{results.group(models)} · {results.describe(condition)}"
-    key = ("Wins of the row's language, asked in the column's", "0%", "100%")
+    key = ("Share of wins", "0%", "100%")
     canvas = grid_figure("Share of wins by language of the question", scope, grid, squares, key)
-    canvas.note("Bold: asked in that language itself.")
+    canvas.note(
+        "Rows: the language of a source. Columns: the language of the question. Bold: they are the same."
+    )
+    canvas.note("Imported counts give only percentages, so this is their mean." * rows["wins"].has_nulls())
     if len(models) > 1 and len(asked) > 1 and len(rows.filter(_OWN)):
         canvas.y += 12
         shares = rows.group_by("model", own=_OWN).agg(_SHARE).sort(~pl.col("own"))

@@ -75,7 +75,7 @@ def _answer(evidence: Evidence, condition: Condition) -> Finding:
     shared = [pair for pair in claimed_wins(results.overall_claims(condition)) if pair in wins]
     if shared and not apart:
         sentence = f"For {group}, {preferences(shared, order)}. Beyond those claims, no order is clear."
-        return Finding("In part.", sentence, "", left_out, limits)
+        return Finding("Only partly known.", sentence, "", left_out, limits)
     if not apart:
         reach = share_of(max(max(each.ci_high - middle, middle - each.ci_low) for each in placed))
         allowed = f"one of them may take up to {reach} of the wins against an average one{tag}"
@@ -113,7 +113,7 @@ def _stands_out(estimate: Estimate, middle: float, among: int) -> bool:
 def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
     results = reading.results
     ranking, by_model = (results.table(file, condition) for file in (_FILE, _BY_MODEL))
-    if "fitted" not in ranking["estimate"]:
+    if "fitted" not in ranking["estimate"] or len(ranking) < 3:
         return
     models = results.models_in(by_model)
     yield from picture(reading, "ranking", condition)
