@@ -95,7 +95,7 @@ def texts(chart):
 
 
 def words(chart):
-    return [text.get_text() for text in texts(chart)]
+    return [text.get_text().replace("\u200e", "") for text in texts(chart)]
 
 
 def misfits(chart):
@@ -204,7 +204,7 @@ def test_odd_names_stay_text_and_a_users_settings_change_no_byte(tmp_path):
 @pytest.mark.parametrize("name", ["模型", "モデル", "모델", "मॉडल", "মডেল", "โมเดล", "نموذج", "מודל", "ሞዴል"])
 def test_any_script_is_drawn_as_it_is(name, tmp_path):
     """Matplotlib warns of a letter that it cannot draw."""
-    if fonts.drawable(name) != name:
+    if name not in fonts.drawable(name):
         pytest.skip("needs the Noto fonts")
     tables = results(models=[{"model": name}], claims=[claim("deu", "eng", 5, 1, model=name)])
     draw_figures(tables, tmp_path)

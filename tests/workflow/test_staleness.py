@@ -50,7 +50,7 @@ def test_results_of_another_config_are_noticed_beside_a_snakemake_folder(finishe
 def test_new_tables_never_lie_beside_an_old_report(copied):
     (copied.results / "tables" / "notes.txt").write_text("mine")
     report = (copied.results / "report.html").read_bytes()
-    copied.run("tables", sizes=[300])
+    assert "The old report has moved to results/study/outdated." in copied.run("tables", sizes=[300])
     left = {str(path.relative_to(copied.results)) for path in copied.results.rglob("*") if path.is_file()}
     assert {name.partition("/")[0] for name in left} == {
         *("answers.parquet", "tables", "plan.tsv", "outdated", "logs", "work")

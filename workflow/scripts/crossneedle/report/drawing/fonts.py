@@ -3,12 +3,15 @@
 import functools
 from contextlib import suppress
 
+import regex
 from anyascii import anyascii
 from matplotlib.font_manager import FontProperties, findfont, findSystemFonts, fontManager, get_font
 from matplotlib.ft2font import FT2Font
 
 from crossneedle.io.notices import notice
 from crossneedle.report.drawing.style import FONT
+
+_RIGHT_TO_LEFT = regex.compile(r"[\p{bc=R}\p{bc=AL}](?:[\s\p{M}]*[\p{bc=R}\p{bc=AL}])*\p{M}*")
 
 
 @functools.cache
@@ -20,7 +23,8 @@ def drawable(text: str) -> str:
             f"No font here can draw {text!r}, so figures say {written!r}. Install the Noto fonts "
             "(Debian: fonts-noto-core and fonts-noto-cjk), delete the study's figures/ and run again."
         )
-    return written
+    # Marks of direction, so that Arabic or Hebrew in a name does not reorder the label around it.
+    return _RIGHT_TO_LEFT.sub("\u200e\\g<0>\u200e", written)
 
 
 def font_for(text: str, size: float, *, bold: bool = False) -> FontProperties:

@@ -139,8 +139,8 @@ def _figure(results: Results, condition: Condition) -> Canvas | None:
     for row in in_order.to_dicts():
         name, (low, high) = _name(row), _ends(row)
         shown = [(Estimate("", "", row["median"], low, high), MEDIAN)] * bool(row["passed"])
-        whose = f": {results.label(row['model'])}" * (len(models) > 1)
-        lines.append(Line(shortened(name[0].upper() + name[1:] + whose), shown, _pull_numbers(row, share_of)))
+        whose = f": {shortened(results.label(row['model']))}" * (len(models) > 1)
+        lines.append(Line(shortened(name[0].upper() + name[1:]) + whose, shown, _pull_numbers(row, share_of)))
     draw_as_shares(canvas, lines, "Share (95% interval)", "Answers that follow it")
     return canvas
 
