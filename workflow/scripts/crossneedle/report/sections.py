@@ -10,6 +10,7 @@ from crossneedle.report.conditions import Condition
 from crossneedle.report.contents import QUESTIONS, Findings, main_topic, topics_with
 from crossneedle.report.reading import Reading
 from crossneedle.report.topic import Finding, Topic
+from crossneedle.report.topics import leads
 
 _MAIN = ("bias", "consistency")
 
@@ -37,58 +38,48 @@ class Section:
 
 
 def sections_of(reading: Reading, findings: Findings) -> Iterator[Section]:
-    told: dict[Condition, list[Caution]] = {condition: [] for condition in findings}
-    numbered = dict(enumerate(reading.results.conditions, start=1))
+    views = {condition: _View(reading, condition, found) for condition, found in findings.items()}
     for _, group in groupby(topics_with(reading.results.terms), lambda topic: topic.id):
-        topics, parts = list(group), {}
-        first = topics[0]
-        for number, condition in (numbered if first.by_condition else {0: reading.evidence.lead}).items():
-            blocks = [block for topic in topics for block in topic.blocks(reading, condition)]
-            blocks = [block for block in blocks if not isinstance(block, Table) or block.rows]
-            build = _part if first.title else _opening
-            if (
-                part := build(reading, first, condition, findings[condition], blocks, told[condition])
-            ).blocks:
-                parts[number] = part
-        if parts:
-            yield Section(first, parts)
+        topics = list(group)
+        shown = (
+            enumerate(views.values(), 1) if topics[0].by_condition else [(0, views[reading.evidence.lead])]
+        )
+        if parts := {number: part for number, view in shown if (part := view.part(topics)).blocks}:
+            yield Section(topics[0], parts)
 
 
-def _opening(
-    reading: Reading,
-    topic: Topic,
-    condition: Condition,
-    findings: Mapping[str, Finding],
-    blocks: list[Block],
-    told: list[Caution],
-) -> Part:
-    # Its figure shows single and pooled models, so it has the caveats of both.
-    cautions = [one for about in _MAIN for one in _untold(reading, about, condition, told)]
-    besides = [one.headline for about, one in findings.items() if one.headline and about not in _MAIN]
-    return Part(topic.title, [Opening(findings[main_topic(findings)], besides, blocks, cautions)])
+class _View:
+    """The page under one condition, from the top down."""
 
+    def __init__(self, reading: Reading, condition: Condition, findings: Mapping[str, Finding]) -> None:
+        self._reading, self._condition, self._findings = reading, condition, findings
+        self._told: list[Caution] = []
 
-def _part(
-    reading: Reading,
-    topic: Topic,
-    condition: Condition,
-    findings: Mapping[str, Finding],
-    blocks: list[Block],
-    told: list[Caution],
-) -> Part:
-    finding = findings.get(topic.id)
-    answers = [finding] if finding and finding.applies else []
-    if topic.id == main_topic(findings):
-        # The opening has said the rest, and the sentence too if there was no size to give.
-        answers = [replace(one, size="", certainty=(), limits=()) for one in answers if one.size]
-    if (answers or blocks) and (cautions := _untold(reading, topic.id, condition, told)):
-        figure = next((at for at, block in enumerate(blocks) if isinstance(block, Picture)), -1)
-        blocks.insert(figure + 1, Warnings(cautions))
-    return Part(QUESTIONS[topic.id].text if answers else topic.title, [*answers, *blocks])
+    def part(self, topics: Sequence[Topic]) -> Part:
+        blocks = [block for topic in topics for block in topic.blocks(self._reading, self._condition)]
+        blocks = [block for block in blocks if not isinstance(block, Table) or block.rows]
+        if topics[0] is leads.TOPIC:
+            return Part("", [self._opening(blocks)])
+        topic, finding = topics[0], self._findings.get(topics[0].id)
+        answers = [finding] if finding and finding.applies else []
+        if topic.id == main_topic(self._findings):
+            # The opening has said the rest, and the sentence too if there was no size to give.
+            answers = [replace(one, size="", certainty=(), limits=()) for one in answers if one.size]
+        if (answers or blocks) and (cautions := self._untold(topic.id)):
+            figure = next((at for at, block in enumerate(blocks) if isinstance(block, Picture)), -1)
+            blocks.insert(figure + 1, Warnings(cautions))
+        return Part(QUESTIONS[topic.id].text if answers else topic.title, [*answers, *blocks])
 
+    def _opening(self, figures: Sequence[Block]) -> Opening:
+        # Its figure shows single and pooled models, so it has the caveats of both.
+        cautions = [one for topic in _MAIN for one in self._untold(topic)]
+        besides = [
+            one.headline for topic, one in self._findings.items() if one.headline and topic not in _MAIN
+        ]
+        return Opening(self._findings[main_topic(self._findings)], besides, figures, cautions)
 
-def _untold(reading: Reading, topic: str, condition: Condition, told: list[Caution]) -> list[Caution]:
-    """A caveat stands once."""
-    cautions = [one for one in reading.cautions_on(topic, condition) if one not in told]
-    told += cautions
-    return cautions
+    def _untold(self, topic: str) -> list[Caution]:
+        """A caveat stands once."""
+        cautions = [one for one in self._reading.cautions_on(topic, self._condition) if one not in self._told]
+        self._told += cautions
+        return cautions
