@@ -86,7 +86,7 @@ def test_importing_the_package_imports_nothing_of_it():
 
 
 def test_every_public_name_is_there_and_documented():
-    manual = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs" / "reference" / "commands.md").read_text(encoding="utf-8")
     for name in crossneedle.__all__:
         assert getattr(crossneedle, name).__doc__
         assert name.lower() in manual.lower()

@@ -43,7 +43,7 @@ def test_the_summary_and_the_report_show_the_comparisons(study):
     assert "Prompts: None shown." in summary
     page = (study.results / "report.html").read_text(encoding="utf-8")
     for section in ("ranking", "margin", "name_scripts", "prompts"):
-        assert f'<section id="{section}">' in page
+        assert f'<section id="{section}"' in page
         assert (study.results / "figures" / f"{section}-150-name_only-latin.pdf").is_file()
     assert "Делкрофт</b>" in page
     assert "<b>Briefly" not in page
@@ -56,7 +56,7 @@ def test_a_prompt_that_both_scripts_share_is_asked_once_and_the_plan_knows_the_m
     assert len(study.records()) == 2 * (len(answers) - len(shared))
     assert ((answers["margin"] > 0) == (answers["outcome"] == "x1")).all()
     plan = read_tsv(study.results / "plan.tsv").select("task", "queries", "stored", "tree_tokens_left")
-    assert plan.rows() == [(task, len(answers), str(len(answers)), "0") for task in ("answer", "margin")]
+    assert plan.rows() == [(task, len(answers), len(answers), 0) for task in ("answer", "margin")]
 
 
 def test_audit_shows_the_native_prompt_and_the_margin(study):

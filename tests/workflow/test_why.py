@@ -47,13 +47,13 @@ def test_a_real_models_heads_are_recorded_once_and_knocked_out(tmp_path):
     assert changed["none"] == 0 <= changed["random"] < changed["chosen"]
 
     records = len(study.records())
+    colleague = study.colleague(tmp_path / "elsewhere")
+    colleague.run("tables", env={"HF_HOME": str(tmp_path / "no-weights"), "HF_HUB_OFFLINE": "1"})
+    assert colleague.tables() == study.tables()
+    assert len(colleague.records()) == records
+
     study.run("plan", "tables", shard_tokens=1000)
     assert len(study.records()) == records
     plan = pl.read_csv(study.results / "plan.tsv", separator="\t")
     assert plan["task"].to_list() == ["answer", "attention", "knockout"]
     assert plan["queries"].sum() == plan["stored"].sum() == records
-
-    colleague = study.colleague(tmp_path / "elsewhere")
-    colleague.run("tables", env={"HF_HOME": str(tmp_path / "no-weights"), "HF_HUB_OFFLINE": "1"})
-    assert colleague.tables() == study.tables()
-    assert len(colleague.records()) == records
