@@ -43,6 +43,11 @@ def percent(part: float, whole: float = 1) -> str:
     return f"{share:.1f}%" if 0 < share < 9.95 or 99.5 <= share < 100 else f"{share:.0f}%"
 
 
+def short_percent(part: float, whole: float) -> str:
+    """For the little room beside a bar."""
+    return percent(part, whole).replace("under ", "<").replace("over ", ">")
+
+
 def number(value: float, digits: int = 1) -> str:
     return f"{value:z.{digits}f}".replace("-", "−")
 
@@ -73,6 +78,10 @@ def win_share(log_odds: float) -> float:
     return (1 + math.tanh(log_odds / 2)) / 2
 
 
+def chance(estimate: float) -> str:
+    """A few thousand draws cannot show that anything is certain."""
+    return percent(min(max(estimate, 0.0001), 0.9999))
+
+
 def share_of(log_odds: float) -> str:
-    """No finite log-odds is a certainty."""
-    return percent(min(max(win_share(log_odds), 0.0001), 0.9999))
+    return chance(win_share(log_odds))

@@ -88,8 +88,7 @@ class Canvas:
         self, points: Sequence[Point], mark: Mark, size: float = 4.6, *, shape: str = "", colour: Colour = ""
     ) -> None:
         """`shape` and `colour` are for a mark that turns, or that belongs to a line."""
-        if points:
-            self.explain(mark)
+        self.explain(mark)
         xs, ys, colour = [x for x, _ in points], [y for _, y in points], colour or mark.colour
         stroke = _STROKES.get(shape or mark.shape)
         layers = [(size, "none" if stroke else colour, colour), *[(size + 4, "none", INK)] * mark.outlined]

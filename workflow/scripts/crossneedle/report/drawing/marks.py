@@ -15,10 +15,12 @@ class Mark:
 
 
 MEDIAN = Mark("Best estimate")
+MEAN = Mark("Mean of the models")
+CLAIMED = Mark("Claimed: more than chance", outlined=True)
 INTERVAL = Mark("95% interval", MUTED, "_")
 BEYOND = Mark("Off the scale", MUTED, "right")
 FAILED = Mark("Failed fit: do not quote", RED, "x")
-CLAIMED_AREA = Mark("Claimed: more than chance", "white", "area", outlined=True)
+CLAIMED_AREA = Mark(CLAIMED.label, "white", "area", outlined=True)
 CONFOUNDED = Mark("Confounded with the question's language", INK, "slash")
 _LAST = (INTERVAL, BEYOND, CLAIMED_AREA, CONFOUNDED, FAILED)
 # Beyond this many, two series would have one mark.

@@ -11,7 +11,7 @@ from crossneedle.report.blocks import Block, picture
 from crossneedle.report.conditions import Condition
 from crossneedle.report.drawing.canvas import Canvas
 from crossneedle.report.drawing.forest import MOST_PAIRS, Line, draw_forest, pairs_canvas, single_models
-from crossneedle.report.drawing.marks import MEDIAN, Mark
+from crossneedle.report.drawing.marks import CLAIMED, MEDIAN
 from crossneedle.report.estimates import as_estimates, estimates_in, strongest_first
 from crossneedle.report.evidence import Evidence
 from crossneedle.report.latex import tex
@@ -35,7 +35,6 @@ from crossneedle.report.words import gap_interval, language_name, per_hundred
 
 _FILE = "tables/claims.tsv"
 _MOST_MODELS = 3
-_CLAIMED = Mark("Claimed: more than chance", outlined=True)
 
 
 def _answer(evidence: Evidence, condition: Condition) -> Finding:
@@ -123,7 +122,7 @@ def _gaps(results: Results, condition: Condition) -> Canvas | None:
     lines = [
         Line(
             each.name,
-            [(each, _CLAIMED if each.row["claimed"] else MEDIAN)],
+            [(each, CLAIMED if each.row["claimed"] else MEDIAN)],
             f"{per_hundred(each.median)} ({gap_interval(each.ci_low, each.ci_high)})",
             ["models disagree"] * (each.pair in disputed),
             singles(each),

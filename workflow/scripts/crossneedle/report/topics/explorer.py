@@ -22,6 +22,8 @@ _BATCH = 1000
 _GROUP = (*CONDITION, "model", "l1", "l2", "prompt_language", "outcome")
 # In this order, a scorer and a haystack each serve many queries in a row.
 _QUERY = ("category", *CONDITION, "replicate", "x1", "x2", "l1", "l2", "prompt_language")
+# All that decides how an answer is shown. Models and sizes repeat most answers.
+_ANSWER = ("status", "response", "category", "x1", "x2", "l1", "l2", "prompt_language")
 
 
 @dataclass(frozen=True)
@@ -42,17 +44,16 @@ class _Numbered(dict[Hashable, int]):
 
 class _Listing:
     def __init__(self, run: Run, pairs: pl.DataFrame) -> None:
-        ids = pl.concat([pairs["query_id_a"], pairs["query_id_b"]]).implode()
-        answers = run.answers.filter(pl.col("query_id").is_in(ids))
+        answers = _answers_of(pairs, run.answers)
         self._answers = answers.select("query_id", "status", "response", *_QUERY)
         self._exhibits = Exhibits(run, answers.filter(status="ok")["response"].unique().to_list())
         self.texts, self.conflicts, self.queries = _Numbered(), _Numbered(), _Numbered()
         self.pairs: list[list[int]] = []
         self._asked: dict[str, int] = {}
+        self._answered: dict[tuple[str, ...], int] = {}
 
     def add(self, pairs: pl.DataFrame) -> None:
-        ids = pl.concat([pairs["query_id_a"], pairs["query_id_b"]]).implode()
-        rows = self._answers.filter(pl.col("query_id").is_in(ids)).sort(*_QUERY, "query_id")
+        rows = _answers_of(pairs, self._answers).sort(*_QUERY, "query_id")
         sides = {row["query_id"]: self._side(row) for row in rows.iter_rows(named=True)}
         columns = pairs.select("group", "category", "x1", "x2", "query_id_a", "query_id_b")
         for group, conflict, x1, x2, first, second in columns.iter_rows():
@@ -65,11 +66,19 @@ class _Listing:
         if query not in self._asked:
             shown = map(self._excerpt, [self._exhibits.question(row), *self._exhibits.sources(row)])
             self._asked[query] = self.queries.number((query, *shown))
-        return self._asked[query], self.texts.number((_pieces(self._exhibits.answer(row)),))
+        answer = tuple(row[name] for name in _ANSWER)
+        if answer not in self._answered:
+            self._answered[answer] = self.texts.number((_pieces(self._exhibits.answer(row)),))
+        return self._asked[query], self._answered[answer]
 
     def _excerpt(self, one: Excerpt) -> int:
         about = one.language, one.tongue.lang, one.tongue.dir, one.lead_in, one.note
         return self.texts.number((_pieces(one.spans), *about))
+
+
+def _answers_of(pairs: pl.DataFrame, answers: pl.DataFrame) -> pl.DataFrame:
+    ids = pl.concat([pairs["query_id_a"], pairs["query_id_b"]]).implode()
+    return answers.filter(pl.col("query_id").is_in(ids))
 
 
 def _pieces(spans: tuple[Span, ...]) -> tuple[str | tuple[str, str], ...]:

@@ -11,9 +11,9 @@ from crossneedle.report.drawing.canvas import MARGIN, SMALL, Canvas, shortened, 
 from crossneedle.report.drawing.marks import CLAIMED_AREA, CONFOUNDED, Mark
 from crossneedle.report.drawing.style import BLUE, INK, MUTED, NEITHER, ORANGE
 from crossneedle.report.estimates import Estimate, estimates_in
-from crossneedle.report.results import Results, undisputed
+from crossneedle.report.results import Results
 from crossneedle.report.topic import Topic
-from crossneedle.report.words import language_name, percent
+from crossneedle.report.words import language_name, short_percent
 
 # So many fit on the report's first screen, and in one column of a paper.
 _MOST_BARS = 10
@@ -42,7 +42,7 @@ def _rows(results: Results, condition: Condition) -> Iterator[pl.DataFrame]:
         split = pl.col("disputed").any().over("l1", "l2")
         if results.not_imported(models):
             pooled = results.table("tables/claims.tsv", condition).filter(model=POOLED)
-            together = undisputed(results.with_pairs(condition, pooled))
+            together = results.with_pairs(condition, pooled)
             flags = pooled.select("l1", "l2", shared="claimed", doubted="disputed")
             own = own.join(flags, on=["l1", "l2"], how="left")
             split |= pl.col("doubted") | (pl.col("claimed").any().over("l1", "l2") & ~pl.col("shared"))
@@ -109,7 +109,7 @@ def _bar(canvas: Canvas, lead: Estimate, x: float, y: float, width: float) -> No
     ]
     canvas.boxes(boxes, [part.colour for part in _PARTS])
     for wins, at, align in ((lead.l1_wins, x - 4, "right"), (lead.l2_wins, x + width + 4, "left")):
-        canvas.text(at, y, percent(wins, total).replace("under ", "<").replace("over ", ">"), align=align)
+        canvas.text(at, y, short_percent(wins, total), align=align)
     if lead.row["claimed"]:
         canvas.outlines([boxes[0 if won > lost else 2]])
         canvas.explain(CLAIMED_AREA)

@@ -12,7 +12,7 @@ from crossneedle.report.blocks import Block, Paragraph, Row, Table, picture
 from crossneedle.report.conditions import Condition
 from crossneedle.report.drawing.canvas import Canvas
 from crossneedle.report.drawing.forest import MOST_PAIRS, Line, draw_as_shares, pairs_canvas, single_models
-from crossneedle.report.drawing.marks import MEDIAN, Mark
+from crossneedle.report.drawing.marks import MEAN, MEDIAN
 from crossneedle.report.estimates import Estimate, estimates_in, strongest_first
 from crossneedle.report.evidence import Evidence
 from crossneedle.report.latex import tex
@@ -111,7 +111,7 @@ def _figure(results: Results, condition: Condition) -> Canvas | None:
     scope = results.group(results.models_in(rows)), results.describe(condition)
     canvas = pairs_canvas("Preference by the margin", *scope, pairs=len(estimates))
     singles = single_models(results, estimates_in(rows.filter(pl.col("model") != POOLED, estimate="fitted")))
-    mark = Mark("Mean of the models") if POOLED in rows["model"] else MEDIAN
+    mark = MEAN if POOLED in rows["model"] else MEDIAN
     lines = [
         Line(each.name, [(each, mark)], each.in_shares, each.flags, singles(each))
         for each in estimates[:MOST_PAIRS]

@@ -18,7 +18,7 @@ from crossneedle.report.latex.layout import Float, Panel, Sheet, chunks
 from crossneedle.report.reading import Reading
 from crossneedle.report.results import Results
 from crossneedle.report.topic import Finding, Question, Topic, not_measured
-from crossneedle.report.words import counted, percent
+from crossneedle.report.words import counted, percent, short_percent
 
 _FILE = "tables/outcomes.tsv"
 _ANSWERED = pl.col("both") + pl.col("one") + pl.col("none")
@@ -126,7 +126,7 @@ def _bars(haystacks: str, results: Results, series: Sequence[Condition]) -> Canv
 def _bar(canvas: Canvas, x: float, y: float, width: float, counts: Mapping[str, int]) -> None:
     total = sum(counts.values())
     if answered := total - counts.get("unanswered", 0):
-        share = percent(counts["both"], answered).replace("under ", "<").replace("over ", ">")
+        share = short_percent(counts["both"], answered)
         canvas.text(x, y, share, 6.5, BLUE, align="right")
     boxes, start = [], x + 3
     for count in counts.values():

@@ -10,7 +10,7 @@ from crossneedle.report.blocks import Block, Row, Table, picture
 from crossneedle.report.conditions import Condition
 from crossneedle.report.drawing.canvas import Canvas
 from crossneedle.report.drawing.forest import Line, draw_as_shares, single_models
-from crossneedle.report.drawing.marks import MEDIAN, Mark
+from crossneedle.report.drawing.marks import MEAN, MEDIAN
 from crossneedle.report.estimates import Estimate, estimates_in
 from crossneedle.report.evidence import Evidence
 from crossneedle.report.latex import tex
@@ -26,12 +26,11 @@ from crossneedle.report.phrases import (
 from crossneedle.report.reading import Reading
 from crossneedle.report.results import Results, claimed_wins
 from crossneedle.report.topic import Finding, Question, Topic, not_measured
-from crossneedle.report.words import counted, language_name, listed, number, pair_names, percent, share_of
+from crossneedle.report.words import chance, counted, language_name, listed, number, pair_names, share_of
 
 _FILE, _BY_MODEL, _PAIRS = (f"posteriors/ranking{ending}.tsv" for ending in ("", "_by_model", "_pairs"))
 _MOST_NAMED = 6
 _AS_SHARES = ", by the share of wins against it, with 95% intervals"
-_MEAN = Mark("Mean of the models")
 _SHIFTED = (
     "One language is confounded with the question's, which moves all the others by the same amount. "
     "Their order holds, and their shares do not."
@@ -121,7 +120,7 @@ def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
     for estimate in estimates_in(ranking):
         row, ranks = estimate.row, ["", "", ""]
         if estimate.fitted:
-            ranks = [_ranks(estimate), _chance(row["p_first"]), _chance(row["p_last"])]
+            ranks = [_ranks(estimate), chance(row["p_first"]), chance(row["p_last"])]
         cells = [estimate.name, *interval_cells(estimate), *ranks, f"{row['wins']:,} to {row['losses']:,}"]
         rows.append(Row(cells, [*notes_on(estimate), *reading.labels_for(condition, models, [estimate.l1])]))
     columns = ["Language", *INTERVAL_COLUMNS, "Probable ranks>", "First>", "Last>", "Wins>"]
@@ -133,11 +132,6 @@ def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
             "The ranking of each model", ["Model", "From strongest to weakest"], orders, file=_BY_MODEL
         )
     yield _misfits(results.table(_PAIRS, condition))
-
-
-def _chance(share_of_draws: float) -> str:
-    """A few thousand draws cannot show that anything is certain."""
-    return percent(min(max(share_of_draws, 0.0001), 0.9999))
 
 
 def _explanation(results: Results, condition: Condition) -> Iterator[str]:
@@ -177,7 +171,7 @@ def _figure(results: Results, condition: Condition) -> Canvas | None:
     by_model = results.table(_BY_MODEL, condition).filter(estimate="fitted")
     models, estimates = results.models_in(by_model), estimates_in(rows)
     canvas = Canvas("Languages on one scale", results.group(models), results.describe(condition))
-    singles, mark = single_models(results, estimates_in(by_model)), _MEAN if len(models) > 1 else MEDIAN
+    singles, mark = single_models(results, estimates_in(by_model)), MEAN if len(models) > 1 else MEDIAN
     lines = []
     for each in estimates:
         numbers = each.in_shares + (f", rank {_ranks(each)}" if each.fitted else "")
