@@ -19,7 +19,7 @@ from crossneedle.inference.backends.loading import cpu_has_bfloat16, files_of
 from crossneedle.inference.protocol import in_prefix_order
 from crossneedle.inference.shards import Shard
 from crossneedle.inference.store.answers import Answers
-from crossneedle.io.paths import WORKFLOW
+from crossneedle.io.files import WORKFLOW
 
 _ANSWER_BUDGET = 32
 _ENGINE = {"block_size": 32, "kv_cache_memory_bytes": 2**31, "enforce_eager": True}

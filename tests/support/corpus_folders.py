@@ -5,7 +5,7 @@ import shutil
 from crossneedle.config.corpus import CorpusSettings
 from crossneedle.corpus.sources import read_corpus
 from crossneedle.design.paper.vocabulary import DEMANDS
-from crossneedle.io.paths import RESOURCES
+from crossneedle.io.files import RESOURCES
 
 EXAMPLE = RESOURCES / "corpora" / "example"
 

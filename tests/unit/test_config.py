@@ -13,7 +13,7 @@ from crossneedle.corpus.ntrex_files import DOCUMENTS, all_files
 from crossneedle.design.paper.experiment import PaperExperiment
 from crossneedle.design.study import Design
 from crossneedle.domain.errors import UserError
-from crossneedle.io.paths import ROOT
+from crossneedle.io.files import ROOT
 from crossneedle.runner.arguments import take_config_files
 from crossneedle.runner.main import main
 from crossneedle.runner.run import snakemake_command

@@ -15,7 +15,7 @@ from crossneedle.domain.errors import UserError
 from crossneedle.domain.hashing import text_digest
 from crossneedle.domain.templates import ended_answer, framed, stop_rule
 from crossneedle.domain.trials import Layout
-from crossneedle.io.paths import ROOT
+from crossneedle.io.files import ROOT
 from support.designs import FIVE, corpus_of, design_of, prompt_of, trial_of
 
 LAYOUTS = st.sampled_from(choose_layouts("all"))

@@ -15,8 +15,8 @@ from crossneedle.inference.backends.loading import loading
 from crossneedle.inference.cards import visible_cards
 from crossneedle.inference.engines import OLDEST_TRANSFORMERS, gpu_interpreters
 from crossneedle.inference.hub import _has_weights, _needed_files
+from crossneedle.io.files import WORKFLOW
 from crossneedle.io.notices import notice
-from crossneedle.io.paths import WORKFLOW
 from support.programs import fake_cards, fake_program
 
 ENTRIES = {"big": parse_entry({"backend": "vllm", "name": "org/big", "gpus": 2})}

@@ -10,7 +10,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import to_rgb
 from PIL import Image
 
-from crossneedle.io.paths import RESOURCES
+from crossneedle.io.files import RESOURCES
 from crossneedle.report.captions import CAPTIONS
 from crossneedle.report.contents import TOPICS
 from crossneedle.report.drawing import fonts

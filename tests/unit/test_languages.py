@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from crossneedle.corpus.ntrex_files import DOCUMENTS, all_files
 from crossneedle.domain.errors import UserError
+from crossneedle.io.files import PACKAGE
 from crossneedle.io.language_registry import resolve
 from crossneedle.io.languages import bcp47, canonical, english_name, is_right_to_left, script
-from crossneedle.io.paths import PACKAGE
 
 SPELLINGS = {
     "deu": ["de", "DEU", "ger", "German", " german ", "Deutsch", "de-DE", "de_DE", "deu_Latn"],

@@ -8,7 +8,7 @@ import pytest
 from crossneedle.analysis.assemble import write_tables
 from crossneedle.analysis.schemas import COLUMNS
 from crossneedle.analysis.tsv import from_rows, read_result, write_result
-from crossneedle.io.paths import RESOURCES
+from crossneedle.io.files import RESOURCES
 from crossneedle.report.latex.document import write_latex
 from crossneedle.report.latex.escape import escape
 from crossneedle.report.latex.files import declared_files

@@ -7,13 +7,12 @@ from contextlib import ExitStack
 import pytest
 
 from crossneedle.domain.errors import UserError
-from crossneedle.io.locks import locked, take
-from crossneedle.io.paths import PACKAGE
+from crossneedle.io.files import PACKAGE, acquire_lock, locked
 
 HOLDER = """
 import pathlib, sys
 sys.path.insert(0, sys.argv[1])
-from crossneedle.io.locks import locked
+from crossneedle.io.files import locked
 with locked(pathlib.Path(sys.argv[2])):
     print("held", flush=True)
     input()
@@ -35,8 +34,8 @@ def test_a_file_system_without_locks_holds_up_nobody(tmp_path, monkeypatch, code
 
     monkeypatch.setattr(fcntl, "flock", unsupported)
     with ExitStack() as held:
-        assert take(tmp_path / "lock", held)
-        assert take(tmp_path / "lock", held)
+        assert acquire_lock(tmp_path / "lock", held)
+        assert acquire_lock(tmp_path / "lock", held)
 
 
 def test_a_lock_that_cannot_be_written_is_explained(tmp_path):

@@ -25,7 +25,7 @@ from crossneedle.analysis.posteriors.study import (
 from crossneedle.analysis.posteriors.summaries import Options
 from crossneedle.analysis.tsv import read_result, read_tsv
 from crossneedle.domain.errors import UserError
-from crossneedle.io.paths import RESOURCES
+from crossneedle.io.files import RESOURCES
 from support.answers import against, biased, queries
 from support.programs import fake_program
 

@@ -5,8 +5,7 @@ from pathlib import Path
 import pytest
 
 from crossneedle.config.load import check_study
-from crossneedle.io.files import read_json, write_json
-from crossneedle.io.paths import ROOT
+from crossneedle.io.files import ROOT, read_json, write_json
 from crossneedle.report.provenance import write_provenance
 from crossneedle.report.public import public_config, public_entry, short_paths
 

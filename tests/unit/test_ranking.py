@@ -10,7 +10,7 @@ from scipy.special import expit
 from crossneedle.analysis.counts import check_counts
 from crossneedle.analysis.posteriors.ranking_cells import dispersions, rankable
 from crossneedle.analysis.posteriors.sampling import Attempt
-from crossneedle.io.paths import RESOURCES
+from crossneedle.io.files import RESOURCES
 from support.answers import against, biased, overflowing, queries
 from support.designs import FIVE, design_of
 from support.readers import SimulatedStudy

@@ -11,7 +11,7 @@ from crossneedle.inference.protocol import Model, in_prefix_order
 from crossneedle.inference.requests import identify, requests_for
 from crossneedle.inference.sharding import split, tree_tokens
 from crossneedle.inference.shards import Shard
-from crossneedle.io.paths import PACKAGE, WORKFLOW
+from crossneedle.io.files import PACKAGE, WORKFLOW
 from crossneedle.runner.code_digest import modules_used
 from support.designs import design_of
 

@@ -11,7 +11,7 @@ import yaml
 
 from crossneedle.design.paper.needles import shipped_needles
 from crossneedle.design.paper.vocabulary import CATEGORIES, ENTITIES, FIRST_NAMES, SURNAMES
-from crossneedle.io.paths import RESOURCES
+from crossneedle.io.files import RESOURCES
 from support.designs import paper_scorer
 
 LANGUAGES_BY_SCRIPTS = {

@@ -9,8 +9,8 @@ from crossneedle.config.load import check_study, load_study
 from crossneedle.design.queries import query_table
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.pairing import connected_groups, sparse_pairs
+from crossneedle.io.files import ROOT
 from crossneedle.io.languages import is_in_latin_letters
-from crossneedle.io.paths import ROOT
 from support.designs import design_of
 from support.readers import SimulatedStudy
 

@@ -14,7 +14,7 @@ from crossneedle.analysis.pairs import contrastive_pairs
 from crossneedle.analysis.schemas import COLUMNS, tables_in
 from crossneedle.analysis.tsv import read_result, read_tsv
 from crossneedle.domain.errors import UserError
-from crossneedle.io.paths import RESOURCES
+from crossneedle.io.files import RESOURCES
 from crossneedle.io.tsv import write_tsv
 from support.answers import against, answering, biased, overflowing, plainly, queries
 

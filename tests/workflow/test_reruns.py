@@ -9,7 +9,7 @@ import subprocess
 
 import pytest
 
-from crossneedle.io.paths import home
+from crossneedle.io.files import home
 from support.fake_openai import FakeOpenAI
 from support.studies import ROOT, SMALL, Study
 from support.tiny_models import save_tiny_model

@@ -16,9 +16,8 @@ from crossneedle.config.load import load_study, read_overrides
 from crossneedle.config.local import needs_gpu_environment
 from crossneedle.inference.cards import visible_cards
 from crossneedle.domain.errors import UserError
-from crossneedle.io.files import file_digest, read_json
 from crossneedle.domain.hashing import canonical_json
-from crossneedle.io.paths import ROOT, WORKFLOW
+from crossneedle.io.files import ROOT, WORKFLOW, file_digest, read_json
 from crossneedle.corpus.phrases import needle_file, phrase_file
 from crossneedle.inference import left_out
 

@@ -8,7 +8,7 @@ from snakemake.common import NOTHING_TO_BE_DONE_MSG
 
 from crossneedle.inference.runs import Run
 from crossneedle.runner.snakemake_log import RunLog
-from crossneedle.io.locks import locked
+from crossneedle.io.files import locked
 
 RUN_LOG = RunLog(quiet=bool(workflow.output_settings.quiet), wanted=NOTHING_TO_BE_DONE_MSG)
 HELD = ExitStack()

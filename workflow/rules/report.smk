@@ -1,6 +1,6 @@
 # Needs tables/, posteriors/ and the provenance. Makes figures/, report.html and summary.txt.
 
-from crossneedle.io.paths import PACKAGE
+from crossneedle.io.files import PACKAGE
 from crossneedle.report.captions import CAPTIONS
 
 FIGURES = f"{RESULTS}/figures"

@@ -11,7 +11,7 @@ from crossneedle.domain.factors import FACTORS
 from crossneedle.domain.vocabulary import POOLED
 from crossneedle.io.languages import canonical
 from crossneedle.io.numbers import whole_number
-from crossneedle.io.spreadsheet import unguard
+from crossneedle.io.tsv import unguard
 
 Record = dict[str, Any]
 

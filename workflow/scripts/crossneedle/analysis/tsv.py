@@ -7,9 +7,8 @@ import polars as pl
 
 from crossneedle.analysis.schemas import COLUMNS, PAPER_TABLES, TYPES
 from crossneedle.domain.errors import UserError, suggestion
-from crossneedle.io.paths import expanded
-from crossneedle.io.spreadsheet import unguard
-from crossneedle.io.tsv import map_text, write_tsv
+from crossneedle.io.files import expanded
+from crossneedle.io.tsv import map_text, unguard, write_tsv
 
 
 def schema(columns: Iterable[str]) -> pl.Schema:

@@ -7,8 +7,8 @@ from typing import Annotated, Any, ClassVar, Literal, TypeVar
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from crossneedle.domain.errors import UserError
+from crossneedle.io.files import expanded, own_or_shipped
 from crossneedle.io.numbers import whole_number
-from crossneedle.io.paths import expanded, own_or_shipped
 
 _Item = TypeVar("_Item", bound=Hashable)
 

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 from crossneedle.config.entries import DEFAULT_BACKEND, ENTRY_TYPES
-from crossneedle.io.paths import ROOT
+from crossneedle.io.files import ROOT
 from crossneedle.io.yaml_files import read_mapping
 
 

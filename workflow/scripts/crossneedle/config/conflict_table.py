@@ -9,8 +9,8 @@ from pathlib import Path
 from crossneedle.domain.errors import UserError, refuse
 from crossneedle.io.languages import canonical
 from crossneedle.io.notices import notice
-from crossneedle.io.spreadsheet import unguard
 from crossneedle.io.tables import Row, Table, read_table
+from crossneedle.io.tsv import unguard
 
 MAX_CONFLICTS = 20_000
 ALWAYS = ("conflict", "language", "question", "value_a", "value_b")

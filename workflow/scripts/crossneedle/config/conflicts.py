@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from crossneedle.config.base import Count, InputPath, Settings
 from crossneedle.domain.errors import UserError
-from crossneedle.io.paths import RESOURCES
+from crossneedle.io.files import RESOURCES
 
 Shipped = Literal["paper", "starter", "xquad"]
 STARTER = RESOURCES / "conflicts" / "starter.tsv"

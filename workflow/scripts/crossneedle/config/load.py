@@ -15,7 +15,7 @@ from crossneedle.config.corpus import CorpusSettings
 from crossneedle.config.entries import ENTRY_TYPES
 from crossneedle.config.schema import Study
 from crossneedle.domain.errors import UserError, suggestion
-from crossneedle.io.paths import ROOT, own_or_shipped
+from crossneedle.io.files import ROOT, own_or_shipped
 from crossneedle.io.yaml_files import parse_mapping, read_mapping
 
 OWN_STUDY = Path("crossneedle.yaml")

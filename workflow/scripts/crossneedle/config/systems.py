@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Literal
 from pydantic import Field, field_validator
 
 from crossneedle.config.base import Count, Entry
-from crossneedle.io.paths import expanded
+from crossneedle.io.files import expanded
 
 
 def source_of(function_name: str) -> Path:

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.vocabulary import SOURCE_LANGUAGE
-from crossneedle.io.folders import language_named_by, listing
+from crossneedle.io.languages import language_named_by
+from crossneedle.io.text import listing
 
 _NO_PLAIN_TEXT = re.compile(
     r"\.([ct]sv|jsonl?|parquet|xlsx|xml|sgm|md|gz|zip|bak|docs|docids?)$", re.IGNORECASE

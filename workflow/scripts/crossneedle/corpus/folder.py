@@ -15,9 +15,9 @@ from crossneedle.corpus.paragraphs import SUFFIXES, read_paragraphs
 from crossneedle.corpus.versions import copies, wrong_scripts
 from crossneedle.domain.errors import UserError, suggestion
 from crossneedle.domain.vocabulary import SOURCE_LANGUAGE
-from crossneedle.io.folders import language_named_by, listing
+from crossneedle.io.languages import language_named_by
 from crossneedle.io.notices import notice
-from crossneedle.io.text import MEGABYTE
+from crossneedle.io.text import MEGABYTE, listing
 
 MAX_CORPUS_BYTES = 500 * MEGABYTE
 _ABOUT_THE_CORPUS = re.compile("readme|licen[sc]e|credits|copying")

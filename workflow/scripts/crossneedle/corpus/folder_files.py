@@ -8,7 +8,8 @@ from pathlib import Path
 from crossneedle.corpus.paragraphs import SUFFIXES
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.vocabulary import SOURCE_LANGUAGE
-from crossneedle.io.folders import language_named_by, listing
+from crossneedle.io.languages import language_named_by
+from crossneedle.io.text import listing
 
 _MANIFEST = re.compile(r"manifest\.(tsv|csv|txt|xlsx|parquet|jsonl|ndjson)(\.gz|\.zst)?", re.IGNORECASE)
 

@@ -9,9 +9,8 @@ from crossneedle.corpus.lines import check_aligned, language_faults, split_lines
 from crossneedle.corpus.model import Article, Corpus, Host
 from crossneedle.corpus.ntrex_files import DOCUMENTS, HOSTS, NtrexFile, files_for
 from crossneedle.domain.errors import UserError
-from crossneedle.io.folders import listing
 from crossneedle.io.notices import notice
-from crossneedle.io.text import read_bytes
+from crossneedle.io.text import listing, read_bytes
 from crossneedle.io.yaml_files import read_mapping
 
 LICENCE = "CC BY-SA 4.0"

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from crossneedle.corpus.download import download_files
 from crossneedle.corpus.ntrex_files import COMMIT, LINES, NtrexFile, checksum
-from crossneedle.io.paths import home
+from crossneedle.io.files import home
 
 UPSTREAM = f"https://raw.githubusercontent.com/MicrosoftTranslator/NTREX/{COMMIT}"
 _BY_HAND = (

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from crossneedle.domain.vocabulary import SOURCE_LANGUAGE
-from crossneedle.io.paths import RESOURCES
+from crossneedle.io.files import RESOURCES
 
 COMMIT = "8561f6a622db9edad1217683e5c83daefd8bb2bf"
 LINES = 1997

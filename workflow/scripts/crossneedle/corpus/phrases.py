@@ -9,10 +9,10 @@ from typing import Any
 
 from crossneedle.config.labels import SHIPPED_LABELS
 from crossneedle.domain.errors import UserError, suggestion
-from crossneedle.io.folders import language_named_by, listing
-from crossneedle.io.languages import english_name, script
+from crossneedle.io.files import RESOURCES
+from crossneedle.io.languages import english_name, language_named_by, script
 from crossneedle.io.notices import notice
-from crossneedle.io.paths import RESOURCES
+from crossneedle.io.text import listing
 from crossneedle.io.wrapping import join_lines
 from crossneedle.io.yaml_files import read_language_file
 

@@ -14,7 +14,7 @@ from crossneedle.corpus.model import Corpus
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.hashing import digest
 from crossneedle.domain.vocabulary import SOURCE_LANGUAGE
-from crossneedle.io.paths import RESOURCES
+from crossneedle.io.files import RESOURCES
 from crossneedle.io.text import MAX_BYTES
 
 STARTER = RESOURCES / "corpora" / "starter"

@@ -13,7 +13,7 @@ from functools import cache
 from itertools import takewhile
 from pathlib import Path
 
-from crossneedle.io.locks import locked, take
+from crossneedle.io.files import acquire_lock, locked
 
 _SECONDS_BETWEEN_LOOKS = 0.2
 _ALLOCATION_VARIABLES = ("SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "JOB_ID")
@@ -89,7 +89,11 @@ def _take(cards: list[str], count: int, held: ExitStack, when_waiting: Callable[
     with locked(folder / "gathering"):
         while True:
             for card in cards:
-                if len(taken) < count and card not in taken and take(folder / card.replace("/", "_"), held):
+                if (
+                    len(taken) < count
+                    and card not in taken
+                    and acquire_lock(folder / card.replace("/", "_"), held)
+                ):
                     taken.append(card)
             if len(taken) == count:
                 return taken

@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 from crossneedle.domain.errors import UserError
-from crossneedle.io.paths import WORKFLOW, home
+from crossneedle.io.files import WORKFLOW, home
 
 _ACTIVATE = 'for script in "$CONDA_PREFIX"/etc/conda/activate.d/*.sh; do . "$script"; done >/dev/null; env -0'
 

@@ -9,8 +9,7 @@ from pathlib import Path
 from crossneedle.config.local import LocalEntry, VllmEntry
 from crossneedle.domain.errors import UserError
 from crossneedle.inference.store.revisions import remember, remembered
-from crossneedle.io.files import read_json
-from crossneedle.io.paths import expanded
+from crossneedle.io.files import expanded, read_json
 
 _COMMIT = re.compile(r"[0-9a-f]{40}")
 _SMALL_FILES = (".json", ".txt", ".model", ".jinja", ".tiktoken", ".spm", ".py")

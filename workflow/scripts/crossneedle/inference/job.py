@@ -20,7 +20,7 @@ from crossneedle.inference.shards import Recheck, Shard
 from crossneedle.inference.store.answers import Answers, judged
 from crossneedle.inference.store.checks import Checks
 from crossneedle.inference.store.keys import PROBES
-from crossneedle.io.locks import locked
+from crossneedle.io.files import locked
 from crossneedle.io.notices import notice
 from crossneedle.io.progress import progress_bar
 

@@ -26,6 +26,14 @@ def canonical(tag: object) -> str:
     return written if _COMMON.fullmatch(written) else _resolved(written)
 
 
+def language_named_by(name: str) -> str | None:
+    """Return the canonical tag that a file or folder is named after, or None if `name` is no language."""
+    try:
+        return canonical(name)
+    except UserError:
+        return None
+
+
 @functools.cache
 def _resolved(written: str) -> str:
     from crossneedle.io.language_registry import resolve

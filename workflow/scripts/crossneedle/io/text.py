@@ -1,10 +1,11 @@
-"""Read text files, which are UTF-8 or UTF-16.
+"""Read users' folders and text files. The text is UTF-8 or UTF-16.
 
 A code page is refused and never guessed. Nothing in a file says which one it has, and detectors take a
 Turkish row among German ones for Western text. One wrong letter in a value then passes for a bias.
 """
 
 import codecs
+import itertools
 import re
 import stat
 import unicodedata
@@ -14,6 +15,7 @@ from crossneedle.domain.errors import UserError
 
 MEGABYTE = 1_000_000
 MAX_BYTES = 50 * MEGABYTE
+MAX_ENTRIES = 50_000
 
 _OTHER_FORMATS = {
     b"PK\x03\x04": "an Office document or a zip archive",
@@ -22,6 +24,7 @@ _OTHER_FORMATS = {
     b"{\\rtf": "rich text (RTF)",
     b"\x1f\x8b\x08": "a gzip archive",
 }
+_STRAY_PREFIXES = (".", "~", "__MACOSX")
 CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
 _LINE_END = re.compile("\r\n|[\r\x0b\x0c\x85\u2028\u2029]")
 _SAVE_AS = "Save it as plain text in UTF-8."
@@ -55,6 +58,27 @@ def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or error
         raise UserError(f"{path} cannot be read ({cause}). Check its name and permissions.") from None
+
+
+def listing(folder: Path) -> list[Path]:
+    """Return the sorted entries of a folder, without hidden files and lock files."""
+    try:
+        entries = list(itertools.islice(folder.iterdir(), MAX_ENTRIES + 1))
+    except FileNotFoundError:
+        start = "" if folder.is_absolute() else f" Relative paths start at {Path.cwd()}."
+        raise UserError(f"The folder {folder} does not exist. Check its name.{start}") from None
+    except NotADirectoryError:
+        raise UserError(f"{folder} is a file. Name the folder that holds it.") from None
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise UserError(
+            f"The folder {folder} cannot be read ({cause}). Check its name and permissions."
+        ) from None
+    if len(entries) > MAX_ENTRIES:
+        raise UserError(
+            f"{folder} holds more than {MAX_ENTRIES:,} files, which is the limit. Use a smaller folder."
+        )
+    return sorted(path for path in entries if not path.name.startswith(_STRAY_PREFIXES))
 
 
 def decode(content: bytes, path: Path) -> str:

@@ -1,7 +1,7 @@
 """Each kind of figure's caption. They are files, and this imports little, for `snakemake --report`."""
 
 from crossneedle.domain.factors import FACTORS, SIZE
-from crossneedle.io.paths import WORKFLOW
+from crossneedle.io.files import WORKFLOW
 
 _FOLDER = WORKFLOW / "report"
 # A factor's figure needs no caption of its own.

@@ -13,8 +13,7 @@ from crossneedle.config.conflicts import DEFAULTS
 from crossneedle.design.study import Design
 from crossneedle.domain.conflicts import ConflictSet
 from crossneedle.domain.factors import PROMPT
-from crossneedle.io.files import read_json
-from crossneedle.io.paths import PROGRAM
+from crossneedle.io.files import PROGRAM, read_json
 from crossneedle.report.conditions import Condition
 from crossneedle.report.export.quotations import may_quote
 from crossneedle.report.results import Results, languages_in

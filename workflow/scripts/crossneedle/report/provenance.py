@@ -12,8 +12,7 @@ from crossneedle.corpus.model import Corpus
 from crossneedle.domain.conflicts import ConflictSet
 from crossneedle.domain.hashing import digest
 from crossneedle.inference.left_out import left_out
-from crossneedle.io.files import file_digest, read_json, write_json
-from crossneedle.io.paths import ROOT, home
+from crossneedle.io.files import ROOT, file_digest, home, read_json, write_json
 from crossneedle.report.export.conflicts import table_rows
 from crossneedle.report.public import public_config, public_entry, public_message, short_paths
 

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from crossneedle.config.design import DesignSettings
 from crossneedle.config.prompts import TRANSLATION
-from crossneedle.io.paths import ROOT
+from crossneedle.io.files import ROOT
 
 # No request can reach it, since the domain is reserved.
 NO_ADDRESS = "http://withheld.invalid"

@@ -6,7 +6,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from crossneedle.domain.errors import UserError
-from crossneedle.io.paths import expanded
+from crossneedle.io.files import expanded
 
 _CONFIG_SUFFIXES = (".yaml", ".yml")
 

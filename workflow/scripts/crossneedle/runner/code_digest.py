@@ -5,8 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from crossneedle.domain.hashing import digest
-from crossneedle.io.files import file_digest
-from crossneedle.io.paths import PACKAGE
+from crossneedle.io.files import PACKAGE, file_digest
 
 _IMPORT = re.compile(r"^\s*from (crossneedle[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from crossneedle.config.load import OWN_STUDY
 from crossneedle.domain.errors import UserError
-from crossneedle.io.paths import INSTALLED, PROGRAM, RESOURCES, ROOT
+from crossneedle.io.files import INSTALLED, PROGRAM, RESOURCES, ROOT
 
 _TABLES = (".csv", ".tsv", ".xlsx")
 _OTHER_TABLES = (".xls", ".ods", ".parquet", ".jsonl")

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from crossneedle.config.schema import Study
 from crossneedle.domain.errors import UserError
-from crossneedle.io.paths import expanded
+from crossneedle.io.files import expanded
 from crossneedle.runner.outdated import remember_input, replaced_files
 
 # How far below a named folder its files lie, as in translations/STUDY/LANGUAGE/ARTICLE.txt.

@@ -7,7 +7,7 @@ from pkgutil import resolve_name
 
 from crossneedle import __version__
 from crossneedle.domain.errors import UserError
-from crossneedle.io.paths import INSTALLED, PROGRAM
+from crossneedle.io.files import INSTALLED, PROGRAM
 
 _USAGE = f"""
   {PROGRAM} {"run " * INSTALLED + "[--configfile FILE] [TARGET] [OPTION...]":<45} run a study

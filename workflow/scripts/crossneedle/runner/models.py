@@ -12,7 +12,7 @@ from crossneedle.domain.errors import UserError
 from crossneedle.domain.hashing import text_digest
 from crossneedle.inference.backends.system_files import revision_of
 from crossneedle.inference.releases import rivals_of
-from crossneedle.io.paths import expanded
+from crossneedle.io.files import expanded
 
 
 def folder_name(model_id: str) -> str:

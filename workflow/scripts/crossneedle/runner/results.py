@@ -8,7 +8,7 @@ import polars as pl
 from crossneedle.analysis.schemas import CAUSES, GATE, tables_in
 from crossneedle.analysis.tsv import read_result
 from crossneedle.domain.errors import UserError, suggestion
-from crossneedle.io.paths import expanded
+from crossneedle.io.files import expanded
 
 _TABLES = [
     table.removesuffix(".tsv") for table in (*tables_in("tables"), *tables_in("posteriors"), GATE, *CAUSES)

@@ -8,8 +8,7 @@ from typing import NoReturn
 
 from crossneedle.config.load import load_study, read_overrides, read_settings
 from crossneedle.domain.hashing import text_digest
-from crossneedle.io.files import write_text
-from crossneedle.io.paths import ROOT, own_or_shipped
+from crossneedle.io.files import ROOT, own_or_shipped, write_text
 from crossneedle.io.yaml_files import as_yaml
 from crossneedle.runner.arguments import option_value, take_config_entries, take_config_files
 from crossneedle.runner.inputs import protect_inputs

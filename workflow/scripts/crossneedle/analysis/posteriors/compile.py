@@ -18,14 +18,14 @@ from tqdm import tqdm
 
 from crossneedle.domain.hashing import digest
 from crossneedle.inference.environments import activate, built_environment
-from crossneedle.io import paths
+from crossneedle.io.files import WORKFLOW, home
 
 _SECONDS_BETWEEN_LOG_LINES = 15
 
 
 def compiled_model(name: str) -> cmdstanpy.CmdStanModel:
     """The program workflow/stan/<name>.stan, ready to sample."""
-    return compiled_source(paths.WORKFLOW / "stan" / f"{name}.stan")
+    return compiled_source(WORKFLOW / "stan" / f"{name}.stan")
 
 
 def compiled_source(source: Path) -> cmdstanpy.CmdStanModel:
@@ -35,7 +35,7 @@ def compiled_source(source: Path) -> cmdstanpy.CmdStanModel:
     code = source.read_text(encoding="utf-8")
     # An executable links to libraries in its CmdStan's environment, so the place is part of the key.
     key = digest([code, cmdstanpy.cmdstan_version(), cmdstan, platform.system(), platform.machine()])
-    folder = paths.home() / "stan"
+    folder = home() / "stan"
     executable = folder / f"{source.stem}-{key[:16]}"
     if not executable.is_file():
         folder.mkdir(parents=True, exist_ok=True)

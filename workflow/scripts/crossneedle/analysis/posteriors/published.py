@@ -9,7 +9,7 @@ from crossneedle.analysis.factors import conditions_in
 from crossneedle.analysis.schemas import PAIR
 from crossneedle.analysis.tsv import from_rows, read_result, read_tsv
 from crossneedle.domain.factors import CONDITION
-from crossneedle.io.paths import RESOURCES
+from crossneedle.io.files import RESOURCES
 
 _WINS = ("model", "winner", "loser", "wins")
 

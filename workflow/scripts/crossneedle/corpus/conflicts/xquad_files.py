@@ -12,9 +12,8 @@ from pydantic import BaseModel, Field, ValidationError
 from crossneedle.config.conflicts import XQUAD_LANGUAGES, ConflictSettings
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.vocabulary import SOURCE_LANGUAGE
-from crossneedle.io.folders import listing
-from crossneedle.io.paths import home
-from crossneedle.io.text import read_bytes
+from crossneedle.io.files import home
+from crossneedle.io.text import listing, read_bytes
 
 COMMIT = "7d30520c717524000f0d9d2f9c10a069acd9d285"
 UPSTREAM = f"https://raw.githubusercontent.com/google-deepmind/xquad/{COMMIT}"

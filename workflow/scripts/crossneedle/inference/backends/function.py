@@ -21,8 +21,8 @@ from crossneedle.inference.backends.own_code import locate
 from crossneedle.inference.backends.system_files import note_loaded, refuse_if_changed
 from crossneedle.inference.protocol import Model, Save
 from crossneedle.inference.store.answers import REDACTED
+from crossneedle.io.files import PACKAGE
 from crossneedle.io.notices import notice
-from crossneedle.io.paths import PACKAGE
 from crossneedle.io.redaction import redacted
 
 _TRACEBACKS_SHOWN = 3

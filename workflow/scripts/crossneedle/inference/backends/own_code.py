@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from crossneedle.domain.errors import UserError
-from crossneedle.io.paths import INSTALLED, PACKAGE, expanded
+from crossneedle.io.files import INSTALLED, PACKAGE, expanded
 
 _INIT = "__init__.py"
 _LIBRARY_FOLDERS = {"site-packages", "dist-packages"}

@@ -17,7 +17,7 @@ from pathlib import Path
 from crossneedle.domain.hashing import text_digest
 from crossneedle.inference.store.journal import Journal
 from crossneedle.inference.store.shapes import SPENDING
-from crossneedle.io.locks import locked, take
+from crossneedle.io.files import acquire_lock, locked
 
 # Whole billionths of a dollar, so that a million additions leave no error.
 _UNITS = 10**9
@@ -115,7 +115,7 @@ class Spending:
             if fitting and self._alive is None:
                 self._alive = ExitStack()
                 self._alive.callback(self._life_sign(self._writer).unlink, missing_ok=True)
-                take(self._life_sign(self._writer), self._alive)
+                acquire_lock(self._life_sign(self._writer), self._alive)
             for claim in fitting:
                 about = {"study": self._study, "model": claim.model, "writer": self._writer}
                 line = {"call": claim.call, "reserved": claim.units, **about, "created_ns": time.time_ns()}
@@ -148,4 +148,4 @@ class Spending:
     def _is_running(self, writer: str) -> bool:
         sign = self._life_sign(writer)
         with ExitStack() as held:
-            return writer == self._writer or (sign.exists() and not take(sign, held))
+            return writer == self._writer or (sign.exists() and not acquire_lock(sign, held))

@@ -13,7 +13,7 @@ from crossneedle.domain.vocabulary import SOURCE_LANGUAGE
 from crossneedle.inference.translation.attempts import Passage
 from crossneedle.inference.translation.translator import Translator
 from crossneedle.io.files import write_text
-from crossneedle.io.folders import listing
+from crossneedle.io.text import listing
 
 
 def wanted_passages(study: Study) -> list[Passage]:

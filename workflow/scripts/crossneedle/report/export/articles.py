@@ -10,7 +10,7 @@ from crossneedle.corpus.manifest import COLUMNS
 from crossneedle.corpus.model import Article, Corpus
 from crossneedle.domain.vocabulary import SOURCE_LANGUAGE
 from crossneedle.io.files import write_text
-from crossneedle.io.spreadsheet import guard
+from crossneedle.io.tsv import guard
 
 
 def write_corpus(corpus: Corpus, folder: Path) -> None:
