@@ -7,8 +7,8 @@ import polars as pl
 
 from crossneedle.analysis.claims import sign_flip_claims
 from crossneedle.analysis.pairs import contrastive_pairs
+from crossneedle.analysis.posteriors.sampling import Options
 from crossneedle.analysis.posteriors.study import BIAS, fit_study
-from crossneedle.analysis.posteriors.summaries import Options
 from crossneedle.analysis.pull import question_pulls
 from crossneedle.analysis.schemas import tables_in
 from crossneedle.report.evidence import Evidence

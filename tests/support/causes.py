@@ -7,7 +7,7 @@ import numpy as np
 
 from crossneedle.analysis.posteriors import sampling
 from crossneedle.analysis.posteriors.pulls import fit_pulls
-from crossneedle.analysis.posteriors.summaries import Options
+from crossneedle.analysis.posteriors.sampling import Options
 from support.decisions import study_of
 
 PLANTED = {"languages": {"eng": 2}, "first_needle": 1.5, "prompt_language": 1, "copies": 2, "label": 0.5}

@@ -9,8 +9,8 @@ from scipy.special import expit
 
 from crossneedle.analysis.claims import sign_flip_claims
 from crossneedle.analysis.pairs import NET_WIN, contrastive_pairs
+from crossneedle.analysis.posteriors.sampling import Options
 from crossneedle.analysis.posteriors.study import fit_posteriors
-from crossneedle.analysis.posteriors.summaries import Options
 from crossneedle.config.simulated import Reader
 from crossneedle.inference.backends.simulated import language_pull
 from support.made_up_conflicts import THREE, design_with, packable

@@ -3,8 +3,8 @@
 from crossneedle.analysis.assemble import build_tables
 from crossneedle.analysis.counts import Counts
 from crossneedle.analysis.posteriors.ranking_cells import ranking_cells
+from crossneedle.analysis.posteriors.sampling import Options
 from crossneedle.analysis.posteriors.study import cells_to_fit, fit_scales
-from crossneedle.analysis.posteriors.summaries import Options
 
 
 def tables_of(answers, counts=None, seed=1):

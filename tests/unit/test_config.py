@@ -14,9 +14,8 @@ from crossneedle.design.paper.experiment import PaperExperiment
 from crossneedle.design.study import Design
 from crossneedle.domain.errors import UserError
 from crossneedle.io.files import ROOT
-from crossneedle.runner.arguments import take_config_files
 from crossneedle.runner.main import main
-from crossneedle.runner.run import snakemake_command
+from crossneedle.runner.run import snakemake_command, take_config_files
 
 
 @pytest.fixture

@@ -10,8 +10,8 @@ from scipy.special import logit
 
 from crossneedle.analysis.claims import sign_flip_claims
 from crossneedle.analysis.pairs import contrastive_pairs
+from crossneedle.analysis.posteriors.sampling import Options
 from crossneedle.analysis.posteriors.study import fit_posteriors
-from crossneedle.analysis.posteriors.summaries import Options
 from crossneedle.analysis.power import Simulation
 from crossneedle.report.power import power_rows, report_power
 from support.conflict_calibration import HABITS, Case, Truth, expected, findings

@@ -20,7 +20,7 @@ factors.FACTORS += (factors.Factor("tone", "tones", "a {} tone", "plain"),)
 factors.CONDITION += ("tone",)
 
 from crossneedle.analysis.assemble import write_tables
-from crossneedle.analysis.posteriors.summaries import Options
+from crossneedle.analysis.posteriors.sampling import Options
 from crossneedle.analysis.schemas import COLUMNS
 from crossneedle.domain.hashing import draw
 

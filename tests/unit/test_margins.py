@@ -9,7 +9,7 @@ import pytest
 from scipy.stats import t
 
 from crossneedle.analysis.posteriors.margin import fit_margins
-from crossneedle.analysis.posteriors.summaries import Options
+from crossneedle.analysis.posteriors.sampling import Options
 from crossneedle.config.entries import parse_entry
 from crossneedle.design.queries import query_table
 from crossneedle.domain.calls import Call, Limits, Reply

@@ -13,7 +13,7 @@ from crossneedle.analysis.counts import Counts
 from crossneedle.analysis.posteriors import bias, compile
 from crossneedle.analysis.posteriors.bias import PRIOR_SCALES
 from crossneedle.analysis.posteriors.published import paper_intervals
-from crossneedle.analysis.posteriors.sampling import ATTEMPTS, Attempt, Diagnostics
+from crossneedle.analysis.posteriors.sampling import ATTEMPTS, Attempt, Diagnostics, Options
 from crossneedle.analysis.posteriors.study import (
     BIAS,
     BY_ORIGIN,
@@ -22,7 +22,6 @@ from crossneedle.analysis.posteriors.study import (
     fit_study,
     write_posteriors,
 )
-from crossneedle.analysis.posteriors.summaries import Options
 from crossneedle.analysis.tsv import read_result, read_tsv
 from crossneedle.domain.errors import UserError
 from crossneedle.io.files import RESOURCES

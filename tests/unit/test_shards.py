@@ -12,7 +12,7 @@ from crossneedle.inference.requests import identify, requests_for
 from crossneedle.inference.sharding import split, tree_tokens
 from crossneedle.inference.shards import Shard
 from crossneedle.io.files import PACKAGE, WORKFLOW
-from crossneedle.runner.code_digest import modules_used
+from crossneedle.runner.staleness import modules_used
 from support.designs import design_of
 
 

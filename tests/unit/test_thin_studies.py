@@ -4,8 +4,8 @@ import polars as pl
 import pytest
 
 from crossneedle.analysis.assemble import write_tables
+from crossneedle.analysis.posteriors.sampling import Options
 from crossneedle.analysis.posteriors.study import write_posteriors
-from crossneedle.analysis.posteriors.summaries import Options
 from crossneedle.report.evidence import Evidence
 from crossneedle.report.figures import charts
 from crossneedle.report.page import report_html

@@ -2,8 +2,8 @@
 # results were made from, wherever those results were made.
 
 from crossneedle.inference.releases import needs_recheck
-from crossneedle.runner.code_digest import code_digest
-from crossneedle.runner.made_from import MadeFrom
+from crossneedle.runner.staleness import code_digest
+from crossneedle.runner.staleness import MadeFrom
 
 STAMPS = Path(".snakemake", "crossneedle", "stamps")
 UNFINISHED = [plan for plan, path in zip(PLANS, DESCRIPTIONS) if left_out.has_more_to_ask(Path(path))]

@@ -2,8 +2,8 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from crossneedle.analysis.posteriors.sampling import Options
 from crossneedle.analysis.posteriors.study import write_posteriors
-from crossneedle.analysis.posteriors.summaries import Options
 from crossneedle.io.jobs import reporting
 
 if TYPE_CHECKING:

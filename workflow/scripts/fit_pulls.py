@@ -3,7 +3,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from crossneedle.analysis.posteriors.pulls import write_pulls
-from crossneedle.analysis.posteriors.summaries import Options
+from crossneedle.analysis.posteriors.sampling import Options
 from crossneedle.io.jobs import reporting
 
 if TYPE_CHECKING:

@@ -21,8 +21,7 @@ from crossneedle.inference.store.answers import Answers, judged
 from crossneedle.inference.store.checks import Checks
 from crossneedle.inference.store.keys import PROBES
 from crossneedle.io.files import locked
-from crossneedle.io.notices import notice
-from crossneedle.io.progress import progress_bar
+from crossneedle.io.notices import notice, progress_bar
 
 # Each module has `open_backend(model)`. They are imported on first use, since each needs its own libraries.
 _BACKEND_MODULES = {

@@ -1,10 +1,14 @@
-"""Tell the user what we assumed, or what they should know while a job runs."""
+"""Tell the user what we assumed, and how far a long job has come."""
 
 import functools
 import sys
-from typing import TextIO
+from typing import NoReturn, TextIO
+
+from tqdm import tqdm
 
 _terminals: list[TextIO] = []
+_SECONDS_BETWEEN_LOG_LINES = 30
+_FORMAT = "{desc}: {n_fmt}/{total_fmt} {unit} |{bar:20}| {elapsed} gone, {remaining} left"
 
 
 def also_show_notices_on(terminal: TextIO) -> None:
@@ -20,3 +24,19 @@ def notice(message: str) -> None:
         # Over a progress bar, which draws itself again on the next line.
         wipe = "\r\x1b[K" if terminal.isatty() else ""
         print(f"{wipe}Note: {message}", file=terminal)
+
+
+def progress_bar(label: str, total: int, unit: str, stream: TextIO | None = None) -> "tqdm[NoReturn]":
+    stream = stream or sys.stderr
+    live = stream.isatty()
+    return tqdm(
+        desc=label,
+        total=total,
+        unit=unit,
+        file=stream,
+        bar_format=_FORMAT if live else _FORMAT + "\n",
+        mininterval=0.5 if live else _SECONDS_BETWEEN_LOG_LINES,
+        miniters=1,
+        # Answers come in bursts, so the time left is judged from the whole run.
+        smoothing=0,
+    )

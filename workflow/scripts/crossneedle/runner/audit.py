@@ -22,8 +22,8 @@ from crossneedle.io.files import read_json
 from crossneedle.report.evidence import AUDIT
 from crossneedle.report.terms import Terms, terms_of
 from crossneedle.report.words import inert, listed, one_line
-from crossneedle.runner.arguments import take_config_files
 from crossneedle.runner.models import folder_name
+from crossneedle.runner.run import take_config_files
 from crossneedle.scoring.answers import Scorers
 from crossneedle.scoring.outcomes import Scorer
 

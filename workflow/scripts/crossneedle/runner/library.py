@@ -14,9 +14,9 @@ from pydantic_core import to_jsonable_python
 from crossneedle.config.load import check_study, read_overrides, read_settings
 from crossneedle.domain.errors import UserError
 from crossneedle.io.files import INSTALLED, PACKAGE, ROOT, expanded, write_text
-from crossneedle.runner.arguments import option_value, take_config_entries
 from crossneedle.runner.gate import FAILS, UNDECIDED
 from crossneedle.runner.results import Results
+from crossneedle.runner.run import option_value, take_config_entries
 
 _MOST_LINES_IN_AN_ERROR = 40
 

@@ -1,20 +1,23 @@
-"""`run`: check the user's config, then hand it and every other argument to Snakemake."""
+"""The command `run`, which checks the user's config and hands it to Snakemake with all other arguments."""
 
 import os
 import sys
-from collections.abc import Sequence
+from argparse import ArgumentParser
+from collections.abc import Callable, Sequence
+from itertools import takewhile
 from pathlib import Path
 from typing import NoReturn
 
 from crossneedle.config.load import load_study, read_overrides, read_settings
+from crossneedle.domain.errors import UserError
 from crossneedle.domain.hashing import text_digest
-from crossneedle.io.files import ROOT, own_or_shipped, write_text
+from crossneedle.io.files import ROOT, expanded, own_or_shipped, write_text
 from crossneedle.io.yaml_files import as_yaml
-from crossneedle.runner.arguments import option_value, take_config_entries, take_config_files
 from crossneedle.runner.inputs import protect_inputs
 
 _SETS_CORES = ("--cores", "-c", "--jobs", "-j", "--profile", "--executor")
 _WANTS_DETAIL = ("--dry-run", "--dryrun", "-n", "--verbose", "--printshellcmds", "-p", "--lint", "--debug")
+_CONFIG_SUFFIXES = (".yaml", ".yml")
 
 
 def run(arguments: Sequence[str]) -> NoReturn:
@@ -41,3 +44,45 @@ def snakemake_command(arguments: Sequence[str]) -> list[str]:
         found = str(own_or_shipped(Path(profile)))
         rest = [{profile: found, f"--profile={profile}": f"--profile={found}"}.get(one, one) for one in rest]
     return [sys.executable, "-m", "snakemake", *ours, *rest]
+
+
+def take_config_files(arguments: Sequence[str]) -> tuple[list[Path], list[str]]:
+    """The config files, and all the other arguments."""
+    if arguments and not arguments[0].startswith("-") and arguments[0].endswith(_CONFIG_SUFFIXES):
+        raise UserError(f"To run the study in {arguments[0]}, write `--configfile {arguments[0]}`.")
+    options = ("--configfile", "--configfiles")
+    files, rest = _take(arguments, options, "my-study.yaml", lambda word: word.endswith(_CONFIG_SUFFIXES))
+    return [expanded(file) for file in files], rest
+
+
+def take_config_entries(arguments: Sequence[str]) -> tuple[list[str], list[str]]:
+    """Each KEY=VALUE of `--config`, and all the other arguments."""
+    return _take(arguments, ("--config", "-C"), "seed=2", lambda word: "=" in word)
+
+
+def option_value(arguments: Sequence[str], *options: str) -> str | None:
+    """Empty for an option that has no value, and None for one that is not given."""
+    uses, _ = _parse(arguments, options)
+    return next(iter(uses[-1]), "") if uses else None
+
+
+def _take(
+    arguments: Sequence[str], options: Sequence[str], example: str, is_value: Callable[[str], bool]
+) -> tuple[list[str], list[str]]:
+    """Snakemake would take a target that follows an option's values for one more of them."""
+    uses, rest = _parse(arguments, options)
+    values: list[str] = []
+    for words in uses:
+        if not words or not words[0]:
+            raise UserError(f"{options[0]} needs a value after it, as in `{options[0]} {example}`.")
+        own = [words[0], *takewhile(is_value, words[1:])]
+        values += own
+        rest = [*words[len(own) :], *rest]
+    return values, rest
+
+
+def _parse(arguments: Sequence[str], options: Sequence[str]) -> tuple[list[list[str]], list[str]]:
+    parser = ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument(*options, dest="uses", nargs="*", action="append", default=[])
+    known, rest = parser.parse_known_args(arguments)
+    return known.uses, rest

@@ -11,9 +11,8 @@ from numpy.typing import NDArray
 
 from crossneedle.analysis.pairs import TRIALS
 from crossneedle.analysis.posteriors.compile import compiled_model
-from crossneedle.analysis.posteriors.conflicts import Influences, merged_cells, noise_of_groups
-from crossneedle.analysis.posteriors.sampling import Fit, sample
-from crossneedle.analysis.posteriors.summaries import Options, Row, diagnostics_of, interval_of
+from crossneedle.analysis.posteriors.influence import Influences, merged_cells, noise_of_groups
+from crossneedle.analysis.posteriors.sampling import Fit, Options, Row, diagnostics_of, interval_of, sample
 from crossneedle.analysis.schemas import PAIR
 
 PRIOR_SCALES = {"weak": 2.5, "paper": 100.0}

@@ -4,8 +4,7 @@ import polars as pl
 
 from crossneedle.analysis.margins import FEWEST_CLUSTERS
 from crossneedle.analysis.posteriors.compile import compiled_model
-from crossneedle.analysis.posteriors.sampling import sample
-from crossneedle.analysis.posteriors.summaries import Options, Row, diagnostics_of, interval_of
+from crossneedle.analysis.posteriors.sampling import Options, Row, diagnostics_of, interval_of, sample
 
 # Below the rounding error of a log-probability in float32.
 _LEAST_ERROR = 1e-6

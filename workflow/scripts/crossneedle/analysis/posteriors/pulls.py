@@ -13,8 +13,7 @@ from scipy.special import logit
 
 from crossneedle.analysis.bounds import samples
 from crossneedle.analysis.posteriors.compile import compiled_model
-from crossneedle.analysis.posteriors.sampling import sample
-from crossneedle.analysis.posteriors.summaries import Draws, Options, Row, interval_of
+from crossneedle.analysis.posteriors.sampling import Draws, Options, Row, interval_of, sample
 from crossneedle.analysis.schemas import COLUMNS, PER_MODEL, PULLS
 from crossneedle.analysis.sign_flip import LEVEL
 from crossneedle.analysis.tsv import from_rows, write_result

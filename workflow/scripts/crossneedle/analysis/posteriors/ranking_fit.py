@@ -10,10 +10,9 @@ from scipy import sparse
 
 from crossneedle.analysis.pairs import TRIALS
 from crossneedle.analysis.posteriors.compile import compiled_model
-from crossneedle.analysis.posteriors.conflicts import COMPARISON, VARIANCE, Influences, shared_noise
+from crossneedle.analysis.posteriors.influence import COMPARISON, VARIANCE, Influences, shared_noise
 from crossneedle.analysis.posteriors.ranking_cells import dispersions, models_with_a_known_pull
-from crossneedle.analysis.posteriors.sampling import Fit, sample
-from crossneedle.analysis.posteriors.summaries import Draws, Options
+from crossneedle.analysis.posteriors.sampling import Draws, Fit, Options, sample
 from crossneedle.analysis.schemas import PAIR
 
 _ROUNDING = 1e-6

@@ -1,19 +1,24 @@
-"""Sample a Stan program, check the result against the gate, and retry with stricter settings."""
+"""Sample a Stan program until it converges, and summarise its draws and diagnostics."""
 
 import sys
 import tempfile
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from cmdstanpy import CmdStanMCMC, CmdStanModel
 from numpy.typing import NDArray
 
+from crossneedle.domain.factors import Condition
+from crossneedle.domain.hashing import draw
+
 MAX_RHAT = 1.01
 MIN_EFFECTIVE_SAMPLES = 400
 CHAINS = 4
 _CELLS_OF_A_SLOW_FIT = 1000
+Row = dict[str, Any]
+Draws = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
@@ -84,3 +89,36 @@ def diagnose(chains: CmdStanMCMC) -> Diagnostics:
         ess_tail=float(np.min(summary["ESS_tail"].to_numpy())),
         divergences=int(chains.method_variables()["divergent__"].sum()),
     )
+
+
+@dataclass(frozen=True)
+class Options:
+    prior: str
+    seed: int
+    threads: int = 1
+    attempts: Sequence[Attempt] = ATTEMPTS
+    # Whether the clusters are conflicts, and not the paper's layouts.
+    by_conflict: bool = False
+
+    def seeded(self, fit: str, condition: Row) -> "Options":
+        """A fit's seed follows from its own labels, so another size or factor changes none of its numbers."""
+        return replace(self, seed=draw(self.seed, fit, Condition(condition).in_ids))
+
+
+def interval_of(draws: Draws) -> Row:
+    median, low, high = np.quantile(draws, [0.5, 0.025, 0.975]).round(4).tolist()
+    return {"median": median, "ci_low": low, "ci_high": high, "p_positive": share_of(draws > 0)}
+
+
+def share_of(holds: NDArray[np.bool_]) -> float:
+    return round(float(np.mean(holds)), 4)
+
+
+def diagnostics_of(fit: Fit, cells: int, *, simulated: bool) -> Row:
+    return vars(fit.diagnostics) | {
+        "passed": fit.diagnostics.passed,
+        "attempts": fit.attempts,
+        "draws": len(next(iter(fit.draws.values()))),
+        "cells": cells,
+        "simulated": simulated,
+    }

@@ -11,11 +11,18 @@ from tqdm import tqdm
 
 from crossneedle.analysis.factors import TWO_LEVELS, comparisons, conditions_in
 from crossneedle.analysis.posteriors.bias import fit_bias
-from crossneedle.analysis.posteriors.contrasts import strength_changes
 from crossneedle.analysis.posteriors.margin import fit_margins
-from crossneedle.analysis.posteriors.ranking import BY_MODEL, PAIRS, RANKING, TERMS, Ranking, rank_languages
+from crossneedle.analysis.posteriors.ranking import (
+    BY_MODEL,
+    PAIRS,
+    RANKING,
+    TERMS,
+    Ranking,
+    rank_languages,
+    strength_changes,
+)
 from crossneedle.analysis.posteriors.ranking_cells import ranking_cells
-from crossneedle.analysis.posteriors.summaries import Options, Row
+from crossneedle.analysis.posteriors.sampling import Options, Row
 from crossneedle.analysis.schemas import COLUMNS, PAIR, PER_MODEL, tables_in
 from crossneedle.analysis.tsv import from_rows, read_result, write_index, write_result
 from crossneedle.domain.factors import CONDITION

@@ -12,7 +12,7 @@ from scipy.special import stdtrit
 
 from crossneedle.analysis.pairs import TRIALS
 from crossneedle.analysis.posteriors.ranking_cells import dispersions
-from crossneedle.analysis.posteriors.summaries import Draws
+from crossneedle.analysis.posteriors.sampling import Draws
 from crossneedle.analysis.schemas import PAIR
 from crossneedle.analysis.sensitivity import SINGLE_CRITICAL
 from crossneedle.analysis.sign_flip import LEVEL, Floats, effective_clusters

@@ -1,19 +1,23 @@
-"""What each job's outputs were made from, kept with the results.
+"""Decide whether a job's outputs were made from the present settings and code.
 
-Snakemake keeps that in .snakemake/, and takes results that come without it for up to date. So each job has a
-stamp among its inputs, which is old while the results say that they were made from the job's params, and
-new otherwise.
+Snakemake sees an edit to a rule's script, but not to the modules that the script imports. It also keeps what
+it knows in .snakemake/, and takes results that come without that folder for up to date. So we keep a digest
+of each job's params and code with the results. Each job has a stamp file among its inputs, which is old while
+that digest is current, and new otherwise.
 """
 
 import os
+import re
 import time
 from collections.abc import Collection, Iterable
+from functools import cache
 from pathlib import Path
 
 from crossneedle.domain.hashing import digest
-from crossneedle.io.files import read_json, write_json, write_text
+from crossneedle.io.files import PACKAGE, file_digest, read_json, write_json, write_text
 
 _LONG_AGO = 946_684_800  # the year 2000, which every file system can hold
+_IMPORT = re.compile(r"^\s*from (crossneedle[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 
 
 class MadeFrom:
@@ -51,3 +55,33 @@ class MadeFrom:
 
     def _read(self) -> dict[str, str]:
         return read_json(self._record) if self._record.exists() else {}
+
+
+def code_digest(script: Path) -> str:
+    """A digest of `script` and of the package's modules that it imports, directly or not, lazily or not."""
+    return digest(sorted(map(_digest_of, {script, *modules_used(script)})))[:16]
+
+
+def modules_used(script: Path) -> set[Path]:
+    found: set[Path] = set()
+    waiting = [script]
+    while waiting:
+        new = _imports_of(waiting.pop()) - found
+        found |= new
+        waiting += new
+    return found
+
+
+_digest_of = cache(file_digest)
+
+
+@cache
+def _imports_of(source: Path) -> frozenset[Path]:
+    paths = set()
+    for module, names in _IMPORT.findall(source.read_text(encoding="utf-8")):
+        target = PACKAGE.joinpath(*module.split(".")[1:])
+        if target.is_dir():
+            paths |= {target / f"{name}.py" for name in re.findall(r"\w+", names)}
+        else:
+            paths.add(target.with_suffix(".py"))
+    return frozenset(path for path in paths if path.is_file())
