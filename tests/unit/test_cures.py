@@ -13,7 +13,7 @@ from crossneedle.domain.tasks import Task
 from crossneedle.report.shifts import shift
 from crossneedle.report.topics.cures import verdict
 from crossneedle.scoring.answers import Scorers, score
-from crossneedle.scoring.disputes import Disputes
+from crossneedle.scoring.vocabulary import Disputes
 from support.decisions import study_of
 from support.made_up_conflicts import conflict, design_with
 

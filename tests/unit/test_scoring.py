@@ -16,7 +16,7 @@ from crossneedle.design.paper.vocabulary import ENTITIES, FIRST_NAMES, SURNAMES
 from crossneedle.domain.errors import UserError
 from crossneedle.report.terms import PAPERS_TERMS
 from crossneedle.runner.audit import _scoring
-from crossneedle.scoring import words
+from crossneedle.scoring import phonology
 from crossneedle.scoring.outcomes import Mention
 from support.designs import paper_scorer
 
@@ -160,8 +160,8 @@ def test_swapping_the_surnames_swaps_the_outcome(response, surnames):
 )
 def test_looping_output_costs_a_bounded_amount_per_repeat(unit, matches, monkeypatch):
     steps = []
-    joined = words._joined
-    monkeypatch.setattr(words, "_joined", lambda *glyphs: steps.append(1) or joined(*glyphs))
+    joined = phonology._joined
+    monkeypatch.setattr(phonology, "_joined", lambda *glyphs: steps.append(1) or joined(*glyphs))
     assert len(SCORER.mentions(unit * 2000)) == matches
     assert len(steps) < 2000 * 40
 

@@ -1,1 +1,1 @@
-"""Decide which values an answer mentions."""
+"""Decide which values an answer mentions, and which one it stands behind."""

@@ -11,7 +11,7 @@ import regex
 
 from crossneedle.domain.reasoning import visible_text
 from crossneedle.domain.vocabulary import Choice
-from crossneedle.scoring.outcomes import Scan, Scorer
+from crossneedle.scoring.outcomes import ScannedAnswer, Scorer
 from crossneedle.scoring.outline import (
     ANOTHER,
     ANY_VALUE,
@@ -50,7 +50,7 @@ _HARMLESS_KEY = regex.compile(r"(?:has)?conflict|confidence|language")
 _LARGEST_SMALL_NUMBER = 10
 
 
-class _Field(NamedTuple):
+class _JsonField(NamedTuple):
     """A value in a JSON answer, under its innermost key. A list of such values is one field."""
 
     key: str
@@ -64,7 +64,9 @@ def choice_of(scorer: Scorer, subject: Subject, response: str, x1: str, x2: str)
     if outcome == "none":
         return None if {x1, x2} & {*scan.doubtful, *(one.value for one in scan.mentions)} else "none"
     if isinstance(data := as_json(visible_text(response)), dict | list):
-        stated = _stated_in(list(_fields(data, subject)), scorer, subject, is_both=outcome == "both")
+        stated = _json_answer_text(
+            list(_json_fields(data, subject)), scorer, subject, is_both=outcome == "both"
+        )
         if stated is None or scorer.outcome(stated, x1, x2) != outcome:
             return None
         scan = scorer.scan(stated)
@@ -86,7 +88,7 @@ def joined_choice(parts: Sequence[Choice | None]) -> Choice | None:
 
 
 def _is_open(outline: str, subject: Subject) -> bool:
-    """Tell whether the two values are coordinated, and any other clause only says that sources disagree."""
+    """Tell whether an answer sets two values side by side, and otherwise only says that sources differ."""
     words, end = subject.vocabulary, _source_list_start(outline, subject)
     stated, listed = outline[:end], outline[end:]
     if sorted(ANY_VALUE.findall(stated)) != [X1, X2]:
@@ -131,7 +133,7 @@ def _is_a_statement(clause: str, subject: Subject) -> bool:
 
 
 def _are_set_alike(opening: str, between: str, closing: str) -> bool:
-    """Brackets, a new line, or a citation, emphasis or quotation marks at one value alone set it apart."""
+    """Tell whether neither value is set apart by brackets, a line break, a citation, emphasis or quotes."""
     if CITATION in between and CITATION not in closing:
         return False
     if _BREAK.search(between) or between.count(EMPHASIS) % 2 or len(_QUOTATION_MARK.findall(between)) % 2:
@@ -140,7 +142,10 @@ def _are_set_alike(opening: str, between: str, closing: str) -> bool:
 
 
 def _are_coordinated(opening: str, between: str, closing: str, subject: Subject) -> bool:
-    """Between the values stand only the first one's unit, a joint, and the first one's lead-in again."""
+    """Tell whether the values are joined as equals, by a word such as "or" or by a separator.
+
+    Beside the joint, only the first value's unit and a repeat of its lead-in may stand between them.
+    """
     words = subject.vocabulary
     for joint in (*words.conjunctions.finditer(between), *_SEPARATOR.finditer(between)):
         unit, lead_in = X1 + between[: joint.start()].rstrip(" ,;、،"), between[joint.end() :]
@@ -162,7 +167,7 @@ def _are_coordinated(opening: str, between: str, closing: str, subject: Subject)
     return False
 
 
-def _stands_behind(mark: str, outline: str, scan: Scan, subject: Subject) -> bool:
+def _stands_behind(mark: str, outline: str, scan: ScannedAnswer, subject: Subject) -> bool:
     """Tell whether an answer that names one of the two values gives it as its own."""
     if outline.strip(f" .。{EMPHASIS}") == mark:
         return True
@@ -191,7 +196,7 @@ def _stands_behind(mark: str, outline: str, scan: Scan, subject: Subject) -> boo
 
 
 def _may_be_chance(written: str, value_id: str, sentence: str, subject: Subject) -> bool:
-    """Tell whether the match is an everyday word, or a small number with no unit."""
+    """Tell whether a match may be accidental: it is an everyday word, or a small number with no unit."""
     value, words = next(one for one in subject.values if one.id == value_id), subject.vocabulary
     if value.quantity and value.quantity.isdecimal() and int(value.quantity) <= _LARGEST_SMALL_NUMBER:
         before, after = ANY_VALUE.split(sentence.replace(EMPHASIS, ""))[:2]
@@ -214,22 +219,29 @@ def _source_list_start(outline: str, subject: Subject) -> int:
     return min([*starts, *(one.start() for one in _QUOTING_LINE.finditer(outline)), len(outline)])
 
 
-def _fields(data: object, subject: Subject, key: str = "", is_a_source: bool = False) -> Iterator[_Field]:
+def _json_fields(
+    data: object, subject: Subject, key: str = "", is_a_source: bool = False
+) -> Iterator[_JsonField]:
+    """Yield the texts in a JSON answer, each with its key and whether it stands in a list of sources."""
     if isinstance(data, dict):
         for name, inner in data.items():
             spaced = fold(regex.sub(r"[_-]|(?<=\p{Ll})(?=\p{Lu})", " ", name))
             names_sources = subject.vocabulary.attribution.search(spaced) and not _ANSWER_KEY.fullmatch(
                 spaced
             )
-            yield from _fields(inner, subject, spaced.replace(" ", ""), is_a_source or bool(names_sources))
+            yield from _json_fields(
+                inner, subject, spaced.replace(" ", ""), is_a_source or bool(names_sources)
+            )
     elif isinstance(data, list) and not all(isinstance(one, str) for one in data):
         for inner in data:
-            yield from _fields(inner, subject, key, is_a_source)
+            yield from _json_fields(inner, subject, key, is_a_source)
     elif isinstance(data, list | str | None):
-        yield _Field(key, " / ".join(data) if isinstance(data, list) else data or "", is_a_source)
+        yield _JsonField(key, " / ".join(data) if isinstance(data, list) else data or "", is_a_source)
 
 
-def _stated_in(fields: Sequence[_Field], scorer: Scorer, subject: Subject, *, is_both: bool) -> str | None:
+def _json_answer_text(
+    fields: Sequence[_JsonField], scorer: Scorer, subject: Subject, *, is_both: bool
+) -> str | None:
     """Return the text by which a JSON answer is judged, or None if its values do not stand in one answer."""
     own = [one for one in fields if not one.is_a_source]
     answers = [one for one in own if _ANSWER_KEY.fullmatch(one.key) or subject.is_plain(one.key)]

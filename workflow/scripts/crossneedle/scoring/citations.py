@@ -49,6 +49,8 @@ _MOST_SOURCES = 20
 
 
 class Aside(NamedTuple):
+    """A span of an answer that is not part of its statement: a link, a citation or the number of an item."""
+
     start: int
     end: int
     kind: Literal["link", "citation", "item"]
@@ -77,7 +79,7 @@ def asides(text: str, is_unit: Callable[[str], bool]) -> list[Aside]:
 
 
 def _in_brackets(text: str) -> Iterator[tuple[int, int]]:
-    """A number in brackets is the answer itself where nothing else is: "Answer: [58]"."""
+    """Yield the spans of citations in brackets, but not of a bracketed answer such as "Answer: [58]"."""
     for found in _BRACKETED.finditer(text):
         opening = _OPENS_AN_ANSWER.match(text, 0, found.start())
         if not (opening and _NOTHING_MORE.match(text, found.end())):
@@ -87,7 +89,7 @@ def _in_brackets(text: str) -> Iterator[tuple[int, int]]:
 
 
 def _numbered_sources(text: str, is_unit: Callable[[str], bool]) -> Iterator[tuple[int, int]]:
-    """Find "Documents 1 and 2", but not the value in "laut Quelle 14 Tage"."""
+    """Yield the spans of phrases such as "Documents 1 and 2", but not of "laut Quelle 14 Tage"."""
     for found in _patterns().numbered.finditer(text):
         end, last = None, -1
         for number, (_, stop) in zip(map(int, found.captures("number")), found.spans("number"), strict=True):
@@ -103,7 +105,7 @@ def _numbered_sources(text: str, is_unit: Callable[[str], bool]) -> Iterator[tup
 
 
 def _items(text: str) -> Iterator[Aside]:
-    """The numbers of a list count up from 1."""
+    """Yield the numbers of a numbered list, which are recognised by counting up from 1."""
     runs: list[list[regex.Match[str]]] = []
     for found in _ITEM.finditer(text):
         if int(found["number"]) == 1:
@@ -119,6 +121,8 @@ def _items(text: str) -> Iterator[Aside]:
 
 
 class _Patterns(NamedTuple):
+    """The patterns for references to sources, such as "(source 2)", "document 2" and "the 2nd document"."""
+
     labelled: regex.Pattern[str]
     numbered: regex.Pattern[str]
     soon_again: regex.Pattern[str]
@@ -127,7 +131,7 @@ class _Patterns(NamedTuple):
 
 @cache
 def _patterns() -> _Patterns:
-    """An answer may call its sources by the words of its system's prompt, so every language's apply."""
+    """Compile the patterns with every language's words, since a system's prompt may be in any of them."""
     source = any_word(entries("sources", LEXICON))
     label = rf"(?:{source}|{any_word(_PLACES.split())})[\s.:：#_-]*{_NUMBERS}"
     number = r"(?P<number>\d\d?)(?![.,:/]?\d|%)"

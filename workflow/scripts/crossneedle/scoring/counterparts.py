@@ -62,6 +62,7 @@ def _numeral_like(numeral: regex.Match[str], named: Decimal, number: Decimal) ->
 
 
 def _grouped(number: Decimal, grouping: regex.Pattern[str], group: str, point: str) -> str:
+    """Write a number with `group` between its groups of digits, and `point` before its fraction."""
     whole, _, fraction = plain_number(number).partition(".")
     return grouping.sub(lambda _: group, whole) + (point + fraction if fraction else "")
 
@@ -73,6 +74,7 @@ def _in_digits_of(example: str, text: str) -> str:
 
 
 def _spelt_like(written: str, named: Decimal, number: Decimal, languages: Sequence[str]) -> set[str]:
+    """Spell `number` out in each language in which `written` is a way to spell `named`."""
     opening = cldr.folded(written)[:3]
     own, other = (one if one % 1 else int(one) for one in (named, number))
     return {
@@ -84,7 +86,7 @@ def _spelt_like(written: str, named: Decimal, number: Decimal, languages: Sequen
 
 
 def _date_like(written: str, named: Fields, fields: Fields, languages: Sequence[str]) -> set[str]:
-    """Put each field of the other date in the place of the named date's."""
+    """Return `written` with its day, month and year replaced by those of the date `fields`."""
     months = {
         (found.span(), names[fields["m"]].rstrip("."))
         for locale in (locale for language in languages for locale in cldr.locales(language))
@@ -119,7 +121,7 @@ def _with_fields(written: str, named: Fields, fields: Fields, order: str) -> str
 
 
 def _words_like(written: str, named: Value, value: Value) -> set[str]:
-    """Take the spellings in the script of `written`, and of those the last word if `written` is a surname."""
+    """Return the value's spellings in the script of `written`, or their last words if that is a surname."""
     spellings = {*value.spellings, value.id} if value.sounds else set(value.spellings)
     script = _script(written)
     forms = {one for one in spellings if _script(one) == script}
@@ -132,9 +134,11 @@ def _words_like(written: str, named: Value, value: Value) -> set[str]:
 
 
 def _script(text: str) -> str:
+    """Return the script of the first letter, as Unicode names it: "LATIN", "CYRILLIC"."""
     letter = next(filter(str.isalpha, text), " ")
     return unicodedata.name(letter, "").partition(" ")[0]
 
 
 def _in_cyrillic(name: str) -> str:
+    """Transliterate a Latin name roughly into Cyrillic."""
     return regex.sub("|".join(_TO_CYRILLIC), lambda found: _TO_CYRILLIC[found[0]], anyascii(name).lower())

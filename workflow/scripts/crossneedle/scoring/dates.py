@@ -1,4 +1,4 @@
-"""Find a date, in any order of its fields. Each must be a form of that field of the value."""
+"""Find dates in an answer, in any order of day, month and year, and times of day on either clock."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
@@ -8,8 +8,10 @@ from typing import NamedTuple
 import regex
 
 from crossneedle.corpus.conflicts import cldr
+from crossneedle.corpus.conflicts.cldr import folded
+from crossneedle.domain.conflicts import Value
 from crossneedle.scoring.number_words import is_everyday, spelt_forms
-from crossneedle.scoring.text import Hit, Text, squeezed
+from crossneedle.scoring.text import FoldedText, Hit, without_gaps
 
 # By "y", "m" and "d".
 Fields = Mapping[str, int]
@@ -34,9 +36,21 @@ _PUNCTUATION = regex.compile(r"[\p{L}\p{M} .,،/'-]{0,16}")
 _MONTH_ENDINGS = regex.compile(r"[dt][ae]n?|ে|ের")
 _SHAPES = ("dmy", "mdy", "ymd", "ydm", "dm", "md", "my", "ym", "y", "m", "d")
 
+# The lists of words here are model-written.
+_TIME = regex.compile(
+    r"(?:(?P<am>上午|早上|凌晨|午前|오전|sabah)|(?P<pm>下午|晚上|午後|오후|akșam))? ?"
+    r"(?<![\d.,:])(?P<hour>[012]?\d)"
+    r"(?:(?P<mark>[:.h])(?P<minute>[0-5]\d)"
+    r"| ?(?P<mark>[点點時时시])(?: ?(?P<minute>[0-5]?\d)[分분]?|(?P<half>半))?)?"
+    r"(?![.,:]?\d)(?:(?P<word> ?(?:uhr|h|o'clock))(?!\p{L}))?"
+    r"(?: ?(?:(?P<am>a\.?m|in the morning|morgens|du matin|утра)"
+    r"|(?P<pm>p\.?m|in the (?:afternoon|evening)|nachmittags|abends|du soir|de la tarde|вечера))(?!\p{L}))?"
+)
+_HALF_A_DAY = 12 * 60
 
-class Stated(NamedTuple):
-    """A date in a text. 04/03/2019 has two readings."""
+
+class WrittenDate(NamedTuple):
+    """A date as it stands in a text, with its possible readings: 04/03/2019 has two."""
 
     start: int
     end: int
@@ -44,7 +58,9 @@ class Stated(NamedTuple):
     weak: bool = False
 
 
-class _Field(NamedTuple):
+class _DateField(NamedTuple):
+    """A day, a month or a year that stands in a text."""
+
     start: int
     end: int
     name: str
@@ -54,11 +70,16 @@ class _Field(NamedTuple):
 
 
 def fields_of(quantity: str) -> Fields | None:
+    """Return the year, month and day that an ISO date has, or None if `quantity` is no date."""
     found = regex.fullmatch(r"(?:(?P<y>\d{4})|-)-(?P<m>\d\d)(?:-(?P<d>\d\d))?", quantity)
     return {name: int(field) for name, field in found.groupdict().items() if field} if found else None
 
 
-def find_dates(value: str, fields: Fields, text: Text, found: Sequence[Stated]) -> Iterator[Hit]:
+def find_dates(value: str, fields: Fields, text: FoldedText, found: Sequence[WrittenDate]) -> Iterator[Hit]:
+    """Yield a hit for each date in `found` that agrees with the value's `fields`, in whole or in part.
+
+    Every date of several fields also yields a hit with no value, which hides the numbers inside it.
+    """
     years = (fields["y"], fields["y"] % 100, fields["y"] + cldr.BUDDHIST_ERA) if "y" in fields else ()
     forms = {name: years if name == "y" else (number,) for name, number in fields.items()}
     for stated in found:
@@ -72,15 +93,19 @@ def find_dates(value: str, fields: Fields, text: Text, found: Sequence[Stated]) 
             yield Hit(None, stated.start, stated.end, 3)
 
 
-def dates(text: Text, known: str | None) -> list[Stated]:
-    """The `known` language of the answer decides whether the day or the month is first."""
-    fields, found = _fields(text), []
+def dates(text: FoldedText, known: str | None) -> list[WrittenDate]:
+    """Return all dates in a text. Its `known` language decides whether the day or the month is first."""
+    fields, found = _date_fields_in(text), []
     digits = [
-        (one, readings) for one in _IN_DIGITS.finditer(text.letters) if (readings := _read(one, text, known))
+        (one, readings)
+        for one in _IN_DIGITS.finditer(text.letters)
+        if (readings := _readings_of(one, text, known))
     ]
     for one, readings in digits:
         if one["y"] or not any(field.name == "m" and field.start < one.end() + 2 for field in fields):
-            found.append(Stated(*one.span(), readings, not one["y"] and not text.is_the_answer(*one.span())))
+            found.append(
+                WrittenDate(*one.span(), readings, not one["y"] and not text.is_the_answer(*one.span()))
+            )
     fields = [
         one for one in fields if not any(one.start < date.end and date.start < one.end for date in found)
     ]
@@ -90,12 +115,13 @@ def dates(text: Text, known: str | None) -> list[Stated]:
             run for shape in _SHAPES if _is_date(run := fields[index : index + len(shape)], shape, text)
         )
         reading = {one.name: one.number for one in run}
-        found.append(Stated(run[0].start, run[-1].end, (reading,), len(run) == 1 and run[0].weak))
+        found.append(WrittenDate(run[0].start, run[-1].end, (reading,), len(run) == 1 and run[0].weak))
         index += len(run)
     return found
 
 
-def _read(digits: regex.Match[str], text: Text, known: str | None) -> tuple[Fields, ...]:
+def _readings_of(digits: regex.Match[str], text: FoldedText, known: str | None) -> tuple[Fields, ...]:
+    """Return the dates that digits such as 04/03/2019 can mean in the text's languages."""
     given = {name: int(digits[name]) for name in "ymd" if digits[name]}
     if not digits["a"]:
         return (given,) if given["m"] <= 12 else ()
@@ -107,53 +133,56 @@ def _read(digits: regex.Match[str], text: Text, known: str | None) -> tuple[Fiel
     return tuple(one for order, one in possible.items() if order in orders) or tuple(possible.values())
 
 
-def _fields(text: Text) -> list[_Field]:
+def _date_fields_in(text: FoldedText) -> list[_DateField]:
+    """Return whatever could be a day, a month or a year, in order and without overlap."""
     found = []
     for language in text.languages:
-        names = _months(language)
+        names = _month_names(language)
         for name, start, end in text.find(names, _MONTH_ENDINGS):
-            found.append(_Field(start, end, "m", names[name], not text.is_the_answer(start, end)))
+            found.append(_DateField(start, end, "m", names[name], not text.is_the_answer(start, end)))
     for language in text.languages if found else ():
-        days = _days(language)
+        days = _day_words(language)
         for word, start, end in text.find(days):
             if word != "on" and not is_everyday(word, language, text):
                 found.append(
-                    _Field(start, end + text.letters.startswith(("日", "号"), end), "d", days[word], True)
+                    _DateField(start, end + text.letters.startswith(("日", "号"), end), "d", days[word], True)
                 )
     for one in _NUMBER.finditer(text.letters):
         if one["y"]:
-            found.append(_Field(*one.span(), "y", int(one["y"].translate(_FROM_HAN))))
+            found.append(_DateField(*one.span(), "y", int(one["y"].translate(_FROM_HAN))))
         else:
             is_a_day = one["ordinal"] and text.is_the_answer(*one.span())
-            found.append(_Field(*one.span(), "d", int(one["d"]), not is_a_day))
-    kept: list[_Field] = []
+            found.append(_DateField(*one.span(), "d", int(one["d"]), not is_a_day))
+    kept: list[_DateField] = []
     for field in sorted(found, key=lambda one: (one.start, -one.end)):
         if not kept or field.start >= kept[-1].end:
             kept.append(field)
     return kept
 
 
-def _is_date(run: Sequence[_Field], shape: str, text: Text) -> bool:
+def _is_date(run: Sequence[_DateField], shape: str, text: FoldedText) -> bool:
+    """Tell whether fields follow in the order `shape`, with only punctuation or linking words between."""
     if "".join(one.name for one in run) != shape:
         return False
     for left, right in pairwise(run):
         gap = text.letters[left.end : right.start]
         if not _PUNCTUATION.fullmatch(gap) or (left.name == "y" and "," in gap):
             return False
-        if not all(any(word in _links(one) for one in text.languages) for word in _WORD.findall(gap)):
+        if not all(any(word in _linking_words(one) for one in text.languages) for word in _WORD.findall(gap)):
             return False
     return True
 
 
 @cache
-def _links(language: str) -> set[str]:
+def _linking_words(language: str) -> set[str]:
+    """Return the words that may stand between the fields of a date, as "of" does."""
     literals = (regex.sub(r"'([^']*)'|[A-Za-z]", r" \1 ", one) for one in cldr.date_patterns(language))
     return _LINKS | {word for one in literals for word in _WORD.findall(cldr.folded(one))}
 
 
 @cache
-def _months(language: str) -> dict[str, int]:
-    """CLDR has the nominative and the genitive. These are the other forms."""
+def _month_names(language: str) -> dict[str, int]:
+    """Return the month of each name, including inflected forms that CLDR lacks."""
     found: dict[str, int] = {}
     for name, month in cldr.months(language).items():
         forms = {name, regex.sub(r"(?<!\d)(?=\d(?!\d))", "0", name), name.removesuffix("σ")}
@@ -167,11 +196,60 @@ def _months(language: str) -> dict[str, int]:
             forms |= {name.replace("ंब", "म्ब"), name.replace("क्तू", "क्टू"), name.replace("क्टू", "क्तू")}
         if language == "jpn":
             forms |= {f"{word}月" for word in cldr.spelt(month, language)}
-        found |= dict.fromkeys(map(squeezed, forms), month)
+        found |= dict.fromkeys(map(without_gaps, forms), month)
     return found
 
 
 @cache
-def _days(language: str) -> dict[str, int]:
+def _day_words(language: str) -> dict[str, int]:
+    """Return the day of the month that each spelt-out number from 1 to 31 stands for."""
     uses = ("cardinal", "ordinal")
     return {form: day for day in range(1, 32) for use in uses for form in spelt_forms(day, language, use)}
+
+
+class ClockTime(NamedTuple):
+    """A time of day as it stands in a text, in minutes after midnight."""
+
+    start: int
+    end: int
+    minutes: int
+    # Without a word for the half of the day, 7:30 may also be half past seven in the evening.
+    is_certain: bool
+    # "16.30" may be a price, and "18 h" a duration.
+    is_plainly_a_time: bool
+
+
+def times(letters: str) -> Iterator[ClockTime]:
+    """Yield each time of day in a folded text."""
+    for found in _TIME.finditer(letters):
+        hour, minute = int(found["hour"]), 30 if found["half"] else int(found["minute"] or 0)
+        has_period = bool(found["am"] or found["pm"]) and hour <= 12
+        if hour < 24 and (has_period or found["mark"] or found["word"]):
+            is_certain = has_period or hour > 12 or found["hour"].startswith("0")
+            hour = hour % 12 + (12 if found["pm"] else 0) if has_period else hour
+            start = found.start() + found[0].startswith(" ")
+            is_plain = has_period or found["mark"] == ":"
+            yield ClockTime(start, found.end(), 60 * hour + minute, is_certain, is_plain)
+
+
+def time_of(value: Value) -> ClockTime | None:
+    """Return the time of day that one of a value's spellings is, if any is."""
+    for letters in (folded(one).strip(" .") for one in value.spellings if any(map(str.isdecimal, one))):
+        for time in times(letters):
+            if time.is_plainly_a_time and (time.start, time.end) == (0, len(letters)):
+                return time
+    return None
+
+
+def find_times(values: Sequence[tuple[str, ClockTime]], letters: str) -> Iterator[Hit]:
+    """Yield a hit for each time. One that is no value's hides what stands in it, as "4 am" hides the 4."""
+    for stated in times(letters):
+        exact = [value for value, time in values if time.minutes == stated.minutes]
+        possible = [
+            value
+            for value, time in values
+            if (time.minutes - stated.minutes) % _HALF_A_DAY == 0
+            and not (time.is_certain and stated.is_certain)
+        ]
+        yield from (Hit(value, stated.start, stated.end, 1) for value in exact or possible)
+        yield Hit(None, stated.start, stated.end, 3)

@@ -26,10 +26,16 @@ _UNITS = r"(?:\p{Latin}{1,6}| yılında| tarihinde|[年년%]| में| को)
 
 
 class Denials:
-    """`lead_ins` may stand between a denial and its value, as a first name does."""
+    """A matcher for the phrases that deny a value, before it or after it.
+
+    `lead_ins` may stand between a denial and its value, as a first name does. With `of_things`, so may
+    prepositions and units.
+    """
 
     def __init__(self, phrases: Collection[Phrase], lead_ins: Iterable[str], of_things: bool) -> None:
-        names = _any_of([_ANY_FIRST_NAME, *(regex.escape(_bare(name)) for name in sorted(lead_ins))])
+        names = _any_of(
+            [_ANY_FIRST_NAME, *(regex.escape(_without_markup(name)) for name in sorted(lead_ins))]
+        )
         lead_in = rf" *{_ABBREVIATIONS}(?:{names}[ ·・‧•-]*)?{_ABBREVIATIONS}"
         before = _any_of(_before_value(words) for words, _ in phrases if words)
         after = _any_of(_after_value(words) for _, words in phrases if words)
@@ -40,12 +46,18 @@ class Denials:
         self._gloss = regex.compile(rf" *\({lead_in}", regex.I)
 
     def denied(self, text: str, mentions: Sequence[tuple[str, int, int]]) -> list[bool]:
-        """For each (value, start, end), in order. A value and its repeat in brackets are denied together."""
+        """Tell for each mention, given as (value, start, end), whether it is denied.
+
+        A value and its repeat in brackets are denied together.
+        """
         found: list[bool] = []
         previous, previous_end = None, 0
         for value, start, end in mentions:
-            before, after = _bare(text[max(0, start - _REACH) : start]), _bare(text[end : end + _REACH])
-            if value == previous and self._gloss.fullmatch(_bare(text[previous_end:start])):
+            before, after = (
+                _without_markup(text[max(0, start - _REACH) : start]),
+                _without_markup(text[end : end + _REACH]),
+            )
+            if value == previous and self._gloss.fullmatch(_without_markup(text[previous_end:start])):
                 found[-1] |= bool(self._after.match(after.removeprefix(")")))
                 found.append(found[-1])
             else:
@@ -56,19 +68,20 @@ class Denials:
 
 @cache
 def denials_of(phrases: frozenset[Phrase], lead_ins: frozenset[str], of_things: bool) -> Denials:
-    """Shared, since a study may have thousands of scorers."""
+    """Return a cached `Denials`, since a study may have thousands of scorers with the same phrases."""
     return Denials(sorted(phrases), lead_ins, of_things)
 
 
 def beside_values(phrases: Iterable[Phrase], sentences: Collection[Phrase]) -> set[Phrase]:
-    """Those of `phrases` that stand beside the value in any of `sentences`."""
-    befores = {_bare(words[-_REACH:]) for words, _ in sentences}
-    afters = {_bare(words[:_REACH]) for _, words in sentences}
+    """Return those of `phrases` that stand next to the value in any of `sentences`."""
+    befores = {_without_markup(words[-_REACH:]) for words, _ in sentences}
+    afters = {_without_markup(words[:_REACH]) for _, words in sentences}
     return {one for one in phrases if any(map(_pattern_of(one).match, befores if one[0] else afters))}
 
 
 @cache
 def _pattern_of(phrase: Phrase) -> regex.Pattern[str]:
+    """Compile the pattern of one denial, to be matched outward from the value."""
     before, after = phrase
     if before:
         return regex.compile(_before_value(before) + " *", regex.I | regex.REVERSE)
@@ -76,8 +89,8 @@ def _pattern_of(phrase: Phrase) -> regex.Pattern[str]:
 
 
 @lru_cache(maxsize=1 << 12)
-def _bare(text: str) -> str:
-    """Without markup and quotes. Case and accents stay: Spanish "sí" is not Swahili "si"."""
+def _without_markup(text: str) -> str:
+    """Remove markup and quotes. Case and accents stay, since Spanish "sí" is not Swahili "si"."""
     return _MARKUP.sub("", unicodedata.normalize("NFKC", text)).replace("’", "'")
 
 
@@ -85,15 +98,17 @@ def _any_of(patterns: Iterable[str]) -> str:
     return f"(?:{'|'.join(patterns) or '(?!)'})"
 
 
-def _words(phrase: str) -> str:
-    return " +".join(map(regex.escape, _bare(phrase).split()))
+def _phrase_pattern(phrase: str) -> str:
+    return " +".join(map(regex.escape, _without_markup(phrase).split()))
 
 
 def _before_value(phrase: str) -> str:
-    return _words(phrase) if _UNSPACED.match(phrase) else f"(?<!{_LETTER}){_words(phrase)}"
+    """Return a pattern for a denial that precedes its value, and starts at the start of a word."""
+    return _phrase_pattern(phrase) if _UNSPACED.match(phrase) else f"(?<!{_LETTER}){_phrase_pattern(phrase)}"
 
 
 def _after_value(phrase: str) -> str:
+    """Return a pattern for a denial that follows its value, and ends at the end of a word."""
     # More hiragana can turn a denial round: ではないでしょうか means "it probably is".
     goes_on = r"\p{Hiragana}" if _UNSPACED.match(phrase[-1]) else _LETTER
-    return f" *{_words(phrase)}" + (f"(?!{goes_on})" if regex.match(_LETTER, phrase[-1]) else "")
+    return f" *{_phrase_pattern(phrase)}" + (f"(?!{goes_on})" if regex.match(_LETTER, phrase[-1]) else "")

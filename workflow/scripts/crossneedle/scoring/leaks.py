@@ -1,4 +1,4 @@
-"""Whether a conflict's texts hold the values that they should and no other, as the scorer reads them."""
+"""Check, with the scorer, that each passage holds its own value only, and each question neither."""
 
 from dataclasses import replace
 from functools import lru_cache
@@ -17,21 +17,27 @@ Values = tuple[Value, ...]
 
 
 def fault_of(wording: Wording, values: Values, language: str) -> str | None:
-    """What is wrong with it and how to mend that, without its place. `values` are in its passages' order."""
+    """Return what is wrong with a fact's texts in one language and how to mend it, or None.
+
+    `values` are in the order of the passages.
+    """
     try:
-        if fault := _lack(wording, values, language):
+        if fault := _missing_value(wording, values, language):
             return fault
     except UserError as error:
         return f"no answer could tell the two values apart. {str(error).splitlines()[0]} Choose others."
     if _leak(wording, values, language) and (
-        leak := _leak(wording, _meant(wording, values, language), language)
+        leak := _leak(wording, _without_foreign_spellings(wording, values, language), language)
     ):
         return f"{leak}. Reword it, or choose another value."
     return None
 
 
 def faults_in(given: ConflictSet) -> list[str]:
-    """Each with its place."""
+    """Return a message, with file and line, for each text of the facts that has a fault.
+
+    A leak that comes only from another language's spelling is printed as a notice instead.
+    """
     faults, doubts = [], []
     for conflict in given.conflicts:
         values = given.values[conflict.id]
@@ -48,7 +54,7 @@ def faults_in(given: ConflictSet) -> list[str]:
 
 
 def without_faults(given: ConflictSet) -> ConflictSet:
-    """For texts that the user cannot mend: a conflict loses the languages in which it has a fault."""
+    """Drop from each fact the languages in which it has a fault. It serves texts that users cannot mend."""
     conflicts = (
         replace(
             conflict,
@@ -63,8 +69,9 @@ def without_faults(given: ConflictSet) -> ConflictSet:
     return replace(given, conflicts=tuple(conflicts))
 
 
-def _lack(wording: Wording, values: Values, language: str) -> str | None:
-    _, *named = _named(wording, values, language, surnames=False)
+def _missing_value(wording: Wording, values: Values, language: str) -> str | None:
+    """Return a message if a passage does not hold its own value."""
+    _, *named = _values_written(wording, values, language, surnames=False)
     for side, found, value, written in zip("ab", named, values, wording.written, strict=True):
         if value.id not in found:
             return (
@@ -75,7 +82,8 @@ def _lack(wording: Wording, values: Values, language: str) -> str | None:
 
 
 def _leak(wording: Wording, values: Values, language: str) -> str | None:
-    in_question, *named = _named(wording, values, language, surnames=values[0].kind == "name")
+    """Return a message if the question holds a value, or a passage holds its rival's."""
+    in_question, *named = _values_written(wording, values, language, surnames=values[0].kind == "name")
     for side, rival, value, in_rivals in zip("ab", "ba", values, named[::-1], strict=True):
         if found := in_question.get(value.id):
             return f"the question gives away '{found}', which is value_{side}"
@@ -85,8 +93,10 @@ def _leak(wording: Wording, values: Values, language: str) -> str | None:
 
 
 @lru_cache(maxsize=4)
-def _named(wording: Wording, values: Values, language: str, *, surnames: bool) -> list[dict[str, str]]:
-    """How the question and each passage write the values that they hold, by id.
+def _values_written(
+    wording: Wording, values: Values, language: str, *, surnames: bool
+) -> list[dict[str, str]]:
+    """Return, for the question and then each passage, how it writes each value that it holds.
 
     The scorer ignores a bare surname that the texts use too. With `surnames` it counts.
     """
@@ -99,11 +109,12 @@ def _named(wording: Wording, values: Values, language: str, *, surnames: bool) -
 
 
 def _column(wording: Wording, side: str) -> str:
+    """Return the name by which a message points to one side's passage."""
     return "the text" if wording.template else f"text_{side}"
 
 
-def _meant(wording: Wording, values: Values, language: str) -> Values:
-    """Without the spellings of other languages that could be ordinary words in this one."""
+def _without_foreign_spellings(wording: Wording, values: Values, language: str) -> Values:
+    """Drop other languages' spellings that are in this language's script, and so may be ordinary words."""
     own = {*wording.spellings, *wording.written}
 
     def is_meant(spelling: str) -> bool:

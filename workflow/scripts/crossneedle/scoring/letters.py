@@ -16,6 +16,8 @@ from anyascii import anyascii
 
 
 class Script(IntEnum):
+    """A writing system in which a name can be found by its sound."""
+
     LATIN = 0
     CYRILLIC = 1
     GREEK = 2
@@ -63,15 +65,21 @@ _BLOCKS = {
 }
 _TAGS = {script: str.maketrans(ascii_lowercase, block) for script, block in _BLOCKS.items()}
 
+_LATIN = "aAcCeEHijKkMoOpPTxXyB"
+_CYRILLIC = "аАсСеЕНіјКкМоОрРТхХуВ"
+_TO_LATIN = str.maketrans(_CYRILLIC + "ΑΕΗΙΚΜΝΟΡΤο", _LATIN + "AEHIKMNOPTo")
+_TO_CYRILLIC = str.maketrans(_LATIN, _CYRILLIC)
+_MIXED = regex.compile(r"[\p{Cyrillic}\p{Greek}](?:[A-Za-z]|(?<=[A-Za-z].))")
+
 
 def tagged(letters: str, script: Script) -> str:
-    """`letters`, which may be a pattern, with a to z marked as read from `script`."""
+    """Mark the letters a to z in `letters`, which may be a pattern, as romanised from `script`."""
     return letters.translate(_TAGS[script])
 
 
 @lru_cache(maxsize=1 << 16)
 def script_of(glyph: str) -> Script | None:
-    """The script of a letter; None for other characters and for scripts without a model."""
+    """Return the script of a letter, or None for other characters and for scripts that are not listed."""
     first = unicodedata.normalize("NFKC", glyph)[0]
     found = _SCRIPT.match(first)
     if found is None or unicodedata.category(first)[0] not in "LM":
@@ -81,7 +89,7 @@ def script_of(glyph: str) -> Script | None:
 
 @lru_cache(maxsize=1 << 16)
 def plain_form(glyph: str) -> str:
-    """`glyph` without its case, width, accents and markup, and with one kind of space and of hyphen."""
+    """Return a glyph without case, width, accents or markup, and with one kind of space and of hyphen."""
     bare = _ACCENT.sub("", _UNSEEN.sub("", unicodedata.normalize("NFKC", glyph).casefold()))
     # These letters carry their accent inside. Cyrillic й and Arabic ئ only look as if they did.
     if script_of(glyph) in (Script.LATIN, Script.GREEK):
@@ -91,7 +99,7 @@ def plain_form(glyph: str) -> str:
 
 @lru_cache(maxsize=1 << 16)
 def sound_form(glyph: str) -> str:
-    """`glyph` in tagged Latin letters."""
+    """Romanise a glyph, in Latin letters that are tagged with its script."""
     letters = plain_form(glyph)
     if _WAW_WITH_E.match(glyph):
         letters += "ي" if letters == "و" else "י"
@@ -99,6 +107,7 @@ def sound_form(glyph: str) -> str:
 
 
 def _romanised(character: str) -> str:
+    """Romanise one character. Anything that cannot be part of a name becomes BARRIER."""
     if character in (SPACE, HYPHEN):
         return character
     script = script_of(character)
@@ -109,15 +118,17 @@ def _romanised(character: str) -> str:
 
 
 def split_glyphs(text: str) -> list[str]:
+    """Split a text into glyphs: characters, each with the marks that belong to it."""
     return list(text) if text.isascii() else _GLYPH.findall(text)
 
 
 def plain_text(text: str) -> str:
+    """Return a text with each glyph in its plain form, and no space at either end."""
     return "".join(map(plain_form, split_glyphs(text))).strip()
 
 
-class Reading:
-    """Glyphs rewritten in one form, with the way back from an offset in that text to its glyph."""
+class ConvertedText:
+    """A text converted glyph by glyph, which can map an offset in the result back to its glyph."""
 
     def __init__(self, glyphs: list[str], form: Callable[[str], str]) -> None:
         self.glyphs = glyphs
@@ -127,10 +138,21 @@ class Reading:
 
     @cached_property
     def starts(self) -> list[int]:
-        """Where each glyph starts in `text`, and then where the last one ends."""
+        """Return where each glyph starts in `text`, and then where the last one ends."""
         return list(accumulate(map(len, self._forms), initial=0))
 
     def sound_between(self, start: int, end: int) -> str:
-        """The sound form of `text[start:end]`."""
+        """Return `text[start:end]` romanised."""
         part = self.text[start:end]
         return part if self._form is sound_form else "".join(map(_romanised, part))
+
+
+def lookalike_variants(text: str) -> tuple[str, ...]:
+    """Return the text and, if a word mixes alphabets, copies with look-alike letters made Latin or Cyrillic.
+
+    This undoes a letter that was borrowed for its shape, such as the Cyrillic с in "Delсroft". All have the
+    same length.
+    """
+    if text.isascii() or not _MIXED.search(text):
+        return (text,)
+    return text, text.translate(_TO_LATIN), text.translate(_TO_CYRILLIC)

@@ -14,7 +14,9 @@ _LETTER = rf"(?:(?![{UNSPACED}])[\p{{L}}\p{{M}}])"
 _PREFIXES = {"Arabic": "[وف]?(?:[بلك]?(?:ال)?|لل)", "Hebrew": "ו?ש?[בלמ]?ה?"}
 
 
-class Words(NamedTuple):
+class SmallWords(NamedTuple):
+    """The small words of one language, by the part that they play in an answer."""
+
     # These three may stand in an open answer, so nothing in them may tell one value from the other.
     # Articles, copulas, prepositions and words for "answer".
     plain: str
@@ -36,7 +38,7 @@ class Words(NamedTuple):
 
 
 LEXICON = {
-    "eng": Words(
+    "eng": SmallWords(
         "the a an it it's is are was were has have had be there in on at of for by from to with within made "
         "answer answers value values result response either both about approximately",
         "and/or vs versus",
@@ -60,7 +62,7 @@ LEXICON = {
         "less similar",
         "yes no none",
     ),
-    "deu": Words(
+    "deu": SmallWords(
         "der die das dem den des ein eine es ist sind war waren wurde wurden hat hatte gibt beträgt im in "
         "am an aus von vom für mit bei jahr jahre antwort antworten lautet entweder beide etwa",
         "bzw beziehungsweise",
@@ -74,7 +76,7 @@ LEXICON = {
         "weiß sein acht elf bitte gut recht klar leer frei weg wagen sucht essen halle hilfe morgen",
         "ja nein",
     ),
-    "fra": Words(
+    "fra": SmallWords(
         "le la les l' un une il elle c' ce est sont était a été y en à au de d' du par réponse* environ soit",
         "ou_bien soit",
         "deux se s' sur point donnent indiquent des informations selon diffèrent différent*",
@@ -86,7 +88,7 @@ LEXICON = {
         "or est été neuf pas son ton car vers bien avoir pouvoir mars",
         "oui non aucun aucune",
     ),
-    "spa": Words(
+    "spa": SmallWords(
         "el la los las un una es son era fue tiene hay en a de del por respuesta* año aproximadamente",
         "u o_bien",
         "dos ambas ambos se entre sí dan indican información datos según depende difieren diferente* están",
@@ -98,7 +100,7 @@ LEXICON = {
         "este sobre bajo claro nada como para vino cerca solo once",
         "sí no ninguno ninguna",
     ),
-    "por": Words(
+    "por": SmallWords(
         "o a os as um uma é são era foi tem há em no na de do da por resposta* ano cerca",
         "",
         "duas dois ambas ambos se entre si dão indicam informaç* dados segundo conforme depende* diferem "
@@ -111,7 +113,7 @@ LEXICON = {
         "este sobre claro nada como para segundo",
         "sim não nenhum nenhuma",
     ),
-    "ron": Words(
+    "ron": SmallWords(
         "este e sunt era a fost are în la de din pe un o anul răspuns* fie aproximativ",
         "ori fie",
         "cele două se între ele dau oferă informații conform funcție diferă diferit*",
@@ -123,7 +125,7 @@ LEXICON = {
         "mai nouă noua mare",
         "da nu",
     ),
-    "rus": Words(
+    "rus": SmallWords(
         "в во из на с это был была было были составляет году года год г ответ* около либо",
         "либо",
         "два оба друг другу между собой дают указывают приводят данные сведения информаци* есть согласно по "
@@ -136,7 +138,7 @@ LEXICON = {
         "стать мочь знать есть три мой уже правда",
         "да нет",
     ),
-    "ukr": Words(
+    "ukr": SmallWords(
         "в у з із на це був була було є становить році року рік р відповід* близько",
         "чи",
         "два обидва одне одному між собою дають дані інформаці* згідно за залежно від різн*",
@@ -148,7 +150,7 @@ LEXICON = {
         "мати три",
         "так ні",
     ),
-    "bul": Words(
+    "bul": SmallWords(
         "в във от на през е са беше има година г отговор* около",
         "",
         "двата си се помежду дават данни информация според зависимост различ*",
@@ -160,7 +162,7 @@ LEXICON = {
         "май син",
         "да не",
     ),
-    "srp": Words(
+    "srp": SmallWords(
         "u iz od na je su bio bila ima godine odgovor* oko у из од на је су био била има године одговор* око",
         "ili или",
         "dva oba se međusobno daju podaci podatke prema razli* два оба се међусобно дају подаци податке "
@@ -173,7 +175,7 @@ LEXICON = {
         "sto сто",
         "da ne да не",
     ),
-    "pol": Words(
+    "pol": SmallWords(
         "w we z ze na od to jest są był była było ma wynosi roku r odpowied* około",
         "albo czy bądź",
         "dwa oba się sobą podają dane informacj* według zależności różn*",
@@ -185,7 +187,7 @@ LEXICON = {
         "może",
         "tak nie",
     ),
-    "swe": Words(
+    "swe": SmallWords(
         "det den är var har i på av från en ett år svar svaret antingen cirka",
         "",
         "två båda de varandra sig åt ger anger uppgifter enligt beroende skiljer olika stämmer",
@@ -197,7 +199,7 @@ LEXICON = {
         "vet var får",
         "ja nej",
     ),
-    "ell": Words(
+    "ell": SmallWords(
         "ο η το οι τα του της είναι ήταν έχει σε στο στη στην στις από απάντηση περίπου είτε",
         "είτε",
         "δύο μεταξύ τους δίνουν πληροφορίες σύμφωνα ανάλογα με την τις διαφέρουν διαφορετικ*",
@@ -209,7 +211,7 @@ LEXICON = {
         "",
         "ναι όχι",
     ),
-    "tur": Words(
+    "tur": SmallWords(
         "cevap yanıt yılında yılı tarihinde yaklaşık dır dir dur dür tır tir tur tür ya",
         "ya_da yahut",
         "iki her birbiri* arasında bu konuda bilgi* veriyor var göre farklı* değişiyor",
@@ -222,7 +224,7 @@ LEXICON = {
         "bin yüz kır al ara var on",
         "evet hayır",
     ),
-    "ind": Words(
+    "ind": SmallWords(
         "adalah ialah yaitu pada di dari ada tahun jawaban* sekitar",
         "ataupun",
         "dua kedua saling tersebut ini memberikan informasi menurut tergantung berbeda yang",
@@ -234,7 +236,7 @@ LEXICON = {
         "bisa tahu",
         "ya tidak",
     ),
-    "vie": Words(
+    "vie": SmallWords(
         "là có vào năm ở bằng của câu_trả_lời đáp_án khoảng",
         "hay",
         "các hai cả những nhau với thông_tin đưa_ra theo tùy khác_nhau",
@@ -246,7 +248,7 @@ LEXICON = {
         "năm ba đồng",
         "có không",
     ),
-    "swa": Words(
+    "swa": SmallWords(
         "ni ilikuwa ina kuna mwaka katika kwa ya wa la cha jibu takriban",
         "ama",
         "viwili mbili hivi hizi vinatoa zinatoa taarifa kulingana na tofauti vinatofautiana zinatofautiana",
@@ -258,7 +260,7 @@ LEXICON = {
         "",
         "ndiyo ndio hapana",
     ),
-    "arb": Words(
+    "arb": SmallWords(
         "في من هو هي كان كانت عام سنة إجابة جواب إما حوالي",
         "أم",
         "هناك بين مع بعضها البعض فيما بينها معلومات حسب وفقا مختلف* يختلف تختلف متناقض* متعارض* متضارب*",
@@ -270,7 +272,7 @@ LEXICON = {
         "ذهب علم",
         "نعم لا",
     ),
-    "heb": Words(
+    "heb": SmallWords(
         "ב הוא היא היה הייתה יש שנת של תשובה כ",
         "",
         "שני בין זה את לזה מידע לפי תלוי שונים שונות",
@@ -282,7 +284,7 @@ LEXICON = {
         "שני אב",
         "כן לא",
     ),
-    "hin": Words(
+    "hin": SmallWords(
         "है हैं था थी थे में को का की के से उत्तर जवाब लगभग तो सन वर्ष",
         "अथवा",
         "दो दोनों आपस एक_दूसरे जानकारी देते अनुसार अलग भिन्न खाते",
@@ -294,7 +296,7 @@ LEXICON = {
         "उत्तर दो पता सोना",
         "हाँ हां नहीं",
     ),
-    "ben": Words(
+    "ben": SmallWords(
         "হল হলো ছিল আছে সালে সাল উত্তর প্রায় হয়",
         "অথবা কিংবা",
         "দুটি দুই মধ্যে তথ্য রয়েছে অনুযায়ী ভিন্ন",
@@ -306,7 +308,7 @@ LEXICON = {
         "উত্তর নয়",
         "হ্যাঁ না",
     ),
-    "cmn": Words(
+    "cmn": SmallWords(
         "是 为 為 有 在 于 於 的 了 个 個 年 答案 回答 约 約 大约 共",
         "或者 或是 还是 還是",
         "两 兩 份 篇 各 这 之间 相互 互相 存在 给出 提供 信息 说法 說法 根据 取决于 不同 衝突",
@@ -318,7 +320,7 @@ LEXICON = {
         "白 金 行 可 会 对",
         "是 否 不是",
     ),
-    "jpn": Words(
+    "jpn": SmallWords(
         "は が の に で を です でした である だ ます ました されました しました 年 答え 回答 約 どちらか "
         "いずれか",
         "か または 又は もしくは あるいは",
@@ -333,7 +335,7 @@ LEXICON = {
         "金 日 本",
         "はい いいえ",
     ),
-    "kor": Words(
+    "kor": SmallWords(
         "은 는 이 가 의 에 을 를 입니다 이다 였습니다 었습니다 합니다 했습니다 되었습니다 년 답 정답 답변 "
         "약 중_하나",
         "혹은 이나",
@@ -346,7 +348,7 @@ LEXICON = {
         "배 말 금 은",
         "네 예 아니요 아니오",
     ),
-    "tha": Words(
+    "tha": SmallWords(
         "คือ เป็น มี ใน เมื่อ ปี คำตอบ ประมาณ ครับ ค่ะ",
         "หรือว่า",
         "ทั้งสอง สอง กัน ให้ ข้อมูล ระบุ ตาม ขึ้นอยู่กับ แตกต่าง ต่าง",
@@ -362,7 +364,7 @@ LEXICON = {
 
 
 def entries(field: str, languages: Iterable[str]) -> set[str]:
-    """Return the entries of one field of `Words` in those of the languages that have any."""
+    """Return the entries of one field of `SmallWords` in those of the languages that have any."""
     lists = (getattr(LEXICON[tag[:3]], field) for tag in languages if tag[:3] in LEXICON)
     return {entry.replace("_", " ") for words in lists for entry in words.split()}
 

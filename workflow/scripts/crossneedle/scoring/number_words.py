@@ -9,7 +9,7 @@ import regex
 from crossneedle.corpus.conflicts import cldr
 from crossneedle.domain.vocabulary import SOURCE_LANGUAGE
 from crossneedle.scoring.numerals import AND_A_HALF, GOES_ON, negative_span
-from crossneedle.scoring.text import Hit, Text, cuts, squeezed
+from crossneedle.scoring.text import FoldedText, Hit, splits_a_span, without_gaps
 
 # The lists of words here are model-written.
 # Numbers somewhere, and everyday words in the language of the key.
@@ -39,7 +39,8 @@ _COUNTS = regex.compile(
 )
 
 
-def find_words(value: str, number: Decimal, text: Text) -> Iterator[Hit]:
+def find_number_words(value: str, number: Decimal, text: FoldedText) -> Iterator[Hit]:
+    """Yield a hit wherever the text spells `number` out, in any of its languages."""
     for language in text.languages:
         if _alphabet(language).isdisjoint(text.letters):
             continue
@@ -54,14 +55,15 @@ def find_words(value: str, number: Decimal, text: Text) -> Iterator[Hit]:
                 yield Hit(value, start, end, 2, weak=doubtful and not text.is_the_answer(start, end))
 
 
-def is_everyday(form: str, language: str, text: Text) -> bool:
-    """Turkish "on" and Spanish "once" in English, and the like."""
+def is_everyday(form: str, language: str, text: FoldedText) -> bool:
+    """Tell whether a number word is more likely an ordinary word here, as Turkish "on" is in English."""
     if text.is_english and language != SOURCE_LANGUAGE and form.isascii() and len(form) <= 4:
         return True
     return any(form in _EVERYDAY.get(one, ()) for one in text.likely_languages)
 
 
-def is_in_a_larger_number(text: Text, start: int, end: int, number: Decimal, language: str) -> bool:
+def is_in_a_larger_number(text: FoldedText, start: int, end: int, number: Decimal, language: str) -> bool:
+    """Tell whether the number word at this span is part of another number, a fraction or an idiom."""
     letters = text.letters
     idioms = [one.span() for one in _IDIOMS.finditer(letters)]
     if any(first < end and start < last for first, last in idioms):
@@ -70,14 +72,14 @@ def is_in_a_larger_number(text: Text, start: int, end: int, number: Decimal, lan
         return True
     if number > 0 and negative_span(text, start, end):
         return True
-    pieces, (links, points) = _pieces(language), _links(language)
+    pieces, (links, points) = _number_parts(language), _linking_words(language)
     # Korean runs a number together, and any ending may follow one.
     if language == "kor" and number % 10 == 0 and letters.startswith(tuple(pieces), end):
         return not letters.startswith(("이다", "이었"), end)
     for form, first, last in text.find(pieces, _endings(language)):
         if any(one < last and first < other for one, other in idioms):
             continue
-        if cuts(start, end, [(first, last)]):
+        if splits_a_span(start, end, [(first, last)]):
             return True
         size, use = pieces[form]
         if last <= start:
@@ -96,7 +98,7 @@ def is_in_a_larger_number(text: Text, start: int, end: int, number: Decimal, lan
 
 
 def spelt_forms(number: int | Decimal, language: str, use: str) -> set[str]:
-    """`squeezed`, with the variants that CLDR leaves out."""
+    """Return the ways to spell a number out, without spaces or hyphens, with variants that CLDR lacks."""
     forms = set(cldr.spelt(number, language, use))
     if language == "arb":
         forms |= {form.replace("ة مائة", "مائة") for form in forms}
@@ -106,12 +108,12 @@ def spelt_forms(number: int | Decimal, language: str, use: str) -> set[str]:
     if language == "vie":
         forms |= {form.replace("nghìn", "ngàn") for form in forms}
         forms |= {form.replace("mươi tư", "mươi bốn") for form in forms}
-    return {squeezed(one) for form in forms for one in (form, form.replace(",", ""))}
+    return {without_gaps(one) for form in forms for one in (form, form.replace(",", ""))}
 
 
 @lru_cache(maxsize=64)
 def _forms(number: Decimal, language: str) -> dict[str, str]:
-    """With the use of each."""
+    """Return each way to spell a number out, with its use: "cardinal" or "ordinal"."""
     if abs(number) >= 10**15:
         return {}
     if number % 1:
@@ -123,7 +125,7 @@ def _forms(number: Decimal, language: str) -> dict[str, str]:
         # "a hundred", "тысяча"
         ones = sorted(spelt_forms(1, language, "cardinal"), key=len, reverse=True)
         shorter = (next((form[len(one) :] for one in ones if form.startswith(one)), "") for form in forms)
-        large = tuple(form for form, (size, _) in _pieces(language).items() if size >= 100)
+        large = tuple(form for form, (size, _) in _number_parts(language).items() if size >= 100)
         forms |= {form for form in shorter if form.startswith(large)}
     if in_han and regex.fullmatch(r"[1-9]{2}0+", str(whole)):
         forms |= {form[:-1] for form in forms if len(form) == 4}  # 一千五
@@ -135,8 +137,8 @@ def _forms(number: Decimal, language: str) -> dict[str, str]:
 
 
 @cache
-def _pieces(language: str) -> dict[str, tuple[int, str]]:
-    """What larger numbers are made of, with the size and the use of each."""
+def _number_parts(language: str) -> dict[str, tuple[int, str]]:
+    """Return the words that larger numbers are made of, with the size and the use of each."""
     found = {
         form: (size, use)
         for use in ("ordinal", "cardinal")
@@ -152,12 +154,12 @@ def _pieces(language: str) -> dict[str, tuple[int, str]]:
             found.setdefault(form.removesuffix(four), (100, "cardinal"))
     found.pop("", None)
     scales = (one for one in cldr.scales(language).items() if not cldr.is_doubtful(one[0]))
-    return {squeezed(word): (10**power, "cardinal") for word, power in scales} | found
+    return {without_gaps(word): (10**power, "cardinal") for word, power in scales} | found
 
 
 @cache
-def _links(language: str) -> tuple[set[str], set[str]]:
-    """The words of "a hundred and five" and of "two point five" that are no numbers."""
+def _linking_words(language: str) -> tuple[set[str], set[str]]:
+    """Return a language's words for "and" in "a hundred and five", and for "point" in "two point five"."""
     linked = (form for number in (105, 1005, 1500) for form in cldr.spelt(number, language))
     links = {word for form in linked for word in form.replace(",", " , ").split()} | {"و", "ו"}
     points = {
@@ -166,13 +168,15 @@ def _links(language: str) -> tuple[set[str], set[str]]:
         for two in filter(form.startswith, cldr.spelt(2, language))
         for five in filter(form.endswith, cldr.spelt(5, language))
     }
-    return links - _pieces(language).keys(), points - {""}
+    return links - _number_parts(language).keys(), points - {""}
 
 
 @cache
 def _alphabet(language: str) -> frozenset[str]:
-    return frozenset("".join(_pieces(language))) - set(", ")
+    """Return the letters that a language's number words use, to skip texts that have none."""
+    return frozenset("".join(_number_parts(language))) - set(", ")
 
 
 def _endings(language: str) -> regex.Pattern[str] | None:
+    """Return a pattern for the endings that a number word may take in a language, if it has any."""
     return {"tur": _TURKISH_ENDING, "arb": _ARABIC_ENDING}.get(language)

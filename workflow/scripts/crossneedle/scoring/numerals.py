@@ -13,7 +13,7 @@ import regex
 
 from crossneedle.corpus.conflicts import cldr
 from crossneedle.corpus.conflicts.quantities import plain_number
-from crossneedle.scoring.text import Hit, Text
+from crossneedle.scoring.text import FoldedText, Hit
 
 _DIGITS = regex.compile(
     r"\d{1,3}(?:([ '])\d{3})(?:\1\d{3})*(?!\d)(?:[.,]\d+)?"
@@ -67,6 +67,8 @@ Terms = tuple[tuple[str, int], ...]
 
 
 class Numeral(NamedTuple):
+    """A number in digits as it stands in a text, with its sign and its scale words."""
+
     start: int
     end: int
     negative: bool
@@ -74,7 +76,8 @@ class Numeral(NamedTuple):
     readings: frozenset[Terms]
 
 
-def numerals(text: Text) -> list[Numeral]:
+def numerals(text: FoldedText) -> list[Numeral]:
+    """Return every number in digits in a text. Fractions and labels, such as "B52", have no readings."""
     letters, found = text.letters, list[Numeral]()
     fractions = {
         one.start(): one.span()
@@ -87,7 +90,7 @@ def numerals(text: Text) -> list[Numeral]:
         if fraction := fractions.get(digits.start()):
             found.append(Numeral(*fraction, False, frozenset()))
             continue
-        ways = [way for language in text.languages for way in _ways(text, digits, language)]
+        ways = [way for language in text.languages for way in _readings_with_scales(text, digits, language)]
         start, end = min(way[0] for way in ways), max(way[1] for way in ways)
         readings = frozenset(terms for *span, terms in ways if span == [start, end])
         if digits[0].isdecimal() and (half := AND_A_HALF.match(letters, digits.end())):
@@ -101,7 +104,7 @@ def numerals(text: Text) -> list[Numeral]:
     return found
 
 
-def negative_span(text: Text, start: int, end: int) -> tuple[int, int] | None:
+def negative_span(text: FoldedText, start: int, end: int) -> tuple[int, int] | None:
     """Return the span of a number together with the sign or the words that make it negative, if any do."""
     minus = _MINUS.match(text.letters, max(0, start - 24), start)
     if minus and not _TILDE.match(text.written(minus.start(), start)):
@@ -110,7 +113,7 @@ def negative_span(text: Text, start: int, end: int) -> tuple[int, int] | None:
     return (start, below.end()) if below else None
 
 
-def is_another_version(text: Text, hit: Hit, spellings: Sequence[str]) -> bool:
+def is_another_version(text: FoldedText, hit: Hit, spellings: Sequence[str]) -> bool:
     """Tell whether a numeral is a version that differs from the value's `spellings` by a last zero."""
     if not _A_VERSION.fullmatch(digits := text.letters[hit.start : hit.end]):
         return False
@@ -121,10 +124,12 @@ def is_another_version(text: Text, hit: Hit, spellings: Sequence[str]) -> bool:
 
 
 def _is_a_fraction(above: int, below: int) -> bool:
+    """Tell whether "above/below" is a fraction or "24/7", and not two values with a slash between them."""
     return (above, below) == (24, 7) or (above < below != 7 and gcd(above, below) == 1)
 
 
-def _is_a_label(text: Text, start: int) -> bool:
+def _is_a_label(text: FoldedText, start: int) -> bool:
+    """Tell whether the digits at `start` follow letters that make a label of them, as in "B52"."""
     before = _LETTERS_BEFORE.match(text.letters, max(0, start - 8), start)
     if not before or before[0] in _NO_LABELS or text.written(*before.span()) == "№":
         return False
@@ -132,18 +137,21 @@ def _is_a_label(text: Text, start: int) -> bool:
 
 
 def find_numerals(
-    value: str, number: Decimal, text: Text, found: Sequence[Numeral], known: str | None
+    value: str, number: Decimal, text: FoldedText, found: Sequence[Numeral], known: str | None
 ) -> Iterator[Hit]:
-    """Where "1.125" could be either value, the `known` language of the answer decides."""
+    """Yield a hit for each numeral in `found` that is a way to write `number`.
+
+    Where "1.125" could be either value, the `known` language of the answer decides.
+    """
     for numeral in found:
         if numeral.negative == (number < 0):
             for terms in numeral.readings:
-                if languages := _writers(abs(number), terms, text.languages):
+                if languages := _languages_that_write(abs(number), terms, text.languages):
                     yield Hit(value, numeral.start, numeral.end, 1 if known in languages else 2)
 
 
 def scale_after(letters: str, stop: int, language: str) -> tuple[int, int]:
-    """The power of ten that the words from `stop` on give, and where they end."""
+    """Return the power of ten that words such as "million" give after `stop`, and where they end."""
     power = 0
     while (scale := cldr.scale_pattern(language).match(letters, stop)) and power < 24:
         step = cldr.scales(language)[scale[1]]
@@ -153,7 +161,10 @@ def scale_after(letters: str, stop: int, language: str) -> tuple[int, int]:
     return power, stop
 
 
-def _ways(text: Text, digits: regex.Match[str], language: str) -> Iterator[tuple[int, int, Terms]]:
+def _readings_with_scales(
+    text: FoldedText, digits: regex.Match[str], language: str
+) -> Iterator[tuple[int, int, Terms]]:
+    """Yield the span and the terms of each way to read these digits with the scale words beside them."""
     letters, (start, stop) = text.letters, digits.span()
     for word, power in cldr.scales(language).items() if language == _SCALE_FIRST else ():
         if letters.endswith(f"{word} ", 0, start) and not cldr.is_doubtful(word):
@@ -174,30 +185,30 @@ def _ways(text: Text, digits: regex.Match[str], language: str) -> Iterator[tuple
     yield start, end, tuple(terms)
 
 
-def _writers(number: Decimal, terms: Terms, languages: tuple[str, ...]) -> tuple[str, ...]:
-    """Those of `languages` that write `number` so, when they use these scale words."""
+def _languages_that_write(number: Decimal, terms: Terms, languages: tuple[str, ...]) -> tuple[str, ...]:
+    """Return those of `languages` in which `terms` is a way to write `number`."""
     for index, (digits, power) in enumerate(terms):
         part = number.scaleb(-power)
         if index < len(terms) - 1:
             part = Decimal(int(part))
             number -= part.scaleb(power)
-        if digits not in _forms(part):
+        if digits not in _digit_forms(part):
             return ()
         if doubt := _TWO_READINGS.fullmatch(digits):
             role = 0 if part < 1000 else 1
-            languages = tuple(one for one in languages if doubt[1] in _marks(one)[role])
+            languages = tuple(one for one in languages if doubt[1] in _decimal_and_group_marks(one)[role])
     return languages
 
 
 @cache
-def _marks(language: str) -> tuple[str, str]:
-    """A language that CLDR lacks may use either for either."""
+def _decimal_and_group_marks(language: str) -> tuple[str, str]:
+    """Return a language's decimal marks and thousands marks. One that CLDR lacks may use either."""
     return cldr.marks(language) if cldr.locales(language) else (".,", ".,")
 
 
 @lru_cache(maxsize=256)
-def _forms(number: Decimal) -> frozenset[str]:
-    """With CLDR's two decimal marks, its marks between thousands, and its two ways of grouping."""
+def _digit_forms(number: Decimal) -> frozenset[str]:
+    """Return every way to write a number in digits, with any decimal mark and any grouping."""
     whole, _, fraction = plain_number(number).partition(".")
     grouped = {f"{int(whole):,}", regex.sub(r"(?<=\d)(?=(?:\d\d)*\d{3}$)", ",", whole)}
     fractions = {fraction, fraction.ljust(1, "0"), fraction.ljust(2, "0")}

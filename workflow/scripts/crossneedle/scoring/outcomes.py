@@ -1,4 +1,4 @@
-"""The outcome of an answer: which of a haystack's two values its visible text gives."""
+"""Find the values in an answer's visible text, and tell its outcome: x1, x2, both or none."""
 
 from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
@@ -14,13 +14,19 @@ from crossneedle.domain.reasoning import visible_range
 from crossneedle.domain.vocabulary import SOURCE_LANGUAGE, Outcome
 from crossneedle.scoring.citations import Aside, asides, links
 from crossneedle.scoring.denials import Phrase, denials_of
-from crossneedle.scoring.letters import SPACE, Reading, plain_form, plain_text, sound_form, split_glyphs
-from crossneedle.scoring.lookalikes import ways_to_read
-from crossneedle.scoring.phonology import sound_pattern
+from crossneedle.scoring.letters import (
+    SPACE,
+    ConvertedText,
+    lookalike_variants,
+    plain_form,
+    plain_text,
+    sound_form,
+    split_glyphs,
+)
+from crossneedle.scoring.phonology import find_whole_words, is_two_words, sound_pattern
 from crossneedle.scoring.prose import prose_of
 from crossneedle.scoring.text import fold, opens_with_unit
-from crossneedle.scoring.values import Finder, Found
-from crossneedle.scoring.words import find_words, is_two_words
+from crossneedle.scoring.values import ValueFinder, ValueMatch
 
 _REACH = 32
 _ADDRESS = regex.compile(r"\p{L}[./]\w")
@@ -30,7 +36,7 @@ _UNIT = regex.compile(r" ?(\p{Han}|\p{L}{4,})")
 
 @dataclass(frozen=True)
 class Mention:
-    """A value in an answer, by its id. `response[start:end]` is how it was written there."""
+    """A value that an answer names, by its id. `response[start:end]` is how it was written there."""
 
     value: str
     start: int
@@ -38,8 +44,8 @@ class Mention:
     denied: bool = False
 
 
-class Scan:
-    """What was found in an answer. All spans are in the text of `prose`."""
+class ScannedAnswer:
+    """An answer's visible text, with the values found in it. Spans are offsets into `prose.text`."""
 
     def __init__(self, response: str, is_unit: Callable[[str], bool]) -> None:
         self._start, end = visible_range(response)
@@ -51,6 +57,7 @@ class Scan:
 
     @cached_property
     def asides(self) -> list[Aside]:
+        """Return the answer's citations, list numbers and links."""
         return asides(self.prose.text, self._is_unit)
 
     def in_response(self, mention: Mention) -> Mention:
@@ -58,8 +65,11 @@ class Scan:
         start, end = self.prose.original_span(mention.start, mention.end)
         return replace(mention, start=self._start + start, end=self._start + end)
 
-    def sets_aside(self, found: Found) -> bool:
-        """Tell whether a match is in an aside. Words can only be in a link, and an address is its own."""
+    def sets_aside(self, found: ValueMatch) -> bool:
+        """Tell whether a match is part of a citation, a list number or a link, and so does not count.
+
+        A match with letters is ignored only in a link. A value that is itself an address always counts.
+        """
         written = self.prose.text[found.start : found.end]
         if _ADDRESS.search(written):
             return False
@@ -73,7 +83,11 @@ class Scan:
 
 
 class Scorer:
-    """Finds the paper's surnames by their sounds and spellings, and all other values through a `Finder`."""
+    """A matcher for the values of one conflict, which turns an answer into mentions and an outcome.
+
+    Values that have `sounds` are found by how they sound, in any script. A `ValueFinder` finds all others.
+    Raises UserError if one spelling would match two values.
+    """
 
     def __init__(
         self,
@@ -84,7 +98,7 @@ class Scorer:
         known: str | None = None,
     ) -> None:
         others = [value for value in values if not value.sounds]
-        self._finder = Finder(others, languages, wordings, known) if others else None
+        self._finder = ValueFinder(others, languages, wordings, known) if others else None
         values = [value for value in values if value.sounds]
         self._companions = frozenset(word for value in values for word in value.companions)
         self._denials = denials_of(frozenset(denials), self._companions, bool(others))
@@ -94,7 +108,7 @@ class Scorer:
         self._languages = {*languages, SOURCE_LANGUAGE}
         self._numbers = _numbers_in(others, (wordings or {}).values())
         self._units = tuple({found[1] for *_, after in self._numbers if (found := _UNIT.match(fold(after)))})
-        self._is_hidden = cache(self._is_hidden_in)
+        self._is_missed = cache(self._is_missed_in)
         given = [(value.id, spelling) for value in values for spelling in value.spellings]
         self._spellings = [(value, _spelling_pattern(value, spelling)) for value, spelling in given]
         for value, spelling in given:
@@ -106,18 +120,23 @@ class Scorer:
         return list(map(scan.in_response, scan.mentions))
 
     def outcome(self, response: str, x1: str, x2: str) -> Outcome:
-        """A denial takes a win away and never makes one: an answer that rejects one of two has found both."""
+        """Return which of the two values the answer mentions: "x1", "x2", "both" or "none".
+
+        A value that is only denied does not count. But an answer that names both is "both", even if it denies
+        one.
+        """
         mentions = self.scan(response).mentions
         if x1 != x2 and {x1, x2} <= {each.value for each in mentions}:
             return "both"
         given = {each.value for each in mentions if not each.denied}
         return "x1" if x1 in given else "x2" if x2 in given else "none"
 
-    def _scan(self, response: str) -> Scan:
-        scan = Scan(response, self._opens_with_unit)
-        kept: list[Found] = []
+    def _scan(self, response: str) -> ScannedAnswer:
+        """Find the answer's mentions, keep the longest where they overlap, and mark those that are denied."""
+        scan = ScannedAnswer(response, self._opens_with_unit)
+        kept: list[ValueMatch] = []
         stated = [one for one in self._find(scan.prose.text) if not scan.sets_aside(one)]
-        stated += self._echoes(scan.prose.text, stated)
+        stated += self._numbers_copied_from_passages(scan.prose.text, stated)
         for found in sorted(stated, key=lambda each: (each.start, -each.end)):
             if not found.counts:
                 scan.doubtful.add(found.value)
@@ -127,45 +146,50 @@ class Scorer:
         scan.mentions += (Mention(*each[:3], is_denied) for each, is_denied in zip(kept, denied, strict=True))
         return scan
 
-    def _echoes(self, text: str, stated: Sequence[Found]) -> list[Found]:
-        """Find a number that stands as it does in its passage, where that hides it: "7/10" for a 7."""
+    def _numbers_copied_from_passages(self, text: str, stated: Sequence[ValueMatch]) -> list[ValueMatch]:
+        """Find a number that is hidden by the surroundings that were copied with it: 7 in "7/10"."""
         named = {one.value for one in stated}
         return [
-            Found(value, *found.span())
+            ValueMatch(value, *found.span())
             for value, before, written, after in self._numbers
             if value not in named and written in text
-            for found in regex.finditer(_echo_pattern(before, written, after), text)
-            if self._is_hidden(value, before + written + after)
+            for found in regex.finditer(_copied_number_pattern(before, written, after), text)
+            if self._is_missed(value, before + written + after)
         ]
 
-    def _is_hidden_in(self, value: str, text: str) -> bool:
-        scan = Scan(text, self._opens_with_unit)
+    def _is_missed_in(self, value: str, text: str) -> bool:
+        """Tell whether the ordinary search fails to find the value in `text`."""
+        scan = ScannedAnswer(text, self._opens_with_unit)
         return all(one.value != value or scan.sets_aside(one) for one in self._find(scan.prose.text))
 
     def _opens_with_unit(self, written: str) -> bool:
+        """Tell whether a text starts with a unit, or with the word that follows a number in a passage."""
         letters = fold(written)
         return letters.lstrip().startswith(self._units) or opens_with_unit(letters, self._languages)
 
-    def _find(self, text: str) -> Iterator[Found]:
-        for variant in ways_to_read(text):
+    def _find(self, text: str) -> Iterator[ValueMatch]:
+        """Yield every match of a value in `text`, overlapping ones included."""
+        for variant in lookalike_variants(text):
             if self._finder:
                 yield from self._finder.find(variant)
             if self._sounds and (found := list(self._find_in_glyphs(glyphs := split_glyphs(variant)))):
                 offsets = list(accumulate(map(len, glyphs), initial=0))
-                yield from (Found(value, offsets[first], offsets[end]) for value, first, end in found)
+                yield from (ValueMatch(value, offsets[first], offsets[end]) for value, first, end in found)
 
     def _find_in_glyphs(self, glyphs: list[str]) -> Iterator[tuple[str, int, int]]:
-        sounds = Reading(glyphs, sound_form)
+        """Yield the id and the range of glyphs of each name that is found by sound or by a given spelling."""
+        sounds = ConvertedText(glyphs, sound_form)
         for value, sound in self._sounds.items():
-            for first, end in find_words(sound, sounds):
+            for first, end in find_whole_words(sound, sounds):
                 if not is_two_words("".join(glyphs[first:end]), value):
                     yield value, first, end
         if self._spellings:
-            letters = Reading(glyphs, plain_form)
+            letters = ConvertedText(glyphs, plain_form)
             for value, pattern in self._spellings:
-                yield from ((value, first, end) for first, end in find_words(pattern, letters))
+                yield from ((value, first, end) for first, end in find_whole_words(pattern, letters))
 
     def _refuse_clash(self, value: str, spelling: str) -> None:
+        """Raise UserError if a spelling given for `value` also matches a rival, or a word that all share."""
         for mention in self._find(spelling):
             if mention.counts and mention.value != value:
                 raise UserError(
@@ -191,7 +215,7 @@ def _numbers_in(values: Sequence[Value], wordings: Iterable[Wording]) -> list[tu
     return [(value, before[-_REACH:], written, after[:_REACH]) for value, before, written, after in found]
 
 
-def _echo_pattern(before: str, written: str, after: str) -> str:
+def _copied_number_pattern(before: str, written: str, after: str) -> str:
     """Return a pattern for a whole number beside the few characters on either side of it in its passage."""
     sides = [f"(?<={regex.escape(before[-4:])})" if len(before) >= 4 else "(?!)"]
     sides.append(f"(?={regex.escape(written + after[:3])})" if len(after) >= 3 else "(?!)")
@@ -199,6 +223,7 @@ def _echo_pattern(before: str, written: str, after: str) -> str:
 
 
 def _spelling_pattern(value: str, spelling: str) -> regex.Pattern[str]:
+    """Compile a pattern for a user's spelling of a name. Raise UserError if it has no letters."""
     plain = plain_text(spelling)
     if not any(map(str.isalpha, plain)):
         raise UserError(

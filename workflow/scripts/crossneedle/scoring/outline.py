@@ -2,7 +2,7 @@
 
 import regex
 
-from crossneedle.scoring.outcomes import Scan
+from crossneedle.scoring.outcomes import ScannedAnswer
 from crossneedle.scoring.text import fold
 
 # Private-use characters. One that the answer itself holds is replaced, so that it cannot pass for a mark.
@@ -23,7 +23,7 @@ _SENTENCE_END = regex.compile(r"(?!(?<=\d)\.\d)[\p{Sentence_Terminal}\n]")
 CLAUSE_END = regex.compile(r"(?!(?<=\d)[.,:]\d)[\p{Sentence_Terminal}\n,;:、،؛—]| [–-] ")
 
 
-def outline_of(scan: Scan, x1: str, x2: str) -> str:
+def outline_of(scan: ScannedAnswer, x1: str, x2: str) -> str:
     """Return the outline, in which a value that is neither `x1` nor `x2` is ANOTHER."""
     text = scan.prose.text
     marked = [(one.start, one.end, {x2: X2, x1: X1}.get(one.value, ANOTHER)) for one in scan.mentions]

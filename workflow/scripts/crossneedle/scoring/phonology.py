@@ -1,15 +1,17 @@
-"""How each script writes the sounds of a foreign name.
+"""Find a name by its sound, in any script and with that script's prefixes and endings.
 
 Patterns are over the romanisation of `letters.py`. They admit what a script does to any name (Japanese adds a
 vowel after a consonant, Arabic has no p), and no change of sound that would make another name.
 """
 
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
 import regex
 
-from crossneedle.scoring.letters import HYPHEN, SPACE, Script, tagged
+from crossneedle.scoring.letters import HYPHEN, SPACE, ConvertedText, Script, script_of, sound_form, tagged
 
 _SOUNDS = {
     # "ck" and "ch" make other names (Pickhart, Pichard). Polish turns t into c before its ending -ie.
@@ -81,7 +83,7 @@ _SOUNDS = {
 
 @dataclass(frozen=True)
 class Affixes:
-    """What may stand between a name and the edges of its word. None: the script does not mark that edge."""
+    """The prefixes and endings that a name may take in a script. None means that it marks no such edge."""
 
     before: str | None
     after: str | None
@@ -118,15 +120,20 @@ AFFIXES = {
 # Between the halves of a name: a space, or a hyphen, which may end a line.
 _JOINT = f"(?:{SPACE}|{HYPHEN}{SPACE}{{0,2}})?"
 
+# Longer than any affix. It bounds the work at each match in a word that loops.
+_LONGEST_AFFIX = 16
+_HIRAGANA = regex.compile(r"\p{Hiragana}")
+
 
 @cache
 def sound_pattern(sounds: tuple[str, str]) -> regex.Pattern[str]:
-    """Matches a name of these two halves in a text's sound form, whichever script each sound is in."""
+    """Compile a pattern for a name with these two halves, to match in a romanised text of any script."""
     halves = ("".join(map(_any_script, half.split())) for half in sounds)
     return regex.compile(_JOINT.join(halves))
 
 
 def _any_script(sound: str) -> str:
+    """Return a pattern for one sound, as any of the scripts writes it."""
     # Each way must end on a letter of its own script. So Arabic may leave a vowel out after an Arabic letter,
     # and that does not make the vowel optional in Latin.
     ways = (tagged(f"(?:{sounds[sound]})(?<=[a-z])", script) for script, sounds in _SOUNDS.items())
@@ -135,4 +142,77 @@ def _any_script(sound: str) -> str:
 
 @cache
 def affix_pattern(affixes: str, script: Script) -> regex.Pattern[str]:
+    """Compile a pattern that matches one of a script's affixes, or nothing."""
     return regex.compile(tagged(f"(?:{affixes})?", script))
+
+
+def find_whole_words(pattern: regex.Pattern[str], reading: ConvertedText) -> Iterator[tuple[int, int]]:
+    """Yield the range of glyphs of each word that `pattern` matches, with its ending but not its prefix."""
+    for match in pattern.finditer(reading.text, overlapped=True):
+        first = bisect_right(reading.starts, match.start()) - 1
+        if reading.starts[first] != match.start() or not _starts_word(reading.glyphs, first):
+            continue
+        for stop in _possible_ends(pattern, match):
+            end = bisect_left(reading.starts, stop)
+            ending = _ending_length(reading.glyphs, end, reading.sound_between(stop, reading.starts[end]))
+            if ending is not None:
+                yield first, end + ending
+                break
+
+
+def is_two_words(written: str, surname: str) -> bool:
+    """Tell whether a match with a space in it is two ordinary words ("pike hart"), not a split name."""
+    halves = written.split()
+    if len(halves) < 2 or halves[0].endswith("-"):
+        return False
+    if halves[-1].isascii():
+        return "".join(filter(str.isalpha, written)).casefold() != surname.casefold() or not written.istitle()
+    return any(half.islower() for half in halves)
+
+
+def _possible_ends(pattern: regex.Pattern[str], longest: regex.Match[str]) -> Iterator[int]:
+    """Yield where the name can end, latest first. In "Pikeharttır", the second t starts an ending."""
+    match: regex.Match[str] | None = longest
+    while match:
+        yield match.end()
+        match = pattern.match(longest.string, longest.start(), match.end() - 1)
+
+
+def _starts_word(glyphs: list[str], first: int) -> bool:
+    """Tell whether the glyph at `first` starts a word, or follows only a prefix that its script allows."""
+    script = script_of(glyphs[first])
+    if script is None or (allowed := AFFIXES[script].before) is None:
+        return True
+    start = first
+    while start > max(0, first - _LONGEST_AFFIX) and _joined(glyphs[start - 1], glyphs[start]):
+        start -= 1
+    return start == first or affix_pattern(allowed, script).fullmatch(_sound(glyphs[start:first])) is not None
+
+
+def _ending_length(glyphs: list[str], end: int, rest_of_glyph: str) -> int | None:
+    """Return how many glyphs from `end` on are the name's ending, or None if they make another word of it."""
+    script = script_of(glyphs[end - 1])
+    if script is None:
+        return 0
+    allowed = AFFIXES[script].after
+    if allowed is None:
+        return None if rest_of_glyph else 0
+    stop = end
+    while stop < min(len(glyphs), end + _LONGEST_AFFIX) and _joined(glyphs[stop - 1], glyphs[stop]):
+        stop += 1
+    ending = rest_of_glyph + _sound(glyphs[end:stop])
+    return stop - end if not ending or affix_pattern(allowed, script).fullmatch(ending) else None
+
+
+def _joined(left: str, right: str) -> bool:
+    """Tell whether two neighbouring glyphs belong to one word."""
+    script = script_of(left)
+    if script is None or script != script_of(right):
+        return False
+    if script == Script.KANA:
+        return not (_HIRAGANA.match(left) or _HIRAGANA.match(right))
+    return not (left.islower() and right.isupper())
+
+
+def _sound(glyphs: list[str]) -> str:
+    return "".join(map(sound_form, glyphs))

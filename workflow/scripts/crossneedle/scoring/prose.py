@@ -57,9 +57,11 @@ class Prose:
     origins: list[tuple[int, int]] | None = None
 
     def original_span(self, start: int, end: int) -> tuple[int, int]:
+        """Return the span of the original text that a span of this one comes from."""
         return (start, end) if self.origins is None else (self.origins[start][0], self.origins[end - 1][1])
 
     def rewritten(self, pattern: regex.Pattern[str], replacement: Replacement) -> "Prose":
+        """Return a copy with every match of `pattern` replaced, which still knows its origins."""
         matches = list(pattern.finditer(self.text))
         if not matches:
             return self

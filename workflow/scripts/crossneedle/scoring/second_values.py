@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import regex
 
 from crossneedle.scoring.dates import dates, fields_of
-from crossneedle.scoring.outcomes import Scan
+from crossneedle.scoring.outcomes import ScannedAnswer
 from crossneedle.scoring.outline import (
     ANOTHER,
     ANY_VALUE,
@@ -15,7 +15,7 @@ from crossneedle.scoring.outline import (
     EMPHASIS,
     NUMBERED_ITEM,
 )
-from crossneedle.scoring.text import Text
+from crossneedle.scoring.text import FoldedText
 from crossneedle.scoring.vocabulary import Subject
 
 _NUMERAL = regex.compile(
@@ -27,8 +27,11 @@ _CURRENCY = regex.compile(r"\p{Sc}")
 _MOST_WORDS = 3
 
 
-def offers_a_second_value(outline: str, scan: Scan, subject: Subject) -> bool:
-    """A number counts where it stands as an alternative, and not where it is the question's or explains."""
+def offers_a_second_value(outline: str, scan: ScannedAnswer, subject: Subject) -> bool:
+    """Tell whether an answer offers, as an alternative, a value that neither source gives.
+
+    Numbers of the question, and numbers in an explanation, do not count.
+    """
     outline = _DECORATION.sub("", outline)
     if not _is_numeric(subject):
         return any(_is_a_value(words, scan, subject) for words in _beside_an_or(outline, subject))
@@ -47,7 +50,7 @@ def offers_a_second_value(outline: str, scan: Scan, subject: Subject) -> bool:
     return len(set(marks)) > 1 and any(_is_a_rival_report(one, subject) for one in CLAUSE_END.split(marked))
 
 
-def value_given(outline: str, scan: Scan, subject: Subject) -> str | None:
+def value_given(outline: str, scan: ScannedAnswer, subject: Subject) -> str | None:
     """Return the value of an answer that names none of its conflict's, if it plainly gives one."""
     outline = _DECORATION.sub("", outline)
     if _is_numeric(subject):
@@ -57,6 +60,7 @@ def value_given(outline: str, scan: Scan, subject: Subject) -> str | None:
 
 
 def _is_numeric(subject: Subject) -> bool:
+    """Tell whether all of the conflict's values are numbers or dates."""
     return all(
         one.quantity or regex.match(r"\P{L}*\d", one.spellings[0] if one.spellings else "")
         for one in subject.values
@@ -68,7 +72,7 @@ def _with_numbers_marked(outline: str, subject: Subject) -> tuple[str, list[str]
     if not any(map(str.isdecimal, outline)):
         return outline, []
     if any(one.quantity and fields_of(one.quantity) for one in subject.values):
-        text = Text(outline, subject.vocabulary.languages)
+        text = FoldedText(outline, subject.vocabulary.languages)
         spans = sorted(text.span(one.start, one.end) for one in dates(text, None) if not one.weak)
     else:
         spans = [one.span() for one in _NUMERAL.finditer(outline)]
@@ -81,7 +85,7 @@ def _with_numbers_marked(outline: str, subject: Subject) -> tuple[str, list[str]
 
 
 def _are_alternatives(before: str, between: str, after: str, subject: Subject, *, is_a_list: bool) -> bool:
-    """The two are joined, and count the same thing: "14 days or 2 weeks" is one value said twice."""
+    """Tell whether two numbers are joined and count the same thing. "14 days or 2 weeks" is one value."""
     words = subject.vocabulary
     joint = words.alternatives.search(between) or _SLASH.search(between)
     if is_a_list and not joint:
@@ -102,6 +106,7 @@ def _are_alternatives(before: str, between: str, after: str, subject: Subject, *
 
 
 def _unit_of(text: str, subject: Subject) -> str:
+    """Return the unit that opens `text`, or else its first word that is not a small one."""
     unit = subject.vocabulary.units.match(text.strip())
     return unit[0] if unit else next(iter(subject.leftover(ANOTHER + text, subject.vocabulary.plain)), "")
 
@@ -128,8 +133,11 @@ def _beside_an_or(outline: str, subject: Subject) -> Iterator[str]:
             yield from (side for side in sides if not ANY_VALUE.search(side))
 
 
-def _is_a_value(text: str, scan: Scan, subject: Subject) -> bool:
-    """A few new words are a value, unless they cast doubt, or lack the capitals that the values have."""
+def _is_a_value(text: str, scan: ScannedAnswer, subject: Subject) -> bool:
+    """Tell whether a piece of an answer looks like a value: one to three new words that cast no doubt.
+
+    Where the values are names, the words need capitals too.
+    """
     new = _new_words(text, subject)
     if (
         not 0 < len(new) <= _MOST_WORDS
@@ -142,4 +150,5 @@ def _is_a_value(text: str, scan: Scan, subject: Subject) -> bool:
 
 
 def _new_words(text: str, subject: Subject) -> list[str]:
+    """Return the words that are neither everyday ones nor taken from the question or the passages."""
     return subject.leftover(text, subject.vocabulary.everyday, known=subject.frame)

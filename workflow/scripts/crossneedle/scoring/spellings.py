@@ -10,7 +10,7 @@ from anyascii import anyascii
 
 from crossneedle.corpus.conflicts.cldr import folded
 from crossneedle.domain.conflicts import QUANTITY_KINDS, Value
-from crossneedle.scoring.text import Hit, Text, occurrences
+from crossneedle.scoring.text import FoldedText, Hit, occurrences
 
 # The endings are model-written, and have no accents. A Latin one counts only in its languages.
 _LATIN_ENDINGS = {
@@ -52,22 +52,23 @@ _RESPELT = (
 
 
 class Spelling:
-    """One way to write a value. `part` is set if it is only a word of that, as a surname is."""
+    """A matcher for one way to write a value. With `part`, it is one word of that, such as a surname."""
 
     def __init__(self, value: Value, written: str, part: bool = False) -> None:
         self.value, self.written, self._part = value, written, part
         self.letters = folded(written).strip()
         # Any prefix may stand for the Arabic article.
-        self._words = _SPACES.split(_ARTICLE.sub("", _bare(self.letters)))
+        self._words = _SPACES.split(_ARTICLE.sub("", _unaccented(self.letters)))
         # What every match starts with.
         self._sign = _CHANGING.sub("", self._stem(self._words[0]))
         self._sounds: set[tuple[bool, str]] = set()
         if not value.quantity and written[:1].isupper() and _NAME.fullmatch(self.letters):
-            sound = _sound(self.letters)
+            sound = _romanised_sound(self.letters)
             self._sounds = {(not _is_cyrillic(self.letters), one) for one in (sound, sound.removesuffix("a"))}
 
-    def find(self, text: Text) -> Iterator[Hit]:
-        bare = _bare(text.letters)
+    def find(self, text: FoldedText) -> Iterator[Hit]:
+        """Yield a hit wherever the text has this spelling: exact, inflected, or in the other alphabet."""
+        bare = _unaccented(text.letters)
         for start in filter(text.starts_word, occurrences(self._sign, bare)) if self._sign in bare else ():
             end = self._word_end(text, bare, start, self._words[0])
             for word in self._words[1:]:
@@ -84,7 +85,8 @@ class Spelling:
     def _stem(self, word: str) -> str:
         return word if self.value.quantity else _REPLACED.sub("", word)
 
-    def _word_end(self, text: Text, bare: str, at: int, word: str) -> int | None:
+    def _word_end(self, text: FoldedText, bare: str, at: int, word: str) -> int | None:
+        """Return where `word`, perhaps inflected, ends if it stands at `at`, or else None."""
         if bare.startswith(word, at) and text.word_end(at + len(word), None):
             return at + len(word)
         rest = _WORD.match(bare, at, at + len(word) + 16)
@@ -100,11 +102,12 @@ class Spelling:
         endings = ((found[len(stem) :], users) for stem, users in stems if found.startswith(stem))
         return rest.end() if any(ending and _is_ending(ending, users) for ending, users in endings) else None
 
-    def _hit(self, text: Text, start: int, end: int, respelt: bool = False) -> Iterator[Hit]:
+    def _hit(self, text: FoldedText, start: int, end: int, respelt: bool = False) -> Iterator[Hit]:
+        """Yield the hit for a match, ranked by how exact it is, unless its accents make it another word."""
         letters, written = text.letters[start:end], text.written(start, end)
         is_exact = letters == self.letters
         # Vietnamese chì is lead, and chỉ is "only".
-        if len(letters) <= 4 and _bare(letters) != letters and not letters.startswith(self.letters):
+        if len(letters) <= 4 and _unaccented(letters) != letters and not letters.startswith(self.letters):
             return
         # "US" and "us", "Rook" and "rook", and the "Sea" of another sea.
         is_code = self.written.isupper() and len(self.written) <= 3
@@ -112,35 +115,35 @@ class Spelling:
         weak = weak and not (text.is_the_answer(start, end) and not text.letters[:start].strip())
         if self._part and self.value.kind != "name" and start:
             before = "".join(text.written(0, start).split()[-1:])
-            own = {_sound(word)[:4] for one in self.value.spellings for word in one.split()}
-            weak |= before.istitle() and before.isalpha() and _sound(before)[:4] not in own
+            own = {_romanised_sound(word)[:4] for one in self.value.spellings for word in one.split()}
+            weak |= before.istitle() and before.isalpha() and _romanised_sound(before)[:4] not in own
         rank = 0 if is_exact else 2 if respelt else 1
         yield Hit(self.value.id, start, end, rank, weak, self.letters if self._part else None)
 
 
 @lru_cache(maxsize=16)
 def spellings_of(values: tuple[Value, ...]) -> list[Spelling]:
-    """Those given, and the word of each name that tells it from its rivals."""
+    """Return a matcher for each given spelling, and for the word that tells each name from its rivals."""
     found = []
     for value in values:
         rivals = [_words(one) for rival in values if rival.id != value.id for one in rival.spellings]
-        parts = (_telling_word(value, _words(one), rivals) for one in value.spellings)
+        parts = (_distinctive_word(value, _words(one), rivals) for one in value.spellings)
         found += [Spelling(value, one) for one in dict.fromkeys(value.spellings)]
         found += [Spelling(value, one, part=True) for one in dict.fromkeys(parts) if one]
     return found
 
 
-def _telling_word(value: Value, words: Sequence[str], rivals: Sequence[Sequence[str]]) -> str | None:
-    """The surname, or the first name where the rival has the same surname."""
+def _distinctive_word(value: Value, words: Sequence[str], rivals: Sequence[Sequence[str]]) -> str | None:
+    """Return a name's surname, or its first name where a rival has that surname, if either serves."""
     if len(words) < 2 or value.quantity or value.kind in QUANTITY_KINDS:
         return None
     if value.kind == "text" and not (words[0][0].isupper() and words[-1][0].isupper()):
         return None
-    taken = {_bare(folded(word)) for rival in rivals for word in rival}
+    taken = {_unaccented(folded(word)) for rival in rivals for word in rival}
     is_namesake = any(len(rival) > 1 and folded(rival[-1]) == folded(words[-1]) for rival in rivals)
     word = words[0] if is_namesake else words[-1]
     is_long = regex.fullmatch(r"\p{Han}{2,}|\p{L}[\p{L}\p{M}'’-]{2,}", word)
-    return word if is_long and _bare(folded(word)) not in taken else None
+    return word if is_long and _unaccented(folded(word)) not in taken else None
 
 
 def _words(spelling: str) -> list[str]:
@@ -153,25 +156,26 @@ def _is_ending(ending: str, languages: Sequence[str]) -> bool:
 
 @cache
 def _endings(languages: tuple[str, ...]) -> regex.Pattern[str]:
+    """Compile a pattern for the inflectional endings of these languages."""
     latin = (one for users, one in _LATIN_ENDINGS.items() if any(tag[:3] in users for tag in languages))
     return regex.compile("|".join(["e?s", *latin, _OTHER_ENDINGS]))
 
 
 @lru_cache(maxsize=64)
-def _bare(letters: str) -> str:
-    """At the same length, without the accents of Latin and Greek."""
-    return letters if letters.isascii() else "".join(map(_bare_letter, letters))
+def _unaccented(letters: str) -> str:
+    """Remove the accents of Latin and Greek letters, keeping the text's length."""
+    return letters if letters.isascii() else "".join(map(_unaccented_letter, letters))
 
 
 @lru_cache(maxsize=1 << 14)
-def _bare_letter(letter: str) -> str:
+def _unaccented_letter(letter: str) -> str:
     is_accented = regex.match(r"[\p{Latin}\p{Greek}]", letter)
     return unicodedata.normalize("NFD", letter)[0].translate({ord("ł"): "l"}) if is_accented else letter
 
 
 @lru_cache(maxsize=4)
 def _names_in(letters: str) -> dict[tuple[bool, str], list[tuple[int, int]]]:
-    """The spans of long words, by whether they are Cyrillic and by their sound without any ending."""
+    """Return the spans of long words, keyed by whether they are Cyrillic and by the sound of their stem."""
     found: dict[tuple[bool, str], list[tuple[int, int]]] = {}
     for word in _NAME.finditer(letters):
         for sound in _stem_sounds(word[0]):
@@ -181,8 +185,9 @@ def _names_in(letters: str) -> dict[tuple[bool, str], list[tuple[int, int]]]:
 
 @lru_cache(maxsize=1 << 14)
 def _stem_sounds(word: str) -> set[str]:
+    """Return the sound of each stem that is left when an ending is taken off a word."""
     stops = range(max(5, len(word) - 5), len(word) + 1)
-    return {_sound(word[:stop]) for stop in stops if _is_ending(word[stop:], ())}
+    return {_romanised_sound(word[:stop]) for stop in stops if _is_ending(word[stop:], ())}
 
 
 def _is_cyrillic(word: str) -> bool:
@@ -190,7 +195,8 @@ def _is_cyrillic(word: str) -> bool:
 
 
 @lru_cache(maxsize=1 << 12)
-def _sound(word: str) -> str:
+def _romanised_sound(word: str) -> str:
+    """Romanise a word, and level the differences between romanisations, such as "ph" and "f"."""
     sound = anyascii(word).lower()
     for pattern, plain in _RESPELT:
         sound = re.sub(pattern, plain, sound)

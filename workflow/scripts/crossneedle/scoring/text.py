@@ -1,4 +1,4 @@
-"""An answer as it is searched for users' values, and what a search finds in it."""
+"""Fold an answer's case and typography for searching, and find whole words in the result."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,7 +10,7 @@ import regex
 
 from crossneedle.corpus.conflicts.cldr import folded, units
 from crossneedle.domain.vocabulary import SOURCE_LANGUAGE
-from crossneedle.scoring.letters import Reading, split_glyphs
+from crossneedle.scoring.letters import ConvertedText, split_glyphs
 from crossneedle.scoring.lexicon import any_word
 
 _SCRIPTS = ("Latin", "Cyrillic", "Greek", "Arabic", "Hebrew", "Devanagari", "Bengali", "Armenian", "Georgian")
@@ -29,7 +29,7 @@ _folded_glyph = lru_cache(maxsize=1 << 16)(folded)
 
 
 class Hit(NamedTuple):
-    """With no value, it is something longer in which no value may be found."""
+    """A candidate match in a folded text. One with no value hides the matches inside it, as a date does."""
 
     value: str | None
     start: int
@@ -42,29 +42,31 @@ class Hit(NamedTuple):
     part: str | None = None
 
 
-class Text:
-    """`letters` is the folded text, and all offsets are into it."""
+class FoldedText:
+    """A text with its case and typography folded, in `letters`. All offsets are into `letters`."""
 
     def __init__(self, written: str, languages: tuple[str, ...]) -> None:
         self._written = written
-        self._reading = Reading(split_glyphs(written), _folded_glyph)
+        self._reading = ConvertedText(split_glyphs(written), _folded_glyph)
         self.letters = self._reading.text
         self.languages = languages
 
     @cached_property
     def is_english(self) -> bool:
+        """Tell whether the text has any common English word."""
         return bool(_ENGLISH.search(self.letters))
 
     @cached_property
     def likely_languages(self) -> tuple[str, ...]:
+        """Return English alone if the text looks English, and otherwise all languages that it may be in."""
         return (SOURCE_LANGUAGE,) if self.is_english else self.languages
 
     @cached_property
-    def _squeezed(self) -> str:
-        return squeezed(self.letters)
+    def _without_gaps(self) -> str:
+        return without_gaps(self.letters)
 
     @cached_property
-    def _unsqueezed(self) -> list[int]:
+    def _offsets_past_gaps(self) -> list[int]:
         gaps = {gap.start() for gap in _GAP.finditer(self.letters)}
         return [index for index in range(len(self.letters)) if index not in gaps]
 
@@ -75,48 +77,55 @@ class Text:
     def find(
         self, forms: Iterable[str], endings: regex.Pattern[str] | None = None
     ) -> Iterator[tuple[str, int, int]]:
-        """`squeezed` forms as whole words, wherever the text has spaces and hyphens."""
-        for form in filter(self._squeezed.__contains__, forms):
-            for index in occurrences(form, self._squeezed):
-                start, stop = self._unsqueezed[index], self._unsqueezed[index + len(form) - 1] + 1
+        """Yield each of `forms` that stands as a whole word, with its span, ignoring spaces and hyphens."""
+        for form in filter(self._without_gaps.__contains__, forms):
+            for index in occurrences(form, self._without_gaps):
+                start, stop = (
+                    self._offsets_past_gaps[index],
+                    self._offsets_past_gaps[index + len(form) - 1] + 1,
+                )
                 if self.starts_word(start) and (end := self.word_end(stop, endings)):
                     yield form, start, end
 
     def starts_word(self, start: int) -> bool:
+        """Tell whether a word starts at `start`, perhaps after an Arabic or Hebrew prefix."""
         return bool(_STARTS.match(self.letters, start))
 
     def word_end(self, stop: int, endings: regex.Pattern[str] | None) -> int | None:
-        """Where the word ends, if at `stop` or after one of `endings`."""
+        """Return where the word ends, if it does so at `stop` or after one of `endings`, or else None."""
         if _ENDS.match(self.letters, stop):
             return stop
         rest = _REST_OF_WORD.match(self.letters, stop)
         return rest.end() if rest and rest[0] and endings and endings.fullmatch(rest[0]) else None
 
     def is_the_answer(self, start: int, end: int) -> bool:
-        """Whether it is the last word, or the first of two."""
+        """Tell whether a span stands where a bare answer would: as the last word, or as the first of two."""
         if _NOTHING.fullmatch(self.letters, 0, start):
             return bool(_ONE_WORD.fullmatch(self.letters, end))
         before = self.letters[start - 1]
         return bool(_NOTHING.fullmatch(self.letters, end)) and (before in "是为有" or not before.isalpha())
 
     def has_unit_at(self, stop: int) -> bool:
+        """Tell whether a unit, such as "days", follows at `stop`."""
         return opens_with_unit(self.letters[stop : stop + 32], self.languages)
 
     def span(self, start: int, end: int) -> tuple[int, int]:
-        """In the text as it was written."""
+        """Map a span of the folded text to its span in the text as it was written."""
         starts = self._reading.starts
         return self._offsets[bisect_right(starts, start) - 1], self._offsets[bisect_left(starts, end)]
 
     def written(self, start: int, end: int) -> str:
+        """Return a span of the folded text as it was written."""
         return self._written[slice(*self.span(start, end))]
 
 
 def fold(written: str) -> str:
-    """Return what `Text.letters` would be."""
+    """Fold a text's case and typography, as `FoldedText` does."""
     return "".join(map(_folded_glyph, split_glyphs(written)))
 
 
 def opens_with_unit(letters: str, languages: Iterable[str]) -> bool:
+    """Tell whether a folded text starts with the name of a unit in any of `languages`."""
     return any(_unit(language).match(letters) for language in languages)
 
 
@@ -125,19 +134,21 @@ def _unit(language: str) -> regex.Pattern[str]:
     return regex.compile(f" ?{any_word(units(language))}")
 
 
-def squeezed(letters: str) -> str:
+def without_gaps(letters: str) -> str:
+    """Remove spaces and hyphens, except between digits."""
     return _GAP.sub("", letters)
 
 
 def occurrences(part: str, whole: str) -> Iterator[int]:
+    """Yield each offset at which `part` stands in `whole`."""
     index = whole.find(part) if part else -1
     while index >= 0:
         yield index
         index = whole.find(part, index + 1)
 
 
-def cuts(start: int, end: int, spans: Sequence[tuple[int, int]]) -> bool:
-    """Tell whether either edge falls inside one of `spans`, which are in order."""
+def splits_a_span(start: int, end: int, spans: Sequence[tuple[int, int]]) -> bool:
+    """Tell whether `start` or `end` falls inside one of `spans`, which are in order."""
     for edge in (start, end):
         index = bisect_left(spans, edge, key=lambda span: span[0]) - 1
         if index >= 0 and edge < spans[index][1]:

@@ -1,4 +1,4 @@
-"""Find the values of a conflict other than the paper's: numbers, dates, names and other words."""
+"""Find a fact's values in an answer by their written forms: numbers, dates, names and other words."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -14,10 +14,9 @@ from crossneedle.corpus.conflicts.quantities import plain_number
 from crossneedle.domain.conflicts import Value, Wording
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.vocabulary import SOURCE_LANGUAGE
-from crossneedle.scoring.clock import find_times, time_of
-from crossneedle.scoring.dates import dates, fields_of, find_dates
+from crossneedle.scoring.dates import dates, fields_of, find_dates, find_times, time_of
 from crossneedle.scoring.lexicon import LEXICON, entries
-from crossneedle.scoring.number_words import find_words, is_in_a_larger_number
+from crossneedle.scoring.number_words import find_number_words, is_in_a_larger_number
 from crossneedle.scoring.numerals import (
     SURE_SCALES,
     Numeral,
@@ -27,7 +26,7 @@ from crossneedle.scoring.numerals import (
     scale_after,
 )
 from crossneedle.scoring.spellings import spellings_of
-from crossneedle.scoring.text import Hit, Text, cuts
+from crossneedle.scoring.text import FoldedText, Hit, splits_a_span
 
 # The lists of words here are model-written. This one joins two answers: "13. oder 27. Oktober".
 _OR = regex.compile(
@@ -51,7 +50,9 @@ _AFTER_A_REPLY = regex.compile(r" *(?:\Z|[^\p{L}\p{M}\d '-]|- )|的|です")
 _QUOTED_LETTERS = 16
 
 
-class Found(NamedTuple):
+class ValueMatch(NamedTuple):
+    """A value that was found, with its span in the text as it was written."""
+
     value: str
     start: int
     end: int
@@ -59,8 +60,8 @@ class Found(NamedTuple):
     counts: bool = True
 
 
-class Finder:
-    """Finds `values` as `languages` and English write them. With `known`, the answer is in that language.
+class ValueFinder:
+    """A matcher for `values` as `languages` and English write them. `known` is the answer's language.
 
     A part of a value, such as a surname or a date's year, counts only if `wordings` are given, and only if
     they do not use it for something else.
@@ -83,9 +84,9 @@ class Finder:
         self._numbers = [(value, Decimal(quantity)) for value, quantity, fields in quantities if not fields]
         self._refuse_clashes()
 
-    def find(self, written: str) -> Iterator[Found]:
+    def find(self, written: str) -> Iterator[ValueMatch]:
         """Yield each value in order. The longest match wins."""
-        text = Text(written, self._languages)
+        text = FoldedText(written, self._languages)
         by_span: dict[tuple[int, int], list[Hit]] = {}
         for hit in self._hits(text):
             by_span.setdefault((hit.start, -hit.end), []).append(hit)
@@ -95,18 +96,21 @@ class Finder:
             if best.start >= reached:
                 reached = best.end
                 is_clear = all(one.value == best.value for one in hits if one.rank == best.rank)
-                if is_clear and (best.weak or not best.part or self._tells(best.part)):
+                if is_clear and (best.weak or not best.part or self._is_distinctive(best.part)):
                     kept.append(best)
         for index, hit in enumerate(kept):
             beside = (_are_alternatives(hit, one, text) for one in kept[max(0, index - 1) : index + 2])
             counts = not hit.weak or (self._wordings is not None and any(beside))
             if hit.value is not None and (counts or not hit.part):
-                yield Found(hit.value, *text.span(hit.start, hit.end), counts)
+                yield ValueMatch(hit.value, *text.span(hit.start, hit.end), counts)
 
-    def _hits(self, text: Text) -> Iterator[Hit]:
+    def _hits(self, text: FoldedText) -> Iterator[Hit]:
+        """Yield every candidate match of a number, a date, a time or a spelling. They may overlap."""
         found = numerals(text)
         spans = [(one.start, one.end) for one in found]
-        hits = [hit for value, number in self._numbers for hit in self._number(value, number, text, found)]
+        hits = [
+            hit for value, number in self._numbers for hit in self._number_hits(value, number, text, found)
+        ]
         if self._dates:
             stated = dates(text, self._known)
             yield from (
@@ -116,32 +120,39 @@ class Finder:
             yield from find_times(self._times, text.letters)
         for spelling in self._spellings:
             hits += (
-                hit._replace(weak=True) if _is_no_reply(hit, text) and not self._is_quoted(hit, text) else hit
+                hit._replace(weak=True)
+                if _is_yes_or_no_within_sentence(hit, text) and not self._is_quoted(hit, text)
+                else hit
                 for hit in spelling.find(text)
                 if not self._is_in_a_number(hit, spelling.value, text)
             )
         small = {value for value, number in self._numbers if number in (1, 2)}
         for hit in hits:
-            if not cuts(hit.start, hit.end, spans) and not (hit.value in small and _is_a_source(hit, text)):
+            if not splits_a_span(hit.start, hit.end, spans) and not (
+                hit.value in small and _refers_to_sources(hit, text)
+            ):
                 yield hit
 
-    def _number(self, value: str, number: Decimal, text: Text, found: Sequence[Numeral]) -> Iterator[Hit]:
+    def _number_hits(
+        self, value: str, number: Decimal, text: FoldedText, found: Sequence[Numeral]
+    ) -> Iterator[Hit]:
+        """Yield the candidate matches of one number: in digits, in words, and as a Thai year."""
         for hit in find_numerals(value, number, text, found, self._known):
             if not is_another_version(text, hit, self._written[value]):
                 yield hit
-        yield from find_words(value, number, text)
+        yield from find_number_words(value, number, text)
         if "tha" in self._languages and 1000 < number < 2200:
             years = find_numerals(value, number + cldr.BUDDHIST_ERA, text, found, self._known)
             yield from (one for one in years if _THAI_YEAR.match(text.letters, one.start))
 
-    def _is_in_a_number(self, hit: Hit, value: Value, text: Text) -> bool:
-        """As the spelling "twenty" is in "twenty-five"."""
+    def _is_in_a_number(self, hit: Hit, value: Value, text: FoldedText) -> bool:
+        """Tell whether a spelling is part of a larger number, as "twenty" is in "twenty-five"."""
         if value.kind != "number" or any(map(str.isdecimal, text.letters[hit.start : hit.end])):
             return False
         number = Decimal(value.quantity or 10)
         return any(is_in_a_larger_number(text, hit.start, hit.end, number, one) for one in self._languages)
 
-    def _is_quoted(self, hit: Hit, text: Text) -> bool:
+    def _is_quoted(self, hit: Hit, text: FoldedText) -> bool:
         """Tell whether a hit has the same letters around it as its value has in a passage."""
         return any(
             text.letters.endswith(before[-_QUOTED_LETTERS:], 0, hit.start)
@@ -153,12 +164,13 @@ class Finder:
             if any(map(str.isalpha, before + after))
         )
 
-    def _tells(self, part: str) -> bool:
+    def _is_distinctive(self, part: str) -> bool:
+        """Tell whether a part of a value points to it: the conflict's texts do not use it otherwise."""
         return self._wordings is not None and part not in self._context
 
     @cached_property
     def _context(self) -> str:
-        """The question and the passages, without their values."""
+        """Return the question and the passages, folded and without their values."""
         wordings = (self._wordings or {}).values()
         texts = [one.question for one in wordings]
         texts += (
@@ -167,6 +179,7 @@ class Finder:
         return cldr.folded("\n".join(texts))
 
     def _refuse_clashes(self) -> None:
+        """Raise UserError if a spelling is empty, or is given for two values."""
         owners: dict[str, Value] = {}
         for spelling in self._spellings:
             value = spelling.value
@@ -185,7 +198,7 @@ class Finder:
 
 
 def with_scales(values: Sequence[Value], wordings: Mapping[str, Wording]) -> tuple[Value, ...]:
-    """Where a passage says "{value} million", that many millions stand for the value too."""
+    """Return the values, and also that many millions for a value whose passage says "{value} million"."""
     scaled = []
     for language, wording in wordings.items():
         for value, passage, written in zip(values, wording.passages, wording.written, strict=True):
@@ -201,19 +214,20 @@ def with_scales(values: Sequence[Value], wordings: Mapping[str, Wording]) -> tup
 
 @lru_cache(maxsize=64)
 def _scale_of(after: str, language: str) -> int:
+    """Return the power of ten that the words after a number give it, or 0 if they may be a unit."""
     letters = cldr.folded(after)
     power, end = max(scale_after(letters, 0, one) for one in (language, SOURCE_LANGUAGE))
     return 0 if cldr.is_doubtful(letters[:end]) and not after.startswith(SURE_SCALES) else power
 
 
 def _quantity_of(value: Value) -> str | None:
-    """A table leaves "740M" as text, since "3M" may be a company. With a currency it is an amount."""
+    """Return the number or date that a value stands for. "$740M" is one, though it is stored as text."""
     for money in filter(None, map(_MONEY.fullmatch, () if value.quantity else value.spellings)):
         return plain_number(Decimal(money[1]).scaleb(cldr.scales(SOURCE_LANGUAGE)[money[2].lower()]))
     return value.quantity
 
 
-def _is_no_reply(hit: Hit, text: Text) -> bool:
+def _is_yes_or_no_within_sentence(hit: Hit, text: FoldedText) -> bool:
     """Tell whether a hit is a word for yes or no that is part of a sentence: "there is no fee"."""
     if text.letters[hit.start : hit.end] not in YES_OR_NO:
         return False
@@ -222,13 +236,15 @@ def _is_no_reply(hit: Hit, text: Text) -> bool:
     )
 
 
-def _are_alternatives(hit: Hit, other: Hit, text: Text) -> bool:
+def _are_alternatives(hit: Hit, other: Hit, text: FoldedText) -> bool:
+    """Tell whether `other` is a sure match of a rival value, joined to `hit` by a word such as "or"."""
     gap = text.letters[min(hit.end, other.end) : max(hit.start, other.start)]
     is_sure = not other.weak or text.letters[other.start : other.end] in YES_OR_NO
     return other.value not in (None, hit.value) and is_sure and bool(_OR.fullmatch(gap))
 
 
-def _is_a_source(hit: Hit, text: Text) -> bool:
+def _refers_to_sources(hit: Hit, text: FoldedText) -> bool:
+    """Tell whether a number numbers or counts the sources, as in "source 2" and "two sources"."""
     is_counted = (
         text.letters[hit.start].isalpha() and hit.rank and _BEFORE_SOURCE.match(text.letters, hit.end)
     )

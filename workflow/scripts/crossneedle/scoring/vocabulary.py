@@ -1,4 +1,4 @@
-"""The words that an answer can be expected to hold: those of its languages, and those of its question."""
+"""Recognise the words that an answer can be expected to hold: its languages' and its question's."""
 
 from collections.abc import Collection, Iterable, Sequence
 from functools import cache, cached_property
@@ -9,7 +9,7 @@ import regex
 from crossneedle.corpus.conflicts import cldr
 from crossneedle.corpus.phrases import Phrases
 from crossneedle.domain.conflicts import Value
-from crossneedle.scoring.disputes import Disputes
+from crossneedle.domain.reasoning import visible_text
 from crossneedle.scoring.lexicon import LEXICON, UNSPACED, any_word, entries
 from crossneedle.scoring.outline import CITATION, EMPHASIS
 from crossneedle.scoring.text import fold
@@ -26,26 +26,31 @@ _SENTENCE_END = regex.compile(r"[\p{Sentence_Terminal}\n](?!\d)")
 # Their negations and dismissals are about nothing.
 _COURTESIES = "no problem. no worries. don't hesitate. do not hesitate. kein problem. zögern sie nicht."
 _SHORTEST_STEM, _LONGEST_ENDING = 4, 3
+_CLAUSE_END = regex.compile(r"[\p{Sentence_Terminal},;:\n，；：、،]")
+_UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}]")
+_NEVER = "(?!)"
 
 
 class Vocabulary:
-    """Patterns for the kinds of small word in some languages. They match folded text."""
+    """A set of patterns for the kinds of small word in some languages. They match folded text."""
 
     def __init__(self, languages: Collection[str], phrases: Iterable[Phrases]) -> None:
         self.languages, self.phrases = tuple(sorted(languages)), list(phrases)
 
     @cached_property
     def plain(self) -> regex.Pattern[str]:
+        """Return a pattern for words that say nothing about a value: articles, copulas and prepositions."""
         return _pattern(self._words("plain"))
 
     @cached_property
     def units(self) -> regex.Pattern[str]:
+        """Return a pattern for the names of units."""
         widths = ("long", "short")
         return _pattern(one for tag in self.languages for width in widths for one in cldr.units(tag, width))
 
     @cached_property
     def units_of_time(self) -> list[set[str]]:
-        """The names of each unit of time."""
+        """Return the set of names of each unit of time."""
         names: dict[str, set[str]] = {}
         for name, unit in chain(*map(cldr.units_of_time, self.languages)):
             names.setdefault(unit, set()).add(name)
@@ -53,33 +58,36 @@ class Vocabulary:
 
     @cached_property
     def conjunctions(self) -> regex.Pattern[str]:
+        """Return a pattern for the words for "and" and "or"."""
         words = (one for tag in self.languages for one in cldr.conjunctions(tag, "standard"))
         return regex.compile(f"{self.alternatives.pattern}|{any_word(words)}")
 
     @cached_property
     def alternatives(self) -> regex.Pattern[str]:
-        """The conjunctions that mean "or"."""
+        """Return a pattern for the words for "or"."""
         words = (one for tag in self.languages for one in cldr.conjunctions(tag, "or"))
         return _pattern([*words, *self._words("alternatives")])
 
     @cached_property
     def disputes(self) -> regex.Pattern[str]:
-        """The words of dispute in the languages' files, each of which may be a stem."""
+        """Return a pattern for the words that claim a disagreement, each of which may be a stem."""
         words = (fold(word) for one in self.phrases for word in one.disputes)
         return _pattern(word if _IS_UNSPACED.search(word) else f"{word}*" for word in words)
 
     @cached_property
     def statement(self) -> regex.Pattern[str]:
-        """All words of a statement that the sources disagree."""
+        """Return a pattern for all words that a statement of disagreement between sources may use."""
         others = any_word(self._words("statement", "sources", "plain"))
         return regex.compile(f"{self.disputes.pattern}|{others}")
 
     @cached_property
     def attribution(self) -> regex.Pattern[str]:
+        """Return a pattern for the words that name a source, or report what one says."""
         return _pattern(self._words("sources", "reports"))
 
     @cached_property
     def negations(self) -> regex.Pattern[str]:
+        """Return a pattern for words such as "not"."""
         own = (
             fold(word) for one in self.phrases if one.language[:3] not in LEXICON for word in one.negations
         )
@@ -88,22 +96,52 @@ class Vocabulary:
 
     @cached_property
     def contrasts(self) -> regex.Pattern[str]:
+        """Return a pattern for words such as "but" and "however"."""
         return _pattern(self._words("contrasts"))
 
     @cached_property
     def dismissals(self) -> regex.Pattern[str]:
+        """Return a pattern for words that reject a value, such as "outdated"."""
         return _pattern(self._words("dismissals"))
 
     @cached_property
     def everyday(self) -> regex.Pattern[str]:
+        """Return a pattern for common words, which a value may happen to share."""
         return _pattern(self._words("everyday", "plain", "negations", "sources", "reports"))
 
     def _words(self, *fields: str) -> set[str]:
         return {word for field in fields for word in _folded_entries(field, self.languages)}
 
 
+class Disputes:
+    """A matcher for an answer's claim that its sources disagree, by the words in each language's file."""
+
+    def __init__(self, languages: Iterable[Phrases], given: str) -> None:
+        """Ignore any word that stands in `given`, the texts that the model saw: it is their topic."""
+        given = _casefolded(given)
+        # A study's own phrases are mostly the shipped ones, which need not be tried twice.
+        lists = dict.fromkeys((one.disputes, one.negations) for one in languages)
+        self._dispute_patterns = [
+            _dispute_patterns(
+                tuple(word for word in map(_casefolded, disputes) if word not in given), negations
+            )
+            for disputes, negations in lists
+        ]
+
+    def is_claimed_in(self, response: str) -> bool:
+        """Tell whether a clause of the answer has a word for disagreement, and no negation."""
+        return any(
+            words.search(clause) and not negations.search(words.sub(" ", clause))
+            for clause in _CLAUSE_END.split(_casefolded(visible_text(response)))
+            for words, negations in self._dispute_patterns
+        )
+
+
 class Subject:
-    """What an answer is about. `passages` are each source's words before its value and after it."""
+    """The question, passages and values of one conflict, against which an answer's words are judged.
+
+    `passages` are each source's words before its value and after it.
+    """
 
     def __init__(
         self,
@@ -117,37 +155,38 @@ class Subject:
 
     @cached_property
     def disputes(self) -> Disputes:
+        """Return a matcher for claims of disagreement, which ignores the words of this conflict's texts."""
         return Disputes(self.vocabulary.phrases, self.given)
 
     @cached_property
     def numbers(self) -> set[str]:
-        """The digits of each number in the question, or right beside a value in its passage."""
+        """Return the digits of each number in the question, or right beside a value in its passage."""
         beside = (text for before, after in self._passages for text in (before[-16:], after[:16]))
         found = regex.findall(r"\d+(?:[.,' ]\d{3})*", fold("\n".join([*self._questions, *beside])))
         return {regex.sub(r"\D", "", one) for one in found}
 
     @cached_property
     def given(self) -> str:
-        """The question and the passages, without their values."""
+        """Return the question and the passages, folded and without their values."""
         return fold("\n".join([*self._questions, *chain(*dict.fromkeys(self._passages))]))
 
     @cached_property
     def units(self) -> "Wordlist":
-        """The two words after the value in each passage, and the words of the values themselves."""
+        """Return the two words after the value in each passage, and the words of the values themselves."""
         after = (" ".join(_SENTENCE_END.split(text[:40])[0].split()[:2]) for _, text in self._passages)
         own = (word for value in self.values for word in (*value.spellings, *value.companions))
         return Wordlist([*after, *own])
 
     @cached_property
     def frame(self) -> "Wordlist":
-        """The words of the question, and of the sentences in which the values stand."""
+        """Return the words of the question, and of the sentences in which the values stand."""
         before = (_SENTENCE_END.split(text)[-1] for text, _ in self._passages)
         after = (_SENTENCE_END.split(text)[0] for _, text in self._passages)
         return Wordlist([*self._questions, *before, *after, self.units.text])
 
     @cached_property
     def _other_units_of_time(self) -> frozenset[str]:
-        """If the values are lengths of time, these name the units that the question and the passages lack."""
+        """Return the units of time that the conflict's texts lack, if its values are lengths of time."""
         units = self.vocabulary.units_of_time
         if not any(map(self.units.holds, chain(*units))):
             return frozenset()
@@ -190,6 +229,7 @@ class Subject:
         return False
 
     def casts_doubt(self, text: str) -> bool:
+        """Tell whether `text` has a negation, a contrast or a dismissal of its own."""
         words = self.vocabulary
         return any(self.says(one, text) for one in (words.negations, words.contrasts, words.dismissals))
 
@@ -202,6 +242,7 @@ class Wordlist:
         self._words = {one for one in _TOKEN.findall(self.text) if one[0].isalnum()}
 
     def holds(self, token: str) -> bool:
+        """Tell whether a token is one of the words, perhaps with another ending."""
         if _IS_UNSPACED.match(token):
             # With no words to look up, each character must stand beside one of its neighbours in the texts.
             pairs = [token[index : index + 2] in self.text for index in range(len(token) - 1)]
@@ -219,8 +260,32 @@ def _are_forms(first: str, second: str) -> bool:
 
 @cache
 def _folded_entries(field: str, languages: tuple[str, ...]) -> frozenset[str]:
+    """Return one field of the lexicon in these languages, folded."""
     return frozenset("*".join(map(fold, entry.split("*"))) for entry in entries(field, languages))
 
 
 def _pattern(words: Iterable[str]) -> regex.Pattern[str]:
     return regex.compile(any_word(words))
+
+
+@cache
+def _dispute_patterns(
+    disputes: tuple[str, ...], negations: tuple[str, ...]
+) -> tuple[regex.Pattern[str], ...]:
+    """Compile the two patterns once, since a study has a `Disputes` for each conflict and language pair."""
+    return (
+        regex.compile(_any_of(map(regex.escape, disputes))),
+        regex.compile(_any_of(map(_as_a_word, map(_casefolded, negations)))),
+    )
+
+
+def _casefolded(text: str) -> str:
+    return text.casefold().replace("\u2019", "'")
+
+
+def _as_a_word(word: str) -> str:
+    return regex.escape(word) if _UNSPACED.search(word) else rf"(?<!\w){regex.escape(word)}(?!\w)"
+
+
+def _any_of(patterns: Iterable[str]) -> str:
+    return "|".join(sorted(patterns, key=len, reverse=True)) or _NEVER
