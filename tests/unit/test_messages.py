@@ -10,8 +10,8 @@ from crossneedle.config.entries import parse_entry
 from crossneedle.domain.calls import Call, Limits, Message, prompt_digest
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.hashing import text_digest
+from crossneedle.inference.backends.inspection import counter_for
 from crossneedle.inference.backends.openai import estimates
-from crossneedle.inference.forecast.counting import counter_for
 from crossneedle.inference.job import open_backend
 from crossneedle.inference.protocol import Model, in_prefix_order
 from crossneedle.inference.requests import identify

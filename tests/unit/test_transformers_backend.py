@@ -11,8 +11,8 @@ from crossneedle.config.entries import parse_entry
 from crossneedle.domain.calls import Call, Limits
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.forks import Fork
+from crossneedle.inference.backends.inspection import counter_for
 from crossneedle.inference.backends.vllm import _engine_arguments
-from crossneedle.inference.forecast.counting import counter_for
 from crossneedle.inference.job import open_backend
 from crossneedle.inference.prefixes import shared_length
 from crossneedle.inference.protocol import Model, in_prefix_order

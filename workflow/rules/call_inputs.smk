@@ -38,14 +38,14 @@ def made_calls(folder):
 def interpreter(wildcards):
     entry = plan_of(wildcards).model.entry
     engines = Path(WORK, "engines", f"{stage_of(wildcards.kind, wildcards.caller)}.json")
-    pythons = read_json(engines) if needs_gpu_environment(entry) and engines.exists() else {}
+    pythons = read_json(engines) if entry.needs_gpu_environment and engines.exists() else {}
     return pythons.get(entry.backend, sys.executable)
 
 
 def shard_threads(wildcards):
     """On one machine an engine takes every core, so that one shard runs at a time unless a profile differs."""
     entry = plan_of(wildcards).model.entry
-    if entry.backend == "simulated":
+    if not entry.has_weights:
         return 1
     return workflow.cores if workflow.local_exec else 4 * max(1, entry.gpus_needed)
 

@@ -13,7 +13,6 @@ from crossneedle.runner import models, outdated
 from crossneedle.runner.inputs import protect_inputs
 from crossneedle.analysis.schemas import HEADS, KNOCKOUTS, LOSSES, PULLS, READING
 from crossneedle.config.load import load_study, read_overrides
-from crossneedle.config.local import needs_gpu_environment
 from crossneedle.inference.cards import visible_cards
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.hashing import canonical_json

@@ -1,20 +1,24 @@
 """The catalogue entry of a model behind the OpenAI API or a compatible server."""
 
 import ipaddress
+import os
 import re
 from dataclasses import dataclass
 from datetime import date
-from typing import Any, ClassVar, Literal, Self, get_args
+from typing import Any, Literal, Self, get_args
 from urllib.parse import urlsplit
 
 from pydantic import Field, JsonValue, field_validator, model_validator
 
 from crossneedle.config.base import Count, DecodingEntry, Settings
+from crossneedle.domain.hashing import text_digest
 
 Mode = Literal["live", "flex", "batch"]
 Cache = Literal["automatic", "marked", "none"]
 Service = Literal["anthropic", "azure", "openai", "openrouter"]
 MODES: tuple[Mode, ...] = get_args(Mode)
+# What stands for a `base_url` in anything that is published.
+NO_ADDRESS = "http://withheld.invalid"
 
 _VARIABLE = re.compile(r"[A-Z_][A-Z0-9_]*|[a-z_]+")
 _HEADER = re.compile(r"[A-Za-z][A-Za-z0-9_-]*")
@@ -70,7 +74,11 @@ class Price(Settings):
 
 
 class ApiEntry(DecodingEntry):
-    runs_as_one_job: ClassVar[bool] = True
+    module = "openai.backend"
+    inspector = "openai.inspector:ApiInspector"
+    runs_as_one_job = True
+    spends_budget = True
+    has_passing_faults = True
 
     backend: Literal["openai"]
     base_url: str | None = None
@@ -172,6 +180,17 @@ class ApiEntry(DecodingEntry):
     def effort(self) -> str | None:
         """The reasoning effort that is tried first."""
         return self.reasoning_effort or family_of(self).lowest_effort
+
+    @property
+    def can_change_unnoticed(self) -> bool:
+        return bool(self.base_url or os.environ.get("OPENAI_BASE_URL")) and self.revision is None
+
+    def system_named(self, name: str) -> str:
+        # A digest, because the store holds no addresses.
+        return f"{self.backend} {text_digest(self.base_url or '')[:16]} {name}"
+
+    def fields_for_export(self, folder: str, revision: str | None) -> dict[str, Any]:
+        return {"base_url": NO_ADDRESS}
 
     def room_to_reason(self, effort: str | None) -> int:
         """What `effort` adds to a budget that the entry leaves to us. Reasoning is paid from it first."""

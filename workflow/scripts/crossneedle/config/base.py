@@ -64,10 +64,31 @@ class Settings(BaseModel):
 
 
 class Entry(Settings):
-    """A model of the catalogue."""
+    """A model of the catalogue. Each back end has a subclass, which declares what the back end can do.
 
+    Code outside the back ends reads these declarations, and never tests a back end's name or class.
+    """
+
+    # The module under `inference.backends` that has `open_backend(model)`.
+    module: ClassVar[str]
+    # The class there that tells about the model without calling it.
+    inspector: ClassVar[str] = "inspection:Inspector"
+    # The kinds of call that it can answer.
+    kinds: ClassVar[tuple[str, ...]] = ("answer", "translation")
+    # What it is handed: a prompt, a question and its documents, or the id of a line of prompts.jsonl.
+    receives: ClassVar[Literal["prompt", "documents", "query_id"]] = "prompt"
     # One job on the user's own machine makes all of its calls, so that its concurrency and budget hold.
     runs_as_one_job: ClassVar[bool] = False
+    # Its weights are downloaded first, and loaded by each job.
+    has_weights: ClassVar[bool] = False
+    # Its calls count against `budget_usd`.
+    spends_budget: ClassVar[bool] = False
+    # It is no model, and every result that rests on it says so.
+    is_simulated: ClassVar[bool] = False
+    # It is the user's own system: a digest of its files keys its answers, and it sets its own limits.
+    is_own_system: ClassVar[bool] = False
+    # A call that failed may succeed in a later run, so it is never given up.
+    has_passing_faults: ClassVar[bool] = False
 
     backend: str
     """`transformers` (the default), `vllm`, `openai`, `python`, `file` or `simulated`."""
@@ -95,6 +116,44 @@ class Entry(Settings):
     def gpus_needed(self) -> int:
         """The cards that one shard takes."""
         return 0
+
+    @property
+    def needs_gpu_environment(self) -> bool:
+        """Whether it runs in an environment of its own, since the main one's PyTorch has no CUDA."""
+        return self.has_weights and self.gpus_needed > 0
+
+    @property
+    def stated_revision(self) -> str | None:
+        """The entry's `revision`, or None if it has no such key."""
+        return getattr(self, "revision", None)
+
+    @property
+    def can_change_unnoticed(self) -> bool:
+        """Whether what answers can change while its key does not, so that only asking it again tells."""
+        return False
+
+    @property
+    def system(self) -> str | None:
+        """A name for the function, file or server that it calls, which all revisions of that share.
+
+        It is None for a model whose old revisions can still be called.
+        """
+        return self.system_named(self.name)
+
+    def system_named(self, name: str) -> str | None:
+        """Return what `system` would be if the entry had this `name`. Stores hold it, so never change it."""
+        return None
+
+    def serves(self, kind: str) -> bool:
+        """Return whether it can answer calls of this kind."""
+        return kind in self.kinds
+
+    def fields_for_export(self, folder: str, revision: str | None) -> dict[str, Any]:
+        """Return the keys to replace in a published entry, so that it names nothing that can be called.
+
+        A local path is put under `folder`. `revision` is the one in the keys of its answers.
+        """
+        return {}
 
     def budget_for(self, prompt: str, short: bool = False) -> int:
         """The tokens that an answer to `prompt` may take."""

@@ -22,7 +22,7 @@ def completed_entry(model_id: str, given: object) -> object:
     backend = given.get("backend", shipped.get("backend", DEFAULT_BACKEND))
     entry_type = ENTRY_TYPES.get(str(backend))
     kept = {key: value for key, value in shipped.items() if entry_type and key in entry_type.model_fields}
-    named = {"name": model_id} if backend == "simulated" else {}
+    named = {"name": model_id} if entry_type and entry_type.is_simulated else {}
     # A reader is replaced whole, or the shipped one's bias would hide in a user's.
     return merged({**kept, **named}, given) | {key: given[key] for key in ("reader",) if key in given}
 

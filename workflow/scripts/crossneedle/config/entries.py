@@ -12,6 +12,7 @@ from crossneedle.config.simulated import SimulatedEntry
 from crossneedle.config.systems import FileEntry, PythonEntry
 from crossneedle.domain.errors import suggestion
 
+# The one list of back ends.
 ENTRY_TYPES: dict[str, type[Entry]] = {
     "transformers": TransformersEntry,
     "vllm": VllmEntry,

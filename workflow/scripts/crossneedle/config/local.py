@@ -1,10 +1,11 @@
 """Catalogue entries for models whose weights run on the user's own machines."""
 
-from typing import Any, Literal, cast
+from pathlib import Path
+from typing import Any, ClassVar, Literal, cast
 
 from pydantic import Field, JsonValue, field_validator
 
-from crossneedle.config.base import Count, DecodingEntry, Entry
+from crossneedle.config.base import Count, DecodingEntry
 
 # Engine arguments that set speed and memory alone. Any other is part of an answer's key.
 _UNKEYED_ENGINE_ARGS = frozenset(
@@ -37,9 +38,16 @@ RAMPED_KINDS = ("yarn", "llama3", "longrope")
 TRAINED_LENGTH = "original_max_position_embeddings"
 # The keyed setting that tells answers with the right ramp from those that may have had a wrong one.
 RAMP = "rope_ramp"
+_PROBES = ("attention", "knockout")
 
 
 class LocalEntry(DecodingEntry):
+    inspector = "weights:WeightsInspector"
+    kinds: ClassVar[tuple[str, ...]] = ("answer", "translation", "margin")
+    has_weights = True
+    # It can load the second copy of the weights, and the tokenizer, that Mistral's repositories hold.
+    reads_mistrals_format: ClassVar[bool] = False
+
     revision: str | None = None
     """Resolved once to a commit, and remembered: to move to a newer one, name it. For a folder, a digest of
     its files."""
@@ -73,6 +81,11 @@ class LocalEntry(DecodingEntry):
         has_ramp = scaling.get("rope_type") in RAMPED_KINDS and scaling["factor"] != 1
         return has_ramp and TRAINED_LENGTH not in scaling
 
+    def fields_for_export(self, folder: str, revision: str | None) -> dict[str, Any]:
+        if not is_folder_revision(revision):
+            return {}
+        return {"name": f"{folder}/{Path(self.name).name or 'model'}", "revision": None}
+
     def keyed_settings(self, model_id: str) -> dict[str, Any]:
         return super().keyed_settings(model_id) | {
             "dtype": None if self.dtype == "auto" else self.dtype,
@@ -83,6 +96,9 @@ class LocalEntry(DecodingEntry):
 
 
 class TransformersEntry(LocalEntry):
+    module = "transformers"
+    kinds = (*LocalEntry.kinds, *_PROBES)
+
     backend: Literal["transformers"] = "transformers"
     device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
     """`cpu`, `cuda` or `mps`."""
@@ -94,8 +110,15 @@ class TransformersEntry(LocalEntry):
     def gpus_needed(self) -> int:
         return int(self.device == "cuda")
 
+    def serves(self, kind: str) -> bool:
+        """A probe repeats an answer, so it needs greedy decoding."""
+        return super().serves(kind) and not (kind in _PROBES and self.temperature)
+
 
 class VllmEntry(LocalEntry):
+    module = "vllm"
+    reads_mistrals_format = True
+
     backend: Literal["vllm"]
     gpus: Count = 1
     """Cards for one job, by tensor parallelism."""
@@ -123,6 +146,6 @@ class VllmEntry(LocalEntry):
         }
 
 
-def needs_gpu_environment(entry: Entry) -> bool:
-    """The main environment's PyTorch has no CUDA, so these run in one of their own."""
-    return isinstance(entry, LocalEntry) and entry.gpus_needed > 0
+def is_folder_revision(revision: str | None) -> bool:
+    """Return whether this revision is the digest of a local folder, and not a commit on the hub."""
+    return revision is not None and revision.startswith("folder-")

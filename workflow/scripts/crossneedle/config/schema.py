@@ -13,10 +13,8 @@ from crossneedle.config.corpus import CorpusSettings
 from crossneedle.config.design import DesignSettings
 from crossneedle.config.entries import AnyEntry
 from crossneedle.config.gate import GateSettings
-from crossneedle.config.local import TransformersEntry
 from crossneedle.config.power import PowerSettings
 from crossneedle.config.prompts import PROMPTS, TRANSLATION
-from crossneedle.config.systems import FileEntry, SystemEntry
 from crossneedle.domain.errors import suggestion
 from crossneedle.domain.vocabulary import POOLED, MarginPlace
 
@@ -144,7 +142,7 @@ class Study(DesignSettings):
     @model_validator(mode="after")
     def _systems_can_take_part(self) -> Self:
         for name in self.models:
-            if self.translates_first and isinstance(self.model_catalog[name], FileEntry):
+            if self.translates_first and self.model_catalog[name].receives == "query_id":
                 raise ValueError(
                     f"prompts: {name} is a file of answers, and the prompts of `translate_first` are not "
                     "known beforehand. Remove that prompt, and translate inside your system."
@@ -156,7 +154,7 @@ class Study(DesignSettings):
                     "`translate_first` would lose text. Name a chat model as `translator`."
                 )
         for name in filter(None, [self.translator, *map(self.step_translator, self.models)]):
-            if isinstance(self.model_catalog[name], SystemEntry):
+            if not self.model_catalog[name].serves("translation"):
                 raise ValueError(
                     f"{name} is a system of your own, and cannot translate. Name a model as `translator`."
                 )
@@ -178,8 +176,7 @@ class Study(DesignSettings):
     @model_validator(mode="after")
     def _attention_can_be_had(self) -> Self:
         for name in filter(self.records_attention, self.models):
-            entry = self.model_catalog[name]
-            if not isinstance(entry, TransformersEntry) or entry.temperature:
+            if not self.model_catalog[name].serves("attention"):
                 raise ValueError(
                     f"attention: it takes `backend: transformers` and greedy decoding, which {name} does not "
                     f"have. Change that, or leave it out: `model_catalog: {{{name}: {{attention: false}}}}`."
@@ -191,7 +188,7 @@ class Study(DesignSettings):
     @model_validator(mode="after")
     def _margins_can_be_had(self) -> Self:
         for name in filter(self.records_margin, self.models):
-            if (entry := self.model_catalog[name]).runs_as_one_job:
+            if not (entry := self.model_catalog[name]).serves("margin"):
                 raise ValueError(
                     f"margin: the back end `{entry.backend}` of {name} gives no log-probability of a chosen "
                     "name. Run it with `backend: vllm` or `backend: transformers`, or keep it without a "

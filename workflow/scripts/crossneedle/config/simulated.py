@@ -46,6 +46,11 @@ class Reader(Settings):
 
 
 class SimulatedEntry(Entry):
+    module = "simulated"
+    inspector = "simulated:SimulatedInspector"
+    kinds = ("answer", "translation", "margin")
+    is_simulated = True
+
     backend: Literal["simulated"]
     reader: Reader = Reader()
     """Its planted rule."""

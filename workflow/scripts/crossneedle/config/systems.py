@@ -1,7 +1,8 @@
 """Catalogue entries for a user's own system: a function that we call, or a file of its answers."""
 
+import os
 from pathlib import Path
-from typing import Any, ClassVar, Literal
+from typing import Any, Literal
 
 from pydantic import Field, field_validator
 
@@ -18,7 +19,9 @@ def source_of(function_name: str) -> Path:
 class SystemEntry(Entry):
     """Its answers are keyed by a digest of its files."""
 
-    runs_as_one_job: ClassVar[bool] = True
+    kinds = ("answer",)
+    runs_as_one_job = True
+    is_own_system = True
 
     @property
     def path(self) -> Path:
@@ -33,6 +36,11 @@ class SystemEntry(Entry):
 
 
 class PythonEntry(SystemEntry):
+    module = "function"
+    inspector = "system_files:SystemInspector"
+    receives = "documents"
+    has_passing_faults = True
+
     backend: Literal["python"]
     revision: str | None = None
     """Any text. Change it when something behind its files changes, such as an index. Without one, the gate
@@ -55,6 +63,16 @@ class PythonEntry(SystemEntry):
     def function(self) -> str:
         return self.name.rpartition(":")[2]
 
+    @property
+    def can_change_unnoticed(self) -> bool:
+        return self.revision is None
+
+    def system_named(self, name: str) -> str:
+        return f"{self.backend} {os.path.relpath(source_of(name))}:{name.rpartition(':')[2]}"
+
+    def fields_for_export(self, folder: str, revision: str | None) -> dict[str, Any]:
+        return {"name": f"{folder}/{self.path.name}:{self.function}"}
+
     @field_validator("name")
     @classmethod
     def _file_and_function(cls, name: str) -> str:
@@ -71,4 +89,14 @@ class PythonEntry(SystemEntry):
 
 
 class FileEntry(SystemEntry):
+    module = "answer_file"
+    inspector = "answer_file:FileInspector"
+    receives = "query_id"
+
     backend: Literal["file"]
+
+    def system_named(self, name: str) -> str:
+        return f"{self.backend} {os.path.normpath(name)}"
+
+    def fields_for_export(self, folder: str, revision: str | None) -> dict[str, Any]:
+        return {"name": f"{folder}/{self.path.name}"}

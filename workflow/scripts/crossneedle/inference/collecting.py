@@ -6,14 +6,13 @@ from typing import Any
 
 import polars as pl
 
-from crossneedle.config.api import ApiEntry
 from crossneedle.design.study import Design
 from crossneedle.domain.calls import Call, Limits, Reply
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.reasoning import with_reasoning
 from crossneedle.domain.trials import Trial
 from crossneedle.inference.ages import Ages
-from crossneedle.inference.backends.openai.provenance import applied_settings
+from crossneedle.inference.backends.inspection import inspector_of
 from crossneedle.inference.margins import margin_calls, margin_queries, margin_table
 from crossneedle.inference.plans import Plan
 from crossneedle.inference.protocol import Model
@@ -73,7 +72,7 @@ def collect_answers(
             ),
         ]
     )
-    simulated = model.entry.backend == "simulated"
+    simulated = model.entry.is_simulated
     responses.join(margins, on="query", how="left", maintain_order="left").with_columns(
         model=pl.lit(model.id), origin=pl.lit(model.entry.origin, pl.String), simulated=pl.lit(simulated)
     ).write_parquet(responses_out)
@@ -82,8 +81,7 @@ def collect_answers(
         name: {_writable(reply.details[name]) for reply in replies if reply.details.get(name)}
         for name in _DESCRIBED
     }
-    if isinstance(model.entry, ApiEntry):
-        seen |= applied_settings(model.entry, replies)
+    seen |= inspector_of(model.entry).applied_settings(replies)
     description = model.identity.declared | {
         "id": model.id,
         "origin": model.entry.origin,

@@ -9,7 +9,6 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from crossneedle.config.base import Entry
-from crossneedle.config.local import needs_gpu_environment
 from crossneedle.config.schema import Study
 from crossneedle.domain.errors import UserError
 from crossneedle.inference.cards import driver_problem, installed_cards, visible_cards
@@ -38,7 +37,7 @@ def prepare_engines(
     entries = {plan.model.id: plan.model.entry for plan in plans if not plan.is_done}
     entries |= {name: study.model_catalog[name] for name in study.models if readers_follow}
     on_gpu = {
-        name: entry for name, entry in entries.items() if needs_gpu_environment(entry) and not entry.frozen
+        name: entry for name, entry in entries.items() if entry.needs_gpu_environment and not entry.frozen
     }
     return gpu_interpreters(on_gpu, str(study.vllm_python) if study.vllm_python else None, runs_here)
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from crossneedle.config.local import LocalEntry, VllmEntry
+from crossneedle.config.local import LocalEntry, VllmEntry, is_folder_revision
 from crossneedle.domain.errors import UserError
 from crossneedle.inference.store.revisions import remember, remembered
 from crossneedle.io.files import expanded, read_json
@@ -36,7 +36,7 @@ def resolve_revision(entry: LocalEntry, store: Path) -> str:
     if known is None:
         remember(store, entry.name, entry.revision, _commit_on_hub(entry))
     # A folder that is gone keeps its last revision, so that its stored answers can still be scored.
-    revision_now = remembered(store, entry.name, entry.revision, latest=_is_folder(known))
+    revision_now = remembered(store, entry.name, entry.revision, latest=is_folder_revision(known))
     assert revision_now is not None
     return revision_now
 
@@ -44,7 +44,7 @@ def resolve_revision(entry: LocalEntry, store: Path) -> str:
 def _stored_revision(entry: LocalEntry, store: Path) -> str:
     """The revision that the model last answered with, found without the hub or its folder."""
     for asked in (entry.revision, None):
-        if _is_folder(latest := remembered(store, entry.name, asked, latest=True)):
+        if is_folder_revision(latest := remembered(store, entry.name, asked, latest=True)):
             return str(latest)
     if entry.revision and _COMMIT.fullmatch(entry.revision):
         return entry.revision
@@ -60,7 +60,7 @@ def model_folder(entry: LocalEntry, revision: str | None, *, weights: bool = Tru
     """Where the model's files are. What is missing is downloaded, unless the hub is out of reach."""
     from huggingface_hub import HfApi, snapshot_download
 
-    if _is_folder(revision):
+    if is_folder_revision(revision):
         folder = expanded(entry.name)
         if not folder.is_dir():
             raise _not_found(entry)
@@ -84,7 +84,7 @@ def cached_folder(entry: LocalEntry, revision: str | None) -> Path | None:
     """Where the model's files are, found without the network."""
     from huggingface_hub import try_to_load_from_cache
 
-    if _is_folder(revision):
+    if is_folder_revision(revision):
         return expanded(entry.name)
     config = try_to_load_from_cache(entry.name, "config.json", revision=revision)
     return Path(config).parent if isinstance(config, str) else None
@@ -100,7 +100,7 @@ def _has_weights(folder: Path, entry: LocalEntry) -> bool:
 
 
 def _can_read(entry: LocalEntry, weight_file: str) -> bool:
-    return entry.backend == "vllm" or not weight_file.startswith(_MISTRALS_FORMAT)
+    return entry.reads_mistrals_format or not weight_file.startswith(_MISTRALS_FORMAT)
 
 
 def _needed_files(names: list[str], entry: LocalEntry, weights: bool) -> list[str]:
@@ -160,10 +160,6 @@ def _not_found(entry: LocalEntry) -> UserError:
         "Check its `name`. If the model is private or gated, ask for access on its page at huggingface.co, "
         "and set HF_TOKEN to a token of that account."
     )
-
-
-def _is_folder(revision: str | None) -> bool:
-    return revision is not None and revision.startswith("folder-")
 
 
 def _folder_digest(folder: Path) -> str:

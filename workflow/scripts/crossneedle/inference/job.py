@@ -9,7 +9,6 @@ from importlib import import_module
 from pathlib import Path
 from typing import TextIO
 
-from crossneedle.config.local import LocalEntry
 from crossneedle.domain.calls import Call, Reply
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.reasoning import visible_text
@@ -23,23 +22,14 @@ from crossneedle.inference.store.keys import PROBES
 from crossneedle.io.files import locked
 from crossneedle.io.notices import notice, progress_bar
 
-# Each module has `open_backend(model)`. They are imported on first use, since each needs its own libraries.
-_BACKEND_MODULES = {
-    "file": "crossneedle.inference.backends.answer_file",
-    "python": "crossneedle.inference.backends.function",
-    "openai": "crossneedle.inference.backends.openai.backend",
-    "simulated": "crossneedle.inference.backends.simulated",
-    "transformers": "crossneedle.inference.backends.transformers",
-    "vllm": "crossneedle.inference.backends.vllm",
-}
-_HEADS_MODULE = "crossneedle.inference.backends.heads"
+_HEADS_MODULE = "heads"
 _REASONS_SHOWN = 3
 _ATTEMPTS_AT_A_SAMPLE = 3
 
 
 def open_backend(model: Model) -> Backend:
-    module = _HEADS_MODULE if model.identity.kind in PROBES else _BACKEND_MODULES[model.entry.backend]
-    backend: Backend = import_module(module).open_backend(model)
+    module = _HEADS_MODULE if model.identity.kind in PROBES else model.entry.module
+    backend: Backend = import_module(f"crossneedle.inference.backends.{module}").open_backend(model)
     return backend
 
 
@@ -147,8 +137,8 @@ def _ask(
 ) -> None:
     unanswered = {request.key for request in requests}
     failures: Counter[str] = Counter()
-    label = shard.label + (" (simulated)" if shard.model.entry.backend == "simulated" else "")
-    if isinstance(shard.model.entry, LocalEntry):
+    label = shard.label + (" (simulated)" if shard.model.entry.is_simulated else "")
+    if shard.model.entry.has_weights:
         print(f"{label}: loading {shard.model.entry.name}", file=terminal or sys.stderr)
     backend = open_backend(shard.model)
     own = "record" if shard.model.identity.kind in PROBES else shard.model.identity.kind

@@ -9,14 +9,12 @@ from typing import Any
 import polars as pl
 
 from crossneedle.config.entries import parse_entry
-from crossneedle.config.systems import FileEntry
 from crossneedle.design.study import Design
 from crossneedle.domain.calls import Call
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.trials import Layout, Trial
 from crossneedle.inference.ages import Basis
-from crossneedle.inference.backends.answer_file import AnswerFile
-from crossneedle.inference.backends.openai.penalties import check_stored_answers
+from crossneedle.inference.backends.inspection import inspector_of
 from crossneedle.inference.margins import margin_calls, margin_queries, margin_requests
 from crossneedle.inference.plans import Plan
 from crossneedle.inference.protocol import Model
@@ -111,7 +109,8 @@ def _model(settings: Mapping[str, Any], kind: str, translator: Model | None = No
 def _missing_by_layout(model: Model, design_file: Path, queries: pl.DataFrame) -> list[list[Call]]:
     plain, stepped = split_plain(model, queries)
     answers = Answers(model.store, model.identity).refresh()
-    check_stored_answers(model, answers)
+    inspector = inspector_of(model.entry)
+    inspector.check_stored(model, answers)
     notice_token_drift(model, answers, design_file, plain)
     missing = _where(plain, (not answers.settled(*asked) for asked in keys_and_limits(model, plain)))
     margins, wanted = Answers(model.store, model.margin_identity).refresh(), margin_queries(model, plain)
@@ -124,8 +123,7 @@ def _missing_by_layout(model: Model, design_file: Path, queries: pl.DataFrame) -
     further = [
         (row, call) for row in stepped.iter_rows(named=True) for call in steps.calls(Trial.of_row(row))
     ]
-    if isinstance(model.entry, FileEntry):
-        AnswerFile(model.entry).compare(dict.fromkeys(call.facts["query_id"] for _, call in further))
+    inspector.check_calls(call for _, call in further)
     # A margin goes into its answer's shard, where the haystack is in the cache.
     return by_layout(
         chain(

@@ -12,7 +12,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from crossneedle.config.local import LocalEntry
 from crossneedle.domain.calls import Call
 from crossneedle.domain.errors import UserError
 from crossneedle.inference.ages import Basis
@@ -99,7 +98,7 @@ class Plan:
 
     @property
     def needs_weights(self) -> bool:
-        return isinstance(self.model.entry, LocalEntry)
+        return self.model.entry.has_weights
 
     def refuse_if_failed(self) -> None:
         """Raises what kept any of its calls from being made."""

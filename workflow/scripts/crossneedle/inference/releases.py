@@ -3,19 +3,15 @@
 Only one revision of a function or a server can be what answers today. Any other has its stored answers alone.
 """
 
-import os
 import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from crossneedle.config.api import ApiEntry
 from crossneedle.config.base import Entry
 from crossneedle.config.schema import Study
-from crossneedle.config.systems import PythonEntry, SystemEntry, source_of
 from crossneedle.domain.errors import UserError
-from crossneedle.domain.hashing import text_digest
 from crossneedle.inference.store.identities import stored_identities
 from crossneedle.inference.store.keys import Identity
 from crossneedle.inference.store.revisions import remember, remembered, resolutions
@@ -26,27 +22,13 @@ _ONE_RUN_NS = 60 * 10**9
 _MOST_LISTED = 5
 
 
-def system_of(entry: Entry) -> str | None:
-    """A name for what the entry calls, which all of its revisions share. A local model has none."""
-    if isinstance(entry, ApiEntry):
-        # A digest, because the store holds no addresses.
-        return f"openai {text_digest(entry.base_url or '')[:16]} {entry.name}"
-    return _own_system(entry.backend, entry.name) if isinstance(entry, SystemEntry) else None
-
-
 def revision_in(entry: Entry) -> Revision:
     """The user's word for the state of a function or a server."""
-    return entry.revision if isinstance(entry, PythonEntry | ApiEntry) else None
-
-
-def has_generations(entry: Entry) -> bool:
-    """Whether the entry's system can change while its key does not, so that only asking it again tells."""
-    is_a_server = isinstance(entry, ApiEntry) and bool(entry.base_url or os.environ.get("OPENAI_BASE_URL"))
-    return (is_a_server or isinstance(entry, PythonEntry)) and revision_in(entry) is None
+    return entry.stated_revision if entry.system else None
 
 
 def needs_recheck(entry: Entry) -> bool:
-    return has_generations(entry) and not entry.frozen
+    return entry.can_change_unnoticed and not entry.frozen
 
 
 def rivals_of(study: Study, model_id: str) -> dict[Revision, bool]:
@@ -54,14 +36,14 @@ def rivals_of(study: Study, model_id: str) -> dict[Revision, bool]:
     own, rivals = study.model_catalog[model_id], {}
     # A revision that is listed both ways counts as not frozen.
     for other in sorted((study.model_catalog[name] for name in study.models), key=lambda one: not one.frozen):
-        if system_of(other) == system_of(own) and revision_in(other) != revision_in(own):
+        if other.system == own.system and revision_in(other) != revision_in(own):
             rivals[revision_in(other)] = other.frozen
     return rivals
 
 
 def note_in_use(store: Path, entry: Entry, identity: Identity) -> None:
     """Record that the entry's answers are those of `identity`, so that it finds them once it is frozen."""
-    system, revision = system_of(entry), revision_in(entry)
+    system, revision = entry.system, revision_in(entry)
     if system and remembered(store, system, revision, latest=True) != identity.key_digest:
         # A store that cannot be written to can still be scored.
         with suppress(UserError):
@@ -73,12 +55,12 @@ def frozen_identity(entry: Entry, store: Path, declared: Identity) -> Identity:
     history = _history(entry, store, declared)
     versions = [one for one in history if _free_of_id(one) == _free_of_id(declared)]
     if not versions:
-        if isinstance(entry, ApiEntry) and not history:
+        if not entry.is_own_system and not history:
             return declared
         raise UserError(_not_stored(entry, store, history))
     if any(one.digest == declared.digest for one in versions):
         return declared
-    last = remembered(store, system_of(entry) or "", revision_in(entry), latest=True)
+    last = remembered(store, entry.system or "", revision_in(entry), latest=True)
     if in_use := [one for one in versions if one.key_digest == last]:
         return in_use[0]
     return [one for one in versions if one is versions[0] or not _is_mislabelled(one, history)][-1]
@@ -121,17 +103,14 @@ def successor(entry: Entry, store: Path, declared: Identity, rivals: Mapping[Rev
 
 def _history(entry: Entry, store: Path, declared: Identity) -> dict[Identity, int]:
     """Each identity under which the entry's system has answered, oldest first, with the time it began."""
-    system = system_of(entry) or ""
+    system = entry.system or ""
     noted = {line["revision"] for line in resolutions(store, system)}
     found = []
     for stored in stored_identities(store, declared.kind, entry.backend):
         identity = replace(stored.identity, generation=None)
-        if isinstance(entry, SystemEntry):
-            belongs = _own_system(entry.backend, identity.name) == system
-        else:
-            # A server may have moved since, and then its id tells.
-            same_id = identity.settings.get("catalog_id") == declared.settings.get("catalog_id")
-            belongs = identity.name == entry.name and (same_id or identity.key_digest in noted)
+        # A server may have moved since, and then its id tells.
+        same_id = identity.settings.get("catalog_id") == declared.settings.get("catalog_id")
+        belongs = entry.system_named(identity.name) == system and (same_id or identity.key_digest in noted)
         if belongs and (first_ns := stored.first_ns) is not None:
             found.append((first_ns, identity))
     history: dict[Identity, int] = {}
@@ -146,13 +125,6 @@ def _is_mislabelled(version: Identity, history: Mapping[Identity, int]) -> bool:
         other != version and other.revision == version.revision and began < history[version] + _ONE_RUN_NS
         for other, began in history.items()
     )
-
-
-def _own_system(backend: str, name: str) -> str:
-    """The same for every way to write one file's name."""
-    if backend != "python":
-        return f"{backend} {os.path.normpath(name)}"
-    return f"python {os.path.relpath(source_of(name))}:{name.rpartition(':')[2]}"
 
 
 def _free_of_id(identity: Identity) -> dict[str, object]:

@@ -8,19 +8,15 @@ from typing import Any
 import polars as pl
 
 from crossneedle.config.base import Entry
-from crossneedle.config.local import LocalEntry
-from crossneedle.config.systems import PythonEntry, SystemEntry
 from crossneedle.design.facts import reader_facts
 from crossneedle.design.handover import arguments_digest, line_id
 from crossneedle.design.study import Design
 from crossneedle.domain.calls import Call, Limits
 from crossneedle.domain.templates import stop_rule
 from crossneedle.domain.trials import Document, Trial
-from crossneedle.inference.backends.system_files import revision_of
-from crossneedle.inference.hub import resolve_revision
+from crossneedle.inference.backends.inspection import inspector_of
 from crossneedle.inference.protocol import Model
-from crossneedle.inference.releases import Revision, frozen_identity, has_generations, successor, system_of
-from crossneedle.inference.rope_keys import with_sound_ramp
+from crossneedle.inference.releases import Revision, frozen_identity, successor
 from crossneedle.inference.store.checks import Checks
 from crossneedle.inference.store.keys import Identity
 from crossneedle.io.notices import notice
@@ -31,13 +27,11 @@ Row = Mapping[str, Any]
 def identify(model_id: str, entry: Entry, store: Path, kind: str = "answer") -> Identity:
     """Asks the hub only for a model whose revision the store does not yet remember."""
     identity = declared_identity(model_id, entry, kind)
-    if isinstance(entry, LocalEntry):
-        return with_sound_ramp(replace(identity, revision=resolve_revision(entry, store)), entry, store)
-    if entry.frozen and system_of(entry):
+    if entry.frozen and entry.system:
         identity = frozen_identity(entry, store, identity)
-    elif isinstance(entry, SystemEntry):
-        identity = replace(identity, revision=revision_of(entry, store))
-    return Checks(store, identity).generations()[0] if has_generations(entry) else identity
+    else:
+        identity = inspector_of(entry).identity(identity, store)
+    return Checks(store, identity).generations()[0] if entry.can_change_unnoticed else identity
 
 
 def declared_identity(model_id: str, entry: Entry, kind: str) -> Identity:
@@ -58,7 +52,7 @@ def as_it_stands(model_id: str, entry: Entry, store: Path, rivals: Mapping[Revis
 
 def split_plain(model: Model, queries: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The queries that are one call, whose key follows from their row, and those that `steps` must render."""
-    plain = (pl.col("strategy") == "direct") & (not isinstance(model.entry, SystemEntry))
+    plain = (pl.col("strategy") == "direct") & (model.entry.receives == "prompt")
     return queries.filter(plain), queries.filter(~plain)
 
 
@@ -85,7 +79,7 @@ def request_for(model: Model, design: Design, trial: Trial, documents: tuple[Doc
     """The trial's question about `documents`, which are its own, some of them, or their translations."""
     entry, short = model.entry, design.task_of(trial).short
     limits = Limits(entry.budget_for(trial.condition["prompt"], short), entry.max_model_len)
-    if isinstance(entry, PythonEntry):
+    if entry.receives == "documents":
         key, texts = (
             model.identity.key(arguments_digest(design, trial, documents)),
             (one.text for one in documents),
@@ -93,10 +87,10 @@ def request_for(model: Model, design: Design, trial: Trial, documents: tuple[Doc
         marks = {"documents": [(one.language, one.label) for one in documents]}
         return Call(key, tuple(texts), design.question(trial), limits, facts=marks)
     prompt, stop = design.prompt(trial, entry.template, documents), stop_rule(short, entry.template)
-    facts = reader_facts(design, trial, documents) if entry.backend == "simulated" else {}
+    facts = reader_facts(design, trial, documents) if entry.is_simulated else {}
     key = model.identity.key(prompt.digest, stop)
     call = Call(key, prompt.context, prompt.ending, limits, stop, facts, lead=prompt.lead)
-    if isinstance(entry, SystemEntry):
+    if entry.receives == "query_id":
         query_id = line_id(design, trial, documents)
         return replace(call, key=model.identity.key(query_id), facts={"query_id": query_id})
     return call

@@ -8,13 +8,11 @@ from pathlib import Path
 
 import polars as pl
 
-from crossneedle.config.local import LocalEntry
 from crossneedle.design.study import Design
-from crossneedle.inference.hub import cached_folder
+from crossneedle.inference.backends.inspection import inspector_of
 from crossneedle.inference.protocol import Model
 from crossneedle.inference.requests import keys_and_limits, requests_for
 from crossneedle.inference.store.answers import Answers, journal_of
-from crossneedle.inference.tokens import Codec, tokenizer_in
 from crossneedle.io.notices import notice
 
 _SAMPLE_SIZE = 12
@@ -22,24 +20,18 @@ _SAMPLE_SIZE = 12
 
 def notice_token_drift(model: Model, answers: Answers, design: Path, queries: pl.DataFrame) -> None:
     """Checks a sample, with the files that are on disk. It downloads nothing and asks nothing again."""
-    entry = model.entry
-    if not isinstance(entry, LocalEntry):
+    if not model.entry.has_weights:
         return
     stored = [
         (row, reply.details["token_digest"])
         for row, asked in enumerate(keys_and_limits(model, queries))
         if (reply := answers.settled(*asked)) and "token_digest" in reply.details
     ]
-    folder = cached_folder(entry, model.identity.revision) if stored else None
-    # vLLM tokenises for a model in Mistral's format with a library that only its own environment has.
-    if folder is None or (entry.backend == "vllm" and (folder / "params.json").exists()):
+    if not stored:
         return
     sample = dict(stored[:: math.ceil(len(stored) / _SAMPLE_SIZE)])
     requests = [request for _, request in requests_for(model, Design.load(design), queries[list(sample)])]
-    try:
-        codec = Codec(tokenizer_in(folder), entry)
-        now = [codec.encode(request).token_digest for request in requests]
-    except Exception:  # Stored answers can be scored whatever keeps a tokenizer from loading.
+    if (now := inspector_of(model.entry).token_digests(model, requests)) is None:
         return
     if changed := sum(then != digest for then, digest in zip(sample.values(), now, strict=True)):
         notice(

@@ -6,6 +6,7 @@ from typing import Any
 
 import polars as pl
 
+from crossneedle.config.entries import ENTRY_TYPES
 from crossneedle.config.load import load_study
 from crossneedle.design.study import Design
 from crossneedle.domain.calls import Call, Limits
@@ -107,7 +108,8 @@ def _account(folder: Path, row: Row, spellings: Mapping[str, Sequence[str]]) -> 
     design, described = Design.load(design_file), read_json(model_file)
     trial, template = Trial.of_row(row), described["template"]
 
-    if design.task_of(trial).strategy == "direct" and described["backend"] != "python":
+    gets_documents = ENTRY_TYPES[described["backend"]].receives == "documents"
+    if design.task_of(trial).strategy == "direct" and not gets_documents:
         prompt = design.prompt(trial, template)
         yield from _prompt(
             Call("", prompt.context, prompt.ending, Limits(0, None), lead=prompt.lead), template
@@ -162,7 +164,7 @@ def _steps(model: Model, design: Design, trial: Trial) -> Iterator[str]:
     asked += [(model, call) for call in steps.calls(trial)]
     stored = {False: steps.translated, True: Answers(model.store, model.identity).refresh()}
     for number, (one, call) in enumerate(asked, start=1):
-        if one.entry.backend == "python":
+        if one.entry.receives == "documents":
             yield from (_rule(f"Step {number}, documents and question"), call.text)
         else:
             yield from _prompt(call, one.entry.template, f"Step {number}")

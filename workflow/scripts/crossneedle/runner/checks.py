@@ -4,12 +4,10 @@ from pathlib import Path
 
 from crossneedle.config.prompts import is_whole, texts_of
 from crossneedle.config.schema import Study
-from crossneedle.config.simulated import SimulatedEntry
-from crossneedle.config.systems import PythonEntry
 from crossneedle.corpus.model import Corpus
 from crossneedle.corpus.translation.gaps import with_stand_ins
 from crossneedle.design.build import Files, checked_design
-from crossneedle.domain.errors import UserError, suggestion
+from crossneedle.inference.backends.inspection import inspector_of
 from crossneedle.io.notices import notice
 from crossneedle.scoring.answers import Scorers
 
@@ -21,13 +19,9 @@ def check_inputs(study: Study, corpus: Path, needle_files: Files) -> None:
     known = {value.id for values in experiment.values({}).values() for value in values}
     for name in study.models:
         entry = study.model_catalog[name]
-        if isinstance(entry, PythonEntry):
+        if entry.receives == "documents":
             _tell_what_a_function_misses(study, name)
-        for value in entry.reader.surnames.keys() - known if isinstance(entry, SimulatedEntry) else ():
-            raise UserError(
-                f"The reader of {name} has a pull towards '{value}', which is no value of the study."
-                f"{suggestion(value, known) or ' Remove it.'}"
-            )
+        inspector_of(entry).check_values(name, known)
 
 
 def _tell_what_a_function_misses(study: Study, model_id: str) -> None:

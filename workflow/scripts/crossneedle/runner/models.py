@@ -1,18 +1,13 @@
 """What the rules need to know about the study's models."""
 
 import re
-from contextlib import suppress
 from typing import Any
 
 from crossneedle.config.entries import dump_entry
-from crossneedle.config.local import LocalEntry
 from crossneedle.config.schema import Study
-from crossneedle.config.systems import SystemEntry
-from crossneedle.domain.errors import UserError
 from crossneedle.domain.hashing import text_digest
-from crossneedle.inference.backends.system_files import revision_of
+from crossneedle.inference.backends.inspection import inspector_of
 from crossneedle.inference.releases import rivals_of
-from crossneedle.io.files import expanded
 
 
 def folder_name(model_id: str) -> str:
@@ -38,16 +33,10 @@ def model_settings(study: Study, model_id: str) -> dict[str, Any]:
         return settings
     if rivals := rivals_of(study, model_id):
         settings["rivals"] = list(rivals.items())
-    if isinstance(entry, SystemEntry):
-        # A file that is missing is reported with the model's plan, so that it holds up no other model.
-        with suppress(UserError):
-            settings["files"] = revision_of(entry, study.store)
-        return settings
-    if entry.backend == "openai":
-        return settings | {"budget_usd": study.budget_usd}
-    folder = expanded(entry.name)
-    if isinstance(entry, LocalEntry) and folder.is_dir():
-        # New weights under an old name must be noticed.
-        files = sorted(path for path in folder.iterdir() if path.is_file())
-        settings["files"] = [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files]
-    return settings | {"shard_tokens": study.shard_tokens}
+    if (files := inspector_of(entry).files_state(study.store)) is not None:
+        settings["files"] = files
+    if entry.spends_budget:
+        settings["budget_usd"] = study.budget_usd
+    if not entry.runs_as_one_job:
+        settings["shard_tokens"] = study.shard_tokens
+    return settings

@@ -10,11 +10,8 @@ from typing import Any
 
 import polars as pl
 
-from crossneedle.config.api import ApiEntry
 from crossneedle.config.entries import parse_entry
 from crossneedle.config.load import check_study
-from crossneedle.config.local import LocalEntry
-from crossneedle.config.systems import PythonEntry, SystemEntry
 from crossneedle.corpus.model import Corpus
 from crossneedle.corpus.phrases import phrase_file
 from crossneedle.design.build import checked_design
@@ -31,7 +28,7 @@ from crossneedle.io.notices import notice
 from crossneedle.io.yaml_files import parse_mapping
 from crossneedle.report.export.articles import restricted_articles
 from crossneedle.report.export.folder import NO_REASON
-from crossneedle.report.public import NO_ADDRESS, short_paths
+from crossneedle.report.public import short_paths
 from crossneedle.runner.material import read_material
 from crossneedle.runner.models import folder_name
 
@@ -69,26 +66,17 @@ def add_rerun(config: Mapping[str, Any], as_given: Path, export: Path) -> None:
 
 def _frozen_entry(model: Model, public: Mapping[str, Any]) -> dict[str, Any]:
     """Return an entry that gives the stored answers, and names nothing that could be called or loaded."""
-    entry, frozen = model.entry, {**public, "frozen": True}
     # Under the model's id, so that two files of one name stay apart.
-    place = f"./{folder_name(model.id)}"
-    if isinstance(entry, ApiEntry):
-        return frozen | {"base_url": NO_ADDRESS}
-    if isinstance(entry, PythonEntry):
-        return frozen | {"name": f"{place}/{entry.path.name}:{entry.function}"}
-    if isinstance(entry, SystemEntry):
-        return frozen | {"name": f"{place}/{entry.path.name}"}
-    if (model.identity.revision or "").startswith("folder-"):
-        return frozen | {"name": f"{place}/{Path(entry.name).name or 'model'}", "revision": None}
-    return frozen
+    folder = f"./{folder_name(model.id)}"
+    return {**public, "frozen": True} | model.entry.fields_for_export(folder, model.identity.revision)
 
 
 def _twin(model: Model, entries: Mapping[str, Any], store: Path) -> Model:
     """Return the model as a rerun of the export will know it."""
     entry, kind, revision = parse_entry(entries[model.id]), model.identity.kind, model.identity.revision
-    if isinstance(entry, LocalEntry) and revision:
+    if entry.has_weights and revision:
         # So that the keys are found with no hub, and whatever has been pushed there since.
-        remember(store, entry.name, entry.revision, revision)
+        remember(store, entry.name, entry.stated_revision, revision)
     identity = replace(declared_identity(model.id, entry, kind), revision=revision)
     translator = model.translator and _twin(model.translator, entries, store)
     return replace(model, entry=entry, identity=identity, store=store, translator=translator)

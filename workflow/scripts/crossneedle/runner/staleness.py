@@ -77,7 +77,8 @@ _digest_of = cache(file_digest)
 
 @cache
 def _imports_of(source: Path) -> frozenset[Path]:
-    paths = set()
+    # Inspectors are imported by the names that entries give.
+    paths = set(source.parent.rglob("*.py")) if source.name == "inspection.py" else set()
     for module, names in _IMPORT.findall(source.read_text(encoding="utf-8")):
         target = PACKAGE.joinpath(*module.split(".")[1:])
         if target.is_dir():

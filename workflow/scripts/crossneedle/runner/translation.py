@@ -11,7 +11,7 @@ _KEYS = {"corpus": {"translations"}, "needles": {"needles", "prompt_languages"}}
 def settings_json(study: Study, task: str) -> str:
     """A study in itself, of only the keys that the task reads."""
     keys = {"study", "store", "languages", "translator", "model_catalog", *_KEYS[task]}
-    if study.translator and study.model_catalog[study.translator].backend == "openai":
+    if study.translator and study.model_catalog[study.translator].spends_budget:
         keys.add("budget_usd")
     return _slice(study, keys)
 

@@ -1,12 +1,12 @@
 """The `file` back end: the answers of a system that we cannot call, to the lines of prompts.jsonl."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
-from crossneedle.config.systems import FileEntry
+from crossneedle.config.systems import FileEntry, SystemEntry
 from crossneedle.domain.calls import Call, Reply
 from crossneedle.domain.errors import UserError
-from crossneedle.inference.backends.system_files import refuse_if_changed
+from crossneedle.inference.backends.system_files import SystemInspector, refuse_if_changed
 from crossneedle.inference.protocol import Model, Save
 from crossneedle.io.notices import notice
 from crossneedle.io.tables import read_table
@@ -16,7 +16,7 @@ _IDS_CHANGE = "An id changes with its prompt, so after an edit run the target `p
 
 
 class AnswerFile:
-    def __init__(self, entry: FileEntry) -> None:
+    def __init__(self, entry: SystemEntry) -> None:
         self._path = entry.path
         self._responses: dict[str, list[str]] = defaultdict(list)
         table = read_table(entry.path, [("query_id", "response")], texts=("response",))
@@ -50,6 +50,13 @@ class AnswerFile:
             fault = "has different responses for it" if responses else "has no line for it"
             failed = Reply("failed", details={"error": f"{self._path} {fault}"})
             save(request, Reply("ok", min(responses)) if len(responses) == 1 else failed)
+
+
+class FileInspector(SystemInspector):
+    """An inspector that also compares the file's ids with the study's."""
+
+    def check_calls(self, calls: Iterable[Call]) -> None:
+        AnswerFile(self.entry).compare(dict.fromkeys(call.facts["query_id"] for call in calls))
 
 
 def _counted(ids: Sequence[str]) -> str:

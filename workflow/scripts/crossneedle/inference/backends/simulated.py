@@ -3,15 +3,18 @@
 import math
 import os
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 from statistics import NormalDist
 from typing import Any
 
 from crossneedle.config.simulated import Reader, SimulatedEntry
 from crossneedle.domain.calls import Call, Reply
+from crossneedle.domain.errors import UserError, suggestion
 from crossneedle.domain.hashing import uniform
 from crossneedle.domain.vocabulary import Status
+from crossneedle.inference.backends.inspection import Inspector
+from crossneedle.inference.forecast.counting import TokenCounter
 from crossneedle.inference.protocol import Model, Save
 
 _BYTES_PER_TOKEN = 4
@@ -122,6 +125,24 @@ class _SimulatedBackend:
         if _tokens(text) > limits.answer_budget:
             return "cut_off", text[: limits.answer_budget * _BYTES_PER_TOKEN]
         return "ok", text
+
+
+class SimulatedInspector(Inspector[SimulatedEntry]):
+    """An inspector of a simulated reader."""
+
+    def token_counter(self, model: Model) -> TokenCounter:
+        def count(text: str) -> float:
+            return len(text.encode()) / _BYTES_PER_TOKEN
+
+        return TokenCounter(count, count, self.entry.max_model_len, note="A simulated reader, not a model.")
+
+    def check_values(self, model_id: str, values: Collection[str]) -> None:
+        for value in self.entry.reader.surnames:
+            if value not in values:
+                raise UserError(
+                    f"The reader of {model_id} has a pull towards '{value}', which is no value of the study."
+                    f"{suggestion(value, values) or ' Remove it.'}"
+                )
 
 
 def _tokens(text: str) -> int:

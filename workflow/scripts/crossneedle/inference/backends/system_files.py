@@ -2,15 +2,38 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from crossneedle.config.systems import PythonEntry, SystemEntry
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.hashing import digest
+from crossneedle.inference.backends.inspection import Inspector
 from crossneedle.inference.backends.own_code import Source, locate
+from crossneedle.inference.forecast.counting import TokenCounter, estimating
 from crossneedle.inference.protocol import Model
 from crossneedle.inference.store.imports import note_imports, seen_imports
+from crossneedle.inference.store.keys import Identity
 from crossneedle.io.files import file_digest
+
+
+class SystemInspector(Inspector[SystemEntry]):
+    """An inspector of the user's own function or file of answers."""
+
+    def identity(self, declared: Identity, store: Path) -> Identity:
+        return replace(declared, revision=revision_of(self.entry, store))
+
+    def files_state(self, store: Path) -> str | None:
+        # A file that is missing is reported with the model's plan, so that it holds up no other model.
+        with suppress(UserError):
+            return revision_of(self.entry, store)
+        return None
+
+    def token_counter(self, model: Model) -> TokenCounter:
+        return estimating(
+            None, "Your own system: the tokens are of what it is handed, and its cost is not known."
+        )
 
 
 def revision_of(entry: SystemEntry, store: Path) -> str:

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import polars as pl
 
-from crossneedle.config.local import LocalEntry
 from crossneedle.config.schema import Study
 from crossneedle.corpus.model import Corpus
 from crossneedle.corpus.translation.gaps import with_stand_ins
@@ -18,7 +17,8 @@ from crossneedle.domain.calls import Call
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.trials import Trial
 from crossneedle.inference.attention.probes import Probes
-from crossneedle.inference.forecast.counting import TokenCounter, counter_for, estimating
+from crossneedle.inference.backends.inspection import counter_for
+from crossneedle.inference.forecast.counting import TokenCounter, estimating
 from crossneedle.inference.forecast.rows import Planner, Row
 from crossneedle.inference.margins import margin_calls, margin_queries, margin_requests
 from crossneedle.inference.protocol import Model
@@ -86,7 +86,7 @@ def _counter(model: Model, design: Design) -> TokenCounter:
 def _pending(study: Study, given: Corpus) -> Pending:
     if study.translator is not None and (passages := passages_of(lacking_versions(study, given))):
         model = _model(study, study.translator, "translation")
-        if isinstance(model.entry, LocalEntry) and model.identity.revision is None:
+        if model.entry.has_weights and model.identity.revision is None:
             # It cannot be had here, so it has translated nothing yet.
             requests = (request_for(model, passage, 0) for passage in passages if not passage.known)
             return Pending(model, list({request.key: request for request in requests}.values()), given)

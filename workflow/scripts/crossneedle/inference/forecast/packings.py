@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from crossneedle.config.api import ApiEntry
+from crossneedle.config.base import Entry
 from crossneedle.config.schema import Study
 from crossneedle.corpus.conflicts.sources import chosen
 from crossneedle.corpus.model import Corpus
@@ -14,8 +14,7 @@ from crossneedle.design.study import Design
 from crossneedle.domain.calls import Call, Limits
 from crossneedle.domain.factors import PROMPT
 from crossneedle.domain.trials import Trial
-from crossneedle.inference.backends.openai.caching import likely_cost
-from crossneedle.inference.backends.openai.prices import tariff_of
+from crossneedle.inference.backends.inspection import inspector_of
 from crossneedle.inference.forecast.counting import estimating
 from crossneedle.inference.protocol import in_prefix_order
 from crossneedle.inference.steps import distinct
@@ -62,15 +61,16 @@ def _cost(study: Study, given: Corpus, files: Files, most: int) -> Cost:
     settings = study.design.model_copy(update={"conflicts_per_haystack": (most,), "replicates": 1})
     design = Design(settings, corpus, ConflictExperiment.read(settings, corpus, files))
     prices = [
-        likely_cost(_calls(design, entry), entry, tariff, entry.mode)
-        for entry in map(study.model_catalog.get, study.models)
-        if isinstance(entry, ApiEntry) and (tariff := tariff_of(entry))
+        cost
+        for entry in map(study.model_catalog.__getitem__, study.models)
+        if (pricing := inspector_of(entry).pricing())
+        and (cost := pricing.cost(_calls(design, entry), pricing.mode)) is not None
     ]
     count = len(sample.conflicts)
     return Cost(estimating(None).tree(_calls(design)) / count, sum(prices) / count if prices else None)
 
 
-def _calls(design: Design, entry: ApiEntry | None = None) -> list[Call]:
+def _calls(design: Design, entry: Entry | None = None) -> list[Call]:
     def calls(trial: Trial) -> Iterator[Call]:
         task = design.task_of(trial)
         limits = Limits(entry.budget_for(trial.condition[PROMPT.name], task.short) if entry else 0, None)

@@ -4,13 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from crossneedle.config.api import MODES, ApiEntry
-from crossneedle.config.base import DecodingEntry
+from crossneedle.config.api import MODES
 from crossneedle.domain.calls import Call
-from crossneedle.inference.backends.openai.caching import likely_cost
-from crossneedle.inference.backends.openai.lifetimes import shutdown_problem
-from crossneedle.inference.backends.openai.overruns import Overruns
-from crossneedle.inference.backends.openai.prices import tariff_of
+from crossneedle.inference.backends.inspection import inspector_of
 from crossneedle.inference.forecast.counting import TokenCounter
 from crossneedle.inference.protocol import Model, in_prefix_order
 from crossneedle.inference.store.answers import Answers
@@ -52,9 +48,7 @@ class Planner:
         self._model = model
         self._counter = counter
         self._answers = Answers(model.store, model.identity).refresh()
-        self._api = model.entry if isinstance(model.entry, ApiEntry) and not model.entry.frozen else None
-        self._tariff = tariff_of(self._api) if self._api else None
-        self._overruns = Overruns(self._answers if self._api else ())
+        self._pricing = None if model.entry.frozen else inspector_of(model.entry).pricing(self._answers)
         batches = Batches(model.store, model.identity).open()
         self._submitted = {item.key for batch in batches if batch.batch_id for item in batch.items}
         # Two sizes may give one prompt, which is paid for once.
@@ -81,12 +75,8 @@ class Planner:
                 left += [] if reply or too_long or self._model.entry.frozen else [request]
         by_language = Counter(language for spoken in overflowing for language in spoken)
         unbought = in_prefix_order([request for request in left if request.key not in self._submitted])
-        live, flex, batch = (
-            round(likely_cost(unbought, self._api, self._tariff, mode, self._overruns.usual), 6)
-            if self._api and self._tariff
-            else None
-            for mode in MODES
-        )
+        costs = (self._pricing.cost(unbought, mode) if self._pricing else None for mode in MODES)
+        live, flex, batch = (None if cost is None else round(cost, 6) for cost in costs)
         return Row(
             model=self._model.id,
             task=self._model.identity.kind,
@@ -100,11 +90,11 @@ class Planner:
             window=counter.window,
             overflow=len(overflowing),
             overflow_by_language=", ".join(f"{name} {count}" for name, count in sorted(by_language.items())),
-            mode=self._api.mode if self._api else None,
+            mode=self._pricing.mode if self._pricing else None,
             usd_live=live,
             usd_flex=flex,
             usd_batch=batch,
-            usd_paid=round(paid, 6) if self._tariff else None,
+            usd_paid=None if live is None else round(paid, 6),
             note=" ".join(self._notes(final, bool(left), len(left) > len(unbought))),
         )
 
@@ -148,20 +138,11 @@ class Planner:
             return [self._counter.note or ""]
         if not final:
             notes.append("English stands in for text that is not yet translated.")
-        if self._counter.window is None and isinstance(self._model.entry, DecodingEntry):
+        entry = self._model.entry
+        if self._counter.window is None and not (entry.is_simulated or entry.is_own_system):
             notes.append("Its window is not known: set `max_model_len` to see overflow.")
-        if self._api and self._tariff is None and unfinished:
-            notes.append(
-                "Its price is not known, and it will not start until its entry gives a `price`."
-                if self._api.bills
-                else "Its address is local and it has no `price`, so it is not counted against `budget_usd`."
-            )
-        if self._api and self._tariff and self._api.cache_kind == "none":
-            notes.append("It has no prompt cache, so every prompt is priced in full.")
-        if self._api and self._api.hosted and unfinished:
-            notes.append(shutdown_problem(self._api.name))
-        if self._tariff and self._overruns.longest and unfinished:
-            notes.append(f"The cost allows for this: {self._overruns.cause()}")
+        if self._pricing:
+            notes += self._pricing.notes(unfinished=unfinished)
         if in_batches:
             notes.append("Requests in open batches are reserved already, and left out of the cost.")
         return [" ".join(note.split()) for note in notes if note]

@@ -38,13 +38,13 @@ class Translator:
     def __init__(self, study: Study) -> None:
         assert study.translator is not None
         entry = study.model_catalog[study.translator]
-        if entry.backend == "simulated":
+        if entry.is_simulated:
             raise UserError(
                 f"`translator` is {study.translator}, a simulated reader, which cannot translate.\n"
                 "Name a real model, such as madlad400-3b, or flan-t5-base for a trial."
             )
         identity = identify(study.translator, entry, study.store, kind="translation")
-        budget = study.budget_usd if entry.backend == "openai" else None
+        budget = study.budget_usd if entry.spends_budget else None
         self.model = Model(study.translator, entry, identity, study.store, study.study, budget)
         self._answers = Answers(study.store, identity).refresh()
         self._demands = demands_of(study)

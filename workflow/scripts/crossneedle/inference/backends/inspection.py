@@ -1,0 +1,85 @@
+"""What a study needs to know about a model before or after it is called, as its back end tells it."""
+
+from collections.abc import Collection, Iterable, Sequence
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any, Generic, Protocol, TypeVar
+
+from crossneedle.config.base import Entry
+from crossneedle.domain.calls import Call, Reply
+from crossneedle.inference.forecast.counting import TokenCounter, estimating
+from crossneedle.inference.protocol import Model
+from crossneedle.inference.store.answers import Answers
+from crossneedle.inference.store.keys import Identity
+
+_Entry = TypeVar("_Entry", bound=Entry)
+
+
+class Pricing(Protocol):
+    """A forecast of what one model's calls will cost."""
+
+    @property
+    def mode(self) -> str:
+        """The mode that the entry asks for, such as `batch`."""
+
+    def cost(self, calls: Sequence[Call], mode: str) -> float | None:
+        """Return the likely US dollars for calls in prefix order, or None if the price is not known."""
+
+    def notes(self, *, unfinished: bool) -> list[str]:
+        """Return what the user should know about the cost. `unfinished` says that calls are left to make."""
+
+
+class Inspector(Generic[_Entry]):
+    """The part of a back end that tells about a model without loading it or asking it anything.
+
+    An entry names its own subclass in `inspector`. These defaults suit a model with no files of its own.
+    """
+
+    def __init__(self, entry: _Entry) -> None:
+        self.entry = entry
+
+    def identity(self, declared: Identity, store: Path) -> Identity:
+        """Return the identity with what the entry does not state, such as a commit or a digest of files."""
+        return declared
+
+    def files_state(self, store: Path) -> Any:
+        """Return JSON that changes when the model's local files do, or None if it has none."""
+        return None
+
+    def token_counter(self, model: Model) -> TokenCounter:
+        """Return a counter of the tokens in the model's prompts."""
+        return estimating(self.entry.max_model_len)
+
+    def token_digests(self, model: Model, calls: Iterable[Call]) -> list[str] | None:
+        """Return a digest of the tokens that each call would be sent as now, or None if that is not known."""
+        return None
+
+    def pricing(self, stored: Answers | None = None) -> Pricing | None:
+        """Return a forecast of costs that allows for the `stored` replies, or None if calls are free."""
+        return None
+
+    def check_values(self, model_id: str, values: Collection[str]) -> None:
+        """Raise if the entry names a value that is not among the study's `values`."""
+
+    def check_stored(self, model: Model, stored: Answers) -> None:
+        """Raise or warn if the model's stored answers cannot be trusted."""
+
+    def check_calls(self, calls: Iterable[Call]) -> None:
+        """Raise or warn if the model cannot answer these calls. An own system is given all of them."""
+
+    def applied_settings(self, replies: Sequence[Reply]) -> dict[str, set[Any]]:
+        """Return every value that a setting took among the replies, where that can differ from the entry."""
+        return {}
+
+
+def inspector_of(entry: Entry) -> Inspector[Any]:
+    """Return the inspector that the entry names."""
+    inspector: Inspector[Any] = resolve_name(f"crossneedle.inference.backends.{entry.inspector}")(entry)
+    return inspector
+
+
+def counter_for(model: Model) -> TokenCounter:
+    """Return a counter of the model's prompt tokens. A frozen model's tokenizer is never fetched."""
+    if model.entry.frozen:
+        return estimating(None, "It is frozen, so nothing is asked: what is not stored is unanswered.")
+    return inspector_of(model.entry).token_counter(model)

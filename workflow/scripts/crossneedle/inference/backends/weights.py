@@ -1,0 +1,94 @@
+"""Tell about a model whose weights run here, from its files and its tokenizer alone."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from crossneedle.config.local import LocalEntry
+from crossneedle.domain.calls import Call, Limits, Message
+from crossneedle.inference.backends.inspection import Inspector
+from crossneedle.inference.backends.loading import own_window, rope_overrides
+from crossneedle.inference.forecast.counting import TokenCounter, estimating
+from crossneedle.inference.hub import cached_folder, model_folder, resolve_revision
+from crossneedle.inference.protocol import Model
+from crossneedle.inference.rope_keys import with_sound_ramp
+from crossneedle.inference.store.keys import Identity
+from crossneedle.inference.tokens import Codec, tokenizer_in
+from crossneedle.io.files import expanded
+
+# A piece is counted between these, since its edges are tokenised by what stands beside them.
+_BEFORE, _AFTER = "Text.\n\n", "Text"
+
+
+class WeightsInspector(Inspector[LocalEntry]):
+    """An inspector of a model on the Hugging Face Hub or in a folder."""
+
+    def identity(self, declared: Identity, store: Path) -> Identity:
+        """Ask the hub only for a model whose revision the store does not yet remember."""
+        resolved = replace(declared, revision=resolve_revision(self.entry, store))
+        return with_sound_ramp(resolved, self.entry, store)
+
+    def files_state(self, store: Path) -> list[tuple[str, int, int]] | None:
+        """List a folder's files with their sizes and times, so that new weights under an old name show."""
+        folder = expanded(self.entry.name)
+        if not folder.is_dir():
+            return None
+        files = sorted(path for path in folder.iterdir() if path.is_file())
+        return [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files]
+
+    def token_counter(self, model: Model) -> TokenCounter:
+        # With no revision the hub has been asked already, and did not give the model.
+        if model.identity.revision is not None:
+            with suppress(Exception):  # A plan is worth having whatever keeps a tokenizer from loading.
+                return _with_tokenizer(model, self.entry)
+        note = "Its tokenizer cannot be had here (gated, or no network), and may need far more tokens."
+        return estimating(self.entry.max_model_len, note)
+
+    def token_digests(self, model: Model, calls: Iterable[Call]) -> list[str] | None:
+        """Use only the files that are on disk, and download nothing."""
+        folder = cached_folder(self.entry, model.identity.revision)
+        # vLLM tokenises for a model in Mistral's format with a library that only its own environment has.
+        if folder is None or (self.entry.reads_mistrals_format and (folder / "params.json").exists()):
+            return None
+        try:
+            codec = Codec(tokenizer_in(folder), self.entry)
+            return [codec.encode(call).token_digest for call in calls]
+        except Exception:  # Stored answers can be scored whatever keeps a tokenizer from loading.
+            return None
+
+
+def _with_tokenizer(model: Model, entry: LocalEntry) -> TokenCounter:
+    folder = model_folder(entry, model.identity.revision, weights=False)
+    from transformers import AutoConfig
+
+    tokenizer = tokenizer_in(folder)
+    config = AutoConfig.from_pretrained(folder).get_text_config()
+    config.update(rope_overrides(config, entry))
+    window = entry.max_model_len or own_window(entry, getattr(config, "max_position_embeddings", None))
+    codec = Codec(tokenizer, entry)
+
+    def plain(text: str) -> int:
+        return len(tokenizer.encode(text, add_special_tokens=False))
+
+    def whole(request: Call) -> int:
+        return len(codec.encode(request).ids)
+
+    edges = plain(_BEFORE + _AFTER)
+
+    @cache
+    def piece(text: str) -> int:
+        return plain(_BEFORE + text + _AFTER) - edges
+
+    @cache
+    def question(text: str) -> int:
+        return whole(Call("", (_BEFORE,), text, Limits(0, None))) - piece(_BEFORE)
+
+    @cache
+    def lead(messages: tuple[Message, ...]) -> int:
+        request = Call("", (_BEFORE,), _AFTER, Limits(0, None), lead=messages)
+        return whole(request) - sum(map(piece, request.opening)) - question(_AFTER)
+
+    question(_AFTER)  # fails here if the model has no template
+    return TokenCounter(piece, question, window, whole, lead=lead)
