@@ -20,7 +20,9 @@ class SimulatedStudy:
         self.queries = query_table(design)
         entry = parse_entry({"backend": "simulated", "name": "reader"})
         model = Model("reader", entry, identify("reader", entry, Path()), Path(), "test")
-        self._asked = [(row, request.facts) for row, request in requests_for(model, design, self.queries)]
+        self._asked = [
+            (row, request.payload.reader_facts) for row, request in requests_for(model, design, self.queries)
+        ]
         self._scorers = Scorers(design.experiment, {})
         self._scored = cache(self._score)
 

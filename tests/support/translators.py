@@ -62,7 +62,7 @@ class Stage:
 
     @property
     def asked(self):
-        return [request.facts["source"] for requests in self.rounds for request in requests]
+        return [request.payload.source for requests in self.rounds for request in requests]
 
     def file(self, article):
         return self.folder / "translations" / self.settings["study"] / "deu" / f"{article}.txt"
@@ -98,7 +98,7 @@ class Stage:
             self.rounds.append(shard.requests)
             answers = Answers(shard.model.store, shard.model.identity)
             for request in shard.requests:
-                reply = self.reply(request.facts["source"], request.facts["attempt"])
+                reply = self.reply(request.payload.source, request.payload.attempt)
                 answers.add(
                     request.key, request.limits, Reply("ok", reply) if isinstance(reply, str) else reply
                 )

@@ -269,7 +269,7 @@ def test_xquad_is_drafted_only_in_a_language_that_it_lacks(stage, shared_data):
     conflicts = {"source": "xquad", "path": shared_data / "xquad", "limit": 3}
     dutch = stage.drafted("nld", conflicts=conflicts, languages=["cmn", "eng", "nld"])
     assert [wording.template.count("{value}") for wording in dutch.values()] == [1, 1, 1]
-    assert {request.facts["language"] for request in stage.rounds[0]} == {"nld"}
+    assert {request.payload.language for request in stage.rounds[0]} == {"nld"}
     assert stage.made.conflicts.credit.startswith("XQuAD")
     assert "3 in nld" in stage.made.conflicts.credit
 

@@ -11,8 +11,7 @@ from crossneedle.config.entries import parse_entry
 from crossneedle.corpus.conflicts.quantities import value_of
 from crossneedle.design.paper.needles import shipped_needles
 from crossneedle.design.paper.spellings import surname_values
-from crossneedle.domain.calls import Call, Limits
-from crossneedle.domain.forks import Fork, Search
+from crossneedle.domain.calls import AnswerPayload, Call, Fork, ForkSearch, Limits, Search
 from crossneedle.inference.protocol import Model
 from crossneedle.inference.requests import identify
 from crossneedle.inference.shards import Shard
@@ -21,13 +20,13 @@ from crossneedle.scoring.forks import fork_in
 
 def sought(first, second, language="eng"):
     values = tuple(value_of(one, {language: [one]}, None) for one in (first, second))
-    return Fork(((first,), (second,)), ids=(first, second), search=Search(values, (language,), ()))
+    return ForkSearch(((first,), (second,)), ids=(first, second), search=Search(values, (language,), ()))
 
 
 def papers():
     search = Search(surname_values({}, shipped_needles()), ("eng", "rus"), ())
     ways = (("Delcroft", "John Delcroft"), ("John Quellman", "Quellman"))
-    return Fork(ways, ids=("Delcroft", "Quellman"), search=search)
+    return ForkSearch(ways, ids=("Delcroft", "Quellman"), search=search)
 
 
 @pytest.mark.parametrize(
@@ -89,7 +88,7 @@ def test_a_surname_in_another_script_has_a_fork():
 def test_a_job_finds_forks_where_its_interpreter_lacks_the_scorers_libraries(tmp_path):
     entry = parse_entry({"backend": "simulated", "name": "reader"})
     model = Model("reader", entry, identify("reader", entry, tmp_path), tmp_path, "test")
-    call = Call("key", (), "?", Limits(8, None), fork=sought("1500", "1800"))
+    call = Call("key", (), "?", Limits(8, None), payload=AnswerPayload(sought("1500", "1800")))
     Shard(replace(model, records_margin="fork"), [call], "reader").save(tmp_path / "shard.json")
     program = """
 import sys
@@ -104,7 +103,7 @@ from crossneedle.domain.calls import Reply
 from crossneedle.inference.fork_calls import fork_call
 from crossneedle.inference.shards import Shard
 shard = Shard.load(Path(sys.argv[1]))
-print(*fork_call(shard.model, shard.requests[0], Reply("ok", "About 1,500.")).names)
+print(*fork_call(shard.model, shard.requests[0], Reply("ok", "About 1,500.")).continuations)
 """
     scripts = Path(__file__).parents[2] / "workflow" / "scripts"
     arguments = [sys.executable, "-c", program, tmp_path / "shard.json", scripts]

@@ -8,7 +8,7 @@ import transformers
 
 from crossneedle.config.entries import parse_entry
 from crossneedle.config.load import check_study
-from crossneedle.domain.calls import Call, Limits
+from crossneedle.domain.calls import AnswerPayload, AttentionPayload, Call, Fork, KnockoutPayload, Limits
 from crossneedle.domain.errors import UserError
 from crossneedle.inference.backends import heads
 from crossneedle.inference.job import open_backend
@@ -21,14 +21,14 @@ CONTEXT = ("An opening, longer than a window.\n\n", "Это Орвел.\n\n", "T
 VALUES = ("Орвел", "Tasman")
 SPANS = [[("".join(CONTEXT).index(value), "".join(CONTEXT).index(value) + len(value))] for value in VALUES]
 ASKED = [Call(question, CONTEXT, question, Limits(12, None)) for question in ("Who?", "Who, then?", "Wer")]
-AT_THE_FORK = {"spans": SPANS, "before": "So: ", "ways": [[value] for value in VALUES]}
+AT_THE_FORK = AttentionPayload(SPANS, Fork(tuple((value,) for value in VALUES), "So: "))
 
 
-def replies(folder, kind, facts, requests=ASKED):
+def replies(folder, kind, payload, requests=ASKED):
     entry = parse_entry({"name": str(folder), "device": "cpu"})
     model = Model("tiny", entry, identify("tiny", entry, folder / "store", kind), folder / "store", "test")
     given = {}
-    calls = [replace(request, facts=facts) for request in requests]
+    calls = [replace(request, payload=payload) for request in requests]
     open_backend(model).answer(calls, lambda request, reply: given.update({request.key: reply}))
     return [given[request.key] for request in requests]
 
@@ -62,8 +62,8 @@ def test_the_record_is_the_last_row_of_an_eager_pass(tmp_path, kind):
 @pytest.mark.parametrize("kind", SERVED)
 def test_with_nothing_hidden_the_answer_is_the_stored_one(tmp_path, kind):
     folder = save_tiny_model(tmp_path, kind)
-    again = replies(folder, "knockout", {"spans": SPANS[:1], "heads": [[], [[0, 0], [1, 1]], []]})
-    stored = [reply.text for reply in replies(folder, "answer", {})]
+    again = replies(folder, "knockout", KnockoutPayload(SPANS[:1], [[], [[0, 0], [1, 1]], []]))
+    stored = [reply.text for reply in replies(folder, "answer", AnswerPayload())]
     assert [reply.details["texts"][::2] for reply in again] == [[text, text] for text in stored]
 
 
@@ -74,7 +74,7 @@ def test_a_knockout_is_an_eager_pass_in_which_those_heads_are_masked(tmp_path):
     blind = [[0, 1], [1, 1]]
     found = [
         one.details["texts"]
-        for one in replies(folder, "knockout", {"spans": SPANS[:1], "heads": [[], blind, []]})
+        for one in replies(folder, "knockout", KnockoutPayload(SPANS[:1], [[], blind, []]))
     ]
     for request, texts in zip(ASKED, found, strict=True):
         prompt = tokenizer(f"<user>{request.text}<end>").input_ids

@@ -12,7 +12,7 @@ from crossneedle.analysis.posteriors.margin import fit_margins
 from crossneedle.analysis.posteriors.sampling import Options
 from crossneedle.config.entries import parse_entry
 from crossneedle.design.queries import query_table
-from crossneedle.domain.calls import Call, Limits, Reply
+from crossneedle.domain.calls import Call, Limits, MarginPayload, Reply
 from crossneedle.inference.backends.simulated import open_backend
 from crossneedle.inference.margins import (
     margin_calls,
@@ -56,9 +56,9 @@ def test_a_margins_key_is_pinned_and_ignores_how_answers_are_sampled():
 
 
 def test_a_persons_spellings_add_up_and_an_overflow_has_no_margin():
-    asked = pl.DataFrame({"query": ["a", "b"], "names1": [["Latin", "native"]] * 2})
+    asked = pl.DataFrame({"query": ["a", "b"]})
     logs = [math.log(chance) for chance in (0.1, 0.3, 0.15, 0.05)]
-    call = Call("key", (), "", Limits(0, None))
+    call = Call("key", (), "", Limits(0, None), payload=MarginPayload((("A", "a"), ("B", "b"))))
     replies = Reply("ok", details={"log_probabilities": logs}), Reply("overflow")
     table = margin_table(asked, [(call, reply) for reply in replies])
     assert table.rows() == [("a", pytest.approx(math.log(2)), pytest.approx(0.6))]

@@ -76,7 +76,7 @@ def translated(model, *texts, language="deu"):
     replies = {}
     requests = [request_for(model, Passage(text, language), 0) for text in texts]
     open_backend(model).answer(
-        requests, lambda request, reply: replies.update({request.facts["source"]: reply})
+        requests, lambda request, reply: replies.update({request.payload.source: reply})
     )
     return [replies[text] for text in texts]
 

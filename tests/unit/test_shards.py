@@ -5,6 +5,7 @@ import pytest
 
 from crossneedle.config.entries import parse_entry
 from crossneedle.design.queries import query_table
+from crossneedle.domain.calls import AnswerPayload
 from crossneedle.inference import job
 from crossneedle.inference.prefixes import shared_length
 from crossneedle.inference.protocol import Model, in_prefix_order
@@ -59,7 +60,9 @@ def test_a_shard_file_gives_back_its_prompts(model, tmp_path):
     shard.save(tmp_path / "shard.json")
     loaded = Shard.load(tmp_path / "shard.json")
     assert loaded.model.identity.digest == model.identity.digest
-    assert [replace(r, facts={}) for r in loaded.requests] == [replace(r, facts={}) for r in shard.requests]
+    assert [replace(r, payload=AnswerPayload()) for r in loaded.requests] == [
+        replace(r, payload=AnswerPayload()) for r in shard.requests
+    ]
 
 
 def test_a_settled_shard_opens_no_back_end(model, monkeypatch):

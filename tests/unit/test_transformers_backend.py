@@ -8,9 +8,8 @@ import torch
 import transformers
 
 from crossneedle.config.entries import parse_entry
-from crossneedle.domain.calls import Call, Limits
+from crossneedle.domain.calls import Call, Limits, MarginPayload
 from crossneedle.domain.errors import UserError
-from crossneedle.domain.forks import Fork
 from crossneedle.inference.backends.inspection import counter_for
 from crossneedle.inference.backends.vllm import _engine_arguments
 from crossneedle.inference.job import open_backend
@@ -63,7 +62,10 @@ def test_batching_and_the_shared_cache_change_no_answer(tmp_path, kind):
 
 
 def with_margins(requests):
-    margins = [replace(one, key=f"{one.key} margin", limits=Limits(0, None), names=NAMES) for one in requests]
+    margins = [
+        replace(one, key=f"{one.key} margin", limits=Limits(0, None), payload=MarginPayload((NAMES,)))
+        for one in requests
+    ]
     return in_prefix_order([*requests, *margins])
 
 
@@ -94,9 +96,8 @@ def test_a_margin_computes_only_its_names_after_its_answer_and_can_be_asked_alon
 
 
 def at_fork(request, before, *ways):
-    names = tuple(way for own in ways for way in own)
     return replace(
-        request, key=f"{request.key} fork", limits=Limits(0, None), names=names, fork=Fork(ways, before)
+        request, key=f"{request.key} fork", limits=Limits(0, None), payload=MarginPayload(ways, before)
     )
 
 
@@ -117,7 +118,7 @@ def test_at_the_fork_a_value_that_opens_its_rival_gets_what_the_rival_leaves(lla
 
 
 def test_a_margin_overflows_when_its_longest_name_does_not_fit(llama):
-    request = Call("key", (), "x" * 48, Limits(0, None), names=("a", "ten tokens"))
+    request = Call("key", (), "x" * 48, Limits(0, None), payload=MarginPayload((("a",), ("ten tokens",))))
     assert [replies(llama, [request], max_model_len=window)[0].status for window in (59, 60)] == [
         "overflow",
         "ok",

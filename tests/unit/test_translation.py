@@ -67,7 +67,7 @@ def test_a_retry_is_asked_once_and_the_first_good_attempt_stands(stage):
         [SECOND, MINE, backwards(SECOND)][attempt] if source == SECOND else backwards(source)
     )
     assert stage.translate()[ARTICLE][1] == MINE
-    assert [request.facts["source"] for request in stage.rounds[1]] == [SECOND, SECOND]
+    assert [request.payload.source for request in stage.rounds[1]] == [SECOND, SECOND]
     assert len({request.text for requests in stage.rounds for request in requests}) == 27
     stage.translate()
     assert stage.asked == []
@@ -255,7 +255,7 @@ def test_pending_translations_writes_nothing_and_gives_what_is_known(corrected):
     write_english(corrected, "The vote came late in the day.", SECOND)
     shutil.rmtree(corrected.folder / "translations")
     pending = pending_translations(corrected.study, corrected.corpus.read())
-    assert [request.facts["source"] for request in pending.requests] == ["The vote came late in the day."]
+    assert [request.payload.source for request in pending.requests] == ["The vote came late in the day."]
     assert [article.id for article in pending.corpus.articles if "deu" not in article.paragraphs] == [ARTICLE]
     assert pending.model.budget_usd == 10
     assert not (corrected.folder / "translations").exists()
@@ -302,7 +302,7 @@ def test_a_draft_keeps_its_placeholders_and_replaces_no_file(stage):
 
     (folder / "fin.yaml").rename(folder / "Finnish.yml")
     stage.draft(translator="other", prompt_languages=["nld"])
-    assert {request.facts["language"] for request in stage.rounds[0]} == {"nld"}
+    assert {request.payload.language for request in stage.rounds[0]} == {"nld"}
     assert sorted(path.name for path in folder.iterdir()) == ["Finnish.yml", "nld.yaml"]
 
 

@@ -18,9 +18,7 @@ def attempts_asked(stage, *replies):
     else:
         with pytest.raises(UserError, match="no usable translation of 1 paragraph"):
             stage.translate()
-    return [
-        [one.facts["attempt"] for one in calls if one.facts["source"] == SOURCE] for calls in stage.rounds
-    ]
+    return [[one.payload.attempt for one in calls if one.payload.source == SOURCE] for calls in stage.rounds]
 
 
 def test_each_run_asks_again_until_the_outage_is_over(tmp_path):

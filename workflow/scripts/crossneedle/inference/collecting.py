@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from crossneedle.design.study import Design
-from crossneedle.domain.calls import Call, Limits, Reply
+from crossneedle.domain.calls import AnswerPayload, Call, Limits, Reply
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.reasoning import with_reasoning
 from crossneedle.domain.trials import Trial
@@ -49,8 +49,8 @@ def collect_answers(
     for query, calls, reply in _of_steps(model, design, stepped, answers):
         found[query] = reply
         asked += [(call.key, call.limits) for call in calls]
-        if len(calls) == 1 and "query_id" in calls[0].facts:
-            lines.setdefault(calls[0].facts["query_id"], query)
+        if len(calls) == 1 and (line := calls[0].payload_as(AnswerPayload).query_id):
+            lines.setdefault(line, query)
     replies = [found[query] for query in queries["query"]]
     # A file's answer keeps the id that it has there.
     ids = queries["query"].replace({query: line for line, query in lines.items()})

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from crossneedle.config.local import LocalEntry
+from crossneedle.domain.calls import TranslationPayload
 from crossneedle.domain.errors import UserError
 from crossneedle.inference.hub import model_folder
 from crossneedle.inference.plans import Plan
@@ -36,7 +37,8 @@ def _check_targets(plan: Plan, folder: Path) -> None:
         raise UserError(
             f"{model.id} is a sequence-to-sequence model. Set `backend: transformers` in its entry."
         )
-    if first := [one for shard in plan.shards() for one in shard.requests if one.facts["attempt"] == 0]:
+    calls = [call for shard in plan.shards() for call in shard.requests]
+    if first := [call for call in calls if call.payload_as(TranslationPayload).attempt == 0]:
         from crossneedle.inference.backends.seq2seq import Preparer
 
         Preparer(model, folder).namings(first)

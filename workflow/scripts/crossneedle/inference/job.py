@@ -9,7 +9,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TextIO
 
-from crossneedle.domain.calls import Call, Reply
+from crossneedle.domain.calls import Call, MarginPayload, Reply
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.reasoning import visible_text
 from crossneedle.inference.cards import holding_cards
@@ -112,7 +112,7 @@ def _ask_missing(shard: Shard, terminal: TextIO | None) -> int:
     ):
 
         def records_of(request: Call) -> Answers:
-            return margins if request.names else answers
+            return margins if isinstance(request.payload, MarginPayload) else answers
 
         def still_to_ask(request: Call | None) -> Call | None:
             """The request itself, or else the margin at the fork of its stored answer."""
@@ -121,7 +121,7 @@ def _ask_missing(shard: Shard, terminal: TextIO | None) -> int:
 
         missing = list(filter(None, map(still_to_ask, shard.requests)))
         if missing:
-            for records in {*map(records_of, missing), *(margins for one in missing if one.fork)}:
+            for records in {*map(records_of, missing), *(margins for one in missing if one.fork_search)}:
                 records.prepare()
             with holding_cards(model.entry.gpus_needed, _waiting(shard, "a free card", terminal)):
                 _ask(shard, in_prefix_order(missing), records_of, still_to_ask, terminal)
@@ -142,13 +142,13 @@ def _ask(
         print(f"{label}: loading {shard.model.entry.name}", file=terminal or sys.stderr)
     backend = open_backend(shard.model)
     own = "record" if shard.model.identity.kind in PROBES else shard.model.identity.kind
-    kinds = {"margin" if request.names else own for request in requests}
+    kinds = {"margin" if isinstance(request.payload, MarginPayload) else own for request in requests}
     with progress_bar(
         label, len(requests), " and ".join(f"{kind}s" for kind in sorted(kinds)), terminal
     ) as bar:
 
         def save(request: Call, reply: Reply) -> Call | None:
-            if not request.names and shard.model.identity.kind not in PROBES:
+            if request.generates_text:
                 reply = judged(reply)
             records_of(request).add(request.key, request.limits, reply)
             if reply.status == "failed":

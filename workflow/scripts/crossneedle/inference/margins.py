@@ -8,8 +8,7 @@ from typing import Any
 import polars as pl
 
 from crossneedle.design.study import Design
-from crossneedle.domain.calls import Call, Limits, Reply
-from crossneedle.domain.forks import Fork
+from crossneedle.domain.calls import AnswerPayload, Call, ForkSearch, Limits, MarginPayload, Reply
 from crossneedle.domain.hashing import canonical_json
 from crossneedle.inference.fork_calls import fork_call
 from crossneedle.inference.protocol import Model
@@ -46,7 +45,7 @@ def margin_calls(
         return
     forks = forks_of(model, design(), queries)
     for (key, limits), fork in zip(keys_and_limits(model, queries), forks, strict=True):
-        answer, reply = Call(key, (), "", limits, fork=fork), answers.settled(key, limits)
+        answer, reply = Call(key, (), "", limits, payload=AnswerPayload(fork)), answers.settled(key, limits)
         yield fork_call(model, answer, reply) if reply else answer
 
 
@@ -57,14 +56,12 @@ def margin_requests(
     answers = requests_for(model, design, queries)
     if model.records_margin == "fork":
         for (row, request), fork in zip(answers, forks_of(model, design, queries), strict=True):
-            yield row, replace(request, fork=fork)
+            yield row, replace(request, payload=replace(request.payload_as(AnswerPayload), fork=fork))
         return
     for (row, request), call in zip(answers, _start_calls(model, queries), strict=True):
-        facts = request.facts and {**request.facts, "spellings": (len(row["names1"]), len(row["names2"]))}
-        yield (
-            row,
-            replace(call, context=request.context, question=request.question, facts=facts, lead=request.lead),
-        )
+        facts = request.payload_as(AnswerPayload).reader_facts
+        payload = replace(call.payload_as(MarginPayload), reader_facts=facts)
+        yield row, replace(request, key=call.key, limits=call.limits, stop=None, payload=payload)
 
 
 def margin_table(queries: pl.DataFrame, measured: Sequence[tuple[Call, Reply] | None]) -> pl.DataFrame:
@@ -73,30 +70,30 @@ def margin_table(queries: pl.DataFrame, measured: Sequence[tuple[Call, Reply] | 
     They hold nothing in an answer that has no fork.
     """
     rows: list[tuple[str, float | None, float]] = []
-    for (query, names1), found in zip(queries.select("query", "names1").iter_rows(), measured, strict=True):
+    for query, found in zip(queries["query"], measured, strict=True):
         if found is None:
             rows.append((query, None, 0.0))
         elif found[1].status == "ok":
-            fork, logs = found[0].fork, found[1].details["log_probabilities"]
-            count = len(fork.ways[0] if fork else names1)
+            logs = found[1].details["log_probabilities"]
+            count = len(found[0].payload_as(MarginPayload).ways[0])
             first, second = _log_of_sum(logs[:count]), _log_of_sum(logs[count:])
             rows.append((query, first - second, min(1.0, math.exp(first) + math.exp(second))))
     return pl.DataFrame(rows, {"query": str, "margin": float, "name_probability": float}, orient="row")
 
 
-def forks_of(model: Model, design: Design, queries: pl.DataFrame) -> Iterator[Fork]:
+def forks_of(model: Model, design: Design, queries: pl.DataFrame) -> Iterator[ForkSearch]:
     """Yield each query's fork, as it is before there is an answer."""
     scorers = Scorers(design.experiment, model.spellings)
     rows = queries.select(*_WAYS, "x1", "x2", "category", *scorers.language_columns).iter_rows()
     for first, second, x1, x2, conflict, *languages in rows:
-        yield Fork((tuple(first), tuple(second)), ids=(x1, x2), search=scorers.search(conflict, languages))
+        yield ForkSearch((tuple(first), tuple(second)), (x1, x2), scorers.search(conflict, languages))
 
 
 def _start_calls(model: Model, queries: pl.DataFrame) -> Iterator[Call]:
     limits = Limits(0, model.entry.max_model_len)
     for digest, *names in queries.select(f"{model.entry.template}_digest", "names1", "names2").iter_rows():
         key = model.margin_identity.key(digest, canonical_json(names[0] + names[1]))
-        yield Call(key, (), "", limits, names=(*names[0], *names[1]))
+        yield Call(key, (), "", limits, payload=MarginPayload(tuple(map(tuple, names))))
 
 
 def _log_of_sum(logs: Sequence[float]) -> float:

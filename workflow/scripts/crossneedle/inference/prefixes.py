@@ -24,4 +24,4 @@ def unshared_pieces(requests: Sequence[Call]) -> Iterator[str]:
         if (opening := request.opening) != before:
             yield from opening[shared_length(before, opening) :]
             before = opening
-        yield from request.names
+        yield from request.continuations

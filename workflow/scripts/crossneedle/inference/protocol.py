@@ -57,4 +57,4 @@ class Backend(Protocol):
 
 def in_prefix_order(requests: Sequence[Call]) -> list[Call]:
     """Sorted by text, which walks the prefix tree depth first: each shared opening is computed once."""
-    return sorted(requests, key=lambda request: (request.shared, request.question, request.names))
+    return sorted(requests, key=lambda request: (request.shared, request.question, request.continuations))

@@ -11,7 +11,7 @@ from crossneedle.config.base import Entry
 from crossneedle.design.facts import reader_facts
 from crossneedle.design.handover import arguments_digest, line_id
 from crossneedle.design.study import Design
-from crossneedle.domain.calls import Call, Limits
+from crossneedle.domain.calls import AnswerPayload, Call, Limits
 from crossneedle.domain.templates import stop_rule
 from crossneedle.domain.trials import Document, Trial
 from crossneedle.inference.backends.inspection import inspector_of
@@ -84,13 +84,14 @@ def request_for(model: Model, design: Design, trial: Trial, documents: tuple[Doc
             model.identity.key(arguments_digest(design, trial, documents)),
             (one.text for one in documents),
         )
-        marks = {"documents": [(one.language, one.label) for one in documents]}
-        return Call(key, tuple(texts), design.question(trial), limits, facts=marks)
+        marks = AnswerPayload(documents=tuple((one.language, one.label) for one in documents))
+        return Call(key, tuple(texts), design.question(trial), limits, payload=marks)
     prompt, stop = design.prompt(trial, entry.template, documents), stop_rule(short, entry.template)
     facts = reader_facts(design, trial, documents) if entry.is_simulated else {}
     key = model.identity.key(prompt.digest, stop)
-    call = Call(key, prompt.context, prompt.ending, limits, stop, facts, lead=prompt.lead)
+    payload = AnswerPayload(reader_facts=facts)
+    call = Call(key, prompt.context, prompt.ending, limits, stop, payload, prompt.lead)
     if entry.receives == "query_id":
         query_id = line_id(design, trial, documents)
-        return replace(call, key=model.identity.key(query_id), facts={"query_id": query_id})
+        return replace(call, key=model.identity.key(query_id), payload=AnswerPayload(query_id=query_id))
     return call

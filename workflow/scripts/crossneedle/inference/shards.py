@@ -3,20 +3,20 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
-from pydantic import TypeAdapter
+from pydantic import Field, TypeAdapter
 
 from crossneedle.config.entries import dump_entry, parse_entry
-from crossneedle.domain.calls import Call, Limits, Message
-from crossneedle.domain.forks import Fork, Search
+from crossneedle.domain.calls import AnswerPayload, Call, ForkSearch, Limits, Message, Payload
 from crossneedle.domain.hashing import digest
 from crossneedle.inference.borrowing import borrow, lendable
 from crossneedle.inference.protocol import Model
 from crossneedle.inference.store.keys import Identity
 from crossneedle.io.files import read_json, write_json
 
-_SEARCHES = TypeAdapter(list[Search | None])
+_FORKS = TypeAdapter(list[ForkSearch])
+_PAYLOADS: TypeAdapter[list[Payload]] = TypeAdapter(list[Annotated[Payload, Field(discriminator="kind")]])
 
 
 def dump_model(model: Model) -> dict[str, Any]:
@@ -63,7 +63,8 @@ class Shard:
         contexts = _numbered(request.context for request in self.requests)
         texts = _numbered(text for context in contexts for text in context)
         messages = _numbered(message for request in self.requests for message in request.lead)
-        searches = _numbered(request.fork.search for request in self.requests if request.fork)
+        forks = _numbered(filter(None, (request.fork_search for request in self.requests)))
+        payloads = [_with_fork(r.payload, None) if r.fork_search else r.payload for r in self.requests]
         requests = [
             [
                 r.key,
@@ -72,10 +73,8 @@ class Shard:
                 r.limits.answer_budget,
                 r.limits.window,
                 r.stop,
-                r.facts,
-                r.names,
                 [messages[message] for message in r.lead],
-                r.fork and [r.fork.ways, r.fork.ids, searches[r.fork.search]],
+                forks.get(r.fork_search),
             ]
             for r in self.requests
         ]
@@ -86,8 +85,9 @@ class Shard:
             "texts": list(texts),
             "contexts": [[texts[text] for text in context] for context in contexts],
             "messages": list(messages),
-            "searches": _SEARCHES.dump_python(list(searches), mode="json"),
-            "libraries": lendable() if searches else {},
+            "forks": _FORKS.dump_python(list(forks)),
+            "payloads": _PAYLOADS.dump_python(payloads),
+            "libraries": lendable() if forks else {},
             "requests": requests,
         }
         write_json(path, saved)
@@ -97,18 +97,21 @@ class Shard:
         saved = read_json(path)
         contexts = [tuple(saved["texts"][index] for index in context) for context in saved["contexts"]]
         messages = [Message(*message) for message in saved["messages"]]
-        searches = _SEARCHES.validate_python(saved["searches"])
+        forks = _FORKS.validate_python(saved["forks"])
         borrow(saved["libraries"])
         requests = []
-        for key, context, question, budget, window, stop, facts, names, numbers, fork in saved["requests"]:
+        for row, payload in zip(saved["requests"], _PAYLOADS.validate_python(saved["payloads"]), strict=True):
+            key, context, question, budget, window, stop, numbers, fork = row
             limits, lead = Limits(budget, window), tuple(messages[number] for number in numbers)
-            if fork:
-                ways, ids, search = fork
-                fork = Fork(tuple(map(tuple, ways)), ids=tuple(ids), search=searches[search])
-            asked = contexts[context], question, limits, stop, facts, tuple(names), lead, fork
-            requests.append(Call(key, *asked))
+            whole = payload if fork is None else _with_fork(payload, forks[fork])
+            requests.append(Call(key, contexts[context], question, limits, stop, whole, lead))
         recheck = Recheck(*saved["recheck"]) if saved["recheck"] else None
         return cls(parse_model(saved["model"]), requests, saved["label"], recheck)
+
+
+def _with_fork(payload: Payload, fork: ForkSearch | None) -> Payload:
+    assert isinstance(payload, AnswerPayload)
+    return replace(payload, fork=fork)
 
 
 def _numbered(items: Iterable[Any]) -> dict[Any, int]:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from crossneedle.config.local import LocalEntry
-from crossneedle.domain.calls import Call, Message, Reply
+from crossneedle.domain.calls import Call, MarginPayload, Message, Reply
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.hashing import digest, draw
 from crossneedle.domain.reasoning import has_reasoning, is_unfinished, trailing_opener, visible_range
@@ -34,7 +34,8 @@ class Encoded:
         return len(self.ids) + max([self.request.limits.answer_budget, *map(len, self.names)]) <= window
 
     def name_tree(self) -> NameTree:
-        return NameTree(len(self.ids), self.names, exclusive=self.request.fork is not None)
+        at_fork = self.request.payload_as(MarginPayload).before is not None
+        return NameTree(len(self.ids), self.names, exclusive=at_fork)
 
     @property
     def token_digest(self) -> str:
@@ -69,12 +70,14 @@ class Codec:
         # A margin comes straight after its answer, with the same prompt.
         if self._last[0] != (messages := request.messages):
             self._last = messages, self._prompt_ids(request)
-        if not (request.names and request.fork):
-            return Encoded(request, self._last[1], tuple(map(self._cached_name_ids, request.names)))
+        margin = request.payload
+        if not isinstance(margin, MarginPayload):
+            return Encoded(request, self._last[1])
+        if margin.before is None:
+            return Encoded(request, self._last[1], tuple(map(self._cached_name_ids, margin.names)))
         # Tokenised with the answer's own words, since a token can span the fork.
-        before = request.fork.before or ""
-        before = before.lstrip(" ") if self._entry.template == "base" else before
-        common, names = parted([[self._name_ids(before + way) for way in own] for own in request.fork.ways])
+        before = margin.before.lstrip(" ") if self._entry.template == "base" else margin.before
+        common, names = parted([[self._name_ids(before + way) for way in own] for own in margin.ways])
         return Encoded(request, [*self._last[1], *common], names)
 
     def places_of(self, request: Call, spans: Sequence[Sequence[Sequence[int]]]) -> list[list[int]] | None:

@@ -13,9 +13,9 @@ from crossneedle.design.conflicts import ConflictExperiment
 from crossneedle.design.experiment import Experiment, Spellings
 from crossneedle.design.paper.needles import Needles
 from crossneedle.design.paper.spellings import surname_values
+from crossneedle.domain.calls import Search
 from crossneedle.domain.conflicts import Value
 from crossneedle.domain.errors import UserError
-from crossneedle.domain.forks import Search
 from crossneedle.domain.observations import COLUMNS
 from crossneedle.domain.vocabulary import SOURCE_LANGUAGE, Choice, Outcome
 from crossneedle.io.languages import canonical

@@ -7,17 +7,17 @@ inference/borrowing.py and `regex`.
 import re
 from functools import lru_cache
 
-from crossneedle.domain.forks import Fork, Search
+from crossneedle.domain.calls import Fork, ForkSearch, Search
 from crossneedle.scoring.counterparts import written_like
 from crossneedle.scoring.outcomes import Mention, Scorer
 
 
-def sides_named(fork: Fork, answer: str) -> set[int]:
+def sides_named(fork: ForkSearch, answer: str) -> set[int]:
     """Return the sources whose values the answer mentions."""
     return {fork.ids.index(mention.value) for mention in _mentions(fork, answer)}
 
 
-def fork_in(fork: Fork, answer: str) -> Fork | None:
+def fork_in(fork: ForkSearch, answer: str) -> Fork | None:
     """Return the fork with the answer's words before it, or None if the answer names neither value.
 
     The keys of stored margins depend on the result. So where the answer uses one of the fork's own ways,
@@ -45,8 +45,7 @@ def fork_in(fork: Fork, answer: str) -> Fork | None:
     return Fork(ways, answer[:place])
 
 
-def _mentions(fork: Fork, answer: str) -> list[Mention]:
-    assert fork.search is not None
+def _mentions(fork: ForkSearch, answer: str) -> list[Mention]:
     return [one for one in _scorer(fork.search).mentions(answer) if one.value in fork.ids]
 
 
@@ -55,9 +54,8 @@ def _scorer(search: Search) -> Scorer:
     return Scorer(search.values, (), search.languages, dict(search.wordings))
 
 
-def _widened(fork: Fork, side: int, written: str) -> tuple[tuple[str, ...], ...]:
+def _widened(fork: ForkSearch, side: int, written: str) -> tuple[tuple[str, ...], ...]:
     """Add the answer's own form to the ways. The rival gets the like form, or the margin would lean."""
-    assert fork.search is not None
     values = [next(one for one in fork.search.values if one.id == name) for name in fork.ids]
     added = [written_like(written, values[side], value, fork.search.languages) for value in values]
     if written[0].isalpha():

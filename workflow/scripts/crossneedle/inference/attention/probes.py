@@ -11,9 +11,8 @@ import polars as pl
 from numpy.typing import NDArray
 
 from crossneedle.design.study import Design
-from crossneedle.domain.calls import Call, Limits, Reply
+from crossneedle.domain.calls import AttentionPayload, Call, Fork, Head, KnockoutPayload, Limits, Reply, Spans
 from crossneedle.domain.factors import Condition
-from crossneedle.domain.forks import Fork
 from crossneedle.domain.hashing import canonical_json, draw
 from crossneedle.domain.trials import Trial
 from crossneedle.inference.margins import forks_of
@@ -27,8 +26,6 @@ from crossneedle.scoring.forks import fork_in, sides_named
 ARMS = ("none", "chosen", "random")
 _SHARE_CHOSEN = 0.05
 
-Head = tuple[int, int]
-
 
 @dataclass(frozen=True)
 class Probe:
@@ -38,7 +35,7 @@ class Probe:
     winner: int  # the source whose value it names
     fork: Fork
     # For each source, where its value stands in the last message.
-    spans: list[list[tuple[int, int]]]
+    spans: Spans
 
     @property
     def condition(self) -> Condition:
@@ -77,7 +74,7 @@ class Probes:
             probe.answer,
             key=self.models[ATTENTION].identity.key(probe.answer.key, variant),
             limits=Limits(0, probe.answer.limits.window),
-            facts={"spans": probe.spans, "before": probe.fork.before, "ways": probe.fork.ways},
+            payload=AttentionPayload(probe.spans, probe.fork),
         )
 
     def attention(self, probe: Probe) -> NDArray[np.float64] | None:
@@ -113,11 +110,12 @@ class Probes:
                 chosen, others = self.heads[probe.condition]
                 luck = np.random.default_rng(draw(self._design.settings.seed, probe.answer.key))
                 random = [others[at] for at in sorted(luck.permutation(len(others))[: len(chosen)])]
-                facts = {"spans": [probe.spans[probe.winner]], "heads": [[], chosen, random]}
+                payload = KnockoutPayload((probe.spans[probe.winner],), ((), tuple(chosen), tuple(random)))
                 # An arm that runs out of the budget counts as changed, so the budget is part of the key.
-                variant = canonical_json([facts, probe.answer.limits.answer_budget])
+                hidden = {"spans": payload.spans, "heads": payload.heads}
+                variant = canonical_json([hidden, probe.answer.limits.answer_budget])
                 key = self.models[KNOCKOUT].identity.key(probe.answer.key, variant)
-                yield probe, replace(probe.answer, key=key, facts=facts)
+                yield probe, replace(probe.answer, key=key, payload=payload)
 
     def calls(self, kind: str) -> list[tuple[Probe, Call]]:
         return (
@@ -139,7 +137,7 @@ class Probes:
             if reply.status == "ok" and fork and len(named) == 1 and all(spans):
                 yield Probe(row, call, reply.text, named[0], fork, spans)
 
-    def _spans(self, trial: Trial, call: Call) -> list[list[tuple[int, int]]]:
+    def _spans(self, trial: Trial, call: Call) -> Spans:
         haystack, wordings = self._design.haystack(trial), self._design.conflict(trial).wordings
         # A template may put a piece before the documents.
         first, spans = len(call.context) - len(haystack.documents), []
@@ -148,5 +146,5 @@ class Probes:
             start = sum(map(len, call.context[:place])) + call.context[place].index(passage)
             value = re.escape(wordings[source.document.language].written[side])
             found = re.finditer(rf"(?<!\d){value}(?!\d)", passage)
-            spans.append([(start + one.start(), start + one.end()) for one in found])
-        return spans
+            spans.append(tuple((start + one.start(), start + one.end()) for one in found))
+        return tuple(spans)

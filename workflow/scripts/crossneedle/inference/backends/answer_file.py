@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
 from crossneedle.config.systems import FileEntry, SystemEntry
-from crossneedle.domain.calls import Call, Reply
+from crossneedle.domain.calls import AnswerPayload, Call, Reply
 from crossneedle.domain.errors import UserError
 from crossneedle.inference.backends.system_files import SystemInspector, refuse_if_changed
 from crossneedle.inference.protocol import Model, Save
@@ -46,7 +46,7 @@ class AnswerFile:
 
     def answer(self, requests: Sequence[Call], save: Save) -> None:
         for request in requests:
-            responses = set(self._responses.get(request.facts["query_id"], ()))
+            responses = set(self._responses.get(request.payload_as(AnswerPayload).query_id, ()))
             fault = "has different responses for it" if responses else "has no line for it"
             failed = Reply("failed", details={"error": f"{self._path} {fault}"})
             save(request, Reply("ok", min(responses)) if len(responses) == 1 else failed)
@@ -56,7 +56,9 @@ class FileInspector(SystemInspector):
     """An inspector that also compares the file's ids with the study's."""
 
     def check_calls(self, calls: Iterable[Call]) -> None:
-        AnswerFile(self.entry).compare(dict.fromkeys(call.facts["query_id"] for call in calls))
+        AnswerFile(self.entry).compare(
+            dict.fromkeys(call.payload_as(AnswerPayload).query_id for call in calls)
+        )
 
 
 def _counted(ids: Sequence[str]) -> str:

@@ -13,7 +13,7 @@ from multiprocessing import Pipe
 from typing import IO, Self
 
 from crossneedle.config.systems import PythonEntry
-from crossneedle.domain.calls import Call, Reply
+from crossneedle.domain.calls import AnswerPayload, Call, Reply
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.trials import Document
 from crossneedle.inference.backends.function_worker import Outcome, Query, Setup, timeout_reason
@@ -175,7 +175,9 @@ def _relay(output: IO[bytes]) -> None:
 def _query(request: Call) -> Query:
     documents = [
         Document("", language, 0, text, label=label).handed_over
-        for text, (language, label) in zip(request.context, request.facts["documents"], strict=True)
+        for text, (language, label) in zip(
+            request.context, request.payload_as(AnswerPayload).documents, strict=True
+        )
     ]
     return Query(request.key, request.question, documents)
 

@@ -6,7 +6,6 @@ watched, so one row of attention exists at a time.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain
 from typing import Any
 
 import torch
@@ -14,9 +13,8 @@ from transformers import AttentionInterface, AttentionMaskInterface, DynamicCach
 from transformers.integrations.sdpa_attention import sdpa_attention_forward
 from transformers.masking_utils import sdpa_mask
 
-from crossneedle.domain.calls import Call, Reply
+from crossneedle.domain.calls import AttentionPayload, Call, KnockoutPayload, MarginPayload, Reply, Spans
 from crossneedle.domain.errors import UserError
-from crossneedle.domain.forks import Fork
 from crossneedle.inference.backends.readers import cache_argument, shares_prefixes
 from crossneedle.inference.backends.transformers import Loaded
 from crossneedle.inference.prefixes import shared_length
@@ -92,25 +90,27 @@ class HeadsBackend:
     @torch.inference_mode()
     def answer(self, requests: Sequence[Call], save: Save) -> None:
         for request in requests:
-            save(request, self._knockout(request) if "heads" in request.facts else self._attention(request))
+            if isinstance(request.payload, KnockoutPayload):
+                save(request, self._knockout(request, request.payload))
+            else:
+                save(request, self._attention(request, request.payload_as(AttentionPayload)))
 
-    def _attention(self, request: Call) -> Reply:
-        ways = tuple(map(tuple, request.facts["ways"]))
-        at_fork = replace(request, names=tuple(chain(*ways)), fork=Fork(ways, request.facts["before"]))
+    def _attention(self, request: Call, payload: AttentionPayload) -> Reply:
+        at_fork = replace(request, payload=MarginPayload(payload.fork.ways, payload.fork.before))
         encoded = self._loaded.codec.encode(at_fork)
         if not encoded.fits(self._loaded.window):
             return overflow(encoded, self._loaded.details)
-        watch, cached = _Watch(self._places(request)), self._read_all_but_last(encoded.ids)
+        watch, cached = _Watch(self._places(request, payload.spans)), self._read_all_but_last(encoded.ids)
         self._step([encoded.ids[-1]], self._cache, watch)
         self._read = encoded.ids
         attention = torch.tensor(watch.attention, dtype=torch.float64).transpose(0, 1).round(decimals=_DIGITS)
         return self._reply(encoded, cached, attention=attention.tolist())
 
-    def _knockout(self, request: Call) -> Reply:
+    def _knockout(self, request: Call, payload: KnockoutPayload) -> Reply:
         """Each set of heads gives the whole answer again, and is blind from the prompt's last token on."""
         loaded, encoded = self._loaded, self._loaded.codec.encode(request)
-        places, cached = self._places(request), self._read_all_but_last(encoded.ids)
-        going = dict(enumerate(request.facts["heads"]))
+        places, cached = self._places(request, payload.spans), self._read_all_but_last(encoded.ids)
+        going = dict(enumerate(payload.heads))
         cache = DynamicCache()
         layers: Any = self._cache.layers
         for number, layer in enumerate(layers):
@@ -133,8 +133,8 @@ class HeadsBackend:
                 cache.batch_select_indices(torch.tensor(kept, device=loaded.network.device))
         return self._reply(encoded, cached, texts=texts)
 
-    def _places(self, request: Call) -> list[list[int]]:
-        places = self._loaded.codec.places_of(request, request.facts["spans"])
+    def _places(self, request: Call, spans: Spans) -> list[list[int]]:
+        places = self._loaded.codec.places_of(request, spans)
         if places is None:
             raise self._refusal("its tokenizer does not tell which tokens hold a value")
         return places

@@ -10,7 +10,7 @@ import torch
 import transformers
 
 from crossneedle.config.local import TransformersEntry
-from crossneedle.domain.calls import Call, Reply
+from crossneedle.domain.calls import Call, Reply, TranslationPayload
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.vocabulary import SOURCE_LANGUAGE
 from crossneedle.inference.backends.loading import checked_window, engine_details, loading
@@ -28,6 +28,10 @@ _CHUNK_SIZE = 16
 # T5's positions are relative, so its configuration need not state what it was trained on.
 _USUAL_WINDOW = 512
 _ADVICE = "Check that it is a translation model which fits in memory. The job's log has the full error."
+
+
+def _payload(request: Call) -> TranslationPayload:
+    return request.payload_as(TranslationPayload)
 
 
 class Preparer:
@@ -48,7 +52,8 @@ class Preparer:
 
     def namings(self, requests: Sequence[Call]) -> dict[str, Naming]:
         """By language. Raises for one that the model cannot write."""
-        for origin in {request.facts["origin"] for request in requests}:
+        payloads = list(map(_payload, requests))
+        for origin in {payload.origin for payload in payloads}:
             if not origin.startswith(SOURCE_LANGUAGE):
                 raise UserError(
                     f"{self.entry.name} can only start from English, and is to translate a text in {origin}: "
@@ -56,10 +61,10 @@ class Preparer:
                     "Give every conflict a row in English, or name a language model as `translator`."
                 )
         known = namings_of(self.config, self.tokenizer)
-        by_language = {request.facts["language"]: request.facts for request in requests}
+        by_language = {payload.language: payload for payload in payloads}
         return {
-            language: choose_naming(known, self.entry.name, language, facts["codes"], facts["declared_code"])
-            for language, facts in by_language.items()
+            language: choose_naming(known, self.entry.name, language, payload.codes, payload.declared_code)
+            for language, payload in by_language.items()
         }
 
     def encode(self, source: str, naming: Naming) -> list[list[int]]:
@@ -88,10 +93,10 @@ class Seq2SeqBackend:
     @torch.inference_mode()
     def answer(self, requests: Sequence[Call], save: Save) -> None:
         def kind(request: Call) -> tuple[str, int]:
-            return request.facts["language"], request.facts["attempt"]
+            return _payload(request).language, _payload(request).attempt
 
         namings = self._preparer.namings(requests)
-        ordered = sorted(requests, key=lambda request: (kind(request), len(request.facts["source"])))
+        ordered = sorted(requests, key=lambda request: (kind(request), len(_payload(request).source)))
         for (language, attempt), alike in groupby(ordered, kind):
             decoding = _DECODINGS[attempt]
             if decoding is _DECODINGS[-1] and self._tokenizer.unk_token_id is not None:
@@ -105,7 +110,7 @@ class Seq2SeqBackend:
         """Whole paragraphs, so that each is stored as soon as its chunk is done."""
         chunk: list[tuple[Call, list[list[int]]]] = []
         for request in requests:
-            source = request.facts["source"]
+            source = _payload(request).source
             sentences = self._preparer.encode(source, naming)
             if max(map(len, sentences)) > self._preparer.window:
                 save(
@@ -142,7 +147,7 @@ class Seq2SeqBackend:
             reply = Reply(
                 "ok" if ended else "cut_off",
                 # A paragraph that lacks a sentence must not pass for a whole one.
-                request.facts["joiner"].join(texts) if all(texts) else "",
+                _payload(request).joiner.join(texts) if all(texts) else "",
                 prompt_tokens=sum(map(len, sources)),
                 answer_tokens=sum(sentence.tokens for sentence in sentences),
                 details=self._details,

@@ -9,7 +9,7 @@ from statistics import NormalDist
 from typing import Any
 
 from crossneedle.config.simulated import Reader, SimulatedEntry
-from crossneedle.domain.calls import Call, Reply
+from crossneedle.domain.calls import AnswerPayload, Call, MarginPayload, Reply, TranslationPayload
 from crossneedle.domain.errors import UserError, suggestion
 from crossneedle.domain.hashing import uniform
 from crossneedle.domain.vocabulary import Status
@@ -23,9 +23,7 @@ _NO_ANSWER = "The text does not say."
 
 
 def simulated_answer(reader: Reader, name: str, facts: Mapping[str, Any]) -> str:
-    """`facts` are those of `design.facts.reader_facts`, or of a translation, which it only marks."""
-    if "source" in facts:
-        return f"[{facts['language']}] {facts['source']}"
+    """`facts` are those of `design.facts.reader_facts`."""
     answers = facts["answers"]
     if len(read := [answers[side] for side in (0, 1) if _reads(reader, name, facts, side)]) < 2:
         return str(next(iter(read), _NO_ANSWER))
@@ -107,21 +105,26 @@ class _SimulatedBackend:
         limits = request.limits
         if limits.window and _tokens(request.text) + limits.answer_budget > limits.window:
             return Reply("overflow", details=details)
-        if request.names:
-            return Reply("ok", details=details | {"log_probabilities": self._logs(request)})
+        if isinstance(request.payload, MarginPayload):
+            return Reply("ok", details=details | {"log_probabilities": self._logs(request.payload)})
         return Reply(*self._read(request), details=details)
 
-    def _logs(self, request: Call) -> list[float]:
+    def _logs(self, payload: MarginPayload) -> list[float]:
         """The two values hold all the probability, and each spelling of one has an equal share."""
-        margin = simulated_margin(self._entry.reader, self._entry.name, request.facts)
+        margin = simulated_margin(self._entry.reader, self._entry.name, payload.reader_facts)
         total = abs(margin) / 2 + math.log1p(math.exp(-abs(margin)))
-        counts = map(len, request.fork.ways) if request.fork else request.facts["spellings"]
+        counts = map(len, payload.ways)
         halves = zip((margin / 2, -margin / 2), counts, strict=True)
         return [half - (total + math.log(count)) for half, count in halves for _ in range(count)]
 
     def _read(self, request: Call) -> tuple[Status, str]:
         limits = request.limits
-        text = simulated_answer(self._entry.reader, self._entry.name, request.facts)
+        if isinstance(request.payload, TranslationPayload):
+            # It cannot translate, and only marks the text.
+            text = f"[{request.payload.language}] {request.payload.source}"
+        else:
+            facts = request.payload_as(AnswerPayload).reader_facts
+            text = simulated_answer(self._entry.reader, self._entry.name, facts)
         if _tokens(text) > limits.answer_budget:
             return "cut_off", text[: limits.answer_budget * _BYTES_PER_TOKEN]
         return "ok", text

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from crossneedle.config.local import VllmEntry
-from crossneedle.domain.calls import Call
+from crossneedle.domain.calls import Call, MarginPayload
 from crossneedle.domain.errors import UserError
 from crossneedle.inference.backends.engine_log import causes_from_log
 from crossneedle.inference.backends.loading import (
@@ -93,7 +93,7 @@ class _VllmBackend:
                 self._send(request.key, encoded.ids, self._sampling(encoded))
 
         try:
-            if any(request.names or request.fork for request in requests):
+            if any(isinstance(request.payload, MarginPayload) or request.fork_search for request in requests):
                 self._check_log_probabilities()
             while True:
                 while waiting and len(answers) + len(branches) < self._chunk_size:

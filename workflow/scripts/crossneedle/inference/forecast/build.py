@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, replace
-from itertools import chain, product
+from itertools import product
 from pathlib import Path
 
 import polars as pl
@@ -13,7 +13,7 @@ from crossneedle.corpus.translation.gaps import with_stand_ins
 from crossneedle.design.build import checked_design
 from crossneedle.design.queries import query_table
 from crossneedle.design.study import Design
-from crossneedle.domain.calls import Call
+from crossneedle.domain.calls import Call, MarginPayload
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.trials import Trial
 from crossneedle.inference.attention.probes import Probes
@@ -168,9 +168,9 @@ def _margins(model: Model, design: Design, queries: pl.DataFrame) -> list[Call]:
         return []
     calls = margin_calls(model, lambda: design, queries, Answers(model.store, model.identity).refresh())
     return [
-        replace(asked, key=call.key, limits=call.limits, names=tuple(chain(*call.fork.ways)))
-        if call.fork
-        else asked
+        replace(asked, key=call.key, limits=call.limits, payload=MarginPayload(call.fork_search.ways, ""))
+        if call.fork_search
+        else replace(asked, key=call.key, limits=call.limits, payload=call.payload)
         for (_, asked), call in zip(margin_requests(model, design, queries), calls, strict=True)
         if call
     ]

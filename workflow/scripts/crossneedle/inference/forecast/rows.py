@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from crossneedle.config.api import MODES
-from crossneedle.domain.calls import Call
+from crossneedle.domain.calls import Call, MarginPayload
 from crossneedle.inference.backends.inspection import inspector_of
 from crossneedle.inference.forecast.counting import TokenCounter
 from crossneedle.inference.protocol import Model, in_prefix_order
@@ -128,7 +128,11 @@ class Planner:
     def _added(self, answers: Sequence[Call], margins: Sequence[Call]) -> int:
         """A fork that follows its answer in one job finds the whole prompt in the cache."""
         asked = {(request.shared, request.question) for request in answers}
-        afresh = [one for one in margins if not (one.fork and (one.shared, one.question) in asked)]
+        afresh = [
+            one
+            for one in margins
+            if one.payload_as(MarginPayload).before is None or (one.shared, one.question) not in asked
+        ]
         forks = _TOKENS_OF_A_FORK * (len(margins) - len(afresh))
         return self._counter.tree([*answers, *afresh]) - self._counter.tree(answers) + forks
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from crossneedle.config.base import Entry
 from crossneedle.corpus.translation.targets import model_codes, target
-from crossneedle.domain.calls import Call, Limits
+from crossneedle.domain.calls import Call, Limits, TranslationPayload
 from crossneedle.domain.conflicts import VALUE
 from crossneedle.domain.hashing import canonical_json, text_digest
 from crossneedle.domain.vocabulary import SOURCE_LANGUAGE
@@ -78,7 +78,7 @@ class Passage:
 
 
 def request_for(model: Model, passage: Passage, attempt: int) -> Call:
-    """A language model reads the prompt. A sequence-to-sequence model reads the facts."""
+    """A language model reads the prompt. A sequence-to-sequence model reads the payload."""
     entry, language, source = model.entry, target(passage.language), passage.source(attempt)
     origin = target(passage.origin).name
     names = " and ".join(passage.stand_ins(attempt).values())
@@ -93,22 +93,22 @@ def request_for(model: Model, passage: Passage, attempt: int) -> Call:
     prompt = prompts[attempt].format(origin=origin, language=language.name, keep=keep, text=source)
     declared = _declared_code(entry, language.tag)
     variant = canonical_json([language.tag, attempt, *([] if declared is None else [declared])])
-    facts = {
-        "source": source,
-        "attempt": attempt,
-        "origin": passage.origin,
-        "language": language.tag,
-        "joiner": language.joiner,
-        "codes": model_codes(language.tag),
-        "declared_code": declared,
-    }
+    payload = TranslationPayload(
+        source=source,
+        attempt=attempt,
+        origin=passage.origin,
+        language=language.tag,
+        joiner=language.joiner,
+        codes=model_codes(language.tag),
+        declared_code=declared,
+    )
     return Call(
         model.identity.key(text_digest(prompt), variant),
         (),
         prompt,
         Limits(_budget(entry, source), entry.max_model_len),
         None if entry.template == "chat" else "line",
-        facts,
+        payload,
     )
 
 

@@ -7,7 +7,7 @@ from crossneedle.config.schema import Study
 from crossneedle.corpus.translation.checks import Fault, as_a_value, fault_of_reply, one_line, visible_text
 from crossneedle.corpus.translation.targets import target
 from crossneedle.design.build import demands_of
-from crossneedle.domain.calls import Call
+from crossneedle.domain.calls import Call, TranslationPayload
 from crossneedle.domain.conflicts import VALUE
 from crossneedle.domain.errors import UserError
 from crossneedle.inference.protocol import Model
@@ -65,7 +65,7 @@ class Translator:
         requests: list[Call] = []
         for result in map(self.result, passages):
             due = [*result.waiting, *(call for call in result.failed if call.key not in tried)]
-            requests += [call for call in due if call.facts["attempt"] == 0] or due
+            requests += [call for call in due if call.payload_as(TranslationPayload).attempt == 0] or due
         return list({request.key: request for request in requests}.values())
 
     def _judge(self, passage: Passage) -> Result:
