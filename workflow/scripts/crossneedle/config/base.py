@@ -89,6 +89,8 @@ class Entry(Settings):
     is_own_system: ClassVar[bool] = False
     # A call that failed may succeed in a later run, so it is never given up.
     has_passing_faults: ClassVar[bool] = False
+    # Its failures are exceptions in the user's own code, whose messages can hold secrets.
+    runs_users_code: ClassVar[bool] = False
 
     backend: str
     """`transformers` (the default), `vllm`, `openai`, `python`, `file` or `simulated`."""

@@ -40,6 +40,7 @@ class PythonEntry(SystemEntry):
     inspector = "system_files:SystemInspector"
     receives = "documents"
     has_passing_faults = True
+    runs_users_code = True
 
     backend: Literal["python"]
     revision: str | None = None

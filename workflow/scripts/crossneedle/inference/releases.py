@@ -12,7 +12,7 @@ from pathlib import Path
 from crossneedle.config.base import Entry
 from crossneedle.config.schema import Study
 from crossneedle.domain.errors import UserError
-from crossneedle.inference.store.identities import stored_identities
+from crossneedle.inference.store.answers import stored_identities
 from crossneedle.inference.store.keys import Identity
 from crossneedle.inference.store.revisions import remember, remembered, resolutions
 
@@ -106,12 +106,12 @@ def _history(entry: Entry, store: Path, declared: Identity) -> dict[Identity, in
     system = entry.system or ""
     noted = {line["revision"] for line in resolutions(store, system)}
     found = []
-    for stored in stored_identities(store, declared.kind, entry.backend):
-        identity = replace(stored.identity, generation=None)
+    for stored, first_ns in stored_identities(store, declared.kind, entry.backend):
+        identity = replace(stored, generation=None)
         # A server may have moved since, and then its id tells.
         same_id = identity.settings.get("catalog_id") == declared.settings.get("catalog_id")
         belongs = entry.system_named(identity.name) == system and (same_id or identity.key_digest in noted)
-        if belongs and (first_ns := stored.first_ns) is not None:
+        if belongs:
             found.append((first_ns, identity))
     history: dict[Identity, int] = {}
     for first_ns, identity in sorted(found, key=lambda one: one[0]):

@@ -13,8 +13,8 @@ from crossneedle.inference.backends.inspection import Inspector
 from crossneedle.inference.backends.own_code import Source, locate
 from crossneedle.inference.forecast.counting import TokenCounter, estimating
 from crossneedle.inference.protocol import Model
-from crossneedle.inference.store.imports import note_imports, seen_imports
 from crossneedle.inference.store.keys import Identity
+from crossneedle.inference.store.revisions import note_imports, seen_imports
 from crossneedle.io.files import file_digest
 
 

@@ -1,1 +1,1 @@
-"""What cost money or GPU time, kept outside Snakemake's reach. The inference job imports this."""
+"""The store keeps what cost money or GPU time, in append-only files that studies share."""

@@ -1,4 +1,4 @@
-"""A model's batches. Each step is on disk before the next is taken, so no batch is lost or bought twice."""
+"""Record a model's API batches. Each step is on disk before the next, so none is lost or bought twice."""
 
 import time
 from dataclasses import astuple, dataclass
@@ -14,7 +14,7 @@ from crossneedle.inference.store.shapes import BATCH, BATCH_ITEM
 
 @dataclass(frozen=True, slots=True)
 class Item:
-    """Enough of a request to read and bill its answer after the config has changed."""
+    """One call of a batch, with enough to read and bill its reply after the config has changed."""
 
     key: str
     answer_budget: int
@@ -25,11 +25,14 @@ class Item:
 
     @property
     def limits(self) -> Limits:
+        """The answer budget and window with which the call was sent."""
         return Limits(self.answer_budget, self.window)
 
 
 @dataclass
 class Submission:
+    """A batch, with how far its upload and creation have come."""
+
     id: str  # also of its reservation
     study: str  # which pays for it
     items: list[Item]
@@ -42,36 +45,42 @@ class Submission:
 
 
 class Batches:
+    """The stored batches of one identity."""
+
     def __init__(self, store: Path, identity: Identity) -> None:
         self.folder = store / "batches" / identity.digest[:24]
         self._journal = Journal(self.folder)
 
     def open(self) -> list[Submission]:
-        merged: dict[str, dict[str, Any]] = {}
-        for line in Journal(self.folder, BATCH).read_new():
-            merged.setdefault(line["id"], {}).update(line)
-        unfinished = [fields for fields in merged.values() if "items" in fields and "closed" not in fields]
+        """Return the batches that have been begun and not ended."""
+        merged = Journal(self.folder, BATCH).merged_by_id()
+        unfinished = [fields for fields in merged if "items" in fields and "closed" not in fields]
         for fields in unfinished:
             items = (checked(item, BATCH_ITEM, self.folder) for item in fields["items"])
             fields["items"] = [Item(*item) for item in items if item]
         return [Submission(**fields) for fields in unfinished]
 
     def begin(self, submission: Submission) -> None:
+        """Store a batch and its calls, before anything is sent."""
         about = {name: getattr(submission, name) for name in ("study", "tokens", "settings")}
         self._note(submission, items=[astuple(item) for item in submission.items], **about)
 
     def uploaded(self, submission: Submission, file_id: str) -> None:
+        """Store the id of the batch's uploaded file, and that its creation is about to be requested."""
         submission.file_id, submission.sent = file_id, time.time()
         self._note(submission, file_id=file_id, sent=submission.sent)
 
     def created(self, submission: Submission, batch_id: str) -> None:
+        """Store the id that the provider gave the batch."""
         submission.batch_id = batch_id
         self._note(submission, batch_id=batch_id)
 
     def end(self, submission: Submission) -> None:
+        """Store that the batch needs no more attention."""
         self._note(submission, closed=True)
 
     def close(self) -> None:
+        """Close the journal's file."""
         self._journal.close()
 
     def _note(self, submission: Submission, **fields: object) -> None:

@@ -1,22 +1,22 @@
-"""Each time that the gate was asked about a system with no `revision`, and whether the system had changed.
+"""Record each time that the gate rechecked a system with no `revision`, and whether it had changed.
 
 A check asks its sample under a generation of its own. If the system has changed, that generation takes the
 place of the old one, so the sample is not paid for twice and no old answer is lost.
 """
 
 import time
-from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
-from crossneedle.inference.store.journal import Journal
+from crossneedle.inference.store.journal import Journal, append_one
 from crossneedle.inference.store.keys import Identity
 from crossneedle.inference.store.shapes import CHECK
 
 
 @dataclass(frozen=True)
 class Check:
+    """One test of whether a system still gives its stored answers."""
+
     id: str
     study: str
     begun_ns: int
@@ -29,16 +29,16 @@ class Check:
 
 
 class Checks:
+    """The stored checks of one system."""
+
     def __init__(self, store: Path, identity: Identity) -> None:
         self._identity = identity
         self._folder = store / "checks" / identity.key_digest[:24]
 
     def all(self) -> dict[str, Check]:
-        """Return them by id, oldest first."""
-        merged: dict[str, dict[str, Any]] = {}
-        for line in Journal(self._folder, CHECK).read_new():
-            merged.setdefault(line["id"], {}).update(line)
-        checks = (Check(**fields) for fields in merged.values() if {"study", "begun_ns"} <= fields.keys())
+        """Return the checks by id, oldest first."""
+        merged = Journal(self._folder, CHECK).merged_by_id()
+        checks = (Check(**fields) for fields in merged if {"study", "begun_ns"} <= fields.keys())
         return {check.id: check for check in sorted(checks, key=lambda check: check.begun_ns)}
 
     def generations(self) -> list[Identity]:
@@ -47,18 +47,20 @@ class Checks:
         return [*map(self.identity_of, changes), replace(self._identity, generation=None)]
 
     def identity_of(self, check: Check) -> Identity:
-        """The identity under which a check asks its sample."""
+        """Return the identity under which a check asks its sample."""
         return replace(self._identity, generation=check.id)
 
     def begin(self, check: Check) -> None:
-        self._note({"id": check.id, "study": check.study, "begun_ns": check.begun_ns})
+        """Store that a check has started."""
+        self._note(check, study=check.study, begun_ns=check.begun_ns)
 
     def decide(self, check: Check, *, changed: bool, sampled: int) -> None:
-        self._note({"id": check.id, "changed": changed, "sampled": sampled, "decided_ns": time.time_ns()})
+        """Store whether the system had changed, and how many answers were compared."""
+        self._note(check, changed=changed, sampled=sampled, decided_ns=time.time_ns())
 
     def close(self, check: Check) -> None:
-        self._note({"id": check.id, "closed_ns": time.time_ns()})
+        """Store that all of the answers of the check's study are in."""
+        self._note(check, closed_ns=time.time_ns())
 
-    def _note(self, line: dict[str, object]) -> None:
-        with closing(Journal(self._folder)) as journal:
-            journal.append(line)
+    def _note(self, check: Check, **fields: object) -> None:
+        append_one(self._folder, {"id": check.id, **fields})

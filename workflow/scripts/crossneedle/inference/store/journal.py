@@ -1,4 +1,4 @@
-"""A folder of append-only files, one per writer, which is safe on a shared file system."""
+"""Append records to a folder with one file per writer, which is safe on a shared file system."""
 
 import json
 import os
@@ -8,7 +8,7 @@ import threading
 import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +23,11 @@ _SECONDS_BETWEEN_SYNCS = 1.0
 
 
 class Journal:
-    """JSON lines. A file's first line gives its format; no file is ever changed, or shared by two writers."""
+    """A folder of JSON-lines files that are read as one log.
+
+    A file's first line gives its format. No file is ever changed, or shared by two writers. A line that does
+    not have the given `shape` is skipped with a warning.
+    """
 
     def __init__(self, folder: Path, shape: TypeAdapter[Any] = shapes.ANY) -> None:
         self.folder = folder
@@ -34,7 +38,7 @@ class Journal:
         self._writing = threading.Lock()
 
     def check_writable(self) -> None:
-        """Call this before paying for what is to be appended."""
+        """Raise if nothing can be written here. Call it before paying for what is to be appended."""
         with writing_to(self.folder):
             self.folder.mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryFile(dir=self.folder, prefix=".", buffering=0) as file:
@@ -42,7 +46,7 @@ class Journal:
                 os.fsync(file.fileno())
 
     def append(self, record: dict[str, Any], *, durable: bool = False) -> None:
-        """On return the record survives a killed process; with `durable`, a power cut too."""
+        """Write one record. On return it survives a killed process, and with `durable` a power cut too."""
         with self._writing, writing_to(self.folder):
             try:
                 if self._descriptor is None:
@@ -57,6 +61,7 @@ class Journal:
                 raise
 
     def close(self) -> None:
+        """Flush this writer's file to disk and close it. A later `append` starts a new file."""
         with self._writing:
             if self._descriptor is not None:
                 os.fsync(self._descriptor)
@@ -64,7 +69,7 @@ class Journal:
                 self._descriptor = None
 
     def read_new(self) -> Iterator[dict[str, Any]]:
-        """Every writer's records that this object has not yet given, its own included."""
+        """Yield the records of every writer, this one included, that this object has not yet yielded."""
         for path in sorted(self.folder.glob("[!.]*.jsonl")):
             with path.open("rb") as file:
                 offset = file.seek(self._offsets.get(path.name, 0))
@@ -79,7 +84,15 @@ class Journal:
                     elif line.strip() and (sound := checked(record, self._shape, path)):
                         yield sound
 
+    def merged_by_id(self) -> list[dict[str, Any]]:
+        """Return one mapping for each `id` among the unread records, with the fields of all its lines."""
+        merged: dict[str, dict[str, Any]] = {}
+        for line in self.read_new():
+            merged.setdefault(line["id"], {}).update(line)
+        return list(merged.values())
+
     def _new_file(self) -> int:
+        """Create this writer's file, write its format line, and return its descriptor."""
         self.folder.mkdir(parents=True, exist_ok=True)
         name = f"{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime())}-{uuid.uuid4().hex[:12]}.jsonl"
         descriptor = os.open(self.folder / name, os.O_WRONLY | os.O_CREAT | os.O_EXCL | os.O_APPEND, 0o666)
@@ -87,8 +100,15 @@ class Journal:
         return descriptor
 
 
+def append_one(folder: Path, record: dict[str, Any]) -> None:
+    """Write one record to the journal in `folder`, in a file of its own."""
+    with closing(Journal(folder)) as journal:
+        journal.append(record)
+
+
 @contextmanager
 def writing_to(folder: Path) -> Iterator[None]:
+    """Turn a failure to write in the store's `folder` into an error for the user."""
     try:
         yield
     except OSError as error:
@@ -99,7 +119,7 @@ def writing_to(folder: Path) -> Iterator[None]:
 
 
 def checked(record: object, shape: TypeAdapter[Any], place: Path) -> Any:
-    """`record` without the fields that `shape` lacks, or None if it is damaged."""
+    """Return `record` without the fields that `shape` lacks, or warn and return None if it is damaged."""
     try:
         return shape.validate_python(record)
     except ValidationError:
@@ -117,6 +137,7 @@ def _write_line(descriptor: int, record: dict[str, Any]) -> None:
 
 
 def _parse(line: bytes) -> dict[str, Any] | None:
+    """Return the JSON object on a line, or None if it holds none."""
     try:
         record = json.loads(line)
     except ValueError:
@@ -125,6 +146,7 @@ def _parse(line: bytes) -> dict[str, Any] | None:
 
 
 def _check_format(found: object, path: Path) -> None:
+    """Raise if a file was written in a format that this release cannot read."""
     if found != FORMAT:
         raise UserError(
             f"{path} has store format {found}, and this Crossneedle reads format {FORMAT}.\n"

@@ -1,4 +1,4 @@
-"""What makes two model calls the same call. Stored answers are found by these digests: never change them."""
+"""Compute the keys under which replies are stored. Stored replies are found by them: never change them."""
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
@@ -13,7 +13,7 @@ PROBES = ATTENTION, KNOCKOUT = "attention", "knockout"
 
 @dataclass(frozen=True)
 class Identity:
-    """A model, with every declared setting that can change what it says."""
+    """A model with every declared setting that can change its replies, for one kind of call."""
 
     kind: str  # of record: answer, margin, translation or one of PROBES
     backend: str
@@ -26,21 +26,24 @@ class Identity:
 
     @cached_property
     def declared(self) -> dict[str, Any]:
-        """Unset values are left out, so that a new setting changes no old key."""
+        """The fields and settings that are set. The others are left out, so a new setting changes no key."""
         settings = {name: value for name, value in self.settings.items() if value is not None}
         fields = asdict(self) | {"settings": settings or None}
         return {name: value for name, value in fields.items() if value is not None}
 
     @cached_property
     def digest(self) -> str:
-        """Names its folders in the store."""
+        """The digest that names this identity's folders in the store."""
         return digest(self.declared)
 
     @cached_property
     def key_digest(self) -> str:
-        """The same in every generation."""
+        """The digest that goes into keys, which is the same in every generation."""
         return digest({name: value for name, value in self.declared.items() if name != "generation"})
 
     def key(self, prompt_digest: str, variant: str | None = None) -> str:
-        """`variant` is whatever shapes one request beside its prompt, such as a base model's stop rule."""
+        """Return the key of this model's reply to a prompt.
+
+        `variant` is whatever else shapes the call, such as a base model's stop rule.
+        """
         return text_digest(f"{self.key_digest}\n{prompt_digest}\n{variant or ''}")[:32]

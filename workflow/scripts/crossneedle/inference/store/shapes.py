@@ -1,4 +1,4 @@
-"""What each journal's lines must hold. A line of another shape is damaged, and is skipped."""
+"""Define what the lines of each journal must hold. A line of another shape is damaged, and is skipped."""
 
 from typing import Annotated, Any, Literal, NotRequired
 
@@ -16,8 +16,8 @@ _STRICT = ConfigDict(strict=True, allow_inf_nan=False)
 
 
 @with_config(_STRICT | ConfigDict(extra="allow"))
-class _Details(TypedDict, total=False):
-    """Those that are read again."""
+class _StoredDetails(TypedDict, total=False):
+    """The details of a reply that are read again. Any others are kept unchecked."""
 
     window: _Whole | None
     answer_budget: _Whole
@@ -37,28 +37,28 @@ class _Details(TypedDict, total=False):
     texts: Annotated[list[str], Field(min_length=3, max_length=3)]
 
 
-class _Reply(TypedDict):
+class _StoredReply(TypedDict):
     status: Status
     text: NotRequired[str]
     prompt_tokens: NotRequired[_Whole | None]
     cached_tokens: NotRequired[_Whole | None]
     answer_tokens: NotRequired[_Whole | None]
-    details: NotRequired[_Details]
+    details: NotRequired[_StoredDetails]
 
 
-class _Limits(TypedDict):
+class _StoredLimits(TypedDict):
     answer_budget: _Whole
     window: NotRequired[_Whole | None]
 
 
 @with_config(_STRICT)
-class _Answer(_Reply, _Limits):
+class _AnswerLine(_StoredReply, _StoredLimits):
     key: str
     created_ns: _Whole
 
 
 @with_config(_STRICT)
-class _Revision(TypedDict):
+class _RevisionLine(TypedDict):
     name: str
     asked: str | None
     revision: Annotated[str, Field(min_length=1)]
@@ -66,15 +66,15 @@ class _Revision(TypedDict):
 
 
 @with_config(_STRICT)
-class _Import(TypedDict):
+class _ImportLine(TypedDict):
     path: str
     digest: str
     created_ns: _Whole
 
 
 @with_config(_STRICT)
-class _Check(TypedDict):
-    """Each line adds some of the fields to its check."""
+class _CheckLine(TypedDict):
+    """A line that adds some of these fields to the check with its id."""
 
     id: str
     study: NotRequired[str]
@@ -85,18 +85,18 @@ class _Check(TypedDict):
     closed_ns: NotRequired[_Whole]
 
 
-class _Reserved(TypedDict):
+class _ReservedLine(TypedDict):
     call: str
     reserved: _Whole
     writer: str
 
 
-class _Spent(TypedDict):
+class _SpentLine(TypedDict):
     call: str
     spent: _Whole
 
 
-class _Begun(TypedDict):
+class _BegunLine(TypedDict):
     id: str
     study: str
     items: list[Any]  # each is checked apart, so that a damaged one costs no other
@@ -104,40 +104,41 @@ class _Begun(TypedDict):
     settings: dict[str, Any]
 
 
-class _Uploaded(TypedDict):
+class _UploadedLine(TypedDict):
     id: str
     file_id: str
     sent: _Amount
 
 
-class _Created(TypedDict):
+class _CreatedLine(TypedDict):
     id: str
     batch_id: str
 
 
-class _Closed(TypedDict):
+class _ClosedLine(TypedDict):
     id: str
     closed: Literal[True]
 
 
-class _Held(TypedDict):
+class _HeldLine(TypedDict):
     id: str
     key: str
-    reply: _Reply
-    limits: _Limits
+    reply: _StoredReply
+    limits: _StoredLimits
     context_cached: bool
 
 
 def _shape(kind: Any) -> TypeAdapter[Any]:
+    """Return a strict validator for a kind of line, which is built on first use."""
     return TypeAdapter(kind, config=_STRICT | ConfigDict(defer_build=True))
 
 
 ANY = _shape(dict[str, Any])
-ANSWER: TypeAdapter[Any] = TypeAdapter(_Answer)
-REVISION: TypeAdapter[Any] = TypeAdapter(_Revision)
-IMPORT: TypeAdapter[Any] = TypeAdapter(_Import)
-CHECK: TypeAdapter[Any] = TypeAdapter(_Check)
-SPENDING = _shape(_Reserved | _Spent)
-BATCH = _shape(_Begun | _Uploaded | _Created | _Closed)
+ANSWER: TypeAdapter[Any] = TypeAdapter(_AnswerLine)
+REVISION: TypeAdapter[Any] = TypeAdapter(_RevisionLine)
+IMPORT: TypeAdapter[Any] = TypeAdapter(_ImportLine)
+CHECK: TypeAdapter[Any] = TypeAdapter(_CheckLine)
+SPENDING = _shape(_ReservedLine | _SpentLine)
+BATCH = _shape(_BegunLine | _UploadedLine | _CreatedLine | _ClosedLine)
 BATCH_ITEM = _shape(Annotated[tuple[str, _Whole, _Whole | None, Stop | None, _Whole, _Amount], Strict(False)])
-UNCHECKED = _shape(_Held | _Closed)
+UNCHECKED = _shape(_HeldLine | _ClosedLine)

@@ -1,7 +1,7 @@
-"""What a study has spent, across its models, processes and restarts.
+"""Keep account of what a study has spent, across its models, processes and restarts.
 
-The most that a call can cost is reserved before it is sent, and settled when its bill is known. A
-reservation that a kill leaves open stays counted, since the provider may have billed it.
+The most that a call can cost is reserved before it is sent, and settled when its bill is known. A reservation
+that a kill leaves open stays counted, since the provider may have billed it.
 """
 
 import math
@@ -26,15 +26,19 @@ _LOCK_PAUSE = 0.002
 
 
 def new_id() -> str:
+    """Return a random id for a reservation, a batch or a writer."""
     return uuid.uuid4().hex[:20]
 
 
 def _units(usd: float) -> int:
+    """Return dollars as whole billionths, rounded up."""
     return math.ceil(round(usd * _UNITS, 3))
 
 
 @dataclass
 class _Claim:
+    """A thread's wish to reserve money, which is granted or refused together with those of other threads."""
+
     call: str
     units: int
     cap: int | None
@@ -43,7 +47,7 @@ class _Claim:
 
 
 class Spending:
-    """Safe to share between threads. Call `close` after reserving or settling."""
+    """A study's account, which threads may share. Call `close` after reserving or settling."""
 
     def __init__(self, store: Path, study: str) -> None:
         self._study = study
@@ -62,18 +66,19 @@ class Spending:
         self._total = 0
 
     def total(self) -> float:
-        """All that counts against the cap: bills, and the most that calls with no known bill can cost."""
+        """Return the dollars that count against the cap: all bills, and all open reservations."""
         with self._threads:
             self._refresh()
             return self._total / _UNITS
 
     def unsettled(self) -> float:
+        """Return the dollars that are reserved for calls whose bill is not known."""
         with self._threads:
             self._refresh()
             return sum(self._counted[call] for call in self._writers_of_open) / _UNITS
 
     def reserve(self, call: str, usd: float, cap: float | None, model: str) -> bool:
-        """False, with nothing reserved, if that would pass `cap`."""
+        """Reserve `usd` for a call and return True, or return False if that would pass `cap`."""
         claim = _Claim(call, _units(usd), None if cap is None else _units(cap), model)
         self._claims.append(claim)
         with self._threads:
@@ -82,11 +87,11 @@ class Spending:
         return bool(claim.granted)
 
     def settle(self, call: str, usd: float) -> None:
-        """A call may be settled again as more becomes known. The lowest figure stands."""
+        """Store a call's bill in place of its reservation. Of several bills the lowest stands."""
         self._settlements.append({"call": call, "spent": _units(usd)})
 
     def never_fits(self, usd: float, cap: float) -> bool:
-        """It would pass `cap`, and no running process has a call to settle, which might free money.
+        """Return whether `usd` would pass `cap`, while no running process has a call that may free money.
 
         Both are judged at one moment: between two looks, a whole call can be reserved and settled.
         """
@@ -95,6 +100,7 @@ class Spending:
             return not may_ease and self._total + _units(usd) > _units(cap)
 
     def close(self) -> None:
+        """Close the journals, and stop showing other processes that this one is running."""
         with self._threads:
             self._journal.close()
             self._settlements.close()
@@ -103,7 +109,7 @@ class Spending:
                 self._alive = None
 
     def _decide(self) -> None:
-        """On all threads' waiting claims at once, since a write to disk takes longer than a request."""
+        """Grant or refuse all threads' waiting claims at once, since a disk write outlasts a request."""
         with self._alone():
             claims = [self._claims.popleft() for _ in range(len(self._claims))]
             total, fitting = self._total, []
@@ -125,11 +131,13 @@ class Spending:
 
     @contextmanager
     def _alone(self) -> Iterator[None]:
+        """Lock the account against other threads and processes, and bring it up to date."""
         with self._threads, locked(self._locks / f"spending-{self._name}", pause=_LOCK_PAUSE):
             self._refresh()
             yield
 
     def _refresh(self) -> None:
+        """Add the lines that have been written since the last call to the totals."""
         # Another run may settle what this one reserved, so the two lines come in either order.
         for line in self._journal.read_new():
             call, before = line["call"], self._counted.get(line["call"], 0)
@@ -143,6 +151,7 @@ class Spending:
             self._total += self._counted[call] - before
 
     def _life_sign(self, writer: str) -> Path:
+        """Return the file that a writer keeps locked for as long as it runs."""
         return self._locks / f"spender-{writer}"
 
     def _is_running(self, writer: str) -> bool:
