@@ -11,7 +11,7 @@ from scipy.special import expit
 from scipy.stats import spearmanr
 
 from crossneedle.analysis.tsv import read_result
-from crossneedle.corpus.ntrex_files import DOCUMENTS, all_files
+from crossneedle.corpus.ntrex import DOCUMENTS, all_files
 from crossneedle.domain.pairing import sparse_pairs
 
 _SPAN = 3.0

@@ -15,9 +15,8 @@ from crossneedle.config import api, base, local, simulated, systems
 from crossneedle.config.conflicts import DEFAULTS, ConflictSettings
 from crossneedle.config.corpus import CorpusSettings
 from crossneedle.config.entries import ENTRY_TYPES
-from crossneedle.config.gate import GateSettings
-from crossneedle.config.power import PowerSettings
 from crossneedle.config.schema import Study
+from crossneedle.config.targets import GateSettings, PowerSettings
 from crossneedle.domain import observations
 from crossneedle.domain.factors import CONDITION
 from crossneedle.inference.forecast import rows as plan

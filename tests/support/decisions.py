@@ -10,7 +10,7 @@ from crossneedle.analysis.contrasts import contrasts
 from crossneedle.analysis.cures import cures
 from crossneedle.analysis.gate import judge
 from crossneedle.analysis.pairs import contrastive_pairs
-from crossneedle.config.gate import GateSettings
+from crossneedle.config.targets import GateSettings
 from support.conflict_calibration import HABITS, expected
 from support.made_up_conflicts import design_with, packable
 from support.readers import SimulatedStudy

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from crossneedle.analysis.gate import judge
-from crossneedle.config.gate import GateSettings
+from crossneedle.config.targets import GateSettings
 
 GATE = GateSettings(max_gap=0.2)
 BEYOND = 0.202

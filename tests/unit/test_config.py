@@ -9,7 +9,7 @@ from crossneedle.config.catalog import shipped_entries
 from crossneedle.config.entries import dump_entry, parse_entry
 from crossneedle.config.load import load_study, read_overrides
 from crossneedle.corpus.model import Corpus
-from crossneedle.corpus.ntrex_files import DOCUMENTS, all_files
+from crossneedle.corpus.ntrex import DOCUMENTS, all_files
 from crossneedle.design.paper.experiment import PaperExperiment
 from crossneedle.design.study import Design
 from crossneedle.domain.errors import UserError

@@ -5,8 +5,8 @@ import csv
 import pytest
 
 from crossneedle.corpus.phrases import PhraseReader, phrase_file
-from crossneedle.corpus.translation.folder import conflict_path, contents
-from crossneedle.corpus.translation.gaps import with_stand_ins
+from crossneedle.corpus.translation.missing import with_stand_ins
+from crossneedle.corpus.translation.plain_files import conflict_path, contents
 from crossneedle.corpus.translation.values import without_translator
 from crossneedle.design.build import checked_design
 from crossneedle.design.queries import query_table

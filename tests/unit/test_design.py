@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crossneedle.config.load import load_study
-from crossneedle.corpus.ntrex_files import DOCUMENTS, all_files
+from crossneedle.corpus.ntrex import DOCUMENTS, all_files
 from crossneedle.design.paper.experiment import choose_layouts
 from crossneedle.design.paper.vocabulary import CATEGORIES, SURNAMES
 from crossneedle.design.queries import query_table

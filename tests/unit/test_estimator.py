@@ -9,7 +9,7 @@ from crossneedle.analysis.estimator import ClusterSums, estimate
 from crossneedle.analysis.gate import judge
 from crossneedle.analysis.losses import losses
 from crossneedle.analysis.sign_flip import signed_statistic
-from crossneedle.config.gate import GateSettings
+from crossneedle.config.targets import GateSettings
 from support.decisions import study_of
 from support.scales import tables_of
 

@@ -5,7 +5,7 @@ import pytest
 
 from crossneedle.analysis import gate
 from crossneedle.analysis.gate import judge
-from crossneedle.config.gate import GateSettings
+from crossneedle.config.targets import GateSettings
 from crossneedle.domain.errors import UserError
 from crossneedle.report.gate import gate_lines, unknown_answers, write_gate
 from support.decisions import GATE_CASES, WITH_CONTROLS, gate_errors, study_of

@@ -8,8 +8,8 @@ import polars as pl
 import pytest
 
 from crossneedle.analysis.gate import NO_CONTROLS, judge
-from crossneedle.config.gate import GateSettings
 from crossneedle.config.schema import Study
+from crossneedle.config.targets import GateSettings
 from crossneedle.corpus.phrases import phrase_file
 from crossneedle.design.build import checked_design
 from crossneedle.report.gate import gate_lines, unknown_answers

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crossneedle.corpus.ntrex_files import DOCUMENTS, all_files
+from crossneedle.corpus.ntrex import DOCUMENTS, all_files
 from crossneedle.domain.errors import UserError
 from crossneedle.io.files import PACKAGE
 from crossneedle.io.language_registry import resolve

@@ -7,7 +7,7 @@ import pytest
 
 from crossneedle.config.corpus import CorpusSettings
 from crossneedle.corpus import download
-from crossneedle.corpus.ntrex_files import DOCUMENTS, all_files, checksum, files_for
+from crossneedle.corpus.ntrex import DOCUMENTS, all_files, checksum, files_for
 from crossneedle.corpus.sources import read_corpus
 from crossneedle.design.paper.vocabulary import DEMANDS
 from crossneedle.domain.errors import UserError
@@ -47,7 +47,7 @@ def server(copy, tmp_path, monkeypatch):
         monkeypatch.setenv("CROSSNEEDLE_NTREX_URL", f"http://127.0.0.1:{http.server_port}/")
         monkeypatch.setenv("CROSSNEEDLE_HOME", str(tmp_path / "home"))
         monkeypatch.setenv("no_proxy", "127.0.0.1")
-        monkeypatch.setattr(download, "FIRST_PAUSE", 0)
+        monkeypatch.setattr(download._fetch.retry, "sleep", lambda _seconds: None)
         yield state
         http.shutdown()
 

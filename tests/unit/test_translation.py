@@ -5,8 +5,13 @@ import shutil
 import pytest
 
 from crossneedle.corpus.phrases import needle_file
-from crossneedle.corpus.translation.folder import contents
-from crossneedle.corpus.translation.plain_files import Paragraph, PlainFile, read_plain_file, write_plain_file
+from crossneedle.corpus.translation.plain_files import (
+    Paragraph,
+    PlainFile,
+    contents,
+    read_plain_file,
+    write_plain_file,
+)
 from crossneedle.design.paper.needles import read_needles
 from crossneedle.domain.calls import Reply
 from crossneedle.domain.errors import UserError

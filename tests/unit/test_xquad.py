@@ -13,10 +13,8 @@ from hypothesis import strategies as st
 
 from crossneedle.config.conflicts import XQUAD_LANGUAGES, ConflictSettings
 from crossneedle.config.load import check_study
-from crossneedle.corpus.conflicts.xquad import read_xquad
-from crossneedle.corpus.conflicts.xquad_files import SHA256
-from crossneedle.corpus.conflicts.xquad_numerals import NUMERAL, quantities, written_like
-from crossneedle.corpus.conflicts.xquad_values import false_values
+from crossneedle.corpus.conflicts.xquad import SHA256, read_xquad
+from crossneedle.corpus.conflicts.xquad_numbers import NUMERAL, false_values, quantities, written_like
 from crossneedle.corpus.phrases import phrase_file
 from crossneedle.design.build import checked_design
 from crossneedle.domain.errors import UserError

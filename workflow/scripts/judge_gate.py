@@ -2,7 +2,7 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from crossneedle.config.gate import GateSettings
+from crossneedle.config.targets import GateSettings
 from crossneedle.inference.ages import Ages
 from crossneedle.inference.left_out import left_out
 from crossneedle.inference.runs import Run

@@ -14,15 +14,14 @@ __all__ = ["Results", "UserError", "load_results", "run", "score"]
 
 if TYPE_CHECKING:
     from crossneedle.domain.errors import UserError
-    from crossneedle.runner.library import run
-    from crossneedle.runner.results import Results, load_results
+    from crossneedle.runner.library import Results, load_results, run
     from crossneedle.scoring.answers import score
 else:
     # On first use, because every job imports this package, some of them where there is no polars.
     _MODULES = {
-        "Results": "runner.results",
+        "Results": "runner.library",
         "UserError": "domain.errors",
-        "load_results": "runner.results",
+        "load_results": "runner.library",
         "run": "runner.library",
         "score": "scoring.answers",
     }

@@ -7,7 +7,7 @@ from pathlib import Path
 from crossneedle.analysis.count_forms import CELLS, FORMS, PERCENTS, WINS, Form, Record, read_record
 from crossneedle.analysis.schemas import COLUMNS, PER_MODEL, tables_in
 from crossneedle.domain.errors import UserError
-from crossneedle.io.tables import Table, read_table
+from crossneedle.io.tables import InputTable, read_table
 
 _Key = tuple[object, ...]
 
@@ -20,7 +20,7 @@ class Counts:
     models: dict[str, Record] = field(default_factory=dict)
     # The imported wins again, with both directions of a language pair in one row.
     win_totals: list[Record] = field(default_factory=list)
-    files: list[Table] = field(default_factory=list)
+    files: list[InputTable] = field(default_factory=list)
 
     def mention_unread_columns(self) -> None:
         """Another study's tables serve as they are, so the columns that we work out again go unmentioned."""

@@ -16,7 +16,7 @@ from crossneedle.analysis.pairs import contrastive_pairs, towards_the_question
 from crossneedle.analysis.schemas import COLUMNS, GATE, PAIR, PER_MODEL
 from crossneedle.analysis.sign_flip import LEVEL
 from crossneedle.analysis.tsv import from_rows
-from crossneedle.config.gate import GateSettings
+from crossneedle.config.targets import GateSettings
 
 Verdict = Literal["pass", "fail", "undecided"]
 

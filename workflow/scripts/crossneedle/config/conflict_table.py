@@ -9,7 +9,7 @@ from pathlib import Path
 from crossneedle.domain.errors import UserError, refuse
 from crossneedle.io.languages import canonical
 from crossneedle.io.notices import notice
-from crossneedle.io.tables import Row, Table, read_table
+from crossneedle.io.tables import InputRow, InputTable, read_table
 from crossneedle.io.tsv import unguard
 
 MAX_CONFLICTS = 20_000
@@ -25,7 +25,7 @@ _NOT_GIVEN = re.compile(r"(?i)n/?a|null|none|[-–—]")
 _FURTHER_SIDE = re.compile(r"(?i)(value|text)[\W_]*([a-z]|[ab]?[\W_]*[0-9]+)|value")
 
 
-def read_rows(path: Path) -> Table:
+def read_rows(path: Path) -> InputTable:
     """Every row has every column, and the id of its conflict."""
     table = read_table(path, [(*ALWAYS, "text"), (*ALWAYS, "text_a", "text_b")], _OPTIONAL, _TEXTS)
     for heading in filter(_FURTHER_SIDE.fullmatch, table.unread):
@@ -39,7 +39,7 @@ def read_rows(path: Path) -> Table:
         if conflict and not cells["conflict"]:
             notice(f"{path}: a row whose `conflict` is empty belongs to the conflict above it.")
         conflict = cells["conflict"] or conflict
-        rows.append(Row(row.line, cells | {"conflict": conflict}))
+        rows.append(InputRow(row.line, cells | {"conflict": conflict}))
     if not rows:
         raise UserError(f"{path} has no rows. Add one for each conflict and language.")
     if (count := len({row.cells["conflict"] for row in rows})) > MAX_CONFLICTS:
@@ -47,7 +47,7 @@ def read_rows(path: Path) -> Table:
     return replace(table, rows=tuple(rows))
 
 
-def languages_by_conflict(table: Table) -> dict[str, set[str]]:
+def languages_by_conflict(table: InputTable) -> dict[str, set[str]]:
     """Return each conflict's languages, without the slow checks of its rows. Faulty tags are left out."""
     languages: dict[str, set[str]] = defaultdict(set)
     for row in table.rows:

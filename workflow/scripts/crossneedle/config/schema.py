@@ -12,9 +12,8 @@ from crossneedle.config.catalog import completed_entry, shipped_entries
 from crossneedle.config.corpus import CorpusSettings
 from crossneedle.config.design import DesignSettings
 from crossneedle.config.entries import AnyEntry
-from crossneedle.config.gate import GateSettings
-from crossneedle.config.power import PowerSettings
 from crossneedle.config.prompts import PROMPTS, TRANSLATION
+from crossneedle.config.targets import GateSettings, PowerSettings
 from crossneedle.domain.errors import suggestion
 from crossneedle.domain.vocabulary import POOLED, MarginPlace
 

@@ -1,16 +1,16 @@
 """Download the files of a data set, once, from an address that is pinned to one version."""
 
+import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import httpx2
-from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_exponential
+from tenacity import retry, retry_if_exception, stop_after_attempt, wait_exponential
 
 from crossneedle.domain.errors import UserError
-from crossneedle.io.files import write_bytes
+from crossneedle.io.files import home, write_bytes
 from crossneedle.io.notices import notice
 
-FIRST_PAUSE = 1.0
 _TRIES = 3
 _TIMEOUT_SECONDS = 30
 
@@ -18,21 +18,29 @@ _TIMEOUT_SECONDS = 30
 Check = Callable[[bytes], str | None]
 
 
-def download_files(name: str, base_url: str, checks: Mapping[str, Check], folder: Path, advice: str) -> None:
-    """`checks` has each file's path, under `base_url` and `folder` alike. `advice` is how to do without."""
+def download_files(
+    name: str, repository: str, commit: str, checks: Mapping[str, Check], *, config_key: str
+) -> Path:
+    """Download the files of the data set `name` that are not cached, and return the folder that holds them.
+
+    `checks` has a check for each file, by its path in the GitHub `repository`. `config_key` is where a config
+    names the data set. The variable CROSSNEEDLE_NTREX_URL or CROSSNEEDLE_XQUAD_URL names a mirror.
+    """
+    folder = home() / "corpora" / f"{name.lower()}-{commit[:12]}"
+    mirror = os.environ.get(f"CROSSNEEDLE_{name.upper()}_URL")
+    base_url = mirror or f"https://raw.githubusercontent.com/{repository}/{commit}"
+    advice = (
+        f"Or clone github.com/{repository} at commit {commit[:7]}, and set "
+        f"`{config_key}: {{source: {name.lower()}, path: FOLDER}}`. "
+        f"`{config_key}: {{source: starter}}` needs no download."
+    )
     for path, fault_in in checks.items():
         target, url = folder / path, f"{base_url.rstrip('/')}/{path}"
         if target.is_file() and fault_in(target.read_bytes()) is None:
             continue
         notice(f"Downloading {url}")
-        retrying = Retrying(
-            retry=retry_if_exception(_may_pass),
-            stop=stop_after_attempt(_TRIES),
-            wait=wait_exponential(FIRST_PAUSE, exp_base=3),
-            reraise=True,
-        )
         try:
-            content = retrying(_fetch, url)
+            content = _fetch(url)
         # The last two come of a proxy that httpx2 cannot use.
         except (httpx2.HTTPError, httpx2.InvalidURL, ImportError, ValueError) as error:
             cause = str(error).partition("\n")[0] or type(error).__name__
@@ -51,13 +59,21 @@ def download_files(name: str, base_url: str, checks: Mapping[str, Check], folder
                 f"{name} cannot be saved in {folder} ({error.strerror}). "
                 "Set CROSSNEEDLE_HOME to a folder that you can write to."
             ) from None
+    return folder
 
 
-def _fetch(url: str) -> bytes:
-    return httpx2.get(url, timeout=_TIMEOUT_SECONDS, follow_redirects=True).raise_for_status().content
-
-
-def _may_pass(error: BaseException) -> bool:
+def _is_temporary(error: BaseException) -> bool:
+    """Return whether a failed request may succeed if it is sent again."""
     if isinstance(error, httpx2.HTTPStatusError):
         return error.response.is_server_error or error.response.status_code == 429
     return isinstance(error, httpx2.TransportError)
+
+
+@retry(
+    retry=retry_if_exception(_is_temporary),
+    stop=stop_after_attempt(_TRIES),
+    wait=wait_exponential(exp_base=3),
+    reraise=True,
+)
+def _fetch(url: str) -> bytes:
+    return httpx2.get(url, timeout=_TIMEOUT_SECONDS, follow_redirects=True).raise_for_status().content

@@ -1,18 +1,16 @@
-"""A corpus in a folder: a manifest, English articles, and the translations that the user already has."""
+"""Read a corpus folder: a manifest, English articles, and the translations that the user already has."""
 
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path, PurePosixPath
 
-from crossneedle.corpus.checks import Demands, check_host
-from crossneedle.corpus.folder_files import article_files, name_key
+from crossneedle.corpus.checks import Demands, check_host, copies, wrong_scripts
 from crossneedle.corpus.licences import CHOICES, rights_of
-from crossneedle.corpus.manifest import Entry, read_manifest
+from crossneedle.corpus.manifest import ManifestRow, read_manifest
 from crossneedle.corpus.model import Article, Corpus, Host
 from crossneedle.corpus.paragraphs import SUFFIXES, read_paragraphs
-from crossneedle.corpus.versions import copies, wrong_scripts
 from crossneedle.domain.errors import UserError, suggestion
 from crossneedle.domain.vocabulary import SOURCE_LANGUAGE
 from crossneedle.io.languages import language_named_by
@@ -21,6 +19,8 @@ from crossneedle.io.text import MEGABYTE, listing
 
 MAX_CORPUS_BYTES = 500 * MEGABYTE
 _ABOUT_THE_CORPUS = re.compile("readme|licen[sc]e|credits|copying")
+
+_MANIFEST = re.compile(r"manifest\.(tsv|csv|txt|xlsx|parquet|jsonl|ndjson)(\.gz|\.zst)?", re.IGNORECASE)
 
 
 def read_folder(
@@ -63,14 +63,14 @@ class _Shelf:
     def __init__(self, folder: Path, languages: Sequence[str]) -> None:
         self._folder = folder
         self._root = folder.resolve()
-        self._taken: dict[str, Entry] = {}
+        self._taken: dict[str, ManifestRow] = {}
         self._files: dict[str, dict[str, list[Path]]] = {}
         for language, paths in article_files(folder, languages).items():
             self._files[language] = defaultdict(list)
             for path in paths:
                 self._files[language][name_key(path.stem)].append(path)
 
-    def take(self, entry: Entry) -> dict[str, Path]:
+    def take(self, entry: ManifestRow) -> dict[str, Path]:
         """An article's file in each language that has one."""
         key = self._key_of(entry)
         if (first := self._taken.setdefault(key, entry)) is not entry:
@@ -104,7 +104,7 @@ class _Shelf:
                 f"{_some(unread)}. Translations go into a folder named by the language's tag."
             )
 
-    def _key_of(self, entry: Entry) -> str:
+    def _key_of(self, entry: ManifestRow) -> str:
         written = PurePosixPath(entry.article)
         english = self._files[SOURCE_LANGUAGE]
         names = [written.name, written.stem] if written.suffix.lower() in SUFFIXES else [written.name]
@@ -129,7 +129,7 @@ class _Shelf:
         return paths[0]
 
 
-def _article(entry: Entry, versions: dict[str, Path], demands: Demands) -> Article:
+def _article(entry: ManifestRow, versions: dict[str, Path], demands: Demands) -> Article:
     rights = rights_of(entry.licence)
     if rights.needs_credit and not entry.source:
         raise UserError(
@@ -160,3 +160,29 @@ def _article(entry: Entry, versions: dict[str, Path], demands: Demands) -> Artic
 def _some(names: Iterable[str]) -> str:
     listed = list(names)
     return ", ".join(listed[:5]) + (f" and {len(listed) - 5:,} more" if len(listed) > 5 else "")
+
+
+def manifest_in(folder: Path) -> Path | None:
+    found = [path for path in listing(folder) if _MANIFEST.fullmatch(path.name)]
+    if len(found) > 1:
+        raise UserError(f"{folder} has both {found[0].name} and {found[1].name}. Keep one manifest.")
+    return found[0] if found else None
+
+
+def article_files(folder: Path, languages: Collection[str]) -> dict[str, list[Path]]:
+    """The text files of English and of each of `languages`, whether the manifest lists them or not."""
+    files: dict[str, list[Path]] = {language: [] for language in (SOURCE_LANGUAGE, *languages)}
+    files[SOURCE_LANGUAGE] += [path for path in _texts_in(folder) if not _MANIFEST.fullmatch(path.name)]
+    for path in listing(folder):
+        if path.is_dir() and (language := language_named_by(path.name)) in files:
+            files[language] += _texts_in(path)
+    return files
+
+
+def name_key(name: str) -> str:
+    """File names match in any letter case and Unicode form, as on the systems that most people use."""
+    return unicodedata.normalize("NFC", " ".join(name.split())).casefold()
+
+
+def _texts_in(folder: Path) -> list[Path]:
+    return [path for path in listing(folder) if path.suffix.lower() in SUFFIXES and not path.is_dir()]

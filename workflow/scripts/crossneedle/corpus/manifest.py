@@ -7,14 +7,14 @@ from pathlib import Path, PureWindowsPath
 
 from crossneedle.domain.errors import UserError, suggestion
 from crossneedle.io.numbers import whole_number
-from crossneedle.io.tables import Row, read_table
+from crossneedle.io.tables import InputRow, read_table
 
 COLUMNS = ("article", "host", "paragraph", "source", "licence")
 MAX_ARTICLES = 20_000
 
 
 @dataclass(frozen=True)
-class Entry:
+class ManifestRow:
     # The manifest's file and line, for messages.
     place: str
     # An article's name, perhaps with its suffix or its folder.
@@ -26,7 +26,7 @@ class Entry:
     licence: str
 
 
-def read_manifest(path: Path, categories: Sequence[str]) -> list[Entry]:
+def read_manifest(path: Path, categories: Sequence[str]) -> list[ManifestRow]:
     """Without `categories` there are no needles, so every article is a filler and the hosts are not read."""
     columns = [column for column in COLUMNS if categories or column not in ("host", "paragraph")]
     table = read_table(path, [columns])
@@ -39,7 +39,7 @@ def read_manifest(path: Path, categories: Sequence[str]) -> list[Entry]:
     entries = [_entry(row, f"{path}, line {row.line}", categories) for row in rows]
     if not entries and not categories:
         raise UserError(f"{path} lists no article. Add a row for each.")
-    hosts: dict[str, Entry] = {}
+    hosts: dict[str, ManifestRow] = {}
     for entry in entries:
         if entry.role and (first := hosts.setdefault(entry.role, entry)) is not entry:
             raise UserError(f"{entry.place}: '{first.article}' is already host '{entry.role}'. Keep one.")
@@ -55,7 +55,7 @@ def _roles(categories: Sequence[str]) -> list[str]:
     return [f"{category} {number}" for category in categories for number in (1, 2)]
 
 
-def _entry(row: Row, place: str, categories: Sequence[str]) -> Entry:
+def _entry(row: InputRow, place: str, categories: Sequence[str]) -> ManifestRow:
     article, host, paragraph, source, licence = (row.cells.get(column, "") for column in COLUMNS)
     if not article:
         raise UserError(f"{place}: the `article` cell is empty. Name a file, or remove the row.")
@@ -69,12 +69,12 @@ def _entry(row: Row, place: str, categories: Sequence[str]) -> Entry:
     if _is_blank(host):
         if not _is_blank(paragraph):
             raise UserError(f"{place}: '{article}' has a `paragraph` but no `host`. Give both or neither.")
-        return Entry(place, name, None, None, source, licence)
+        return ManifestRow(place, name, None, None, source, licence)
     try:
         number = whole_number(paragraph)
     except ValueError as error:
         raise UserError(f"{place}: {error}. A host needs the `paragraph` that its needle follows.") from None
-    return Entry(place, name, _role(host, place, categories), number, source, licence)
+    return ManifestRow(place, name, _role(host, place, categories), number, source, licence)
 
 
 def _is_blank(cell: str) -> bool:

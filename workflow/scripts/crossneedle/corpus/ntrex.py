@@ -1,17 +1,29 @@
-"""NTREX-128: real news with human translations, one sentence a line. A sentence is our paragraph."""
+"""Read NTREX-128: real news with human translations, one sentence a line. A sentence is our paragraph."""
 
+import csv
+import hashlib
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from crossneedle.corpus.checks import Demands, check_host
-from crossneedle.corpus.lines import check_aligned, language_faults, split_lines
+from crossneedle.corpus.checks import Demands, check_aligned, check_host, language_faults, split_lines
+from crossneedle.corpus.download import download_files
 from crossneedle.corpus.model import Article, Corpus, Host
-from crossneedle.corpus.ntrex_files import DOCUMENTS, HOSTS, NtrexFile, files_for
 from crossneedle.domain.errors import UserError
+from crossneedle.domain.vocabulary import SOURCE_LANGUAGE
+from crossneedle.io.files import RESOURCES
 from crossneedle.io.notices import notice
 from crossneedle.io.text import listing, read_bytes
 from crossneedle.io.yaml_files import read_mapping
+
+COMMIT = "8561f6a622db9edad1217683e5c83daefd8bb2bf"
+LINES = 1997
+FILE_LIST = RESOURCES / "corpora" / "ntrex_files.tsv"
+HOSTS = RESOURCES / "corpora" / "ntrex.yaml"
+# Stands in the place of a language for the file that names each line's article.
+DOCUMENTS = "documents"
 
 LICENCE = "CC BY-SA 4.0"
 CREDIT = (
@@ -22,12 +34,33 @@ CREDIT = (
 _RESTORE = "Restore the file from NTREX, or leave out `path` to download it."
 
 
+@dataclass(frozen=True)
+class NtrexFile:
+    language: str
+    path: str
+    # Empty where we have not seen the file.
+    sha256: str
+
+
+def all_files() -> dict[str, NtrexFile]:
+    with FILE_LIST.open(encoding="utf-8", newline="") as file:
+        return {row["language"]: NtrexFile(**row) for row in csv.DictReader(file, delimiter="\t")}
+
+
+def files_for(languages: Iterable[str]) -> list[NtrexFile]:
+    """The files that a study needs. A language that NTREX lacks has none."""
+    known = all_files()
+    return [known[name] for name in dict.fromkeys((DOCUMENTS, SOURCE_LANGUAGE, *languages)) if name in known]
+
+
+def checksum(content: bytes) -> str:
+    """Line ends do not count: upstream has CRLF, which a Git mirror may convert."""
+    return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()
+
+
 def read_ntrex(folder: Path | None, languages: Sequence[str], demands: Demands) -> Corpus:
     files = files_for(languages)
-    if folder is None:
-        from crossneedle.corpus.ntrex_download import download
-
-        folder = download(files)
+    folder = folder or _download(files)
     listing(folder)
     lines = {file.language: _lines(folder, file, demands) for file in files}
     check_aligned({folder / file.path: lines[file.language] for file in files}, _RESTORE)
@@ -94,3 +127,20 @@ def _hosts(
             )
         check_host(host, articles[host.article], str(folder))
     return hosts
+
+
+def _download(files: Iterable[NtrexFile]) -> Path:
+    """Download those of `files` that are not cached, and return the folder that holds them."""
+
+    checks = {file.path: partial(_download_fault, file) for file in files}
+    return download_files("NTREX", "MicrosoftTranslator/NTREX", COMMIT, checks, config_key="corpus")
+
+
+def _download_fault(file: NtrexFile, content: bytes) -> str | None:
+    if file.sha256:
+        return None if checksum(content) == file.sha256 else "its SHA-256 checksum differs"
+    try:
+        lines = content.decode().rstrip("\r\n").count("\n") + 1
+    except UnicodeDecodeError:
+        return "it is not UTF-8 text"
+    return None if lines == LINES else f"it has {lines:,} lines instead of {LINES:,}"

@@ -1,13 +1,20 @@
-"""An article's file as paragraphs. A blank line separates them, and other line breaks are wrapping."""
+"""Read an article's file as paragraphs. A blank line separates them, and other line breaks are wrapping."""
 
+import html
 import itertools
 import re
+import unicodedata
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from crossneedle.corpus.checks import mention_odd_lines
 from crossneedle.domain.errors import UserError
 from crossneedle.io.notices import notice
 from crossneedle.io.text import MEGABYTE, read_text
 from crossneedle.io.wrapping import is_unspaced, join_lines
+
+if TYPE_CHECKING:
+    from markdown_it.token import Token
 
 MAX_ARTICLE_BYTES = 2 * MEGABYTE
 MARKDOWN_SUFFIXES = (".md", ".markdown")
@@ -17,6 +24,13 @@ SUFFIXES = (".txt", *MARKDOWN_SUFFIXES)
 _WIDEST_WRAP = 200
 _SENTENCE_END = re.compile(r"[.!?…:。！？؟۔।॥։።။។][\s\"'“”‘’«»)\]」』）]*$")
 
+_FRONT_MATTER = re.compile(r"\A\s*(---|\+\+\+)\n[\w-]+ ?[:=].*?\n(\1|\.\.\.) *(\n|\Z)", re.DOTALL)
+# Text from a web page may have a no-break space after a marker.
+_PASTED_MARKER = re.compile(r"^(#{1,6}|[-*+>])\xa0", re.MULTILINE)
+_HIDDEN_HTML = re.compile(
+    r"<!--.*?(-->|\Z)|<(script|style)\b.*?(</\2>|\Z)|<[^<>]*>", re.DOTALL | re.IGNORECASE
+)
+
 
 def read_paragraphs(path: Path, expected: int | None = None) -> tuple[str, ...]:
     """`expected`, the number in the English original, settles a file that can be read in two ways."""
@@ -24,9 +38,7 @@ def read_paragraphs(path: Path, expected: int | None = None) -> tuple[str, ...]:
     is_markdown = path.suffix.lower() in MARKDOWN_SUFFIXES
     _mention_odd_paragraphs(path, text, is_markdown)
     if is_markdown:
-        from crossneedle.corpus.markdown import plain_text
-
-        text = plain_text(text)
+        text = _without_markdown(text)
     lines = (_tidy(line) for line in text.split("\n"))
     blocks = [list(block) for filled, block in itertools.groupby(lines, key=bool) if filled]
     if not blocks:
@@ -43,8 +55,6 @@ def read_paragraphs(path: Path, expected: int | None = None) -> tuple[str, ...]:
 
 
 def _mention_odd_paragraphs(path: Path, text: str, is_markdown: bool) -> None:
-    from crossneedle.corpus.versions import mention_odd_lines
-
     numbered = enumerate(map(_tidy, text.split("\n")), start=1)
     blocks = (list(block) for _, block in itertools.groupby(numbered, key=lambda line: bool(line[1])))
     joined = ((block[0][0], "".join(line for _, line in block)) for block in blocks)
@@ -83,3 +93,35 @@ def _has_a_paragraph_per_line(lines: list[str], path: Path, expected: int | None
         f"{path}, line {short.index(True) + 1}: it is unclear whether a paragraph ends here, since the file "
         "has no blank lines. Put a blank line between paragraphs."
     )
+
+
+def _without_markdown(markdown: str) -> str:
+    """Headings, paragraphs, list items and table rows, with a blank line after each."""
+    from markdown_it import MarkdownIt  # Slow to import, and the Snakefile imports this module.
+
+    # An indented paragraph in an article is not code.
+    parser = MarkdownIt("commonmark").enable("table").disable("code")
+    parts = []
+    in_row = False
+    for token in parser.parse(_PASTED_MARKER.sub(r"\1 ", _FRONT_MATTER.sub("", markdown))):
+        if token.type in ("tr_open", "tr_close"):
+            in_row = token.type == "tr_open"
+            parts.append("\n\n")
+        elif token.type == "list_item_open" and token.info:
+            # The number may be part of the sentence, as in the German "3. Oktober".
+            parts.append(f"{token.info}{token.markup} ")
+        elif token.type == "inline":
+            parts += [*map(_visible, token.children or ()), " " if in_row else "\n\n"]
+        elif token.type == "fence":
+            parts += [token.content, "\n\n"]
+        elif token.type == "html_block":
+            parts += [html.unescape(_HIDDEN_HTML.sub("", token.content)), "\n\n"]
+    return unicodedata.normalize("NFC", "".join(parts))
+
+
+def _visible(token: "Token") -> str:
+    if token.type in ("softbreak", "hardbreak"):
+        return "\n"
+    if token.type == "html_inline":
+        return " " if token.content.lower().startswith("<br") else ""
+    return token.content if token.type in ("text", "code_inline") else ""

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from crossneedle.config.corpus import CorpusSettings
-from crossneedle.corpus import ntrex_files
-from crossneedle.corpus.aligned_files import documents_file, language_files
+from crossneedle.corpus import ntrex
+from crossneedle.corpus.aligned import documents_file, language_files, read_aligned
 from crossneedle.corpus.checks import Demands
-from crossneedle.corpus.folder_files import article_files, manifest_in
+from crossneedle.corpus.folder import article_files, manifest_in, read_folder
 from crossneedle.corpus.model import Corpus
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.hashing import digest
@@ -27,29 +27,23 @@ _CREDITS = {
 def read_corpus(settings: CorpusSettings, languages: Sequence[str], demands: Demands) -> Corpus:
     """The articles in English, and in those of `languages` (canonical tags) that the corpus has."""
     if settings.source == "ntrex":
-        from crossneedle.corpus.ntrex import read_ntrex
-
-        return read_ntrex(settings.path, languages, demands)
+        return ntrex.read_ntrex(settings.path, languages, demands)
     folder = settings.path or STARTER
     if not (manifest := manifest_in(folder)):
-        from crossneedle.corpus.aligned import read_aligned
-
         return read_aligned(folder, settings, languages, demands)
     if settings.licence or settings.credit:
         raise UserError(
             f"corpus: {manifest} gives each article's licence and source. Remove `licence` and `credit`."
         )
-    from crossneedle.corpus.folder import read_folder
-
     return read_folder(manifest, languages, demands, name=settings.source, credit=_CREDITS[settings.source])
 
 
 def corpus_files(settings: CorpusSettings, languages: Sequence[str]) -> list[Path]:
     """The existing files that `read_corpus` depends on. It is for `read_corpus` to report a fault."""
     if settings.source == "ntrex":
-        files = [ntrex_files.FILE_LIST, ntrex_files.HOSTS]
+        files = [ntrex.FILE_LIST, ntrex.HOSTS]
         if settings.path:
-            files += [settings.path / file.path for file in ntrex_files.files_for(languages)]
+            files += [settings.path / file.path for file in ntrex.files_for(languages)]
     else:
         folder = settings.path or STARTER
         try:

@@ -6,7 +6,7 @@ from pathlib import Path
 from crossneedle.config.design import DesignSettings
 from crossneedle.corpus.checks import Demands
 from crossneedle.corpus.model import Corpus
-from crossneedle.corpus.translation.gaps import refuse_gaps
+from crossneedle.corpus.translation.missing import refuse_missing_articles
 from crossneedle.design.paper.vocabulary import DEMANDS
 from crossneedle.design.queries import query_table
 from crossneedle.design.study import Design, experiment_of
@@ -76,7 +76,7 @@ def write_design(
     settings: DesignSettings, corpus: Path, needle_files: Files, design_out: Path, queries_out: Path
 ) -> None:
     articles = Corpus.load(corpus)
-    refuse_gaps(articles, settings.languages)
+    refuse_missing_articles(articles, settings.languages)
     design = checked_design(settings, articles, needle_files)
     design.save(design_out, corpus)
     query_table(design).write_parquet(queries_out)

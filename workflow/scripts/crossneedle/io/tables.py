@@ -26,7 +26,7 @@ _Line = tuple[int, list[str]]
 
 
 @dataclass(frozen=True)
-class Row:
+class InputRow:
     # In Parquet, the row's number.
     line: int
     # A list or a mapping is JSON text.
@@ -34,12 +34,12 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Table:
+class InputTable:
     """`columns` are the required and optional ones that the file has, and every row has a cell for each."""
 
     path: Path
     columns: tuple[str, ...]
-    rows: tuple[Row, ...]
+    rows: tuple[InputRow, ...]
     # The headings of the other columns that hold anything.
     unread: tuple[str, ...]
 
@@ -56,7 +56,7 @@ def read_table(
     required: Sequence[Collection[str]],
     optional: Collection[str] = (),
     texts: Collection[str] = (),
-) -> Table:
+) -> InputTable:
     """Read the table whose header has all the columns of one set in `required`.
 
     Cells are trimmed and NFC. Those in the columns `texts` keep their line breaks and runs of spaces.
@@ -140,14 +140,14 @@ def _key(heading: str) -> str:
     return re.sub(r"[\W_]", "", heading.casefold()).replace("license", "licence")
 
 
-def _table(header: _Header, lines: Iterable[_Line], texts: Collection[str]) -> Table:
+def _table(header: _Header, lines: Iterable[_Line], texts: Collection[str]) -> InputTable:
     trimmed = ((line, list(map(_trimmed, cells))) for line, cells in lines)
     filled = (entry for entry in trimmed if not _NO_ROW.fullmatch("".join(entry[1])))
     header_line, headings = header.find(filled)
     names = header.names(headings)
     width = max(index for index, heading in enumerate(headings, start=1) if heading)
     columns = tuple(filter(None, names))
-    rows: list[Row] = []
+    rows: list[InputRow] = []
     unread: set[int] = set()
     for line, cells in filled:
         if header.fit(cells) == 1:
@@ -169,7 +169,7 @@ def _table(header: _Header, lines: Iterable[_Line], texts: Collection[str]) -> T
                 raise UserError(f"{header.path}, line {line}: {cell}")
         unread.update(index for index, cell in enumerate(cells) if cell and not names[index])
         rows.append(
-            Row(line, {name: cell if name in texts else " ".join(cell.split()) for name, cell in named})
+            InputRow(line, {name: cell if name in texts else " ".join(cell.split()) for name, cell in named})
         )
     others = tuple(headings[index] or f"column {index + 1}" for index in sorted(unread))
     for heading in others:
@@ -178,7 +178,7 @@ def _table(header: _Header, lines: Iterable[_Line], texts: Collection[str]) -> T
                 f"{header.path}, line {header_line}: the column '{heading}' would not be read. Did you mean "
                 f"'{meant}'? Rename it so, or else to something unlike it, such as 'remark'."
             )
-    return Table(header.path, columns, tuple(rows), others)
+    return InputTable(header.path, columns, tuple(rows), others)
 
 
 def _trimmed(cell: str) -> str:

@@ -26,10 +26,10 @@ def is_unspaced(character: str) -> bool:
 
 def join_lines(lines: Iterable[str]) -> str:
     filled = [line for line in map(str.strip, lines) if line]
-    return "".join(line + gap for line, gap in zip(filled, [*gaps(filled), ""], strict=False))
+    return "".join(line + joiner for line, joiner in zip(filled, [*line_joiners(filled), ""], strict=False))
 
 
-def gaps(lines: Sequence[str]) -> list[str]:
+def line_joiners(lines: Sequence[str]) -> list[str]:
     """What each break between these trimmed, non-empty lines stands for: a space or nothing."""
     # Some writers of Chinese and Japanese put spaces around Latin words and digits. Follow this one.
     changes = [change for line in lines for change in _CHANGE_OF_SCRIPT.findall(line)]

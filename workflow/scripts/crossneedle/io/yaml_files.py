@@ -17,7 +17,7 @@ from ruamel.yaml.reader import ReaderError
 from crossneedle.domain.errors import UserError
 from crossneedle.io.numbers import whole_number, without_thousands_commas
 from crossneedle.io.text import MEGABYTE, decode, read_bytes, read_text, with_line_feeds, without_code_fence
-from crossneedle.io.wrapping import gaps
+from crossneedle.io.wrapping import line_joiners
 
 MAX_BYTES = MEGABYTE
 _TAG = "tag:yaml.org,2002:"
@@ -185,8 +185,8 @@ class _SentenceConstructor(_Constructor):
         """YAML folds each line break into a space, which is wrong for Chinese or Japanese."""
         text: str = super().construct_scalar(node)
         lines = [line for line in map(str.strip, _source(node).strip("\"'").split("\n")) if line]
-        for (above, below), gap in zip(itertools.pairwise(lines), gaps(lines), strict=True):
-            if not gap:
+        for (above, below), joiner in zip(itertools.pairwise(lines), line_joiners(lines), strict=True):
+            if not joiner:
                 text = text.replace(f"{above} {below}", above + below, 1)
         return unicodedata.normalize("NFC", text)
 

@@ -12,7 +12,7 @@ from crossneedle.analysis.gate import CONFOUNDED, DISCLOSURE, GAP, QUESTION_PULL
 from crossneedle.analysis.pairs import IS_UNJUDGED
 from crossneedle.analysis.schemas import GATE
 from crossneedle.analysis.tsv import write_result
-from crossneedle.config.gate import GateSettings
+from crossneedle.config.targets import GateSettings
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.factors import FACTORS, PROMPT
 from crossneedle.io.files import write_text

@@ -7,7 +7,7 @@ from pathlib import Path
 from crossneedle.config.conflict_table import languages_by_conflict, read_rows
 from crossneedle.config.schema import Study
 from crossneedle.corpus.conflicts.sources import chosen, read_conflicts
-from crossneedle.corpus.conflicts.xquad_files import require_languages
+from crossneedle.corpus.conflicts.xquad import require_languages
 from crossneedle.corpus.model import NO_ARTICLES, Corpus
 from crossneedle.corpus.sources import read_corpus
 from crossneedle.design.build import demands_of

@@ -1,7 +1,7 @@
 """What the rules of translation need to know. A `task` is `corpus` or `needles`."""
 
 from crossneedle.config.schema import Study
-from crossneedle.corpus.translation.folder import contents
+from crossneedle.corpus.translation.plain_files import contents
 from crossneedle.domain.hashing import canonical_json, digest
 from crossneedle.io.files import file_digest
 

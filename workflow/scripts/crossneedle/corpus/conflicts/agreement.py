@@ -10,9 +10,9 @@ from itertools import product
 from anyascii import anyascii
 
 from crossneedle.config.conflict_table import NULL_WORDS
+from crossneedle.corpus.checks import copies
 from crossneedle.corpus.conflicts.quantities import value_of
-from crossneedle.corpus.conflicts.rows import Entry
-from crossneedle.corpus.versions import copies
+from crossneedle.corpus.conflicts.rows import FactRow
 from crossneedle.corpus.writing import is_in_script
 from crossneedle.domain.conflicts import Kind, Value
 from crossneedle.domain.errors import UserError, refuse
@@ -31,7 +31,7 @@ _STAND_INS = (*NULL_WORDS, "NA", "N/A", "n/a", "inf", "-", "–")
 _MUST_DIFFER = "Give two that differ. If they are labels, as the versions 3.1 and 3.10 are, set `kind: text`."
 
 
-def disagreements(entries: Sequence[Entry]) -> Iterator[str]:
+def disagreements(entries: Sequence[FactRow]) -> Iterator[str]:
     """Yield the faults that show without reading the values. A row is held against those before it."""
     for column in ("kind", "group"):
         given = [(getattr(entry, column), entry) for entry in entries if getattr(entry, column)]
@@ -46,7 +46,7 @@ def disagreements(entries: Sequence[Entry]) -> Iterator[str]:
     yield from _in_other_languages(entries)
 
 
-def values_of(entries: Sequence[Entry]) -> tuple[Value, Value]:
+def values_of(entries: Sequence[FactRow]) -> tuple[Value, Value]:
     """A fault is laid to the first row that does not fit the first, or else to that one."""
     lead, kind = entries[0], next((entry.kind for entry in entries if entry.kind), None)
     both = _values(entries, kind)
@@ -76,7 +76,7 @@ def values_of(entries: Sequence[Entry]) -> tuple[Value, Value]:
     return both
 
 
-def _values(entries: Sequence[Entry], kind: Kind | None) -> tuple[Value, Value] | str:
+def _values(entries: Sequence[FactRow], kind: Kind | None) -> tuple[Value, Value] | str:
     in_order = sorted(entries, key=lambda entry: entry.language)
     try:
         a, b = (
@@ -88,7 +88,7 @@ def _values(entries: Sequence[Entry], kind: Kind | None) -> tuple[Value, Value] 
     return a, b
 
 
-def _missing_values(entries: Sequence[Entry]) -> Iterator[str]:
+def _missing_values(entries: Sequence[FactRow]) -> Iterator[str]:
     """A word such as NaN is a value where every row has it, and otherwise a cell that was left empty."""
     for entry, (side, column) in product(entries, enumerate(("value_a", "value_b"))):
         word, *others = entry.spellings[side]
@@ -99,7 +99,7 @@ def _missing_values(entries: Sequence[Entry]) -> Iterator[str]:
             )
 
 
-def _shared_spellings(entries: Sequence[Entry]) -> Iterator[str]:
+def _shared_spellings(entries: Sequence[FactRow]) -> Iterator[str]:
     """Yield a fault for each spelling that stands under value_a in one row and under value_b in any."""
     of_a = {one.casefold(): entry for entry in reversed(entries) for one in entry.spellings[0]}
     in_latin = {word: entry for entry in reversed(entries) for word in _long_words(entry.spellings[0])}
@@ -120,7 +120,7 @@ def _shared_spellings(entries: Sequence[Entry]) -> Iterator[str]:
                 )
 
 
-def _share_a_side(entry: Entry, other: Entry) -> bool:
+def _share_a_side(entry: FactRow, other: FactRow) -> bool:
     sides = zip(entry.spellings, other.spellings, strict=True)
     return any(set(map(_in_latin, own)) & set(map(_in_latin, others)) for own, others in sides)
 
@@ -135,9 +135,9 @@ def _in_latin(spelling: str) -> str:
     return "" if any(map(str.isdigit, spelling)) else anyascii(spelling).lower()
 
 
-def _swaps(entries: Sequence[Entry], is_crossed: Callable[[Entry, Entry], bool]) -> Iterator[str]:
+def _swaps(entries: Sequence[FactRow], is_crossed: Callable[[FactRow, FactRow], bool]) -> Iterator[str]:
     """Yield a fault for each row that has the values of an earlier, sound row the other way round."""
-    sound: list[Entry] = []
+    sound: list[FactRow] = []
     for entry in entries:
         if other := next((one for one in sound if is_crossed(entry, one)), None):
             yield _swapped(entry, other)
@@ -145,14 +145,14 @@ def _swaps(entries: Sequence[Entry], is_crossed: Callable[[Entry, Entry], bool])
             sound.append(entry)
 
 
-def _swapped(entry: Entry, other: Entry) -> str:
+def _swapped(entry: FactRow, other: FactRow) -> str:
     return (
         f"{entry.wording.place}: in '{entry.conflict}', value_a and value_b seem to be those of line "
         f"{other.line} the other way round. Put them in the same order in every row."
     )
 
 
-def _has_crossed_digits(entry: Entry, other: Entry) -> bool:
+def _has_crossed_digits(entry: FactRow, other: FactRow) -> bool:
     (a, b), others = ([_digits(own[0]) for own in one.spellings] for one in (entry, other))
     return a != b and [b, a] == others
 
@@ -161,7 +161,7 @@ def _digits(spelling: str) -> str:
     return "".join(str(int(one)) for one in spelling if one.isdecimal()).lstrip("0")
 
 
-def _has_crossed_letters(entry: Entry, other: Entry) -> bool:
+def _has_crossed_letters(entry: FactRow, other: FactRow) -> bool:
     """This tells for names, and for words that are akin."""
     (a, b), (others_a, others_b) = entry.spellings, other.spellings
     if a[0] == others_b[0] != others_a[0] == b[0]:
@@ -179,7 +179,7 @@ def _likeness(*spellings: tuple[str, ...]) -> float:
     return max((SequenceMatcher(None, one, other).ratio() for one, other in product(*words)), default=0)
 
 
-def _in_other_languages(entries: Sequence[Entry]) -> Iterator[str]:
+def _in_other_languages(entries: Sequence[FactRow]) -> Iterator[str]:
     parts = {entry.language: _parts(entry) for entry in entries}
     faults: dict[str, str] = {}
     for index, name in enumerate(("question", "text")):
@@ -199,7 +199,7 @@ def _in_other_languages(entries: Sequence[Entry]) -> Iterator[str]:
             yield f"{entry.wording.place}: {fault}"
 
 
-def _parts(entry: Entry) -> tuple[str, str]:
+def _parts(entry: FactRow) -> tuple[str, str]:
     wording = entry.wording
     return wording.question, wording.passages[0].replace(wording.written[0], "")
 

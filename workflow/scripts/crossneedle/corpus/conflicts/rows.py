@@ -12,7 +12,7 @@ from crossneedle.domain.conflicts import VALUE, Kind, Wording
 from crossneedle.domain.errors import UserError, suggestion
 from crossneedle.io.languages import canonical
 from crossneedle.io.notices import notice
-from crossneedle.io.tables import Row
+from crossneedle.io.tables import InputRow
 from crossneedle.io.text import CONTROL, normalized
 
 _SIDES = ("a", "b")
@@ -31,7 +31,7 @@ _COUNT_OF_DAYS = re.compile(r"[0-9]{5}(\.0)?")
 
 
 @dataclass(frozen=True)
-class Entry:
+class FactRow:
     conflict: str
     line: int
     language: str
@@ -42,7 +42,7 @@ class Entry:
     wording: Wording
 
 
-def read_row(row: Row, place: str) -> Entry | list[str]:
+def read_row(row: InputRow, place: str) -> FactRow | list[str]:
     """The row, or its faults."""
     cells, kind = row.cells, _KINDS.get(row.cells["kind"].lower())
     spellings = [_spellings(cells[f"value_{side}"]) for side in _SIDES]
@@ -73,7 +73,7 @@ def read_row(row: Row, place: str) -> Entry | list[str]:
     if faults:
         return faults
     wording = _wording(cells, spellings, place)
-    return Entry(cells["conflict"], row.line, language, kind, cells["group"], tuple(spellings), wording)
+    return FactRow(cells["conflict"], row.line, language, kind, cells["group"], tuple(spellings), wording)
 
 
 def _faults_of_texts(cells: dict[str, str]) -> Iterator[str]:

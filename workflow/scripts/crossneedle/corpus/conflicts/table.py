@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from crossneedle.config.conflict_table import read_rows
 from crossneedle.config.conflicts import ConflictSettings
 from crossneedle.corpus.conflicts.agreement import disagreements, values_of
-from crossneedle.corpus.conflicts.rows import GARBLED, RETYPE, Entry, read_row
+from crossneedle.corpus.conflicts.rows import GARBLED, RETYPE, FactRow, read_row
 from crossneedle.corpus.licences import CHOICES, rights_of
 from crossneedle.domain.conflicts import Conflict, ConflictSet
 from crossneedle.domain.errors import UserError, refuse
 from crossneedle.domain.vocabulary import SOURCE_LANGUAGE
 from crossneedle.io.notices import notice
-from crossneedle.io.tables import Table
+from crossneedle.io.tables import InputTable
 
 
 def read_conflict_table(settings: ConflictSettings) -> ConflictSet:
@@ -50,9 +50,9 @@ def read_conflict_table(settings: ConflictSettings) -> ConflictSet:
     return ConflictSet(path.name, "", settings.licence or "", rights.shareable, tuple(conflicts), values)
 
 
-def _entries(table: Table) -> tuple[dict[str, dict[str, Entry]], list[str]]:
+def _entries(table: InputTable) -> tuple[dict[str, dict[str, FactRow]], list[str]]:
     """The sound rows by conflict and language, and the faults of the others."""
-    entries: dict[str, dict[str, Entry]] = {}
+    entries: dict[str, dict[str, FactRow]] = {}
     faults = []
     for row in table.rows:
         name, place = row.cells["conflict"], f"{table.path.name}, line {row.line}"

@@ -1,21 +1,45 @@
-"""XQuAD's paragraphs as conflicts: the number that answers a question gives way to two false ones."""
+"""Make facts of XQuAD's paragraphs, by replacing the number that answers a question with two false ones."""
 
+import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-from crossneedle.config.conflicts import ConflictSettings
-from crossneedle.corpus.conflicts.xquad_files import RESTORE, Question, read_questions, xquad_files
-from crossneedle.corpus.conflicts.xquad_numerals import NUMERAL, quantities, quantity, written_like
-from crossneedle.corpus.conflicts.xquad_values import false_values
-from crossneedle.corpus.versions import copies, wrong_scripts
+from pydantic import BaseModel, Field, ValidationError
+
+from crossneedle.config.conflicts import XQUAD_LANGUAGES, ConflictSettings
+from crossneedle.corpus.checks import copies, wrong_scripts
+from crossneedle.corpus.conflicts.xquad_numbers import (
+    NUMERAL,
+    false_values,
+    quantities,
+    quantity,
+    written_like,
+)
 from crossneedle.domain.conflicts import VALUE, Conflict, ConflictSet, Value, Wording
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.hashing import draw
 from crossneedle.domain.vocabulary import SOURCE_LANGUAGE
-from crossneedle.io.text import normalized
+from crossneedle.io.text import listing, normalized, read_bytes
+
+COMMIT = "7d30520c717524000f0d9d2f9c10a069acd9d285"
+QUESTIONS = 1190
+RESTORE = "Restore the file from XQuAD, or leave out `path` to download it."
+# Of the files that we have seen.
+SHA256 = {
+    "arb": "abdabd7afed5c635d99cca0f3f0d0c9d9ed0bc77451e963c2e4e0638c29e486d",
+    "cmn": "691d0b3359bc6b8faa8de931dfdfe21d50a65861ae348e32a0d1a0190b0c8835",
+    "deu": "990b5d746746ed65ed4702ea5f35f99ffa4e2f1c390c07d003642acd937916f9",
+    "eng": "e4c57d1c9143aaa1c5d265ba5987a65f4e69528d2a98f29d6e75019b10344f29",
+    "hin": "df2cce3532b37e9beb8979704b5c9a4bf874358f105395a298b89427b43b9d24",
+    "rus": "208d5b1aa154c52b1b5c5eda16281e455e8fd198cdb9af3f469f0d6037d973bf",
+    "spa": "dcbae93ec3a9f4b9e78fd834a171d6f96c1a875e10e15b7530b7e4ef4971e37e",
+    "tur": "92179a564774b7696100d144c1e10870d0a966b6fccbdd254a65b9d2ab1971cc",
+}
 
 LICENCE = "CC BY-SA 4.0"
 CREDIT = (
@@ -30,13 +54,123 @@ _ANSWER = re.compile(r"([A-Za-z]+ )?[$£€]?\d[\d.,]*( ?%| ?°[CF]?| (?![a-z]+i
 _BUDDHIST_ERA = 543
 
 
+class XquadQuestion(NamedTuple):
+    title: str
+    # Within its article. The first is 1.
+    paragraph: int
+    context: str
+    text: str
+    # Where the answer stands in the context.
+    start: int
+    end: int
+
+
+class _SquadAnswer(BaseModel):
+    answer_start: int = Field(ge=0)
+    text: str
+
+
+class _SquadQuestion(BaseModel):
+    id: str
+    question: str
+    answers: list[_SquadAnswer] = Field(min_length=1)
+
+
+class _SquadParagraph(BaseModel):
+    context: str
+    qas: list[_SquadQuestion]
+
+
+class _SquadArticle(BaseModel):
+    title: str
+    paragraphs: list[_SquadParagraph]
+
+
+class _SquadFile(BaseModel):
+    data: list[_SquadArticle]
+
+
+def xquad_files(settings: ConflictSettings, languages: Collection[str]) -> dict[str, Path]:
+    """Of English, and of those of `languages` that are there."""
+    wanted = [tag for tag in XQUAD_LANGUAGES if tag in (SOURCE_LANGUAGE, *languages)]
+    if settings.path:
+        listing(settings.path)
+        require_languages(settings, [SOURCE_LANGUAGE])
+        return {tag: path for tag in wanted if (path := settings.xquad_file(tag)).exists()}
+    from crossneedle.corpus.download import download_files
+
+    checks = {settings.xquad_file(tag).name: partial(_download_fault, tag) for tag in wanted}
+    folder = download_files("XQuAD", "google-deepmind/xquad", COMMIT, checks, config_key="conflicts")
+    return {tag: settings.xquad_file(tag, folder) for tag in wanted}
+
+
+def require_languages(settings: ConflictSettings, languages: Collection[str]) -> None:
+    for tag in sorted(languages):
+        if tag not in XQUAD_LANGUAGES:
+            raise UserError(
+                f"XQuAD is not in {tag}. Choose among {', '.join(XQUAD_LANGUAGES)}, or name a `translator`."
+            )
+        if settings.path and not settings.xquad_file(tag).exists():
+            raise UserError(
+                f"{settings.path} lacks XQuAD's file {settings.xquad_file(tag).name}, which holds {tag}. "
+                "Name a folder that has it, or leave out `path` to download it."
+            )
+
+
+def read_questions(path: Path) -> dict[str, XquadQuestion]:
+    """By their ids, which are the same in every language."""
+    try:
+        return _questions(read_bytes(path))
+    except ValueError as error:
+        raise UserError(f"{path} is not a file of XQuAD: {error}. {RESTORE}") from None
+
+
+def _questions(content: bytes) -> dict[str, XquadQuestion]:
+    try:
+        articles = _SquadFile.model_validate_json(content.decode("utf-8-sig")).data
+    except UnicodeDecodeError:
+        raise ValueError("it is not UTF-8 text") from None
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise ValueError(
+            " at ".join(filter(None, (first["msg"], ".".join(map(str, first["loc"])))))
+        ) from None
+    return {
+        one.id: XquadQuestion(
+            article.title,
+            number,
+            paragraph.context,
+            one.question,
+            one.answers[0].answer_start,
+            one.answers[0].answer_start + len(one.answers[0].text),
+        )
+        for article in articles
+        for number, paragraph in enumerate(article.paragraphs, start=1)
+        for one in paragraph.qas
+    }
+
+
+def _download_fault(language: str, content: bytes) -> str | None:
+    if language in SHA256:
+        return (
+            None
+            if hashlib.sha256(content).hexdigest() == SHA256[language]
+            else "its SHA-256 checksum differs"
+        )
+    try:
+        count = len(_questions(content))
+    except ValueError as error:
+        return str(error)
+    return None if count == QUESTIONS else f"it has {count:,} questions instead of {QUESTIONS:,}"
+
+
 def read_xquad(settings: ConflictSettings, languages: Collection[str], seed: int) -> ConflictSet:
     """In English, and in those of `languages` that are there. English alone decides the conflicts."""
     files = xquad_files(settings, languages)
     questions = {language: read_questions(path) for language, path in files.items()}
     _check_languages(questions, files)
     english = questions[SOURCE_LANGUAGE]
-    paragraphs: dict[str, dict[str, Question]] = defaultdict(dict)
+    paragraphs: dict[str, dict[str, XquadQuestion]] = defaultdict(dict)
     for key, question in english.items():
         title = re.sub(r"[\W_]+", "-", question.title.lower()).strip("-")
         paragraphs[f"{title}-{question.paragraph}"][key] = question
@@ -62,7 +196,9 @@ def read_xquad(settings: ConflictSettings, languages: Collection[str], seed: int
     return ConflictSet("xquad", CREDIT, LICENCE, shareable=True, conflicts=tuple(conflicts), values=values)
 
 
-def _choose(questions: Mapping[str, Question], seed: int) -> tuple[str, Decimal, tuple[Decimal, ...]] | None:
+def _choose(
+    questions: Mapping[str, XquadQuestion], seed: int
+) -> tuple[str, Decimal, tuple[Decimal, ...]] | None:
     """A paragraph's question, its answer and two false values. The seed decides among the least flawed."""
     options = [
         (flaws, draw(seed, "xquad", key, f"{pair[0]:f}"), key, quantity(numeral), pair)
@@ -77,7 +213,7 @@ def _choose(questions: Mapping[str, Question], seed: int) -> tuple[str, Decimal,
     return key, true, pair[::-1] if draw(seed, "xquad order", key) % 2 else pair
 
 
-def _answer_in(question: Question, true: Decimal | None = None) -> re.Match[str] | None:
+def _answer_in(question: XquadQuestion, true: Decimal | None = None) -> re.Match[str] | None:
     """The answer's number, if it stands once in the paragraph and not in the question."""
     numbers = quantities(question.context) + quantities(question.text)
     for numeral in NUMERAL.finditer(question.context):
@@ -91,7 +227,7 @@ def _answer_in(question: Question, true: Decimal | None = None) -> re.Match[str]
 
 
 def _wording(
-    question: Question, language: str, true: Decimal, false: tuple[Decimal, ...], place: str
+    question: XquadQuestion, language: str, true: Decimal, false: tuple[Decimal, ...], place: str
 ) -> Wording | None:
     banned = {*false, *(value + _BUDDHIST_ERA for value in (true, *false) if language == "tha")}
     numeral = _answer_in(question, true)
@@ -112,7 +248,7 @@ def _spellings(plain: str, wordings: Iterable[Wording], side: int) -> tuple[str,
     return tuple(dict.fromkeys((plain, *(wording.written[side] for wording in wordings))))
 
 
-def _check_languages(questions: Mapping[str, Mapping[str, Question]], files: Mapping[str, Path]) -> None:
+def _check_languages(questions: Mapping[str, Mapping[str, XquadQuestion]], files: Mapping[str, Path]) -> None:
     english = questions[SOURCE_LANGUAGE]
     for language, own in questions.items():
         if unshared := own.keys() ^ english.keys():

@@ -1,17 +1,18 @@
-"""The file of one translated article or conflict, which users correct. Its format is a promise to them.
+"""Find, read and write the files in which users correct translations. Their format is a promise to users.
 
-Each paragraph is a heading, its English, a blank line and its translation. The heading of a machine's
-paragraph has a checksum, so the file alone tells what a user has changed, and of which English.
+A file holds one article or fact. Each paragraph is a heading, its English, a blank line and its translation.
+The heading of a machine's paragraph has a checksum, so the file alone tells what a user has changed.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
+from crossneedle.config.schema import Study
 from crossneedle.domain.errors import UserError
-from crossneedle.domain.hashing import text_digest
+from crossneedle.domain.hashing import digest, text_digest
 from crossneedle.io.files import write_text
 from crossneedle.io.text import read_text
 from crossneedle.io.wrapping import join_lines
@@ -26,6 +27,9 @@ _MARK = "=="
 _HEADING = re.compile(
     r"== +(\d{1,9}|unused) +(machine|rejected|accepted|corrected)\b *(\S*) *(.*)", re.IGNORECASE
 )
+
+_CONFLICTS = "conflicts"
+_LONGEST_NAME = 50
 
 
 @dataclass(frozen=True)
@@ -142,3 +146,44 @@ def _escaped(text: str) -> str:
 
 def _checksum(english: str, text: str) -> str:
     return text_digest(f"{_joined(english)}\n{text}")[:8]
+
+
+def study_folder(study: Study) -> Path:
+    """Each study has its own, since another may have another corpus or translator."""
+    return study.translations / study.study
+
+
+def plain_path(study: Study, language: str, article: str) -> Path:
+    name = re.sub(r"[/\\%]|^\.", lambda unsafe: f"%{ord(unsafe[0]):02X}", article)
+    return study_folder(study) / language / f"{name}.txt"
+
+
+def conflict_path(study: Study, language: str, conflict: str) -> Path:
+    """An id is any text. One that a file system may refuse, or take for another's, gets a checksum."""
+    name = re.sub(r"[^\w-]+", "-", conflict.lower())[:_LONGEST_NAME]
+    checksum = "" if name == conflict else f".{digest(conflict)[:8]}"
+    return study_folder(study) / language / _CONFLICTS / f"{name}{checksum}.txt"
+
+
+def plain_paths(study: Study) -> Iterator[tuple[str, Path]]:
+    """The files that exist, each after its language."""
+    for language in sorted({*study.languages, *study.question_languages}):
+        folder = study_folder(study) / language
+        for path in sorted([*folder.glob("[!.]*.txt"), *folder.glob(f"{_CONFLICTS}/[!.]*.txt")]):
+            yield language, path
+
+
+def contents(study: Study) -> str:
+    """A digest of the user's texts alone: it changes with an edit, and not when we write a file."""
+    found: list[tuple[str, ...]] = []
+    for language, path in plain_paths(study):
+        try:
+            paragraphs = read_plain_file(path).paragraphs
+        except UserError as error:
+            # It is for the job to report.
+            found.append((str(error),))
+        else:
+            found += [
+                (language, path.name, one.english, one.text, one.state) for one in paragraphs if one.is_users
+            ]
+    return digest(sorted(found))[:16]

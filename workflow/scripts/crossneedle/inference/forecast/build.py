@@ -9,7 +9,7 @@ import polars as pl
 
 from crossneedle.config.schema import Study
 from crossneedle.corpus.model import Corpus
-from crossneedle.corpus.translation.gaps import with_stand_ins
+from crossneedle.corpus.translation.missing import with_stand_ins
 from crossneedle.design.build import checked_design
 from crossneedle.design.queries import query_table
 from crossneedle.design.study import Design

@@ -7,7 +7,7 @@ from crossneedle.config.base import Entry
 from crossneedle.config.schema import Study
 from crossneedle.corpus.conflicts.sources import chosen
 from crossneedle.corpus.model import Corpus
-from crossneedle.corpus.translation.gaps import with_stand_ins
+from crossneedle.corpus.translation.missing import with_stand_ins
 from crossneedle.design.build import Files
 from crossneedle.design.conflicts import ConflictExperiment
 from crossneedle.design.study import Design

@@ -8,8 +8,13 @@ from pathlib import Path
 from crossneedle.config.schema import Study
 from crossneedle.corpus.model import Article, Corpus
 from crossneedle.corpus.translation.checks import Fault
-from crossneedle.corpus.translation.folder import plain_paths, study_folder
-from crossneedle.corpus.translation.plain_files import Paragraph, read_plain_file, write_plain_file
+from crossneedle.corpus.translation.plain_files import (
+    Paragraph,
+    plain_paths,
+    read_plain_file,
+    study_folder,
+    write_plain_file,
+)
 from crossneedle.corpus.translation.values import is_another_quantity
 from crossneedle.domain.conflicts import Conflict, ConflictSet
 from crossneedle.domain.errors import UserError, refuse

@@ -7,9 +7,19 @@ from pathlib import Path
 
 from crossneedle.config.schema import Study
 from crossneedle.corpus.model import Article, Corpus
-from crossneedle.corpus.translation.folder import conflict_path, plain_path
-from crossneedle.corpus.translation.gaps import conflict_gaps, gaps, refuse_gaps
-from crossneedle.corpus.translation.plain_files import Paragraph, PlainFile, read_plain_file, users_paragraphs
+from crossneedle.corpus.translation.missing import (
+    missing_articles,
+    missing_conflicts,
+    refuse_missing_articles,
+)
+from crossneedle.corpus.translation.plain_files import (
+    Paragraph,
+    PlainFile,
+    conflict_path,
+    plain_path,
+    read_plain_file,
+    users_paragraphs,
+)
 from crossneedle.design.build import demands_of
 from crossneedle.domain.calls import Call
 from crossneedle.domain.conflicts import VALUE, Conflict, ConflictSet
@@ -60,7 +70,7 @@ class Version:
 def pending_translations(study: Study, corpus: Corpus) -> Pending:
     """`corpus` is as given. The requests are those of the next round: retries follow what comes back."""
     if study.translator is None:
-        refuse_gaps(corpus, study.languages)
+        refuse_missing_articles(corpus, study.languages)
     versions = lacking_versions(study, corpus)
     if not versions:
         return Pending(None, [], corpus)
@@ -71,10 +81,10 @@ def pending_translations(study: Study, corpus: Corpus) -> Pending:
 
 def lacking_versions(study: Study, corpus: Corpus) -> list[Version]:
     versions = []
-    for article, language in gaps(corpus, study.languages):
+    for article, language in missing_articles(corpus, study.languages):
         parts = [Passage(text, language) for text in article.paragraphs[SOURCE_LANGUAGE]]
         versions.append(_version(study, article, language, plain_path(study, language, article.id), parts))
-    for conflict, language in conflict_gaps(corpus, study):
+    for conflict, language in missing_conflicts(corpus, study):
         assert corpus.conflicts is not None
         parts = parts_of(conflict, corpus.conflicts.values[conflict.id], language)
         versions.append(

@@ -6,7 +6,7 @@ from itertools import count, islice
 
 import regex
 
-from crossneedle.corpus.translation.gaps import original
+from crossneedle.corpus.translation.missing import source_wording
 from crossneedle.corpus.translation.values import without_translator
 from crossneedle.domain.conflicts import VALUE, Conflict, Value, Wording
 from crossneedle.inference.translation.attempts import CODE, Passage
@@ -17,7 +17,7 @@ _INVENTED = ("Zentrix", "ZENTRIX", CODE)
 
 def parts_of(conflict: Conflict, values: Sequence[Value], language: str) -> list[Passage]:
     """The question, each line of the passages, and the two values."""
-    origin, wording = original(conflict)
+    origin, wording = source_wording(conflict)
     lines = [line for text in _texts(wording, values) for line in text.split("\n")]
     stand_ins = _stand_ins(values[0], wording.written[0], " ".join(lines))
     return [
@@ -40,7 +40,7 @@ def joined(
     conflict: Conflict, values: Sequence[Value], parts: Sequence[str], place: str
 ) -> tuple[Wording, tuple[Value, Value]]:
     """From the translations of `parts_of`. The values gain their new spellings."""
-    source, lines = original(conflict)[1], iter(parts[1:-2])
+    source, lines = source_wording(conflict)[1], iter(parts[1:-2])
     texts = ["\n".join(islice(lines, text.count("\n") + 1)) for text in _texts(source, values)]
     spellings = [[one.strip() for one in part.split("|") if one.strip()] or [part] for part in parts[-2:]]
     written = tuple(first for first, *_ in spellings)

@@ -1,4 +1,4 @@
-"""What a corpus and its conflicts lack of a study's languages."""
+"""Find the translations that a corpus and its facts lack for a study's languages."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ from crossneedle.domain.errors import UserError
 from crossneedle.domain.vocabulary import SOURCE_LANGUAGE
 
 
-def gaps(corpus: Corpus, languages: Sequence[str]) -> list[tuple[Article, str]]:
+def missing_articles(corpus: Corpus, languages: Sequence[str]) -> list[tuple[Article, str]]:
     """Each article with each language that it lacks."""
     return [
         (article, language)
@@ -22,7 +22,7 @@ def gaps(corpus: Corpus, languages: Sequence[str]) -> list[tuple[Article, str]]:
     ]
 
 
-def conflict_gaps(corpus: Corpus, study: Study) -> list[tuple[Conflict, str]]:
+def missing_conflicts(corpus: Corpus, study: Study) -> list[tuple[Conflict, str]]:
     """Each conflict with each language in which the study's translator is to draft it."""
     if corpus.conflicts is None or study.translator is None:
         return []
@@ -40,7 +40,7 @@ def conflict_gaps(corpus: Corpus, study: Study) -> list[tuple[Conflict, str]]:
     ]
 
 
-def original(conflict: Conflict) -> tuple[str, Wording]:
+def source_wording(conflict: Conflict) -> tuple[str, Wording]:
     """What its drafts start from, after its language: English where it can be."""
     language = min(conflict.wordings, key=lambda tag: (not tag.startswith(SOURCE_LANGUAGE), tag))
     return language, conflict.wordings[language]
@@ -58,9 +58,9 @@ def with_stand_ins(corpus: Corpus, study: Study) -> Corpus:
     if corpus.conflicts is None:
         return replace(corpus, articles=tuple(articles))
     wordings = {conflict.id: dict(conflict.wordings) for conflict in corpus.conflicts.conflicts}
-    for conflict, language in conflict_gaps(corpus, study):
+    for conflict, language in missing_conflicts(corpus, study):
         # Marked, since prompts that are the same count as one call.
-        _, one = original(conflict)
+        _, one = source_wording(conflict)
         wordings[conflict.id][language] = replace(
             one,
             question=f"{language} {one.question}",
@@ -70,9 +70,9 @@ def with_stand_ins(corpus: Corpus, study: Study) -> Corpus:
     return replace(corpus, articles=tuple(articles), conflicts=replace(corpus.conflicts, conflicts=conflicts))
 
 
-def refuse_gaps(corpus: Corpus, languages: Sequence[str]) -> None:
+def refuse_missing_articles(corpus: Corpus, languages: Sequence[str]) -> None:
     """For a study that has no translator."""
-    lacking = gaps(corpus, languages)
+    lacking = missing_articles(corpus, languages)
     if not lacking:
         return
     counts = Counter(language for _, language in lacking)

@@ -1,7 +1,11 @@
-"""Two false values for a number in an English paragraph, one as far below it as the other is above."""
+"""Find the numbers in XQuAD's paragraphs, and invent two false values for each.
+
+Its translators often kept the English decimal and thousands marks, which their own locale would misread.
+"""
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterator
 from decimal import Decimal
 from typing import NamedTuple
@@ -9,7 +13,11 @@ from typing import NamedTuple
 from babel import Locale
 
 from crossneedle.config.conflicts import XQUAD_LANGUAGES
-from crossneedle.corpus.conflicts.xquad_numerals import quantities, quantity, written_like
+
+# A mark before three digits groups them, after pairs in Hindi. One before fewer is the decimal mark.
+NUMERAL = re.compile(
+    r"\d{1,3}(?:(?:,\d\d)*[.,،٬ \u00a0\u2009\u202f]\d{3})*(?:[.,،٫](?P<decimals>\d\d?))?(?!\d)|\d+"
+)
 
 # The paragraphs are from Wikipedia as it was then, and a year should stay on its side of their present.
 _PRESENT = Decimal("2016.5")
@@ -26,6 +34,23 @@ _SPELT = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
     "seventeen eighteen nineteen twenty"
 )
+
+
+def quantity(numeral: re.Match[str]) -> Decimal:
+    return Decimal(re.sub(r"\D", "", numeral[0])).scaleb(-len(numeral["decimals"] or ""))
+
+
+def quantities(text: str) -> list[Decimal]:
+    return [quantity(numeral) for numeral in NUMERAL.finditer(text)]
+
+
+def written_like(numeral: re.Match[str], value: Decimal) -> str:
+    """`value` in the numeral's digits, with its marks, of which `value` must need no more."""
+    zero = ord(numeral[0][0]) - unicodedata.decimal(numeral[0][0])
+    plain = f"{value:.{len(numeral['decimals'] or '')}f}".replace(".", "")
+    digits = [chr(zero + int(digit)) for digit in plain]
+    backwards = [digits.pop() if old.isdecimal() else old for old in reversed(numeral[0]) if digits]
+    return "".join([*digits, *reversed(backwards)])
 
 
 class Flaws(NamedTuple):
