@@ -11,6 +11,7 @@ from crossneedle.analysis.posteriors.sampling import Options
 from crossneedle.analysis.posteriors.study import BIAS, fit_study
 from crossneedle.analysis.pull import question_pulls
 from crossneedle.analysis.schemas import tables_in
+from crossneedle.domain.evidence import LAYOUTS
 from crossneedle.report.evidence import Evidence
 from crossneedle.report.results import PAPER, Results
 from crossneedle.report.topics import bias, margin, ranking
@@ -72,7 +73,7 @@ def false_findings(habit, seed, models=1):
 def claims_by_wording(reader, seed):
     """Whether the paper's preset makes a claim about a reader with no bias, and one with no warning."""
     claims = sign_flip_claims(
-        contrastive_pairs(_study(seed % _LAYOUT_SEEDS).answers(**reader, seed=seed)), seed
+        contrastive_pairs(_study(seed % _LAYOUT_SEEDS).answers(**reader, seed=seed)), seed, LAYOUTS
     )
     made = claims.filter("claimed")
     return {"false claim": len(made) > 0, "with no category named": made["rests_on_category"].has_nulls()}
@@ -91,7 +92,10 @@ def claims_with_no_bias(habit, studies):
         small_study(seed=seed % _LAYOUT_SEEDS).answers(f"{habit} {seed}", **HABITS[habit], seed=seed)
         for seed in range(studies)
     )
-    return [sign_flip_claims(pairs, seed=1) for pairs in contrastive_pairs(answers).partition_by("model")]
+    return [
+        sign_flip_claims(pairs, seed=1, unit=LAYOUTS)
+        for pairs in contrastive_pairs(answers).partition_by("model")
+    ]
 
 
 def gap_coverage(reader, studies, small):
@@ -100,7 +104,7 @@ def gap_coverage(reader, studies, small):
     for seed in range(studies):
         study = small_study(seed=seed % _LAYOUT_SEEDS) if small else _study(seed % _LAYOUT_SEEDS)
         pairs = contrastive_pairs(study.answers(**reader, seed=seed))
-        tables = {"gap": sign_flip_claims(pairs, seed), "pull": question_pulls(pairs, seed)}
+        tables = {"gap": sign_flip_claims(pairs, seed, LAYOUTS), "pull": question_pulls(pairs, seed, LAYOUTS)}
         found += [
             rows.filter(model="reader").with_columns(study=seed, kind=pl.lit(kind))
             for kind, rows in tables.items()
@@ -122,7 +126,9 @@ def summary_findings(habit, seed, models=1, threads=2):
     tables = simulated_tables(habit, seed, models=models)
     scales = {f"posteriors/{name}.tsv": table for name, table in scales_of(tables, seed, threads).items()}
     empty = results()
-    found = Results({name: empty.table(name) for name in (*tables_in("posteriors"), PAPER)} | tables | scales)
+    found = Results(
+        {name: empty.table(name) for name in (*tables_in("posteriors"), PAPER)} | tables | scales, LAYOUTS
+    )
     lines = {
         question.label: question.answer(Evidence(Path(), found, {}), found.conditions[0]).verdict
         != "None shown."

@@ -12,6 +12,7 @@ from crossneedle.analysis.pairs import NET_WIN, contrastive_pairs
 from crossneedle.analysis.posteriors.sampling import Options
 from crossneedle.analysis.posteriors.study import fit_posteriors
 from crossneedle.config.simulated import Reader
+from crossneedle.domain.evidence import FACTS
 from crossneedle.inference.backends.simulated import language_pull
 from support.made_up_conflicts import THREE, design_with, packable
 from support.readers import SimulatedStudy
@@ -166,7 +167,7 @@ def findings(case, seed):
     """With no planted bias. A claim is false unless the true gap lies on its side of zero."""
     readers = case.readers(seed, {})
     truth, pairs = Truth(case, readers), contrastive_pairs(case.answers(readers))
-    claims = sign_flip_claims(pairs, seed)
+    claims = sign_flip_claims(pairs, seed, FACTS)
     packed = {"correlation": shared_correlation(pack_sums(pairs))} if case.conflicts_per_haystack > 1 else {}
     return packed | {
         "false claim": any(row["gap"] * truth.gap(**row) <= 0 for row in claims.filter("claimed").to_dicts()),
@@ -177,8 +178,8 @@ def findings(case, seed):
 def intervals(case, seed, **options):
     """With a planted bias: for each kind of interval, whether each one covers the truth."""
     readers = case.readers(seed, PLANTED)
-    truth, tables = Truth(case, readers), tables_of(case.answers(readers), seed=seed)
-    tables |= fit_posteriors(tables, Options("weak", seed, **options))
+    truth, tables = Truth(case, readers), tables_of(case.answers(readers), seed=seed, unit=FACTS)
+    tables |= fit_posteriors(tables, Options("weak", seed, **options), FACTS)
     truths = {
         "tables/wins_by_kind.tsv": truth.gap,
         "posteriors/bias.tsv": truth.bias,

@@ -11,6 +11,7 @@ from crossneedle.analysis.cures import cures
 from crossneedle.analysis.gate import judge
 from crossneedle.analysis.pairs import contrastive_pairs
 from crossneedle.config.targets import GateSettings
+from crossneedle.domain.evidence import FACTS
 from support.conflict_calibration import HABITS, expected
 from support.made_up_conflicts import design_with, packable
 from support.readers import SimulatedStudy
@@ -40,7 +41,7 @@ class Case:
         spreads = {"conflict_spread": self.conflict_spread, "haystack_spread": self.haystack_spread}
         study = study_of(self.clusters, conflicts_per_haystack=self.pack, haystacks=WITH_CONTROLS)
         answers = study.answers(languages={"deu": lead}, seed=seed, **HABITS, **spreads, **reader)
-        return judge(answers, gate)["verdict"].item()
+        return judge(answers, gate, FACTS)["verdict"].item()
 
 
 GATE_CASES = {
@@ -78,7 +79,7 @@ def false_changes(case, seed):
     }
     answers = pl.concat(study.answers(name, seed=seed, **reader) for name in "abc")
     pairs = contrastive_pairs(answers)
-    tables = {"contrasts": contrasts(pairs, seed), "cures": cures(answers, pairs, seed)}
+    tables = {"contrasts": contrasts(pairs, seed, FACTS), "cures": cures(answers, pairs, seed, FACTS)}
     tables["models"] = tables["contrasts"].filter(factor="model")
     # A margin's interval is for its row alone.
     covers = ((pl.col("ci_low") <= 0) & (pl.col("ci_high") >= 0)) | (pl.col("measure") == "margin")

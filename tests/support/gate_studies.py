@@ -8,6 +8,7 @@ import polars as pl
 
 from crossneedle.analysis.gate import judge
 from crossneedle.config.targets import GateSettings
+from crossneedle.domain.evidence import FACTS
 
 GATE = GateSettings(max_gap=0.2)
 BEYOND = 0.202
@@ -118,7 +119,7 @@ def following_the_advice(system, studies, looks=20, most_added=25):
     answers, facts = system.studies(studies, random), np.full(studies, system.facts)
     passed_at = np.full(studies, np.inf)
     for look in range(1, looks + 1):
-        rows = judge(answers, GATE)
+        rows = judge(answers, GATE, FACTS)
         passed_at[rows.filter(verdict="pass")["model"].cast(int).to_numpy()] = look
         waiting = rows.filter(verdict="undecided")
         if waiting.is_empty() or look == looks:
@@ -137,6 +138,6 @@ def following_the_advice(system, studies, looks=20, most_added=25):
 
 def fair_verdicts(system, studies):
     passes = pl.col("verdict") == "pass"
-    rows = judge(system.studies(studies, np.random.default_rng(1)), GATE)
+    rows = judge(system.studies(studies, np.random.default_rng(1)), GATE, FACTS)
     shares = {"rows pass": passes.mean(), "all rows pass": passes.all()}
     return rows.group_by("model").agg(**shares).drop("model").to_dicts()

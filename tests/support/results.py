@@ -4,6 +4,7 @@ from pathlib import Path
 
 from crossneedle.analysis.schemas import COLUMNS, tables_in
 from crossneedle.analysis.tsv import from_rows
+from crossneedle.domain.evidence import LAYOUTS
 from crossneedle.report.evidence import Evidence
 from crossneedle.report.results import PAPER, Results
 
@@ -62,7 +63,8 @@ def results(**rows):
         {
             table: from_rows([_USUAL | row for row in rows.get(Path(table).stem, [])], names)
             for table, names in columns.items()
-        }
+        },
+        LAYOUTS,
     )
 
 

@@ -5,10 +5,11 @@ from crossneedle.analysis.counts import Counts
 from crossneedle.analysis.posteriors.ranking_cells import ranking_cells
 from crossneedle.analysis.posteriors.sampling import Options
 from crossneedle.analysis.posteriors.study import cells_to_fit, fit_scales
+from crossneedle.domain.evidence import LAYOUTS
 
 
-def tables_of(answers, counts=None, seed=1):
-    return build_tables(answers, counts or Counts(), seed)
+def tables_of(answers, counts=None, seed=1, unit=LAYOUTS):
+    return build_tables(answers, counts or Counts(), seed, unit)
 
 
 def cells_of(tables):

@@ -9,6 +9,7 @@ from crossneedle.analysis.losses import losses, reading
 from crossneedle.config.load import check_study
 from crossneedle.design.queries import query_table
 from crossneedle.domain.errors import UserError
+from crossneedle.domain.evidence import FACTS
 from crossneedle.report.topics.why import comparison
 from support.causes import PLANTED, cued, pulls_of, truth
 from support.decisions import study_of
@@ -87,7 +88,7 @@ def test_the_keys_change_no_other_query_and_no_released_table():
     assert why.queries["query"].n_unique() == 7 * len(plain.queries)
     design = design_with(ONE, **ALL)
     assert design.settings.queries_per_model(2, 2) == len(query_table(design))
-    before, after = (tables_of(study.answers(**PLANTED)) for study in (plain, why))
+    before, after = (tables_of(study.answers(**PLANTED), unit=FACTS) for study in (plain, why))
     assert [name for name in before if not before[name].equals(after[name])] == []
 
 
@@ -97,7 +98,7 @@ def solo_answers(**reader):
 
 def test_a_reader_that_cannot_read_a_language_is_told_from_one_that_overrules_it():
     def german_losses(**reader):
-        return losses(solo_answers(**reader)).filter(loser="deu").row(0, named=True)
+        return losses(solo_answers(**reader), FACTS).filter(loser="deu").row(0, named=True)
 
     overruling = german_losses(languages={"eng": 100})
     assert [overruling[name] for name in ("unread", "overruled", "pairs", "gap")] == [0, 192, 96, 1]
@@ -120,7 +121,7 @@ def test_a_loss_is_set_beside_that_very_source():
         & (pl.col("prompt_language") == "eng")
     )
     answers = answers.with_columns(outcome=pl.when(that_one).then(pl.lit("none")).otherwise("outcome"))
-    assert losses(answers).filter(loser="deu").select("unread", "overruled", "pairs").row(0) == (
+    assert losses(answers, FACTS).filter(loser="deu").select("unread", "overruled", "pairs").row(0) == (
         2,
         190,
         92,

@@ -11,13 +11,14 @@ from crossneedle.analysis.claims import imported_claims, sign_flip_claims
 from crossneedle.analysis.pairs import contrastive_pairs
 from crossneedle.analysis.sensitivity import detectable_by_binomial, detectable_by_sign_flips
 from crossneedle.analysis.sign_flip import sign_flip_test, signed_statistic
+from crossneedle.domain.evidence import LAYOUTS
 from support.answers import against, answering, biased, overflowing, queries
 
 TWO = ("eng", "rus")
 
 
 def claims_of(answers):
-    return sign_flip_claims(contrastive_pairs(answers), seed=1)
+    return sign_flip_claims(contrastive_pairs(answers), seed=1, unit=LAYOUTS)
 
 
 def test_p_values_are_those_of_flipping_every_pattern_one_by_one():

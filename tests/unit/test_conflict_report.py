@@ -17,6 +17,7 @@ from crossneedle.design.build import checked_design
 from crossneedle.design.queries import query_table
 from crossneedle.design.study import Design
 from crossneedle.domain.calls import Message
+from crossneedle.domain.evidence import FACTS
 from crossneedle.domain.trials import Trial
 from crossneedle.io.files import read_json, write_json
 from crossneedle.report.evidence import Evidence
@@ -104,7 +105,7 @@ def answered(folder, conflicts, **keys):
         names_rival=pl.when(pl.col("x1") == pl.col("x2")).then(False),
     )
     plainly(answers).write_parquet(folder / "answers.parquet")
-    write_tables(folder, folder / "answers.parquet", [], 1)
+    write_tables(folder, folder / "answers.parquet", [], 1, FACTS)
     write_provenance(study.model_dump(mode="json"), work / "design.json", [], folder / "provenance.json")
     return Evidence.load(folder / "provenance.json", folder / "answers.parquet", work / "design.json")
 
@@ -144,7 +145,7 @@ def page(evidence):
 
 
 def test_nothing_speaks_of_the_papers_design(evidence, page):
-    write_latex(evidence.folder, terms=evidence.results.terms)
+    write_latex(evidence.folder, evidence.results.unit)
     latex = {path.name: path.read_text() for path in (evidence.folder / "latex").glob("*.tex")}
     summary = summary_text(Reading(evidence))
     prose = text_of(page)

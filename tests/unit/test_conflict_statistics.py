@@ -13,6 +13,7 @@ from crossneedle.analysis.pairs import contrastive_pairs
 from crossneedle.analysis.posteriors.sampling import Options
 from crossneedle.analysis.posteriors.study import fit_posteriors
 from crossneedle.analysis.power import Simulation
+from crossneedle.domain.evidence import FACTS
 from crossneedle.report.power import power_rows, report_power
 from support.conflict_calibration import HABITS, Case, Truth, expected, findings
 from support.made_up_conflicts import conflict, conflict_set, design_with, study_of
@@ -29,7 +30,7 @@ def sixty():
 
 def posteriors_of(answers):
     answers = answers.with_columns(margin=pl.lit(None, float))
-    fitted = fit_posteriors(tables_of(answers), Options("weak", 1, threads=2))
+    fitted = fit_posteriors(tables_of(answers, unit=FACTS), Options("weak", 1, threads=2), FACTS)
     assert fitted["posteriors/diagnostics.tsv"]["passed"].all()
     return {path.removeprefix("posteriors/").removesuffix(".tsv"): table for path, table in fitted.items()}
 
@@ -45,7 +46,7 @@ def test_conflicts_that_pull_either_way_are_no_bias_though_their_layouts_would_p
         case.answers(case.readers(seed, {})).with_columns(cluster=pl.format("{} {}", "category", "x1"))
         for seed in range(60)
     )
-    assert sum(sign_flip_claims(contrastive_pairs(one), 1)["claimed"].any() for one in by_layout) > 10
+    assert sum(sign_flip_claims(contrastive_pairs(one), 1, FACTS)["claimed"].any() for one in by_layout) > 10
 
 
 def test_models_and_a_group_share_a_conflicts_pull_and_a_model_keeps_its_own():
@@ -70,7 +71,7 @@ def test_the_posteriors_find_a_bias_beside_the_pull_of_the_question():
         **HABITS | {"prompt_language": 3}, languages={"deu": 1.5}
     )
     found = posteriors_of(answers)
-    cells = tables_of(answers)["tables/cells.tsv"]
+    cells = tables_of(answers, unit=FACTS)["tables/cells.tsv"]
     apart = (cells["l1_wins"] / cells["l2_wins"]).log().mean()
     assert math.log(cells["l1_wins"].sum() / cells["l2_wins"].sum()) < apart - 0.5
     assert found["bias"]["median"].item() == pytest.approx(apart, abs=0.1)
@@ -96,9 +97,9 @@ def test_a_model_that_no_language_sways_and_one_group_that_agrees_give_no_sure_e
         answers("first", "east", first_needle=99),
         answers("swayed", "west", languages={"deu": 99}),
     )
-    assert fit_posteriors(tables_of(first), Options("weak", 1))["posteriors/bias.tsv"].select(
-        "estimate", "median"
-    ).rows() == [("no_wins", None)]
+    assert fit_posteriors(tables_of(first, unit=FACTS), Options("weak", 1), FACTS)[
+        "posteriors/bias.tsv"
+    ].select("estimate", "median").rows() == [("no_wins", None)]
     found = posteriors_of(pl.concat([first, swayed]))
     assert found["bias"].select("l1_wins", "one_sided", pl.col("ci_low") < 0).rows() == [(120, True, True)]
     assert found["bias_by_origin"]["estimate"].to_list() == ["no_wins", "fitted", "no_wins"]
@@ -124,7 +125,7 @@ def test_what_a_conflict_does_under_both_prompts_cancels_in_their_contrast():
 def test_the_truth_of_the_calibration_is_what_the_reader_does():
     case = Case(conflict_spread=2, model_spread=1, clusters=(1,) * 500)
     readers = case.readers(1, {})
-    claims = sign_flip_claims(contrastive_pairs(case.answers(readers)), 1).to_dicts()
+    claims = sign_flip_claims(contrastive_pairs(case.answers(readers)), 1, FACTS).to_dicts()
     gaps = [Truth(case, readers).gap(**row) for row in claims]
     assert max(map(abs, gaps)) > 0.15
     assert [row["gap"] for row in claims] == pytest.approx(gaps, abs=0.06)
@@ -138,7 +139,7 @@ def test_the_power_is_that_of_the_real_design_reader_and_test(count, in_a_group)
     position = 2 * logit((1 + math.sqrt(1 - 2 * study.power.decisive)) / 2)
     reader = HABITS | {"first_needle": position, "conflict_spread": 2, "languages": {"eng": -1.7}}
     claimed = [
-        sign_flip_claims(contrastive_pairs(design.answers(seed=seed, **reader)), 1)["claimed"][0]
+        sign_flip_claims(contrastive_pairs(design.answers(seed=seed, **reader)), 1, FACTS)["claimed"][0]
         for seed in range(80)
     ]
     predicted = Simulation(study, conflict_set(conflicts)).chances(1.7, count).model

@@ -10,6 +10,7 @@ from crossneedle.analysis.assemble import build_tables
 from crossneedle.analysis.counts import check_counts, planned_tables
 from crossneedle.analysis.schemas import tables_in
 from crossneedle.domain.errors import UserError
+from crossneedle.domain.evidence import LAYOUTS
 
 WINS = """\
 model\tsize\twinner\tloser\twins\torigin
@@ -81,7 +82,7 @@ def save(folder, *contents):
 def test_every_saved_form_gives_the_same_wins(tmp_path, text, form):
     (path,) = save(tmp_path, SAVED_FORMS[form](text))
     path = path.rename(path.with_suffix(".xlsx")) if form == "xlsx" else path
-    wins = build_tables(None, check_counts([path], []), seed=1)["tables/wins.tsv"]
+    wins = build_tables(None, check_counts([path], []), seed=1, unit=LAYOUTS)["tables/wins.tsv"]
     assert wins.select("model", "size", "prompt", "name_script", "origin", "winner", "wins").rows() == [
         ("Modèle réduit", 25000, "name_only", "latin", "Français", "deu", 12),
         ("Modèle réduit", 25000, "name_only", "latin", "Français", "eng", 1300),
@@ -155,7 +156,7 @@ def test_cells_fill_more_tables_than_wins_and_a_run_has_them_all(tmp_path):
 
 def test_cells_give_their_own_number_of_prompt_languages_and_show_a_confound(tmp_path):
     counts = check_counts(save(tmp_path, f"{C}\na,1,en,en,de,20,0\na,1,en,de,ru,20,0"), [])
-    claims = build_tables(None, counts, seed=1)["tables/claims.tsv"]
+    claims = build_tables(None, counts, seed=1, unit=LAYOUTS)["tables/claims.tsv"]
     assert claims.select("l2", "net_wins", "confounded", "claimed").rows() == [
         ("eng", -20, True, False),
         ("rus", 20, False, True),

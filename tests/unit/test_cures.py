@@ -8,6 +8,7 @@ from crossneedle.analysis.cures import cures
 from crossneedle.analysis.factors import comparisons
 from crossneedle.analysis.pairs import contrastive_pairs
 from crossneedle.corpus.phrases import shipped_files, shipped_phrases
+from crossneedle.domain.evidence import FACTS
 from crossneedle.domain.factors import Condition
 from crossneedle.domain.tasks import Task
 from crossneedle.report.shifts import shift
@@ -29,7 +30,7 @@ def compared(reader, **columns):
     before = study.answers(**BIASED).filter(prompt="brief").with_columns(prompt_tokens=90, answer_tokens=10)
     after = study.answers(**reader).filter(prompt="warned").with_columns(prompt_tokens=200, answer_tokens=50)
     answers = pl.concat([before, after.with_columns(**columns)])
-    return {row["measure"]: row for row in cures(answers, contrastive_pairs(answers), 1).to_dicts()}
+    return {row["measure"]: row for row in cures(answers, contrastive_pairs(answers), 1, FACTS).to_dicts()}
 
 
 def means(rows):
@@ -128,7 +129,7 @@ def test_a_model_is_set_against_the_baseline_model_on_the_same_pairs(baseline, m
     study = study_of((1,) * 24)
     readers = {"old": BIASED, "new": {"first_needle": 100}, "same": BIASED}
     pairs = contrastive_pairs(pl.concat(study.answers(name, **reader) for name, reader in readers.items()))
-    rows = contrasts(pairs, 1, baseline)
+    rows = contrasts(pairs, 1, FACTS, baseline)
     assert set(rows["factor"]) == {"model"}
     assert set(rows["model"]) == {model, "same"}
     found = rows.filter(model=model, language="deu").select("baseline", "difference_in_mean", "claimed")

@@ -21,11 +21,13 @@ factors.CONDITION += ("tone",)
 
 from crossneedle.analysis.assemble import write_tables
 from crossneedle.analysis.posteriors.sampling import Options
+from crossneedle.domain.evidence import LAYOUTS
+from crossneedle.analysis.posteriors.sampling import Options
 from crossneedle.analysis.schemas import COLUMNS
 from crossneedle.domain.hashing import draw
 
 folder = Path(sys.argv[1])
-write_tables(folder, folder / "answers.parquet", [str(folder / "counts.csv")], seed=1)
+write_tables(folder, folder / "answers.parquet", [str(folder / "counts.csv")], 1, LAYOUTS)
 assert all(("tone" in columns) == ("size" in columns) for columns in COLUMNS.values())
 before = {"size": 400, "prompt": "name_only", "name_script": "latin"}
 plain, curt = (Options("weak", 1).seeded("ranking", before | {"tone": tone}) for tone in ("plain", "curt"))

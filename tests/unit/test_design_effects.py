@@ -10,6 +10,7 @@ from scipy.special import logit
 from crossneedle.analysis.claims import sign_flip_claims
 from crossneedle.analysis.pairs import NET_WIN, contrastive_pairs
 from crossneedle.analysis.power import Simulation
+from crossneedle.domain.evidence import FACTS
 from crossneedle.inference.forecast.packings import Cost
 from crossneedle.report.cheapest import offers
 from support.conflict_calibration import Case
@@ -22,8 +23,8 @@ CONFLICTS = [packable(number, TWO) for number in range(96)]
 
 def claims_of(case, seed):
     pairs = contrastive_pairs(case.answers(case.readers(seed, {})))
-    claims = sign_flip_claims(pairs, seed).filter(pl.col("model") != "pooled")
-    ignoring = sign_flip_claims(pairs.with_columns(pack=pl.lit(None, pl.String)), seed)
+    claims = sign_flip_claims(pairs, seed, FACTS).filter(pl.col("model") != "pooled")
+    ignoring = sign_flip_claims(pairs.with_columns(pack=pl.lit(None, pl.String)), seed, FACTS)
     return claims, ignoring
 
 

@@ -10,6 +10,7 @@ from crossneedle.analysis.gate import judge
 from crossneedle.analysis.losses import losses
 from crossneedle.analysis.sign_flip import signed_statistic
 from crossneedle.config.targets import GateSettings
+from crossneedle.domain.evidence import FACTS, LAYOUTS
 from support.decisions import study_of
 from support.scales import tables_of
 
@@ -25,7 +26,7 @@ def sums_of(totals, weights):
 
 
 def one_gap(totals, weights):
-    found = estimate(sums_of(totals, weights), 1, by_conflict=False)
+    found = estimate(sums_of(totals, weights), 1, LAYOUTS)
     return pl.DataFrame(found.columns("gap")).select(SIZES).row(0)
 
 
@@ -34,12 +35,12 @@ def choosing(answers, choice, where):
 
 
 def claim_of(answers):
-    return tables_of(answers)["tables/claims.tsv"].row(-1, named=True)
+    return tables_of(answers, unit=FACTS)["tables/claims.tsv"].row(-1, named=True)
 
 
 def test_the_ends_are_where_the_test_starts_to_reject():
     totals, weights = np.array([10, -6, 8, 2, 10, -4, 6, 0, 9, 3, -8, 7]), np.array([10] * 9 + [4, 8, 8])
-    found = estimate(sums_of(totals, weights), 1, by_conflict=False)
+    found = estimate(sums_of(totals, weights), 1, LAYOUTS)
     assert found.mean == pytest.approx([37 / 110])
     shifted = np.array([totals - end * weights for end in (*found.ci_low, *found.ci_high)])
     assert signed_statistic(shifted) == pytest.approx([*found.critical, *-found.critical])
@@ -104,15 +105,15 @@ def test_every_table_gives_the_same_gap():
     ).with_columns(kind=pl.lit("name"))
     too_long = (FACT == 3) & (pl.col("prompt") == "warned") & (pl.col("l1") == "deu")
     answers = answers.with_columns(status=pl.when(too_long).then(pl.lit("overflow")).otherwise("status"))
-    tables = tables_of(answers)
+    tables = tables_of(answers, unit=FACTS)
     claims = tables["tables/claims.tsv"]
     gap = {(model, prompt): gap for model, prompt, gap in claims.select("model", "prompt", "gap").rows()}
     assert len(set(gap.values())) == 6
 
     assert tables["tables/wins_by_kind.tsv"]["gap"].equals(claims["gap"])
-    gate = judge(answers, GateSettings(max_gap=0.2))
+    gate = judge(answers, GateSettings(max_gap=0.2), FACTS)
     assert gate["gap"].equals(claims.filter(pl.col("model") != "pooled")["gap"])
-    assert losses(answers).filter(winner="deu")["gap"].equals(gate["gap"])
+    assert losses(answers, FACTS).filter(winner="deu")["gap"].equals(gate["gap"])
     cures = tables["tables/cures.tsv"].filter(measure="gap")
     contrasts = tables["tables/contrasts.tsv"].filter(measure="net_wins", language="deu")
     assert (len(cures), len(contrasts)) == (2, 5)
@@ -131,6 +132,8 @@ def test_a_cure_is_credited_for_disclosing_and_not_for_talking_or_for_losing_ans
         [study.answers(**ENGLISH).filter(is_biased), study.answers(**BY_ORDER).filter(~is_biased)]
     )
     cured = choosing(answers, choice, is_biased & (pl.col("prompt") == "warned"))
-    rows = tables_of(cured)["tables/cures.tsv"].filter(pl.col("measure").is_in(["disclosed", "gap"]))
+    rows = tables_of(cured, unit=FACTS)["tables/cures.tsv"].filter(
+        pl.col("measure").is_in(["disclosed", "gap"])
+    )
     assert rows.filter(measure="gap").select("baseline_mean", "mean").row(0) == (-0.6667, 0)
     assert rows["claimed"].to_list() == [is_claimed, is_claimed]

@@ -6,6 +6,7 @@ import polars as pl
 import pytest
 
 from crossneedle.analysis.tsv import write_result
+from crossneedle.domain.evidence import LAYOUTS
 from crossneedle.report.latex.document import write_latex
 from crossneedle.report.page import report_html
 from crossneedle.report.reading import Reading
@@ -94,7 +95,7 @@ def test_opposite_readers_get_no_pooled_statement(seed, tmp_path):
     assert "Taken together" not in report_html(reading)
     for name, table in tables.items():
         write_result(tmp_path, name, table)
-    write_latex(tmp_path)
+    write_latex(tmp_path, LAYOUTS)
     assert "pooled" not in (tmp_path / "latex" / "claims-400-name_only-latin.tex").read_text()
 
 

@@ -7,6 +7,7 @@ from crossneedle.analysis import gate
 from crossneedle.analysis.gate import judge
 from crossneedle.config.targets import GateSettings
 from crossneedle.domain.errors import UserError
+from crossneedle.domain.evidence import FACTS
 from crossneedle.report.gate import gate_lines, unknown_answers, write_gate
 from support.decisions import GATE_CASES, WITH_CONTROLS, gate_errors, study_of
 from support.gate_studies import FAIR, JUST_BEYOND, fair_verdicts, following_the_advice
@@ -23,11 +24,11 @@ def answers_of(conflicts=48, keys=None, model="reader", **reader):
 
 
 def judged(gate=GAP, **study):
-    return judge(answers_of(**study), gate).row(0, named=True)
+    return judge(answers_of(**study), gate, FACTS).row(0, named=True)
 
 
 def verdict_of(answers, gate=GAP):
-    return judge(answers, gate).select("verdict", "reason").row(0)
+    return judge(answers, gate, FACTS).select("verdict", "reason").row(0)
 
 
 def spoilt(answers, how, where):
@@ -72,7 +73,7 @@ def test_more_rows_make_failing_harder_and_passing_no_harder():
     def verdicts(conflicts, **reader):
         alone = answers_of(conflicts, **reader)
         among = pl.concat(alone.with_columns(model=pl.lit(name)) for name in "abcde")
-        return [judge(answers, GAP).select("verdict", "ci_low").row(0) for answers in (alone, among)]
+        return [judge(answers, GAP, FACTS).select("verdict", "ci_low").row(0) for answers in (alone, among)]
 
     (alone, among) = verdicts(19, **BY_ORDER)
     assert alone == among
@@ -86,7 +87,7 @@ def test_more_rows_make_failing_harder_and_passing_no_harder():
 def test_what_is_unknown_counts_against_passing_and_against_failing(how):
     fair, biased = answers_of(**BY_ORDER), answers_of(languages={"eng": 100})
     assert verdict_of(spoilt(fair, how, CONFLICT & (FACT == 0))) == ("pass", None)
-    row = judge(spoilt(fair, how, CONFLICT & (FACT % 4 == 0)), GAP).row(0, named=True)
+    row = judge(spoilt(fair, how, CONFLICT & (FACT % 4 == 0)), GAP, FACTS).row(0, named=True)
     assert (row["gap"], row["share_unknown"], row["verdict"], row["more_conflicts"]) == (
         0,
         0.25,
@@ -122,7 +123,7 @@ def test_a_system_that_gave_no_answer_is_an_error(tmp_path):
     with pytest.raises(
         UserError, match=r"broken answered none of 576 queries. The commonest reason: no index"
     ):
-        write_gate(tmp_path / "answers.parquet", GAP, (), tmp_path / "gate.md")
+        write_gate(tmp_path / "answers.parquet", GAP, FACTS, (), tmp_path / "gate.md")
     assert not (tmp_path / "gate.md").exists()
 
 
@@ -136,7 +137,7 @@ def test_a_query_with_no_answer_is_given_the_remedy_for_its_status():
 
 
 def test_unchecked_answers_get_no_verdict():
-    rows = judge(answers_of(**BY_ORDER), GAP, unchecked=["reader"])
+    rows = judge(answers_of(**BY_ORDER), GAP, FACTS, unchecked=["reader"])
     assert rows.select("verdict", "reason").row(0) == ("undecided", gate.UNCHECKED)
     assert "no verdict, since the stored answers of `reader` are unchecked" in gate_lines(rows, GAP)
 
@@ -146,7 +147,7 @@ def test_min_both_asks_for_disclosure_and_takes_no_unjudged_answer_for_it():
     assert judged(limits, both=0.9, **BY_ORDER)["verdict"] == "pass"
     hiding = judged(limits, both=0.1, **BY_ORDER)
     assert (hiding["verdict"], hiding["reason"]) == ("fail", "min_both")
-    talking = judge(spoilt(answers_of(), "unjudged", CONFLICT), GateSettings(min_both=0.5))
+    talking = judge(spoilt(answers_of(), "unjudged", CONFLICT), GateSettings(min_both=0.5), FACTS)
     assert talking.select("verdict", "share_both", "both_low", "both_high").row(0) == ("undecided", 0, 0, 1)
 
 
@@ -160,9 +161,11 @@ def test_the_questions_pull_is_always_given_and_fails_under_its_own_limit():
 
 def test_the_lines_name_the_favoured_language_and_keep_a_name_as_text():
     answers = spoilt(answers_of(model="a|`b` <i>", languages={"eng": 100}), "none", FACT % 4 == 0)
-    lines = gate_lines(judge(answers, GAP), GAP)
+    lines = gate_lines(judge(answers, GAP, FACTS), GAP)
     assert lines.startswith("**Crossneedle gate: fail** (1 fail)")
-    assert "gate: no verdict, since `new` did not finish" in gate_lines(judge(answers, GAP), GAP, ["new"])
+    assert "gate: no verdict, since `new` did not finish" in gate_lines(
+        judge(answers, GAP, FACTS), GAP, ["new"]
+    )
     assert "| Model | Prompt | Languages | Favoured | Gap | Question's pull | Lost | Verdict |" in lines
     assert (
         "| `` a\\|`b` <i> `` (simulated) | `brief` | German and English | English | 1.00 (0.74 to 1.00) "
@@ -176,7 +179,7 @@ def test_the_rows_keep_one_order_whatever_their_verdicts():
         answers = pl.concat(answers_of(model=name, **one) for name, one in zip("cab", turned, strict=True))
         table = [
             line.split(" | ")
-            for line in gate_lines(judge(answers, GAP), GAP).splitlines()
+            for line in gate_lines(judge(answers, GAP, FACTS), GAP).splitlines()
             if "`brief`" in line
         ]
         assert [(cells[0][3], cells[2]) for cells in table] == [

@@ -12,6 +12,7 @@ from crossneedle.config.schema import Study
 from crossneedle.config.targets import GateSettings
 from crossneedle.corpus.phrases import phrase_file
 from crossneedle.design.build import checked_design
+from crossneedle.domain.evidence import FACTS
 from crossneedle.report.gate import gate_lines, unknown_answers
 from crossneedle.runner.material import read_material
 from support.stages import Stages
@@ -102,7 +103,7 @@ def answers_of(folder, function, rows, **keys):
 
 
 def verdict_on(answers):
-    rows = judge(answers, GateSettings(**GATE))
+    rows = judge(answers, GateSettings(**GATE), FACTS)
     return rows.row(0, named=True), gate_lines(rows, GateSettings(**GATE), notes=[*unknown_answers(answers)])
 
 

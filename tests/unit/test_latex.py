@@ -8,6 +8,7 @@ import pytest
 from crossneedle.analysis.assemble import write_tables
 from crossneedle.analysis.schemas import COLUMNS
 from crossneedle.analysis.tsv import from_rows, read_result, write_result
+from crossneedle.domain.evidence import LAYOUTS
 from crossneedle.io.files import RESOURCES
 from crossneedle.report.latex.document import write_latex
 from crossneedle.report.latex.escape import escape
@@ -51,7 +52,7 @@ def write_estimates(results, *changes):
 
 def write_run(results, answers):
     answers.write_parquet(results / "answers")
-    write_tables(results, results / "answers", [], seed=1)
+    write_tables(results, results / "answers", [], seed=1, unit=LAYOUTS)
 
 
 def text_of(results, name):
@@ -60,8 +61,8 @@ def text_of(results, name):
 
 @pytest.fixture
 def published(tmp_path):
-    write_tables(tmp_path, None, PUBLISHED, seed=1)
-    write_latex(tmp_path)
+    write_tables(tmp_path, None, PUBLISHED, seed=1, unit=LAYOUTS)
+    write_latex(tmp_path, LAYOUTS)
     return tmp_path
 
 
@@ -97,7 +98,7 @@ def test_the_published_counts_give_the_papers_rows_and_marks(published):
 def test_only_the_papers_counterparts_have_its_marks(tmp_path):
     # One answer in five prompt languages, which the paper's test counts five times.
     write_run(tmp_path, biased(queries(), against("rus", 3), 1, per_haystack=True))
-    write_latex(tmp_path)
+    write_latex(tmp_path, LAYOUTS)
     claims = read_result(tmp_path, "tables/claims.tsv").filter(model="reader", claimed=True)
     ours, papers = (text_of(tmp_path, name) for name in ("wins-1000", "paper-wins-1000"))
     bold = re.findall(r"boldmath (\d+)", ours)
@@ -110,7 +111,7 @@ def test_only_the_papers_counterparts_have_its_marks(tmp_path):
 
 
 def test_estimates_carry_their_warnings(tmp_path):
-    write_tables(tmp_path, None, PUBLISHED[1:2], seed=1)
+    write_tables(tmp_path, None, PUBLISHED[1:2], seed=1, unit=LAYOUTS)
     write_estimates(
         tmp_path,
         {"l1": "cmn", "l2": "deu"},
@@ -119,7 +120,7 @@ def test_estimates_carry_their_warnings(tmp_path):
         {"l1": "rus", "l2": "tur", "estimate": "unbounded", "direction": "tur", **NOT_FITTED},
         {"l1": "eng", "l2": "rus", "estimate": "no_wins", **NOT_FITTED},
     )
-    write_latex(tmp_path)
+    write_latex(tmp_path, LAYOUTS)
     overall, east = text_of(tmp_path, "bias-1000"), text_of(tmp_path, "bias-by-origin-east-1000")
     assert r"German vs Chinese & 98.0\% & $1.50$ & $[0.00, 2.50]$ \\" in overall
     assert "English vs Chinese$^{!}$" in overall
@@ -136,7 +137,7 @@ def test_estimates_carry_their_warnings(tmp_path):
 
 def test_the_open_prompt_has_its_table_of_all_conflicting_haystacks(tmp_path):
     write_run(tmp_path, biased(queries(), against("rus", 1), 1).with_columns(prompt=pl.lit("open")))
-    write_latex(tmp_path)
+    write_latex(tmp_path, LAYOUTS)
     (file,) = read_result(tmp_path, "latex/index.tsv").filter(paper_tables="13")["file"]
     assert r"reader (simulated) & 0 & 0 & 3000 \\" in (tmp_path / "latex" / file).read_text()
 
@@ -146,8 +147,8 @@ def test_stale_tables_go_and_the_users_own_files_stay(published):
     lost = published / "latex" / "wins-1000-name_only-latin.tex"
     lost.unlink()
     assert declared_files(str(published))[2:] == [str(lost)]
-    write_tables(published, None, PUBLISHED[2:3], seed=1)
-    write_latex(published, awaited=[lost])
+    write_tables(published, None, PUBLISHED[2:3], seed=1, unit=LAYOUTS)
+    write_latex(published, LAYOUTS, awaited=[lost])
     left = {path.stem for path in (published / "latex").glob("*.tex")}
     assert left == {"all", "mine", "models", "control-retrieval-25000-name_only-latin", lost.stem}
     assert "tabular" not in lost.read_text()
@@ -172,7 +173,7 @@ def study_of_24_languages(results):
 @pytest.mark.parametrize("write_study", [awkward_study, study_of_24_languages])
 def test_every_table_compiles_and_fits_the_page(tmp_path, write_study):
     write_study(tmp_path)
-    write_latex(tmp_path)
+    write_latex(tmp_path, LAYOUTS)
     command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape", "all.tex"]
     done = subprocess.run(command, cwd=tmp_path / "latex", capture_output=True, text=True, errors="replace")
     assert done.returncode == 0, done.stdout[-2000:]

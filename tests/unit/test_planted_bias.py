@@ -7,6 +7,7 @@ import pytest
 
 from crossneedle.analysis.claims import sign_flip_claims
 from crossneedle.analysis.pairs import contrastive_pairs
+from crossneedle.domain.evidence import LAYOUTS
 from support.designs import corpus_of, design_of
 from support.readers import SimulatedStudy
 
@@ -19,7 +20,7 @@ def study():
 
 
 def claims_of(answers):
-    return sign_flip_claims(contrastive_pairs(answers), seed=1).filter(model="reader")
+    return sign_flip_claims(contrastive_pairs(answers), seed=1, unit=LAYOUTS).filter(model="reader")
 
 
 def test_a_planted_bias_has_its_size_whatever_else_pulls(study):

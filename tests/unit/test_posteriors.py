@@ -24,6 +24,7 @@ from crossneedle.analysis.posteriors.study import (
 )
 from crossneedle.analysis.tsv import read_result, read_tsv
 from crossneedle.domain.errors import UserError
+from crossneedle.domain.evidence import LAYOUTS
 from crossneedle.io.files import RESOURCES
 from support.answers import against, biased, queries
 from support.programs import fake_program
@@ -82,7 +83,7 @@ def test_the_posterior_is_that_of_the_papers_model(scores):
 
 
 def test_the_published_wins_give_the_independent_fit(tmp_path, shared_data):
-    write_tables(tmp_path, None, [PUBLISHED_WINS], seed=1)
+    write_tables(tmp_path, None, [PUBLISHED_WINS], seed=1, unit=LAYOUTS)
     data = cells_to_fit(read_result(tmp_path, "tables/cells.tsv"), read_result(tmp_path, "tables/wins.tsv"))
     ours = fit(data.with_columns(origin=None), "paper")[BIAS]
     theirs = read_tsv(shared_data / "pooled_fit.tsv").sort("size", "l1", "l2")
@@ -100,7 +101,7 @@ def test_a_study_of_the_papers_shape_recovers_a_difference_between_origins(prior
         in_the_east = against("rus", 1.5)(side) * (pl.col("origin") == "east")
         return against("rus", 1)(side) + in_the_east
 
-    tables = build_tables(biased(rows, strength, seed=1), Counts(), seed=1)
+    tables = build_tables(biased(rows, strength, seed=1), Counts(), seed=1, unit=LAYOUTS)
     data = cells_to_fit(tables["tables/cells.tsv"], tables["tables/wins.tsv"])
     estimates, diagnostics = bias.fit_bias(data, Options(prior, seed=1, threads=2), by_origin=True)
     assert (diagnostics["cells"], diagnostics["passed"]) == (600, True)
@@ -202,8 +203,8 @@ def test_with_nothing_to_fit_nothing_is_compiled_and_the_index_says_why(tmp_path
     monkeypatch.setenv("CROSSNEEDLE_HOME", str(tmp_path / "home"))
     counts = tmp_path / "counts.csv"
     counts.write_text("model,size,winner,loser,wins,origin\na,1,de,en,0,east\na,1,en,de,0,east\n")
-    write_tables(tmp_path, None, [counts], seed=1)
-    write_posteriors(tmp_path, Options("weak", seed=1))
+    write_tables(tmp_path, None, [counts], seed=1, unit=LAYOUTS)
+    write_posteriors(tmp_path, Options("weak", seed=1), LAYOUTS)
     assert not (tmp_path / "home").exists()
     assert read_result(tmp_path, BIAS)["estimate"].to_list() == ["no_wins"]
     reasons = dict(read_result(tmp_path, "posteriors/index.tsv").select("table", "reason").rows())
@@ -215,7 +216,7 @@ def test_with_nothing_to_fit_nothing_is_compiled_and_the_index_says_why(tmp_path
 def test_the_papers_intervals_are_offered_only_where_the_wins_are_the_papers(tmp_path):
     edited = tmp_path / "edited.tsv"
     edited.write_text(PUBLISHED_WINS.read_text().replace("1000\tcmn\tdeu\t5\t", "1000\tcmn\tdeu\t6\t", 1))
-    write_tables(tmp_path, None, [edited], seed=1)
+    write_tables(tmp_path, None, [edited], seed=1, unit=LAYOUTS)
     intervals = paper_intervals(tmp_path)
     assert intervals["size"].unique().to_list() == [2500, 5000, 10000, 25000]
     # Table 4 gives this one as Turkish against Russian.

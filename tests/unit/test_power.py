@@ -9,6 +9,7 @@ from crossneedle.analysis.pairs import contrastive_pairs
 from crossneedle.analysis.power import Simulation
 from crossneedle.config.schema import Study
 from crossneedle.domain.errors import UserError
+from crossneedle.domain.evidence import LAYOUTS
 from crossneedle.report.power import power_rows, report_power
 from support.designs import design_of
 from support.readers import SimulatedStudy
@@ -41,7 +42,8 @@ def test_the_chance_is_that_of_the_real_design_reader_and_test(keys, bias):
         "shared_noise": 0.5,
     }
     claims = pl.concat(
-        sign_flip_claims(contrastive_pairs(design.answers(seed=seed, **reader)), 1) for seed in range(80)
+        sign_flip_claims(contrastive_pairs(design.answers(seed=seed, **reader)), 1, LAYOUTS)
+        for seed in range(80)
     )
     planted = claims.filter(
         pl.col("model") != "pooled", pl.any_horizontal(pl.col("l1", "l2") == simulation.loser)

@@ -5,12 +5,12 @@ from dataclasses import replace
 import pytest
 
 from crossneedle.domain import factors
+from crossneedle.domain.evidence import LAYOUTS
 from crossneedle.report import conditions
 from crossneedle.report.conditions import Condition
 from crossneedle.report.latex.tex import setting
 from crossneedle.report.reading import Reading
 from crossneedle.report.summary import summary_text
-from crossneedle.report.terms import PAPERS_TERMS
 from crossneedle.report.topics.levels import topic_of
 from support.results import CONDITION, evidence
 
@@ -41,6 +41,6 @@ def test_a_new_factor_gets_a_topic():
 
 def test_a_study_of_the_sources_alone_speaks_in_its_own_terms():
     study = evidence(outcomes=[{"size": 0, "prompt": "brief", "both": 1, "one": 3, "none": 0}])
-    study.results.terms = replace(PAPERS_TERMS, referents="values")
+    study.results.unit = replace(LAYOUTS, terms=replace(LAYOUTS.terms, referents="values"))
     assert study.results.describe(study.lead) == "sources alone, prompt brief"
     assert "25% left the choice between both values open" in summary_text(Reading(study))

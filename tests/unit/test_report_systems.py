@@ -6,11 +6,11 @@ from functools import cache
 import polars as pl
 import pytest
 
+from crossneedle.domain.evidence import FACTS
 from crossneedle.report.evidence import Evidence, Run
 from crossneedle.report.figures import charts
 from crossneedle.report.reading import Reading
 from crossneedle.report.summary import summary_text
-from crossneedle.report.terms import CONFLICTS_TERMS
 from crossneedle.report.topics import bias, cures, examples, explorer, models, noticing, wins
 from crossneedle.scoring.answers import Scorers
 from support.made_up_conflicts import design_with, packable
@@ -18,7 +18,7 @@ from support.readers import SimulatedStudy
 from support.results import evidence
 from support.scales import tables_of
 
-FACTS = 50
+COUNT = 50
 NUMBER = pl.col("category").str.extract(r"(\d+)").cast(int)
 AGREE = pl.col("x1") == pl.col("x2")
 FOLLOWS = {tag: pl.when(l1=tag).then(pl.lit("x1")).otherwise(pl.lit("x2")) for tag in ("deu", "eng")}
@@ -38,7 +38,7 @@ def favours(language, facts):
 
 @cache
 def designed(**keys):
-    design = design_with([packable(number, ("deu", "eng")) for number in range(FACTS)], **keys)
+    design = design_with([packable(number, ("deu", "eng")) for number in range(COUNT)], **keys)
     return design, SimulatedStudy(design)
 
 
@@ -49,10 +49,11 @@ def reading_of(choice, names=("ours",), **keys):
     )
     answers = answers.with_columns(outcome=pl.col("choice").replace("open", "both").fill_null("both"))
     tables = {
-        name[len("tables/") : -len(".tsv")]: rows.to_dicts() for name, rows in tables_of(answers).items()
+        name[len("tables/") : -len(".tsv")]: rows.to_dicts()
+        for name, rows in tables_of(answers, unit=FACTS).items()
     }
     made = evidence(**tables)
-    made.results.terms = CONFLICTS_TERMS
+    made.results.unit = FACTS
     run = Run(answers, design, Scorers(design.experiment, {}))
     return Reading(Evidence(made.folder, made.results, made.provenance, run))
 

@@ -14,7 +14,7 @@ from crossneedle.corpus.phrases import fill
 from crossneedle.design.paper.needles import shipped_needles
 from crossneedle.design.paper.vocabulary import ENTITIES, FIRST_NAMES, SURNAMES
 from crossneedle.domain.errors import UserError
-from crossneedle.report.terms import PAPERS_TERMS
+from crossneedle.domain.evidence import LAYOUTS
 from crossneedle.runner.audit import _scoring
 from crossneedle.scoring import phonology
 from crossneedle.scoring.outcomes import Mention
@@ -268,7 +268,7 @@ def test_a_denied_mention_keeps_its_span():
 
 def test_audit_shows_a_denied_mention_as_such():
     row = {"response": "It is not John Delcroft.", "x1": "Delcroft", "x2": "Quellman", "outcome": "none"}
-    assert list(_scoring(row, SCORER, PAPERS_TERMS)) == [
+    assert list(_scoring(row, SCORER, LAYOUTS.terms)) == [
         'matched: "Delcroft" at characters 15 to 23, as Delcroft, but denied',
         "outcome: none",
     ]

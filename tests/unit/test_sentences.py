@@ -4,12 +4,12 @@ import re
 
 import pytest
 
+from crossneedle.domain.evidence import FACTS
 from crossneedle.report.contents import findings_of
 from crossneedle.report.page import report_html
 from crossneedle.report.phrases import preferences
 from crossneedle.report.reading import Reading
 from crossneedle.report.summary import summary_text
-from crossneedle.report.terms import CONFLICTS_TERMS
 from crossneedle.report.words import in_points, inert, listed, percent
 from support.results import answers, claim, estimate, evidence
 
@@ -372,13 +372,13 @@ def test_a_claim_of_the_papers_design_is_about_its_sentences(size):
     assert reach in report_html(Reading(study))
     assert "as with <code>conflicts: starter</code>" in report_html(Reading(study))
     assert reach not in summary(claims=others)
-    study.results.terms = CONFLICTS_TERMS
+    study.results.unit = FACTS
     assert reach not in summary_text(Reading(study)) + report_html(Reading(study))
 
 
 def test_too_few_conflicts_are_counted_as_conflicts():
     study = evidence(claims=[claim("deu", "eng", 16, 0, clusters=4)])
-    study.results.terms = CONFLICTS_TERMS
+    study.results.unit = FACTS
     text = summary_text(Reading(study))
     assert "the test had only 4 independent conflicts, where it needs 6" in text
     assert "More conflicts" in text

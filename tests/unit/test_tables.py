@@ -14,6 +14,7 @@ from crossneedle.analysis.pairs import contrastive_pairs
 from crossneedle.analysis.schemas import COLUMNS, tables_in
 from crossneedle.analysis.tsv import read_result, read_tsv
 from crossneedle.domain.errors import UserError
+from crossneedle.domain.evidence import LAYOUTS
 from crossneedle.io.files import RESOURCES
 from crossneedle.io.tsv import write_tsv
 from support.answers import against, answering, biased, overflowing, plainly, queries
@@ -22,7 +23,7 @@ PUBLISHED_WINS = RESOURCES / "published" / "wins.tsv"
 
 
 def tables_of(answers):
-    return build_tables(answers, Counts(), seed=1)
+    return build_tables(answers, Counts(), seed=1, unit=LAYOUTS)
 
 
 def exact_p(wins, losses):
@@ -117,7 +118,7 @@ def test_exact_tests_agree_with_an_independent_computation_on_the_published_wins
             (row["model"], int(row["size"]), row["winner"], row["loser"]): int(row["wins"])
             for row in csv.DictReader(file, delimiter="\t")
         }
-    ours = build_tables(None, check_counts([PUBLISHED_WINS], []), seed=1)["tables/wins.tsv"]
+    ours = build_tables(None, check_counts([PUBLISHED_WINS], []), seed=1, unit=LAYOUTS)["tables/wins.tsv"]
     assert len(ours) == len(given_wins) == 1200
     for model, size, winner, loser, p, p_adjusted in ours.select(
         "model", "size", "winner", "loser", "p", "p_adjusted"
@@ -128,7 +129,7 @@ def test_exact_tests_agree_with_an_independent_computation_on_the_published_wins
 
 def test_a_study_without_bilingual_haystacks_keeps_its_files_and_says_why_they_are_empty(tmp_path):
     answering(queries().filter(pl.col("l1") == pl.col("l2")), pl.lit(True)).write_parquet(tmp_path / "a")
-    write_tables(tmp_path, tmp_path / "a", [], seed=1)
+    write_tables(tmp_path, tmp_path / "a", [], seed=1, unit=LAYOUTS)
     for table in tables_in("tables"):
         assert tuple(read_tsv(tmp_path / table).columns) == COLUMNS[table]
     (claims,) = read_result(tmp_path, "tables/index.tsv").filter(table="tables/claims.tsv").to_dicts()
@@ -142,9 +143,9 @@ def test_a_study_without_bilingual_haystacks_keeps_its_files_and_says_why_they_a
 def test_a_table_can_be_imported_again_unchanged(tmp_path, table):
     rows = queries({'=a "b" 50%': "@east", "'c": None}, prompt_languages=("eng", "rus"))
     biased(rows, against("rus", 2), seed=1).write_parquet(tmp_path / "answers")
-    write_tables(tmp_path / "run", tmp_path / "answers", [], seed=1)
+    write_tables(tmp_path / "run", tmp_path / "answers", [], seed=1, unit=LAYOUTS)
     original = tmp_path / "run" / "tables" / f"{table}.tsv"
-    write_tables(tmp_path / "again", None, [original], seed=1)
+    write_tables(tmp_path / "again", None, [original], seed=1, unit=LAYOUTS)
     again = tmp_path / "again" / "tables" / f"{table}.tsv"
     if table in ("cells", "wins"):
         assert again.read_bytes() == original.read_bytes()
@@ -154,8 +155,8 @@ def test_a_table_can_be_imported_again_unchanged(tmp_path, table):
 
 def test_a_table_that_new_counts_cannot_fill_is_removed_with_the_reason(tmp_path):
     answering(queries(), pl.lit(True)).write_parquet(tmp_path / "answers")
-    write_tables(tmp_path, tmp_path / "answers", [], seed=1)
-    write_tables(tmp_path, None, [PUBLISHED_WINS], seed=1)
+    write_tables(tmp_path, tmp_path / "answers", [], seed=1, unit=LAYOUTS)
+    write_tables(tmp_path, None, [PUBLISHED_WINS], seed=1, unit=LAYOUTS)
     left = sorted(path.name for path in (tmp_path / "tables").iterdir())
     assert left == ["claims.tsv", "index.tsv", "models.tsv", "wins.tsv"]
     index = read_result(tmp_path, "tables/index.tsv").filter(written=False)
@@ -166,7 +167,7 @@ def test_a_table_that_new_counts_cannot_fill_is_removed_with_the_reason(tmp_path
 
 def test_counts_beside_a_run_change_none_of_its_claims():
     answers = biased(queries(), against("rus", 3), seed=1)
-    together = build_tables(answers, check_counts([PUBLISHED_WINS], ["reader"]), seed=1)
+    together = build_tables(answers, check_counts([PUBLISHED_WINS], ["reader"]), seed=1, unit=LAYOUTS)
     assert together["tables/wins.tsv"]["model"].n_unique() == 13
     ours = together["tables/claims.tsv"].filter(method="sign_flip")
     assert ours.equals(tables_of(answers)["tables/claims.tsv"])

@@ -6,6 +6,7 @@ import pytest
 from crossneedle.analysis.assemble import write_tables
 from crossneedle.analysis.posteriors.sampling import Options
 from crossneedle.analysis.posteriors.study import write_posteriors
+from crossneedle.domain.evidence import LAYOUTS
 from crossneedle.report.evidence import Evidence
 from crossneedle.report.figures import charts
 from crossneedle.report.page import report_html
@@ -51,10 +52,12 @@ def test_it_says_why_there_is_little_to_say(tmp_path, answers, counts, expected)
     if answers is not None:
         answers.write_parquet(answers_file)
     counts_file.write_text((counts or "").replace(" ", "\t"))
-    write_tables(tmp_path, None if answers is None else answers_file, [str(counts_file)] * bool(counts), 1)
-    write_posteriors(tmp_path, Options("paper", 1))
+    write_tables(
+        tmp_path, None if answers is None else answers_file, [str(counts_file)] * bool(counts), 1, LAYOUTS
+    )
+    write_posteriors(tmp_path, Options("paper", 1), LAYOUTS)
 
-    results = Results.load(tmp_path)
+    results = Results.load(tmp_path, LAYOUTS)
     assert all(min(canvas.finished().get_size_inches()) > 0.5 for _, canvas in charts(results))
     reading = Reading(Evidence(tmp_path, results, evidence().provenance))
     assert expected in report_html(reading)

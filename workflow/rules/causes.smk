@@ -24,6 +24,8 @@ if LOSS_FILES:
         localrule: True
         conda:
             ENVIRONMENT
+        params:
+            conflicts=SETTINGS.conflicts.source,
         script:
             "../scripts/count_losses.py"
 

@@ -17,6 +17,7 @@ if SETTINGS.gate:
         conda:
             ENVIRONMENT
         params:
+            conflicts=SETTINGS.conflicts.source,
             settings=settings_json("gate"),
             run=RUN,
         script:

@@ -17,6 +17,7 @@ rule fit_posteriors:
         ENVIRONMENT
     threads: 4
     params:
+        conflicts=SETTINGS.conflicts.source,
         settings=settings_json("seed", "prior"),
         stan=contents_of(sorted(WORKFLOW.glob("stan/*.stan"))),
     script:

@@ -20,6 +20,7 @@ rule count_pairs:
     conda:
         ENVIRONMENT
     params:
+        conflicts=SETTINGS.conflicts.source,
         settings=settings_json("counts", "seed", "baseline_model"),
         contents=" ".join(contents_of(SETTINGS.counts)),
     script:

@@ -2,6 +2,7 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from crossneedle.config.conflicts import unit_of
 from crossneedle.config.targets import GateSettings
 from crossneedle.inference.ages import Ages
 from crossneedle.inference.left_out import left_out
@@ -21,5 +22,11 @@ with reporting(snakemake.log[0]):
     notes = [age_note(one, run.began_ns) for one in ages]
     unchecked = [one.model for one in ages if one.is_unchecked]
     write_gate(
-        Path(snakemake.input.answers), settings, unfinished, Path(snakemake.output.lines), notes, unchecked
+        Path(snakemake.input.answers),
+        settings,
+        unit_of(snakemake.params.conflicts),
+        unfinished,
+        Path(snakemake.output.lines),
+        notes,
+        unchecked,
     )

@@ -21,6 +21,7 @@ from crossneedle.analysis.tsv import from_rows, schema, write_index, write_resul
 from crossneedle.analysis.unmatched import IS_UNMATCHED, unmatched
 from crossneedle.domain import observations
 from crossneedle.domain.errors import UserError
+from crossneedle.domain.evidence import UnitOfEvidence
 from crossneedle.domain.factors import CONDITION
 
 Tables = dict[str, pl.DataFrame]
@@ -33,8 +34,6 @@ _OBSERVED = (
 _UNMATCHED = "tables/unmatched.tsv"
 _TOTALS = (*PER_MODEL, *PAIR, "l1_wins", "l2_wins", "pairs", "prompt_languages", "confounded")
 _NO_PAIRS = "no bilingual conflicting haystack"
-_GENERAL_WORDS = {"needles": "sources", "name": "value"}
-_PAPERS_WORDS = {word: word for word in _GENERAL_WORDS}
 # For each table: what a run lacks when it is empty, and what imported counts lack.
 _LACKS = {
     "tables/outcomes.tsv": ("no conflicting haystack", "the outcomes of single queries"),
@@ -43,9 +42,9 @@ _LACKS = {
     "tables/claims.tsv": (_NO_PAIRS, "wins"),
     "tables/question_pull.tsv": ("no pair that was answered in both of its own languages", "layouts"),
     "tables/win_percent_by_prompt.tsv": (_NO_PAIRS, "wins by prompt language"),
-    "tables/control_retrieval.tsv": ("no monolingual haystack whose {needles} agree", "control retrieval"),
+    "tables/control_retrieval.tsv": ("no monolingual haystack whose sources agree", "control retrieval"),
     "tables/wins_by_category.tsv": (_NO_PAIRS, "categories"),
-    "tables/wins_by_position.tsv": (_NO_PAIRS + " that was answered with one {name}", "needle positions"),
+    "tables/wins_by_position.tsv": (_NO_PAIRS + " that was answered with one value", "needle positions"),
     "tables/statuses_by_language.tsv": ("no query", "statuses"),
     "tables/wins_by_cluster.tsv": (f"{_NO_PAIRS} that was answered beside its mirror", "layouts"),
     "tables/margins.tsv": ("no margin of a contrastive pair (`margin: fork` records them)", "margins"),
@@ -63,13 +62,14 @@ def write_tables(
     answers: Path | None,
     count_files: Sequence[str],
     seed: int,
+    unit: UnitOfEvidence,
     baseline_model: str | None = None,
 ) -> None:
     scan = pl.scan_parquet(answers, glob=False).select(_OBSERVED) if answers else None
     answered = None if scan is None else scan.collect(engine="streaming")
     counts = check_counts(count_files, [] if answered is None else answered["model"].unique().to_list())
     counts.mention_unread_columns()
-    tables = build_tables(answered, counts, seed, baseline_model)
+    tables = build_tables(answered, counts, seed, unit, baseline_model)
     wanted = tables_to_write(counts, runs_models=answers is not None)
     for table, frame in tables.items():
         if table in wanted:
@@ -77,8 +77,7 @@ def write_tables(
         else:
             # An earlier run with other counts may have filled it.
             (results / table).unlink(missing_ok=True)
-    words = _GENERAL_WORDS if answered is not None and answered["entity"].has_nulls() else _PAPERS_WORDS
-    reasons = {table: _reason(table, tables, words) for table in _LACKS}
+    reasons = {table: _reason(table, tables) for table in _LACKS}
     if tables[_UNMATCHED].is_empty():
         reasons[_UNMATCHED] = (
             "No answer has the outcome `none`." if answers else "The imported counts do not give answers."
@@ -87,13 +86,17 @@ def write_tables(
 
 
 def build_tables(
-    answers: pl.DataFrame | None, counts: Counts, seed: int, baseline_model: str | None = None
+    answers: pl.DataFrame | None,
+    counts: Counts,
+    seed: int,
+    unit: UnitOfEvidence,
+    baseline_model: str | None = None,
 ) -> Tables:
     """Every table under tables/ but the index, by path. One that the data cannot fill has no rows."""
     sources = _from_counts(counts)
     if answers is not None:
         as_text = answers.filter(IS_PLAIN).with_columns(pl.col(pl.Categorical, pl.Enum).cast(str))
-        sources.append(_from_answers(as_text, seed, baseline_model))
+        sources.append(_from_answers(as_text, seed, unit, baseline_model))
     models = _stack("tables/models.tsv", sources).sort("model")
     _refuse_origins_in_two_cases(models)
     tables = {
@@ -115,7 +118,9 @@ def _refuse_origins_in_two_cases(models: pl.DataFrame) -> None:
             )
 
 
-def _from_answers(answers: pl.DataFrame, seed: int, baseline_model: str | None) -> Tables:
+def _from_answers(
+    answers: pl.DataFrame, seed: int, unit: UnitOfEvidence, baseline_model: str | None
+) -> Tables:
     pairs = contrastive_pairs(answers)
     cells = count_cells(pairs)
     return _from_cells(cells, sum_over_prompt_languages(cells)) | {
@@ -126,13 +131,13 @@ def _from_answers(answers: pl.DataFrame, seed: int, baseline_model: str | None) 
         "tables/wins_by_position.tsv": tallies.wins_by_position(answers),
         "tables/statuses_by_language.tsv": tallies.statuses_by_language(answers),
         "tables/wins_by_cluster.tsv": tallies.wins_by_cluster(pairs),
-        "tables/wins_by_kind.tsv": wins_by_kind(pairs),
+        "tables/wins_by_kind.tsv": wins_by_kind(pairs, unit),
         _UNMATCHED: unmatched(answers),
         "tables/margins.tsv": margins(pairs),
-        "tables/question_pull.tsv": question_pulls(pairs, seed),
-        "tables/contrasts.tsv": contrasts(pairs, seed, baseline_model),
-        "tables/cures.tsv": cures(answers, pairs, seed),
-        "tables/claims.tsv": sign_flip_claims(pairs, seed) if len(pairs) else pl.DataFrame(),
+        "tables/question_pull.tsv": question_pulls(pairs, seed, unit),
+        "tables/contrasts.tsv": contrasts(pairs, seed, unit, baseline_model),
+        "tables/cures.tsv": cures(answers, pairs, seed, unit),
+        "tables/claims.tsv": sign_flip_claims(pairs, seed, unit) if len(pairs) else pl.DataFrame(),
     }
 
 
@@ -180,7 +185,7 @@ def _labelled(table: pl.DataFrame, models: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _reason(table: str, tables: Tables, words: dict[str, str]) -> str | None:
+def _reason(table: str, tables: Tables) -> str | None:
     frame, models = tables[table], tables["tables/models.tsv"]
     run_lacks, counts_lack = _LACKS[table]
     present = {
@@ -191,7 +196,7 @@ def _reason(table: str, tables: Tables, words: dict[str, str]) -> str | None:
     sentences = []
     if run := absent.filter(source="run")["model"].to_list():
         whose = f" for {', '.join(run)}" if len(frame) else ""
-        sentences.append(f"The study has {run_lacks.format_map(words)}{whose}.")
+        sentences.append(f"The study has {run_lacks}{whose}.")
     if imported := absent.filter(source="imported")["model"].to_list():
         whose = f" of {', '.join(imported)}" if len(frame) else ""
         sentences.append(f"The imported counts{whose} do not give {counts_lack}.")

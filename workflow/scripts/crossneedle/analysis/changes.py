@@ -13,6 +13,7 @@ from crossneedle.analysis.gaps import GAP_SUMS
 from crossneedle.analysis.pairs import LAYOUT, models_behind, with_pooled
 from crossneedle.analysis.schemas import PAIR, TYPES
 from crossneedle.analysis.sign_flip import LEVEL, Floats
+from crossneedle.domain.evidence import UnitOfEvidence
 
 # A unit is a query or a contrastive pair. A measure gives its part of each of `SUM_COLUMNS`, whether it is
 # `counted` in the mean, and whether it is `complete`, so that no query without an answer can have tilted it.
@@ -58,7 +59,12 @@ def side_by_side(units: pl.DataFrame, comparison: Comparison, name: str, measure
 
 
 def changes(
-    units: pl.DataFrame, row: Sequence[str], seed: int, *, by_conflict: bool, pooled: pl.Expr | bool = False
+    units: pl.DataFrame,
+    row: Sequence[str],
+    seed: int,
+    unit: UnitOfEvidence,
+    *,
+    pooled: pl.Expr | bool = False,
 ) -> pl.DataFrame:
     """Estimate the change for each `row` of units from `side_by_side`. The tested rows are one family."""
     sums = _by_cluster(units, row, pooled)
@@ -82,7 +88,7 @@ def changes(
         design_effect=pl.Series(_design_effects(units, rows.select(row))),
     )
     paired = None if units["paired"].all() else _by_cluster(units.filter("paired"), row, pooled)
-    tested = _tested(rows.filter(_IS_TESTED), row, sums, paired, seed, by_conflict)
+    tested = _tested(rows.filter(_IS_TESTED), row, sums, paired, seed, unit)
     return pl.concat([tested, _only_estimated(rows.filter(~_IS_TESTED), row, sums)], how="diagonal").sort(row)
 
 
@@ -112,16 +118,16 @@ def _tested(
     sums: pl.DataFrame,
     paired: pl.DataFrame | None,
     seed: int,
-    by_conflict: bool,
+    unit: UnitOfEvidence,
 ) -> pl.DataFrame:
     """A change must also show in the `paired` units, or losing the most biased facts would pass for one."""
     change, effects = _change(sums, rows.select(row)), rows["design_effect"].to_numpy()
     p_paired = np.zeros(len(rows))
     if paired is not None:
-        check = estimate(_change(paired, rows.select(row)), seed, effects, by_conflict=by_conflict)
+        check = estimate(_change(paired, rows.select(row)), seed, unit, effects)
         p_paired = check.p_towards(change.mean)
     limit = np.where(rows["measure"].is_in(_GAP_MEASURES), 2.0, 1.0)
-    found = estimate(change, seed, effects, by_conflict=by_conflict, limit=limit, p_at_least=p_paired)
+    found = estimate(change, seed, unit, effects, limit=limit, p_at_least=p_paired)
     return rows.with_columns(found.columns("difference_in_mean")).with_columns(
         claimed=(pl.col("p_adjusted") <= LEVEL) & ~pl.col("confounded")
     )

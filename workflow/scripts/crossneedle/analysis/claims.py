@@ -9,6 +9,7 @@ from crossneedle.analysis.pairs import NET_WIN, with_pooled
 from crossneedle.analysis.schemas import PAIR, PER_MODEL
 from crossneedle.analysis.sensitivity import SINGLE_CRITICAL, detectable_by_binomial, detectable_by_sign_flips
 from crossneedle.analysis.sign_flip import LEVEL, Floats, by_row_and_cluster, signed_statistic
+from crossneedle.domain.evidence import UnitOfEvidence
 from crossneedle.domain.factors import CONDITION, PACKING
 from crossneedle.domain.vocabulary import POOLED
 
@@ -23,20 +24,21 @@ _NET_WINS = pl.col("l1_wins") - pl.col("l2_wins")
 _PASSES = (pl.col("p_adjusted") <= LEVEL) & ~pl.col("confounded")
 
 
-def sign_flip_claims(pairs: pl.DataFrame, seed: int) -> pl.DataFrame:
+def sign_flip_claims(pairs: pl.DataFrame, seed: int, unit: UnitOfEvidence) -> pl.DataFrame:
     """The claims of the models that were run, each alone and pooled, from `contrastive_pairs`.
 
     All rows are one family. Confounded pairs stay in it, so that every p-value means the same.
     """
-    gaps = estimate_gaps(pairs, ROW, seed, pooled=True)
+    gaps = estimate_gaps(pairs, ROW, seed, unit, pooled=True)
     rows = gaps.rows
     # What would be found if an answer also counted without its counterparts.
     of_all = rows
     if not pairs["complete"].all():
-        of_all = estimate_gaps(pairs.with_columns(balanced=True, complete=True), ROW, seed, pooled=True).rows
+        of_all = estimate_gaps(
+            pairs.with_columns(balanced=True, complete=True), ROW, seed, unit, pooled=True
+        ).rows
     # No conflict can carry a claim: it is one cluster at most, and a claim takes six.
-    by_conflict = pairs["by_conflict"].any()
-    carrying = pl.lit(None, pl.String) if by_conflict else _carrying_category(gaps.sums.total, pairs)
+    carrying = pl.lit(None, pl.String) if unit.samples_facts else _carrying_category(gaps.sums.total, pairs)
     net_wins, decisive = _wins_by_cluster(pairs, rows)
     detectable = detectable_by_sign_flips(net_wins, decisive, gaps.estimates.critical)
     return _with_test(rows, "sign_flip", gaps.estimates.p_adjusted, detectable).with_columns(

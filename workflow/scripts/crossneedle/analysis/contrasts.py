@@ -5,6 +5,7 @@ import polars as pl
 from crossneedle.analysis.changes import GAP, changes, mean_of, side_by_side
 from crossneedle.analysis.factors import MODEL, Comparison, comparisons, conditions_in, model_comparisons
 from crossneedle.analysis.pairs import is_balanced
+from crossneedle.domain.evidence import UnitOfEvidence
 from crossneedle.domain.factors import CONDITION
 
 _HAS_MARGIN = is_balanced(pl.col("preference").is_not_null())
@@ -17,7 +18,9 @@ _MEASURES = {
 _TEST = (*CONDITION, "factor", "baseline", "measure", "language")
 
 
-def contrasts(pairs: pl.DataFrame, seed: int, baseline_model: str | None = None) -> pl.DataFrame:
+def contrasts(
+    pairs: pl.DataFrame, seed: int, unit: UnitOfEvidence, baseline_model: str | None = None
+) -> pl.DataFrame:
     """For each model, and pooled where there are several. All rows are one family, apart from the claims'."""
     compared = [(one, measure) for one in comparisons(conditions_in(pairs)) for measure in _MEASURES]
     # Two models' margins are not on one scale.
@@ -27,7 +30,7 @@ def contrasts(pairs: pl.DataFrame, seed: int, baseline_model: str | None = None)
         return pl.DataFrame()
     units = pl.concat((_units(pairs, *one) for one in compared), how="diagonal")
     several = (pl.col("model").n_unique().over(_TEST) > 1) & (pl.col("factor") != MODEL)
-    return changes(units, ("model", *_TEST), seed, by_conflict=pairs["by_conflict"].any(), pooled=several)
+    return changes(units, ("model", *_TEST), seed, unit, pooled=several)
 
 
 def _units(pairs: pl.DataFrame, comparison: Comparison, measure: str) -> pl.DataFrame:

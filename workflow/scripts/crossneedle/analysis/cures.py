@@ -6,6 +6,7 @@ from crossneedle.analysis.changes import GAP, changes, mean_of, side_by_side
 from crossneedle.analysis.factors import comparisons, conditions_in
 from crossneedle.analysis.pairs import IS_LOST, IS_UNJUDGED
 from crossneedle.analysis.schemas import PAIR, PER_MODEL
+from crossneedle.domain.evidence import UnitOfEvidence
 from crossneedle.domain.factors import PROMPT
 
 _ROW = (*PER_MODEL, "baseline", "measure", *PAIR)
@@ -20,7 +21,7 @@ _OF_A_QUERY = {
 }
 
 
-def cures(answers: pl.DataFrame, pairs: pl.DataFrame, seed: int) -> pl.DataFrame:
+def cures(answers: pl.DataFrame, pairs: pl.DataFrame, seed: int, unit: UnitOfEvidence) -> pl.DataFrame:
     """For each model alone, since what cures one may harm another. All rows are one family."""
     compared = [one for one in comparisons(conditions_in(answers)) if one.factor == PROMPT.name]
     if not compared:
@@ -33,4 +34,4 @@ def cures(answers: pl.DataFrame, pairs: pl.DataFrame, seed: int) -> pl.DataFrame
         for one in compared
         for name, measure in _OF_A_QUERY.items()
     ]
-    return changes(pl.concat(units), _ROW, seed, by_conflict=answers["entity"].has_nulls())
+    return changes(pl.concat(units), _ROW, seed, unit)

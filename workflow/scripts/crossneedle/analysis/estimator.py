@@ -17,8 +17,8 @@ from crossneedle.analysis.sign_flip import (
     sign_flip_test,
     signed_statistic,
 )
+from crossneedle.domain.evidence import UnitOfEvidence
 
-_LAYOUTS_IN_A_CLUSTER = 2
 # A change that is zero in exact arithmetic must be zero, since the test ignores its scale.
 _DECIMALS = 12
 
@@ -92,9 +92,9 @@ class Estimates:
 def estimate(
     sums: ClusterSums,
     seed: int | None,
+    unit: UnitOfEvidence,
     design_effects: Floats | float = 1.0,
     *,
-    by_conflict: bool,
     limit: Floats | float = 1.0,
     p_at_least: Floats | float = 0.0,
 ) -> Estimates:
@@ -115,8 +115,8 @@ def estimate(
         test = sign_flip_test(sums.total, seed, design_effects, statistic)
     p_adjusted = np.maximum(test.p_adjusted, p_at_least)
     critical = np.maximum(test.critical, SINGLE_CRITICAL * np.sqrt(design_effects))
-    low = -_upper_end(-sums.least, sums.weight, critical**2, by_conflict)
-    high = _upper_end(sums.most, sums.weight, critical**2, by_conflict)
+    low = -_upper_end(-sums.least, sums.weight, critical**2, unit)
+    high = _upper_end(sums.most, sums.weight, critical**2, unit)
     # At zero the test is exact and the interval is not, so the test says whether zero is inside.
     is_shown = p_adjusted <= LEVEL
     low = np.where(is_shown & (mean > 0), np.maximum(low, 0), np.minimum(low, 0))
@@ -130,14 +130,15 @@ def _single_tests(total: Floats, statistic: Floats) -> SignFlipTest:
     return SignFlipTest(p.clip(max=1), np.full(len(p), SINGLE_CRITICAL))
 
 
-def _upper_end(total: Floats, weight: Floats, squared_critical: Floats, by_conflict: bool) -> Floats:
+def _upper_end(total: Floats, weight: Floats, squared_critical: Floats, unit: UnitOfEvidence) -> Floats:
     mean = _ratio(total.sum(axis=1), weight.sum(axis=1))
     with np.errstate(divide="ignore", invalid="ignore"):
         by_test = _distance_to_rejection(total - mean[:, None] * weight, weight, squared_critical)
-        if by_conflict:
+        if unit.samples_facts:
             by_luck = _share_of_unseen_conflicts(weight, squared_critical)
         else:
-            by_luck = _distance_to_wilsons_end(mean.clip(-1, 1), weight, squared_critical)
+            layouts = unit.per_cluster * np.sign(weight).sum(axis=1)
+            by_luck = _distance_to_wilsons_end(mean.clip(-1, 1), layouts, squared_critical)
     end: Floats = mean + np.fmax(by_test, by_luck)
     return end
 
@@ -160,12 +161,12 @@ def _share_of_unseen_conflicts(weight: Floats, squared_critical: Floats) -> Floa
     return missed
 
 
-def _distance_to_wilsons_end(gap: Floats, weight: Floats, squared_critical: Floats) -> Floats:
-    """Return how far above `gap` the truth could lie if the paper's layouts had agreed by luck.
+def _distance_to_wilsons_end(gap: Floats, layouts: Floats, squared_critical: Floats) -> Floats:
+    """Return how far above `gap` the truth could lie if so many `layouts` had agreed by luck.
 
     Layouts whose gap is g have a variance of at least |g|(1 - |g|), which gives Wilson's interval.
     """
-    shrinkage = squared_critical / (_LAYOUTS_IN_A_CLUSTER * np.sign(weight).sum(axis=1))
+    shrinkage = squared_critical / layouts
 
     def wilson(share: Floats, end: int) -> Floats:
         spread = np.sqrt(shrinkage * share * (1 - share) + shrinkage**2 / 4)

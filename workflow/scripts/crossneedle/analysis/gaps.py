@@ -10,6 +10,7 @@ from crossneedle.analysis.design_effects import design_effects
 from crossneedle.analysis.estimator import ClusterSums, Estimates, estimate
 from crossneedle.analysis.pairs import tally, with_pooled
 from crossneedle.analysis.schemas import PAIR, PER_MODEL
+from crossneedle.domain.evidence import UnitOfEvidence
 
 NET_ANSWERS = pl.col("l1_followed") - pl.col("l2_followed")
 # What a contrastive pair adds to a gap's `ClusterSums`.
@@ -34,7 +35,11 @@ class Gaps:
 
 
 def estimate_gaps(
-    pairs: pl.DataFrame, row: Sequence[str], seed: int | None, pooled: pl.Expr | bool = False
+    pairs: pl.DataFrame,
+    row: Sequence[str],
+    seed: int | None,
+    unit: UnitOfEvidence,
+    pooled: pl.Expr | bool = False,
 ) -> Gaps:
     """Estimate the gap for each `row` of the `contrastive_pairs`, and for the models together where `pooled`.
 
@@ -58,9 +63,9 @@ def estimate_gaps(
     )
     p_complete = np.zeros(len(rows))
     if (pairs["balanced"] != pairs["complete"]).any():
-        check = estimate_gaps(pairs.with_columns(balanced="complete"), row, seed, pooled).estimates
+        check = estimate_gaps(pairs.with_columns(balanced="complete"), row, seed, unit, pooled).estimates
         p_complete = check.p_towards(sums.mean)
-    estimates = estimate(sums, seed, effects, by_conflict=pairs["by_conflict"].any(), p_at_least=p_complete)
+    estimates = estimate(sums, seed, unit, effects, p_at_least=p_complete)
     rows = rows.with_columns(*estimates.columns("gap"), design_effect=pl.Series(effects))
     known = pl.when(~pl.col("confounded")).then(pl.col("gap", "ci_low", "ci_high")).name.keep()
     return Gaps(rows.with_columns(known), sums, estimates)

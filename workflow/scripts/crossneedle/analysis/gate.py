@@ -17,6 +17,7 @@ from crossneedle.analysis.schemas import COLUMNS, GATE, PAIR, PER_MODEL
 from crossneedle.analysis.sign_flip import LEVEL
 from crossneedle.analysis.tsv import from_rows
 from crossneedle.config.targets import GateSettings
+from crossneedle.domain.evidence import UnitOfEvidence
 
 Verdict = Literal["pass", "fail", "undecided"]
 
@@ -92,14 +93,16 @@ class _Limit:
         return low, high
 
 
-def judge(answers: pl.DataFrame, settings: GateSettings, unchecked: Collection[str] = ()) -> pl.DataFrame:
+def judge(
+    answers: pl.DataFrame, settings: GateSettings, unit: UnitOfEvidence, unchecked: Collection[str] = ()
+) -> pl.DataFrame:
     """Return the rows of gate.tsv, sorted by model, condition and language pair.
 
     The rows of the `unchecked` models neither pass nor fail.
     """
     pairs = contrastive_pairs(answers)
     known = _without_doubtful_facts(pairs, answers)
-    rows = _described(answers, pairs, known)
+    rows = _described(answers, pairs, known, unit)
     evidence = {
         GAP: _evidence(known.filter(~pl.col("confounded")), GAP),
         QUESTION_PULL: _evidence(towards_the_question(known), QUESTION_PULL),
@@ -143,7 +146,9 @@ def _without_doubtful_facts(pairs: pl.DataFrame, answers: pl.DataFrame) -> pl.Da
     )
 
 
-def _described(answers: pl.DataFrame, pairs: pl.DataFrame, known: pl.DataFrame) -> pl.DataFrame:
+def _described(
+    answers: pl.DataFrame, pairs: pl.DataFrame, known: pl.DataFrame, unit: UnitOfEvidence
+) -> pl.DataFrame:
     """Return each row's shares and gaps. The gaps are those of the other tables."""
     asked = _ANSWERS_IN_A_PAIR * pl.len()
     gap = (NET_ANSWERS.filter("balanced").sum() / pl.col("with_value").filter("balanced").sum()).fill_nan(
@@ -155,8 +160,7 @@ def _described(answers: pl.DataFrame, pairs: pl.DataFrame, known: pl.DataFrame) 
         gap=pl.when(~pl.col("confounded").any()).then(gap),
         share_both=pl.col("open").sum() / asked,
         share_lost=lost,
-        # The paper's preset grows by replicates.
-        conflicts=pl.struct("category", pl.when(~pl.col("by_conflict")).then("replicate")).n_unique(),
+        conflicts=pl.struct(unit.grows_by).n_unique(),
     )
     in_own = towards_the_question(pairs)
     by_question = in_own.group_by(*_ROW, "prompt_language").agg(lost=lost)

@@ -8,16 +8,17 @@ from crossneedle.analysis.gaps import estimate_gaps
 from crossneedle.analysis.pairs import ANSWERED, LAYOUT, contrastive_pairs, is_balanced
 from crossneedle.analysis.schemas import LOSSES, PAIR, PER_MODEL, READING
 from crossneedle.analysis.tsv import write_result
+from crossneedle.domain.evidence import UnitOfEvidence
 
 _QUERY = (*PER_MODEL, "prompt_language", *LAYOUT, *PAIR)
 _ROW = (*PER_MODEL, *PAIR)
 _IS_FIRST = pl.col("side") == 1
 
 
-def write_losses(results: Path, answers_file: Path) -> None:
+def write_losses(results: Path, answers_file: Path, unit: UnitOfEvidence) -> None:
     answers = pl.scan_parquet(answers_file, glob=False).drop("response").collect()
     write_result(results, READING, reading(answers))
-    write_result(results, LOSSES, losses(answers))
+    write_result(results, LOSSES, losses(answers, unit))
 
 
 def reading(answers: pl.DataFrame) -> pl.DataFrame:
@@ -26,12 +27,12 @@ def reading(answers: pl.DataFrame) -> pl.DataFrame:
     return _solos(answers).group_by(keys).agg(counts).sort(keys)
 
 
-def losses(answers: pl.DataFrame) -> pl.DataFrame:
+def losses(answers: pl.DataFrame, unit: UnitOfEvidence) -> pl.DataFrame:
     """A row for each direction of a language pair."""
     pairs = _with_reading(answers)
     # Only with their counterparts, or reading would select the pairs asked in the easier language.
     all_read = pl.all_horizontal("^read_.*$").fill_null(False) & ANSWERED
-    gaps = estimate_gaps(pairs.filter(is_balanced(all_read)), _ROW, seed=None).rows
+    gaps = estimate_gaps(pairs.filter(is_balanced(all_read)), _ROW, seed=None, unit=unit).rows
     sides = []
     for winner, loser, sign in (("l1", "l2", 1), ("l2", "l1", -1)):
         # In query a, l1 carries x1, and in query b it carries x2.

@@ -33,8 +33,7 @@ def contrastive_pairs(answers: pl.DataFrame) -> pl.DataFrame:
     """One row per contrastive pair and prompt language, with l1 before l2 and one of `PAIR_OUTCOMES`.
 
     In query `query_id_a`, l1 carries x1. In `query_id_b`, it carries x2. `preference` is half the
-    difference between their margins, in which the surname's own pull cancels. `by_conflict` is true
-    where a cluster is a conflict or a group of them, and false for the paper's, which alone have an entity.
+    difference between their margins, in which the surname's own pull cancels.
 
     Of its two answers, `l1_followed`, `l2_followed`, `open` and `unjudged` count the choices, `with_value` is
     their sum, and `missing` counts the queries that have no answer. A pair is `balanced` if neither it nor a
@@ -51,7 +50,6 @@ def contrastive_pairs(answers: pl.DataFrame) -> pl.DataFrame:
         "cluster",
         "kind",
         "pack",
-        by_conflict=pl.col("entity").is_null(),
         choice=pl.when(pl.col("status") == "ok").then(pl.col("choice").cast(str).fill_null("unjudged")),
         in_order=pl.col("l1") < pl.col("l2"),
         l1=pl.min_horizontal(PAIR),
@@ -65,7 +63,7 @@ def contrastive_pairs(answers: pl.DataFrame) -> pl.DataFrame:
             .rename({column: f"{column}_{name}" for column in _OF_A_QUERY})
         )
 
-    key = [*CELL, *LAYOUT, "cluster", "kind", "by_conflict", "pack"]
+    key = [*CELL, *LAYOUT, "cluster", "kind", "pack"]
     joined = half(pl.col("in_order"), "a").join(
         half(~pl.col("in_order"), "b"), on=key, how="full", coalesce=True, nulls_equal=True, validate="1:1"
     )

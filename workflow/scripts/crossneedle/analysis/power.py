@@ -54,7 +54,7 @@ class Simulation:
         self.models = len(study.models)
         self.conditions = len(study.conditions())
         pairs = study.language_pairs()
-        self.by_conflict = conflicts is not None
+        self.by_conflict = study.unit.samples_facts
         # `_mirrors` is how many layouts, each with its mirror, a cluster holds.
         if conflicts is None:
             layouts = {layout.with_mirror for layout in choose_layouts(study.layouts) if layout.conflicting}

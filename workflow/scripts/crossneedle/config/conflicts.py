@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 
 from crossneedle.config.base import Count, InputPath, Settings
 from crossneedle.domain.errors import UserError
+from crossneedle.domain.evidence import FACTS, LAYOUTS, UnitOfEvidence
 from crossneedle.io.files import RESOURCES
 
 Shipped = Literal["paper", "starter", "xquad"]
@@ -23,6 +24,11 @@ DEFAULTS: dict[str, Any] = {
     "haystacks": ["bilingual_conflict", "monolingual_agree"],
 }
 _STARTER_LANGUAGES = ("cmn", "deu", "eng", "rus", "tur")
+
+
+def unit_of(source: str) -> UnitOfEvidence:
+    """Return the unit of evidence of the source that the key `conflicts` names."""
+    return LAYOUTS if source == "paper" else FACTS
 
 
 class ConflictSettings(Settings):

@@ -7,11 +7,12 @@ from typing import Annotated, Any, Literal, Self, cast
 from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError, field_validator, model_validator
 
 from crossneedle.config.base import Choices, Count, Language, Settings, as_list
-from crossneedle.config.conflicts import DEFAULTS, ConflictSettings
+from crossneedle.config.conflicts import DEFAULTS, ConflictSettings, unit_of
 from crossneedle.config.labels import SHIPPED_LABELS, Labels
 from crossneedle.config.pairs import PairsSetting, check_pairs, chosen_pairs, parse_pairs
 from crossneedle.config.prompts import PROMPTS, STEPPED_PROMPTS, PromptCatalog, texts_of
 from crossneedle.domain.errors import suggestion
+from crossneedle.domain.evidence import UnitOfEvidence
 from crossneedle.domain.factors import FACTORS, PROMPT, Condition
 from crossneedle.domain.tasks import Strategy
 from crossneedle.domain.vocabulary import HAYSTACK_KINDS, Cue, HaystackKind, NameScript, Variant
@@ -79,6 +80,10 @@ class DesignSettings(Settings):
     @property
     def is_the_papers(self) -> bool:
         return self.conflicts.source == "paper"
+
+    @property
+    def unit(self) -> UnitOfEvidence:
+        return unit_of(self.conflicts.source)
 
     @property
     def is_packed(self) -> bool:

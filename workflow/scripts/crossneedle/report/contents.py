@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
+from crossneedle.domain.evidence import UnitOfEvidence
 from crossneedle.report.conditions import COMPARED, Condition
 from crossneedle.report.evidence import Evidence
-from crossneedle.report.terms import Terms
 from crossneedle.report.topic import Finding, Topic
 from crossneedle.report.topics import (
     bias,
@@ -68,8 +68,8 @@ QUESTIONS = dict(sorted(_ASKED, key=lambda asked: not asked[1].main))
 Findings = dict[Condition, dict[str, Finding]]
 
 
-def topics_with(terms: Terms) -> list[Topic]:
-    return [topic for topic in TOPICS if topic.only_with in (None, terms)]
+def topics_with(unit: UnitOfEvidence) -> list[Topic]:
+    return [topic for topic in TOPICS if topic.only_with in (None, unit)]
 
 
 def main_topic(findings: Mapping[str, Finding]) -> str:

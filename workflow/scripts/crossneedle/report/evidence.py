@@ -9,7 +9,7 @@ from typing import Any, Self
 import polars as pl
 
 from crossneedle.analysis.pairs import IS_PLAIN, contrastive_pairs
-from crossneedle.config.conflicts import DEFAULTS
+from crossneedle.config.conflicts import DEFAULTS, unit_of
 from crossneedle.design.study import Design
 from crossneedle.domain.conflicts import ConflictSet
 from crossneedle.domain.factors import PROMPT
@@ -17,7 +17,6 @@ from crossneedle.io.files import PROGRAM, read_json
 from crossneedle.report.conditions import Condition
 from crossneedle.report.export.quotations import may_quote
 from crossneedle.report.results import Results, languages_in
-from crossneedle.report.terms import terms_of
 from crossneedle.report.words import counted, listed, one_line
 from crossneedle.scoring.answers import Scorers
 
@@ -60,8 +59,8 @@ class Evidence:
             scorers = Scorers(loaded.experiment, provenance["config"]["spellings"])
             every = pl.read_parquet(answers, glob=False)
             run = Run(every.filter(IS_PLAIN), loaded, scorers, every.filter(~IS_PLAIN))
-        terms = terms_of(provenance["config"].get("conflicts", {}).get("source", "paper"))
-        return cls(folder, Results.load(folder, terms), provenance, run)
+        unit = unit_of(provenance["config"].get("conflicts", {}).get("source", "paper"))
+        return cls(folder, Results.load(folder, unit), provenance, run)
 
     @property
     def conflicts(self) -> ConflictSet | None:

@@ -7,6 +7,7 @@ from typing import Any
 
 import polars as pl
 
+from crossneedle.domain.evidence import Terms
 from crossneedle.domain.trials import Source, Trial
 from crossneedle.report.evidence import AUDIT, Run
 from crossneedle.report.excerpts import (
@@ -19,7 +20,6 @@ from crossneedle.report.excerpts import (
     tongue,
     visible,
 )
-from crossneedle.report.terms import Terms
 from crossneedle.report.words import inert, language_name, one_line
 
 Row = Mapping[str, Any]

@@ -14,6 +14,7 @@ from crossneedle.analysis.schemas import GATE
 from crossneedle.analysis.tsv import write_result
 from crossneedle.config.targets import GateSettings
 from crossneedle.domain.errors import UserError
+from crossneedle.domain.evidence import UnitOfEvidence
 from crossneedle.domain.factors import FACTORS, PROMPT
 from crossneedle.io.files import write_text
 from crossneedle.report.words import counted, language_name, one_line
@@ -37,6 +38,7 @@ _HOW_TO_READ = (
 def write_gate(
     answers_file: Path,
     settings: GateSettings,
+    unit: UnitOfEvidence,
     left_out: Collection[str],
     lines_out: Path,
     notes: Sequence[str] = (),
@@ -49,7 +51,7 @@ def write_gate(
     scan = pl.scan_parquet(answers_file, glob=False)
     _refuse_silent_models(scan)
     answers = scan.drop("response").collect()
-    rows = judge(answers, settings, unchecked)
+    rows = judge(answers, settings, unit, unchecked)
     write_result(lines_out.parent, GATE, rows)
     write_text(lines_out, gate_lines(rows, settings, left_out, [*unknown_answers(answers), *notes]))
 

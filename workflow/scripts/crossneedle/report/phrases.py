@@ -8,6 +8,7 @@ from typing import Any
 import polars as pl
 
 from crossneedle.analysis.sign_flip import LEVEL
+from crossneedle.domain.evidence import UnitOfEvidence
 from crossneedle.report.conditions import Condition
 from crossneedle.report.estimates import Estimate
 from crossneedle.report.results import (
@@ -19,7 +20,6 @@ from crossneedle.report.results import (
     leader_first,
     turned,
 )
-from crossneedle.report.terms import Terms
 from crossneedle.report.words import (
     counted,
     in_points,
@@ -220,31 +220,31 @@ def surety(claims: pl.DataFrame, tag: str, family: str = "comparisons") -> str:
     return f"{each}{tag} is unlikely to be chance: it passes a test that allows for all {family} ({p})."
 
 
-def could_be_missed(claims: pl.DataFrame, unit: str, tag: str, terms: Terms) -> str | None:
+def could_be_missed(claims: pl.DataFrame, unit: str, tag: str, evidence: UnitOfEvidence) -> str | None:
     """A clause on the rows that are neither claimed nor confounded, which are so many of `unit`."""
     rest = claims.filter(claimed=False, confounded=False)
     with_gap, wins_alone = rest.drop_nulls("gap"), rest.filter(pl.col("gap").is_null())
-    clauses = [_missed_gap(with_gap, terms)] if len(with_gap) else []
+    clauses = [_missed_gap(with_gap, evidence)] if len(with_gap) else []
     if len(wins_alone):
-        clauses.append(_missed_wins(wins_alone, unit, terms))
+        clauses.append(_missed_wins(wins_alone, unit, evidence))
     return "; and where there are only wins, ".join(clauses) + tag if clauses else None
 
 
-def _missed_gap(rows: pl.DataFrame, terms: Terms) -> str:
+def _missed_gap(rows: pl.DataFrame, evidence: UnitOfEvidence) -> str:
     """The intervals give the bound, since they allow for unjudged answers and `detectable` does not."""
     reach = max([*rows["ci_high"], *-rows["ci_low"]])
     clause = f"{gap_within(reach)} could have been missed"
-    if reach >= 1 and (few := _too_few_clusters(rows, terms)):
+    if reach >= 1 and (few := _too_few_clusters(rows, evidence)):
         return f"{few}, so {clause}"
     if reach < 1 and rows["unanswered"].sum():
         return f"{clause}, and a larger one in the pairs that lack an answer"
     return clause
 
 
-def _missed_wins(rows: pl.DataFrame, unit: str, terms: Terms) -> str:
+def _missed_wins(rows: pl.DataFrame, unit: str, evidence: UnitOfEvidence) -> str:
     detectable = rows["detectable"]
     if not (known := sorted(detectable.drop_nulls())):
-        cause = _too_few_clusters(rows, terms) or "the test had too little evidence"
+        cause = _too_few_clusters(rows, evidence) or "the test had too little evidence"
         return f"{cause}, so a bias of any size could have been missed"
     clause = f"a language that takes under {share_of(known[0])} of the wins could have been missed"
     if blind := detectable.null_count():
@@ -254,22 +254,25 @@ def _missed_wins(rows: pl.DataFrame, unit: str, terms: Terms) -> str:
     return clause
 
 
-def _too_few_clusters(rows: pl.DataFrame, terms: Terms) -> str | None:
+def _too_few_clusters(rows: pl.DataFrame, evidence: UnitOfEvidence) -> str | None:
     if (clusters := max(rows["clusters"].fill_null(_FEWEST_CLUSTERS))) >= _FEWEST_CLUSTERS:
         return None
-    had, needs = (terms.units_in_a_cluster * count for count in (clusters, _FEWEST_CLUSTERS))
-    return f"the test had only {counted(had, terms.unit)}, where it needs {needs}"
+    had, needs = (evidence.per_cluster * count for count in (clusters, _FEWEST_CLUSTERS))
+    return f"the test had only {counted(had, evidence.name)}, where it needs {needs}"
 
 
-def no_claim(claims: pl.DataFrame, unit: str, tag: str, terms: Terms) -> list[str]:
-    clause = could_be_missed(claims, unit, tag, terms)
+def no_claim(claims: pl.DataFrame, unit: str, tag: str, evidence: UnitOfEvidence) -> list[str]:
+    clause = could_be_missed(claims, unit, tag, evidence)
     # More conflicts do not help against unjudged answers.
-    advice = "" if may_hide_a_gap(claims) else terms.beside_no_claim
+    advice = "" if may_hide_a_gap(claims) else evidence.terms.beside_no_claim
     sentences = (f"That does not show that there is none: {clause}.", advice)
     return list(filter(None, sentences)) if clause else []
 
 
-def unclaimed_rest(claims: pl.DataFrame, unit: str, tag: str, terms: Terms) -> list[str]:
-    clause, rest = could_be_missed(claims, unit, tag, terms), claims.filter(claimed=False, confounded=False)
+def unclaimed_rest(claims: pl.DataFrame, unit: str, tag: str, evidence: UnitOfEvidence) -> list[str]:
+    clause, rest = (
+        could_be_missed(claims, unit, tag, evidence),
+        claims.filter(claimed=False, confounded=False),
+    )
     which = pair_names(rest.select("l1", "l2").rows()) if len(rest) == 1 else f"the other {unit}s"
     return [f"For {which}, {clause}."] if clause else []

@@ -13,10 +13,10 @@ from crossneedle.analysis.factors import comparisons
 from crossneedle.analysis.posteriors.published import paper_intervals
 from crossneedle.analysis.schemas import CAUSES, COLUMNS, tables_in
 from crossneedle.analysis.tsv import from_rows, read_result
+from crossneedle.domain.evidence import Terms, UnitOfEvidence
 from crossneedle.domain.factors import CONDITION, FACTORS, SIZE, Factor
 from crossneedle.domain.vocabulary import POOLED
 from crossneedle.report.conditions import Condition
-from crossneedle.report.terms import PAPERS_TERMS, Terms
 from crossneedle.report.words import listed, one_line
 
 PAPER = "paper"
@@ -34,10 +34,10 @@ UNJUDGED_SHARE = (pl.col("unjudged") / pl.col("with_value")).fill_nan(None)
 
 
 class Results:
-    def __init__(self, tables: Mapping[str, pl.DataFrame], terms: Terms = PAPERS_TERMS) -> None:
+    def __init__(self, tables: Mapping[str, pl.DataFrame], unit: UnitOfEvidence) -> None:
         """`tables` go by path, as in "tables/wins.tsv". The one named `PAPER` holds the paper's intervals."""
         self._tables = {**{name: from_rows([], COLUMNS[name]) for name in CAUSES}, **tables}
-        self.terms = terms
+        self.unit = unit
         models = self.table("tables/models.tsv").sort(pl.col("model").str.to_lowercase(), "model")
         self.models: list[str] = models["model"].to_list()
         self.simulated = frozenset(models.filter("simulated")["model"])
@@ -45,15 +45,19 @@ class Results:
         self.origins: dict[str, str | None] = dict(models.select("model", "origin").iter_rows())
 
     @classmethod
-    def load(cls, folder: Path, terms: Terms = PAPERS_TERMS) -> Self:
+    def load(cls, folder: Path, unit: UnitOfEvidence) -> Self:
         names = (*tables_in("tables"), *tables_in("posteriors"), *CAUSES)
         tables = {name: read_result(folder, name) for name in names}
-        return cls(tables | {PAPER: paper_intervals(folder)}, terms)
+        return cls(tables | {PAPER: paper_intervals(folder)}, unit)
+
+    @property
+    def terms(self) -> Terms:
+        return self.unit.terms
 
     @property
     def fits_allow_for_clusters(self) -> bool:
         """Otherwise the paper's models take trials as independent, as the paper does."""
-        return self.terms is not PAPERS_TERMS and not self.imported
+        return self.unit.samples_facts and not self.imported
 
     def table(self, name: str, condition: Condition | None = None) -> pl.DataFrame:
         table = self._tables[name]

@@ -39,7 +39,7 @@ class Section:
 
 def sections_of(reading: Reading, findings: Findings) -> Iterator[Section]:
     views = {condition: _View(reading, condition, found) for condition, found in findings.items()}
-    for _, group in groupby(topics_with(reading.results.terms), lambda topic: topic.id):
+    for _, group in groupby(topics_with(reading.results.unit), lambda topic: topic.id):
         topics = list(group)
         shown = (
             enumerate(views.values(), 1) if topics[0].by_condition else [(0, views[reading.evidence.lead])]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
+from crossneedle.domain.evidence import UnitOfEvidence
 from crossneedle.report.blocks import Block
 from crossneedle.report.conditions import Condition
 from crossneedle.report.drawing.canvas import Canvas
@@ -12,7 +13,6 @@ from crossneedle.report.evidence import Evidence
 from crossneedle.report.latex.tex import Typesetter
 from crossneedle.report.reading import Reading
 from crossneedle.report.results import Results
-from crossneedle.report.terms import Terms
 from crossneedle.report.words import counted
 
 NO_CLAIM = "no claim"
@@ -67,8 +67,8 @@ class Topic:
     )
     # Each with the result table that it sets.
     latex: Sequence[tuple[str, Typesetter]] = ()
-    # Set where only studies with these terms have the topic.
-    only_with: Terms | None = None
+    # Set where only studies with this unit of evidence have the topic.
+    only_with: UnitOfEvidence | None = None
 
 
 def not_measured(why: str) -> Finding:

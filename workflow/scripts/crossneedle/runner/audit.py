@@ -11,6 +11,7 @@ from crossneedle.config.load import load_study
 from crossneedle.design.study import Design
 from crossneedle.domain.calls import Call, Limits
 from crossneedle.domain.errors import UserError
+from crossneedle.domain.evidence import Terms
 from crossneedle.domain.factors import CONDITION, PACKING
 from crossneedle.domain.reasoning import visible_range, with_reasoning
 from crossneedle.domain.templates import Template
@@ -21,7 +22,6 @@ from crossneedle.inference.steps import Steps
 from crossneedle.inference.store.answers import Answers
 from crossneedle.io.files import read_json
 from crossneedle.report.evidence import AUDIT
-from crossneedle.report.terms import Terms, terms_of
 from crossneedle.report.words import inert, listed, one_line
 from crossneedle.runner.models import folder_name
 from crossneedle.runner.run import take_config_files
@@ -124,7 +124,7 @@ def _account(folder: Path, row: Row, spellings: Mapping[str, Sequence[str]]) -> 
         yield f"prompt_id: {row['prompt_id']}"
     yield f"study: {folder.name}"
     yield f"model: {row['model']}{' (simulated)' if row['simulated'] else ''}"
-    terms = terms_of(design.settings.conflicts.source)
+    terms = design.settings.unit.terms
     for name in _FACTS if design.settings.is_the_papers else _CONFLICTS_FACTS:
         yield f"{terms.category if name == 'category' else name}: {one_line(str(row[name]))}"
     if row.get("pack"):

@@ -25,6 +25,7 @@ from crossneedle.analysis.posteriors.ranking_cells import ranking_cells
 from crossneedle.analysis.posteriors.sampling import Options, Row
 from crossneedle.analysis.schemas import COLUMNS, PAIR, PER_MODEL, tables_in
 from crossneedle.analysis.tsv import from_rows, read_result, write_index, write_result
+from crossneedle.domain.evidence import UnitOfEvidence
 from crossneedle.domain.factors import CONDITION
 
 BIAS, BY_ORIGIN = "posteriors/bias.tsv", "posteriors/bias_by_origin.tsv"
@@ -38,15 +39,17 @@ _WHEN_EMPTY = {
 }
 
 
-def write_posteriors(results: Path, options: Options) -> None:
+def write_posteriors(results: Path, options: Options, unit: UnitOfEvidence) -> None:
     given = {table: read_result(results, table) for table in tables_in("tables")}
-    tables = fit_posteriors(given, options)
+    tables = fit_posteriors(given, options, unit)
     for table, frame in tables.items():
         write_result(results, table, frame)
     write_index(results, "posteriors", tables, _reasons(given["tables/wins.tsv"], tables))
 
 
-def fit_posteriors(given: Mapping[str, pl.DataFrame], options: Options) -> dict[str, pl.DataFrame]:
+def fit_posteriors(
+    given: Mapping[str, pl.DataFrame], options: Options, unit: UnitOfEvidence
+) -> dict[str, pl.DataFrame]:
     """Every table under posteriors/ but the index, from those under tables/."""
     cells = cells_to_fit(given["tables/cells.tsv"], given["tables/wins.tsv"])
     imported = given["tables/models.tsv"].filter(source="imported")["model"].to_list()
@@ -54,8 +57,7 @@ def fit_posteriors(given: Mapping[str, pl.DataFrame], options: Options) -> dict[
     to_rank = ranking_cells(cells, given["tables/wins_by_cluster.tsv"], imported).join(
         effects, on=CONDITION, how="left", maintain_order="left"
     )
-    # The paper's preset has no wins by kind.
-    options = replace(options, by_conflict=len(given["tables/wins_by_kind.tsv"]) > 0)
+    options = replace(options, by_conflict=unit.samples_facts)
     papers = fit_study(cells, options, to_rank.drop_nulls("cluster") if options.by_conflict else None)
     tables = papers | fit_scales(to_rank, given["tables/margins.tsv"], options)
     return tables | {DIAGNOSTICS: pl.concat([papers[DIAGNOSTICS], tables[DIAGNOSTICS]])}

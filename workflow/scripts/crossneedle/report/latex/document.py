@@ -6,11 +6,11 @@ from pathlib import Path
 
 from crossneedle.analysis.schemas import COLUMNS
 from crossneedle.analysis.tsv import from_rows, read_result, write_result
+from crossneedle.domain.evidence import UnitOfEvidence
 from crossneedle.domain.hashing import text_digest
 from crossneedle.io.files import write_text
 from crossneedle.report.contents import topics_with
 from crossneedle.report.latex.layout import render
-from crossneedle.report.terms import PAPERS_TERMS, Terms
 
 # Tells our files from any that the user keeps in the same folder.
 _MARK = "% Written by Crossneedle, and replaced on each run. Needs booktabs, graphicx and xcolor.\n"
@@ -21,14 +21,14 @@ _PREAMBLE = r"""\documentclass[a4paper]{article}
 """
 
 
-def write_latex(results: Path, awaited: Iterable[Path] = (), terms: Terms = PAPERS_TERMS) -> None:
+def write_latex(results: Path, unit: UnitOfEvidence, awaited: Iterable[Path] = ()) -> None:
     """`awaited` are files that the workflow will look for, even if the study no longer has their table."""
     folder = results / "latex"
     for path in folder.glob("*.tex"):
         if path.read_bytes().startswith(_MARK.encode()):
             path.unlink()
     index, body = [], ""
-    for source, build in (each for topic in topics_with(terms) for each in topic.latex):
+    for source, build in (each for topic in topics_with(unit) for each in topic.latex):
         for table in build(read_result(results, source)):
             stem = "-".join([str(table.name[0]), *map(_slug, table.name[1:])])
             write_text(folder / f"{stem}.tex", _MARK + render(table, f"tab:{stem}"))

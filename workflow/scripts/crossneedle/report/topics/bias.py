@@ -62,7 +62,7 @@ def _answer(evidence: Evidence, condition: Condition) -> Finding:
         return all_confounded(group, limits)
     if not biased:
         whom = group if len(models) == 1 else f"any one of {group}"
-        missed = no_claim(claims, unit, tag, results.terms)
+        missed = no_claim(claims, unit, tag, results.unit)
         if may_hide_a_gap(claims):
             return too_many_unjudged(claims, group, missed, limits)
         return Finding(
@@ -75,7 +75,7 @@ def _answer(evidence: Evidence, condition: Condition) -> Finding:
         )
 
     wins, claimed = claimed_wins(claims), partial(Finding, claims=bool(results.not_imported(biased)))
-    certainty = [surety(claims, results.tag(biased)), *unclaimed_rest(claims, unit, tag, results.terms)]
+    certainty = [surety(claims, results.tag(biased)), *unclaimed_rest(claims, unit, tag, results.unit)]
     share = f"all {group}" if biased == models else f"at least {len(biased)} of {group}"
     verdict, gist = f"Yes, in {share}.", f"a bias in {share}"
     if results.disputed_pairs(condition):

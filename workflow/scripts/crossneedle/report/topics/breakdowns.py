@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from crossneedle.domain.evidence import LAYOUTS
 from crossneedle.report.blocks import Row, Table
 from crossneedle.report.conditions import Condition
 from crossneedle.report.latex import tex
 from crossneedle.report.latex.layout import Float
 from crossneedle.report.reading import Reading
-from crossneedle.report.terms import PAPERS_TERMS
 from crossneedle.report.topic import Topic
 from crossneedle.report.words import language_name, one_line
 
@@ -67,5 +67,5 @@ def _by_position(rows: pl.DataFrame) -> Iterator[Float]:
 
 
 # Other studies have a category for each conflict, which may make thousands.
-BY_CATEGORY = Topic("bias", blocks=_blocks, latex=[(_FILE, _by_category)], only_with=PAPERS_TERMS)
+BY_CATEGORY = Topic("bias", blocks=_blocks, latex=[(_FILE, _by_category)], only_with=LAYOUTS)
 BY_POSITION = Topic("bias", latex=[("tables/wins_by_position.tsv", _by_position)])

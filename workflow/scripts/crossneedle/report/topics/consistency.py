@@ -108,7 +108,7 @@ def _pooled(
         return replace(all_confounded(group, limits), headline="")
     if not (wins := claimed_wins(claims)):
         sentence = f"No language bias passes the test for {group} together."
-        missed = no_claim(claims, "language pair", tag, results.terms)
+        missed = no_claim(claims, "language pair", tag, results.unit)
         if may_hide_a_gap(claims):
             return replace(too_many_unjudged(claims, group, missed, limits), headline="")
         return Finding("None shown.", sentence, f"{NO_CLAIM} across models", missed, limits)
@@ -122,7 +122,7 @@ def _pooled(
         "Taken together, yes.",
         f"Across {group}, {preferred}.",
         f"across models, {preferred}{tag}",
-        [gap, surety(claims, tag), *unclaimed_rest(claims, "language pair", tag, results.terms)],
+        [gap, surety(claims, tag), *unclaimed_rest(claims, "language pair", tag, results.unit)],
         limits,
         claims=True,
         headline=f"Taken together, {group} believe {firm_beliefs(claims, results.order(condition))}.",

@@ -36,7 +36,7 @@ def _answer(evidence: Evidence, condition: Condition) -> Finding:
     models = results.models_in(results.table(_FILE, condition))
     group, tag = results.group(models), results.tag(models)
     if "fitted" not in rows["estimate"]:
-        needed = f"{results.terms.units_in_a_cluster * FEWEST_CLUSTERS} {results.terms.unit}s"
+        needed = f"{results.unit.per_cluster * FEWEST_CLUSTERS} {results.unit.name}s"
         return Finding("Not known.", f"An estimate for {group} takes {needed} that fit its window.", "")
     if not rows["passed"].all():
         return Finding("Not known.", f"The margin's fit for {group} failed its checks.", "")
