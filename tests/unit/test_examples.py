@@ -4,7 +4,7 @@ import polars as pl
 
 from crossneedle.analysis.pairs import contrastive_pairs
 from crossneedle.domain.trials import Document, Source
-from crossneedle.report.excerpts import Tongue, clipped, lead_in, needle_spans, tongue
+from crossneedle.report.excerpts import HtmlLanguage, clipped, html_language, lead_in, needle_spans
 from crossneedle.report.topics.examples import choose_example
 from support.answers import answering, queries
 from support.designs import paper_scorer
@@ -36,7 +36,7 @@ def test_right_to_left_text_keeps_its_latin_names_apart():
     )
     assert "".join(span.text for span in spans) == "של \u2066Teraluxis\u2069, \u2066John Delcroft\u2069, אמר"
     assert [span.text for span in spans if span.value] == ["Delcroft"]
-    assert tongue("arb") == Tongue("ar", "rtl")
+    assert html_language("arb") == HtmlLanguage("ar", "rtl")
 
 
 def test_text_is_cut_at_a_word_or_between_whole_letters():

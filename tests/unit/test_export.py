@@ -6,7 +6,7 @@ from crossneedle.corpus.phrases import SHIPPED
 from crossneedle.corpus.sources import read_corpus
 from crossneedle.design.paper.vocabulary import DEMANDS
 from crossneedle.report.export.folder import RunFiles, export_study
-from crossneedle.report.export.quotations import may_quote
+from crossneedle.report.export.withholding import may_quote
 from support.corpus_folders import CorpusFolder
 
 RESPONSES = ["John Delcroft", "Delcroft. The local football team WON the cup-final", None]

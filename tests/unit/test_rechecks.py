@@ -21,7 +21,7 @@ from crossneedle.inference.runs import Run
 from crossneedle.inference.store.answers import Answers
 from crossneedle.inference.store.checks import Check
 from crossneedle.io.notices import notice
-from crossneedle.report.ages import age_note
+from crossneedle.report.gate import age_note
 from support.fake_openai import FakeOpenAI
 from support.made_up_conflicts import design_with, packable, study_of
 from support.stages import TWO, Stages

@@ -8,8 +8,7 @@ from crossneedle.inference.ages import Ages
 from crossneedle.inference.left_out import left_out
 from crossneedle.inference.runs import Run
 from crossneedle.io.jobs import reporting
-from crossneedle.report.ages import age_note
-from crossneedle.report.gate import write_gate
+from crossneedle.report.gate import age_note, write_gate
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -15,7 +15,7 @@ from crossneedle.domain.conflicts import ConflictSet
 from crossneedle.domain.factors import PROMPT
 from crossneedle.io.files import PROGRAM, read_json
 from crossneedle.report.conditions import Condition
-from crossneedle.report.export.quotations import may_quote
+from crossneedle.report.export.withholding import may_quote
 from crossneedle.report.results import Results, languages_in
 from crossneedle.report.words import counted, listed, one_line
 from crossneedle.scoring.answers import Scorers

@@ -13,7 +13,7 @@ from crossneedle.domain.conflicts import ConflictSet
 from crossneedle.domain.hashing import digest
 from crossneedle.inference.left_out import left_out
 from crossneedle.io.files import ROOT, file_digest, home, read_json, write_json
-from crossneedle.report.export.conflicts import table_rows
+from crossneedle.report.export.texts import table_rows
 from crossneedle.report.public import public_config, public_entry, public_message, short_paths
 
 _LIBRARIES = ("cmdstanpy", "matplotlib", "numpy", "openai", "polars", "snakemake", "statsmodels")
@@ -25,6 +25,7 @@ def write_provenance(
     models: Sequence[Path],
     provenance_out: Path,
 ) -> None:
+    """Write the study's public settings, software versions, models and the digests of its inputs."""
     reasons = left_out(models)
     finished = [name for name in config["models"] if name not in reasons]
     described = {model["id"]: model for model in map(read_json, models) if model["id"] not in reasons}
@@ -41,6 +42,7 @@ def write_provenance(
 
 
 def _counts(paths: Sequence[str]) -> dict[str, str]:
+    """Return the digest of each file of imported counts, under its shortened path."""
     names = short_paths(list(paths))
     return {
         name if names.count(name) == 1 else f"{name} ({number})": file_digest(Path(path))
@@ -49,6 +51,7 @@ def _counts(paths: Sequence[str]) -> dict[str, str]:
 
 
 def _texts(design_file: Path) -> dict[str, Any]:
+    """Return the credits and digests of a design's articles, needles and facts."""
     design = read_json(design_file)
     corpus = Corpus.load(design_file.parent / design["corpus"])
     articles = {
@@ -99,6 +102,7 @@ def _cmdstan_version() -> str | None:
 
 
 def _commit() -> str | None:
+    """Return the checkout's git commit, marked if it has changes, or None outside a checkout."""
     if not (ROOT / ".git").exists():
         return None
     try:

@@ -1,4 +1,4 @@
-"""A study's settings as others may see them: only what it used, with no secret, address or local path."""
+"""Reduce a study's settings to what others may see: what it used, with no secret, address or local path."""
 
 import os
 import re
@@ -40,7 +40,7 @@ def public_config(config: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def public_entry(model_id: str, fields: Mapping[str, Any]) -> dict[str, Any]:
-    """Return a model's entry, keyed settings or description, less what is the user's own affair."""
+    """Return a model's entry, keyed settings or description, without its address, secrets and paths."""
     # With the id in it, two models that differ only in what is withheld stay distinct.
     withheld = f"(withheld for {model_id})"
     public: dict[str, Any] = {}
@@ -59,7 +59,7 @@ def public_entry(model_id: str, fields: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def public_message(message: str, entry: Mapping[str, Any]) -> str:
-    """Return an error of a model without paths and addresses, or any text of its entry that is withheld."""
+    """Return a model's error message without paths, addresses, or any withheld text of its entry."""
     hidden = [*_texts_in([entry.get(key) for key in ("extra_body", *_CREDENTIALS)])]
     hidden += [text for text in _texts_in([entry.get(key) for key in _OPTIONS]) if not _is_a_switch(text)]
     message = _ADDRESS.sub("(address withheld)", message)
@@ -83,6 +83,7 @@ def short_paths(value: Any) -> Any:
 
 
 def _is_a_switch(value: object) -> bool:
+    """Tell whether an option's value is too plain to be a secret: a number, a flag or a short word."""
     return not isinstance(value, str | list | dict) or bool(_SWITCH.fullmatch(str(value)))
 
 
@@ -91,6 +92,7 @@ def _only(catalog: Mapping[str, Any], used: set[str]) -> dict[str, Any]:
 
 
 def _texts_in(value: object) -> Iterator[str]:
+    """Yield every string in nested lists and mappings."""
     if isinstance(value, str):
         yield value
     elif isinstance(value, Mapping | list):

@@ -26,8 +26,8 @@ from crossneedle.inference.store.revisions import remember
 from crossneedle.io.files import read_json, write_text
 from crossneedle.io.notices import notice
 from crossneedle.io.yaml_files import parse_mapping
-from crossneedle.report.export.articles import restricted_articles
 from crossneedle.report.export.folder import NO_REASON
+from crossneedle.report.export.texts import restricted_articles
 from crossneedle.report.public import short_paths
 from crossneedle.runner.material import read_material
 from crossneedle.runner.models import folder_name

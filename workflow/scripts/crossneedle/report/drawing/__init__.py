@@ -1,1 +1,1 @@
-"""What the figures of all topics are drawn with."""
+"""The drawing tools that the figures of all topics share."""

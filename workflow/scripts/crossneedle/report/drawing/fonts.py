@@ -1,4 +1,4 @@
-"""A font for every letter. Matplotlib's own has the European scripts, Arabic and Hebrew."""
+"""Find an installed font for every letter. Matplotlib's own has the European scripts, Arabic and Hebrew."""
 
 import functools
 from contextlib import suppress
@@ -16,7 +16,7 @@ _RIGHT_TO_LEFT = regex.compile(r"[\p{bc=R}\p{bc=AL}](?:[\s\p{M}]*[\p{bc=R}\p{bc=
 
 @functools.cache
 def drawable(text: str) -> str:
-    """Letters that no font of this machine has are written in Latin ones."""
+    """Return `text` ready to draw, with letters that no installed font has written in Latin ones."""
     written = "".join(letter if _family_with(letter) else anyascii(letter) or "?" for letter in text)
     if written != text:
         notice(
@@ -28,12 +28,14 @@ def drawable(text: str) -> str:
 
 
 def font_for(text: str, size: float, *, bold: bool = False) -> FontProperties:
+    """Return a font whose fallback families cover every letter of `text`."""
     families = dict.fromkeys([FONT, *filter(None, map(_family_with, text))])
     return FontProperties(family=list(families), size=size, weight="bold" if bold else "normal")
 
 
 @functools.cache
 def _family_with(letter: str) -> str | None:
+    """Return the first font family that has `letter`, or None if no installed one does."""
     if get_font(findfont(FONT)).get_char_index(ord(letter)):
         return FONT
     for _, font in _installed():
@@ -45,7 +47,7 @@ def _family_with(letter: str) -> str | None:
 
 @functools.cache
 def _register(family: str) -> None:
-    """Matplotlib's own list of fonts is as old as its first run."""
+    """Add a family's files to matplotlib's list of fonts, which is only as new as its first run."""
     for path, font in _installed():
         if font.family_name == family:
             fontManager.addfont(path)
@@ -53,7 +55,7 @@ def _register(family: str) -> None:
 
 @functools.cache
 def _installed() -> list[tuple[str, FT2Font]]:
-    """Those that look most like ours come first."""
+    """Return the path and font of each scalable system font, the sans-serif ones first."""
     fonts = []
     for path in sorted(findSystemFonts(), key=lambda path: ("Sans" not in path, path)):
         # A font of bitmaps, as for emoji, cannot be opened at any size.

@@ -1,15 +1,75 @@
-"""Rows of intervals on one scale, with a name to their left, and numbers and flags to their right."""
+"""Draw forest plots: rows of intervals on one scale, with names to the left and numbers to the right."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from matplotlib.ticker import MaxNLocator
+
 from crossneedle.report.drawing.canvas import MARGIN, SMALL, Canvas, shortened, widest
-from crossneedle.report.drawing.marks import BEYOND, FAILED, INTERVAL, MOST_SERIES, Mark, series_marks
-from crossneedle.report.drawing.scale import Scale, round_ticks, share_ticks
-from crossneedle.report.drawing.style import MUTED, RED
+from crossneedle.report.drawing.style import (
+    BEYOND,
+    FAILED,
+    GREY,
+    INTERVAL,
+    MOST_SERIES,
+    MUTED,
+    RED,
+    Mark,
+    series_marks,
+)
 from crossneedle.report.estimates import Estimate
 from crossneedle.report.results import Results
 from crossneedle.report.words import percent, win_share
+
+# Beyond this many log-odds all wins go one way, and a wild interval would flatten the others.
+_FARTHEST = 12.0
+
+
+@dataclass(frozen=True)
+class Scale:
+    """A linear map from values to places on the canvas. Values beyond its ticks go to its ends."""
+
+    ticks: Sequence[float]
+    start: float
+    end: float
+
+    def __call__(self, value: float) -> float:
+        low, high = self.ticks[0], self.ticks[-1]
+        return self.start + (self.end - self.start) * (min(max(value, low), high) - low) / (high - low)
+
+    def holds(self, value: float) -> bool:
+        """Tell whether `value` lies within the ticks."""
+        return self.ticks[0] <= value <= self.ticks[-1]
+
+    def rule(self, canvas: Canvas, top: float, bottom: float, neutral: float = 0) -> None:
+        """Draw vertical grid lines at the ticks, and a darker one at `neutral`."""
+        canvas.lines([[(self(tick), top), (self(tick), bottom)] for tick in self.ticks])
+        canvas.lines([[(self(neutral), top), (self(neutral), bottom)]], GREY, 0.9)
+
+    def label(self, canvas: Canvas, y: float, written: Callable[[float], str]) -> None:
+        """Draw each tick's label on the line `y`, as `written` formats it."""
+        for tick in self.ticks:
+            canvas.text(self(tick), y, written(tick), SMALL, MUTED, align="center")
+
+
+def round_ticks(values: Sequence[float]) -> list[float]:
+    """Return round ticks that span zero and `values`, up to a limit in log-odds."""
+    return _ticks(max(min([-0.1, *values]), -_FARTHEST), min(max([0.1, *values]), _FARTHEST))
+
+
+def share_ticks(shares: Sequence[float]) -> list[float]:
+    """Return round ticks between 0 and 1 that span a half and all of `shares`."""
+    return [tick for tick in _ticks(min([0.4, *shares]), max([0.6, *shares])) if 0 <= tick <= 1]
+
+
+def _ticks(low: float, high: float) -> list[float]:
+    return [round(float(tick), 9) for tick in MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(low, high)]
+
+
+def tick_label(tick: float) -> str:
+    """Return a tick as text, with a true minus sign."""
+    return f"{tick:zg}".replace("-", "−")
+
 
 # More rows than this do not fit a page.
 MOST_PAIRS = 28
@@ -20,6 +80,8 @@ Axis = tuple[str, Callable[[float], str]]
 
 @dataclass(frozen=True)
 class Line:
+    """One row of a forest plot."""
+
     name: str
     intervals: Sequence[tuple[Estimate, Mark]]
     numbers: str = ""
@@ -29,15 +91,20 @@ class Line:
 
 
 def pairs_canvas(title: str, *scope: str, pairs: int, most: int = MOST_PAIRS) -> Canvas:
+    """Return a canvas for a plot of language pairs, with a note if only the `most` largest fit."""
     canvas = Canvas(title, *scope)
-    canvas.note(f"The {most} largest of {pairs:,} language pairs." * (pairs > most))
+    if pairs > most:
+        canvas.note(f"The {most} largest of {pairs:,} language pairs.")
     return canvas
 
 
 def single_models(
     results: Results, estimates: Sequence[Estimate]
 ) -> Callable[[Estimate], list[tuple[float, Mark]]]:
-    """What gives a line its `singles`. Each model has a mark of its own, as long as there are enough."""
+    """Return a function that gives a pooled estimate's `Line.singles`: each model's median and mark.
+
+    It gives none where there is only one model, or there are more models than marks.
+    """
     models = [model for model in results.models if any(each.row["model"] == model for each in estimates)]
     if not 1 < len(models) <= MOST_SERIES:
         return lambda line: []
@@ -56,7 +123,7 @@ def draw_forest(
     ticks: Sequence[float] = (),
     neutral: float = 0,
 ) -> None:
-    """Each of `axes` labels the same ticks in another way."""
+    """Draw the rows, with `heading` over their numbers. Each of `axes` labels the ticks in its own unit."""
     flags = [", ".join(line.flags) for line in lines]
     flags_x = canvas.right - widest(flags, SMALL)
     numbers_x = (
@@ -88,7 +155,7 @@ def draw_forest(
 
 
 def draw_as_shares(canvas: Canvas, lines: Iterable[Line], heading: str, unit: str) -> None:
-    """`lines` are in log-odds."""
+    """Draw a forest plot of rows in log-odds, converted to shares of wins."""
     shares = [
         replace(
             line,
@@ -103,7 +170,7 @@ def draw_as_shares(canvas: Canvas, lines: Iterable[Line], heading: str, unit: st
 def draw_points(
     canvas: Canvas, rows: Iterable[tuple[str, Sequence[tuple[float, Mark]]]], unit: str, neutral: float = 0
 ) -> None:
-    """Shares with no interval, from 0% to 100%."""
+    """Draw named rows of shares with no intervals, on a scale from 0% to 100%."""
     lines = [
         Line(shortened(name), [(Estimate("", "", at, at, at), mark) for at, mark in shares])
         for name, shares in rows
@@ -112,12 +179,14 @@ def draw_points(
 
 
 def _ends(lines: Sequence[Line]) -> list[float]:
+    """Return every value that the scale must span."""
     fitted = [estimate for line in lines for estimate, _ in line.intervals if estimate.fitted]
     singles = [value for line in lines for value, _ in line.singles]
     return [*(end for each in fitted for end in (each.ci_low, each.ci_high)), *singles]
 
 
 def _draw_interval(canvas: Canvas, scale: Scale, y: float, estimate: Estimate, mark: Mark) -> None:
+    """Draw one estimate with its interval, and an arrow where that leaves the scale."""
     mark = FAILED if estimate.failed else mark
     if estimate.fitted:
         if estimate.ci_low < estimate.ci_high:

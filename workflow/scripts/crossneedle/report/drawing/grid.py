@@ -1,4 +1,4 @@
-"""A grid of coloured squares with its labels, and a key to the colours."""
+"""Draw heat maps: a grid of coloured squares with its labels, and a key to the colours."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -6,12 +6,22 @@ from dataclasses import dataclass
 from matplotlib.colors import Colormap
 
 from crossneedle.report.drawing.canvas import MARGIN, SMALL, WIDTH, Canvas, corners, text_width, widest
-from crossneedle.report.drawing.marks import CLAIMED_AREA, CONFOUNDED, Mark
-from crossneedle.report.drawing.style import INK, LOSING_TO_WINNING, MUTED, Colour, ink_on
+from crossneedle.report.drawing.style import (
+    CLAIMED_AREA,
+    CONFOUNDED,
+    INK,
+    LOSING_TO_WINNING,
+    MUTED,
+    Colour,
+    Mark,
+    ink_on,
+)
 
 
 @dataclass(frozen=True)
 class Square:
+    """One cell of a heat map. It is outlined if `claimed`, and struck through if `confounded`."""
+
     colour: Colour = "white"
     text: str = ""
     claimed: bool = False
@@ -23,6 +33,8 @@ class Square:
 
 @dataclass(frozen=True)
 class Grid:
+    """The layout of a heat map: the labels of its rows and columns, and a cell's size in points."""
+
     rows: Sequence[str]
     columns: Sequence[str]
     step_x: float
@@ -30,26 +42,32 @@ class Grid:
 
     @property
     def type_size(self) -> float:
+        """Return the largest type size that fits a cell."""
         return min(SMALL, 0.85 * min(self.step_x, self.step_y))
 
     @property
     def width(self) -> float:
+        """Return the width of the cells, without the row labels."""
         return self.step_x * len(self.columns)
 
     @property
     def label_width(self) -> float:
+        """Return the width that the row labels need."""
         return widest(self.rows, self.type_size) + 4
 
     @property
     def upright(self) -> bool:
+        """Tell whether the column labels are too wide to lie flat."""
         return widest(self.columns, self.type_size) > self.step_x - 1
 
     @property
     def head(self) -> float:
+        """Return the height that the column labels need."""
         return widest(self.columns, self.type_size) + 4 if self.upright else 11
 
     @property
     def height(self) -> float:
+        """Return the height of the cells with the column labels."""
         return self.head + self.step_y * len(self.rows)
 
     def draw(
@@ -61,7 +79,10 @@ class Grid:
         *,
         labelled: bool = True,
     ) -> None:
-        """Its squares start at `x`, and its column labels at `y`. Text that does not fit is left out."""
+        """Draw `squares` by (row, column), with the cells starting at `x` and the column labels at `y`.
+
+        Text that does not fit is left out, and so are the row labels unless `labelled`.
+        """
         top, size = y + self.head, self.type_size
         for index, label in enumerate(self.columns):
             middle = x + (index + 0.5) * self.step_x
@@ -90,14 +111,18 @@ class Grid:
             elif square.text and has_room:
                 ink = ink_on(square.colour)
                 canvas.text(*centre, square.text, size, ink, align="center", bold=square.bold)
-            outlines += [box] * square.claimed
-            strokes += [corners(box)[3::-2]] * square.confounded
+            if square.claimed:
+                outlines.append(box)
+                canvas.explain(CLAIMED_AREA)
+            if square.confounded:
+                strokes.append(corners(box)[3::-2])
+                canvas.explain(CONFOUNDED)
         canvas.outlines(outlines, min(1.2, self.step_x / 10))
         canvas.lines(strokes, INK, 0.4)
-        canvas.explain(*[CLAIMED_AREA] * bool(outlines), *[CONFOUNDED] * bool(strokes))
 
 
 def colour_key(canvas: Canvas, colours: Colormap, label: str, low: str, high: str) -> None:
+    """Draw a colour bar named `label`, with `low` and `high` at its ends."""
     steps, step = 24, 3.5
     middle = canvas.y + 5
     canvas.text(MARGIN, middle, label, SMALL)
@@ -112,7 +137,7 @@ def colour_key(canvas: Canvas, colours: Colormap, label: str, low: str, high: st
 def grid_figure(
     title: str, scope: str, grid: Grid, squares: Mapping[tuple[int, int], Square], key: tuple[str, str, str]
 ) -> Canvas:
-    """One grid of wins. `key` says what its colours show, and names their two ends."""
+    """Return a figure of one heat map of wins. `key` says what its colours show, and names their ends."""
     canvas = Canvas(title, scope, width=max(WIDTH, 2 * MARGIN + grid.label_width + grid.width))
     colour_key(canvas, LOSING_TO_WINNING, *key)
     grid.draw(canvas, MARGIN + grid.label_width, canvas.y, squares)

@@ -1,5 +1,10 @@
-"""Colours and type. Hues are Okabe and Ito's, which colour-blind readers can tell apart."""
+"""The colours, type and marks of figures.
 
+Hues are Okabe and Ito's, which colour-blind readers can tell apart.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any
 
 from matplotlib.colors import LinearSegmentedColormap, to_rgb
@@ -27,5 +32,41 @@ SETTINGS: dict[Any, Any] = {
 
 
 def ink_on(background: Colour) -> str:
+    """Return the colour of text that is legible on `background`."""
     red, green, blue = to_rgb(background)
     return INK if 0.299 * red + 0.587 * green + 0.114 * blue > 0.52 else "white"
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A symbol in a figure, with the label that the legend gives it. An outline always means a claim."""
+
+    label: str
+    colour: Colour = INK
+    shape: str = "o"
+    outlined: bool = False
+
+
+MEDIAN = Mark("Best estimate")
+MEAN = Mark("Mean of the models")
+CLAIMED = Mark("Claimed: more than chance", outlined=True)
+INTERVAL = Mark("95% interval", MUTED, "_")
+BEYOND = Mark("Off the scale", MUTED, "right")
+FAILED = Mark("Failed fit: do not quote", RED, "x")
+CLAIMED_AREA = Mark(CLAIMED.label, "white", "area", outlined=True)
+CONFOUNDED = Mark("Confounded with the question's language", INK, "slash")
+_LAST = (INTERVAL, BEYOND, CLAIMED_AREA, CONFOUNDED, FAILED)
+# Beyond this many, two series would have one mark.
+MOST_SERIES = len(SERIES) * len(SHAPES)
+
+
+def place_in_legend(mark: Mark) -> int:
+    """Return a sort key: the main estimate first, then each series, then what all figures share."""
+    return 2 + _LAST.index(mark) if mark in _LAST else int((mark.colour, mark.shape) != (INK, "o"))
+
+
+def series_marks(labels: Iterable[str]) -> list[Mark]:
+    """Return a mark for each label, such that neighbours differ in both colour and shape."""
+    return [
+        Mark(label, SERIES[at % len(SERIES)], SHAPES[at % len(SHAPES)]) for at, label in enumerate(labels)
+    ]

@@ -1,1 +1,1 @@
-"""A study as a folder for sharing, with no text that may not be passed on."""
+"""Export a study as a folder for sharing, with no text that may not be passed on."""

@@ -1,4 +1,4 @@
-"""Assemble the export."""
+"""Assemble the export folder from a study's results."""
 
 import shutil
 from collections.abc import Iterable, Mapping
@@ -12,9 +12,8 @@ from crossneedle.corpus.model import Corpus
 from crossneedle.io.files import read_json, write_json, write_text
 from crossneedle.io.notices import notice
 from crossneedle.io.text import read_text
-from crossneedle.report.export import articles, conflicts
-from crossneedle.report.export.private import remove_facts, without_facts
-from crossneedle.report.export.quotations import may_quote
+from crossneedle.report.export import texts
+from crossneedle.report.export.withholding import may_quote, remove_facts, without_facts
 from crossneedle.report.words import one_line
 
 _UNMATCHED = "tables/unmatched.tsv"
@@ -49,7 +48,7 @@ NO_REASON = "(reason withheld)"
 
 @dataclass(frozen=True)
 class RunFiles:
-    """What a study has only if it asked a model, rather than importing counts."""
+    """The files that a study has only if it asked a model, rather than importing counts."""
 
     corpus: Path
     corpus_as_given: Path
@@ -58,7 +57,7 @@ class RunFiles:
 
 
 def export_study(results: Path, public_files: Iterable[Path], run: RunFiles | None, export: Path) -> None:
-    """`public_files` lie under `results`. They are copied, and then cleared of what must stay behind."""
+    """Copy `public_files` from `results` to `export`, withhold what is private, and add texts and answers."""
     for path in public_files:
         target = export / path.relative_to(results)
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -69,18 +68,19 @@ def export_study(results: Path, public_files: Iterable[Path], run: RunFiles | No
 
 
 def _export_run(run: RunFiles, export: Path) -> str:
+    """Write a run's texts, credits and answers, and return the README's lines about them."""
     corpus, as_given = Corpus.load(run.corpus), Corpus.load(run.corpus_as_given)
-    left_out = articles.restricted_articles(corpus)
+    left_out = texts.restricted_articles(corpus)
     contents, credits = "", []
     if corpus.articles:
-        articles.write_corpus(corpus, export / "corpus")
-        articles.write_left_out(left_out, export / "left_out.tsv")
-        credits.append(articles.credits_text(corpus, as_given))
+        texts.write_corpus(corpus, export / "corpus")
+        texts.write_left_out(left_out, export / "left_out.tsv")
+        credits.append(texts.article_credits(corpus, as_given))
         contents += _ARTICLES.format(shared=len(corpus.articles) - len(left_out), left_out=len(left_out))
     if given := corpus.conflicts:
-        credits.append(conflicts.credits_text(given, as_given.conflicts or given))
+        credits.append(texts.conflict_credits(given, as_given.conflicts or given))
         if given.shareable:
-            conflicts.write_conflicts(given, export / "conflicts.tsv")
+            texts.write_conflicts(given, export / "conflicts.tsv")
             contents += _CONFLICTS.format(count=len(given.conflicts))
         else:
             why = f"the licence “{given.licence}” is not one that is known to allow sharing"
@@ -94,7 +94,7 @@ def _export_run(run: RunFiles, export: Path) -> str:
 
 
 def _write_answers(source: Path, corpus: Corpus, export: Path) -> int:
-    """Return how many responses are withheld."""
+    """Write answers.parquet without what must be withheld, and return how many responses that is."""
     answers = pl.read_parquet(source, glob=False).with_columns(
         response=pl.when(status="failed").then(pl.lit(NO_REASON)).otherwise("response")
     )
@@ -109,15 +109,17 @@ def _write_answers(source: Path, corpus: Corpus, export: Path) -> int:
 
 
 def _withholding(rows: pl.DataFrame, corpus: Corpus) -> pl.DataFrame:
+    """Return `rows` with each response blanked that may give away a restricted text."""
     withheld = pl.lit(False)
     if corpus.conflicts and not corpus.conflicts.shareable:
         withheld = pl.col("response").is_not_null()
-    elif articles.restricted_articles(corpus):
+    elif texts.restricted_articles(corpus):
         quoting = pl.Series(list(may_quote(rows["response"].drop_nulls().unique())), dtype=pl.String)
         withheld = pl.col("response").is_in(quoting.implode()).fill_null(False)
     return rows.with_columns(response=pl.when(~withheld).then("response"), response_withheld=withheld)
 
 
 def _withhold_reasons(provenance: Path) -> None:
+    """Blank the errors of the models that were left out, in an export's provenance.json."""
     record = read_json(provenance)
     write_json(provenance, record | {"left_out": dict.fromkeys(record["left_out"], NO_REASON)}, indent=2)

@@ -12,7 +12,7 @@ from crossneedle.report.blocks import Block, picture
 from crossneedle.report.conditions import Condition
 from crossneedle.report.drawing.canvas import Canvas
 from crossneedle.report.drawing.forest import MOST_PAIRS, Line, draw_forest, pairs_canvas, single_models
-from crossneedle.report.drawing.marks import CLAIMED, MEDIAN
+from crossneedle.report.drawing.style import CLAIMED, MEDIAN
 from crossneedle.report.estimates import as_estimates, estimates_in, strongest_first
 from crossneedle.report.evidence import Evidence
 from crossneedle.report.latex import tex

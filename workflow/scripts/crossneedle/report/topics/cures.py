@@ -11,8 +11,7 @@ from crossneedle.report import blocks
 from crossneedle.report.conditions import Condition
 from crossneedle.report.drawing.canvas import MARGIN, Canvas, shortened
 from crossneedle.report.drawing.forest import Line, draw_forest
-from crossneedle.report.drawing.marks import MEDIAN, Mark
-from crossneedle.report.drawing.style import BLUE, ORANGE, PINK
+from crossneedle.report.drawing.style import BLUE, MEDIAN, ORANGE, PINK, Mark
 from crossneedle.report.estimates import Estimate
 from crossneedle.report.evidence import Evidence
 from crossneedle.report.latex import tex

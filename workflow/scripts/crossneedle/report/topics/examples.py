@@ -13,17 +13,17 @@ from crossneedle.domain.trials import Trial
 from crossneedle.report.blocks import Block, Paragraph
 from crossneedle.report.conditions import Condition
 from crossneedle.report.evidence import Run
-from crossneedle.report.excerpts import Span
-from crossneedle.report.exhibits import (
+from crossneedle.report.excerpts import (
     SHOWN_OUTCOME,
+    AnswerRow,
     Excerpt,
-    Exhibits,
-    Row,
+    ExcerptMaker,
+    Span,
     audit_command,
     choice_name,
     outcome_name,
 )
-from crossneedle.report.export.conflicts import credit_of
+from crossneedle.report.export.texts import credit_of
 from crossneedle.report.reading import Reading
 from crossneedle.report.topic import Topic
 from crossneedle.report.words import language_name, one_line
@@ -44,7 +44,7 @@ class Example(Block):
     sides: Sequence[Side]
 
 
-def choose_example(pairs: pl.DataFrame, claims: pl.DataFrame) -> Row:
+def choose_example(pairs: pl.DataFrame, claims: pl.DataFrame) -> AnswerRow:
     """Return a pair that shows the largest claim: if possible a win, and one that was asked in English."""
     claimed = claims.filter("claimed").select("model", "l1", "l2", lean=LEAN, lead=pl.col("gap").abs())
     shows_claim = (NET_ANSWERS * pl.col("lean") > 0).fill_null(False)
@@ -67,7 +67,7 @@ def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
         return
     pair = choose_example(pairs.with_columns(SHOWN_OUTCOME), results.model_claims(condition))
     rows = [run.answers.filter(query_id=pair[f"query_id_{side}"]).row(0, named=True) for side in "ab"]
-    exhibits = Exhibits(run, [row["response"] for row in rows])
+    exhibits = ExcerptMaker(run, [row["response"] for row in rows])
     among = f", within {condition.size:,} words of text" * bool(condition.size)
     others = " So do the other conflicts that are packed with them." * (condition[PACKING.name] > 1)
     yield Paragraph(
@@ -104,7 +104,7 @@ def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
     )
 
 
-def _credit(run: Run, exhibits: Exhibits, row: Row) -> str:
+def _credit(run: Run, exhibits: ExcerptMaker, row: AnswerRow) -> str:
     if given := run.design.corpus.conflicts:
         return f"Conflict {one_line(row['category'])}. Source: {credit_of(given)}"
     hosts = [

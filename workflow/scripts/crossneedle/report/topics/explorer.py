@@ -10,12 +10,12 @@ from crossneedle.domain.factors import CONDITION
 from crossneedle.report.blocks import Block
 from crossneedle.report.conditions import Condition
 from crossneedle.report.evidence import Run
-from crossneedle.report.excerpts import Span
-from crossneedle.report.exhibits import (
+from crossneedle.report.excerpts import (
     SHOWN_OUTCOME,
+    AnswerRow,
     Excerpt,
-    Exhibits,
-    Row,
+    ExcerptMaker,
+    Span,
     audit_command,
     choice_name,
     outcome_name,
@@ -54,7 +54,7 @@ class _Listing:
     def __init__(self, run: Run, pairs: pl.DataFrame) -> None:
         answers = _answers_of(pairs, run.answers)
         self._answers = answers.select("query_id", "status", "response", "choice", *_QUERY)
-        self._exhibits = Exhibits(run, answers.filter(status="ok")["response"].unique().to_list())
+        self._exhibits = ExcerptMaker(run, answers.filter(status="ok")["response"].unique().to_list())
         self.texts, self.conflicts, self.queries = _Numbered(), _Numbered(), _Numbered()
         self.pairs: list[list[int]] = []
         self._asked: dict[str, int] = {}
@@ -68,7 +68,7 @@ class _Listing:
             about = self.conflicts.number((one_line(conflict), x1, x2))
             self.pairs.append([group, about, *sides[first], *sides[second]])
 
-    def _side(self, row: Row) -> tuple[int, int]:
+    def _side(self, row: AnswerRow) -> tuple[int, int]:
         """Its query, which the models share, and its answer."""
         query = row["query_id"].rpartition(":")[2]
         if query not in self._asked:
@@ -82,7 +82,7 @@ class _Listing:
         return self._asked[query], self._answered[answer]
 
     def _excerpt(self, one: Excerpt) -> int:
-        about = one.language, one.tongue.lang, one.tongue.dir, one.lead_in, one.note
+        about = one.language, one.html.lang, one.html.dir, one.lead_in, one.note
         return self.texts.number((_pieces(one.spans), *about))
 
 
@@ -118,7 +118,7 @@ def _blocks(reading: Reading, _: Condition) -> Iterator[Block]:
     )
 
 
-def _group(reading: Reading, row: Row) -> list[object]:
+def _group(reading: Reading, row: AnswerRow) -> list[object]:
     results = reading.results
     return [
         results.conditions.index(Condition(row)) + 1,

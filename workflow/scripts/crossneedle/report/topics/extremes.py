@@ -10,8 +10,8 @@ from crossneedle.domain.conflicts import VALUE, Conflict
 from crossneedle.domain.vocabulary import SOURCE_LANGUAGE
 from crossneedle.report.blocks import Block, Paragraph
 from crossneedle.report.conditions import Condition
-from crossneedle.report.excerpts import Span, Tongue, around, passage_spans, tongue
-from crossneedle.report.export.conflicts import credit_of
+from crossneedle.report.excerpts import HtmlLanguage, Span, around, html_language, passage_spans
+from crossneedle.report.export.texts import credit_of
 from crossneedle.report.reading import Reading
 from crossneedle.report.topic import Topic
 from crossneedle.report.words import counted, inert, language_name, one_line
@@ -26,7 +26,7 @@ _NET = pl.col("won") - pl.col("lost")
 @dataclass(frozen=True)
 class Version:
     language: str
-    tongue: Tongue
+    html_language: HtmlLanguage
     question: str
     passages: Sequence[Sequence[Span]]
     place: str
@@ -125,7 +125,7 @@ def _version(conflict: Conflict, language: str, scorer: Scorer) -> Version:
         sides = zip(wording.passages, conflict.plain, strict=True)
         passages = [passage_spans(inert(passage), value, scorer) for passage, value in sides]
     question, place = inert(wording.question), one_line(wording.place)
-    return Version(language_name(language), tongue(language), question, passages, place)
+    return Version(language_name(language), html_language(language), question, passages, place)
 
 
 TOPIC = Topic("extremes", "The conflicts that pull hardest", "Conflicts", _blocks, folded=True)

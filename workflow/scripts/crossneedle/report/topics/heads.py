@@ -9,8 +9,7 @@ from crossneedle.report.blocks import Block, Paragraph, Row, Table, picture
 from crossneedle.report.conditions import Condition
 from crossneedle.report.drawing.canvas import MARGIN, SMALL, WIDTH, Canvas, shortened
 from crossneedle.report.drawing.grid import Grid, Square, colour_key
-from crossneedle.report.drawing.marks import Mark
-from crossneedle.report.drawing.style import LOSING_TO_WINNING, MUTED
+from crossneedle.report.drawing.style import LOSING_TO_WINNING, MUTED, Mark
 from crossneedle.report.reading import Reading
 from crossneedle.report.results import Results
 from crossneedle.report.topic import Topic

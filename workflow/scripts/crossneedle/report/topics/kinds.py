@@ -8,7 +8,7 @@ from crossneedle.report.blocks import Block, Row, Table, picture
 from crossneedle.report.conditions import Condition
 from crossneedle.report.drawing.canvas import Canvas
 from crossneedle.report.drawing.forest import Line, draw_forest, pairs_canvas
-from crossneedle.report.drawing.marks import series_marks
+from crossneedle.report.drawing.style import series_marks
 from crossneedle.report.estimates import Estimate, as_estimates, estimates_in
 from crossneedle.report.evidence import Evidence
 from crossneedle.report.latex import tex

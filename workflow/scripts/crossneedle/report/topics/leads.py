@@ -9,8 +9,17 @@ from crossneedle.domain.vocabulary import POOLED
 from crossneedle.report.blocks import picture
 from crossneedle.report.conditions import Condition
 from crossneedle.report.drawing.canvas import MARGIN, SMALL, Canvas, shortened, text_width, widest
-from crossneedle.report.drawing.marks import CLAIMED_AREA, CONFOUNDED, Mark
-from crossneedle.report.drawing.style import BLUE, INK, MUTED, NEITHER, ORANGE, UNJUDGED
+from crossneedle.report.drawing.style import (
+    BLUE,
+    CLAIMED_AREA,
+    CONFOUNDED,
+    INK,
+    MUTED,
+    NEITHER,
+    ORANGE,
+    UNJUDGED,
+    Mark,
+)
 from crossneedle.report.results import MANY_UNJUDGED, Results, turned
 from crossneedle.report.topic import Topic
 from crossneedle.report.words import language_name, per_hundred, short_percent

@@ -13,8 +13,7 @@ from crossneedle.report.blocks import Block, Paragraph, Row, Table, picture
 from crossneedle.report.conditions import Condition, level_name, noun
 from crossneedle.report.drawing.canvas import SMALL, Canvas, shortened
 from crossneedle.report.drawing.forest import Line, draw_as_shares, draw_points
-from crossneedle.report.drawing.marks import Mark, series_marks
-from crossneedle.report.drawing.style import INK
+from crossneedle.report.drawing.style import INK, Mark, series_marks
 from crossneedle.report.estimates import by_language, estimates_in
 from crossneedle.report.evidence import Evidence
 from crossneedle.report.latex import tex

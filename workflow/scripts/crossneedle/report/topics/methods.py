@@ -15,7 +15,7 @@ from crossneedle.domain.factors import FACTORS
 from crossneedle.report.blocks import Block, Paragraph, Row, Table
 from crossneedle.report.conditions import Condition
 from crossneedle.report.evidence import Evidence, Run
-from crossneedle.report.export.conflicts import credit_of
+from crossneedle.report.export.texts import credit_of
 from crossneedle.report.latex import tex
 from crossneedle.report.latex.escape import escape
 from crossneedle.report.latex.layout import Float, Panel, Sheet

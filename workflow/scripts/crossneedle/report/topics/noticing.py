@@ -10,8 +10,7 @@ from crossneedle.domain.factors import PROMPT, SIZE
 from crossneedle.report.blocks import Block, Row, Table, picture
 from crossneedle.report.conditions import COMPARED, Condition, level_name
 from crossneedle.report.drawing.canvas import MARGIN, SMALL, WIDTH, Canvas, shortened, widest
-from crossneedle.report.drawing.marks import Mark
-from crossneedle.report.drawing.style import BLUE, INK, MUTED, NEITHER, ORANGE, UNJUDGED
+from crossneedle.report.drawing.style import BLUE, INK, MUTED, NEITHER, ORANGE, UNJUDGED, Mark
 from crossneedle.report.evidence import Evidence
 from crossneedle.report.latex import tex
 from crossneedle.report.latex.layout import Float, Panel, Sheet, chunks

@@ -9,7 +9,7 @@ from crossneedle.report.blocks import Block, Table, picture
 from crossneedle.report.conditions import Condition
 from crossneedle.report.drawing.canvas import Canvas, shortened
 from crossneedle.report.drawing.forest import MOST_PAIRS, Line, draw_as_shares, pairs_canvas
-from crossneedle.report.drawing.marks import series_marks
+from crossneedle.report.drawing.style import series_marks
 from crossneedle.report.estimates import Estimate, estimates_in, strongest_first
 from crossneedle.report.evidence import Evidence
 from crossneedle.report.latex import tex

@@ -10,9 +10,8 @@ from crossneedle.report.conditions import Condition
 from crossneedle.report.drawing.canvas import Canvas
 from crossneedle.report.drawing.forest import MOST_PAIRS, Line, draw_forest, pairs_canvas
 from crossneedle.report.drawing.grid import Grid, Square, grid_figure
-from crossneedle.report.drawing.marks import FAILED, MEDIAN, Mark
 from crossneedle.report.drawing.scale import tick_label
-from crossneedle.report.drawing.style import LOSING_TO_WINNING, ORANGE
+from crossneedle.report.drawing.style import FAILED, LOSING_TO_WINNING, MEDIAN, ORANGE, Mark
 from crossneedle.report.estimates import Estimate, by_pair, estimates_in, strongest_first
 from crossneedle.report.latex import tex
 from crossneedle.report.latex.layout import Float

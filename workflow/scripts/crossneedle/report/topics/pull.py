@@ -11,8 +11,7 @@ from crossneedle.report.conditions import Condition
 from crossneedle.report.drawing.canvas import Canvas
 from crossneedle.report.drawing.forest import draw_points
 from crossneedle.report.drawing.grid import Grid, Square, grid_figure
-from crossneedle.report.drawing.marks import series_marks
-from crossneedle.report.drawing.style import LOSING_TO_WINNING
+from crossneedle.report.drawing.style import LOSING_TO_WINNING, series_marks
 from crossneedle.report.estimates import Estimate
 from crossneedle.report.evidence import Evidence
 from crossneedle.report.latex import tex

@@ -10,7 +10,7 @@ from crossneedle.report.blocks import Block, Row, Table, picture
 from crossneedle.report.conditions import Condition
 from crossneedle.report.drawing.canvas import Canvas
 from crossneedle.report.drawing.forest import Line, draw_as_shares, single_models
-from crossneedle.report.drawing.marks import MEAN, MEDIAN
+from crossneedle.report.drawing.style import MEAN, MEDIAN
 from crossneedle.report.estimates import Estimate, estimates_in
 from crossneedle.report.evidence import Evidence
 from crossneedle.report.latex import tex

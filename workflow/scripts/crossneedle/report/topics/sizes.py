@@ -7,9 +7,8 @@ from crossneedle.report.blocks import picture
 from crossneedle.report.conditions import Condition
 from crossneedle.report.drawing.canvas import MARGIN, SMALL, Canvas, wrapped
 from crossneedle.report.drawing.forest import pairs_canvas
-from crossneedle.report.drawing.marks import BEYOND, FAILED, INTERVAL, MEDIAN
 from crossneedle.report.drawing.scale import Scale
-from crossneedle.report.drawing.style import GREY, INK, MUTED, RED
+from crossneedle.report.drawing.style import BEYOND, FAILED, GREY, INK, INTERVAL, MEDIAN, MUTED, RED
 from crossneedle.report.estimates import Estimate, estimates_in
 from crossneedle.report.results import Results
 from crossneedle.report.topic import Topic

@@ -10,7 +10,7 @@ from crossneedle.report.blocks import Block, Paragraph, Row, Table, picture
 from crossneedle.report.conditions import Condition
 from crossneedle.report.drawing.canvas import Canvas, shortened
 from crossneedle.report.drawing.forest import Line, draw_as_shares
-from crossneedle.report.drawing.marks import MEDIAN
+from crossneedle.report.drawing.style import MEDIAN
 from crossneedle.report.estimates import Estimate
 from crossneedle.report.reading import Reading
 from crossneedle.report.results import Results, claimed_wins

@@ -1,13 +1,16 @@
-"""Take every trace of facts that may not be passed on out of an export."""
+"""Keep facts and articles that may not be passed on out of an export."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import polars as pl
+import regex
 
 from crossneedle.analysis.schemas import COLUMNS
 from crossneedle.analysis.tsv import read_result, write_result
 from crossneedle.domain.conflicts import ConflictSet
 from crossneedle.io.files import read_json, write_json
+from crossneedle.io.wrapping import is_unspaced
 
 _CONFLICT_COLUMNS = ("category", "rests_on_category")
 _VALUE_COLUMNS = ("x1", "x2")
@@ -15,7 +18,10 @@ _TELLING = {*_CONFLICT_COLUMNS, *_VALUE_COLUMNS, "cluster"}
 
 
 def without_facts(rows: pl.DataFrame, given: ConflictSet) -> pl.DataFrame:
-    """Number the conflicts and their groups, whose ids can tell a fact too, and call the values a and b."""
+    """Return `rows` with facts and their groups numbered, and their two values called a and b.
+
+    Even an id can give a fact away.
+    """
     conflicts = _numbered("conflict", {conflict.id for conflict in given.conflicts})
     groups = _numbered("group", {conflict.cluster for conflict in given.conflicts})
     names = dict.fromkeys(_CONFLICT_COLUMNS, conflicts) | {"cluster": groups}
@@ -32,7 +38,7 @@ def without_facts(rows: pl.DataFrame, given: ConflictSet) -> pl.DataFrame:
 
 
 def remove_facts(given: ConflictSet, export: Path) -> None:
-    """Rewrite the tables that name conflicts, and the settings that name values."""
+    """Rewrite an export's tables and provenance so that they name no fact or value."""
     for table, columns in COLUMNS.items():
         if not _TELLING.isdisjoint(columns) and (export / table).is_file():
             write_result(export, table, without_facts(read_result(export, table), given))
@@ -47,3 +53,20 @@ def remove_facts(given: ConflictSet, export: Path) -> None:
 
 def _numbered(word: str, ids: set[str]) -> dict[str, str]:
     return {name: f"{word}-{number}" for number, name in enumerate(sorted(ids), start=1)}
+
+
+_WORDS_OF_A_NAME = 2
+_WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")
+
+
+def may_quote(responses: Iterable[str]) -> set[str]:
+    """Return the responses that say more than a name does.
+
+    Any of them may retell or translate an article, which no search would find.
+    """
+    return {response for response in responses if _word_count(response) > _WORDS_OF_A_NAME}
+
+
+def _word_count(text: str) -> int:
+    """In a script without spaces, each letter counts as a word."""
+    return sum(max(1, sum(map(is_unspaced, word))) for word in _WORD.findall(text))
