@@ -8,11 +8,11 @@ from typing import Any
 import polars as pl
 import regex
 
+from crossneedle.domain.evidence import Terms
 from crossneedle.domain.reasoning import visible_text
 from crossneedle.domain.trials import Document, Source, Trial
 from crossneedle.io.languages import bcp47, is_right_to_left
 from crossneedle.report.evidence import AUDIT, Run
-from crossneedle.domain.evidence import Terms
 from crossneedle.report.words import inert, language_name, one_line
 from crossneedle.scoring.outcomes import Mention, Scorer
 

@@ -12,7 +12,6 @@ from crossneedle.config.design import DesignSettings
 from crossneedle.config.prompts import TRANSLATION
 from crossneedle.io.files import ROOT
 
-# No request can reach it, since the domain is reserved.
 # These go to a model as they are, however much they look like paths.
 _TEXTS = ("prompt_catalog", "labels", "spellings")
 _CREDENTIALS = ("api_key_env", "headers_env")
