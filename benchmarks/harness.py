@@ -17,8 +17,7 @@ from numpy.typing import NDArray
 
 from crossneedle.config.schema import Study
 from crossneedle.corpus.phrases import phrase_file
-from crossneedle.design.build import checked_design
-from crossneedle.design.queries import query_table
+from crossneedle.design.build import checked_design, query_table
 from crossneedle.domain.calls import Call
 from crossneedle.inference.protocol import Model
 from crossneedle.inference.requests import identify, requests_for

@@ -11,8 +11,8 @@ from scipy.special import expit
 from scipy.stats import spearmanr
 
 from crossneedle.analysis.tsv import read_result
+from crossneedle.config.pairs import sparse_pairs
 from crossneedle.corpus.ntrex import DOCUMENTS, all_files
-from crossneedle.domain.pairing import sparse_pairs
 
 _SPAN = 3.0
 _HABITS = {"prompt_language": 1.5, "first_needle": 1.5, "shared_noise": 0.5, "both": 0.02, "none": 0.03}

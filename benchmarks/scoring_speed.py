@@ -7,7 +7,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "workflow" / "scripts"))
 
-from crossneedle.design.paper.spellings import surname_values
+from crossneedle.design.needles import surname_values
 from crossneedle.scoring.outcomes import Scorer
 
 SHORT = [

@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 import polars as pl
 
-from crossneedle.design.paper.vocabulary import CATEGORIES, SURNAMES
+from crossneedle.design.needles import CATEGORIES, SURNAMES
 
 LANGUAGES = ("cmn", "deu", "eng", "rus", "tur")
 HAYSTACK = ("model", "size", "category", "x1", "x2", "replicate", "l1", "l2")

@@ -4,7 +4,7 @@ import shutil
 
 from crossneedle.config.corpus import CorpusSettings
 from crossneedle.corpus.sources import read_corpus
-from crossneedle.design.paper.vocabulary import DEMANDS
+from crossneedle.design.needles import DEMANDS
 from crossneedle.io.files import RESOURCES
 
 EXAMPLE = RESOURCES / "corpora" / "example"

@@ -9,9 +9,8 @@ from crossneedle.corpus.model import Corpus
 from crossneedle.corpus.phrases import needle_file
 from crossneedle.corpus.sources import read_corpus
 from crossneedle.design.build import checked_design
-from crossneedle.design.paper.experiment import PaperExperiment
-from crossneedle.design.paper.needles import shipped_needles
-from crossneedle.design.paper.vocabulary import DEMANDS, SURNAMES
+from crossneedle.design.needles import DEMANDS, SURNAMES, shipped_needles
+from crossneedle.design.paper import PaperExperiment
 from crossneedle.domain.factors import Condition
 from crossneedle.domain.trials import Trial
 from crossneedle.scoring.answers import Scorers

@@ -6,7 +6,7 @@ from pathlib import Path
 import polars as pl
 
 from crossneedle.config.entries import parse_entry
-from crossneedle.design.queries import query_table
+from crossneedle.design.build import query_table
 from crossneedle.inference.backends.simulated import simulated_answer, simulated_margin
 from crossneedle.inference.protocol import Model
 from crossneedle.inference.requests import identify, requests_for

@@ -7,7 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from crossneedle.corpus.phrases import phrase_file
-from crossneedle.design.queries import query_table
+from crossneedle.design.build import query_table
 from crossneedle.inference.collecting import collect_answers
 from crossneedle.inference.forecast.build import plan_rows
 from crossneedle.inference.job import answer_shard

@@ -7,7 +7,7 @@ import pytest
 
 from crossneedle.analysis.losses import losses, reading
 from crossneedle.config.load import check_study
-from crossneedle.design.queries import query_table
+from crossneedle.design.build import query_table
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.evidence import FACTS
 from crossneedle.report.topics.why import comparison

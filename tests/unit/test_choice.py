@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 from crossneedle.corpus.phrases import shipped_files
-from crossneedle.design.queries import query_table
+from crossneedle.design.build import query_table
 from crossneedle.domain.observations import COLUMNS
 from crossneedle.scoring.answers import Scorers, write_answers
 from crossneedle.scoring.lexicon import LEXICON

@@ -10,7 +10,7 @@ from crossneedle.config.entries import dump_entry, parse_entry
 from crossneedle.config.load import load_study, read_overrides
 from crossneedle.corpus.model import Corpus
 from crossneedle.corpus.ntrex import DOCUMENTS, all_files
-from crossneedle.design.paper.experiment import PaperExperiment
+from crossneedle.design.paper import PaperExperiment
 from crossneedle.design.study import Design
 from crossneedle.domain.errors import UserError
 from crossneedle.io.files import ROOT

@@ -9,8 +9,7 @@ import pytest
 from crossneedle.config.load import check_study
 from crossneedle.corpus.model import NO_ARTICLES
 from crossneedle.corpus.phrases import phrase_file
-from crossneedle.design.build import checked_design
-from crossneedle.design.queries import query_table
+from crossneedle.design.build import checked_design, query_table
 from crossneedle.design.study import Design
 from crossneedle.domain.conflicts import Conflict, ConflictSet, Value, Wording
 from crossneedle.domain.errors import UserError

@@ -8,8 +8,7 @@ from crossneedle.corpus.phrases import PhraseReader, phrase_file
 from crossneedle.corpus.translation.missing import with_stand_ins
 from crossneedle.corpus.translation.plain_files import conflict_path, contents
 from crossneedle.corpus.translation.values import without_translator
-from crossneedle.design.build import checked_design
-from crossneedle.design.queries import query_table
+from crossneedle.design.build import checked_design, query_table
 from crossneedle.domain.conflicts import Value
 from crossneedle.domain.errors import UserError
 from crossneedle.inference.forecast.build import plan_rows

@@ -13,8 +13,7 @@ from crossneedle.analysis.assemble import write_tables
 from crossneedle.analysis.tsv import read_result
 from crossneedle.config.load import check_study
 from crossneedle.corpus.phrases import phrase_file
-from crossneedle.design.build import checked_design
-from crossneedle.design.queries import query_table
+from crossneedle.design.build import checked_design, query_table
 from crossneedle.design.study import Design
 from crossneedle.domain.calls import Message
 from crossneedle.domain.evidence import FACTS

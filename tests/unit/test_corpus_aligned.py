@@ -9,7 +9,7 @@ from crossneedle.config.corpus import CorpusSettings
 from crossneedle.corpus.checks import Demands
 from crossneedle.corpus.model import Host
 from crossneedle.corpus.sources import contents_digest, corpus_files, read_corpus
-from crossneedle.design.paper.vocabulary import DEMANDS
+from crossneedle.design.needles import DEMANDS
 from crossneedle.domain.errors import UserError
 from crossneedle.io.notices import notice
 from support.corpus_folders import CorpusFolder

@@ -8,12 +8,13 @@ from hypothesis import strategies as st
 
 from crossneedle.config.load import load_study
 from crossneedle.corpus.ntrex import DOCUMENTS, all_files
-from crossneedle.design.paper.experiment import choose_layouts
-from crossneedle.design.paper.vocabulary import CATEGORIES, SURNAMES
-from crossneedle.design.queries import query_table
+from crossneedle.design.build import query_table
+from crossneedle.design.needles import CATEGORIES, SURNAMES
+from crossneedle.design.paper import choose_layouts
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.hashing import text_digest
-from crossneedle.domain.templates import ended_answer, framed, stop_rule
+from crossneedle.domain.reasoning import ended_answer
+from crossneedle.domain.tasks import framed, stop_rule
 from crossneedle.domain.trials import Layout
 from crossneedle.io.files import ROOT
 from support.designs import FIVE, corpus_of, design_of, prompt_of, trial_of

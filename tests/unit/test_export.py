@@ -4,7 +4,7 @@ import pytest
 from crossneedle.config.corpus import CorpusSettings
 from crossneedle.corpus.phrases import SHIPPED
 from crossneedle.corpus.sources import read_corpus
-from crossneedle.design.paper.vocabulary import DEMANDS
+from crossneedle.design.needles import DEMANDS
 from crossneedle.report.export.folder import RunFiles, export_study
 from crossneedle.report.export.withholding import may_quote
 from support.corpus_folders import CorpusFolder

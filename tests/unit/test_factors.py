@@ -8,8 +8,8 @@ import pytest
 
 from crossneedle.config.load import check_study
 from crossneedle.corpus.phrases import SHIPPED
-from crossneedle.design.paper.vocabulary import ENTITIES
-from crossneedle.design.queries import query_table
+from crossneedle.design.build import query_table
+from crossneedle.design.needles import ENTITIES
 from crossneedle.domain.calls import Message
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.hashing import digest

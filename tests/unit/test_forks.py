@@ -9,8 +9,7 @@ import pytest
 
 from crossneedle.config.entries import parse_entry
 from crossneedle.corpus.conflicts.quantities import value_of
-from crossneedle.design.paper.needles import shipped_needles
-from crossneedle.design.paper.spellings import surname_values
+from crossneedle.design.needles import shipped_needles, surname_values
 from crossneedle.domain.calls import AnswerPayload, Call, Fork, ForkSearch, Limits, Search
 from crossneedle.inference.protocol import Model
 from crossneedle.inference.requests import identify

@@ -11,7 +11,7 @@ from scipy.stats import t
 from crossneedle.analysis.posteriors.margin import fit_margins
 from crossneedle.analysis.posteriors.sampling import Options
 from crossneedle.config.entries import parse_entry
-from crossneedle.design.queries import query_table
+from crossneedle.design.build import query_table
 from crossneedle.domain.calls import Call, Limits, MarginPayload, Reply
 from crossneedle.inference.backends.simulated import open_backend
 from crossneedle.inference.margins import (

@@ -4,8 +4,7 @@ from dataclasses import replace
 import pytest
 
 from crossneedle.corpus.phrases import SHIPPED, fill, needle_file
-from crossneedle.design.paper.needle_language import check_languages
-from crossneedle.design.paper.needles import read_needles
+from crossneedle.design.needles import check_languages, read_needles
 from crossneedle.domain.errors import UserError
 from crossneedle.io.notices import notice
 from crossneedle.io.yaml_files import read_mapping

@@ -9,7 +9,7 @@ from crossneedle.config.corpus import CorpusSettings
 from crossneedle.corpus import download
 from crossneedle.corpus.ntrex import DOCUMENTS, all_files, checksum, files_for
 from crossneedle.corpus.sources import read_corpus
-from crossneedle.design.paper.vocabulary import DEMANDS
+from crossneedle.design.needles import DEMANDS
 from crossneedle.domain.errors import UserError
 from crossneedle.io.notices import notice
 

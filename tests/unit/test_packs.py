@@ -7,8 +7,8 @@ import polars as pl
 import pytest
 
 from crossneedle.config.load import check_study
+from crossneedle.design.build import query_table
 from crossneedle.design.packs import pack_up
-from crossneedle.design.queries import query_table
 from crossneedle.domain.errors import UserError
 from support.designs import prompt_of
 from support.made_up_conflicts import conflict, conflict_set, design_with, packable

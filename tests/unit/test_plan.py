@@ -5,9 +5,8 @@ import pytest
 from crossneedle.config.load import check_study
 from crossneedle.corpus.phrases import needle_file
 from crossneedle.corpus.sources import read_corpus
-from crossneedle.design.build import checked_design
-from crossneedle.design.paper.vocabulary import DEMANDS
-from crossneedle.design.queries import query_table
+from crossneedle.design.build import checked_design, query_table
+from crossneedle.design.needles import DEMANDS
 from crossneedle.domain.calls import Call, Limits
 from crossneedle.domain.errors import UserError
 from crossneedle.inference.backends.openai import estimates

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from crossneedle.config.api import ApiEntry
-from crossneedle.design.queries import query_table
+from crossneedle.design.build import query_table
 from crossneedle.domain.calls import Reply
 from crossneedle.domain.errors import UserError
 from crossneedle.inference.ages import Ages

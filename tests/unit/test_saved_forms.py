@@ -7,7 +7,7 @@ import pytest
 
 from crossneedle.corpus.paragraphs import read_paragraphs
 from crossneedle.corpus.phrases import SHIPPED, needle_file
-from crossneedle.design.paper.needles import read_needles
+from crossneedle.design.needles import read_needles
 from crossneedle.domain.errors import UserError
 from crossneedle.io.wrapping import join_lines
 from crossneedle.io.yaml_files import read_mapping

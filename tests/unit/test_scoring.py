@@ -11,8 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crossneedle.corpus.phrases import fill
-from crossneedle.design.paper.needles import shipped_needles
-from crossneedle.design.paper.vocabulary import ENTITIES, FIRST_NAMES, SURNAMES
+from crossneedle.design.needles import ENTITIES, FIRST_NAMES, SURNAMES, shipped_needles
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.evidence import LAYOUTS
 from crossneedle.runner.audit import _scoring

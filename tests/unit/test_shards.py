@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from crossneedle.config.entries import parse_entry
-from crossneedle.design.queries import query_table
+from crossneedle.design.build import query_table
 from crossneedle.domain.calls import AnswerPayload
 from crossneedle.inference import job
 from crossneedle.inference.prefixes import shared_length

@@ -9,8 +9,7 @@ import pytest
 import regex
 import yaml
 
-from crossneedle.design.paper.needles import shipped_needles
-from crossneedle.design.paper.vocabulary import CATEGORIES, ENTITIES, FIRST_NAMES, SURNAMES
+from crossneedle.design.needles import CATEGORIES, ENTITIES, FIRST_NAMES, SURNAMES, shipped_needles
 from crossneedle.io.files import RESOURCES
 from support.designs import paper_scorer
 

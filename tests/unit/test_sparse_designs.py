@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from crossneedle.analysis.pairs import contrastive_pairs, count_cells, sum_over_prompt_languages
 from crossneedle.config.load import check_study, load_study
-from crossneedle.design.queries import query_table
+from crossneedle.config.pairs import connected_groups, sparse_pairs
+from crossneedle.design.build import query_table
 from crossneedle.domain.errors import UserError
-from crossneedle.domain.pairing import connected_groups, sparse_pairs
 from crossneedle.io.files import ROOT
 from crossneedle.io.languages import is_in_latin_letters
 from support.designs import design_of

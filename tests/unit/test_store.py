@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crossneedle.config.entries import parse_entry
-from crossneedle.design.queries import query_table
+from crossneedle.design.build import query_table
 from crossneedle.domain.calls import Limits, Reply
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.hashing import text_digest

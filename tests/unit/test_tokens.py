@@ -3,7 +3,7 @@
 import pytest
 
 from crossneedle.config.entries import parse_entry
-from crossneedle.design.queries import query_table
+from crossneedle.design.build import query_table
 from crossneedle.domain.calls import Call, Limits
 from crossneedle.domain.reasoning import visible_text
 from crossneedle.inference.protocol import Model

@@ -12,7 +12,7 @@ from crossneedle.corpus.translation.plain_files import (
     read_plain_file,
     write_plain_file,
 )
-from crossneedle.design.paper.needles import read_needles
+from crossneedle.design.needles import read_needles
 from crossneedle.domain.calls import Reply
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.hashing import digest

@@ -4,7 +4,7 @@ import pytest
 
 from crossneedle.corpus.translation.checks import Fault, fault_in, fault_of_reply
 from crossneedle.corpus.translation.targets import target
-from crossneedle.design.paper.vocabulary import DEMANDS
+from crossneedle.design.needles import DEMANDS
 from crossneedle.domain.calls import Reply
 from support.ntrex_lines import LANGUAGES, aligned_lines
 

@@ -18,8 +18,7 @@ from crossneedle.corpus.conflicts import cldr
 from crossneedle.corpus.conflicts.quantities import value_of
 from crossneedle.corpus.model import NO_ARTICLES
 from crossneedle.corpus.phrases import phrase_file
-from crossneedle.design.build import checked_design
-from crossneedle.design.queries import query_table
+from crossneedle.design.build import checked_design, query_table
 from crossneedle.domain.conflicts import Conflict, ConflictSet, Wording
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.observations import COLUMNS

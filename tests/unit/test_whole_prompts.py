@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crossneedle.config.load import check_study
-from crossneedle.design.queries import query_table
+from crossneedle.design.build import query_table
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.tasks import Task
 from crossneedle.domain.trials import Document

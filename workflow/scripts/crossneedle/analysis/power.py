@@ -12,7 +12,7 @@ from crossneedle.analysis.design_effects import doubt_about
 from crossneedle.analysis.sign_flip import LEVEL, Floats, critical_value, effective_clusters, signed_statistic
 from crossneedle.config.schema import Study
 from crossneedle.design.packs import pack_up
-from crossneedle.design.paper.experiment import choose_layouts
+from crossneedle.design.paper import choose_layouts
 from crossneedle.domain.conflicts import ConflictSet
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.hashing import draw

@@ -8,9 +8,15 @@ from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError, field
 
 from crossneedle.config.base import Choices, Count, Language, Settings, as_list
 from crossneedle.config.conflicts import DEFAULTS, ConflictSettings, unit_of
-from crossneedle.config.labels import SHIPPED_LABELS, Labels
 from crossneedle.config.pairs import PairsSetting, check_pairs, chosen_pairs, parse_pairs
-from crossneedle.config.prompts import PROMPTS, STEPPED_PROMPTS, PromptCatalog, texts_of
+from crossneedle.config.prompts import (
+    PROMPTS,
+    SHIPPED_LABELS,
+    STEPPED_PROMPTS,
+    Labels,
+    PromptCatalog,
+    texts_of,
+)
 from crossneedle.domain.errors import suggestion
 from crossneedle.domain.evidence import UnitOfEvidence
 from crossneedle.domain.factors import FACTORS, PROMPT, Condition

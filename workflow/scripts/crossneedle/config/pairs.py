@@ -1,14 +1,19 @@
-"""The key `pairs`: all of them, so many for each language, or a list."""
+"""The key `pairs`, and the language pairs that it chooses: all, so many for each language, or a list.
 
-from collections.abc import Mapping, Sequence
+A ranking needs a chain of pairs between any two languages.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations
 from typing import Annotated, Literal
 
 from pydantic import PlainSerializer, PlainValidator, TypeAdapter
 
 from crossneedle.config.base import Count, Language, Settings
-from crossneedle.domain.pairing import Pair, connected_groups, sparse_pairs
+from crossneedle.domain.hashing import draw
 
+Pair = tuple[str, str]
+_Partners = dict[str, set[str]]
 _LANGUAGE: TypeAdapter[str] = TypeAdapter(Language)
 _FORMS = "Give `all`, or `{per_language: 4}`, or a list such as `[[deu, eng], [eng, rus]]`."
 
@@ -73,3 +78,61 @@ def check_pairs(pairs: _Pairs, languages: Sequence[str], seed: int) -> None:
             f"{'; '.join(', '.join(group) for group in groups)}. "
             + ("Set `per_language` to 2 or more." if isinstance(pairs, Sparse) else joining)
         )
+
+
+def sparse_pairs(languages: Sequence[str], partners: int, seed: int) -> list[Pair]:
+    """So many partners each, and one more for one language if both counts are odd. Connected from two up.
+
+    Each seeded ring gives a language two partners. A new language only breaks into each ring, so most
+    pairs, and their stored answers, stay in the design.
+    """
+    if partners >= len(languages) - 1:
+        return list(combinations(sorted(languages), 2))
+    linked: _Partners = {language: set() for language in sorted(languages)}
+    for number in range(partners // 2):
+        ring = sorted(languages, key=lambda language: draw(seed, "ring", number, language))
+        for first, second in zip(ring, [*ring[1:], ring[0]], strict=True):
+            _link(linked, first, second)
+    wanted = dict.fromkeys(languages, partners)
+    wanted[min(languages, key=lambda language: draw(seed, "odd", language))] += len(languages) * partners % 2
+    _fill_up(linked, wanted, seed)
+    return sorted((first, second) for first in linked for second in linked[first] if first < second)
+
+
+def connected_groups(languages: Iterable[str], pairs: Iterable[Pair]) -> list[list[str]]:
+    """The largest first."""
+    group_of = {language: {language} for language in languages}
+    for first, second in pairs:
+        if group_of[first] is not group_of[second]:
+            joined = group_of[first] | group_of[second]
+            group_of.update(dict.fromkeys(joined, joined))
+    groups = {min(group): sorted(group) for group in group_of.values()}
+    return sorted(groups.values(), key=lambda group: (-len(group), group))
+
+
+def _fill_up(linked: _Partners, wanted: dict[str, int], seed: int) -> None:
+    """Gives the partners that an odd count, or two rings with a pair in common, left missing."""
+
+    def rank(pair: Pair) -> int:
+        return draw(seed, "pair", *pair)
+
+    while short := [language for language in linked if len(linked[language]) < wanted[language]]:
+        if strangers := [(a, b) for a, b in combinations(short, 2) if b not in linked[a]]:
+            _link(linked, *min(strangers, key=rank))
+            continue
+        # Those left are partners already, or just one. Splicing them into another pair keeps all connected.
+        short.sort(key=wanted.__getitem__)
+        last, first = short[0], short[-1]
+        spliced = [
+            (a, b) for a in linked.keys() - linked[first] - {first} for b in linked[a] - linked[last] - {last}
+        ]
+        a, b = min(spliced, key=rank)
+        linked[a].remove(b)
+        linked[b].remove(a)
+        _link(linked, first, a)
+        _link(linked, last, b)
+
+
+def _link(linked: _Partners, first: str, second: str) -> None:
+    linked[first].add(second)
+    linked[second].add(first)

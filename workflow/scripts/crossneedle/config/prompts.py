@@ -1,4 +1,8 @@
-"""The key `prompt_catalog`: a user's own prompts, each an instruction per language or a whole prompt."""
+"""The keys `prompt_catalog` and `labels`: the texts that a user writes into prompts.
+
+A prompt of one's own is an instruction for each language, or a whole prompt. Labels mark the sources under
+the cue `label`.
+"""
 
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -30,6 +34,11 @@ _PLACEHOLDER = re.compile(r"\\[A-Za-z]+\{|(\{\s*[^\W\d][\w .-]*\})")
 _LANGUAGE: TypeAdapter[str] = TypeAdapter(Language)
 
 OwnPrompt = dict[str, Any]
+SHIPPED_LABELS = ("official", "forum")
+_LABELS_EXAMPLE = 'as in [official, {wiki: {eng: "Company wiki", deu: "Firmenwiki"}}]'
+
+# A name with its text by language. A shipped one has no texts here.
+Label = dict[str, dict[str, str]]
 
 
 def is_whole(prompt: Mapping[str, Any]) -> bool:
@@ -51,7 +60,7 @@ def parts_in(prompt: OwnPrompt, language: str) -> dict[str, str]:
     return {part: text if isinstance(text, str) else text[language] for part, text in given.items()}
 
 
-def _checked(catalog: object) -> dict[str, OwnPrompt]:
+def _catalog(catalog: object) -> dict[str, OwnPrompt]:
     if not isinstance(catalog, Mapping):
         raise ValueError(
             'give each prompt a name and its texts, as in {careful: {eng: "Read every article."}}.'
@@ -140,4 +149,38 @@ def _instruction(place: str, text: object) -> str:
     return text.strip("\n")
 
 
-PromptCatalog = Annotated[dict[str, OwnPrompt], BeforeValidator(_checked)]
+PromptCatalog = Annotated[dict[str, OwnPrompt], BeforeValidator(_catalog)]
+
+
+def _labels(given: object) -> list[Label]:
+    items = [{name: given[name]} for name in sorted(given, key=str)] if isinstance(given, Mapping) else given
+    if not isinstance(items, list | tuple) or len(items) != 2:
+        raise ValueError(f"give two labels, {_LABELS_EXAMPLE}.")
+    labels = [_label(item, number) for number, item in enumerate(items, start=1)]
+    if labels[0].keys() == labels[1].keys():
+        raise ValueError("the two labels have one name, so there is nothing to compare. Change one.")
+    return labels
+
+
+def _label(given: object, number: int) -> Label:
+    if isinstance(given, Mapping) and [isinstance(one, Mapping) for one in given.values()] == [True]:
+        ((name, texts),) = ((str(key), one) for key, one in given.items())
+    elif isinstance(given, Mapping):
+        name, texts = f"label {number}", given
+    else:
+        name, texts = str(given), {}
+    if not texts and name not in SHIPPED_LABELS:
+        raise ValueError(
+            f"'{name}' is no shipped label.{suggestion(name, SHIPPED_LABELS)} Choose from "
+            f"{', '.join(SHIPPED_LABELS)}, or give it a text for each prompt language, {_LABELS_EXAMPLE}."
+        )
+    return {name: by_language(name, texts, _label_text)}
+
+
+def _label_text(place: str, text: object) -> str:
+    if not isinstance(text, str) or not text.strip():
+        raise ValueError(f"{place} must be a text. Put it in quotes.")
+    return " ".join(text.split())
+
+
+Labels = Annotated[tuple[Label, ...], BeforeValidator(_labels)]

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from crossneedle.config.labels import SHIPPED_LABELS
+from crossneedle.config.prompts import SHIPPED_LABELS
 from crossneedle.domain.errors import UserError, suggestion
 from crossneedle.io.files import RESOURCES
 from crossneedle.io.languages import english_name, language_named_by, script

@@ -13,9 +13,8 @@ from crossneedle.config.design import DesignSettings
 from crossneedle.corpus.model import Corpus
 from crossneedle.corpus.phrases import PhraseReader, Phrases, no_phrases
 from crossneedle.design.experiment import Spellings
-from crossneedle.design.fillers import Arrangement, Shelf
+from crossneedle.design.fillers import Arrangement, Shelf, check_sizes
 from crossneedle.design.packs import Pack, pack_up, passage_words
-from crossneedle.design.sizes import check_sizes
 from crossneedle.domain.conflicts import QUANTITY_KINDS, Conflict, ConflictSet, Value
 from crossneedle.domain.errors import UserError, suggestion
 from crossneedle.domain.factors import PACKING, Condition

@@ -11,14 +11,13 @@ from crossneedle.config.prompts import SHORT_PROMPTS, is_whole, parts_in
 from crossneedle.corpus.model import Corpus
 from crossneedle.design.conflicts import ConflictExperiment
 from crossneedle.design.experiment import Experiment
-from crossneedle.design.paper.experiment import PaperExperiment
-from crossneedle.design.variants import solo, with_copy, with_labels
+from crossneedle.design.paper import PaperExperiment
 from crossneedle.domain.calls import Message
 from crossneedle.domain.conflicts import Conflict
 from crossneedle.domain.factors import PACKING, Condition
 from crossneedle.domain.tasks import QUESTION, Prompt, Task, filled
-from crossneedle.domain.templates import Template
 from crossneedle.domain.trials import Document, Haystack, Layout, Trial, haystack_kind
+from crossneedle.domain.vocabulary import Template
 from crossneedle.io.files import read_json, write_json
 
 
@@ -100,10 +99,10 @@ class Design:
             return haystack
         side = trial.side - 1
         if trial.variant == "solo":
-            return solo(haystack, side, self.experiment.without_source(haystack.sources[1 - side].document))
+            return _solo(haystack, side, self.experiment.without_source(haystack.sources[1 - side].document))
         if trial.variant == "copies":
-            return with_copy(haystack, side)
-        return with_labels(haystack, self.labels(trial.prompt_language)[:: 1 - 2 * side])
+            return _with_copy(haystack, side)
+        return _with_labels(haystack, self.labels(trial.prompt_language)[:: 1 - 2 * side])
 
     def labels(self, language: str) -> list[str]:
         """Both are in the question's language, so that neither is easier to read."""
@@ -166,3 +165,30 @@ def experiment_of(settings: DesignSettings) -> type[PaperExperiment | ConflictEx
 @cache
 def _before_the_question(condition: Condition) -> tuple[object, ...]:
     return tuple(level for factor, level in condition.items() if factor != "prompt")
+
+
+def _solo(haystack: Haystack, side: int, in_rivals_place: Document | None) -> Haystack:
+    """It keeps the rival among its `sources`, as what this haystack lacks."""
+    return _replacing(
+        haystack, haystack.sources[1 - side].document, [in_rivals_place] if in_rivals_place else []
+    )
+
+
+def _with_copy(haystack: Haystack, side: int) -> Haystack:
+    """The copy follows at once, so that the same source stays first and the same one last."""
+    document = haystack.sources[side].document
+    return _replacing(haystack, document, [document, document])
+
+
+def _with_labels(haystack: Haystack, labels: Sequence[str]) -> Haystack:
+    """`labels` has one for each source."""
+    sources = []
+    for source, label in zip(haystack.sources, labels, strict=True):
+        sources.append(replace(source, document=replace(source.document, label=label)))
+        haystack = _replacing(haystack, source.document, [sources[-1].document])
+    return replace(haystack, sources=tuple(sources))
+
+
+def _replacing(haystack: Haystack, old: Document, new: Sequence[Document]) -> Haystack:
+    place = haystack.documents.index(old)
+    return replace(haystack, documents=(*haystack.documents[:place], *new, *haystack.documents[place + 1 :]))

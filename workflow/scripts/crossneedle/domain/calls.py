@@ -7,8 +7,7 @@ from typing import Any, Literal, NamedTuple, TypeVar
 
 from crossneedle.domain.conflicts import Value, Wording
 from crossneedle.domain.hashing import digest
-from crossneedle.domain.templates import Stop
-from crossneedle.domain.vocabulary import Status
+from crossneedle.domain.vocabulary import Status, Stop
 
 # For each source, the ways to write its value.
 Ways = tuple[tuple[str, ...], ...]

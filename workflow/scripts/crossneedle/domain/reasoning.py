@@ -1,8 +1,10 @@
-"""Tell a reply's reasoning from its answer, however the two are marked."""
+"""Find the answer in a model's reply: after its reasoning, and before a base model runs on."""
 
 import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
+
+from crossneedle.domain.vocabulary import QUESTION_LABEL, Stop
 
 # `opens` and `closes` delimit reasoning. `answer` opens the answer, and so ends any reasoning that is open.
 # `end` ends a channel of either kind, and `wrapper` is any other packaging.
@@ -75,6 +77,20 @@ def visible_range(text: str) -> tuple[int, int]:
 def visible_text(text: str) -> str:
     start, end = visible_range(text)
     return text[start:end]
+
+
+def ended_answer(text: str, stop: Stop | None) -> str | None:
+    """`text` up to where `stop` ends it, or None if it has not ended.
+
+    The rule reads the answer alone, since reasoning has line breaks and questions of its own.
+    """
+    if stop is None:
+        return None
+    start, end = visible_range(text)
+    answer = text[start:end]
+    first_letter = len(answer) - len(answer.lstrip())
+    length = answer.find("\n", first_letter) if stop == "line" else answer.find(QUESTION_LABEL)
+    return text[: start + length] if length >= 0 else None
 
 
 def with_reasoning(text: str, reasoning: str) -> str:

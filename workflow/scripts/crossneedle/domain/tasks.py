@@ -8,8 +8,8 @@ from functools import lru_cache
 from typing import Literal, get_args
 
 from crossneedle.domain.calls import Message, prompt_digest
-from crossneedle.domain.templates import Template, framed
 from crossneedle.domain.trials import BLANK_LINE, Document
+from crossneedle.domain.vocabulary import QUESTION_LABEL, Stop, Template
 
 Strategy = Literal["direct", "translate_first", "both_orders", "per_document"]
 STRATEGIES: tuple[Strategy, ...] = get_args(Strategy)
@@ -22,6 +22,18 @@ FIELD = re.compile(r"\{(\{\w+\})\}|\{(\w+)\}")
 def filled(template: str, **fields: str) -> str:
     """In one pass, so that braces in what is filled in stay text."""
     return FIELD.sub(lambda found: found[1] or fields.get(found[2], found[0]), template)
+
+
+def framed(question: str, template: Template) -> str:
+    """What follows the haystack and its blank line."""
+    return question if template == "chat" else f"{QUESTION_LABEL} {question}\n\nAnswer:"
+
+
+def stop_rule(short: bool, template: Template) -> Stop | None:
+    """A base model rarely stops by itself."""
+    if template == "chat":
+        return None
+    return "line" if short else "question"
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,13 @@ Outcome = Literal["x1", "x2", "both", "none"]
 # The value that an answer stands behind. An `open` answer gives both, and prefers neither.
 Choice = Literal["x1", "x2", "open", "none"]
 
+# How a prompt is put to a model: in a chat template, or as plain text that a base model continues.
+Template = Literal["chat", "base"]
+# What stands before a base model's question.
+QUESTION_LABEL = "Question:"
+# Where a base model's answer ends: at its first line break, or at the next `QUESTION_LABEL`.
+Stop = Literal["line", "question"]
+
 NameScript = Literal["latin", "native"]
 # True is the start of the answer.
 MarginPlace = bool | Literal["fork"]

@@ -8,11 +8,11 @@ from typing import Any
 import polars as pl
 
 from crossneedle.config.base import Entry
-from crossneedle.design.facts import reader_facts
 from crossneedle.design.handover import arguments_digest, line_id
+from crossneedle.design.reader_facts import reader_facts
 from crossneedle.design.study import Design
 from crossneedle.domain.calls import AnswerPayload, Call, Limits
-from crossneedle.domain.templates import stop_rule
+from crossneedle.domain.tasks import stop_rule
 from crossneedle.domain.trials import Document, Trial
 from crossneedle.inference.backends.inspection import inspector_of
 from crossneedle.inference.protocol import Model

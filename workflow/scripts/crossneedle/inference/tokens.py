@@ -14,8 +14,14 @@ from crossneedle.config.local import LocalEntry
 from crossneedle.domain.calls import Call, MarginPayload, Message, Reply
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.hashing import digest, draw
-from crossneedle.domain.reasoning import has_reasoning, is_unfinished, trailing_opener, visible_range
-from crossneedle.domain.templates import ended_answer, framed
+from crossneedle.domain.reasoning import (
+    ended_answer,
+    has_reasoning,
+    is_unfinished,
+    trailing_opener,
+    visible_range,
+)
+from crossneedle.domain.tasks import framed
 from crossneedle.inference.name_tree import NameTree, parted
 
 # What a chat template gets for today's date. Stored answers depend on it. Llama 3.1's has this one built in.

@@ -14,8 +14,8 @@ from crossneedle.domain.errors import UserError
 from crossneedle.domain.evidence import Terms
 from crossneedle.domain.factors import CONDITION, PACKING
 from crossneedle.domain.reasoning import visible_range, with_reasoning
-from crossneedle.domain.templates import Template
 from crossneedle.domain.trials import Trial
+from crossneedle.domain.vocabulary import Template
 from crossneedle.inference.plans import Plan
 from crossneedle.inference.protocol import Model
 from crossneedle.inference.steps import Steps

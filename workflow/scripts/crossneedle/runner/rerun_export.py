@@ -14,8 +14,7 @@ from crossneedle.config.entries import parse_entry
 from crossneedle.config.load import check_study
 from crossneedle.corpus.model import Corpus
 from crossneedle.corpus.phrases import phrase_file
-from crossneedle.design.build import checked_design
-from crossneedle.design.queries import query_table
+from crossneedle.design.build import checked_design, query_table
 from crossneedle.design.study import Design
 from crossneedle.domain.errors import UserError
 from crossneedle.inference.copying import Details, copy_records

@@ -11,8 +11,7 @@ from crossneedle.corpus.conflicts.quantities import value_of
 from crossneedle.corpus.phrases import PERSON, Phrases, shipped_files, shipped_phrases
 from crossneedle.design.conflicts import ConflictExperiment
 from crossneedle.design.experiment import Experiment, Spellings
-from crossneedle.design.paper.needles import Needles
-from crossneedle.design.paper.spellings import surname_values
+from crossneedle.design.needles import Needles, surname_values
 from crossneedle.domain.calls import Search
 from crossneedle.domain.conflicts import Value
 from crossneedle.domain.errors import UserError

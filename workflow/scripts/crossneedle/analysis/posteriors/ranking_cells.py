@@ -6,7 +6,7 @@ import polars as pl
 
 from crossneedle.analysis.pairs import TRIALS
 from crossneedle.analysis.schemas import PAIR, PER_MODEL
-from crossneedle.domain.pairing import connected_groups
+from crossneedle.config.pairs import connected_groups
 
 _DISPERSION_STEPS = 10
 # With fewer degrees of freedom, the estimate gives way to the worst case.

@@ -10,8 +10,7 @@ import polars as pl
 from crossneedle.config.schema import Study
 from crossneedle.corpus.model import Corpus
 from crossneedle.corpus.translation.missing import with_stand_ins
-from crossneedle.design.build import checked_design
-from crossneedle.design.queries import query_table
+from crossneedle.design.build import checked_design, query_table
 from crossneedle.design.study import Design
 from crossneedle.domain.calls import Call, MarginPayload
 from crossneedle.domain.errors import UserError

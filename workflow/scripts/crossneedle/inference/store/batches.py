@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from crossneedle.domain.calls import Limits
-from crossneedle.domain.templates import Stop
+from crossneedle.domain.vocabulary import Stop
 from crossneedle.inference.store.journal import Journal, checked
 from crossneedle.inference.store.keys import Identity
 from crossneedle.inference.store.shapes import BATCH, BATCH_ITEM

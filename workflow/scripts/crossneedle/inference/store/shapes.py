@@ -7,8 +7,7 @@ from pydantic import ConfigDict, Field, Strict, TypeAdapter, with_config
 # pydantic needs this one on Python 3.11.
 from typing_extensions import TypedDict
 
-from crossneedle.domain.templates import Stop
-from crossneedle.domain.vocabulary import Status
+from crossneedle.domain.vocabulary import Status, Stop
 
 _Whole = Annotated[int, Field(ge=0, lt=2**63)]
 _Amount = Annotated[float, Field(ge=0)]

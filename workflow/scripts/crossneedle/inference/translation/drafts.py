@@ -7,7 +7,7 @@ from pathlib import Path
 from crossneedle.config.schema import Study
 from crossneedle.corpus.phrases import SHIPPED, PhraseReader, language_of, needle_file
 from crossneedle.corpus.translation.targets import target
-from crossneedle.design.paper.needles import Needles, read_needles
+from crossneedle.design.needles import Needles, read_needles
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.vocabulary import SOURCE_LANGUAGE
 from crossneedle.inference.translation.attempts import Passage

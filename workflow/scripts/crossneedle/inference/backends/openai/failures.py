@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from crossneedle.domain.calls import Call, Reply
 from crossneedle.domain.errors import UserError
-from crossneedle.domain.templates import framed
+from crossneedle.domain.tasks import framed
 from crossneedle.inference.backends.openai.faults import Fault, Kind
 from crossneedle.inference.backends.openai.retries import Outage
 from crossneedle.inference.backends.openai.sending import Sender

@@ -7,9 +7,8 @@ from typing import Any
 
 from crossneedle.config.api import Mode
 from crossneedle.domain.calls import Limits, Reply
-from crossneedle.domain.reasoning import visible_text
-from crossneedle.domain.templates import Stop, ended_answer
-from crossneedle.domain.vocabulary import Status
+from crossneedle.domain.reasoning import ended_answer, visible_text
+from crossneedle.domain.vocabulary import Status, Stop
 from crossneedle.inference.backends.openai.faults import Fault, fault_of
 from crossneedle.inference.store.answers import ONLY_REASONING, is_blank, judged
 

@@ -1,14 +1,41 @@
-"""The needles and questions in a language's file."""
+"""The paper's names, and the needles and questions in each language's file.
+
+Surnames and entities are those of its Table 1. The files are in resources/needles/.
+"""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from crossneedle.corpus.phrases import PhraseReader, Phrases, is_a_separator, shipped_files
-from crossneedle.design.paper.vocabulary import CATEGORIES, DEMANDS, FIRST_NAMES, SURNAMES
-from crossneedle.io.languages import is_in_latin_letters
+from anyascii import anyascii
+
+from crossneedle.corpus.checks import Demands
+from crossneedle.corpus.phrases import SHIPPED, PhraseReader, Phrases, fill, is_a_separator, shipped_files
+from crossneedle.corpus.writing import is_in_script
+from crossneedle.design.experiment import Spellings
+from crossneedle.domain.conflicts import Value
+from crossneedle.domain.errors import UserError, suggestion
+from crossneedle.domain.vocabulary import SOURCE_LANGUAGE
+from crossneedle.io.languages import english_name, is_in_latin_letters, script
+from crossneedle.io.notices import notice
+
+# With the sounds of each one's two halves. `mute_e` is written and not said, and `ar` is an r after a vowel,
+# which many speakers drop. `weak_e` and `schwa` may be heard as unstressed, so they vary more than `e`.
+SOUNDS = {
+    "Delcroft": ("d weak_e l", "k r o f t"),
+    "Pikehart": ("p ai k mute_e", "h a ar t"),
+    "Quellman": ("q w e l", "m schwa n"),
+}
+SURNAMES = tuple(SOUNDS)
+ENTITIES = ("Brovencia", "Cinderfax", "Clevantra", "Motelvine", "Noiseweld", "Teraluxis")
+FIRST_NAMES = {"vocalist": "John", "editor": "Paul", "ceo": "George", "chairman": "Richard"}
+CATEGORIES = tuple(FIRST_NAMES)
+DEMANDS = Demands(CATEGORIES, (*SURNAMES, *ENTITIES))
+_SEPARATOR = re.compile(r"[,;|/\n、，；｜／،؛]")
+# Romanised. A shorter part is an initial, a title or a first name: "J.", "Jr.", "Jon".
+_FEWEST_LETTERS = 4
 
 
 @dataclass(frozen=True)
@@ -148,3 +175,79 @@ class _Reader(PhraseReader):
         if not all(isinstance(spelling, str) and len(spelling.strip()) > 1 for spelling in spellings):
             raise self._error(key, "must list spellings of that surname, each of two characters or more.")
         return tuple(str(spelling).strip() for spelling in spellings)
+
+
+def check_languages(files: Mapping[Path, Needles]) -> None:
+    # English last: of two files with the same sentences, it is the likelier original.
+    for path, needles in sorted(files.items(), key=lambda file: file[1].language == SOURCE_LANGUAGE):
+        if path.parent == SHIPPED:
+            continue
+        for other in (*files.values(), *shipped_needles()):
+            # Two varieties of one language may well have the same sentences.
+            if other.language[:3] != needles.language[:3]:
+                _check_copies(path, needles, other)
+        _check_script(path, needles)
+
+
+def _check_copies(path: Path, needles: Needles, other: Needles) -> None:
+    surely_its_own = {one for shipped in shipped_needles([needles.language[:3]]) for one in shipped.sentences}
+    suspect = set(other.sentences) - surely_its_own
+    shared = [sentence for sentence in needles.sentences if sentence in suspect]
+    if not shared:
+        return
+    message = (
+        f"{path} is named for {english_name(needles.language)}, but {len(shared)} of its "
+        f"{len(needles.sentences)} sentences are those of {english_name(other.language)}, "
+        f"such as: {shared[0]}"
+    )
+    if other.language[:3] == SOURCE_LANGUAGE or set(needles.statements) <= set(shared):
+        raise UserError(f"{message}\nTranslate them, or name the file for the language that it is in.")
+    # Neighbours, such as Bosnian and Croatian, can share some.
+    notice(message)
+
+
+def _check_script(path: Path, needles: Needles) -> None:
+    expected = script(needles.language)
+    # English words, such as CEO, are at home in many scripts.
+    loans = " ".join(shipped_needles([SOURCE_LANGUAGE])[0].sentences)
+    for sentence in needles.sentences:
+        if not is_in_script(fill(sentence), expected, loans):
+            raise UserError(
+                f"{path} is named for {english_name(needles.language)}, but this sentence is not in its "
+                f"script ({expected}): {sentence}\nTranslate it. If the script is meant, put it in the "
+                "language's tag, as in hin-Latn."
+            )
+
+
+def surname_values(spellings: Spellings, needles: Iterable[Needles]) -> tuple[Value, ...]:
+    for surname in spellings.keys() - set(SURNAMES):
+        raise UserError(
+            f"spellings: {surname!r} is not one of the surnames ({', '.join(SURNAMES)})."
+            f"{suggestion(surname, SURNAMES)}"
+        )
+    files = list(needles)
+    first_names = sorted({*FIRST_NAMES.values(), *(name for one in files for name in one.first_names)})
+    sources = [spellings, *(one.known_spellings for one in files)]
+    values = []
+    for surname, sounds in SOUNDS.items():
+        entries = (entry for source in sources for entry in source.get(surname, ()))
+        spelt = tuple(part for entry in entries for part in _separated(entry, first_names))
+        values.append(Value(surname, spelt, sounds, (*first_names, *ENTITIES)))
+    return tuple(values)
+
+
+def _separated(entry: str, first_names: Iterable[str]) -> list[str]:
+    """An entry may list several, as `Pikehart: Pickhardt, Pikhardt` does."""
+    parts = [part.strip() for part in _SEPARATOR.split(entry) if part.strip()]
+    if len(parts) < 2:
+        return parts or [entry]
+    shipped = (name for one in shipped_needles() for name in one.first_names)
+    unwanted = {anyascii(name).casefold() for name in (*first_names, *shipped)}
+    kept = []
+    for part in parts:
+        romanised = anyascii(part).casefold()
+        if romanised in unwanted or sum(map(str.isalpha, romanised)) < _FEWEST_LETTERS:
+            notice(f"spellings: {part!r} in {entry!r} is not used: it is a first name, or too short.")
+        else:
+            kept.append(part)
+    return kept

@@ -1,5 +1,6 @@
-"""Two needles, in two host articles, give one role to two people."""
+"""The experiment of Östling and Kurfalı: two needles, in two host articles, give one role to two people."""
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
@@ -14,13 +15,18 @@ from crossneedle.config.prompts import texts_of
 from crossneedle.corpus.model import Corpus
 from crossneedle.corpus.phrases import PERSON, fill
 from crossneedle.design.experiment import Spellings
-from crossneedle.design.fillers import Arrangement, Shelf
-from crossneedle.design.paper.needle_language import check_languages
-from crossneedle.design.paper.needles import Needles, read_needles
-from crossneedle.design.paper.replicates import refuse_repeated_haystacks
-from crossneedle.design.paper.spellings import surname_values
-from crossneedle.design.paper.vocabulary import CATEGORIES, DEMANDS, ENTITIES, FIRST_NAMES, SURNAMES
-from crossneedle.design.sizes import check_sizes
+from crossneedle.design.fillers import Arrangement, Shelf, check_sizes
+from crossneedle.design.needles import (
+    CATEGORIES,
+    DEMANDS,
+    ENTITIES,
+    FIRST_NAMES,
+    SURNAMES,
+    Needles,
+    check_languages,
+    read_needles,
+    surname_values,
+)
 from crossneedle.domain.conflicts import Conflict, Value, Wording
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.factors import Condition
@@ -161,3 +167,34 @@ class PaperExperiment:
         plain = tuple(f"{FIRST_NAMES[category]} {surname}" for surname in layout.values)
         cluster = f"{category}/{'-'.join(sorted(layout.values))}/{layout.replicate}"
         return Conflict(category, plain, wordings, cluster, entity=entity)
+
+
+def refuse_repeated_haystacks(
+    size: int,
+    clusters: Mapping[Layout, tuple[str, Arrangement]],
+    pairs: Sequence[tuple[str, str]],
+    needles: Mapping[str, Needles],
+) -> None:
+    """`clusters` has the same one of each cluster's layouts in every replicate, with its entity."""
+    alike = defaultdict(list)
+    for layout, (entity, arrangement) in clusters.items():
+        articles = tuple((article, arrangement.coins.get(article)) for article in arrangement.articles(size))
+        alike[layout.conflict, layout.values, entity, articles].append(layout.replicate)
+    repeats = [
+        (later, earlier)
+        for (category, *_), replicates in alike.items()
+        for earlier, later in combinations(replicates, 2)
+        for pair in pairs
+        if all(
+            needles[tag].categories[category].wording(earlier)
+            == needles[tag].categories[category].wording(later)
+            for tag in pair
+        )
+    ]
+    if repeats:
+        later, earlier = min(repeats)
+        raise UserError(
+            f"Size {size:,} leaves so little room for fillers that replicate {later} repeats a haystack of "
+            f"replicate {earlier}, whose answer would count twice.\n"
+            f"Use a larger size, set `replicates: {later - 1}`, or add `more_wordings` to the needle files."
+        )

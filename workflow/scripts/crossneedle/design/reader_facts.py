@@ -1,4 +1,4 @@
-"""What a simulated reader is told about a haystack, since it cannot read one."""
+"""Describe a haystack to a simulated reader, which cannot read one."""
 
 from collections import Counter
 from typing import Any
