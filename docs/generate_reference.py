@@ -1,8 +1,11 @@
 """Write reference/keys.md and reference/results.md from the code that defines keys and columns."""
 
+import ast
+import inspect
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import fields
+from itertools import pairwise
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -91,14 +94,31 @@ def _asks_again(model: type[BaseModel]) -> set[str]:
     return {"backend", "name", "revision", *(key for one in made for key in one.keyed_settings(""))}
 
 
+def _texts_under_keys(model: type[BaseModel]) -> dict[str, str]:
+    """Return the string that stands under each key in a class, or else in the nearest of its bases."""
+    texts = {}
+    for owner in reversed(model.__mro__[: model.__mro__.index(BaseModel)]):
+        (definition,) = ast.parse(inspect.getsource(owner)).body
+        assert isinstance(definition, ast.ClassDef)
+        for statements in pairwise([*definition.body, None]):
+            match statements:
+                case ast.AnnAssign(target=ast.Name(id=key)), ast.Expr(value=ast.Constant(value=str(text))):
+                    texts[key] = " ".join(text.split())
+                case ast.AnnAssign(target=ast.Name(id=key)), _:
+                    texts[key] = ""
+    return texts
+
+
 def _keys_of(model: type[BaseModel]) -> str:
     """A field that a subclass only narrows has no text of its own."""
     marked = _asks_again(model) if issubclass(model, base.Entry) else set()
     own = model.model_fields if model is Study else model.__annotations__
+    texts = _texts_under_keys(model)
+    texts |= {name: field.description for name, field in model.model_fields.items() if field.description}
     rows = [
-        [_code([name]) + "†" * (name in marked), _default(field), " ".join(field.description.split())]
+        [_code([name]) + ("†" if name in marked else ""), _default(field), texts[name]]
         for name, field in model.model_fields.items()
-        if name in own and field.description
+        if name in own and texts[name]
     ]
     return _table(["Key", "Default", "Meaning"], sorted(rows) if model is Study else rows)
 

@@ -25,6 +25,7 @@ from crossneedle.analysis.posteriors.study import (
 from crossneedle.analysis.tsv import read_result, read_tsv
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.evidence import LAYOUTS
+from crossneedle.io import notices
 from crossneedle.io.files import RESOURCES
 from support.answers import against, biased, queries
 from support.programs import fake_program
@@ -227,7 +228,9 @@ def test_jobs_side_by_side_compile_once_and_an_edit_compiles_again(tmp_path, mon
     """With a fake compiler, which hands back the executable of the real program."""
     real, builds = compile.compiled_model("bias").exe_file, []
     monkeypatch.setenv("CROSSNEEDLE_HOME", str(tmp_path / "a home"))
-    monkeypatch.setattr(compile.cmdstanpy, "compile_stan_file", lambda source: builds.append(source) or real)
+    monkeypatch.setattr(
+        compile.cmdstanpy, "compile_stan_file", lambda source, **options: builds.append(source) or real
+    )
     source = tmp_path / "program.stan"
     source.write_text("// one")
     with ThreadPoolExecutor(4) as pool:
@@ -242,8 +245,11 @@ def test_only_a_compilation_shows_progress(tmp_path, monkeypatch, capsys):
     """With a fake compiler, which is slow and hands back the executable of the real program."""
     real = compile.compiled_model("bias").exe_file
     monkeypatch.setenv("CROSSNEEDLE_HOME", str(tmp_path))
-    monkeypatch.setattr(compile, "_SECONDS_BETWEEN_LOG_LINES", 0.05)
-    monkeypatch.setattr(compile.cmdstanpy, "compile_stan_file", lambda source: time.sleep(0.5) or real)
+    monkeypatch.setattr(notices, "_SLOW_SECONDS", 0.05)
+    monkeypatch.setattr(notices, "_SECONDS_BETWEEN_LOG_LINES", 0.05)
+    monkeypatch.setattr(
+        compile.cmdstanpy, "compile_stan_file", lambda source, **options: time.sleep(0.5) or real
+    )
     capsys.readouterr()
     compile.compiled_model("margin")
     assert capsys.readouterr().err.count("Compiling the Stan program margin") > 2

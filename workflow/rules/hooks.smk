@@ -1,5 +1,6 @@
 # What happens around a run: one run of a study at a time, and a few plain lines at its end.
 
+import atexit
 import signal
 import threading
 from contextlib import ExitStack
@@ -12,6 +13,7 @@ from crossneedle.io.files import locked
 
 RUN_LOG = RunLog(quiet=bool(workflow.output_settings.quiet), wanted=NOTHING_TO_BE_DONE_MSG)
 HELD = ExitStack()
+atexit.register(HELD.close)
 INTERRUPTED = threading.Event()
 
 if workflow.is_main_process:
@@ -28,6 +30,7 @@ onstart:
     busy = f"Another run of the study {SETTINGS.study} is at work here. Wait for it, or stop it."
     HELD.enter_context(locked(Path(WORK, "lock"), lambda: sys.exit(busy)))
     retire_stale_results()
+    compile_stan_ahead()
     if SETTINGS.models:
         Run.begin(Path(RUN), asks_gate=asks_gate())
     signal.signal(signal.SIGINT, note_interrupt)

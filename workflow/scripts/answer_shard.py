@@ -4,6 +4,7 @@ Runs under any interpreter that has the engine. That is why it is no Snakemake s
 crossneedle folder alone: the folder above may be a site-packages whose CPU PyTorch would hide the CUDA one.
 """
 
+import gc
 import os
 import sys
 from importlib.util import module_from_spec, spec_from_file_location
@@ -24,12 +25,16 @@ def main(shard: Path, done: Path, log: Path, *plans: Path) -> None:
     # Snakemake gives a job that takes no core these limits, which a user's own function must not inherit.
     for name in [name for name, value in os.environ.items() if name.endswith("_THREADS") and value == "0"]:
         del os.environ[name]
+    # The imports make no garbage worth a search. An engine does, so Python looks as usual after them.
+    gc.disable()
     _add_package()
     from crossneedle.inference.job import answer_shard
     from crossneedle.inference.shards import Shard
     from crossneedle.io.jobs import output_to, reporting
     from crossneedle.io.notices import also_show_notices_on
 
+    gc.freeze()
+    gc.enable()
     # Engines call tools that lie beside their interpreter.
     os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ.get('PATH', '')}"
     # PyTorch reads this as it loads. Huge pages spare it a page fault for every 4 kB of a new cache.

@@ -59,7 +59,8 @@ class Settings(BaseModel):
         frozen=True,
         coerce_numbers_to_str=True,
         allow_inf_nan=False,
-        use_attribute_docstrings=True,
+        # Every job imports these classes, and most use few of them.
+        defer_build=True,
     )
 
 

@@ -20,7 +20,7 @@ from crossneedle.inference.store.answers import Answers, judged
 from crossneedle.inference.store.checks import Checks
 from crossneedle.inference.store.keys import PROBES
 from crossneedle.io.files import locked
-from crossneedle.io.notices import notice, progress_bar
+from crossneedle.io.notices import notice, progress
 
 _HEADS_MODULE = "heads"
 _REASONS_SHOWN = 3
@@ -143,8 +143,8 @@ def _ask(
     backend = open_backend(shard.model)
     own = "record" if shard.model.identity.kind in PROBES else shard.model.identity.kind
     kinds = {"margin" if isinstance(request.payload, MarginPayload) else own for request in requests}
-    with progress_bar(
-        label, len(requests), " and ".join(f"{kind}s" for kind in sorted(kinds)), terminal
+    with progress(
+        label, len(requests), " and ".join(f"{kind}s" for kind in sorted(kinds)), always=True
     ) as bar:
 
         def save(request: Call, reply: Reply) -> Call | None:

@@ -1,17 +1,18 @@
 """The command `run`, which checks the user's config and hands it to Snakemake with all other arguments."""
 
 import os
+import runpy
 import sys
 from argparse import ArgumentParser
 from collections.abc import Callable, Sequence
 from itertools import takewhile
 from pathlib import Path
-from typing import NoReturn
 
 from crossneedle.config.load import load_study, read_overrides, read_settings
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.hashing import text_digest
 from crossneedle.io.files import ROOT, expanded, own_or_shipped, write_text
+from crossneedle.io.jobs import collect_garbage_rarely
 from crossneedle.io.yaml_files import as_yaml
 from crossneedle.runner.inputs import protect_inputs
 
@@ -20,9 +21,13 @@ _WANTS_DETAIL = ("--dry-run", "--dryrun", "-n", "--verbose", "--printshellcmds",
 _CONFIG_SUFFIXES = (".yaml", ".yml")
 
 
-def run(arguments: Sequence[str]) -> NoReturn:
-    command = snakemake_command(arguments)
-    os.execv(command[0], command)
+def run(arguments: Sequence[str]) -> None:
+    """Run a study, and exit with Snakemake's status. Snakemake runs in this process, to start sooner."""
+    collect_garbage_rarely()
+    # Snakemake imports numpy, whose threads would spin unused. It sets this anew for each job.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    sys.argv = snakemake_command(arguments)
+    runpy.run_module("snakemake", run_name="__main__")
 
 
 def snakemake_command(arguments: Sequence[str]) -> list[str]:
@@ -43,7 +48,7 @@ def snakemake_command(arguments: Sequence[str]) -> list[str]:
     if profile := option_value(rest, "--profile"):
         found = str(own_or_shipped(Path(profile)))
         rest = [{profile: found, f"--profile={profile}": f"--profile={found}"}.get(one, one) for one in rest]
-    return [sys.executable, "-m", "snakemake", *ours, *rest]
+    return ["snakemake", *ours, *rest]
 
 
 def take_config_files(arguments: Sequence[str]) -> tuple[list[Path], list[str]]:

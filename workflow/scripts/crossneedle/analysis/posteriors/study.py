@@ -7,7 +7,6 @@ from functools import cache
 from pathlib import Path
 
 import polars as pl
-from tqdm import tqdm
 
 from crossneedle.analysis.factors import TWO_LEVELS, comparisons, conditions_in
 from crossneedle.analysis.posteriors.bias import fit_bias
@@ -27,6 +26,7 @@ from crossneedle.analysis.schemas import COLUMNS, PAIR, PER_MODEL, tables_in
 from crossneedle.analysis.tsv import from_rows, read_result, write_index, write_result
 from crossneedle.domain.evidence import UnitOfEvidence
 from crossneedle.domain.factors import CONDITION
+from crossneedle.io.notices import with_progress
 
 BIAS, BY_ORIGIN = "posteriors/bias.tsv", "posteriors/bias_by_origin.tsv"
 MARGIN, CONTRASTS, DIAGNOSTICS = (f"posteriors/{name}.tsv" for name in ("margin", "contrasts", "diagnostics"))
@@ -91,7 +91,7 @@ def fit_study(
 ) -> dict[str, pl.DataFrame]:
     """The paper's models, to which alone `prior` applies. `by_conflict` is as for `fit_bias`."""
     rows: dict[str, list[Row]] = defaultdict(list)
-    for condition in tqdm(conditions_in(cells), desc="Fitting posteriors", unit="condition", delay=5):
+    for condition in with_progress(conditions_in(cells), "Fitting biases", "conditions"):
         overall = cells.filter(**condition)
         own = None if by_conflict is None else by_conflict.filter(**condition)
         own = own if own is not None and len(own) else None
@@ -119,7 +119,7 @@ def fit_scales(cells: pl.DataFrame, margins: pl.DataFrame, options: Options) -> 
         rows[DIAGNOSTICS] += _labelled(ranking.diagnostics, condition, "ranking")
         return ranking
 
-    for at, condition in enumerate(tqdm(conditions, "Fitting rankings", unit="fit", delay=5, disable=None)):
+    for at, condition in enumerate(with_progress(conditions, "Fitting rankings", "conditions")):
         for table, found in ranked(at, None).rows.items():
             rows[table] += [condition | row for row in found]
     # To pair a model's two rankings by conflict, they must not lean on those of other models.
