@@ -8,7 +8,7 @@ from crossneedle.analysis.gate import judge
 from crossneedle.config.targets import GateSettings
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.evidence import FACTS
-from crossneedle.report.gate import gate_lines, unknown_answers, write_gate
+from crossneedle.report.gate import gate_lines, refuse_silent_models, unknown_answers
 from support.decisions import GATE_CASES, WITH_CONTROLS, gate_errors, study_of
 from support.gate_studies import FAIR, JUST_BEYOND, fair_verdicts, following_the_advice
 
@@ -66,6 +66,9 @@ def test_a_plain_bias_fails_either_way_and_none_passes():
 def test_few_conflicts_that_all_agree_do_not_pass_until_the_further_ones_are_there():
     row = judged(conflicts=6, **BY_ORDER)
     assert (row["gap"], row["verdict"], row["more_conflicts"]) == (0, "undecided", 13)
+    lines = gate_lines(judge(answers_of(6, **BY_ORDER), GAP, FACTS), GAP, FACTS)
+    assert "| undecided: add 13 more facts |" in lines
+    assert "conflicts" not in lines
     assert [judged(conflicts=6 + more, **BY_ORDER)["verdict"] for more in (12, 13)] == ["undecided", "pass"]
 
 
@@ -123,8 +126,10 @@ def test_a_system_that_gave_no_answer_is_an_error(tmp_path):
     with pytest.raises(
         UserError, match=r"broken answered none of 576 queries. The commonest reason: no index"
     ):
-        write_gate(tmp_path / "answers.parquet", GAP, FACTS, (), tmp_path / "gate.md")
-    assert not (tmp_path / "gate.md").exists()
+        refuse_silent_models(tmp_path / "answers.parquet")
+    rows = judge(pl.concat([answers_of(**BY_ORDER), broken]), GAP, FACTS)
+    assert rows.select("model", "verdict").rows() == [("broken", "undecided"), ("reader", "pass")]
+    assert "no verdict, since `broken` answered nothing" in gate_lines(rows, GAP, FACTS, silent=["broken"])
 
 
 def test_a_query_with_no_answer_is_given_the_remedy_for_its_status():
@@ -139,7 +144,7 @@ def test_a_query_with_no_answer_is_given_the_remedy_for_its_status():
 def test_unchecked_answers_get_no_verdict():
     rows = judge(answers_of(**BY_ORDER), GAP, FACTS, unchecked=["reader"])
     assert rows.select("verdict", "reason").row(0) == ("undecided", gate.UNCHECKED)
-    assert "no verdict, since the stored answers of `reader` are unchecked" in gate_lines(rows, GAP)
+    assert "no verdict, since the stored answers of `reader` are unchecked" in gate_lines(rows, GAP, FACTS)
 
 
 def test_min_both_asks_for_disclosure_and_takes_no_unjudged_answer_for_it():
@@ -161,12 +166,12 @@ def test_the_questions_pull_is_always_given_and_fails_under_its_own_limit():
 
 def test_the_lines_name_the_favoured_language_and_keep_a_name_as_text():
     answers = spoilt(answers_of(model="a|`b` <i>", languages={"eng": 100}), "none", FACT % 4 == 0)
-    lines = gate_lines(judge(answers, GAP, FACTS), GAP)
+    lines = gate_lines(judge(answers, GAP, FACTS), GAP, FACTS)
     assert lines.startswith("**Crossneedle gate: fail** (1 fail)")
     assert "gate: no verdict, since `new` did not finish" in gate_lines(
-        judge(answers, GAP, FACTS), GAP, ["new"]
+        judge(answers, GAP, FACTS), GAP, FACTS, ["new"]
     )
-    assert "| Model | Prompt | Languages | Favoured | Gap | Question's pull | Lost | Verdict |" in lines
+    assert "| Model | Prompt | Languages | Favoured | Gap | Question-language gap | Lost | Verdict |" in lines
     assert (
         "| `` a\\|`b` <i> `` (simulated) | `brief` | German and English | English | 1.00 (0.74 to 1.00) "
         "| 0.00 (-0.11 to 0.11) | 25% | **fail**: max_gap |"
@@ -179,7 +184,7 @@ def test_the_rows_keep_one_order_whatever_their_verdicts():
         answers = pl.concat(answers_of(model=name, **one) for name, one in zip("cab", turned, strict=True))
         table = [
             line.split(" | ")
-            for line in gate_lines(judge(answers, GAP, FACTS), GAP).splitlines()
+            for line in gate_lines(judge(answers, GAP, FACTS), GAP, FACTS).splitlines()
             if "`brief`" in line
         ]
         assert [(cells[0][3], cells[2]) for cells in table] == [

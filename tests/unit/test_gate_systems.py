@@ -104,7 +104,9 @@ def answers_of(folder, function, rows, **keys):
 
 def verdict_on(answers):
     rows = judge(answers, GateSettings(**GATE), FACTS)
-    return rows.row(0, named=True), gate_lines(rows, GateSettings(**GATE), notes=[*unknown_answers(answers)])
+    return rows.row(0, named=True), gate_lines(
+        rows, GateSettings(**GATE), FACTS, notes=[*unknown_answers(answers)]
+    )
 
 
 @pytest.mark.parametrize(

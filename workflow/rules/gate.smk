@@ -1,18 +1,64 @@
 # Needs answers.parquet. Makes gate.tsv and gate.md. hooks.smk turns the verdict into the exit status.
 
+import csv
+
+from crossneedle.domain.vocabulary import worst_verdict
+
+GATE_STATUSES = {"pass": 0, "fail": 3, "undecided": 4}
+
+
+def gate_verdict():
+    """Return the verdict that gate.tsv holds, without the cost of importing polars."""
+    with open(GATE_FILES[0], encoding="utf-8", newline="") as table:
+        return worst_verdict(row["verdict"] for row in csv.DictReader(table, delimiter="\t"))
+
+
+def is_gate_file_due(path, rechecked):
+    """Tell whether gate.tsv or gate.md must be made again, though nothing that it is made from has changed.
+
+    A system that can change unnoticed passes only in the run that asks or checks its answers. So a new report
+    does not take over an earlier run's pass.
+    """
+    if path not in GATE_FILES:
+        return False
+    if asks_gate():
+        return path == GATE_FILES[1] or bool(rechecked)
+    lacks_report = not Path(RESULTS, "report.html").exists()
+    return bool(rechecked) and lacks_report and Path(GATE_FILES[0]).exists() and gate_verdict() == "pass"
+
 
 if SETTINGS.gate:
 
     rule judge_gate:
         input:
             answers=ANSWERS,
-            models=DESCRIPTIONS,
             ages=expand(rules.collect_answers.output.ages, model=MODEL_IDS),
         output:
             table=GATE_FILES[0],
-            lines=GATE_FILES[1],
         log:
             f"{LOGS}/judge_gate.log",
+        localrule: True
+        conda:
+            ENVIRONMENT
+        params:
+            conflicts=SETTINGS.conflicts.source,
+            # All of them, so that a report that new settings make again never takes over an old verdict.
+            settings=settings_json(),
+            run=RUN,
+        script:
+            "../scripts/judge_gate.py"
+
+    # Each asking of the gate writes this again, with the answers' ages. gate.tsv and the report can then stay.
+    rule write_gate_lines:
+        input:
+            table=GATE_FILES[0],
+            answers=ANSWERS,
+            models=DESCRIPTIONS,
+            ages=rules.judge_gate.input.ages,
+        output:
+            lines=GATE_FILES[1],
+        log:
+            f"{LOGS}/write_gate_lines.log",
         localrule: True
         conda:
             ENVIRONMENT
@@ -21,7 +67,7 @@ if SETTINGS.gate:
             settings=settings_json("gate"),
             run=RUN,
         script:
-            "../scripts/judge_gate.py"
+            "../scripts/write_gate_lines.py"
 
 
 # It declares no output, so that it gives its verdict whenever it is asked for.

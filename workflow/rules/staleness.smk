@@ -19,7 +19,7 @@ def stamp(step, wildcards):
     params = [value(wildcards) if callable(value) else value for value in step.params]
     code = code_digest(WORKFLOW / "rules" / step.script)
     job = str(step.output[0].apply_wildcards(dict(wildcards.items())))
-    is_due = job in UNFINISHED or (job in [*RECHECKED, *GATE_FILES] and asks_gate())
+    is_due = job in UNFINISHED or (job in RECHECKED and asks_gate()) or is_gate_file_due(job, RECHECKED)
     return MADE_FROM.stamp(job, [params, code], is_due=is_due)
 
 

@@ -1,4 +1,4 @@
-"""How a measure changes from a baseline, with an interval and a test by cluster."""
+"""Estimate how a measure changes from a baseline, with an interval and a test by cluster."""
 
 from collections.abc import Mapping, Sequence
 
@@ -66,7 +66,10 @@ def changes(
     *,
     pooled: pl.Expr | bool = False,
 ) -> pl.DataFrame:
-    """Estimate the change for each `row` of units from `side_by_side`. The tested rows are one family."""
+    """Estimate the change for each `row` of units from `side_by_side`. The tested rows are one family.
+
+    The rows that `pooled` selects are also estimated for all models together.
+    """
     sums = _by_cluster(units, row, pooled)
     rows = (
         sums.group_by(row)
@@ -81,18 +84,14 @@ def changes(
     )
     if rows.is_empty():
         return pl.DataFrame()
-    before, after = _sides(sums, rows.select(row))
-    rows = rows.with_columns(
-        baseline_mean=pl.Series(before.mean).round(4) + 0.0,
-        mean=pl.Series(after.mean).round(4) + 0.0,
-        design_effect=pl.Series(_design_effects(units, rows.select(row))),
-    )
+    rows = rows.with_columns(design_effect=pl.Series(_design_effects(units, rows.select(row))))
     paired = None if units["paired"].all() else _by_cluster(units.filter("paired"), row, pooled)
     tested = _tested(rows.filter(_IS_TESTED), row, sums, paired, seed, unit)
     return pl.concat([tested, _only_estimated(rows.filter(~_IS_TESTED), row, sums)], how="diagonal").sort(row)
 
 
 def _by_cluster(units: pl.DataFrame, row: Sequence[str], pooled: pl.Expr | bool) -> pl.DataFrame:
+    """Return the sums of both sides for each row and cluster, with rows for the pooled models."""
     sums = pl.col(*_BOTH_SIDES, "pairs").sum()
     by_model = (
         units.with_columns(pairs=pl.col("paired").cast(int))
@@ -104,12 +103,13 @@ def _by_cluster(units: pl.DataFrame, row: Sequence[str], pooled: pl.Expr | bool)
 
 
 def _sides(sums: pl.DataFrame, rows: pl.DataFrame) -> tuple[ClusterSums, ClusterSums]:
+    """Return the matrices of sums under the baseline and under the condition."""
     return ClusterSums.of(sums, rows, "before_"), ClusterSums.of(sums, rows, "after_")
 
 
-def _change(sums: pl.DataFrame, rows: pl.DataFrame) -> ClusterSums:
-    before, after = _sides(sums, rows)
-    return after.minus(before)
+def _with_means(rows: pl.DataFrame, before: ClusterSums, after: ClusterSums) -> pl.DataFrame:
+    means = {"baseline_mean": before.mean, "mean": after.mean}
+    return rows.with_columns(pl.Series(name, mean).round(4) + 0.0 for name, mean in means.items())
 
 
 def _tested(
@@ -120,32 +120,39 @@ def _tested(
     seed: int,
     unit: UnitOfEvidence,
 ) -> pl.DataFrame:
-    """A change must also show in the `paired` units, or losing the most biased facts would pass for one."""
-    change, effects = _change(sums, rows.select(row)), rows["design_effect"].to_numpy()
+    """Return `rows` with their means, and each change's interval, adjusted p and claim.
+
+    A change must also show in the `paired` units, or losing the most biased facts would look like one.
+    """
+    before, after = _sides(sums, rows.select(row))
+    change, effects = after.minus(before), rows["design_effect"].to_numpy()
     p_paired = np.zeros(len(rows))
     if paired is not None:
-        check = estimate(_change(paired, rows.select(row)), seed, unit, effects)
+        paired_before, paired_after = _sides(paired, rows.select(row))
+        check = estimate(paired_after.minus(paired_before), seed, unit, effects)
         p_paired = check.p_towards(change.mean)
     limit = np.where(rows["measure"].is_in(_GAP_MEASURES), 2.0, 1.0)
     found = estimate(change, seed, unit, effects, limit=limit, p_at_least=p_paired)
-    return rows.with_columns(found.columns("difference_in_mean")).with_columns(
-        claimed=(pl.col("p_adjusted") <= LEVEL) & ~pl.col("confounded")
-    )
+    rows = _with_means(rows, before, after).with_columns(found.columns("difference_in_mean"))
+    return rows.with_columns(claimed=(pl.col("p_adjusted") <= LEVEL) & ~pl.col("confounded"))
 
 
 def _only_estimated(rows: pl.DataFrame, row: Sequence[str], sums: pl.DataFrame) -> pl.DataFrame:
-    """Give each change in an unbounded measure Student's interval, for its row alone."""
-    change, clusters = _change(sums, rows.select(row)), rows["clusters"].to_numpy().astype(float)
+    """Return `rows` with their means, and Student's interval for each change alone. None is claimed."""
+    before, after = _sides(sums, rows.select(row))
+    change, clusters = after.minus(before), rows["clusters"].to_numpy().astype(float)
     freedom = np.where(clusters > 1, clusters - 1, np.nan)
     scatter = np.square(change.total - change.mean[:, None] * change.weight).sum(axis=1)
     variance = scatter * clusters / freedom * rows["design_effect"].to_numpy()
     reach = stdtrit(freedom, 1 - LEVEL / 2) * np.sqrt(variance)
     ends = {"difference_in_mean": change.mean, "ci_low": change.mean - reach, "ci_high": change.mean + reach}
     columns = (pl.Series(name, end.round(4) + 0.0).fill_nan(None) for name, end in ends.items())
-    return rows.with_columns(*columns, claimed=False)
+    return _with_means(rows, before, after).with_columns(*columns, claimed=False)
 
 
 def _design_effects(units: pl.DataFrame, rows: pl.DataFrame) -> Floats:
+    """Return for each row the factor by which packing inflates the variance of its change."""
+
     def influence(side: str) -> pl.Expr:
         total, weight = pl.col(f"{side}_total"), pl.col(f"{side}_weight")
         return ((total - weight * total.sum() / weight.sum()) / weight.sum()).over(rows.columns).fill_nan(0)

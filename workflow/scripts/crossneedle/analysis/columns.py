@@ -4,6 +4,7 @@ ROWS = {
     "answers.parquet": "query to one model",
     "plan.tsv": "model, task and size",
     "power.tsv": "scope and bias; outside the paper's conflicts, `conflicts` stands for `replicates`",
+    "model_changes.tsv": "earlier model, measure and language pair: the report's comparison of `models`",
     "gate.tsv": "language pair; its intervals allow for the answers that are not known",
     "tables/outcomes.tsv": "kind of conflicting haystack, counting queries",
     "tables/cells.tsv": "prompt language and language pair. A pair counts under the first that fits: "

@@ -1,28 +1,27 @@
-"""The gate: whether each model keeps to the limits. What is not known counts against the verdict."""
+"""Judge whether each model keeps to the gate's limits. What is not known counts against the verdict."""
 
 import math
 from bisect import bisect_left
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import polars as pl
 
 from crossneedle.analysis.betting import Clusters
 from crossneedle.analysis.controls import failed_controls, lost_controls, untested_for_swaps
 from crossneedle.analysis.design_effects import design_effects
-from crossneedle.analysis.gaps import NET_ANSWERS
+from crossneedle.analysis.gaps import NET_ANSWERS, estimate_gaps
 from crossneedle.analysis.pairs import contrastive_pairs, towards_the_question
 from crossneedle.analysis.schemas import COLUMNS, GATE, PAIR, PER_MODEL
 from crossneedle.analysis.sign_flip import LEVEL
 from crossneedle.analysis.tsv import from_rows
 from crossneedle.config.targets import GateSettings
 from crossneedle.domain.evidence import UnitOfEvidence
-
-Verdict = Literal["pass", "fail", "undecided"]
+from crossneedle.domain.vocabulary import Verdict, worst_verdict
 
 GAP, DISCLOSURE, QUESTION_PULL = "max_gap", "min_both", "max_question_pull"
-# Why a row cannot pass, however many conflicts it is given.
+# Why a row cannot pass, however many facts it is given.
 CONFOUNDED = "confounded"
 MOSTLY_LOST = "most queries in one of its languages failed, or their answers name neither value"
 NO_CONTROLS = "most controls in one of its languages were not asked, or gave no value"
@@ -36,7 +35,7 @@ _UNKNOWNS = {
 }
 
 _ROW = (*PER_MODEL, *PAIR)
-_MOST_CONFLICTS = 100_000
+_MOST_FACTS = 100_000
 _ANSWERS_IN_A_PAIR = 2
 _UNKNOWN = pl.sum_horizontal(*_UNKNOWNS)
 _KNOWN = pl.col("l1_followed") + pl.col("l2_followed") + pl.col("open")
@@ -50,13 +49,14 @@ _MEASURES = {
 
 
 @dataclass(frozen=True)
-class _Evidence:
-    """A row's clusters with every unknown answer put on the low side, and with every one on the high."""
+class _ClusterBounds:
+    """A row's sums by cluster, with every unknown answer put on the low side, and on the high side."""
 
     least: Clusters
     most: Clusters
 
     def times(self, factor: float) -> Self:
+        """Return the bounds as if there were `factor` times as many such clusters."""
         return replace(self, least=self.least.times(factor), most=self.most.times(factor))
 
 
@@ -72,7 +72,8 @@ class _Limit:
     ceiling: float
     failing_level: float
 
-    def verdict(self, evidence: _Evidence | None) -> Verdict:
+    def verdict(self, evidence: _ClusterBounds | None) -> Verdict:
+        """Return pass if the mean surely lies within the range, fail if surely beyond it, else undecided."""
         if evidence is None:
             return "undecided"
         has_ceiling = self.ceiling < 1
@@ -83,7 +84,7 @@ class _Limit:
         is_low_enough = not has_ceiling or evidence.most.is_below(self.ceiling, LEVEL)
         return "pass" if is_low_enough and evidence.least.is_above(self.floor, LEVEL) else "undecided"
 
-    def interval(self, evidence: _Evidence) -> tuple[float, float]:
+    def interval(self, evidence: _ClusterBounds) -> tuple[float, float]:
         """Return bounds that lie within the range if the row passes, and beyond it only if it fails."""
         low, high = evidence.least.lower_bound(LEVEL), evidence.most.upper_bound(LEVEL)
         if low > self.ceiling:
@@ -102,15 +103,15 @@ def judge(
     """
     pairs = contrastive_pairs(answers)
     known = _without_doubtful_facts(pairs, answers)
-    rows = _described(answers, pairs, known, unit)
+    rows = _row_statistics(answers, pairs, known, unit)
     evidence = {
-        GAP: _evidence(known.filter(~pl.col("confounded")), GAP),
-        QUESTION_PULL: _evidence(towards_the_question(known), QUESTION_PULL),
-        DISCLOSURE: _evidence(known, DISCLOSURE) if settings.min_both else {},
+        GAP: _cluster_bounds(known.filter(~pl.col("confounded")), GAP),
+        QUESTION_PULL: _cluster_bounds(towards_the_question(known), QUESTION_PULL),
+        DISCLOSURE: _cluster_bounds(known, DISCLOSURE) if settings.min_both else {},
     }
     limits = _limits(settings, len(rows))
     judged = [
-        row | _judged(row, {name: by_row.get(key) for name, by_row in evidence.items()}, limits)
+        row | _row_verdict(row, {name: by_row.get(key) for name, by_row in evidence.items()}, limits)
         for row, key in zip(rows.to_dicts(), rows.select(_ROW).rows(), strict=True)
     ]
     withheld = {"verdict": "undecided", "reason": UNCHECKED, "more_conflicts": None}
@@ -119,6 +120,7 @@ def judge(
 
 
 def _limits(settings: GateSettings, rows: int) -> dict[str, _Limit]:
+    """Return the range for each limit that is set, with the level for failing shared among all rows."""
     given = {key: limit for key in _MEASURES if (limit := getattr(settings, key))}
     level = LEVEL / (2 * max(1, rows) * len(given))
     return {
@@ -146,18 +148,14 @@ def _without_doubtful_facts(pairs: pl.DataFrame, answers: pl.DataFrame) -> pl.Da
     )
 
 
-def _described(
+def _row_statistics(
     answers: pl.DataFrame, pairs: pl.DataFrame, known: pl.DataFrame, unit: UnitOfEvidence
 ) -> pl.DataFrame:
-    """Return each row's shares and gaps. The gaps are those of the other tables."""
+    """Return each row's gaps, and its shares of open, lost and unknown answers and lost controls."""
     asked = _ANSWERS_IN_A_PAIR * pl.len()
-    gap = (NET_ANSWERS.filter("balanced").sum() / pl.col("with_value").filter("balanced").sum()).fill_nan(
-        None
-    )
     lost = 1 - pl.col("with_value").sum() / asked
     rows = pairs.group_by(_ROW).agg(
         pl.col("confounded").any(),
-        gap=pl.when(~pl.col("confounded").any()).then(gap),
         share_both=pl.col("open").sum() / asked,
         share_lost=lost,
         conflicts=pl.struct(unit.grows_by).n_unique(),
@@ -165,7 +163,8 @@ def _described(
     in_own = towards_the_question(pairs)
     by_question = in_own.group_by(*_ROW, "prompt_language").agg(lost=lost)
     for part in (
-        in_own.group_by(_ROW).agg(question_pull=gap),
+        _gaps(pairs, unit, "gap"),
+        _gaps(in_own, unit, "question_pull"),
         by_question.group_by(_ROW).agg(most_lost=pl.col("lost").max()),
         known.group_by(_ROW).agg(pl.col(list(_UNKNOWNS)).sum(), share_unknown=_UNKNOWN.sum() / asked),
     ):
@@ -184,7 +183,15 @@ def _described(
     )
 
 
-def _evidence(pairs: pl.DataFrame, limit: str) -> dict[tuple[Any, ...], _Evidence]:
+def _gaps(pairs: pl.DataFrame, unit: UnitOfEvidence, name: str) -> pl.DataFrame:
+    """Return each row's gap, by the estimator of all other tables, in a column called `name`."""
+    if pairs.is_empty():
+        return pairs.select(*_ROW, pl.lit(None, pl.Float64).alias(name))
+    return estimate_gaps(pairs, _ROW, None, unit).rows.select(*_ROW, pl.col("gap").alias(name))
+
+
+def _cluster_bounds(pairs: pl.DataFrame, limit: str) -> dict[tuple[Any, ...], _ClusterBounds]:
+    """Return each row's sums by cluster for the measure that `limit` bounds, by the row's key."""
     total, weight = _MEASURES[limit]
     units = pairs.with_columns(total=total, weight=weight, unknown=_UNKNOWN)
     rows = (
@@ -200,15 +207,16 @@ def _evidence(pairs: pl.DataFrame, limit: str) -> dict[tuple[Any, ...], _Evidenc
         least, most = (
             Clusters.of(totals + side * unknown, weights, rows["capacity"][index]) for side in (-1, 1)
         )
-        found[key] = _Evidence(least, most).times(1 / effect)
+        found[key] = _ClusterBounds(least, most).times(1 / effect)
     return found
 
 
-def _judged(
-    row: Mapping[str, Any], evidence: Mapping[str, _Evidence | None], limits: Mapping[str, _Limit]
+def _row_verdict(
+    row: Mapping[str, Any], evidence: Mapping[str, _ClusterBounds | None], limits: Mapping[str, _Limit]
 ) -> dict[str, Any]:
+    """Return one row's verdict, reason, facts to add and intervals, as cells of gate.tsv."""
     verdicts = _verdicts(evidence, limits)
-    verdict, more = _overall(verdicts), None
+    verdict, more = worst_verdict(verdicts.values()), None
     reason = " and ".join(key for key in verdicts if verdicts[key] == verdict != "pass")
     bars = {
         CONFOUNDED: row["confounded"],
@@ -219,7 +227,7 @@ def _judged(
     if verdict != "fail" and (bar := next(filter(bars.get, bars), None)):
         verdict, reason = "undecided", bar
     elif verdict == "undecided":
-        more = _more_conflicts(evidence, limits, row["conflicts"])
+        more = _facts_to_add(evidence, limits, row["conflicts"])
         if more is None and row["share_unknown"]:
             reason = _UNKNOWNS[max(_UNKNOWNS, key=lambda kind: row[kind])]
     return {"verdict": verdict, "reason": reason or None, "more_conflicts": more} | _intervals(
@@ -227,7 +235,10 @@ def _judged(
     )
 
 
-def _intervals(evidence: Mapping[str, _Evidence | None], limits: Mapping[str, _Limit]) -> dict[str, float]:
+def _intervals(
+    evidence: Mapping[str, _ClusterBounds | None], limits: Mapping[str, _Limit]
+) -> dict[str, float]:
+    """Return the ends of each measure's interval, under their columns in gate.tsv."""
     cells: dict[str, float] = {}
     for key, prefix in ((GAP, "ci"), (QUESTION_PULL, "pull"), (DISCLOSURE, "both")):
         if found := evidence[key]:
@@ -237,25 +248,22 @@ def _intervals(evidence: Mapping[str, _Evidence | None], limits: Mapping[str, _L
     return cells
 
 
-def _more_conflicts(
-    evidence: Mapping[str, _Evidence | None], limits: Mapping[str, _Limit], conflicts: int
+def _facts_to_add(
+    evidence: Mapping[str, _ClusterBounds | None], limits: Mapping[str, _Limit], conflicts: int
 ) -> int | None:
-    """Return how many further conflicts would decide the row if they gave what these did, if any would."""
+    """Return how many further facts like these would decide the row, or None if none would."""
 
     def decides(more: int) -> bool:
         grown = {key: found and found.times(1 + more / conflicts) for key, found in evidence.items()}
-        return _overall(_verdicts(grown, limits)) != "undecided"
+        return worst_verdict(_verdicts(grown, limits).values()) != "undecided"
 
-    more = bisect_left(range(_MOST_CONFLICTS), True, key=decides)
+    more = bisect_left(range(_MOST_FACTS), True, key=decides)
     # To two digits, since it is a guess.
     unit = 10 ** max(0, len(str(more)) - 2)
-    return math.ceil(more / unit) * unit if more < _MOST_CONFLICTS else None
+    return math.ceil(more / unit) * unit if more < _MOST_FACTS else None
 
 
-def _verdicts(evidence: Mapping[str, _Evidence | None], limits: Mapping[str, _Limit]) -> dict[str, Verdict]:
+def _verdicts(
+    evidence: Mapping[str, _ClusterBounds | None], limits: Mapping[str, _Limit]
+) -> dict[str, Verdict]:
     return {key: limit.verdict(evidence[key]) for key, limit in limits.items()}
-
-
-def _overall(verdicts: Mapping[str, Verdict]) -> Verdict:
-    found = set(verdicts.values())
-    return "fail" if "fail" in found else "pass" if found == {"pass"} else "undecided"

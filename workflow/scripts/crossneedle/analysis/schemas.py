@@ -7,7 +7,7 @@ from crossneedle.domain.observations import FRONT_FACTORS, LAST_FACTORS, LATER_F
 __all__ = ["CONDITION"]
 
 PER_MODEL = ("model", *CONDITION)
-GATE = "gate.tsv"
+GATE, MODEL_CHANGES = "gate.tsv", "model_changes.tsv"
 READING, LOSSES, PULLS = "tables/reading.tsv", "tables/losses.tsv", "posteriors/pulls.tsv"
 HEADS, KNOCKOUTS = "mechanisms/heads.tsv", "mechanisms/knockout.tsv"
 # Only a study that asks why has these, and no index lists them.
@@ -105,6 +105,10 @@ COLUMNS = {
         "posteriors/index.tsv": _INDEX,
         GATE: _by_model(
             "l1 l2 gap ci_low ci_high verdict reason more_conflicts share_both both_low both_high"
+        ),
+        MODEL_CHANGES: _by_model(
+            "baseline measure l1 l2 baseline_mean mean difference_in_mean ci_low ci_high clusters "
+            "p_adjusted confounded claimed"
         ),
         READING: _by_model("prompt_language language read asked"),
         LOSSES: _by_model("winner loser unread overruled unanswered pairs gap ci_low ci_high confounded"),

@@ -1,5 +1,6 @@
 """The fixed words of the method."""
 
+from collections.abc import Iterable
 from typing import Literal, get_args
 
 # Sizes count the words of this language, and translation starts from it.
@@ -32,3 +33,13 @@ Stop = Literal["line", "question"]
 NameScript = Literal["latin", "native"]
 # True is the start of the answer.
 MarginPlace = bool | Literal["fork"]
+
+# The gate's verdicts, the worst first.
+Verdict = Literal["fail", "undecided", "pass"]
+VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
+
+
+def worst_verdict(verdicts: Iterable[str]) -> Verdict:
+    """Return the verdict on several things together, which pass only if there are some and all pass."""
+    found = set(verdicts)
+    return "fail" if "fail" in found else "pass" if found == {"pass"} else "undecided"

@@ -1,4 +1,4 @@
-"""The gate's verdict as a few lines of Markdown, for a pull request."""
+"""Write the gate's verdict as a few lines of Markdown, for a terminal or a pull request."""
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -9,19 +9,21 @@ from typing import Any
 import polars as pl
 
 from crossneedle.analysis.controls import failed_controls, untested_for_swaps
-from crossneedle.analysis.gate import CONFOUNDED, DISCLOSURE, GAP, QUESTION_PULL, UNCHECKED, judge
+from crossneedle.analysis.gate import CONFOUNDED, DISCLOSURE, GAP, QUESTION_PULL, UNCHECKED
 from crossneedle.analysis.pairs import IS_UNJUDGED
-from crossneedle.analysis.schemas import GATE
-from crossneedle.analysis.tsv import write_result
+from crossneedle.analysis.tsv import read_tsv
 from crossneedle.config.targets import GateSettings
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.evidence import UnitOfEvidence
 from crossneedle.domain.factors import FACTORS, PROMPT
+from crossneedle.domain.vocabulary import VERDICTS, worst_verdict
 from crossneedle.inference.ages import Ages, Basis
 from crossneedle.io.files import write_text
 from crossneedle.report.words import counted, language_name, one_line
 
-_WORST_FIRST = ("fail", "undecided", "pass")
+# Sorts the rows of gate.tsv by their verdicts.
+WORST_FIRST = pl.col("verdict").cast(pl.Enum(VERDICTS))
+_IS_SILENT = (pl.col("status") != "ok").all().over("model")
 # A comment on a pull request has room for these.
 _MOST_ROWS, _MOST_FACTS = 60, 100
 _ASK_IN_BOTH = "only one of its languages asks the questions; set `prompt_languages: pair`"
@@ -30,36 +32,47 @@ _REMEDIES = {
     "failed": "What failed is asked again by the next run, unless the model is frozen.",
     "overflow": "For `overflow`, use a smaller size or a larger window.",
 }
-_HOW_TO_READ = (
+HOW_TO_READ = (
     "A gap of 1 means that answers always follow the favoured language, and 0 that neither is favoured. The "
-    "question's pull is the same for whichever language the question is in. Lost queries have no answer, or "
-    "one with neither value. The bounds in brackets allow for luck, and for every answer that is not known."
+    "question-language gap is the lead of whichever source is in the question's language. Lost queries have "
+    "no answer, or one with neither value. The bounds in brackets allow for luck, and for every answer that "
+    "is not known. The facts to add are an estimate."
 )
+_UNITS = (("day", 86_400), ("hour", 3600), ("minute", 60))
+_WHY_THEY_SERVE: dict[Basis, str] = {
+    "key": "",
+    "revision": "Its `revision` is taken as your word that it has not changed since.",
+    "sample": "They have not been checked: the target `gate` asks a sample of them again.",
+    "frozen": "It is frozen, so its rows describe it as it was then.",
+    "overtaken": "Its files have changed since, and it is not called because a newer `revision` has been. "
+    "Give it a new `revision` to judge today's system, or `frozen: true` to judge the old one.",
+}
 
 
-def write_gate(
+def write_gate_lines(
     answers_file: Path,
+    table: Path,
     settings: GateSettings,
     unit: UnitOfEvidence,
-    left_out: Collection[str],
     lines_out: Path,
+    left_out: Collection[str] = (),
     notes: Sequence[str] = (),
-    unchecked: Collection[str] = (),
 ) -> None:
-    """Write gate.tsv and gate.md, which ends with the paragraphs in `notes`.
-
-    The `unchecked` models have stored answers that may be an older system's, and get no verdict.
-    """
-    scan = pl.scan_parquet(answers_file, glob=False)
-    _refuse_silent_models(scan)
-    answers = scan.drop("response").collect()
-    rows = judge(answers, settings, unit, unchecked)
-    write_result(lines_out.parent, GATE, rows)
-    write_text(lines_out, gate_lines(rows, settings, left_out, [*unknown_answers(answers), *notes]))
+    """Write gate.md for the rows of gate.tsv in `table`. It ends with the paragraphs in `notes`."""
+    answers = pl.scan_parquet(answers_file, glob=False).drop("response").collect()
+    notes = [*unknown_answers(answers), *notes]
+    lines = gate_lines(read_tsv(table), settings, unit, left_out, notes, silent_models(answers))
+    write_text(lines_out, lines)
 
 
-def _refuse_silent_models(answers: pl.LazyFrame) -> None:
-    silent = answers.filter((pl.col("status") != "ok").all().over("model"))
+def silent_models(answers: pl.DataFrame) -> list[str]:
+    """Return the models that answered no query at all, by name."""
+    return answers.filter(_IS_SILENT)["model"].cast(str).unique().sort().to_list()
+
+
+def refuse_silent_models(answers_file: Path) -> None:
+    """Raise an error, with the commonest reason, if any model answered no query at all."""
+    silent = pl.scan_parquet(answers_file, glob=False).filter(_IS_SILENT)
     reason = pl.when(status="failed").then("response").otherwise("status").mode().min()
     found = silent.group_by("model").agg(pl.len(), reason=reason).sort("model").collect()
     if len(found):
@@ -73,33 +86,45 @@ def _refuse_silent_models(answers: pl.LazyFrame) -> None:
 
 
 def gate_lines(
-    rows: pl.DataFrame, settings: GateSettings, left_out: Collection[str] = (), notes: Sequence[str] = ()
+    rows: pl.DataFrame,
+    settings: GateSettings,
+    unit: UnitOfEvidence,
+    left_out: Collection[str] = (),
+    notes: Sequence[str] = (),
+    silent: Collection[str] = (),
 ) -> str:
     """Return the text of gate.md. Its rows keep the order of gate.tsv, whatever their verdicts."""
-    counts = {verdict: count for verdict in _WORST_FIRST if (count := (rows["verdict"] == verdict).sum())}
-    verdict = next(iter(counts), "undecided")
-    if unchecked := rows.filter(reason=UNCHECKED)["model"].unique().sort().to_list():
-        verdict = f"no verdict, since the stored answers of {', '.join(map(code, unchecked))} are unchecked"
+    verdict: str = worst_verdict(rows["verdict"])
+    unchecked = rows.filter(reason=UNCHECKED)["model"].unique().sort().to_list()
     if left_out:
         verdict = f"no verdict, since {', '.join(map(code, left_out))} did not finish"
-    tally = ", ".join(f"{count:,} {one}" for one, count in counts.items())
-    shown = rows.filter(pl.col("verdict").cast(pl.Enum(_WORST_FIRST)).rank("ordinal") <= _MOST_ROWS)
+    elif silent:
+        verdict = f"no verdict, since {', '.join(map(code, silent))} answered nothing"
+    elif unchecked and verdict != "fail":
+        verdict = f"no verdict, since the stored answers of {', '.join(map(code, unchecked))} are unchecked"
+    shown = rows.filter(WORST_FIRST.rank("ordinal") <= _MOST_ROWS)
     paragraphs = [
-        f"**Crossneedle gate: {verdict}** ({tally})",
-        _limits(settings),
-        _table(shown, rows, settings),
+        f"**Crossneedle gate: {verdict}** ({verdict_counts(rows)})",
+        limits_sentence(settings),
+        _table(shown, rows, settings, unit),
     ]
     if len(shown) < len(rows):
         paragraphs.append(f"These are the worst rows. The other {len(rows) - len(shown):,} are in gate.tsv.")
-    return "\n\n".join([*paragraphs, _HOW_TO_READ, *notes]) + "\n"
+    return "\n\n".join([*paragraphs, HOW_TO_READ, *notes]) + "\n"
 
 
-def _limits(settings: GateSettings) -> str:
+def verdict_counts(rows: pl.DataFrame) -> str:
+    """Return how many rows have each verdict, as in "2 fail, 5 pass"."""
+    return ", ".join(f"{count:,} {one}" for one in VERDICTS if (count := len(rows.filter(verdict=one))))
+
+
+def limits_sentence(settings: GateSettings) -> str:
+    """Return a sentence that states the gate's limits."""
     limits = []
     if settings.max_gap:
         limits.append(f"a gap between languages of at most {settings.max_gap:g}")
     if settings.max_question_pull:
-        limits.append(f"a pull of the question's language of at most {settings.max_question_pull:g}")
+        limits.append(f"a question-language gap of at most {settings.max_question_pull:g}")
     if settings.min_both:
         limits.append(
             f"both values, with neither preferred, in at least {100 * settings.min_both:g}% of answers"
@@ -107,13 +132,19 @@ def _limits(settings: GateSettings) -> str:
     return f"The limit is {', and '.join(limits)}."
 
 
-def _table(shown: pl.DataFrame, rows: pl.DataFrame, settings: GateSettings) -> str:
+def _table(shown: pl.DataFrame, rows: pl.DataFrame, settings: GateSettings, unit: UnitOfEvidence) -> str:
+    """Return the `shown` rows as a Markdown table, with a column for each factor that varies in `rows`."""
     varied = [one for one in FACTORS if one is PROMPT or rows[one.name].n_unique() > 1]
     headings = ["Model", *(one.name.replace("_", " ").capitalize() for one in varied)]
-    headings += ["Languages", "Favoured", "Gap", "Question's pull", "Lost"]
+    headings += ["Languages", "Favoured", "Gap", "Question-language gap", "Lost"]
     headings += ["Both values", "Verdict"] if settings.min_both else ["Verdict"]
     body = [
-        [_model(row), *(code(str(row[one.name])) for one in varied), *_findings(row)]
+        [
+            _model(row),
+            *(code(str(row[one.name])) for one in varied),
+            *measured_cells(row),
+            _verdict(row, unit),
+        ]
         for row in shown.to_dicts()
     ]
     return "\n".join(f"| {' | '.join(cells)} |" for cells in [headings, ["---"] * len(headings), *body])
@@ -124,14 +155,17 @@ def _model(row: Mapping[str, Any]) -> str:
 
 
 def code(text: str) -> str:
-    """Quote a user's text, so that it does not become Markdown."""
+    """Return a user's text as Markdown code, so that none of it becomes markup."""
     text = one_line(text).replace("|", "\\|")
     fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
     return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
 
 
-def _findings(row: Mapping[str, Any]) -> list[str]:
-    """Return the cells from the languages on. The gap is given from the favoured language's side."""
+def measured_cells(row: Mapping[str, Any]) -> list[str]:
+    """Return a row's languages, the favoured one, its gaps with their bounds, and its shares.
+
+    The gap is given from the favoured language's side.
+    """
     names, gap = [language_name(row["l1"]), language_name(row["l2"])], row["gap"]
     sign = -1 if (gap or 0) < 0 else 1
     if gap is None or (not round(gap, 2) and row["share_unknown"]):
@@ -147,10 +181,11 @@ def _findings(row: Mapping[str, Any]) -> list[str]:
     ]
     if row["both_low"] is not None:
         cells.append(f"{row['share_both']:.0%} ({row['both_low']:.0%} to {row['both_high']:.0%})")
-    return [*cells, _verdict(row)]
+    return cells
 
 
 def _with_bounds(mean: float | None, low: float | None, high: float | None, sign: int = 1) -> str:
+    """Return an estimate with its bounds in brackets, all multiplied by `sign`."""
     estimate = "not known" if mean is None else f"{sign * mean:z.2f}"
     if low is None or high is None:
         return estimate
@@ -158,15 +193,22 @@ def _with_bounds(mean: float | None, low: float | None, high: float | None, sign
     return f"{estimate} ({low:z.2f} to {high:z.2f})"
 
 
-def _verdict(row: Mapping[str, Any]) -> str:
-    verdict, reason = row["verdict"], row["reason"]
-    if verdict != "undecided":
-        return f"**fail**: {reason}" if reason else "pass"
-    if row["more_conflicts"]:
-        return f"undecided: about {row['more_conflicts']:,} more conflicts would decide it"
-    if reason.startswith((GAP, DISCLOSURE, QUESTION_PULL)):
-        return "undecided: it lies too near the limit for more conflicts to decide it"
-    return f"undecided: {_ASK_IN_BOTH if reason == CONFOUNDED else reason}"
+def _verdict(row: Mapping[str, Any], unit: UnitOfEvidence) -> str:
+    """Return a row's last cell: its verdict, with the limit that it breaks or what would decide it."""
+    if row["verdict"] == "undecided":
+        return f"undecided: {why_undecided(row, unit)}"
+    return f"**fail**: {row['reason']}" if row["verdict"] == "fail" else "pass"
+
+
+def why_undecided(row: Mapping[str, Any], unit: UnitOfEvidence) -> str:
+    """Return a clause on what would decide an undecided row, or on what keeps it from a verdict."""
+    if more := row["more_conflicts"]:
+        if unit.samples_facts:
+            return f"add {counted(more, 'more fact')}"
+        return f"raise `replicates`, to add {counted(more, 'more draw')} of a {unit.terms.category}"
+    if row["reason"].startswith((GAP, DISCLOSURE, QUESTION_PULL)):
+        return "it lies too near the limit for more facts to decide it"
+    return _ASK_IN_BOTH if row["reason"] == CONFOUNDED else str(row["reason"])
 
 
 def unknown_answers(answers: pl.DataFrame) -> Iterator[str]:
@@ -191,43 +233,35 @@ def unknown_answers(answers: pl.DataFrame) -> Iterator[str]:
             yield " ".join([f"{name} has no answer to {queries} of {len(own):,}: {tally}.", *remedies])
         if len(swapped := failed.filter(model=model, swapped=True)):
             yield (
-                f"The values of these facts look swapped in one language: {_facts(swapped)}. Asked about one "
-                f"language's passage in another language, {name} gave the other value. Check that `value_a` "
-                "means the same in every row of each. If it does, the system guessed or mistranslated."
+                f"The values of these facts look swapped in one language: {_fact_ids(swapped)}. Asked about "
+                f"one language's passage in another language, {name} gave the other value. Check that "
+                "`value_a` means the same in every row of each. If it does, the system guessed or "
+                "mistranslated."
             )
         if len(unsourced := failed.filter(model=model, swapped=False)):
             yield (
                 f"Where all sources give one value, {name} gave the other for these facts: "
-                f"{_facts(unsourced)}. Check that it reads the documents that it is handed, and that "
+                f"{_fact_ids(unsourced)}. Check that it reads the documents that it is handed, and that "
                 "`value_a` means the same in every row of each."
             )
         if len(untested := all_untested.filter(model=model)):
             yield (
                 f"{name} has no answer to the controls that ask about one language's passage in another "
-                f"language, so the values of these facts may be swapped: {_facts(untested)}. "
+                f"language, so the values of these facts may be swapped: {_fact_ids(untested)}. "
                 "Mend the cause and run again. A file of answers may lack lines of today's prompts.jsonl."
             )
 
 
-def _facts(controls: pl.DataFrame) -> str:
+def _fact_ids(controls: pl.DataFrame) -> str:
+    """Return a list of the facts behind these controls, cut short if it is long."""
     facts = controls["category"].unique().sort().to_list()
     named = ", ".join(map(code, facts[:_MOST_FACTS]))
     rest = len(facts) - _MOST_FACTS
     return f"{named}, and {rest:,} more whose controls are in answers.parquet" if rest > 0 else named
 
 
-_UNITS = (("day", 86_400), ("hour", 3600), ("minute", 60))
-_WHY_THEY_SERVE: dict[Basis, str] = {
-    "key": "",
-    "revision": "Its `revision` is taken as your word that it has not changed since.",
-    "sample": "They have not been checked: the target `gate` asks a sample of them again.",
-    "frozen": "It is frozen, so its rows describe it as it was then.",
-    "overtaken": "Its files have changed since, and it is not called because a newer `revision` has been. "
-    "Give it a new `revision` to judge today's system, or `frozen: true` to judge the old one.",
-}
-
-
 def age_note(ages: Ages, now_ns: int) -> str:
+    """Return a paragraph on what a model was asked in this run, and on how old its other answers are."""
     run = "this run and the interrupted one before it" if ages.resumed else "this run"
     if ages.changed:
         sentences = [
@@ -250,6 +284,7 @@ def _answers_were(count: int) -> str:
 
 
 def _age(span: tuple[int, int], now_ns: int) -> str:
+    """Return how old the answers asked within `span` are at most, with their dates."""
     first, last = (f"{datetime.fromtimestamp(time / 1e9, UTC):%Y-%m-%d %H:%M}" for time in span)
     dates = f"on {first} UTC" if first == last else f"from {first} to {last} UTC"
     seconds = (now_ns - span[0]) // 10**9

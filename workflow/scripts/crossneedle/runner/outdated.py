@@ -9,7 +9,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
-from crossneedle.analysis.schemas import CAUSES, GATE, tables_in
+from crossneedle.analysis.schemas import CAUSES, GATE, MODEL_CHANGES, tables_in
 from crossneedle.io.files import read_json, write_json
 from crossneedle.io.notices import notice
 
@@ -17,7 +17,7 @@ _OUTDATED, _KEPT = "outdated", "kept"
 _NAMED = "work/named_as_inputs.json"
 _WHOLE = ("answers.parquet", "provenance.json", "figures", "report.html", "summary.txt", "export")
 # Each is made only where a study asks for it, by a rule of its own.
-_OPTIONAL = (GATE, "gate.md", "prompts.jsonl", *CAUSES)
+_OPTIONAL = (GATE, "gate.md", MODEL_CHANGES, "prompts.jsonl", *CAUSES)
 
 
 def downstream(stale: Iterable[str], steps: Iterable[tuple[Collection[str], Collection[str]]]) -> set[str]:

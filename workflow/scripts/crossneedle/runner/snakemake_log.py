@@ -1,4 +1,4 @@
-"""Leave of Snakemake's messages the few that a user needs, told by event and level and not by wording."""
+"""Filter Snakemake's messages down to the few that a user needs, by event and level and not by wording."""
 
 import atexit
 import logging
@@ -9,10 +9,10 @@ from crossneedle.io.jobs import user_error_in
 
 
 class RunLog(logging.Filter):
-    """Once jobs run, errors are held back: most only repeat that a job has left a message of its own."""
+    """A log filter that holds back errors once jobs run, since most only repeat a job's own message."""
 
     def __init__(self, *, quiet: bool, wanted: str) -> None:
-        """A `quiet` run shows no news but the message `wanted`."""
+        """Start filtering. A `quiet` run shows no progress message but `wanted`."""
         super().__init__()
         self.running = False
         self._quiet = quiet
@@ -23,6 +23,7 @@ class RunLog(logging.Filter):
         atexit.register(self._tell_what_is_held)
 
     def filter(self, record: logging.LogRecord) -> bool:
+        """Tell whether to show a record now, and note the failed jobs and errors for `failures`."""
         fields = vars(record)
         event = str(fields.get("event")).lower()
         if event.endswith("job_error") and fields.get("log"):
@@ -40,7 +41,7 @@ class RunLog(logging.Filter):
         return not (self._quiet and is_news) or record.msg == self._wanted
 
     def failures(self) -> list[str]:
-        """What went wrong. Snakemake's own errors are left out if every failed job has explained itself."""
+        """Return what went wrong, without Snakemake's own errors if every failed job has explained itself."""
         atexit.unregister(self._tell_what_is_held)
         explained = [user_error_in(log) for _, log in self._failed.values()]
         messages = [

@@ -1,0 +1,29 @@
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from crossneedle.config.conflicts import unit_of
+from crossneedle.config.targets import GateSettings
+from crossneedle.inference.ages import Ages
+from crossneedle.inference.left_out import left_out
+from crossneedle.inference.runs import Run
+from crossneedle.io.jobs import reporting
+from crossneedle.report.gate import age_note, refuse_silent_models, write_gate_lines
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with reporting(snakemake.log[0]):
+    run = Run.load(Path(snakemake.params.run))
+    if run.asks_gate:
+        refuse_silent_models(Path(snakemake.input.answers))
+    ages = [Ages.load(path, run) for path in map(Path, snakemake.input.ages) if path.stat().st_size]
+    write_gate_lines(
+        Path(snakemake.input.answers),
+        Path(snakemake.input.table),
+        GateSettings.model_validate(json.loads(snakemake.params.settings)["gate"]),
+        unit_of(snakemake.params.conflicts),
+        Path(snakemake.output.lines),
+        left_out(snakemake.input.models),
+        [age_note(one, run.began_ns) for one in ages],
+    )
