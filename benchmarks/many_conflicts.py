@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 from harness import answers_in, run_study
 
-from crossneedle.config.conflicts import STARTER
+from crossneedle.corpus.conflicts.table import STARTER
 
 
 def write_table(path: Path, conflicts: int) -> None:

@@ -6,6 +6,7 @@ import polars as pl
 import pytest
 
 from crossneedle.analysis.losses import losses, reading
+from crossneedle.config.conflicts import LayoutCounts
 from crossneedle.config.load import check_study
 from crossneedle.design.build import query_table
 from crossneedle.domain.errors import UserError
@@ -87,7 +88,7 @@ def test_the_keys_change_no_other_query_and_no_released_table():
     assert why.queries.filter(pl.col("side").is_null()).equals(plain.queries)
     assert why.queries["query"].n_unique() == 7 * len(plain.queries)
     design = design_with(ONE, **ALL)
-    assert design.settings.queries_per_model(2, 2) == len(query_table(design))
+    assert design.settings.queries_per_model(LayoutCounts(2, 2)) == len(query_table(design))
     before, after = (tables_of(study.answers(**PLANTED), unit=FACTS) for study in (plain, why))
     assert [name for name in before if not before[name].equals(after[name])] == []
 

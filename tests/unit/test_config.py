@@ -6,6 +6,7 @@ import pytest
 import yaml
 
 from crossneedle.config.catalog import shipped_entries
+from crossneedle.config.conflicts import LayoutCounts
 from crossneedle.config.entries import dump_entry, parse_entry
 from crossneedle.config.load import load_study, read_overrides
 from crossneedle.corpus.model import Corpus
@@ -225,18 +226,18 @@ def test_queries_are_counted_without_making_them(load, keys):
     study = load(f"models: [gpt2]\n{keys}")
     corpus = Corpus("", "", (), {})
     trials = Design(study, corpus, PaperExperiment(study, corpus, {})).trials()
-    assert study.queries_per_model(*study.papers_layouts) == len(list(trials))
+    assert study.queries_per_model(study.conflict_source.layout_counts(study)) == len(list(trials))
 
 
 def test_the_limit_on_queries_leaves_room_for_large_studies(load):
     paper = [ROOT / "config" / "paper.yaml"]
-    assert load_study(paper).queries_per_model(24, 12) == 22_500
+    assert load_study(paper).queries_per_model(LayoutCounts(24, 12)) == 22_500
     assert load_study(paper, {"replicates": 74}).replicates == 74
     with pytest.raises(UserError, match="20,250,000 in all"):
         load_study(paper, {"replicates": 75})
     languages = [tag for tag in all_files() if tag != DOCUMENTS][:128]
     sparse = load("models: [gpt2]\npairs: {per_language: 4}\nprompt_languages: pair", languages=languages)
-    assert sparse.queries_per_model(24, 12) == 41_472
+    assert sparse.queries_per_model(LayoutCounts(24, 12)) == 41_472
 
 
 def test_the_environment_installs_what_the_package_depends_on():

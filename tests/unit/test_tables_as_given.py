@@ -6,8 +6,8 @@ import openpyxl
 import pytest
 
 from crossneedle.config import design
+from crossneedle.corpus.conflicts.table import TableSource
 from crossneedle.domain.errors import UserError
-from crossneedle.runner import material
 from crossneedle.scoring.outcomes import Scorer
 from support.fact_tables import FERRY_DE, FERRY_EN, ROOF_EN, ROWS, conflicts_of, passages, save, with_values
 
@@ -181,7 +181,7 @@ def test_too_many_queries_are_refused_before_the_values_are_read(read, monkeypat
     rows = [row | {"conflict": name, "group": "g"} for name in "abc" for row in (FERRY_EN, FERRY_DE)]
     monkeypatch.setattr(design, "_MOST_QUERIES_PER_MODEL", 24)
     assert len(read(rows[:4]).conflicts) == 2
-    monkeypatch.setattr(material, "read_conflicts", lambda *_: pytest.fail("the values were read"))
+    monkeypatch.setattr(TableSource, "read", lambda *_: pytest.fail("the values were read"))
     with pytest.raises(UserError, match="With 3 conflicts, the study has 36 queries"):
         read(rows)
 

@@ -11,10 +11,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crossneedle.config.conflicts import XQUAD_LANGUAGES, ConflictSettings
+from crossneedle.config.conflicts import ConflictSettings
 from crossneedle.config.load import check_study
-from crossneedle.corpus.conflicts.xquad import SHA256, read_xquad
-from crossneedle.corpus.conflicts.xquad_numbers import NUMERAL, false_values, quantities, written_like
+from crossneedle.corpus.conflicts.xquad import SHA256
+from crossneedle.corpus.conflicts.xquad_numbers import (
+    NUMERAL,
+    XQUAD_LANGUAGES,
+    false_values,
+    quantities,
+    written_like,
+)
 from crossneedle.corpus.phrases import phrase_file
 from crossneedle.design.build import checked_design
 from crossneedle.domain.errors import UserError
@@ -37,7 +43,7 @@ def write(folder, language, question, marked, copies=1):
 
 
 def read(folder, *languages, seed=1):
-    return read_xquad(ConflictSettings(source="xquad", path=folder), languages, seed)
+    return ConflictSettings(source="xquad", path=folder).open().read(languages, seed)
 
 
 def best_pairs(marked, question="What is it?"):

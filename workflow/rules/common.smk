@@ -17,7 +17,7 @@ from crossneedle.inference.cards import visible_cards
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.hashing import canonical_json
 from crossneedle.io.files import ROOT, WORKFLOW, file_digest, read_json
-from crossneedle.corpus.phrases import needle_file, phrase_file
+from crossneedle.corpus.phrases import language_files
 from crossneedle.inference import left_out
 
 try:
@@ -89,13 +89,11 @@ def contents_of(paths):
 
 
 def needle_files(wildcards):
-    """By language. Outside the paper's preset a language may have none."""
-    find = needle_file if SETTINGS.is_the_papers else phrase_file
+    """Return the path of each language's file. In a study of facts, a language may have none."""
     try:
-        found = {tag: find(tag, SETTINGS.needles, NEEDLE_LANGUAGES) for tag in NEEDLE_LANGUAGES}
+        return {tag: str(path) for tag, path in language_files(SETTINGS).items()}
     except UserError as error:
         sys.exit(str(error))
-    return {tag: str(path) for tag, path in found.items() if path}
 
 
 def needle_inputs(wildcards):

@@ -5,7 +5,7 @@ from crossneedle.runner import translation
 
 CORPUS_FILES = corpus_files(SETTINGS.corpus, SETTINGS.languages) if any(SETTINGS.sizes) else []
 # It is for the job to report one that is missing.
-CONFLICT_FILES = list(filter(Path.is_file, SETTINGS.conflicts.files(NEEDLE_LANGUAGES)))
+CONFLICT_FILES = list(filter(Path.is_file, SETTINGS.conflict_source.files(NEEDLE_LANGUAGES)))
 
 
 rule read_corpus:

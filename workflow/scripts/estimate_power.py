@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 with reporting(snakemake.log[0]):
     study = Study.model_validate(json.loads(snakemake.params.settings))
     conflicts = costs = None
-    if not study.is_the_papers:
+    if study.unit.samples_facts:
         corpus = read_material(study)
         conflicts = corpus.conflicts
         costs = costs_by_packing(study, corpus, json.loads(snakemake.params.needles)["files"])

@@ -1,38 +1,46 @@
-"""The key `conflicts`, and the defaults that follow from it."""
+"""The key `conflicts`, and what a source of conflicts declares.
 
+To add a source, subclass `ConflictSource` in a module under corpus/conflicts/, and list it in `SOURCES`.
+The Snakefile imports that module, so it must import any large library inside the function that uses it.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
-from typing import Any, Literal, Self, get_args
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from crossneedle.config.base import Count, InputPath, Settings
-from crossneedle.domain.errors import UserError
-from crossneedle.domain.evidence import FACTS, LAYOUTS, UnitOfEvidence
-from crossneedle.io.files import RESOURCES
+from crossneedle.domain.conflicts import ConflictSet
+from crossneedle.domain.errors import suggestion
+from crossneedle.domain.evidence import FACTS, UnitOfEvidence
 
-Shipped = Literal["paper", "starter", "xquad"]
-STARTER = RESOURCES / "conflicts" / "starter.tsv"
-# With the code in the name of each one's file.
-XQUAD_LANGUAGES = {
-    "arb": "ar", "cmn": "zh", "deu": "de", "ell": "el", "eng": "en", "hin": "hi",
-    "ron": "ro", "rus": "ru", "spa": "es", "tha": "th", "tur": "tr", "vie": "vi",
-}  # fmt: skip
+if TYPE_CHECKING:
+    from crossneedle.config.design import DesignSettings
+
+# Each source's class, by the name that a config gives it. The first is the default.
+SOURCES = {
+    "paper": "crossneedle.config.paper:PaperSource",
+    "starter": "crossneedle.corpus.conflicts.table:StarterSource",
+    "xquad": "crossneedle.corpus.conflicts.xquad:XquadSource",
+    "file": "crossneedle.corpus.conflicts.table:TableSource",
+}
+DEFAULT_SOURCE = next(iter(SOURCES))
+# What a study of facts takes in the place of the schema's defaults.
 DEFAULTS: dict[str, Any] = {
     "prompt_languages": "pair",
     "sizes": [0],
     "prompts": ["brief"],
     "haystacks": ["bilingual_conflict", "monolingual_agree"],
 }
-_STARTER_LANGUAGES = ("cmn", "deu", "eng", "rus", "tur")
-
-
-def unit_of(source: str) -> UnitOfEvidence:
-    """Return the unit of evidence of the source that the key `conflicts` names."""
-    return LAYOUTS if source == "paper" else FACTS
 
 
 class ConflictSettings(Settings):
-    source: Literal[Shipped, "file"] = "paper"
+    """The key `conflicts`: a source's name, a table's path, or a mapping of these keys."""
+
+    source: str = DEFAULT_SOURCE
     """`paper`, `starter` or `xquad`. With a `path` alone, `file`."""
     path: InputPath | None = None
     """Your table, or your copy of XQuAD."""
@@ -41,54 +49,140 @@ class ConflictSettings(Settings):
     licence: str | None = Field(None, min_length=1)
     """Of your table. It tells `export` whether the texts may be passed on."""
 
-    @property
-    def table(self) -> Path | None:
-        return {"starter": STARTER, "file": self.path}.get(self.source)
-
-    def xquad_file(self, language: str, folder: Path | None = None) -> Path:
-        return (folder or self.path or Path()) / f"xquad.{XQUAD_LANGUAGES[language]}.json"
-
-    def files(self, languages: tuple[str, ...]) -> list[Path]:
-        """Those of the user's that the conflicts are read from, whether or not they exist."""
-        if self.source == "xquad" and self.path:
-            return [self.xquad_file(tag) for tag in XQUAD_LANGUAGES if tag in ("eng", *languages)]
-        return [self.table] if self.table else []
-
-    def languages(self) -> list[str]:
-        """All that the conflicts have."""
-        if self.source == "starter":
-            return list(_STARTER_LANGUAGES)
-        if self.table:
-            from crossneedle.config.conflict_table import languages_in
-
-            return languages_in(self.table)
-        found = [tag for tag in XQUAD_LANGUAGES if not self.path or self.xquad_file(tag).is_file()]
-        if len(found) < 2:
-            raise UserError(
-                f"{self.path} lacks XQuAD's files, such as xquad.en.json and xquad.de.json. "
-                "Name the folder that holds them, or leave out `path` to download them."
-            )
-        return found
+    def open(self) -> "ConflictSource":
+        """Return the source that these settings name. Nothing is read yet."""
+        return source_type(self.source)(self)
 
     @model_validator(mode="before")
     @classmethod
-    def _short_forms(cls, given: object) -> object:
+    def _expand_short_forms(cls, given: object) -> object:
         if isinstance(given, str | Path):
             name = str(given).strip().lower()
-            return {"source": name} if name in get_args(Shipped) else {"source": "file", "path": given}
+            is_a_name = name in SOURCES and not source_type(name).needs_path
+            return {"source": name} if is_a_name else {"source": "file", "path": given}
         if isinstance(given, dict) and given.get("path"):
             return {"source": "file"} | given
         return given
 
+    @field_validator("source")
+    @classmethod
+    def _is_a_known_source(cls, name: str) -> str:
+        if name not in SOURCES:
+            raise ValueError(
+                f"'{name}' is not a source.{suggestion(name, SOURCES)} Choose from {', '.join(SOURCES)}."
+            )
+        return name
+
     @model_validator(mode="after")
     def _keys_fit_the_source(self) -> Self:
-        if self.source == "file" and self.path is None:
-            raise ValueError("`source: file` needs a `path`, as in {path: facts.csv, limit: 10}.")
-        takes = {"paper": (), "starter": ("limit",), "xquad": ("path", "limit")}.get(self.source)
-        for key in ("path", "limit", "licence"):
-            if takes is not None and key not in takes and getattr(self, key) is not None:
+        source = source_type(self.source)
+        if source.needs_path and self.path is None:
+            raise ValueError(f"`source: {self.source}` needs a `path`, as in {{path: facts.csv, limit: 10}}.")
+        for key, value in self:
+            if value is not None and key not in ("source", *source.keys):
                 raise ValueError(
                     f"`source: {self.source}` takes no `{key}`. Remove it, or name another source: "
                     "starter, xquad, or your own table as in {path: facts.csv}."
                 )
         return self
+
+
+class LayoutCounts(NamedTuple):
+    """How many layouts of one replicate have sources that conflict, and how many have sources that agree."""
+
+    conflicting: int
+    agreeing: int
+
+    @classmethod
+    def of_facts(cls, count: int) -> Self:
+        """Return the layouts of so many facts. Each has its two values in either order, and each twice."""
+        return cls(2 * count, 2 * count)
+
+
+class ConflictSource(ABC):
+    """Where a study's conflicts come from, and all that depends on that. The defaults are for facts.
+
+    Other code reads these declarations, and never tests a source's name or class.
+    """
+
+    # The keys under `conflicts` that it takes besides `source`, and whether `path` must be given.
+    keys: ClassVar[tuple[str, ...]] = ("path", "limit")
+    needs_path: ClassVar[bool] = False
+    # What replaces the schema's defaults.
+    defaults: ClassVar[Mapping[str, Any]] = DEFAULTS
+    # The prompt whose words the shipped strategies use.
+    usual_prompt: ClassVar[str] = "brief"
+    unit: ClassVar[UnitOfEvidence] = FACTS
+    # How its conflicts stand in a haystack: as passages of their own, or as needles in host articles.
+    # Needles are written in each language's file, so every language then needs one.
+    placement: ClassVar[Literal["passages", "needles"]] = "passages"
+    # The keys of the study that decide which conflicts are read and asked.
+    depends_on: ClassVar[frozenset[str]] = frozenset(
+        {"conflicts", "prompt_languages", "sizes", "seed", "translator", "model_catalog"}
+    )
+    # Whether its texts are written by hand. Then a faulty fact is an error, and otherwise it is left out.
+    is_handwritten: ClassVar[bool] = False
+    # What the report advises when a fact has no text in one of the study's languages.
+    advice_on_missing_texts: ClassVar[str] = "To ask them, add the missing rows or name a `translator`."
+
+    def __init__(self, settings: ConflictSettings) -> None:
+        self.settings = settings
+
+    @abstractmethod
+    def languages(self) -> list[str]:
+        """Return the languages of a study that lists none: all that the source has."""
+
+    @abstractmethod
+    def read(self, languages: Collection[str], seed: int) -> ConflictSet:
+        """Return its facts, in at least those of `languages` that it has."""
+
+    def files(self, languages: Collection[str]) -> list[Path]:
+        """Return the local files that `read` depends on, whether or not they exist."""
+        return []
+
+    def require_languages(self, languages: Collection[str]) -> None:
+        """Raise a `UserError` if it is plain, before reading, that the source lacks one of `languages`."""
+        return
+
+    def languages_never_drafted(self) -> Collection[str]:
+        """Return the languages in which a translator must not fill in the texts that the source lacks."""
+        return ()
+
+    def languages_by_fact(self) -> Mapping[str, set[str]]:
+        """Return each fact's languages if that is far quicker than `read`, and otherwise nothing."""
+        return {}
+
+    def layout_counts(self, design: "DesignSettings") -> LayoutCounts | None:
+        """Return the number of layouts if the settings alone fix it, and otherwise None."""
+        return None
+
+    def faults_in(self, design: "DesignSettings") -> Iterator[str]:
+        """Yield a message for each key of the design that does not fit this source."""
+        no_articles = "at size 0 there are no articles around the sources. Add a size, or remove the key."
+        if design.layouts != "all":
+            yield "layouts: only the paper's conflicts have these. Use `conflicts: {limit: N, ...}`."
+        if design.name_scripts != ("latin",):
+            yield (
+                "name_scripts: only the paper's conflicts have these. A table spells each value in each "
+                "language as it is to stand. Remove the key."
+            )
+        if design.depths and not any(design.sizes):
+            yield f"depths: {no_articles}"
+        if design.depths and design.is_packed:
+            yield (
+                "depths: they place two sources, and with `conflicts_per_haystack` there are more, all "
+                "through the haystack. Remove one of the two keys."
+            )
+        if design.replicates > 1 and not any(design.sizes) and not design.is_packed:
+            yield f"replicates: each draws other articles, and {no_articles}"
+
+
+def source_type(name: str) -> type[ConflictSource]:
+    """Return the class of the source that has this name in a config. Its module is imported on first use."""
+    found: type[ConflictSource] = resolve_name(SOURCES[name])
+    return found
+
+
+def unit_of(source: str) -> UnitOfEvidence:
+    """Return the unit of evidence of the source that has this name in a config."""
+    return source_type(source).unit

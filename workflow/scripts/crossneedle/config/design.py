@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self, cast
 from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError, field_validator, model_validator
 
 from crossneedle.config.base import Choices, Count, Language, Settings, as_list
-from crossneedle.config.conflicts import DEFAULTS, ConflictSettings, unit_of
+from crossneedle.config.conflicts import ConflictSettings, ConflictSource, LayoutCounts
 from crossneedle.config.pairs import PairsSetting, check_pairs, chosen_pairs, parse_pairs
 from crossneedle.config.prompts import (
     PROMPTS,
@@ -24,11 +24,10 @@ from crossneedle.domain.tasks import Strategy
 from crossneedle.domain.vocabulary import HAYSTACK_KINDS, Cue, HaystackKind, NameScript, Variant
 from crossneedle.io.numbers import whole_number
 
-_LANGUAGES = ("cmn", "deu", "eng", "rus", "tur")
+DEFAULT_LANGUAGES = ("cmn", "deu", "eng", "rus", "tur")
 # Without these, a system that ignores its documents would pass, and so would a table with swapped values.
 _GATE_CONTROLS = ("monolingual_agree", "cross_language_control")
-_LAYOUTS = 36
-_CONFLICTING_LAYOUTS = 24
+ALL_LAYOUTS = 36
 _MOST_REPLICATES = 1000
 _MOST_QUERIES_PER_MODEL = 2_000_000
 _MOST_QUERIES = 20_000_000
@@ -40,13 +39,13 @@ _SOME_LANGUAGES: TypeAdapter[tuple[str, ...]] = TypeAdapter(Annotated[Choices[La
 class DesignSettings(Settings):
     seed: int = 1
     """Of the layouts, tests and fits. A new one changes every prompt."""
-    conflicts: ConflictSettings = ConflictSettings()
+    conflicts: ConflictSettings = Field(default_factory=ConflictSettings)
     """What the sources disagree about: your table's path, `starter`, `xquad` or `paper`."""
-    languages: Choices[Language] = _LANGUAGES
+    languages: Choices[Language] = DEFAULT_LANGUAGES
     """Of the sources: two or more."""
     pairs: PairsSetting = "all"
     """The language pairs: `all`, `{per_language: 4}`, or a list that connects all languages."""
-    prompt_languages: Literal["pair"] | tuple[str, ...] = _LANGUAGES
+    prompt_languages: Literal["pair"] | tuple[str, ...] = DEFAULT_LANGUAGES
     """Of the question: by default `languages`, or `pair` for each haystack's own two."""
     sizes: Choices[_Size] = Field((1000,), min_length=1)
     """Of a haystack, in English words. Outside the paper's conflicts, 0 is the two sources alone."""
@@ -84,12 +83,12 @@ class DesignSettings(Settings):
         return ("solo", *self.cues) if "solo" in self.haystacks else self.cues
 
     @property
-    def is_the_papers(self) -> bool:
-        return self.conflicts.source == "paper"
+    def conflict_source(self) -> ConflictSource:
+        return self.conflicts.open()
 
     @property
     def unit(self) -> UnitOfEvidence:
-        return unit_of(self.conflicts.source)
+        return self.conflict_source.unit
 
     @property
     def is_packed(self) -> bool:
@@ -98,7 +97,7 @@ class DesignSettings(Settings):
     def worded_as(self, prompt: str) -> str:
         """The prompt whose words it has. A shipped strategy has the usual one's, so that it alone differs."""
         if prompt in STEPPED_PROMPTS and prompt not in self.prompt_catalog:
-            return "name_only" if self.is_the_papers else "brief"
+            return self.conflict_source.usual_prompt
         return prompt
 
     def strategy_of(self, prompt: str) -> Strategy:
@@ -130,14 +129,8 @@ class DesignSettings(Settings):
         """Every language that some question is asked in."""
         return self.languages if self.prompt_languages == "pair" else self.prompt_languages
 
-    @property
-    def papers_layouts(self) -> tuple[int, int]:
-        """How many conflict, and how many agree."""
-        layouts = _LAYOUTS if self.layouts == "all" else self.layouts
-        return min(layouts, _CONFLICTING_LAYOUTS), max(0, layouts - _CONFLICTING_LAYOUTS)
-
-    def too_many_queries(self, conflicting: int, agreeing: int, models: int = 1) -> str | None:
-        each = self.queries_per_model(conflicting, agreeing)
+    def too_many_queries(self, layouts: LayoutCounts, models: int = 1) -> str | None:
+        each = self.queries_per_model(layouts)
         if each <= _MOST_QUERIES_PER_MODEL and each * models <= _MOST_QUERIES:
             return None
         return (
@@ -146,16 +139,16 @@ class DesignSettings(Settings):
             "`sizes` or `models`, or set `pairs: {per_language: 4}` and `prompt_languages: pair`."
         )
 
-    def queries_per_model(self, conflicting: int, agreeing: int) -> int:
+    def queries_per_model(self, layouts: LayoutCounts) -> int:
         """With so many layouts of each sort in a replicate, if each is in every language."""
         of_two, of_one = (2, 1) if self.prompt_languages == "pair" else (len(self.prompt_languages),) * 2
         bilingual = 2 * len(self.language_pairs()) * of_two
         monolingual = len(self.languages) * of_one
         by_kind = {
-            "bilingual_conflict": bilingual * conflicting,
-            "bilingual_agree": bilingual * agreeing,
-            "monolingual_conflict": monolingual * conflicting,
-            "monolingual_agree": monolingual * agreeing,
+            "bilingual_conflict": bilingual * layouts.conflicting,
+            "bilingual_agree": bilingual * layouts.agreeing,
+            "monolingual_conflict": monolingual * layouts.conflicting,
+            "monolingual_agree": monolingual * layouts.agreeing,
         }
         variants = 2 * len(self.variants) * by_kind["bilingual_conflict"]
         each = variants + sum(by_kind.get(kind, 0) for kind in self.haystacks)
@@ -174,10 +167,10 @@ class DesignSettings(Settings):
                 fields.setdefault("languages", sorted({language for pair in pairs for language in pair}))
         # So is one in `conflicts`.
         with suppress(ValidationError):
-            if (conflicts := ConflictSettings.model_validate(fields.get("conflicts", {}))).source != "paper":
-                fields = DEFAULTS | fields
-                if "languages" not in fields:
-                    fields["languages"] = conflicts.languages()
+            source = ConflictSettings.model_validate(fields.get("conflicts", {})).open()
+            fields = {**source.defaults, **fields}
+            if "languages" not in fields:
+                fields["languages"] = source.languages()
         if "languages" in fields:
             fields.setdefault("prompt_languages", fields["languages"])
         if "gate" in fields:
@@ -214,9 +207,9 @@ class DesignSettings(Settings):
             count = whole_number(layouts)
         except ValueError:
             count = 0
-        if count not in range(2, _LAYOUTS + 1, 2):
+        if count not in range(2, ALL_LAYOUTS + 1, 2):
             raise ValueError(
-                f"{layouts!r} will not do. Give `all`, or an even number from 2 to {_LAYOUTS}, "
+                f"{layouts!r} will not do. Give `all`, or an even number from 2 to {ALL_LAYOUTS}, "
                 "since each layout needs its mirror."
             )
         return count
@@ -230,32 +223,7 @@ class DesignSettings(Settings):
 
     @model_validator(mode="after")
     def _keys_fit_the_conflicts(self) -> Self:
-        other = "Remove it, or name other conflicts, as in `conflicts: starter`."
-        if self.is_the_papers:
-            faults = {
-                f"sizes: 0 is the sources alone, and the paper's needles stand in articles. {other}": (
-                    0 in self.sizes
-                ),
-                f"depths: the paper's needles stand where their articles do. {other}": bool(self.depths),
-                f"conflicts_per_haystack: the paper's conflicts all have the same three names, so no two "
-                f"can share a haystack. {other}": self.is_packed,
-            }
-        else:
-            alone = "at size 0 there are no articles around the sources. Add a size, or remove the key."
-            faults = {
-                "layouts: only the paper's conflicts have these. Use `conflicts: {limit: N, ...}`.": (
-                    self.layouts != "all"
-                ),
-                "name_scripts: only the paper's conflicts have these. A table spells each value in each "
-                "language as it is to stand. Remove the key.": self.name_scripts != ("latin",),
-                f"depths: {alone}": bool(self.depths) and not any(self.sizes),
-                "depths: they place two sources, and with `conflicts_per_haystack` there are more, all "
-                "through the haystack. Remove one of the two keys.": bool(self.depths) and self.is_packed,
-                f"replicates: each draws other articles, and {alone}": (
-                    self.replicates > 1 and not any(self.sizes) and not self.is_packed
-                ),
-            }
-        for fault in filter(faults.get, faults):
+        for fault in self.conflict_source.faults_in(self):
             raise ValueError(fault)
         return self
 

@@ -131,11 +131,10 @@ class Study(DesignSettings):
 
     @model_validator(mode="after")
     def _not_too_many_queries(self) -> Self:
-        # Other conflicts are counted once they are read.
-        if self.models and self.is_the_papers:
-            fault = self.too_many_queries(*self.papers_layouts, len(self.models))
-            if fault:
-                raise ValueError(fault)
+        # Facts are counted once they are read.
+        layouts = self.conflict_source.layout_counts(self)
+        if self.models and layouts and (fault := self.too_many_queries(layouts, len(self.models))):
+            raise ValueError(fault)
         return self
 
     @model_validator(mode="after")

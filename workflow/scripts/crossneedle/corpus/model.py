@@ -8,7 +8,7 @@ from typing import Self
 
 from pydantic import TypeAdapter
 
-from crossneedle.domain.conflicts import ConflictSet
+from crossneedle.domain.conflicts import NO_FACTS, ConflictSet
 from crossneedle.domain.hashing import digest
 from crossneedle.domain.vocabulary import SOURCE_LANGUAGE
 from crossneedle.io.files import read_json, write_json
@@ -47,8 +47,8 @@ class Corpus:
     articles: tuple[Article, ...]
     # By category.
     hosts: Mapping[str, tuple[Host, Host]]
-    # None with the paper's, which are in the languages' files.
-    conflicts: ConflictSet | None = None
+    # The facts that were read from the source of conflicts.
+    conflicts: ConflictSet = NO_FACTS
 
     def save(self, path: Path) -> None:
         write_json(path, asdict(self))
@@ -59,7 +59,7 @@ class Corpus:
 
     def digest(self) -> str:
         """Of the articles."""
-        fields = asdict(replace(self, conflicts=None))
+        fields = asdict(replace(self, conflicts=NO_FACTS))
         del fields["conflicts"]
         return digest(fields)
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from crossneedle.config.prompts import SHIPPED_LABELS
+from crossneedle.config.schema import Study
 from crossneedle.domain.errors import UserError, suggestion
 from crossneedle.io.files import RESOURCES
 from crossneedle.io.languages import english_name, language_named_by, script
@@ -66,6 +67,13 @@ def language_of(path: Path) -> str | None:
 def no_phrases(language: str) -> Phrases:
     """Of a language that has no file."""
     return Phrases(language, UNSTATED, _usual_joiner(language), {}, ())
+
+
+def language_files(study: Study) -> dict[str, Path]:
+    """Return the file of each of the study's languages that has one. Needles need one in every language."""
+    languages = sorted({*study.languages, *study.question_languages})
+    find = needle_file if study.conflict_source.placement == "needles" else phrase_file
+    return {tag: path for tag in languages if (path := find(tag, study.needles, languages))}
 
 
 def needle_file(language: str, folder: Path | None, study_languages: Collection[str] = ()) -> Path:

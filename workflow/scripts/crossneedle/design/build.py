@@ -1,6 +1,6 @@
 """Make and check a study's design, and write it with the table of queries that every model shares."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
 from typing import Any, get_args
@@ -8,11 +8,10 @@ from typing import Any, get_args
 import polars as pl
 
 from crossneedle.config.design import DesignSettings
-from crossneedle.corpus.checks import Demands
 from crossneedle.corpus.model import Corpus
 from crossneedle.corpus.translation.missing import refuse_missing_articles
+from crossneedle.design.experiment import Files
 from crossneedle.design.handover import prompt_id
-from crossneedle.design.needles import DEMANDS
 from crossneedle.design.study import Design, experiment_of
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.hashing import digest
@@ -20,12 +19,6 @@ from crossneedle.domain.tasks import Task
 from crossneedle.domain.trials import haystack_kind
 from crossneedle.domain.vocabulary import Template
 from crossneedle.io.languages import english_name
-
-Files = Mapping[str, str | Path]
-
-
-def demands_of(settings: DesignSettings) -> Demands:
-    return DEMANDS if settings.is_the_papers else Demands()
 
 
 def checked_design(settings: DesignSettings, corpus: Corpus, needle_files: Files) -> Design:
@@ -36,11 +29,6 @@ def checked_design(settings: DesignSettings, corpus: Corpus, needle_files: Files
         for layout in design.experiment.layouts()
         if any(haystack_kind(layout, sides) in settings.haystacks for sides in (("a", "a"), ("a", "b")))
     ]
-    if settings.is_the_papers and not layouts:
-        raise UserError(
-            f"`layouts: {settings.layouts}` gives conflicting layouts alone, and `haystacks` asks for none "
-            "of those, so the study is empty.\nAdd bilingual_conflict to `haystacks`, or set `layouts: all`."
-        )
     for language in settings.question_languages:
         _check_prompts(design, language, needle_files.get(language))
         labels = design.labels(language)

@@ -9,13 +9,14 @@ from typing import Any, Self
 
 from pydantic import TypeAdapter
 
+from crossneedle.config.conflicts import LayoutCounts
 from crossneedle.config.design import DesignSettings
 from crossneedle.corpus.model import Corpus
 from crossneedle.corpus.phrases import PhraseReader, Phrases, no_phrases
-from crossneedle.design.experiment import Spellings
+from crossneedle.design.experiment import Experiment, Files, Spellings
 from crossneedle.design.fillers import Arrangement, Shelf, check_sizes
 from crossneedle.design.packs import Pack, pack_up, passage_words
-from crossneedle.domain.conflicts import QUANTITY_KINDS, Conflict, ConflictSet, Value
+from crossneedle.domain.conflicts import QUANTITY_KINDS, Conflict, ConflictSet, Value, Wording
 from crossneedle.domain.errors import UserError, suggestion
 from crossneedle.domain.factors import PACKING, Condition
 from crossneedle.domain.hashing import digest
@@ -28,9 +29,8 @@ _SLOT = "\n"
 _HAYSTACKS_KEPT = 4096
 
 
-class ConflictExperiment:
+class ConflictExperiment(Experiment):
     def __init__(self, settings: DesignSettings, corpus: Corpus, phrases: Mapping[str, Phrases]) -> None:
-        assert corpus.conflicts is not None
         self.phrases = phrases
         self.given: ConflictSet = corpus.conflicts
         self._settings = settings
@@ -44,7 +44,7 @@ class ConflictExperiment:
         self.packs = cache(self._packs)
 
     @classmethod
-    def read(cls, settings: DesignSettings, corpus: Corpus, files: Mapping[str, str | Path]) -> Self:
+    def read(cls, settings: DesignSettings, corpus: Corpus, files: Files) -> Self:
         phrases = {
             tag: PhraseReader(Path(files[tag]), tag).phrases() if tag in files else no_phrases(tag)
             for tag in sorted({*settings.languages, *settings.question_languages})
@@ -126,6 +126,15 @@ class ConflictExperiment:
         own = next(one for one in self.given.values[conflict] if one.id == value)
         return [spelling for spelling in own.spellings if spelling in given]
 
+    def wording_id(self, conflict: Conflict) -> str:
+        return conflict.cluster
+
+    def fixed_wordings(self, conflict: str) -> Mapping[str, Wording]:
+        return self._conflicts[conflict].wordings
+
+    def questions(self, conflict: str, languages: Collection[str]) -> list[str]:
+        return [one.question for tag, one in self.fixed_wordings(conflict).items() if tag in languages]
+
     def affirmations(self, conflict: str) -> list[tuple[str, str]]:
         return [
             passage.partition(written)[::2]
@@ -136,8 +145,7 @@ class ConflictExperiment:
 
     def check(self, layouts: Sequence[Layout]) -> None:
         settings, conflicts = self._settings, self.given.conflicts
-        count = 2 * len(conflicts)
-        if fault := settings.too_many_queries(conflicting=count, agreeing=count):
+        if fault := settings.too_many_queries(LayoutCounts.of_facts(len(conflicts))):
             raise UserError(f"With {len(conflicts):,} conflicts, {fault}")
         held = {frozenset(conflict.wordings) for conflict in conflicts}
         for pair in settings.language_pairs():

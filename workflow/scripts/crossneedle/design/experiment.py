@@ -1,47 +1,97 @@
-"""What differs between experiments: their conflicts, and where in a haystack the sources stand."""
+"""What an experiment supplies to a design: its layouts, their conflicts, and their haystacks."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any, Protocol
+from pathlib import Path
+from typing import Any, ClassVar, Self
 
+from crossneedle.config.design import DesignSettings
+from crossneedle.corpus.checks import Demands
+from crossneedle.corpus.model import Corpus
 from crossneedle.corpus.phrases import Phrases
-from crossneedle.domain.conflicts import Conflict, Value
+from crossneedle.domain.conflicts import Conflict, Value, Wording
 from crossneedle.domain.factors import Condition
 from crossneedle.domain.trials import Document, Haystack, Layout, Trial
 
+# The key `spellings`: a user's further spellings, by the value's id.
 Spellings = Mapping[str, Sequence[str]]
+# The path of each language's file.
+Files = Mapping[str, str | Path]
 
 
-class Experiment(Protocol):
-    @property
-    def phrases(self) -> Mapping[str, Phrases]:
-        """By language."""
+class Experiment(ABC):
+    """A way to put conflicts into haystacks. Where a method takes `conflict`, that is a conflict's id."""
 
-    def layouts(self) -> list[Layout]: ...
+    # The host articles that it needs of a corpus, and the names that no article may hold.
+    demands: ClassVar[Demands] = Demands()
+    # Whether the search for a value in an answer depends on the languages of the question and the sources.
+    scores_by_language: ClassVar[bool] = True
 
-    def is_in(self, conflict: str, languages: set[str]) -> bool:
-        """Whether it has a text in each."""
+    # The contents of each language's file.
+    phrases: Mapping[str, Phrases]
 
-    def could_be_swapped(self, layout: Layout, languages: tuple[str, str]) -> bool:
-        """Whether to ask this agreeing layout across two languages, to learn if their values match."""
+    @classmethod
+    @abstractmethod
+    def read(cls, settings: DesignSettings, corpus: Corpus, files: Files) -> Self:
+        """Make the experiment, reading and checking the language files."""
 
-    def conflict(self, layout: Layout, condition: Condition) -> Conflict: ...
+    @classmethod
+    @abstractmethod
+    def restored(cls, settings: DesignSettings, corpus: Corpus, saved: Mapping[str, Any]) -> Self:
+        """Make the experiment again from what `saved` returned."""
 
-    def haystack(self, trial: Trial) -> Haystack: ...
-
-    def without_source(self, document: Document) -> Document | None:
-        """What is left of a document that holds a source."""
-
-    def values(self, spellings: Spellings) -> Mapping[str, tuple[Value, ...]]:
-        """By conflict, what its answers are searched for. `spellings` are a user's, by value."""
-
-    def spellings(self, conflict: str, value: str, languages: Collection[str]) -> list[str]:
-        """Those that the conflict itself gives a value in these languages."""
-
-    def affirmations(self, conflict: str) -> list[tuple[str, str]]:
-        """The words before and after a value in its sources. No denial can be among them."""
-
-    def check(self, layouts: Sequence[Layout]) -> None:
-        """Raises for every fault that can be seen without a translation or a model."""
-
+    @abstractmethod
     def saved(self) -> dict[str, Any]:
-        """Its texts, as JSON."""
+        """Return the contents of the language files, as JSON."""
+
+    @abstractmethod
+    def check(self, layouts: Sequence[Layout]) -> None:
+        """Raise a `UserError` for any fault in asking `layouts` that shows without translation or model."""
+
+    @abstractmethod
+    def layouts(self) -> list[Layout]:
+        """Return every layout of every replicate."""
+
+    @abstractmethod
+    def conflict(self, layout: Layout, condition: Condition) -> Conflict:
+        """Return the layout's conflict, with its values and passages in the layout's order."""
+
+    @abstractmethod
+    def haystack(self, trial: Trial) -> Haystack:
+        """Return the trial's documents and sources, before any solo or cue changes them."""
+
+    @abstractmethod
+    def without_source(self, document: Document) -> Document | None:
+        """Return what is left of a document once its source is taken out, or None if nothing is."""
+
+    @abstractmethod
+    def is_in(self, conflict: str, languages: set[str]) -> bool:
+        """Tell whether the conflict has a text in each of `languages`."""
+
+    @abstractmethod
+    def could_be_swapped(self, layout: Layout, languages: tuple[str, str]) -> bool:
+        """Tell whether to ask this agreeing layout across two languages, to learn if their values match."""
+
+    @abstractmethod
+    def wording_id(self, conflict: Conflict) -> str:
+        """Return an id common to the conflicts that share sentences, and so any faults of translation."""
+
+    @abstractmethod
+    def values(self, spellings: Spellings) -> Mapping[str, tuple[Value, ...]]:
+        """Return, for each conflict, the values to look for in its answers, with the user's `spellings`."""
+
+    @abstractmethod
+    def spellings(self, conflict: str, value: str, languages: Collection[str]) -> list[str]:
+        """Return the spellings that the conflict itself gives `value` in these languages."""
+
+    @abstractmethod
+    def fixed_wordings(self, conflict: str) -> Mapping[str, Wording]:
+        """Return the conflict's texts by language, if they are the same in all of its layouts."""
+
+    @abstractmethod
+    def questions(self, conflict: str, languages: Collection[str]) -> list[str]:
+        """Return the conflict's question in these languages. It may hold placeholders."""
+
+    @abstractmethod
+    def affirmations(self, conflict: str) -> list[tuple[str, str]]:
+        """Return the words before and after a value in each source. Scoring takes none for a denial."""

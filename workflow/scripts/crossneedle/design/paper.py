@@ -14,7 +14,7 @@ from crossneedle.config.design import DesignSettings
 from crossneedle.config.prompts import texts_of
 from crossneedle.corpus.model import Corpus
 from crossneedle.corpus.phrases import PERSON, fill
-from crossneedle.design.experiment import Spellings
+from crossneedle.design.experiment import Experiment, Files, Spellings
 from crossneedle.design.fillers import Arrangement, Shelf, check_sizes
 from crossneedle.design.needles import (
     CATEGORIES,
@@ -54,7 +54,13 @@ def choose_layouts(count: Literal["all"] | int, replicates: int = 1) -> list[Lay
     return [replace(layout, replicate=number) for number in range(1, replicates + 1) for layout in chosen]
 
 
-class PaperExperiment:
+class PaperExperiment(Experiment):
+    demands = DEMANDS
+    # The three surnames are found alike in every language.
+    scores_by_language = False
+
+    phrases: Mapping[str, Needles]
+
     def __init__(self, settings: DesignSettings, corpus: Corpus, needles: Mapping[str, Needles]) -> None:
         self.phrases = needles
         self._settings = settings
@@ -64,7 +70,7 @@ class PaperExperiment:
         self._conflict = cache(self._worded)
 
     @classmethod
-    def read(cls, settings: DesignSettings, corpus: Corpus, files: Mapping[str, str | Path]) -> Self:
+    def read(cls, settings: DesignSettings, corpus: Corpus, files: Files) -> Self:
         needles = {language: read_needles(Path(path), language) for language, path in files.items()}
         check_languages({Path(files[language]): one for language, one in needles.items()})
         for language in settings.languages if "native" in settings.name_scripts else ():
@@ -124,12 +130,27 @@ class PaperExperiment:
     def spellings(self, conflict: str, value: str, languages: Collection[str]) -> list[str]:
         return []
 
+    def wording_id(self, conflict: Conflict) -> str:
+        return conflict.id
+
+    def fixed_wordings(self, conflict: str) -> dict[str, Wording]:
+        return {}
+
+    def questions(self, conflict: str, languages: Collection[str]) -> list[str]:
+        return [one.categories[conflict].question for tag, one in self.phrases.items() if tag in languages]
+
     def affirmations(self, conflict: str) -> list[tuple[str, str]]:
         return [needle.partition(PERSON)[::2] for one in self.phrases.values() for needle in one.statements]
 
     def check(self, layouts: Sequence[Layout]) -> None:
         """Needs the English text alone, so it can run before anything is translated."""
         settings = self._settings
+        if not layouts:
+            raise UserError(
+                f"`layouts: {settings.layouts}` gives conflicting layouts alone, and `haystacks` asks for "
+                "none of those, so the study is empty.\n"
+                "Add bilingual_conflict to `haystacks`, or set `layouts: all`."
+            )
         for name, prompt in settings.prompt_catalog.items():
             for place, texts in texts_of(name, prompt):
                 for language, text in (

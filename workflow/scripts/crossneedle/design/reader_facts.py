@@ -44,8 +44,7 @@ def _of_haystack(design: Design, trial: Trial, documents: tuple[Document, ...]) 
         "twins": haystack.pack or digest([conflict.id, trial.layout.values, trial.layout.replicate])[:16],
         "values": trial.layout.values,
         "answers": conflict.plain,
-        # What shares its sentences, and so the faults of their translation.
-        "wording": conflict.id if design.settings.is_the_papers else conflict.cluster,
+        "wording": design.experiment.wording_id(conflict),
         "languages": languages,
         "scripts": [
             "Latn" if text.isascii() else script(tag) for text, tag in zip(written, languages, strict=True)

@@ -20,6 +20,8 @@ from crossneedle.domain.trials import Document, Haystack, Layout, Trial, haystac
 from crossneedle.domain.vocabulary import Template
 from crossneedle.io.files import read_json, write_json
 
+_EXPERIMENTS: dict[str, type[Experiment]] = {"passages": ConflictExperiment, "needles": PaperExperiment}
+
 
 class Design:
     def __init__(self, settings: DesignSettings, corpus: Corpus, experiment: Experiment) -> None:
@@ -158,8 +160,9 @@ class Design:
         return [self._others(layout.conflict, value, languages) for value in layout.values]
 
 
-def experiment_of(settings: DesignSettings) -> type[PaperExperiment | ConflictExperiment]:
-    return PaperExperiment if settings.is_the_papers else ConflictExperiment
+def experiment_of(settings: DesignSettings) -> type[Experiment]:
+    """Return the class that puts the study's conflicts into haystacks, in the way that their source names."""
+    return _EXPERIMENTS[settings.conflict_source.placement]
 
 
 @cache

@@ -1,8 +1,10 @@
 """What sources disagree about."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from typing import Literal, Self
+
+from crossneedle.domain.hashing import draw
 
 Kind = Literal["name", "number", "date", "text"]
 # Values of these kinds mean the same in every language, however they are written.
@@ -70,3 +72,19 @@ class ConflictSet:
     values: Mapping[str, tuple[Value, Value]]
     # Ids of those that are not asked, since they have fewer than two of the study's languages.
     left_out: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.conflicts)
+
+    def limited(self, ids: Collection[str], limit: int | None, seed: int) -> Self:
+        """Return the first `limit` of the facts in `ids`, in a seeded order that no other fact changes."""
+        kept = set(sorted(ids, key=lambda conflict: draw(seed, "conflict", conflict))[:limit])
+        return replace(
+            self,
+            conflicts=tuple(conflict for conflict in self.conflicts if conflict.id in kept),
+            values={conflict: values for conflict, values in self.values.items() if conflict in kept},
+        )
+
+
+# It has nothing to translate, credit, export or withhold.
+NO_FACTS = ConflictSet(name="", credit="", licence="", shareable=True, conflicts=(), values={})

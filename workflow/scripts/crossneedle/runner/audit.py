@@ -30,8 +30,16 @@ from crossneedle.scoring.outcomes import Scorer
 
 _RESULTS = Path("results")
 _FACTORS = tuple(name for name in CONDITION if name != PACKING.name)
-_FACTS = (*_FACTORS, "prompt_language", "category", "replicate", "haystack", "entity")
-_CONFLICTS_FACTS = (*_FACTORS, "prompt_language", "category", "kind", "cluster", "replicate", "haystack")
+_COLUMNS_SHOWN = (
+    *_FACTORS,
+    "prompt_language",
+    "category",
+    "kind",
+    "cluster",
+    "replicate",
+    "haystack",
+    "entity",
+)
 _SIDES = {"solo": "stands alone", "copies": "stands twice", "label": "has the first label"}
 
 Row = Mapping[str, Any]
@@ -125,7 +133,7 @@ def _account(folder: Path, row: Row, spellings: Mapping[str, Sequence[str]]) -> 
     yield f"study: {folder.name}"
     yield f"model: {row['model']}{' (simulated)' if row['simulated'] else ''}"
     terms = design.settings.unit.terms
-    for name in _FACTS if design.settings.is_the_papers else _CONFLICTS_FACTS:
+    for name in (name for name in _COLUMNS_SHOWN if row[name] is not None):
         yield f"{terms.category if name == 'category' else name}: {one_line(str(row[name]))}"
     if row.get("pack"):
         yield f"pack: {row['pack']}, of at most {row[PACKING.name]} conflicts"

@@ -6,7 +6,8 @@ from crossneedle.config.prompts import is_whole, texts_of
 from crossneedle.config.schema import Study
 from crossneedle.corpus.model import Corpus
 from crossneedle.corpus.translation.missing import with_stand_ins
-from crossneedle.design.build import Files, checked_design
+from crossneedle.design.build import checked_design
+from crossneedle.design.experiment import Files
 from crossneedle.inference.backends.inspection import inspector_of
 from crossneedle.io.notices import notice
 from crossneedle.scoring.answers import Scorers

@@ -1,16 +1,13 @@
 """Read and check the texts that a study's prompts are made of: its articles and its conflicts."""
 
-from collections.abc import Set
+from collections.abc import Iterable, Set
 from dataclasses import replace
-from pathlib import Path
 
-from crossneedle.config.conflict_table import languages_by_conflict, read_rows
+from crossneedle.config.conflicts import LayoutCounts
 from crossneedle.config.schema import Study
-from crossneedle.corpus.conflicts.sources import chosen, read_conflicts
-from crossneedle.corpus.conflicts.xquad import require_languages
 from crossneedle.corpus.model import NO_ARTICLES, Corpus
 from crossneedle.corpus.sources import read_corpus
-from crossneedle.design.build import demands_of
+from crossneedle.design.study import experiment_of
 from crossneedle.domain.conflicts import ConflictSet
 from crossneedle.domain.errors import UserError, refuse
 from crossneedle.io.notices import notice
@@ -20,26 +17,26 @@ _MOST_NAMED = 5
 
 
 def read_material(study: Study) -> Corpus:
-    conflicts = None if study.is_the_papers else _conflicts(study)
-    corpus = (
-        read_corpus(study.corpus, study.languages, demands_of(study)) if any(study.sizes) else NO_ARTICLES
-    )
-    return replace(corpus, conflicts=conflicts)
+    """Return the study's articles and facts, as they are before any translation."""
+    facts = _read_facts(study)
+    demands = experiment_of(study).demands
+    corpus = read_corpus(study.corpus, study.languages, demands) if any(study.sizes) else NO_ARTICLES
+    return replace(corpus, conflicts=facts)
 
 
-def _conflicts(study: Study) -> ConflictSet:
-    languages = {*study.languages, *study.question_languages}
-    if study.conflicts.source == "xquad" and not study.translator:
-        require_languages(study.conflicts, languages)
-    if study.conflicts.table:
-        _refuse_too_many_queries(study, study.conflicts.table)
-    given = read_conflicts(study.conflicts, languages, study.seed)
-    if study.conflicts.table:
-        refuse([*faults_in(given), *([] if study.translator else _in_one_language(given))])
+def _read_facts(study: Study) -> ConflictSet:
+    """Return the facts to ask: the source's sound ones that have enough languages, up to `limit`."""
+    source, languages = study.conflict_source, {*study.languages, *study.question_languages}
+    if not study.translator:
+        source.require_languages(languages)
+    _refuse_too_many_queries(study, source.languages_by_fact().values())
+    given = source.read(languages, study.seed)
+    if source.is_handwritten:
+        refuse([*faults_in(given), *([] if study.translator else _faults_of_one_language(given))])
     else:
         given = without_faults(given)
     usable = {conflict.id for conflict in given.conflicts if _is_usable(conflict.wordings.keys(), study)}
-    if not usable:
+    if given and not usable:
         held = sorted({language for conflict in given.conflicts for language in conflict.wordings})
         raise UserError(
             f"No conflict of {given.name} is in two of the study's languages ({', '.join(study.languages)}). "
@@ -47,12 +44,12 @@ def _conflicts(study: Study) -> ConflictSet:
         )
     left_out = tuple(conflict.id for conflict in given.conflicts if conflict.id not in usable)
     if left_out:
-        named = ", ".join(left_out[:_MOST_NAMED]) + ", ..." * (len(left_out) > _MOST_NAMED)
+        named = ", ".join(left_out[:_MOST_NAMED]) + (", ..." if left_out[_MOST_NAMED:] else "")
         notice(
             f"{given.name}: {len(left_out):,} of {len(given.conflicts):,} conflicts left out, for having "
             f"fewer than two of the study's languages: {named}"
         )
-    return chosen(replace(given, left_out=left_out), usable, study.conflicts.limit, study.seed)
+    return replace(given, left_out=left_out).limited(usable, study.conflicts.limit, study.seed)
 
 
 def _is_usable(languages: Set[str], study: Study) -> bool:
@@ -60,16 +57,14 @@ def _is_usable(languages: Set[str], study: Study) -> bool:
     return bool(languages) if study.translator else len(languages & set(study.languages)) > 1
 
 
-def _refuse_too_many_queries(study: Study, table: Path) -> None:
-    """Count them from the table's ids and languages alone, since checking its values can take minutes."""
-    usable = sum(_is_usable(own, study) for own in languages_by_conflict(read_rows(table)).values())
+def _refuse_too_many_queries(study: Study, languages_of_facts: Iterable[Set[str]]) -> None:
+    usable = sum(_is_usable(languages, study) for languages in languages_of_facts)
     count = min(usable, study.conflicts.limit or usable)
-    # A conflict has two layouts whose values differ, and two whose values agree.
-    if fault := study.too_many_queries(2 * count, 2 * count, len(study.models)):
+    if fault := study.too_many_queries(LayoutCounts.of_facts(count), len(study.models)):
         raise UserError(f"With {count:,} conflicts, {fault} Or take fewer, with `limit` under `conflicts`.")
 
 
-def _in_one_language(given: ConflictSet) -> list[str]:
+def _faults_of_one_language(given: ConflictSet) -> list[str]:
     return [
         f"{wording.place}: '{conflict.id}' is in {language} only. Add a row with that id in another "
         "language, or name a `translator`."

@@ -79,6 +79,9 @@ _digest_of = cache(file_digest)
 def _imports_of(source: Path) -> frozenset[Path]:
     # Inspectors are imported by the names that entries give.
     paths = set(source.parent.rglob("*.py")) if source.name == "inspection.py" else set()
+    # So are the sources of conflicts, which are read here.
+    if source.name == "material.py":
+        paths |= set(PACKAGE.glob("corpus/conflicts/*.py"))
     for module, names in _IMPORT.findall(source.read_text(encoding="utf-8")):
         target = PACKAGE.joinpath(*module.split(".")[1:])
         if target.is_dir():

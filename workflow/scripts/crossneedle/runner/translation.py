@@ -18,15 +18,11 @@ def settings_json(study: Study, task: str) -> str:
 
 def material_json(study: Study) -> str:
     """Likewise, for reading the texts that may then be translated."""
-    keys = {"study", "corpus", "languages"}
-    return _slice(
-        study, keys if study.is_the_papers else {*keys, "sizes", "seed", "translator", "model_catalog"}
-    )
+    return _slice(study, {"study", "corpus", "languages", *study.conflict_source.depends_on})
 
 
 def _slice(study: Study, keys: set[str]) -> str:
-    if not study.is_the_papers:
-        keys = {*keys, "conflicts", "prompt_languages"}
+    keys = keys | (study.conflict_source.depends_on & {"conflicts", "prompt_languages"})
     catalog = {name: entry for name, entry in study.model_catalog.items() if name == study.translator}
     return canonical_json(
         study.model_copy(update={"model_catalog": catalog}).model_dump(mode="json", include=keys)

@@ -9,9 +9,8 @@ import regex
 
 from crossneedle.corpus.conflicts.quantities import value_of
 from crossneedle.corpus.phrases import PERSON, Phrases, shipped_files, shipped_phrases
-from crossneedle.design.conflicts import ConflictExperiment
 from crossneedle.design.experiment import Experiment, Spellings
-from crossneedle.design.needles import Needles, surname_values
+from crossneedle.design.needles import surname_values
 from crossneedle.domain.calls import Search
 from crossneedle.domain.conflicts import Value
 from crossneedle.domain.errors import UserError
@@ -33,10 +32,8 @@ class Scorers:
     def __init__(self, experiment: Experiment, spellings: Spellings) -> None:
         self._values = experiment.values(spellings)
         self._experiment = experiment
-        given = experiment.given.conflicts if isinstance(experiment, ConflictExperiment) else ()
-        self._wordings = {conflict.id: conflict.wordings for conflict in given}
-        # Of an answer. The paper's surnames are found alike in every language.
-        self.language_columns = ("prompt_language", "l1", "l2") if given else ()
+        # The columns of an answer that its score depends on.
+        self.language_columns = ("prompt_language", "l1", "l2") if experiment.scores_by_language else ()
         # The answers to one conflict are scored together.
         self._scorer = lru_cache(maxsize=64)(self._made)
         self._search = lru_cache(maxsize=1024)(self._search_for)
@@ -96,10 +93,11 @@ class Scorers:
             Scorer(values)
 
     def _spoken(self, languages: Iterable[str]) -> frozenset[str]:
-        return frozenset(languages if self._wordings else ()) or frozenset(self._experiment.phrases)
+        return frozenset(languages if self.language_columns else ()) or frozenset(self._experiment.phrases)
 
     def _search_for(self, conflict: str, languages: frozenset[str]) -> Search:
-        wordings = {tag: one for tag, one in self._wordings.get(conflict, {}).items() if tag in languages}
+        given = self._experiment.fixed_wordings(conflict)
+        wordings = {tag: one for tag, one in given.items() if tag in languages}
         values = with_scales(self._values[conflict], wordings)
         return Search(values, tuple(sorted(languages)), tuple(wordings.items()))
 
@@ -109,14 +107,12 @@ class Scorers:
 
     def _subject_of(self, conflict: str, languages: frozenset[str]) -> Subject:
         search = self._search(conflict, languages)
-        questions = [one.question for _, one in search.wordings]
+        questions = self._experiment.questions(conflict, languages)
         passages = [
             passage.partition(written)[::2]
             for _, one in search.wordings
             for passage, written in zip(one.passages, one.written, strict=True)
         ]
-        for needles in (one for one in self._experiment.phrases.values() if isinstance(one, Needles)):
-            questions.append(needles.categories[conflict].question)
         return Subject(self._vocabulary(languages), search.values, questions, passages)
 
     def _vocabulary_of(self, languages: frozenset[str]) -> Vocabulary:

@@ -1,23 +1,81 @@
 """A table with a row for each conflict and language: the user's own, or the starter set."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import ClassVar
 
-from crossneedle.config.conflict_table import read_rows
-from crossneedle.config.conflicts import ConflictSettings
+from crossneedle.config.conflict_table import languages_by_conflict, languages_in, read_rows
+from crossneedle.config.conflicts import ConflictSource
 from crossneedle.corpus.conflicts.agreement import disagreements, values_of
 from crossneedle.corpus.conflicts.rows import GARBLED, RETYPE, FactRow, read_row
 from crossneedle.corpus.licences import CHOICES, rights_of
 from crossneedle.domain.conflicts import Conflict, ConflictSet
 from crossneedle.domain.errors import UserError, refuse
 from crossneedle.domain.vocabulary import SOURCE_LANGUAGE
+from crossneedle.io.files import RESOURCES
 from crossneedle.io.notices import notice
 from crossneedle.io.tables import InputTable
 
+STARTER = RESOURCES / "conflicts" / "starter.tsv"
 
-def read_conflict_table(settings: ConflictSettings) -> ConflictSet:
+
+class TableSource(ConflictSource):
+    """A user's own table of facts."""
+
+    keys: ClassVar[tuple[str, ...]] = ("path", "limit", "licence")
+    needs_path = True
+    is_handwritten = True
+
+    @property
+    def path(self) -> Path:
+        assert self.settings.path
+        return self.settings.path
+
+    def files(self, languages: Collection[str]) -> list[Path]:
+        """Return the table's path."""
+        return [self.path]
+
+    def languages(self) -> list[str]:
+        """Return every language in which the table has a row."""
+        return languages_in(self.path)
+
+    def languages_by_fact(self) -> dict[str, set[str]]:
+        """Return each fact's languages, without the checks of its values, which can take minutes."""
+        return languages_by_conflict(read_rows(self.path))
+
+    def read(self, languages: Collection[str], seed: int) -> ConflictSet:
+        """Return the table's facts in all of its languages, under the licence that the config gives."""
+        facts, licence = read_conflict_table(self.path), self.settings.licence or ""
+        rights = rights_of(licence)
+        if licence and not rights.known:
+            notice(f"conflicts.licence: '{licence}' counts as private. We know {CHOICES}.")
+        return replace(facts, licence=licence, shareable=rights.shareable)
+
+
+class StarterSource(TableSource):
+    """The table of fictional facts that Crossneedle ships."""
+
+    keys = ("limit",)
+    needs_path = False
+
+    @property
+    def path(self) -> Path:
+        return STARTER
+
+    def languages(self) -> list[str]:
+        """Return its five languages, without opening the table."""
+        return ["cmn", "deu", "eng", "rus", "tur"]
+
+    def read(self, languages: Collection[str], seed: int) -> ConflictSet:
+        """Return the starter facts in all of their languages."""
+        credit = "Crossneedle's starter set, which is model-written fiction"
+        facts = read_conflict_table(self.path)
+        return replace(facts, name="starter", credit=credit, licence="CC0", shareable=True)
+
+
+def read_conflict_table(path: Path) -> ConflictSet:
     """In all of its languages. Whether its texts hold the right values is for scoring/leaks.py to tell."""
-    path = settings.table
-    assert path
     table = read_rows(path)
     table.mention_unread()
     entries, faults = _entries(table)
@@ -41,13 +99,7 @@ def read_conflict_table(settings: ConflictSettings) -> ConflictSet:
     for doubt in _doubts(conflicts):
         notice(f"{path.name}: {doubt}")
     _mention_garbled_text(conflicts)
-    if settings.source == "starter":
-        credit = "Crossneedle's starter set, which is model-written fiction"
-        return ConflictSet("starter", credit, "CC0", True, tuple(conflicts), values)
-    rights = rights_of(settings.licence or "")
-    if settings.licence and not rights.known:
-        notice(f"conflicts.licence: '{settings.licence}' counts as private. We know {CHOICES}.")
-    return ConflictSet(path.name, "", settings.licence or "", rights.shareable, tuple(conflicts), values)
+    return ConflictSet(path.name, "", "", shareable=False, conflicts=tuple(conflicts), values=values)
 
 
 def _entries(table: InputTable) -> tuple[dict[str, dict[str, FactRow]], list[str]]:

@@ -11,10 +11,11 @@ from typing import NamedTuple
 
 from pydantic import BaseModel, Field, ValidationError
 
-from crossneedle.config.conflicts import XQUAD_LANGUAGES, ConflictSettings
+from crossneedle.config.conflicts import ConflictSource
 from crossneedle.corpus.checks import copies, wrong_scripts
 from crossneedle.corpus.conflicts.xquad_numbers import (
     NUMERAL,
+    XQUAD_LANGUAGES,
     false_values,
     quantities,
     quantity,
@@ -90,31 +91,66 @@ class _SquadFile(BaseModel):
     data: list[_SquadArticle]
 
 
-def xquad_files(settings: ConflictSettings, languages: Collection[str]) -> dict[str, Path]:
-    """Of English, and of those of `languages` that are there."""
-    wanted = [tag for tag in XQUAD_LANGUAGES if tag in (SOURCE_LANGUAGE, *languages)]
-    if settings.path:
-        listing(settings.path)
-        require_languages(settings, [SOURCE_LANGUAGE])
-        return {tag: path for tag in wanted if (path := settings.xquad_file(tag)).exists()}
-    from crossneedle.corpus.download import download_files
+class XquadSource(ConflictSource):
+    """XQuAD's numeric facts, from a user's copy of its files or else downloaded."""
 
-    checks = {settings.xquad_file(tag).name: partial(_download_fault, tag) for tag in wanted}
-    folder = download_files("XQuAD", "google-deepmind/xquad", COMMIT, checks, config_key="conflicts")
-    return {tag: settings.xquad_file(tag, folder) for tag in wanted}
+    advice_on_missing_texts = "XQuAD's number could not be replaced in those languages."
 
-
-def require_languages(settings: ConflictSettings, languages: Collection[str]) -> None:
-    for tag in sorted(languages):
-        if tag not in XQUAD_LANGUAGES:
+    def languages(self) -> list[str]:
+        """Return the languages whose files are there, or can be downloaded."""
+        if len(found := self.languages_never_drafted()) < 2:
             raise UserError(
-                f"XQuAD is not in {tag}. Choose among {', '.join(XQUAD_LANGUAGES)}, or name a `translator`."
+                f"{self.settings.path} lacks XQuAD's files, such as xquad.en.json and xquad.de.json. "
+                "Name the folder that holds them, or leave out `path` to download them."
             )
-        if settings.path and not settings.xquad_file(tag).exists():
-            raise UserError(
-                f"{settings.path} lacks XQuAD's file {settings.xquad_file(tag).name}, which holds {tag}. "
-                "Name a folder that has it, or leave out `path` to download it."
-            )
+        return found
+
+    def languages_never_drafted(self) -> list[str]:
+        """Return XQuAD's own languages, in which drafts would hide among professional translations."""
+        folder = self.settings.path
+        return [tag for tag in XQUAD_LANGUAGES if not folder or (folder / _file_name(tag)).is_file()]
+
+    def files(self, languages: Collection[str]) -> list[Path]:
+        """Return the files of English and of `languages` in the user's copy, if there is one."""
+        folder = self.settings.path
+        return [folder / _file_name(tag) for tag in _with_english(languages)] if folder else []
+
+    def require_languages(self, languages: Collection[str]) -> None:
+        """Raise a `UserError` if XQuAD, or the user's copy of it, lacks one of `languages`."""
+        folder = self.settings.path
+        for tag in sorted(languages):
+            if tag not in XQUAD_LANGUAGES:
+                raise UserError(
+                    f"XQuAD is not in {tag}. Choose among {', '.join(XQUAD_LANGUAGES)}, "
+                    "or name a `translator`."
+                )
+            if folder and not (folder / _file_name(tag)).exists():
+                raise UserError(
+                    f"{folder} lacks XQuAD's file {_file_name(tag)}, which holds {tag}. "
+                    "Name a folder that has it, or leave out `path` to download it."
+                )
+
+    def read(self, languages: Collection[str], seed: int) -> ConflictSet:
+        """Return the facts in English, and in those of `languages` that have a file."""
+        wanted = _with_english(languages)
+        if folder := self.settings.path:
+            listing(folder)
+            self.require_languages([SOURCE_LANGUAGE])
+        else:
+            from crossneedle.corpus.download import download_files
+
+            checks = {_file_name(tag): partial(_download_fault, tag) for tag in wanted}
+            folder = download_files("XQuAD", "google-deepmind/xquad", COMMIT, checks, config_key="conflicts")
+        return _facts_in({tag: path for tag in wanted if (path := folder / _file_name(tag)).exists()}, seed)
+
+
+def _file_name(language: str) -> str:
+    return f"xquad.{XQUAD_LANGUAGES[language]}.json"
+
+
+def _with_english(languages: Collection[str]) -> list[str]:
+    """Return English, and those of `languages` that XQuAD has."""
+    return [tag for tag in XQUAD_LANGUAGES if tag in (SOURCE_LANGUAGE, *languages)]
 
 
 def read_questions(path: Path) -> dict[str, XquadQuestion]:
@@ -164,9 +200,8 @@ def _download_fault(language: str, content: bytes) -> str | None:
     return None if count == QUESTIONS else f"it has {count:,} questions instead of {QUESTIONS:,}"
 
 
-def read_xquad(settings: ConflictSettings, languages: Collection[str], seed: int) -> ConflictSet:
-    """In English, and in those of `languages` that are there. English alone decides the conflicts."""
-    files = xquad_files(settings, languages)
+def _facts_in(files: Mapping[str, Path], seed: int) -> ConflictSet:
+    """Return the facts in these files, which go by language. English alone decides which there are."""
     questions = {language: read_questions(path) for language, path in files.items()}
     _check_languages(questions, files)
     english = questions[SOURCE_LANGUAGE]

@@ -12,8 +12,6 @@ from typing import NamedTuple
 
 from babel import Locale
 
-from crossneedle.config.conflicts import XQUAD_LANGUAGES
-
 # A mark before three digits groups them, after pairs in Hindi. One before fewer is the decimal mark.
 NUMERAL = re.compile(
     r"\d{1,3}(?:(?:,\d\d)*[.,،٬ \u00a0\u2009\u202f]\d{3})*(?:[.,،٫](?P<decimals>\d\d?))?(?!\d)|\d+"
@@ -29,6 +27,11 @@ _PER_CENT = re.compile(r" ?(%|per ?cent)")
 # As in "340 miles (550 km)", on either side.
 _BEFORE_CONVERSION = re.compile(r"( to [\d,.]+)?( [a-z]+){1,2} \([\d,.]+ [a-z]")
 _AFTER_CONVERSION = re.compile(r"\d( [a-z]+){1,2} \($")
+# With the code in the name of each one's file.
+XQUAD_LANGUAGES = {
+    "arb": "ar", "cmn": "zh", "deu": "de", "ell": "el", "eng": "en", "hin": "hi",
+    "ron": "ro", "rus": "ru", "spa": "es", "tha": "th", "tur": "tr", "vie": "vi",
+}  # fmt: skip
 _PLURAL_FORMS = [Locale(code).plural_form for code in XQUAD_LANGUAGES.values()]
 _SPELT = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from crossneedle.config.conflicts import XQUAD_LANGUAGES
 from crossneedle.config.schema import Study
 from crossneedle.corpus.model import Article, Corpus
 from crossneedle.domain.conflicts import Conflict, Wording
@@ -24,14 +23,10 @@ def missing_articles(corpus: Corpus, languages: Sequence[str]) -> list[tuple[Art
 
 def missing_conflicts(corpus: Corpus, study: Study) -> list[tuple[Conflict, str]]:
     """Each conflict with each language in which the study's translator is to draft it."""
-    if corpus.conflicts is None or study.translator is None:
+    if study.translator is None:
         return []
-    languages, settings = {*study.languages, *study.question_languages}, study.conflicts
-    if settings.source == "xquad":
-        # What it leaves out of a language stays out, or drafts would hide among professional translations.
-        languages -= {
-            tag for tag in XQUAD_LANGUAGES if not settings.path or settings.xquad_file(tag).is_file()
-        }
+    languages = {*study.languages, *study.question_languages}
+    languages -= set(study.conflict_source.languages_never_drafted())
     return [
         (conflict, language)
         for language in sorted(languages)
@@ -55,8 +50,6 @@ def with_stand_ins(corpus: Corpus, study: Study) -> Corpus:
         )
         for one in corpus.articles
     )
-    if corpus.conflicts is None:
-        return replace(corpus, articles=tuple(articles))
     wordings = {conflict.id: dict(conflict.wordings) for conflict in corpus.conflicts.conflicts}
     for conflict, language in missing_conflicts(corpus, study):
         # Marked, since prompts that are the same count as one call.

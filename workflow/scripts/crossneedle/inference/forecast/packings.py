@@ -5,12 +5,10 @@ from dataclasses import dataclass, replace
 
 from crossneedle.config.base import Entry
 from crossneedle.config.schema import Study
-from crossneedle.corpus.conflicts.sources import chosen
 from crossneedle.corpus.model import Corpus
 from crossneedle.corpus.translation.missing import with_stand_ins
-from crossneedle.design.build import Files
-from crossneedle.design.conflicts import ConflictExperiment
-from crossneedle.design.study import Design
+from crossneedle.design.experiment import Files
+from crossneedle.design.study import Design, experiment_of
 from crossneedle.domain.calls import Call, Limits
 from crossneedle.domain.factors import PROMPT
 from crossneedle.domain.trials import Trial
@@ -41,7 +39,7 @@ def costs_by_packing(study: Study, corpus: Corpus, files: Files) -> dict[int, Co
 
 
 def packing_advice(study: Study, corpus: Corpus, files: Files) -> Iterator[str]:
-    if study.is_the_papers or study.is_packed or study.depths or study.variants or not any(study.sizes):
+    if not corpus.conflicts or study.is_packed or study.depths or study.variants or not any(study.sizes):
         return
     alone, packed = (_cost(study, corpus, files, most) for most in (1, FULL_PACK))
     if alone.tokens >= _WORTH_SAYING * packed.tokens:
@@ -55,11 +53,10 @@ def packing_advice(study: Study, corpus: Corpus, files: Files) -> Iterator[str]:
 
 
 def _cost(study: Study, given: Corpus, files: Files, most: int) -> Cost:
-    assert given.conflicts is not None
-    sample = chosen(given.conflicts, {one.id for one in given.conflicts.conflicts}, _SAMPLE, study.seed)
+    sample = given.conflicts.limited({one.id for one in given.conflicts.conflicts}, _SAMPLE, study.seed)
     corpus = with_stand_ins(replace(given, conflicts=sample), study)
     settings = study.design.model_copy(update={"conflicts_per_haystack": (most,), "replicates": 1})
-    design = Design(settings, corpus, ConflictExperiment.read(settings, corpus, files))
+    design = Design(settings, corpus, experiment_of(settings).read(settings, corpus, files))
     prices = [
         cost
         for entry in map(study.model_catalog.__getitem__, study.models)

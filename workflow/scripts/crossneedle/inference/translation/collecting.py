@@ -51,7 +51,6 @@ def collect_translations(study: Study, given: Path, corpus_out: Path, check: Che
         if articles := [version for version in versions if isinstance(version.of, Article)]:
             corpus = replace(corpus, credit=f"{corpus.credit} {_credit(translator, articles)}")
         if drafts := [version for version in versions if isinstance(version.of, Conflict)]:
-            assert corpus.conflicts is not None
             _refuse_faulty(corpus.conflicts, drafts, check)
             corpus = replace(corpus, conflicts=_announced(corpus.conflicts, drafts, translator))
     corpus.save(corpus_out)

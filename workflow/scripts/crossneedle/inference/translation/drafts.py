@@ -82,8 +82,8 @@ def _english(study: Study) -> Needles:
 
 
 def _read(study: Study, path: Path, language: str) -> Needles:
-    """Other conflicts than the paper's take no needles from a language's file."""
-    if study.is_the_papers:
+    """Read a language's file, with its needles only if the study asks needles."""
+    if study.conflict_source.placement == "needles":
         return read_needles(path, language)
     return Needles(**vars(PhraseReader(path, language).phrases()), categories={})
 

@@ -20,7 +20,7 @@ from crossneedle.corpus.translation.plain_files import (
     read_plain_file,
     users_paragraphs,
 )
-from crossneedle.design.build import demands_of
+from crossneedle.design.study import experiment_of
 from crossneedle.domain.calls import Call
 from crossneedle.domain.conflicts import VALUE, Conflict, ConflictSet
 from crossneedle.domain.errors import UserError
@@ -85,7 +85,6 @@ def lacking_versions(study: Study, corpus: Corpus) -> list[Version]:
         parts = [Passage(text, language) for text in article.paragraphs[SOURCE_LANGUAGE]]
         versions.append(_version(study, article, language, plain_path(study, language, article.id), parts))
     for conflict, language in missing_conflicts(corpus, study):
-        assert corpus.conflicts is not None
         parts = parts_of(conflict, corpus.conflicts.values[conflict.id], language)
         versions.append(
             _version(study, conflict, language, conflict_path(study, language, conflict.id), parts)
@@ -101,7 +100,7 @@ def _version(
     corrections = {paragraph.number: paragraph for paragraph in own if paragraph.number}
     for number, paragraph in corrections.items():
         place, has_value = f"{path}, paragraph {number}", bool(parts[number - 1].for_value)
-        demands_of(study).refuse_reserved(paragraph.text, place)
+        experiment_of(study).demands.refuse_reserved(paragraph.text, place)
         if isinstance(of, Conflict) and has_value != (VALUE in paragraph.text):
             raise UserError(
                 f"{place} lacks {VALUE}. Write it where the fact stands, as in the text above it."
@@ -128,7 +127,7 @@ def with_translations(corpus: Corpus, versions: Sequence[Version], translator: T
             else:
                 drafts[version.of.id].append((version, texts))
     articles = (replace(one, paragraphs={**one.paragraphs, **added[one.id]}) for one in corpus.articles)
-    conflicts = corpus.conflicts and _with_drafts(corpus.conflicts, drafts)
+    conflicts = _with_drafts(corpus.conflicts, drafts)
     return replace(corpus, articles=tuple(articles), conflicts=conflicts)
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from crossneedle.config.schema import Study
 from crossneedle.corpus.translation.checks import Fault, as_a_value, fault_of_reply, one_line, visible_text
 from crossneedle.corpus.translation.targets import target
-from crossneedle.design.build import demands_of
+from crossneedle.design.study import experiment_of
 from crossneedle.domain.calls import Call, TranslationPayload
 from crossneedle.domain.conflicts import VALUE
 from crossneedle.domain.errors import UserError
@@ -47,7 +47,7 @@ class Translator:
         budget = study.budget_usd if entry.spends_budget else None
         self.model = Model(study.translator, entry, identity, study.store, study.study, budget)
         self._answers = Answers(study.store, identity).refresh()
-        self._demands = demands_of(study)
+        self._demands = experiment_of(study).demands
         self._results: dict[Passage, Result] = {}
 
     @property
