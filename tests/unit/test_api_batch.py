@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from crossneedle.domain.errors import UserError
-from crossneedle.inference.backends.openai import batch, batch_calls
+from crossneedle.inference.backends.openai import batch, batch_api
 from crossneedle.inference.store.batches import Batches
 from support.api_jobs import Job, prompts, wait_until
 from support.fake_openai import DROP, Http, error
@@ -127,7 +127,7 @@ def test_a_lost_reply_to_create_makes_no_second_batch(job, fake, provider, loss)
     [Http(200, {}), Http(200, b"{"), Http(200, b"<html>", {"content-type": "text/html"}), error(503), DROP],
 )
 def test_a_damaged_list_of_batches_is_not_taken_for_an_empty_one(job, fake, provider, monkeypatch, damaged):
-    monkeypatch.setattr(batch_calls, "SECONDS_TO_APPEAR", 0)
+    monkeypatch.setattr(batch_api, "SECONDS_TO_APPEAR", 0)
     (route,), losses = [route for route in fake.routes if "limit" in route[1]], [damaged]
     listed = fake.routes[route]
     fake.routes[route] = lambda *call: losses.pop() if losses else listed(*call)

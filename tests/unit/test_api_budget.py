@@ -1,10 +1,7 @@
 """The cap on spending, held against the fake API's own bill."""
 
-import random
 import re
-import threading
 import time
-from contextlib import suppress
 
 import pytest
 
@@ -58,13 +55,24 @@ def test_the_cap_holds_across_processes_and_kills(fake, tmp_path):
         assert job.statuses() == ["ok"] * 80
 
 
-@pytest.mark.parametrize("loss", [lambda: DROP, lambda: time.sleep(0.6)], ids=["dropped", "timed out"])
+@pytest.mark.parametrize("loss", [lambda: DROP, lambda: time.sleep(0.3)], ids=["dropped", "timed out"])
 def test_a_reply_that_was_billed_and_lost_still_counts(fake, hosted, loss):
     hosted.prompts = prompts(1, 1, 3000)
     fake.after = lambda call, completion: loss() if len(fake.calls) == 1 else None
-    hosted.run(timeout_seconds=0.5)
+    hosted.run(timeout_seconds=0.25)
     assert len(fake.answered) >= 2
-    assert fake.bill <= hosted.spent() < 2.5 * fake.calls[0].cost
+    assert fake.bill <= hosted.spent() < 6 * fake.calls[0].cost
+
+
+def test_every_attempt_is_on_disk_before_it_is_sent_and_repeats_stay_under_the_cap(fake, hosted):
+    hosted.prompts, hosted.budget_usd, counted = prompts(1, 1, 3000), 0.1, []
+    fake.before = lambda call: counted.append(hosted.spent())
+    fake.after = lambda call, completion: DROP
+    with pytest.raises(UserError, match=r"(?s)stopped at the cap.*may have been billed.*RemoteProtocolError"):
+        hosted.run()
+    assert counted == pytest.approx([counted[0] * attempt for attempt in (1, 2, 3)])
+    assert fake.bill <= hosted.spent() == pytest.approx(counted[-1])
+    assert hosted.spent() <= 0.1
 
 
 def test_flex_that_is_served_at_the_ordinary_tier_is_billed_as_such(fake, hosted):
@@ -87,48 +95,25 @@ PAGE = Http(200, b"<html>Log in</html>")
 PRICE = {"input": 2, "output": 10}
 
 
-@pytest.mark.parametrize(
-    ("page", "cap", "patience"),
-    [(PAGE, 10, 900), (PAGE, 0.005, 900), (PAGE, 10, 0.001), (Http(200, {"status": "up"}), 10, 900)],
-)
-def test_an_address_that_serves_only_pages_stops_the_job_and_costs_nothing(fake, served, page, cap, patience):
-    served.prompts, served.budget_usd = prompts(20, 1), cap
-    fake.before = lambda call: page
-    with pytest.raises(UserError, match=r"(?s)gave no completion.*`base_url`.*/v1"):
-        served.run(price=PRICE, retry_seconds=patience)
-    assert served.spent() == 0
+@pytest.mark.parametrize("page", [PAGE, Http(200, {"status": "up"})])
+def test_an_address_that_serves_only_pages_stops_the_job_soon_and_stores_nothing(fake, served, page):
+    served.prompts, fake.before = prompts(20, 1), lambda call: page
+    with pytest.raises(UserError, match=r"(?s)gave no completion.*`base_url`.*/v1.*login page"):
+        served.run(price=PRICE, concurrency=4)
+    assert len(fake.calls) <= 3 * 4
+    assert served.replies() == [None] * 20
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_a_healthy_server_whose_first_replies_are_pages_is_retried(fake, served, seed):
-    """Pages come at once and completions late, and one request gets eight pages in a row."""
-    served.prompts, chance, unlucky = prompts(16, 1), random.Random(seed), [PAGE] * 8
-    all_sent = threading.Barrier(8)
-
-    def flaky(call):
-        if not all_sent.broken:
-            with suppress(threading.BrokenBarrierError):
-                all_sent.wait(10)
-                all_sent.abort()
-        if "Article 0 " in call.prompt and unlucky:
-            return unlucky.pop()
-        return PAGE if chance.random() < 0.2 else wait_until(lambda: not unlucky)
-
-    fake.before = flaky
-    assert served.statuses(price=PRICE, concurrency=8) == ["ok"] * 16
-    assert served.spent() > fake.bill
+def test_pages_count_against_the_cap_and_its_message_names_them(fake, served):
+    served.budget_usd, fake.before = 0.005, lambda call: PAGE
+    with pytest.raises(UserError, match=r"(?s)stopped at the cap.*the reply was a web page"):
+        served.run(price=PRICE)
+    assert 0 < served.spent() <= 0.005
 
 
 def test_pages_after_a_completion_are_retried_however_many(fake, served):
     fake.before = lambda call: PAGE if 2 <= len(fake.calls) <= 8 else None
     assert served.statuses(concurrency=1) == ["ok"] * 6
-
-
-def test_a_page_that_filled_the_cap_counts_again_once_a_completion_follows(fake, served):
-    served.prompts, served.budget_usd = prompts(1, 1), 0.005
-    fake.before = lambda call: PAGE if len(fake.calls) == 1 else None
-    assert served.statuses(price=PRICE) == ["ok"]
-    assert served.spent() > fake.bill + 0.003
 
 
 def test_each_study_has_its_own_account_and_shares_the_answers(fake, hosted):

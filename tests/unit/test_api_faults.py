@@ -2,13 +2,15 @@
 
 import signal
 import socket
+import threading
 import time
 from collections import Counter
+from types import SimpleNamespace
 
 import pytest
 
 from crossneedle.domain.errors import UserError
-from crossneedle.inference.backends.openai.faults import fault_of
+from crossneedle.inference.backends.openai import budget
 from support.api_jobs import KEY, prompts, wait_until
 from support.fake_openai import DROP, Http, error
 
@@ -54,30 +56,47 @@ def test_a_passing_fault_is_retried(fake, served, fault):
     assert (len(fake.calls), len(fake.answered)) == (18, 6)
 
 
-def test_retry_after_is_honoured(fake, served):
-    times, fail = [], first_tries(error(429, retry_after="0.3"))
-    fake.before = lambda call: times.append(time.monotonic()) or fail(call)
-    served.prompts = prompts(1, 1)
-    served.run()
-    assert times[1] - times[0] >= 0.3
-
-
 @pytest.mark.parametrize(
-    ("headers", "seconds"),
+    ("fault", "seconds"),
     [
-        ({"retry-after-ms": "1500", "retry-after": "2"}, 1.5),
-        ({"retry-after": "Wed, 21 Oct 2015 07:28:00 GMT"}, 0),
-        ({"retry-after": "soon"}, None),
+        (error(429, retry_after="7"), 7),
+        (error(429, retry_after="600"), 600),
+        (error(503, retry_after_ms="1500", retry_after="2"), 1.5),
     ],
 )
-def test_forms_of_retry_after(headers, seconds):
-    assert fault_of(429, "", headers).retry_after == seconds
+def test_retry_after_is_honoured(fake, served, pauses, fault, seconds):
+    served.prompts, fake.before = prompts(1, 1), first_tries(fault)
+    assert served.statuses() == ["ok"]
+    assert pauses == [seconds]
+
+
+def test_a_long_rate_limit_is_waited_out_and_costs_nothing(fake, hosted, pauses):
+    hosted.prompts = prompts(1, 1)
+    fake.before = first_tries(error(429, "Rate limit reached", "rate_limit_exceeded"), times=40)
+    assert hosted.statuses() == ["ok"]
+    assert sum(pauses) > 200
+    assert hosted.spent() == pytest.approx(fake.bill, abs=1e-7)
+
+
+def test_a_fault_that_stops_the_job_loses_no_reply_in_flight(fake, hosted, monkeypatch):
+    def quota_while_others_wait(call):
+        wait_until(lambda: len(fake.calls) == 4)
+        if "Article 0 " in call.prompt:
+            return error(429, "You exceeded your quota", "insufficient_quota")
+        return wait_until(stopped.is_set)
+
+    stopped = threading.Event()
+    hosted.prompts, fake.before = prompts(12, 1), quota_while_others_wait
+    monkeypatch.setattr(budget, "threading", SimpleNamespace(Event=lambda: stopped, Lock=threading.Lock))
+    with pytest.raises(UserError, match="no quota left"):
+        hosted.run(concurrency=4)
+    assert sum(reply is not None for reply in hosted.replies()) == len(fake.answered) == 3
 
 
 def test_a_lasting_outage_fails_and_keeps_the_answers(fake, served):
     fake.before = lambda call: error(503) if len(fake.answered) >= 2 else None
     with pytest.raises(UserError, match=r"(?s)HTTP 503.*retry_seconds"):
-        served.run(retry_seconds=0.05, concurrency=1)
+        served.run(retry_seconds=0.01, concurrency=1)
     assert sum(reply is not None for reply in served.replies()) == 2
 
 
@@ -90,8 +109,8 @@ def test_a_cache_that_stays_full_is_no_overflow(fake, served):
 
 def test_one_prompt_that_always_fails_holds_up_no_other(fake, served):
     served.prompts = prompts(30, 1)
-    fake.before = lambda call: error(500) if "Article 0 " in call.prompt else time.sleep(0.02)
-    served.run(retry_seconds=0.2, concurrency=2)
+    fake.before = lambda call: error(500) if "Article 0 " in call.prompt else None
+    served.run(retry_seconds=0, concurrency=2)
     assert sum(reply is None for reply in served.replies()) == 1
 
 
@@ -105,7 +124,10 @@ def test_one_prompt_that_always_fails_holds_up_no_other(fake, served):
         (error(404, "The model does not exist", "model_not_found"), "does not serve gpt-5.2.*`name`"),
         (Http(200, {"error": "Unexpected endpoint or method."}), "does not serve"),
         (error(429, "Request too large on tokens per min (TPM)"), "higher rate limit"),
-        (error(429, "Daily limit", retry_after="36000"), "wait 600 minutes"),
+        (
+            error(429, "Daily limit", retry_after="36000"),
+            r"not to try again soon \(retry-after: 36000\).*Run again later",
+        ),
         (error(400, "max_completion_tokens is too large: 128"), "rejects the request.*too large"),
     ],
 )

@@ -8,7 +8,7 @@ from crossneedle.config.entries import parse_entry
 from crossneedle.domain.calls import Reply
 from crossneedle.domain.errors import UserError
 from crossneedle.inference.backends.openai import backend
-from crossneedle.inference.backends.openai.parameters import Bodies
+from crossneedle.inference.backends.openai.bodies import BodyBuilder
 from crossneedle.inference.backends.openai.prices import tariff_of
 from crossneedle.inference.backends.openai.provenance import applied_settings
 from support.api_jobs import KEY, prompts
@@ -25,7 +25,7 @@ def entry_at(url, name="some-model", **keys):
 
 @pytest.fixture
 def unconnected(monkeypatch):
-    monkeypatch.setattr(backend, "Caller", lambda *_: pytest.fail("A connection was about to be made."))
+    monkeypatch.setattr(backend, "Connection", lambda *_: pytest.fail("A connection was about to be made."))
 
 
 @pytest.mark.parametrize(
@@ -135,7 +135,7 @@ def test_what_anthropic_ignores_is_neither_sent_nor_recorded_as_applied(served):
     entry = entry_at("https://api.anthropic.com/v1", "claude-sonnet-4-5", reasoning_effort="high", seed=1)
     assert (
         not {"reasoning_effort", "seed"}
-        & Bodies(entry).body(served.shard().requests[0], "live", shared=False).keys()
+        & BodyBuilder(entry).build(served.shard().requests[0], "live", shared=False).keys()
     )
     released = Reply("ok", "Delcroft", details={"tier": "live", "temperature": 0, "reasoning_effort": "high"})
     ignored = {"ignored by the provider"}

@@ -6,8 +6,7 @@ import pytest
 
 from crossneedle.config.entries import parse_entry
 from crossneedle.domain.errors import UserError
-from crossneedle.inference.backends.openai.caching import likely_cost
-from crossneedle.inference.backends.openai.prices import tariff_of
+from crossneedle.inference.backends.openai.prices import likely_cost, tariff_of
 from support.api_jobs import prompts
 from support.fake_openai import error
 

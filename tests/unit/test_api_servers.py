@@ -6,7 +6,7 @@ import pytest
 
 from crossneedle.domain.calls import Reply
 from crossneedle.domain.errors import UserError
-from crossneedle.inference.backends.openai.penalties import check_stored_answers
+from crossneedle.inference.backends.openai.provenance import check_stored_answers
 from crossneedle.inference.store.answers import Answers
 from support.api_jobs import described
 from support.fake_ollama import NO_PENALTIES, as_ollama

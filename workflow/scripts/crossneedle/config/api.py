@@ -131,6 +131,12 @@ class ApiEntry(DecodingEntry):
         return self.service == "openai"
 
     @property
+    def key_variable(self) -> str | None:
+        """Return the environment variable that holds the key, or None if the server gets no key."""
+        usual = "AZURE_OPENAI_API_KEY" if self.api_version else None if self.base_url else "OPENAI_API_KEY"
+        return self.api_key_env or usual
+
+    @property
     def is_local(self) -> bool:
         """Whether the address is on this machine or a private network, by its text alone."""
         try:

@@ -1,4 +1,4 @@
-"""A text's tokens without a tokenizer: a likely count, and bounds that hold in every language."""
+"""Estimate a text's tokens without a tokenizer: a likely count, and bounds that hold in every language."""
 
 import math
 from collections.abc import Callable
@@ -37,6 +37,7 @@ _remembered = lru_cache(maxsize=2**16)
 
 @_remembered
 def likely(text: str) -> float:
+    """Return the likely number of tokens in a text, from its characters' scripts."""
     tokens = 0.0
     for characters, rate in _CLASSES:
         rest = characters.sub("", text)
@@ -47,6 +48,7 @@ def likely(text: str) -> float:
 
 @_remembered
 def fewest(text: str) -> float:
+    """Return a lower bound on the tokens in a text."""
     text, dense = _DENSE.subn("", text)
     text, unspaced = _UNSPACED.subn("", text)
     words = len(_WORD.findall(text))
@@ -55,14 +57,16 @@ def fewest(text: str) -> float:
 
 @_remembered
 def most(text: str) -> int:
-    """No token is shorter than a byte."""
+    """Return an upper bound on the tokens in a text: its bytes, since no token is shorter than one."""
     return len(text.encode())
 
 
-def of_prompt(count: Callable[[str], float], request: Call) -> int:
-    return math.ceil(sum(map(count, request.opening)) + count(request.question))
+def of_prompt(count: Callable[[str], float], call: Call) -> int:
+    """Return the tokens of a call's whole prompt by `count`, without its chat template."""
+    return math.ceil(sum(map(count, call.opening)) + count(call.question))
 
 
-def most_of_prompt(request: Call, hosted: bool) -> int:
+def most_of_prompt(call: Call, hosted: bool) -> int:
+    """Return an upper bound on a prompt's tokens with its template. `hosted` means at OpenAI itself."""
     template = _LONGEST_HOSTED_TEMPLATE if hosted else _LONGEST_TEMPLATE
-    return of_prompt(most, request) + template + _LONGEST_HOSTED_TEMPLATE * len(request.lead)
+    return of_prompt(most, call) + template + _LONGEST_HOSTED_TEMPLATE * len(call.lead)

@@ -1,24 +1,29 @@
-"""What went wrong with a call, in the terms that decide what to do next."""
+"""Classify what went wrong with a request, and explain it to the user.
+
+The SDK's errors tell only the status. Servers use one status for many causes, so the message is read too.
+"""
 
 import re
-from collections.abc import Mapping
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
+import time
 from typing import Any, Literal
 
-Kind = Literal[
-    "transient",
-    "page",  # status 200, and nothing that an API would send
-    "crowded",
+from crossneedle.config.api import ApiEntry
+from crossneedle.domain.errors import UserError
+
+FaultKind = Literal[
+    "transient",  # a timeout, a rate limit or a server's error
+    "page",  # status 200, and nothing that the API would send
+    "empty",  # a completion with no usable text
+    "crowded",  # the requests in flight together fill the server's context
     "unreachable",
     "overflow",
     "cut_off",
     "refused",
     "quota",
     "key",
-    "missing",
-    "rate_too_low",
-    "rejected",
+    "missing",  # no such model or endpoint
+    "rate_too_low",  # one prompt is more than the account's tokens per minute
+    "rejected",  # for any other reason
 ]
 
 _QUOTA = re.compile(
@@ -66,64 +71,64 @@ _LONGEST_MESSAGE = 400
 
 
 class Fault(Exception):
+    """A failed attempt at a request, with the kind of failure and whether it may have been billed."""
+
     def __init__(
-        self,
-        kind: Kind,
-        message: str,
-        *,
-        status: int | None = None,
-        maybe_billed: bool = False,
-        retry_after: float | None = None,
+        self, kind: FaultKind, message: str, *, status: int | None = None, maybe_billed: bool = False
     ) -> None:
         super().__init__(message)
         self.kind = kind
         self.status = status
         self.maybe_billed = maybe_billed
-        self.retry_after = retry_after
+        self.time = time.monotonic()
+        # The headers by which the server tells the SDK whether and when to try again.
+        self.retry_headers: dict[str, str] = {}
 
     @property
-    def passing(self) -> bool:
-        return self.kind in ("transient", "page", "crowded", "unreachable")
+    def is_temporary(self) -> bool:
+        """Return whether the same request may succeed if it is sent again."""
+        return self.kind in ("transient", "page", "empty", "crowded", "unreachable")
 
     @property
-    def may_be_the_prompts(self) -> bool:
-        """A gateway's firewall turns down single prompts with 403, and a model may crash on one."""
+    def may_concern_one_prompt(self) -> bool:
+        """Return whether the prompt may be the cause, so that other prompts could succeed.
+
+        A gateway's firewall turns down single prompts with 403, and a model may crash on one.
+        """
         crashed = self.kind == "transient" and self.status not in _RETRIED
         return crashed or self.kind == "rejected" or self.status == 403
 
-    @property
-    def after_arrival(self) -> bool:
-        """A passing fault of a call that may have reached the server."""
-        return self.passing and self.kind != "unreachable"
+
+class Outage(UserError):
+    """An error for a request whose retries have ended without success. `fault` is its last."""
+
+    def __init__(self, message: str, fault: Fault) -> None:
+        super().__init__(message)
+        self.fault = fault
 
 
-def fault_of(status: int, body: Any, headers: Mapping[str, str] | None = None) -> Fault:
-    """`body` is the parsed JSON of an error, or its text."""
+def classify_error(status: int, body: Any) -> Fault:
+    """Return the Fault for an error reply. `body` is its parsed JSON, or its text."""
     if isinstance(body, list) and body:  # as Gemini wraps it
         body = body[0]
     error = body.get("error", body) if isinstance(body, dict) else body
     fields = error if isinstance(error, dict) else {"message": error}
-    said = " ".join(str(fields.get("message") or fields.get("detail") or fields.get("msg") or "").split())[
-        :_LONGEST_MESSAGE
-    ]
-    labels = [str(fields[name]) for name in ("param", "code", "type") if fields.get(name)]
-    message = " ".join([f"HTTP {status}", *([f"({', '.join(labels)})"] if labels else []), said]).strip()
+    said = str(fields.get("message") or fields.get("detail") or fields.get("msg") or "")
+    labels = ", ".join(str(fields[name]) for name in ("param", "code", "type") if fields.get(name))
+    heading = f"HTTP {status} ({labels})" if labels else f"HTTP {status}"
+    message = f"{heading} {' '.join(said.split())[:_LONGEST_MESSAGE]}".strip()
     # Half a surrogate pair could be neither printed nor written.
     message = message.encode(errors="replace").decode()
     # A gateway can put the status of the server behind it in the body of a 200.
     if status == 200 and isinstance(fields.get("code"), int):
         status = fields["code"]
     kind = _kind(status, message)
-    return Fault(
-        kind,
-        message,
-        status=status,
-        maybe_billed=kind == "cut_off" or (status in (200, *_GATEWAY_TIMEOUTS) and kind != "missing"),
-        retry_after=_retry_after(headers or {}),
-    )
+    maybe_billed = kind == "cut_off" or (status in (200, *_GATEWAY_TIMEOUTS) and kind != "missing")
+    return Fault(kind, message, status=status, maybe_billed=maybe_billed)
 
 
-def _kind(status: int, message: str) -> Kind:
+def _kind(status: int, message: str) -> FaultKind:
+    """Return the kind of fault that an error's status and message show."""
     if status == 402 or _QUOTA.search(message):
         return "quota"
     if _OVER_THE_RATE.search(message):
@@ -152,11 +157,39 @@ def _kind(status: int, message: str) -> Kind:
     return "key" if status in (401, 403) else "rejected"
 
 
-def _retry_after(headers: Mapping[str, str]) -> float | None:
-    for name, seconds in (("retry-after-ms", 0.001), ("retry-after", 1)):
-        if re.fullmatch(r"\d+(\.\d+)?", headers.get(name, "").strip()):
-            return float(headers[name]) * seconds
-    try:
-        return max((parsedate_to_datetime(headers["retry-after"]) - datetime.now(UTC)).total_seconds(), 0)
-    except (KeyError, TypeError, ValueError):
-        return None
+def explain_fault(fault: Fault, entry: ApiEntry, url: str) -> str:
+    """Return the cause of a fault that stops the job, and on a second line its fix."""
+    address = "`base_url`" if entry.base_url else "OPENAI_BASE_URL, if it is set,"
+    ending = f"{address} ends as the server wants, usually in /v1"
+    match fault.kind:
+        # What the server said is left out, since it often repeats part of the key.
+        case "key" if variable := entry.key_variable:
+            cause = f"{url} does not accept the key in {variable} (HTTP {fault.status})."
+            fix = f"Set {variable} to a key that may use {entry.name}, and run again."
+        case "key":
+            cause = f"{url} wants a key (HTTP {fault.status})."
+            fix = "Put it in an environment variable, and name that with `api_key_env` in the model's entry."
+        case "unreachable":
+            cause = f"nothing answers at {url}: {fault}"
+            fix = "Start the server, or correct `base_url`." if entry.base_url else "Check the network."
+        case "page":
+            cause = f"{url} gave no completion, but only web pages or the like."
+            fix = f"Check that {ending}, and that no login page stands before it."
+        case "quota":
+            cause = f"the account has no quota left: {fault}"
+            fix = "Add credit or raise the provider's limit, and run again. The answers so far are stored."
+        case "rate_too_low":
+            cause = f"one prompt is more than the account may send in a minute: {fault}"
+            fix = "Ask the provider for a higher rate limit, set `mode: batch`, or use a smaller size."
+        case "missing":
+            cause = f"{url} does not serve {entry.name}: {fault}"
+            is_own_server = entry.base_url and not entry.api_version
+            fix = (
+                f"Check the entry's `name`, and that {ending}."
+                if is_own_server
+                else "Check the entry's `name`."
+            )
+        case _:
+            cause = f"the server rejects the request: {fault}"
+            fix = "Change the setting that it names in the entry."
+    return f"{cause}\n{fix}"

@@ -6,12 +6,10 @@ from typing import Any, cast
 from crossneedle.config.api import ApiEntry, Mode
 from crossneedle.domain.calls import Call, Reply
 from crossneedle.inference.backends.inspection import Inspector
-from crossneedle.inference.backends.openai.caching import likely_cost
-from crossneedle.inference.backends.openai.lifetimes import shutdown_problem
-from crossneedle.inference.backends.openai.overruns import Overruns
-from crossneedle.inference.backends.openai.penalties import check_stored_answers
-from crossneedle.inference.backends.openai.prices import listed_window, tariff_of
-from crossneedle.inference.backends.openai.provenance import applied_settings
+from crossneedle.inference.backends.openai.budget import Overruns
+from crossneedle.inference.backends.openai.prices import likely_cost, listed_window, tariff_of
+from crossneedle.inference.backends.openai.provenance import applied_settings, check_stored_answers
+from crossneedle.inference.backends.openai.servers import shutdown_problem
 from crossneedle.inference.forecast.counting import TokenCounter, estimating
 from crossneedle.inference.protocol import Model
 from crossneedle.inference.store.answers import Answers
@@ -54,13 +52,17 @@ class ApiInspector(Inspector[ApiEntry]):
     """An inspector of a model behind the OpenAI API or a compatible server."""
 
     def token_counter(self, model: Model) -> TokenCounter:
+        """Return a counter that estimates tokens, since no tokenizer is at hand."""
         return estimating(self.entry.max_model_len or listed_window(self.entry))
 
     def pricing(self, stored: Answers | None = None) -> ApiPricing:
+        """Return the forecast of costs, which allows for overlong answers among `stored`."""
         return ApiPricing(self.entry, stored)
 
     def check_stored(self, model: Model, stored: Answers) -> None:
+        """Raise if stored answers were made under penalties that new ones would not have."""
         check_stored_answers(model, stored)
 
     def applied_settings(self, replies: Sequence[Reply]) -> dict[str, set[Any]]:
+        """Return every value that each setting took among the replies."""
         return applied_settings(self.entry, replies)

@@ -1,99 +1,90 @@
-"""Keep `concurrency` requests in flight. A haystack's first question fills the cache for the rest."""
+"""Keep `concurrency` requests in flight. A haystack's first question fills the prompt cache for the rest."""
 
 import threading
+import time
 from collections import deque
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from multiprocessing.pool import ThreadPool
+from queue import Empty, SimpleQueue
 
 from crossneedle.domain.calls import Call, Reply
-from crossneedle.inference.backends.openai.asking import Asker
-from crossneedle.inference.backends.openai.caching import sharing_groups
-from crossneedle.inference.backends.openai.failures import Failures
-from crossneedle.inference.backends.openai.replies import failed
-from crossneedle.inference.backends.openai.retries import Outage, Stopping
+from crossneedle.inference.backends.openai.budget import JobStopping
+from crossneedle.inference.backends.openai.faults import Outage
+from crossneedle.inference.backends.openai.prices import cache_groups
+from crossneedle.inference.backends.openai.replies import failed_reply
+from crossneedle.inference.backends.openai.sending import ReplySaver
+from crossneedle.inference.backends.openai.shortening import WholePromptAsker
 
-# After Ctrl-C, answers that are already paid for get this long to arrive.
+# After Ctrl-C, replies that are already paid for get this long to arrive.
 _SECONDS_OF_GRACE = 5.0
 
 
 @dataclass(frozen=True)
-class _Task:
-    request: Call
-    waiting: Sequence[Call] = ()
+class _ReadyCall:
+    """A call that may be sent now, with the calls that wait for it or the reply that it waited for."""
+
+    call: Call
+    followers: Sequence[Call] = ()
     first: Reply | None = None
 
 
 class LiveRun:
-    def __init__(
-        self, asker: Asker, requests: Sequence[Call], failures: Failures, stopping: threading.Event
-    ) -> None:
+    """A run that asks the missing calls through ordinary requests, several at a time."""
+
+    def __init__(self, asker: WholePromptAsker, saver: ReplySaver, stopping: threading.Event) -> None:
         self._asker = asker
-        self._failures = failures
+        self._saver = saver
         self._stopping = stopping
-        self._tasks = deque(_Task(group[0], group[1:]) for group in sharing_groups(requests))
-        self._changed = threading.Condition()
-        self._in_flight = 0
         self._answered = 0
-        self._errors: list[BaseException] = []
 
     def run(self, concurrency: int) -> None:
-        concurrency = min(concurrency, sum(1 + len(task.waiting) for task in self._tasks))
-        # Daemons, so that a server which never answers cannot keep an interrupted job alive.
-        workers = [threading.Thread(target=self._work, daemon=True) for _ in range(concurrency)]
-        try:
-            for worker in workers:
-                worker.start()
-            with self._changed:
-                self._changed.wait_for(lambda: not self._in_flight and not self._has_work())
-        except KeyboardInterrupt:
-            self._stopping.set()
-            with self._changed:
-                self._changed.notify_all()
-                self._changed.wait_for(lambda: not self._in_flight, _SECONDS_OF_GRACE)
-            raise
-        if self._errors:
-            raise self._errors[0]
-
-    def _has_work(self) -> bool:
-        return bool(self._tasks) and not self._stopping.is_set()
-
-    def _work(self) -> None:
-        while True:
-            with self._changed:
-                self._changed.wait_for(lambda: self._has_work() or not self._in_flight)
-                if not self._has_work():
-                    return
-                task = self._tasks.popleft()
-                self._in_flight += 1
+        """Ask and save every missing call. After an error, save the replies in flight and then raise it."""
+        calls = list(self._saver.missing.values())
+        ready = deque(_ReadyCall(first, followers) for first, *followers in cache_groups(calls))
+        ended: SimpleQueue[list[_ReadyCall] | BaseException] = SimpleQueue()
+        errors: list[BaseException] = []
+        running = 0
+        # Unlike an executor's, its threads are daemons: a silent server cannot keep an interrupted job alive.
+        with ThreadPool(min(concurrency, len(calls))) as pool:
             try:
-                self._do(task)
-            except Stopping:
-                pass
-            except BaseException as error:
-                self._errors.insert(0 if not self._stopping.is_set() else len(self._errors), error)
+                while running or (ready and not errors):
+                    while ready and not errors and running < concurrency:
+                        pool.apply_async(self._ask, [ready.popleft()], {}, ended.put, ended.put)
+                        running += 1
+                    outcome = ended.get()
+                    running -= 1
+                    if isinstance(outcome, BaseException):
+                        self._stopping.set()
+                        errors.append(outcome)
+                    else:
+                        # To the front, while their context is in the cache.
+                        ready.extendleft(reversed(outcome))
+            except KeyboardInterrupt:
                 self._stopping.set()
-            finally:
-                with self._changed:
-                    self._in_flight -= 1
-                    self._changed.notify_all()
+                deadline = time.monotonic() + _SECONDS_OF_GRACE
+                with suppress(Empty):
+                    for _ in range(running):
+                        ended.get(timeout=max(deadline - time.monotonic(), 0))
+                raise
+        if errors:
+            raise next(error for error in errors if not isinstance(error, JobStopping))
 
-    def _do(self, task: _Task) -> None:
-        answered_before = self._answered
+    def _ask(self, ready: _ReadyCall) -> list[_ReadyCall]:
+        """Ask one call and save its reply. Return the calls that may be sent next."""
+        call, followers, answered_before = ready.call, ready.followers, self._answered
         try:
-            shared = bool(task.waiting) or task.first is not None
-            reply = self._asker.ask(task.request, shared=shared, first=task.first)
+            reply = self._asker.ask(call, shared=bool(followers or ready.first), first=ready.first)
         except Outage as outage:
             # If the server answers others, this prompt must not hold them up.
             if self._answered == answered_before and not (
-                outage.fault.may_be_the_prompts and self._failures.server_is_well(task.request)
+                outage.fault.may_concern_one_prompt and self._saver.control_succeeds(call)
             ):
                 raise
-            reply = failed(outage.fault)
-        self._failures.save(task.request, reply)
-        with self._changed:
-            if reply.status == "failed" and task.waiting:
-                self._tasks.appendleft(_Task(task.waiting[0], task.waiting[1:]))
-                return
-            self._answered += reply.status != "failed"
-            # To the front, while the context is in the cache.
-            self._tasks.extendleft(_Task(request, first=reply) for request in reversed(task.waiting))
+            reply = failed_reply(outage.fault)
+        self._saver.save(call, reply)
+        if reply.status == "failed":
+            return [_ReadyCall(followers[0], followers[1:])] if followers else []
+        self._answered += 1
+        return [_ReadyCall(follower, first=reply) for follower in followers]

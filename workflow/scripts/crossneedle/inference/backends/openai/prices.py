@@ -1,10 +1,14 @@
-"""What a model's tokens cost: the entry's own price, or the provider's as genai-prices records it."""
+"""Price a model's tokens and calls, by the entry's own price or the provider's as genai-prices records it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from itertools import groupby
 from typing import Any
 
 from crossneedle.config.api import MODES, ApiEntry, Mode
+from crossneedle.domain.calls import Call
+from crossneedle.inference.backends.openai import estimates
 
 _CONTEXTS: dict[Mode, Any] = {
     "live": None,
@@ -14,11 +18,18 @@ _CONTEXTS: dict[Mode, Any] = {
 _OPENAI_DISCOUNT = 0.5
 # What writing to a short-lived cache costs against plain input, at Anthropic and from GPT-5.6 on.
 _CACHE_WRITING = 1.25
+SHORTEST_CACHED = 1024
+_CACHE_STEP = 128
+# Under the provider's minimum, since the count is an estimate and waiting in vain costs little.
+_SHORTEST_WAITED_FOR = 600
+_TOKENS_OF_A_NAME = 8
+_NAME_BUDGET = 128
+_TRANSLATION_GROWTH = 1.2
 
 
 @dataclass(frozen=True)
 class Rates:
-    """US dollars per million tokens, for prompts of more than `above` tokens."""
+    """A set of prices in US dollars per million tokens, for prompts of more than `above` tokens."""
 
     above: int
     input: float
@@ -29,17 +40,21 @@ class Rates:
 
 @dataclass(frozen=True)
 class Tariff:
+    """A model's rates in each mode and for each length of prompt."""
+
     rates: dict[Mode, list[Rates]]  # from short prompts to long
     # Whether a reservation allows for the whole prompt being written to the cache.
     expects_writes: bool = True
 
     def cost(self, mode: Mode, prompt: float, answer: float, cached: float = 0, written: float = 0) -> float:
+        """Return the US dollars for one request. `cached` and `written` are parts of `prompt`'s tokens."""
         rates = [rates for rates in self.rates[mode] if prompt > rates.above][-1]
         plain = max(prompt - cached - written, 0)
         read = plain * rates.input + cached * rates.cached + written * rates.written
         return (read + answer * rates.output) / 1e6
 
     def most(self, mode: Mode, prompt: int, answer_budget: int) -> float:
+        """Return the most that one request can cost, whatever the prompt cache does."""
         # A request for flex may be served, and billed, at the ordinary tier.
         billed: Mode = "live" if mode == "flex" else mode
         ways = ((0, 0), (prompt, 0), (0, prompt if self.expects_writes else 0))
@@ -47,6 +62,7 @@ class Tariff:
 
 
 def tariff_of(entry: ApiEntry) -> Tariff | None:
+    """Return the entry's own tariff or else the listed one, or None if it is free or not known."""
     if price := entry.price:
         cached = price.input if price.cached_input is None else price.cached_input
         written = price.input * _CACHE_WRITING if price.cache_write is None else price.cache_write
@@ -54,7 +70,7 @@ def tariff_of(entry: ApiEntry) -> Tariff | None:
         shares = {mode: _OPENAI_DISCOUNT if entry.hosted and mode != "live" else 1 for mode in MODES}
         own = {mode: [Rates(-1, *(share * x for x in figures))] for mode, share in shares.items()}
         return Tariff(own, expects_writes=entry.charges_for_writing or price.cache_write is not None)
-    listed = _listed(entry)
+    listed = _listed_model(entry)
     if listed is None:
         return None
     # Only OpenAI is known to give its discounts through this API.
@@ -63,11 +79,13 @@ def tariff_of(entry: ApiEntry) -> Tariff | None:
 
 
 def listed_window(entry: ApiEntry) -> int | None:
-    listed = _listed(entry) if entry.hosted else None
+    """Return the window that genai-prices lists for one of OpenAI's own models."""
+    listed = _listed_model(entry) if entry.hosted else None
     return listed.context_window if listed else None
 
 
 def no_price_message(model_id: str, entry: ApiEntry) -> str:
+    """Return the message that asks the user for a model's price."""
     return (
         f"The price of {entry.name} is not known, so `budget_usd` cannot hold. Check its `name`, or give\n"
         "its ordinary price in US dollars per million tokens, such as\n"
@@ -76,7 +94,8 @@ def no_price_message(model_id: str, entry: ApiEntry) -> str:
     )
 
 
-def _listed(entry: ApiEntry) -> Any:
+def _listed_model(entry: ApiEntry) -> Any:
+    """Return the record that genai-prices has of the entry's model, or None."""
     # An Azure deployment's name says nothing of its model.
     if not entry.bills or entry.service == "azure":
         return None
@@ -98,6 +117,7 @@ def _dearest_tiers(listed: Any, context: Any) -> list[Rates]:
 
 
 def _tiers(prices: Any) -> list[Rates]:
+    """Return listed prices as rates from short prompts to long, or none if a main price is missing."""
     plain = prices.input_mtok
     if plain is None or prices.output_mtok is None:
         return []
@@ -107,9 +127,61 @@ def _tiers(prices: Any) -> list[Rates]:
 
 
 def _rate(price: Any, above: int) -> float:
+    """Return a listed price, plain or tiered, for prompts of more than `above` tokens."""
     reached = [tier.price for tier in getattr(price, "tiers", ()) if tier.start <= above]
     return float(reached[-1] if reached else getattr(price, "base", price))
 
 
 def usd(amount: float) -> str:
+    """Return an amount as text, such as USD 1.25."""
     return f"USD {amount:,.2f}" if amount >= 0.1 or not amount else f"USD {amount:.4f}"
+
+
+def cache_groups(calls: Iterable[Call]) -> list[list[Call]]:
+    """Group calls, given in prefix order, so that the first of a group fills the cache for the rest."""
+    groups: list[list[Call]] = []
+    for _, group in groupby(calls, lambda call: call.shared):
+        sharing = list(group)
+        if _likely_opening(sharing[0]) >= _SHORTEST_WAITED_FOR:
+            groups.append(sharing)
+        else:
+            groups += [[call] for call in sharing]
+    return groups
+
+
+def likely_cost(
+    calls: Iterable[Call], entry: ApiEntry, tariff: Tariff, mode: Mode, least_answer: float = 0
+) -> float:
+    """Return the US dollars that calls, given in prefix order, will probably cost.
+
+    A haystack's later questions are taken to hit the cache, except in a batch, which has no order.
+    `least_answer` is the tokens that answers are known to take.
+    """
+    explicit = entry.charges_for_writing
+    total = 0.0
+    for group in cache_groups(calls):
+        context = _likely_opening(group[0])
+        is_cached = context >= SHORTEST_CACHED and len(group) > 1 and entry.cache_kind != "none"
+        shared = context if is_cached else 0
+        for index, call in enumerate(group):
+            prompt = context + estimates.likely(call.question) + estimates.USUAL_TEMPLATE
+            answer = max(_likely_answer(call), least_answer)
+            if index and mode != "batch":
+                cached = shared if explicit else shared // _CACHE_STEP * _CACHE_STEP
+                total += tariff.cost(mode, prompt, answer, cached=cached)
+            else:
+                total += tariff.cost(mode, prompt, answer, written=shared if explicit else 0)
+    return total
+
+
+def _likely_opening(call: Call) -> float:
+    """Return the likely tokens of a prompt before its question."""
+    return sum(map(estimates.likely, call.opening)) + estimates.USUAL_PER_MESSAGE * len(call.lead)
+
+
+def _likely_answer(call: Call) -> float:
+    """Return an answer's likely tokens: a name's if the budget is small, or else a quarter of it."""
+    budget = call.limits.answer_budget
+    if not call.context:  # a translation, which is about as long as what it is given
+        return min(budget, _TRANSLATION_GROWTH * estimates.likely(call.question))
+    return min(_TOKENS_OF_A_NAME, budget) if budget <= _NAME_BUDGET else budget / 4

@@ -7,13 +7,14 @@ import re
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 from crossneedle.config.api import ApiEntry
 from crossneedle.domain.errors import UserError
+from crossneedle.inference.backends.openai.bodies import Json
 from crossneedle.inference.backends.openai.connection import Connection
 from crossneedle.inference.backends.openai.faults import Fault
-from crossneedle.inference.backends.openai.server import looked_up
+from crossneedle.inference.backends.openai.replies import field_at
+from crossneedle.inference.backends.openai.servers import Server
 from crossneedle.inference.protocol import Model
 from crossneedle.inference.store.answers import Answers
 from crossneedle.io.notices import notice
@@ -24,12 +25,15 @@ _UNKNOWN_FIELD = re.compile(
 
 
 class ProviderPin:
-    """Safe to share between threads. It does nothing until a reply names its provider."""
+    """A rule that sends all of a model's requests to the provider that gave its first answer.
+
+    It does nothing until a reply names its provider. Threads may share it.
+    """
 
     def __init__(self, model: Model, entry: ApiEntry, connection: Connection, stored: Answers) -> None:
         self._model_id, self._entry, self._connection = model.id, entry, connection
         declared = entry.extra_body.get("provider")
-        self._declared: dict[str, Any] = declared if isinstance(declared, dict) else {}
+        self._declared: Json = declared if isinstance(declared, dict) else {}
         # A sample that is asked again goes to the provider of the answers that it is compared with.
         earlier = Answers(model.store, model.compared_with).refresh() if model.compared_with else ()
         named = [record for record in (*stored, *earlier) if "provider" in record.reply.details]
@@ -42,16 +46,17 @@ class ProviderPin:
         self._deciding, self._pinning = threading.Lock(), threading.Lock()
 
     @contextmanager
-    def turn(self, *, may_be_routed: bool) -> Iterator[None]:
+    def alone_until_decided(self, server: Server) -> Iterator[None]:
         """Let requests go one at a time until the first completion shows whether there is a provider."""
-        if may_be_routed:
+        # A gateway names its models as in meta-llama/llama-3.3-70b-instruct.
+        if self._entry.service == "openrouter" or ("/" in self._entry.name and not server.engine):
             with self._deciding:
                 if self._is_undecided:
                     yield
                     return
         yield
 
-    def fields(self) -> dict[str, Any]:
+    def fields(self) -> Json:
         """Return what a request needs in order to reach the pinned provider and no other."""
         if self._endpoint is None or not self._is_understood:
             return {}
@@ -77,18 +82,20 @@ class ProviderPin:
             )
         return True
 
-    def details(self, provider: str | None) -> dict[str, Any]:
+    def details(self, provider: str | None) -> Json:
+        """Return what is recorded of the endpoint with a reply from `provider`."""
         return {"endpoint": self._endpoint} if provider and provider == self._provider else {}
 
-    def is_withdrawn_by(self, fault: Fault) -> bool:
-        """Return whether the gateway does not know the field, which later requests then leave out."""
+    def drop_if_unknown_field(self, fault: Fault) -> bool:
+        """Stop sending `provider` if the fault says that the field is unknown, and return whether it does."""
         if fault.kind != "rejected" or self._entry.service == "openrouter":
             return False
         if is_unknown := bool(_UNKNOWN_FIELD.search(str(fault))):
             self._is_understood = False
         return is_unknown
 
-    def gone(self, fault: Fault) -> UserError:
+    def explain_gone(self, fault: Fault) -> UserError:
+        """Return the error for a pinned provider that no longer serves the model."""
         return UserError(
             f"{self._model_id}: its answers come from {self._endpoint}, which does not serve "
             f"{self._entry.name} now: {fault}\nRun again later, or ask all afresh of another provider with "
@@ -97,8 +104,8 @@ class ProviderPin:
 
     def _endpoints_of(self, provider: str) -> list[str]:
         """Return the provider's endpoints for this model, such as deepinfra/fp8, that the entry allows."""
-        model = looked_up(self._connection, f"/models/{self._entry.name}/endpoints").get("data")
-        listed = model.get("endpoints") if isinstance(model, dict) else None
+        model = self._connection.look_up(f"/models/{self._entry.name}/endpoints")
+        listed = field_at(model, "data", "endpoints")
         own = [
             one
             for one in (listed if isinstance(listed, list) else ())

@@ -1,220 +1,261 @@
-"""Send one prompt now: reserve, send, retry, read the reply and settle."""
+"""Send one prompt now and pay for it, and tell a fault of some prompts from a fault of all."""
 
 import threading
-import time
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from typing import Any
-
-from tenacity import Retrying, retry_if_not_result, stop_after_attempt
+from contextlib import suppress
+from dataclasses import replace
 
 from crossneedle.config.api import Mode
 from crossneedle.domain.calls import Call, Reply
+from crossneedle.domain.errors import UserError
 from crossneedle.domain.reasoning import is_unfinished
-from crossneedle.inference.backends.openai import estimates
-from crossneedle.inference.backends.openai.budget import Budget, CapReached
-from crossneedle.inference.backends.openai.caching import with_unreported_writes
-from crossneedle.inference.backends.openai.faults import Fault
-from crossneedle.inference.backends.openai.ollama import FINGERPRINT, Ollama
-from crossneedle.inference.backends.openai.pages import Pages
-from crossneedle.inference.backends.openai.parameters import (
-    Bodies,
+from crossneedle.domain.tasks import framed
+from crossneedle.inference.backends.openai.bodies import (
+    BodyBuilder,
+    Json,
     places_breakpoints,
     sent_details,
     settings_in,
 )
+from crossneedle.inference.backends.openai.budget import Budget
+from crossneedle.inference.backends.openai.connection import Connection
+from crossneedle.inference.backends.openai.faults import Fault, FaultKind, Outage
 from crossneedle.inference.backends.openai.replies import (
-    failed,
-    named_in,
-    reasons_apart,
-    reply_of,
+    billed_tier,
+    failed_reply,
+    has_separate_reasoning,
+    read_completion,
+    read_usage,
     reply_to_fault,
-    tier_of,
-    usage_in,
-)
-from crossneedle.inference.backends.openai.retries import (
-    TRIES_FOR_AN_ANSWER,
-    Caller,
-    Outage,
-    Stopping,
-    backoff,
+    text_field,
+    with_unreported_writes,
 )
 from crossneedle.inference.backends.openai.routing import ProviderPin
-from crossneedle.inference.backends.openai.server import Server
-from crossneedle.inference.store.spending import new_id
+from crossneedle.inference.backends.openai.servers import OLLAMA_FINGERPRINT, Ollama, Server
+from crossneedle.inference.protocol import Save
+from crossneedle.inference.store.answers import ONLY_REASONING
 
-_FIRST_WAIT_FOR_MONEY, _LONGEST_WAIT_FOR_MONEY = 0.01, 2.0
-
-
-@dataclass
-class _Attempts:
-    """Those of one prompt."""
-
-    bound: int | None
-    lost: dict[str, Call] = field(default_factory=dict)
-    pages_in_a_row: list[float] = field(default_factory=list)
-
-
-def _is_final(reply: Reply) -> bool:
-    """An empty or broken reply is worth another try, and a rejection is not."""
-    return reply.status != "failed" or "http_status" in reply.details
+# Of a prompt whose completion is empty or broken. Each try may be billed.
+TRIES_FOR_AN_ANSWER = 4
+_CONTROL_PROMPT = "What is the capital of France?"
+# Failures in a row that call for the control prompt: of a model that has never answered, and of one that has.
+_FIRST_IN_A_ROW, _IN_A_ROW = 3, 8
 
 
 class Sender:
-    """Safe to share between threads."""
+    """A sender of single prompts, which reserves and settles every attempt. Threads may share it."""
 
-    def __init__(self, caller: Caller, bodies: Bodies, budget: Budget, pin: ProviderPin) -> None:
-        self._mode: Mode = "live" if budget.entry.mode == "batch" else budget.entry.mode
-        self.caller = caller
-        self.bodies = bodies
+    def __init__(self, connection: Connection, budget: Budget, pin: ProviderPin) -> None:
+        self.connection = connection
         self.budget = budget
-        self._pages = Pages(budget)
-        self._at_the_cap = threading.Lock()
-        self._has_completed = False
+        self.bodies = BodyBuilder(budget.entry)
+        self.server = Server(connection)
         self._pin = pin
-        self.server = Server(caller.connection)
+        self._mode: Mode = "live" if budget.entry.mode == "batch" else budget.entry.mode
+        self._has_completed = False
 
-    def suit(self, server: Server) -> None:
-        self.bodies.suit(server.choices)
+    def use_server(self, server: Server) -> None:
+        """Send later prompts as the recognised `server` needs them."""
+        self.bodies.add_choices(server.choices)
         self.server = server
 
-    def send(self, request: Call, *, shared: bool = False, bound: int | None = None) -> Reply:
-        """`bound` is the most tokens that the prompt can have, where that is known."""
-        return self._repeated(lambda: self._once(request, shared, bound), _is_final)
-
-    def count(self, request: Call) -> Reply:
-        """For a probe, of which only the prompt's tokens are read."""
-        return self._repeated(
-            lambda: self._once(request), lambda reply: _is_final(reply) or reply.prompt_tokens is not None
-        )
-
-    def check(self, request: Call) -> Reply:
-        """For a prompt that shows whether the server is well, and so does not wait until it is."""
-        return self._repeated(lambda: self._once(request, patient=False), _is_final)
-
-    def _repeated(self, send: Callable[[], Reply], will_do: Callable[[Reply], bool]) -> Reply:
-        return Retrying(
-            retry=retry_if_not_result(will_do),
-            stop=stop_after_attempt(TRIES_FOR_AN_ANSWER),
-            wait=backoff,
-            sleep=self.caller.sleep,
-            retry_error_callback=lambda state: state.outcome and state.outcome.result(),
-        )(send)
-
-    def _once(
-        self, request: Call, shared: bool = False, bound: int | None = None, *, patient: bool = True
+    def send(
+        self,
+        call: Call,
+        *,
+        shared: bool = False,
+        most_tokens: int | None = None,
+        only_count: bool = False,
+        patient: bool = True,
     ) -> Reply:
-        attempts = _Attempts(bound)
-        try:
-            reply = self.caller.retried(lambda: self._attempt(request, shared, attempts), patient=patient)
-        except Fault as fault:
-            raise self.caller.explained(fault) from None
-        except Outage:
-            if len(attempts.pages_in_a_row) > 1 and self._pages.give_up():
-                raise self.caller.no_api(len(attempts.pages_in_a_row)) from None
-            raise
-        self._pages.api_answered()
-        if reply.prompt_tokens and reply.prompt_tokens >= estimates.of_prompt(estimates.fewest, request):
-            # Now that the prompt's tokens are known, so is a closer bound on the attempts that were lost.
-            for call, sent in attempts.lost.items():
-                self.budget.settle(call, self.budget.most(sent, self._mode, reply.prompt_tokens))
-        return reply
+        """Return the reply to a call, which is `failed` if the server rejects it or keeps giving no text.
 
-    def _attempt(self, request: Call, shared: bool, attempts: _Attempts) -> Reply:
-        entry = self.budget.entry
-        # A gateway names its models as in meta-llama/llama-3.3-70b-instruct.
-        may_be_routed = entry.service == "openrouter" or ("/" in entry.name and not self.server.engine)
-        with self._pin.turn(may_be_routed=may_be_routed), self.budget.turn(self._mode, self.caller.stopping):
-            if self.caller.stopping.is_set():
-                raise Stopping
-            while (reply := self._posted(request, shared, attempts)) is None:
-                pass
+        `shared` says that other calls have the same context. `most_tokens` is a known bound on the prompt's
+        tokens. With `only_count`, a reply that counts them needs no text. Unless `patient`, a temporary fault
+        is tried only a few times.
+        """
+        while True:
+            if reply := self._send_body(call, shared, most_tokens, only_count, patient):
+                return reply
+
+    def _send_body(
+        self, call: Call, shared: bool, most_tokens: int | None, only_count: bool, patient: bool
+    ) -> Reply | None:
+        """Build a body and send it. Return None if what we learned meanwhile calls for another body."""
+        server, pinned = self.server, self._pin.fields()
+        body = self.bodies.build(call, self._mode, shared=shared) | pinned
+        settings, limits = settings_in(body), self.bodies.limits(call.limits, body)
+        details = sent_details(body, call.limits, limits)
+        empty_replies = 0
+
+        def attempt(send: Callable[[], Json]) -> Reply | None:
+            nonlocal empty_replies
+            with self._pin.alone_until_decided(server), self.budget.slot(self._mode):
+                if (server, pinned) != (self.server, self._pin.fields()):
+                    return None
+                completion, billing = self._pay_for(send, replace(call, limits=limits), body, most_tokens)
+                self._has_completed = True
+                self.bodies.note_accepted(settings)
+                if not self._learn_from(completion, server, was_pinned=bool(pinned)):
+                    return None
+            source = server.details | self._pin.details(text_field(completion, "provider"))
+            reply = read_completion(completion, limits, call.stop, details | source | billing)
+            reasoned = has_separate_reasoning(completion) or is_unfinished(reply.text)
+            if reasoned and self.bodies.turn_reasoning_off(settings):
+                return None
+            if reply.status == "failed" and not (only_count and reply.prompt_tokens):
+                empty_replies += 1
+                if empty_replies < TRIES_FOR_AN_ANSWER:
+                    raise Fault("empty", reply.details["error"])
             return reply
 
-    def _posted(self, request: Call, shared: bool, attempts: _Attempts) -> Reply | None:
-        """None if the body has been changed, and is to be sent again."""
-        server, pinned = self.server, self._pin.fields()
-        body = self.bodies.body(request, self._mode, shared=shared) | pinned
-        settings, limits = settings_in(body), self.bodies.limits(request.limits, body)
-        sent = replace(request, limits=limits)
-        details = sent_details(body, request.limits, limits)
-        cost = most = self.budget.most(sent, self._mode, attempts.bound)
-        call = self._reserve(most)
         try:
-            with self._pages.awaiting(call):
-                completion = server.complete(self.bodies.path, body)
-                if "choices" not in completion and "usage" not in completion:
-                    raise Fault("page", "the reply was no completion", maybe_billed=True)
-                self._pages.api_answered()
-            self._has_completed = True
-            self.bodies.accepted(settings)
-            tier = tier_of(completion, self._mode)
-            usage = usage_in(completion)
+            return server.complete(self.bodies.path, body, attempt, patient=patient)
+        except Fault as fault:
+            return reply_to_fault(fault, details | server.details) or self._handle_rejection(
+                fault, settings, was_pinned=bool(pinned)
+            )
+
+    def _pay_for(
+        self, send: Callable[[], Json], call: Call, body: Json, most_tokens: int | None
+    ) -> tuple[Json, Json]:
+        """Reserve money, send once and settle. Return the completion, with its tier and cost."""
+        budget = self.budget
+        cost = reserved = budget.max_cost(call, self._mode, most_tokens)
+        reservation = budget.wait_and_reserve(reserved)
+        try:
+            completion = send()
+            tier, usage = billed_tier(completion, self._mode), read_usage(completion)
             if not places_breakpoints(body):
-                usage = with_unreported_writes(usage, self.budget.entry, named_in(completion, "model"))
-            cost = self.budget.bill(usage, tier, limits.answer_budget, most)
-            if not self._may_stand(completion, server, was_pinned=bool(pinned)):
-                return None
-            details |= server.details | self._pin.details(named_in(completion, "provider"))
-            details |= {"tier": tier, "cost_usd": cost if self.budget.tariff else None}
-            reply = reply_of(completion, limits, request.stop, details)
-            reasoned = reasons_apart(completion) or is_unfinished(reply.text)
-            return None if reasoned and self.bodies.stop_reasoning(settings) else reply
+                usage = with_unreported_writes(usage, budget.entry, text_field(completion, "model"))
+            cost = budget.bill(usage, tier, call.limits.answer_budget, reserved)
+            return completion, {"tier": tier, "cost_usd": cost if budget.tariff else None}
         except Fault as fault:
             if fault.maybe_billed:
-                attempts.lost[call] = sent
+                budget.last_loss = str(fault)
             else:
                 cost = 0
-            self._count_pages(fault, call, most, attempts)
-            if rejection := reply_to_fault(fault, details | server.details):
-                return rejection
-            if pinned and self._pin.is_withdrawn_by(fault):
-                return None
-            if pinned and fault.kind == "missing" and not self._has_completed:
-                raise self._pin.gone(fault) from None
-            if fault.kind == "rejected" and self.bodies.adapt(settings, str(fault)):
-                return None
-            if not self._may_reject_this_alone(fault, settings):
-                raise
-            return failed(fault)
+            raise
         finally:
-            self.budget.settle(call, cost)
+            budget.settle(reservation, cost)
 
-    def _may_stand(self, completion: dict[str, Any], server: Server, *, was_pinned: bool) -> bool:
-        """Learn from a completion what is behind the address, and return whether its request suited that."""
-        self.bodies.suit_deployment(named_in(completion, "model") or "")
-        if completion.get("system_fingerprint") == FINGERPRINT and not isinstance(server, Ollama):
-            self.suit(Ollama(self.caller.connection, self.budget.entry))
+    def _learn_from(self, completion: Json, server: Server, *, was_pinned: bool) -> bool:
+        """Note what a completion shows of the server, and return whether its request suited that."""
+        self.bodies.add_azure_cache_choices(text_field(completion, "model") or "")
+        if completion.get("system_fingerprint") == OLLAMA_FINGERPRINT and not isinstance(server, Ollama):
+            self.use_server(Ollama(self.connection, self.budget.entry))
             return False
-        return self._pin.accepts(named_in(completion, "provider"), was_pinned=was_pinned)
+        return self._pin.accepts(text_field(completion, "provider"), was_pinned=was_pinned)
 
-    def _may_reject_this_alone(self, fault: Fault, settings: dict[str, Any]) -> bool:
-        if fault.kind in ("missing", "rate_too_low"):
-            return self._has_completed
+    def _handle_rejection(self, fault: Fault, settings: Json, *, was_pinned: bool) -> Reply | None:
+        """Return None if another body may succeed, or a failed reply if other prompts may, or raise."""
+        if was_pinned and self._pin.drop_if_unknown_field(fault):
+            return None
+        if was_pinned and fault.kind == "missing" and not self._has_completed:
+            raise self._pin.explain_gone(fault) from None
+        if fault.kind == "rejected" and self.bodies.drop_rejected_choice(settings, str(fault)):
+            return None
+        if fault.kind in ("missing", "rate_too_low") and self._has_completed:
+            return failed_reply(fault)
         # Other servers name a setting, such as the answer budget, when a prompt leaves no room for it.
-        blames_a_setting = self.budget.entry.hosted and self.bodies.blamed(settings, str(fault))
-        return fault.may_be_the_prompts and not fault.passing and not blames_a_setting
+        blames_a_setting = self.budget.entry.hosted and self.bodies.blamed_setting(settings, str(fault))
+        if fault.may_concern_one_prompt and not blames_a_setting:
+            return failed_reply(fault)
+        raise self.connection.explain(fault) from None
 
-    def _count_pages(self, fault: Fault, call: str, usd: float, attempts: _Attempts) -> None:
-        in_a_row = attempts.pages_in_a_row
-        if fault.kind != "page":
-            in_a_row.clear()
+
+class ReplySaver:
+    """A saver of replies that stops the job if every prompt fails, and goes on if only some do.
+
+    No wording tells the two apart, and no count does, since bad prompts come in a row. A control does: a
+    trivial prompt with the same settings. Until that is clear, failed replies are held back. A call leaves
+    `missing` once its reply is saved or held. Threads may share it.
+    """
+
+    def __init__(self, sender: Sender, missing: dict[str, Call], save: Save, *, has_answered: bool) -> None:
+        self.missing = missing
+        self._model = sender.budget.model
+        self._sender = sender
+        self._save = save
+        self._has_answered = has_answered
+        self._tolerated = _IN_A_ROW
+        self._held: list[tuple[Call, Reply]] = []
+        self._holding = threading.Lock()
+        self._checking = threading.Lock()
+
+    @property
+    def unsaved(self) -> list[Call]:
+        """Return the calls that have no reply yet, or a failed one that is held back."""
+        return [*self.missing.values(), *(call for call, _ in self._held)]
+
+    def save(self, call: Call, reply: Reply) -> None:
+        """Save a reply, or hold it back if it failed. After several failures in a row, check the server."""
+        if reply.status != "failed":
+            self._save(call, reply)
+            if reply.status == "ok":
+                self._save_held()
             return
-        in_a_row.append(time.monotonic())
-        self._pages.add(call, usd)
-        if self._pages.are_all_there_is(in_a_row) and self._pages.give_up():
-            raise self.caller.no_api(len(in_a_row)) from None
+        with self._holding:
+            self._held.append((call, reply))
+            self.missing.pop(call.key)
+        # Others that fail meanwhile wait here, and pay for nothing more.
+        with self._checking:
+            if len(self._held) >= (self._tolerated if self._has_answered else _FIRST_IN_A_ROW):
+                self.stop_if_all_fail(call, reply)
 
-    def _reserve(self, usd: float) -> str:
-        call, pause = new_id(), _FIRST_WAIT_FOR_MONEY
-        while not self.budget.reserve(call, usd):
-            if self.budget.never_fits(usd):
-                with self._at_the_cap:
-                    # Pages alone must not use up the cap before they can show that the address is wrong.
-                    self._pages.waive()
-                    if self.budget.never_fits(usd) and not self._pages.hold_money():
-                        raise CapReached
-            if self.caller.stopping.wait(pause):
-                raise Stopping
-            pause = min(1.5 * pause, _LONGEST_WAIT_FOR_MONEY)
-        return call
+    def stop_if_all_fail(self, call: Call, reply: Reply) -> None:
+        """Raise if the control prompt fails as `call` did. A temporary fault of the control shows nothing."""
+        with suppress(Outage):
+            self._check_control(call, reply)
+
+    def finish(self) -> None:
+        """Save the failed replies that are held back, unless the server fails every prompt."""
+        if self._held and not self._has_answered:
+            self._check_control(*self._held[-1])
+        self._save_held()
+
+    def control_succeeds(self, call: Call) -> bool:
+        """Return whether the server answers the control prompt with the settings of `call`."""
+        with suppress(Outage):
+            return self._send_control(call).status != "failed"
+        return False
+
+    def _check_control(self, call: Call, reply: Reply) -> None:
+        """Stop the job if the control prompt fails, and otherwise save the replies that are held back."""
+        control = self._send_control(call)
+        if control.status == "failed":
+            self._sender.budget.stopping.set()
+            raise self._explain(reply, control)
+        self._tolerated += len(self._held)
+        self._save_held()
+
+    def _send_control(self, like: Call) -> Reply:
+        """Send the control prompt with the limits and the roles of `like`, and return its reply."""
+        question = framed(_CONTROL_PROMPT, self._model.entry.template)
+        # With the same roles, since a server may reject every system message.
+        lead = tuple(message._replace(content="Hello.") for message in like.lead)
+        return self._sender.send(Call("", (), question, like.limits, like.stop, lead=lead), patient=False)
+
+    def _save_held(self) -> None:
+        """Save the failed replies that are held back, now that the server is known to answer."""
+        with self._holding:
+            held, self._held, self._has_answered = self._held, [], True
+        for call, reply in held:
+            self._save(call, reply)
+
+    def _explain(self, reply: Reply, control: Reply) -> UserError:
+        """Return the error for a server that fails even the control prompt."""
+        reason, status = control.details["error"], control.details.get("http_status")
+        if "http_status" in control.details:
+            kind: FaultKind = "key" if status == 403 else "rejected"
+            return self._sender.connection.explain(Fault(kind, reply.details["error"], status=status))
+        if reason == ONLY_REASONING:
+            return UserError(
+                f"{self._model.id}: the server puts every answer under `reasoning`, which is never scored, "
+                "and leaves `content` empty.\nIts reasoning parser does not fit the model. Start the server "
+                "without it (for vLLM, `--reasoning-parser`), or with the model's own."
+            )
+        return UserError(
+            f"{self._model.id}: the server gives no usable reply, even to a trivial prompt: {reason}.\n"
+            "The answers so far are stored. Look at the server's log, and run again when it is well."
+        )
