@@ -20,7 +20,7 @@ from scipy.special import expit
 
 from crossneedle.analysis.posteriors.bias import PRIOR_SCALES, stan_data
 from crossneedle.analysis.posteriors.compile import compiled_model, compiled_source
-from crossneedle.analysis.posteriors.sampling import ATTEMPTS, CHAINS, sample
+from crossneedle.analysis.posteriors.sampling import ATTEMPTS, CHAINS, Options, sample
 
 SHIPPED, PAPERS = "shipped", "Bernoulli, centred"
 PLAIN_FORMS = {
@@ -88,7 +88,7 @@ def gate() -> bool:
     shipped_passes = True
     for name, cells in studies.items():
         for prior in PRIOR_SCALES:
-            fits = [sample(*program(form, cells, prior), keep=[], seed=1, threads=CHAINS) for form in forms]
+            fits = [sample(*program(form, cells, prior), [], Options(prior, 1, CHAINS)) for form in forms]
             verdicts = (f"attempt {fit.attempts}" if fit.diagnostics.passed else "fails" for fit in fits)
             print(name, prior, *verdicts, sep="\t", flush=True)
             shipped_passes &= fits[0].diagnostics.passed

@@ -8,8 +8,8 @@ import polars as pl
 import pytest
 from scipy.stats import t
 
-from crossneedle.analysis.posteriors.margin import fit_margins
 from crossneedle.analysis.posteriors.sampling import Options
+from crossneedle.analysis.posteriors.study import fit_margins
 from crossneedle.config.entries import parse_entry
 from crossneedle.design.build import query_table
 from crossneedle.domain.calls import Call, Limits, MarginPayload, Reply

@@ -45,7 +45,7 @@ if PULL_FILES:
         threads: 4
         params:
             settings=settings_json("seed", "labels"),
-            stan=contents_of([WORKFLOW / "stan" / "pulls.stan"]),
+            stan=contents_of(sorted(WORKFLOW.glob("stan/pulls.*"))),
         script:
             "../scripts/fit_pulls.py"
 

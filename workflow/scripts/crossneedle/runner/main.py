@@ -1,4 +1,4 @@
-"""The `crossneedle` command, which is also behind `./run`."""
+"""Start the `crossneedle` command, which is also behind `./run`."""
 
 import sys
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
@@ -23,6 +23,7 @@ Other options go to Snakemake, such as -n, --cores 4, or --profile profiles/gpu 
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    """Run the subcommand that the arguments name, and print a user's error without a traceback."""
     words = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
     # `./run` puts `run` before whatever it is given.
     if words[:2] in (["run", "init"], ["run", "audit"], ["run", "test"], ["run", "shell"]):

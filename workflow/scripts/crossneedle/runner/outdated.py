@@ -1,6 +1,7 @@
-"""Overtaken results never lie beside new ones: they wait in outdated/ for the next report.
+"""Move results that are out of date to outdated/, so that they never lie beside new ones.
 
-What a config has named as an input, or a user has changed in an export, is never lost: it goes to kept/.
+They wait there for the next report. What a config has named as an input, or a user has changed in an export,
+is never lost: it goes to kept/.
 """
 
 import shutil
@@ -21,7 +22,7 @@ _OPTIONAL = (GATE, "gate.md", MODEL_CHANGES, "prompts.jsonl", *CAUSES)
 
 
 def downstream(stale: Iterable[str], steps: Iterable[tuple[Collection[str], Collection[str]]]) -> set[str]:
-    """`stale` and all that is made from it. `steps` has each rule's inputs and outputs, in order."""
+    """Return `stale` and all that is made from it. `steps` has each rule's inputs and outputs, in order."""
     found = set(stale)
     for inputs, outputs in steps:
         if not found.isdisjoint(inputs):
@@ -30,7 +31,10 @@ def downstream(stale: Iterable[str], steps: Iterable[tuple[Collection[str], Coll
 
 
 def set_aside(results: Path, stale: Collection[str], made: Collection[str], *, runs_models: bool) -> None:
-    """`stale` has outputs of rules, and `made` those of all the study's rules. A user's own files stay."""
+    """Move the stale results to outdated/, with those that the study no longer makes.
+
+    `stale` has outputs of rules, and `made` those of all the study's rules. A user's own files stay.
+    """
     paths = {Path(path).relative_to(results) for path in stale}
     names = {path.parts[0] for path in paths if str(path) not in _OPTIONAL}
     optional = [results / one for one in _OPTIONAL if Path(one) in paths or str(results / one) not in made]
@@ -41,12 +45,13 @@ def set_aside(results: Path, stale: Collection[str], made: Collection[str], *, r
 
 
 def drop_once_replaced(results: Path) -> None:
+    """Delete outdated/ if there is a new report."""
     if (results / "report.html").exists():
         _discard(results, results / _OUTDATED)
 
 
 def what_waits(results: Path) -> str:
-    """For the end of a run that did not go as far as the report."""
+    """Return a message that says where the old report is, or "" if none waits in outdated/."""
     if not (results / _OUTDATED / "report.html").exists():
         return ""
     return f"The old report has moved to {results / _OUTDATED}. A run with no target makes a new one."
@@ -85,6 +90,7 @@ def _holds_an_input(results: Path, path: Path) -> bool:
 
 
 def _is_an_edited_export(path: Path) -> bool:
+    """Tell whether `path` is an export in which something has changed since it was written."""
     # Snakemake touches this file once the folder is finished.
     finished = path / ".snakemake_timestamp"
     return path.name == "export" and finished.is_file() and _last_change(path) > finished.stat().st_mtime
@@ -95,7 +101,7 @@ def _last_change(path: Path) -> float:
 
 
 def _keep_a_copy(results: Path, path: Path) -> Path:
-    """Copy `path` to a folder that no run touches. Its name is the time of the last change."""
+    """Copy `path` to a folder under kept/, named by the time of its last change, and return the copy."""
     changed = datetime.fromtimestamp(_last_change(path), UTC)
     copy = results / _KEPT / f"{changed:%Y%m%dT%H%M%SZ}" / path.relative_to(results)
     copy.parent.mkdir(parents=True, exist_ok=True)
@@ -109,6 +115,7 @@ def _keep_a_copy(results: Path, path: Path) -> Path:
 
 
 def _move_to_outdated(results: Path, path: Path) -> None:
+    """Move a result to outdated/, unless a config has named it as an input."""
     if _holds_an_input(results, path):
         notice(
             f"{path} is out of date, but stays until it is made again, since a config has named it or a "
@@ -124,12 +131,14 @@ def _move_to_outdated(results: Path, path: Path) -> None:
 
 
 def _discard(results: Path, path: Path) -> None:
+    """Delete a folder, after keeping a copy if a config has named something in it."""
     if _holds_an_input(results, path):
         notice(f"A config has named {path} or a file in it, so it is now in {_keep_a_copy(results, path)}.")
     shutil.rmtree(path, ignore_errors=True)
 
 
 def _files_of(results: Path, names: Collection[str]) -> Iterator[Path]:
+    """Yield the files that runs write under each of `names`, which are entries of the results folder."""
     for name in names:
         if name == "latex":
             yield from _latex_files(results / name)
@@ -140,6 +149,7 @@ def _files_of(results: Path, names: Collection[str]) -> Iterator[Path]:
 
 
 def _latex_files(folder: Path) -> list[Path]:
+    """Return the files of latex/, as its index lists them."""
     index = folder / "index.tsv"
     lines = index.read_text(encoding="utf-8").splitlines()[1:] if index.is_file() else []
     return [index, folder / "all.tex", *(folder / Path(line.partition("\t")[0]).name for line in lines)]

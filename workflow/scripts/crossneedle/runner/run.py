@@ -1,4 +1,4 @@
-"""The command `run`, which checks the user's config and hands it to Snakemake with all other arguments."""
+"""Check the user's config, and hand it to Snakemake with all other arguments. This is the command `run`."""
 
 import os
 import runpy
@@ -31,6 +31,7 @@ def run(arguments: Sequence[str]) -> None:
 
 
 def snakemake_command(arguments: Sequence[str]) -> list[str]:
+    """Check the config, write it out resolved, and return Snakemake's command line for it."""
     files, rest = take_config_files(arguments)
     entries, rest = take_config_entries(rest)
     overrides = read_overrides(entries)
@@ -52,7 +53,7 @@ def snakemake_command(arguments: Sequence[str]) -> list[str]:
 
 
 def take_config_files(arguments: Sequence[str]) -> tuple[list[Path], list[str]]:
-    """The config files, and all the other arguments."""
+    """Return the config files of a command line, and all its other arguments."""
     if arguments and not arguments[0].startswith("-") and arguments[0].endswith(_CONFIG_SUFFIXES):
         raise UserError(f"To run the study in {arguments[0]}, write `--configfile {arguments[0]}`.")
     options = ("--configfile", "--configfiles")
@@ -61,12 +62,12 @@ def take_config_files(arguments: Sequence[str]) -> tuple[list[Path], list[str]]:
 
 
 def take_config_entries(arguments: Sequence[str]) -> tuple[list[str], list[str]]:
-    """Each KEY=VALUE of `--config`, and all the other arguments."""
+    """Return each KEY=VALUE that follows `--config`, and all the other arguments."""
     return _take(arguments, ("--config", "-C"), "seed=2", lambda word: "=" in word)
 
 
 def option_value(arguments: Sequence[str], *options: str) -> str | None:
-    """Empty for an option that has no value, and None for one that is not given."""
+    """Return the last value of one of `options`: "" if it has none, and None if none is given."""
     uses, _ = _parse(arguments, options)
     return next(iter(uses[-1]), "") if uses else None
 
@@ -74,7 +75,11 @@ def option_value(arguments: Sequence[str], *options: str) -> str | None:
 def _take(
     arguments: Sequence[str], options: Sequence[str], example: str, is_value: Callable[[str], bool]
 ) -> tuple[list[str], list[str]]:
-    """Snakemake would take a target that follows an option's values for one more of them."""
+    """Return the values of `options`, and all the other arguments.
+
+    Snakemake would take a target that follows an option's values for one more of them, so `is_value` tells
+    which words belong to it.
+    """
     uses, rest = _parse(arguments, options)
     values: list[str] = []
     for words in uses:
@@ -87,6 +92,7 @@ def _take(
 
 
 def _parse(arguments: Sequence[str], options: Sequence[str]) -> tuple[list[list[str]], list[str]]:
+    """Return the words after each use of `options`, and all the other arguments."""
     parser = ArgumentParser(add_help=False, allow_abbrev=False)
     parser.add_argument(*options, dest="uses", nargs="*", action="append", default=[])
     known, rest = parser.parse_known_args(arguments)

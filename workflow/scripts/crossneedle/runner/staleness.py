@@ -21,17 +21,20 @@ _IMPORT = re.compile(r"^\s*from (crossneedle[\w.]*) import (\([^)]*\)|.*)", re.M
 
 
 class MadeFrom:
-    """A job goes by its first output."""
+    """A record of what each job's outputs were made from. A job goes by the path of its first output."""
 
     def __init__(self, record: Path, stamps: Path | None) -> None:
-        """`stamps` is None in a cluster's job, which decides nothing."""
+        """Read the record. `stamps` is the folder for stamps, or None in a cluster's job."""
         self._record = record
         self._stamps = stamps
         self._recorded = self._read()
         self._wanted: dict[str, str] = {}
 
     def stamp(self, job: str, params: object, *, is_due: bool) -> list[str]:
-        """Return the job's stamp, as a list of inputs. A job that `is_due` runs again whatever its params."""
+        """Write the job's stamp, and return it as a list of inputs.
+
+        A job that `is_due` runs again whatever its params.
+        """
         if self._stamps is None:
             return []
         wanted = digest([job, params])[:24]
@@ -45,10 +48,11 @@ class MadeFrom:
         return [str(path)]
 
     def forget(self, jobs: Collection[str]) -> None:
-        """Before they run. After a failure or a kill they then run again, and look at the store afresh."""
+        """Drop the record of jobs that are about to run, so that they run again after a failure or a kill."""
         write_json(self._record, {job: made for job, made in self._read().items() if job not in jobs})
 
     def remember(self, jobs: Iterable[str]) -> None:
+        """Record that the outputs of these jobs are now made from the params that they were stamped with."""
         write_json(
             self._record, self._read() | {job: self._wanted[job] for job in jobs if job in self._wanted}
         )
@@ -58,11 +62,12 @@ class MadeFrom:
 
 
 def code_digest(script: Path) -> str:
-    """A digest of `script` and of the package's modules that it imports, directly or not, lazily or not."""
+    """Return a digest of `script` and of all the package's modules that it uses."""
     return digest(sorted(map(_digest_of, {script, *modules_used(script)})))[:16]
 
 
 def modules_used(script: Path) -> set[Path]:
+    """Return the files of the package that `script` imports, directly or not, and lazily or not."""
     found: set[Path] = set()
     waiting = [script]
     while waiting:
@@ -85,7 +90,7 @@ def _imports_of(source: Path) -> frozenset[Path]:
     for module, names in _IMPORT.findall(source.read_text(encoding="utf-8")):
         target = PACKAGE.joinpath(*module.split(".")[1:])
         if target.is_dir():
-            paths |= {target / f"{name}.py" for name in re.findall(r"\w+", names)}
+            paths |= {target / f"{name}.py" for name in ("__init__", *re.findall(r"\w+", names))}
         else:
             paths.add(target.with_suffix(".py"))
     return frozenset(path for path in paths if path.is_file())

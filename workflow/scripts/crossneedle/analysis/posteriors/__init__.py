@@ -1,1 +1,1 @@
-"""The Stan models: compiling, fitting, checking and summarising them."""
+"""Compile, fit, check and summarise the Stan models."""

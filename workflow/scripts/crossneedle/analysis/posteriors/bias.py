@@ -1,4 +1,4 @@
-"""Fit the bias model to the cells of one condition, overall or by origin."""
+"""Fit bias.stan, the paper's model of each language pair's bias, to one condition: overall or by origin."""
 
 import itertools
 from collections.abc import Sequence
@@ -19,8 +19,8 @@ PRIOR_SCALES = {"weak": 2.5, "paper": 100.0}
 
 
 @dataclass(frozen=True)
-class Estimate:
-    """A row of a bias table without its numbers, and the draws that they come from, if it was fitted."""
+class _BiasDraws:
+    """A row of a bias table without its numbers, and the draws that they come from if it was fitted."""
 
     row: Row
     draws: NDArray[np.float64] | None
@@ -29,9 +29,10 @@ class Estimate:
 def fit_bias(
     cells: pl.DataFrame, options: Options, by_conflict: pl.DataFrame | None = None, *, by_origin: bool
 ) -> tuple[list[Row], Row | None]:
-    """The rows of the bias table, and the row of diagnostics unless there was nothing to fit.
+    """Return the rows of a bias table, and the row of diagnostics unless there was nothing to fit.
 
-    `by_conflict` holds the `ranking_cells` whose clusters are conflicts, if there are any.
+    Where the clusters are facts, `by_conflict` holds the `ranking_cells` that have one. The intervals then
+    allow for what the answers about one fact have in common.
     """
     if by_conflict is not None:
         cells = merged_cells(cells, by_conflict)
@@ -43,40 +44,47 @@ def fit_bias(
     fit = None
     if len(used):
         counts = used if by_conflict is None else used.with_columns(l1_wins="fit_wins", l2_wins="fit_losses")
-        fit = _sampled(counts, options, has_spread=True) if has_spread else _sampled_apart(counts, options)
+        fit = (
+            _sample(counts, options, has_spread=True)
+            if has_spread
+            else _sample_without_spread(counts, options)
+        )
         if by_conflict is not None:
             fit.draws["b"] += noise_of_groups(
                 used, Influences(by_conflict), len(fit.draws["b"]), options.seed
             )
     columns = iter(fit.draws["b"].T if fit else ())
     estimates = [
-        Estimate(row, next(columns) if row["estimate"] == "fitted" else None) for row in groups.to_dicts()
+        _BiasDraws(row, next(columns) if row["estimate"] == "fitted" else None) for row in groups.to_dicts()
     ]
     if by_origin:
         estimates += _differences(estimates)
     # A spread that all groups share carries a simulated model's data into every estimate of the fit.
     shares_simulated = has_spread and used["simulated"].any()
-    rows = [_summary(estimate, fit, has_spread, shares_simulated) for estimate in estimates]
-    return rows, _diagnostics(fit, used) if fit else None
+    rows = [_table_row(estimate, fit, has_spread, shares_simulated) for estimate in estimates]
+    return rows, _diagnostics_row(fit, used) if fit else None
 
 
-def _sampled(cells: pl.DataFrame, options: Options, *, has_spread: bool) -> Fit:
+def _sample(cells: pl.DataFrame, options: Options, *, has_spread: bool) -> Fit:
     data = stan_data(cells, options.prior, has_spread=has_spread)
     keep = ["b", "s"] if has_spread else ["b"]
-    return sample(compiled_model("bias"), data, keep, options.seed, options.threads, options.attempts)
+    return sample(compiled_model("bias"), data, keep, options)
 
 
-def _sampled_apart(cells: pl.DataFrame, options: Options) -> Fit:
-    """With no spread a group's posterior follows from its score, and thousands of pairs have few scores."""
+def _sample_without_spread(cells: pl.DataFrame, options: Options) -> Fit:
+    """Sample a study with one cell in each group, where there is no spread to estimate.
+
+    A group's posterior then follows from its wins and losses alone, so each such score is sampled once.
+    """
     scored = cells.with_columns(group=pl.struct("l1_wins", "l2_wins").rank("dense"))
-    fit = _sampled(scored.unique("group").sort("group"), options, has_spread=False)
+    fit = _sample(scored.unique("group").sort("group"), options, has_spread=False)
     draws = fit.draws["b"][:, scored["group"].to_numpy() - 1]
     # Shuffled, or two origins with one score would differ by exactly zero.
     return replace(fit, draws={"b": np.random.default_rng(options.seed).permuted(draws, axis=0, out=draws)})
 
 
 def stan_data(cells: pl.DataFrame, prior: str, *, has_spread: bool) -> dict[str, Any]:
-    """The data of bias.stan, from cells with a decisive outcome, sorted by a `group` that counts from 1."""
+    """Return the data of bias.stan. The cells have a decisive outcome, and are sorted by `group`, from 1."""
     scores, score_of_cell = np.unique(cells.select("l1_wins", "l2_wins"), axis=0, return_inverse=True)
     return {
         "G": cells["group"].n_unique(),
@@ -92,6 +100,7 @@ def stan_data(cells: pl.DataFrame, prior: str, *, has_spread: bool) -> dict[str,
 
 
 def _groups(cells: pl.DataFrame, keys: Sequence[str], prior: str) -> pl.DataFrame:
+    """Return a row of totals for each group, with whether it can be fitted and otherwise why not."""
     l1_won, l2_won = pl.col("l1_wins") > 0, pl.col("l2_wins") > 0
     return (
         cells.group_by(keys)
@@ -115,8 +124,9 @@ def _groups(cells: pl.DataFrame, keys: Sequence[str], prior: str) -> pl.DataFram
     )
 
 
-def _differences(estimates: Sequence[Estimate]) -> list[Estimate]:
-    by_pair: dict[tuple[str, str], list[Estimate]] = {}
+def _differences(estimates: Sequence[_BiasDraws]) -> list[_BiasDraws]:
+    """Return the difference in bias between each two origins, for each language pair."""
+    by_pair: dict[tuple[str, str], list[_BiasDraws]] = {}
     for estimate in estimates:
         by_pair.setdefault((estimate.row["l1"], estimate.row["l2"]), []).append(estimate)
     return [
@@ -126,7 +136,8 @@ def _differences(estimates: Sequence[Estimate]) -> list[Estimate]:
     ]
 
 
-def _difference(first: Estimate, second: Estimate) -> Estimate:
+def _difference(first: _BiasDraws, second: _BiasDraws) -> _BiasDraws:
+    """Return the first origin's bias less the second's, with draws if both were fitted."""
     a, b = first.row, second.row
     estimate = next(
         kind for kind in ("no_wins", "unbounded", "fitted") if kind in (a["estimate"], b["estimate"])
@@ -142,10 +153,13 @@ def _difference(first: Estimate, second: Estimate) -> Estimate:
         **{name: a[name] + b[name] for name in ("l1_wins", "l2_wins", "cells", "models")},
         **{name: a[name] or b[name] for name in ("one_sided", "summed", "confounded", "simulated")},
     }
-    return Estimate(row, None if first.draws is None or second.draws is None else first.draws - second.draws)
+    return _BiasDraws(
+        row, None if first.draws is None or second.draws is None else first.draws - second.draws
+    )
 
 
-def _summary(estimate: Estimate, fit: Fit | None, has_spread: bool, shares_simulated: bool) -> Row:
+def _table_row(estimate: _BiasDraws, fit: Fit | None, has_spread: bool, shares_simulated: bool) -> Row:
+    """Return an estimate as a row of its table, with an interval if it has draws."""
     models = sorted(estimate.row["models"])
     row = estimate.row | {"models": ", ".join(models) or None, "model_count": len(models)}
     if fit is None or estimate.draws is None:
@@ -161,6 +175,6 @@ def _summary(estimate: Estimate, fit: Fit | None, has_spread: bool, shares_simul
     )
 
 
-def _diagnostics(fit: Fit, used: pl.DataFrame) -> Row:
+def _diagnostics_row(fit: Fit, used: pl.DataFrame) -> Row:
     spread = round(float(np.median(fit.draws["s"])), 4) if "s" in fit.draws else None
     return diagnostics_of(fit, len(used), simulated=used["simulated"].any()) | {"spread": spread}

@@ -1,8 +1,8 @@
-"""What keeps the posteriors honest where a cluster is a conflict, of which there may be thousands.
+"""Widen the posteriors for what the answers about one fact share, where the clusters are facts.
 
-The fits take counts that are summed over clusters and divided by their dispersion. A conflict also moves
-several counts together, as a bad translation does in every model and pair. That is measured from each
-cluster's *influence*, which is how far it moves an estimate, and added to the draws.
+The fits take counts that are summed over clusters and divided by their dispersion. A fact also moves several
+counts together, as a bad translation does in every model and pair. That is measured from each cluster's
+*influence*, which is how far it moves an estimate, and added to the draws.
 """
 
 import numpy as np
@@ -25,9 +25,10 @@ VARIANCE = 1 / (pl.col("l1_wins") + 0.5) + 1 / (pl.col("l2_wins") + 0.5)
 
 
 class Influences:
-    """Of each cluster on the log-odds of each comparison, from one condition's `ranking_cells`.
+    """A matrix of how far each cluster moves the log-odds of each comparison.
 
-    They have a `design_effect`, for what the conflicts of a packed haystack share.
+    A comparison is a model, a language pair and the side that the question's language is on. It is made from
+    one condition's `ranking_cells`, with a `design_effect` for what the facts of a packed haystack share.
     """
 
     def __init__(self, cells: pl.DataFrame) -> None:
@@ -60,7 +61,7 @@ class Influences:
         )
 
     def on(self, weights: Floats) -> Floats:
-        """On estimates that are weighted sums of the comparisons, with a row of `weights` for each.
+        """Return each cluster's influence on weighted sums of the comparisons, with a row of `weights` each.
 
         It is widened as Student's t is, since few clusters say little about their own spread.
         """
@@ -71,7 +72,7 @@ class Influences:
 
 
 def shared_noise(influence: Floats, assumed: Floats, count: int, random: np.random.Generator) -> Draws:
-    """Draws with the covariance that the clusters give some estimates, beyond what was `assumed`."""
+    """Return `count` normal draws with the covariance that the clusters give estimates beyond `assumed`."""
     values, vectors = np.linalg.eigh(influence @ influence.T - assumed)
     root = vectors * np.sqrt(values.clip(min=0)) @ vectors.T
     noise: Draws = random.standard_normal((count, len(root))) @ root
@@ -79,11 +80,11 @@ def shared_noise(influence: Floats, assumed: Floats, count: int, random: np.rand
 
 
 def merged_cells(cells: pl.DataFrame, by_cluster: pl.DataFrame) -> pl.DataFrame:
-    """`cells_to_fit` with one cell for each model that was run and pair, which has the counts to fit.
+    """Return `cells_to_fit` with the prompt languages of each model that was run merged into one cell.
 
-    A pair's prompt languages are no sample of languages, so their pull is taken out and not counted as
-    spread: the cell's log-odds are the mean of theirs. `fit_wins` and `fit_losses` have those log-odds, and
-    about their variance.
+    A pair's prompt languages are no sample of languages, so their effect is taken out and not counted as
+    spread: the cell's log-odds are the mean of theirs. The new columns `fit_wins` and `fit_losses` have those
+    log-odds, and about their variance.
     """
     dispersion = dispersions(by_cluster.filter(TRIALS > 0))
     weight = 1 / pl.col("model").replace_strict(dispersion, default=1.0, return_dtype=pl.Float64)
@@ -121,7 +122,7 @@ def merged_cells(cells: pl.DataFrame, by_cluster: pl.DataFrame) -> pl.DataFrame:
 
 
 def noise_of_groups(cells: pl.DataFrame, influences: Influences, count: int, seed: int) -> Draws:
-    """`shared_noise` for each `group` of `merged_cells`, whose bias is about the mean of its cells."""
+    """Return `shared_noise` for the bias of each `group` of `merged_cells`, to add to its draws."""
     variance = 1 / (pl.col("fit_wins") + 0.5) + 1 / (pl.col("fit_losses") + 0.5)
     members = (
         cells.with_columns(weight=1 / pl.len().over("group"))

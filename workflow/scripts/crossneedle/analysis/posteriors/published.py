@@ -1,4 +1,4 @@
-"""The paper's own posterior, to show beside a re-analysis of its counts."""
+"""Find the paper's own posterior intervals, to show beside a re-analysis of its counts."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -15,7 +15,7 @@ _WINS = ("model", "winner", "loser", "wins")
 
 
 def paper_intervals(results: Path) -> pl.DataFrame:
-    """The paper's intervals for each condition of the study whose wins are exactly the published ones."""
+    """Return the paper's intervals for each condition whose wins are exactly the published ones."""
     published = read_tsv(RESOURCES / "published" / "wins.tsv")
     wins = read_result(results, "tables/wins.tsv")
 

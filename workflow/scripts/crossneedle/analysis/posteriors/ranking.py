@@ -30,6 +30,8 @@ _UNRELATED_CLUSTERS = 2
 
 @dataclass(frozen=True)
 class Ranking:
+    """One condition's ranking of the languages: its table rows, its diagnostics and its draws."""
+
     rows: dict[str, list[Row]]  # by table
     diagnostics: Row | None
     # By model, with None for all of them, and then by each language that it has a decisive outcome for.
@@ -38,7 +40,7 @@ class Ranking:
 
 
 def rank_languages(cells: pl.DataFrame, options: Options) -> Ranking:
-    """From one condition's `ranking_cells`."""
+    """Fit the ranking to one condition's `ranking_cells`, and return it with the rows of its tables."""
     used = rankable(cells)
     draws = fit_ranking(used, options) if len(used) else None
     confounded = confounded_languages(used)
@@ -50,28 +52,29 @@ def rank_languages(cells: pl.DataFrame, options: Options) -> Ranking:
         own, own_used = (part if model is None else part.filter(model=model) for part in (cells, used))
         strengths[model] = _strengths(draws, model, {*own_used["l1"], *own_used["l2"]})
         flagged = {language for whose, language in confounded if model in (None, whose)}
-        for row in _ranked(own, strengths[model]):
+        for row in _language_rows(own, strengths[model]):
             is_flagged = row["language"] in flagged
             # Strengths sum to zero, so a confounded one moves all the others, though not their order.
             flags = {"confounded": is_flagged, "shifted": bool(flagged) and not is_flagged and "rank" in row}
             rows[RANKING if model is None else BY_MODEL].append(row | shared | flags | {"model": model})
     if draws is None:
         return Ranking(rows, None, strengths)
-    rows[PAIRS] = [row | shared for row in _pairs(draws)]
-    rows[TERMS] = [row | shared for row in _terms(draws)]
+    rows[PAIRS] = [row | shared for row in _pair_rows(draws)]
+    rows[TERMS] = [row | shared for row in _term_rows(draws)]
     diagnostics = diagnostics_of(draws.fit, len(used), simulated=used["simulated"].any())
     return Ranking(rows, diagnostics, strengths, draws.influence)
 
 
 def _strengths(draws: RankingDraws | None, model: str | None, languages: set[str]) -> dict[str, Draws]:
+    """Return the draws of each language's strength for one model, or for all if `model` is None."""
     if draws is None or not languages:
         return {}
     columns = draws.strength if model is None else draws.by_model[model]
     return {tag: column for tag, column in zip(draws.languages, columns.T, strict=True) if tag in languages}
 
 
-def _ranked(cells: pl.DataFrame, strengths: dict[str, Draws]) -> Iterator[Row]:
-    """The strongest first, and last the languages that could not be placed."""
+def _language_rows(cells: pl.DataFrame, strengths: dict[str, Draws]) -> Iterator[Row]:
+    """Yield a row for each language: the strongest first, and last those that could not be placed."""
     sides = [
         cells.select("model", language="l1", wins="l1_wins", losses="l2_wins"),
         cells.select("model", language="l2", wins="l2_wins", losses="l1_wins"),
@@ -106,14 +109,16 @@ def _ranked(cells: pl.DataFrame, strengths: dict[str, Draws]) -> Iterator[Row]:
         yield row | {"estimate": "unconnected" if row["wins"] + row["losses"] else "no_wins"}
 
 
-def _pairs(draws: RankingDraws) -> Iterator[Row]:
+def _pair_rows(draws: RankingDraws) -> Iterator[Row]:
+    """Yield a row for each language pair, with how far it departs from what the strengths predict."""
     medians = dict(zip(draws.languages, np.median(draws.strength, axis=0).tolist(), strict=True))
     for (l1, l2), misfit in draws.misfit.items():
         row = {"l1": l1, "l2": l2, "expected": round(medians[l1] - medians[l2], 4), **interval_of(misfit)}
         yield row | {"fits_badly": row["ci_low"] > 0 or row["ci_high"] < 0}
 
 
-def _terms(draws: RankingDraws) -> Iterator[Row]:
+def _term_rows(draws: RankingDraws) -> Iterator[Row]:
+    """Yield a row for each other term of the model: the prompt language, the spreads and the dispersions."""
     for model, pull in draws.pull.items():
         yield {"term": "prompt_language", "model": model, **interval_of(pull)}
     for term, spread in draws.spreads.items():
@@ -123,6 +128,10 @@ def _terms(draws: RankingDraws) -> Iterator[Row]:
 
 
 def strength_changes(comparison: Comparison, baseline: Ranking, other: Ranking) -> Iterator[Row]:
+    """Yield a row for each model and language, with the change in its strength between two conditions.
+
+    Strengths are relative, so a change is measured against anchor languages that the factor should not move.
+    """
     if baseline.diagnostics is None or other.diagnostics is None:
         return
     fits = (baseline.diagnostics, other.diagnostics)
@@ -160,7 +169,7 @@ def strength_changes(comparison: Comparison, baseline: Ranking, other: Ranking) 
 def _left_after_pairing(
     before: pl.DataFrame, after: pl.DataFrame, language: str, anchors: list[str]
 ) -> float:
-    """The share of a change's uncertainty that remains, given that both rankings had the same conflicts."""
+    """Return the share of a change's uncertainty that is left, since both rankings had the same facts."""
     first, second = (
         side.select("cluster", moved=sign * (pl.col(language) - pl.mean_horizontal(anchors)))
         for side, sign in ((before, -1), (after, 1))
@@ -173,6 +182,7 @@ def _left_after_pairing(
 
 
 def _changes(before: dict[str, Draws], after: dict[str, Draws]) -> dict[str, Draws]:
+    """Return the draws of each language's strength after, less those before."""
     changes = {}
     for language in sorted(before.keys() & after.keys()):
         count = min(len(before[language]), len(after[language]))

@@ -1,4 +1,4 @@
-"""The cells that the ranking is fitted to, and how much evidence each model's counts are worth."""
+"""Prepare the cells that the ranking is fitted to, and judge how much evidence their counts are worth."""
 
 from collections import defaultdict
 
@@ -14,7 +14,10 @@ _ENOUGH_FREEDOM = 10
 
 
 def ranking_cells(cells: pl.DataFrame, by_cluster: pl.DataFrame, imported: list[str]) -> pl.DataFrame:
-    """From `cells_to_fit` and wins_by_cluster.tsv. `asked` is 1 for a question in l1, -1 in l2, else 0."""
+    """Return the wins by model, pair, cluster and question, from `cells_to_fit` and wins_by_cluster.tsv.
+
+    `asked` is 1 for a question in l1, -1 for one in l2, and otherwise 0. Imported models have no clusters.
+    """
     asked = sum(
         sign * pl.col("prompt_language").eq_missing(pl.col(side)).cast(pl.Int64)
         for side, sign in (("l1", 1), ("l2", -1))
@@ -37,20 +40,23 @@ def ranking_cells(cells: pl.DataFrame, by_cluster: pl.DataFrame, imported: list[
 
 
 def rankable(cells: pl.DataFrame) -> pl.DataFrame:
-    """The decisive cells of the largest group of languages that wins connect."""
+    """Return the decisive cells of the largest group of languages that wins connect."""
     decisive = cells.filter(TRIALS > 0)
     groups = connected_groups({*decisive["l1"], *decisive["l2"]}, decisive.select(PAIR).unique().rows())
     return decisive.filter(pl.col("l1").is_in(groups[0] if groups else []))
 
 
 def models_with_a_known_pull(cells: pl.DataFrame) -> list[str]:
-    """The pull of the prompt language shows only where one pair was decided under two kinds of question."""
+    """Return the models for which the effect of the prompt language can be estimated.
+
+    It shows only where one pair was decided under two kinds of question.
+    """
     varied = cells.filter(pl.col("asked").n_unique().over("model", *PAIR) > 1)
     return sorted(set(varied["model"]))
 
 
 def confounded_languages(cells: pl.DataFrame) -> set[tuple[str, str]]:
-    """Models and languages whose strength holds a pull of the prompt language that cannot be taken out."""
+    """Return each (model, language) whose strength cannot be told from an effect of the prompt language."""
     unknown = cells.filter(~pl.col("model").is_in(models_with_a_known_pull(cells)))
     found = set()
     for side, sign in (("l1", 1), ("l2", -1)):
@@ -65,9 +71,10 @@ def confounded_languages(cells: pl.DataFrame) -> set[tuple[str, str]]:
 
 
 def dispersions(cells: pl.DataFrame) -> dict[str, float]:
-    """By model: how many times more a pair's clusters differ than independent outcomes would, at least 1.
+    """Return, by model, how many times more a pair's clusters vary than independent outcomes would.
 
-    It is 5 for a reader that gives one answer in five prompt languages. Counts without clusters get 1.
+    It is at least 1, and 5 for a reader that gives one answer in five prompt languages. Counts without
+    clusters get 1.
     """
     comparison = ("model", *PAIR, "asked")
     total = TRIALS.sum().over(comparison)

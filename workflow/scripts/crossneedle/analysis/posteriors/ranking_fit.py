@@ -1,4 +1,4 @@
-"""Fit ranking.stan to one condition's cells, and give the draws of what it estimates."""
+"""Fit ranking.stan, a hierarchical Bradley-Terry model of the languages, to one condition's cells."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -20,6 +20,8 @@ _ROUNDING = 1e-6
 
 @dataclass(frozen=True)
 class RankingDraws:
+    """The posterior draws of a ranking, by the names of its languages, models and pairs."""
+
     fit: Fit
     languages: list[str]
     # A column for each language. A strength is its mean log-odds against all of them, itself included.
@@ -35,62 +37,62 @@ class RankingDraws:
 
 
 def fit_ranking(cells: pl.DataFrame, options: Options) -> RankingDraws:
-    """`cells` are `rankable`."""
+    """Sample the ranking of `rankable` cells, and add the uncertainty that ranking.stan leaves out."""
     dispersion, influences = dispersions(cells), None
     if options.by_conflict and cells["cluster"].count():
         influences = Influences(cells)
         cells = influences.rows.with_columns(cluster=pl.lit(None, pl.String))
-    shape = _Shape(cells, dispersion)
-    data = shape.stan_data()
+    indexed = _RankingDesign(cells, dispersion)
+    data = indexed.stan_data()
     present = {"model": data["M"] > 1, "pair": data["L"] > 2, "cluster": data["K"] > 0}
     spread_names = [f"{term}_spread" for term, there in present.items() if there]
     keep = ["strength", *spread_names, *(f"{term}_z" for term in ("model", "pair") if present[term])]
-    keep += ["pull"] * (data["G"] > 0) + ["flattening"] * present["cluster"]
-    fit = sample(compiled_model("ranking"), data, keep, options.seed, options.threads, options.attempts)
+    keep += [name for name, there in (("pull", data["G"] > 0), ("flattening", present["cluster"])) if there]
+    fit = sample(compiled_model("ranking"), data, keep, options)
     draws, random = fit.draws, np.random.default_rng(options.seed)
 
     strength, misfit = draws["strength"], {}
     if present["pair"]:
         deviations = draws["pair_spread"] * draws["pair_z"]
-        summed = deviations @ shape.sides.T
-        on_the_scale = summed @ shape.inverse_laplacian
+        summed = deviations @ indexed.sides.T
+        on_the_scale = summed @ indexed.inverse_laplacian
         # Against all languages: the pairs that were asked as they were, and the others as they might be.
-        unasked = draws["pair_spread"] * random.standard_normal(strength.shape) @ shape.root_of_unasked()
+        unasked = draws["pair_spread"] * random.standard_normal(strength.shape) @ indexed.root_of_unasked()
         strength = strength - on_the_scale + (summed + unasked) / data["L"]
-        left_over = (deviations - on_the_scale @ shape.sides).T
-        misfit = {pair: left_over[at] for at, pair in enumerate(shape.pairs) if shape.lies_on_a_cycle(at)}
+        left_over = (deviations - on_the_scale @ indexed.sides).T
+        misfit = {pair: left_over[at] for at, pair in enumerate(indexed.pairs) if indexed.lies_on_a_cycle(at)}
     if present["cluster"]:
         # The clusters' own mean, which other clusters would not share.
         means = draws["cluster_spread"] * random.standard_normal(strength.shape) / np.sqrt(data["K"])
         strength = strength + (means - means.mean(axis=1, keepdims=True)) / draws["flattening"]
     pulls, influence = draws.get("pull", np.empty((len(strength), 0))), None
     if influences:
-        weights, assumed = shape.least_squares()
+        weights, assumed = indexed.least_squares()
         moved = influences.on(weights)
         noise = shared_noise(moved, assumed, len(strength), random)
         strength, pulls = strength + noise[:, : data["L"]], pulls + noise[:, data["L"] :]
-        influence = pl.DataFrame(moved[: data["L"]].T, shape.languages, orient="row").with_columns(
+        influence = pl.DataFrame(moved[: data["L"]].T, indexed.languages, orient="row").with_columns(
             cluster=pl.Series(influences.clusters)
         )
     by_model = {
         model: strength + (draws["model_spread"] * draws["model_z"][:, 0, at] if present["model"] else 0)
-        for at, model in enumerate(shape.models)
+        for at, model in enumerate(indexed.models)
     }
     return RankingDraws(
         fit,
-        shape.languages,
+        indexed.languages,
         strength,
         by_model,
         misfit,
-        pull={model: pulls[:, at] for at, model in enumerate(shape.pulled)},
+        pull={model: pulls[:, at] for at, model in enumerate(indexed.pulled)},
         spreads={name: draws[name][:, 0] for name in spread_names},
         dispersion=dispersion,
         influence=influence,
     )
 
 
-class _Shape:
-    """Numbers the languages, models, pairs and clusters of the cells."""
+class _RankingDesign:
+    """A numbering of the cells' languages, models, pairs and clusters, with the matrices built on it."""
 
     def __init__(self, cells: pl.DataFrame, dispersion: dict[str, float]) -> None:
         self._cells = cells
@@ -100,7 +102,7 @@ class _Shape:
         self._weight = 1 / pl.col("model").replace_strict(dispersion, return_dtype=pl.Float64)
         pairs = cells.select(PAIR).unique().sort(PAIR)
         self.pairs: list[tuple[str, str]] = pairs.rows()
-        self._l1, self._l2 = (_places(pairs[side], self.languages) for side in PAIR)
+        self._l1, self._l2 = (_positions(pairs[side], self.languages) for side in PAIR)
         self.sides = _matrix(len(self.languages), (self._l1, 1), (self._l2, -1)).T.tocsr()
         self._laplacian = (self.sides @ self.sides.T).toarray()
         # The graph is connected, so the constant vector is all that keeps its Laplacian from an inverse.
@@ -108,21 +110,22 @@ class _Shape:
         self.inverse_laplacian = np.linalg.inv(self._laplacian + mean) - mean
 
     def root_of_unasked(self) -> Draws:
-        """A square root of the Laplacian of the pairs that were not asked."""
+        """Return a square root of the Laplacian of the graph of pairs that were not asked."""
         count = len(self.languages)
         values, vectors = np.linalg.eigh(count * np.eye(count) - 1 - self._laplacian)
         root: Draws = vectors * np.sqrt(np.where(values > _ROUNDING, values, 0)) @ vectors.T
         return root
 
     def lies_on_a_cycle(self, pair: int) -> bool:
+        """Tell whether another chain of pairs connects this pair's languages too."""
         l1, l2, inverse = self._l1[pair], self._l2[pair], self.inverse_laplacian
         return bool(inverse[l1, l1] + inverse[l2, l2] - 2 * inverse[l1, l2] < 1 - _ROUNDING)
 
     def least_squares(self) -> tuple[Draws, Draws]:
-        """The strengths and then the pulls, as weighted sums of the cells' log-odds, and their covariance."""
+        """Return the weights that turn the cells' log-odds into strengths and pulls, and their covariance."""
         cells, count = self._cells, len(self.languages)
-        first, second = (_places(cells[side], self.languages) for side in PAIR)
-        pull = (count + _places(cells["model"], self.pulled), self._asked(cells))
+        first, second = (_positions(cells[side], self.languages) for side in PAIR)
+        pull = (count + _positions(cells["model"], self.pulled), self._asked(cells))
         design = _matrix(count + len(self.models), (first, 1), (second, -1), pull)
         design = design.toarray()[:, : count + len(self.pulled)]
         weighted = design.T * cells.select(self._weight / VARIANCE).to_series().to_numpy()
@@ -130,9 +133,11 @@ class _Shape:
         return covariance @ weighted, covariance
 
     def _asked(self, rows: pl.DataFrame) -> Any:
+        """Return each row's `asked`, or 0 where its model's effect of the prompt language is unknown."""
         return rows["asked"].to_numpy() * rows["model"].is_in(self.pulled).to_numpy()
 
     def stan_data(self) -> dict[str, Any]:
+        """Return the data of ranking.stan."""
         cells = self._cells.with_columns(
             pair=pl.struct(PAIR).rank("dense") - 1,
             comparison=pl.struct(COMPARISON).rank("dense") - 1,
@@ -163,9 +168,10 @@ class _Shape:
         }
 
     def _comparison_matrix(self, rows: pl.DataFrame) -> sparse.csr_array:
+        """Return the matrix that sums strengths, pairs' deviations and pulls into comparisons."""
         # Stan flattens a matrix column by column.
-        model, count = _places(rows["model"], self.models), len(self.models)
-        first, second = (model + count * _places(rows[side], self.languages) for side in PAIR)
+        model, count = _positions(rows["model"], self.models), len(self.models)
+        first, second = (model + count * _positions(rows[side], self.languages) for side in PAIR)
         pairs_from = count * len(self.languages)
         pulls_from = pairs_from + len(self.pairs)
         return _matrix(
@@ -173,25 +179,26 @@ class _Shape:
             (first, 1),
             (second, -1),
             (pairs_from + rows["pair"].to_numpy(), 1),
-            (pulls_from + _places(rows["model"], self.pulled), self._asked(rows)),
+            (pulls_from + _positions(rows["model"], self.pulled), self._asked(rows)),
         )
 
     def _cell_matrix(self, cells: pl.DataFrame, comparisons: int, clusters: list[str]) -> sparse.csr_array:
-        cluster, count = comparisons + _places(cells["cluster"], clusters), len(clusters)
-        first, second = (cluster + count * _places(cells[side], self.languages) for side in PAIR)
+        """Return the matrix that sums comparisons and clusters' deviations into cells."""
+        cluster, count = comparisons + _positions(cells["cluster"], clusters), len(clusters)
+        first, second = (cluster + count * _positions(cells[side], self.languages) for side in PAIR)
         sign = cells["clustered"].to_numpy() * int(count > 1)
         columns = comparisons + count * len(self.languages) + 1
         return _matrix(columns, (cells["comparison"].to_numpy(), 1), (first, sign), (second, -sign))
 
 
-def _places(values: pl.Series, among: list[str]) -> Any:
-    """From 0, which is also the place of a value that is not there."""
+def _positions(values: pl.Series, among: list[str]) -> Any:
+    """Return the index of each value in `among`, or 0 for one that is not there."""
     places = {value: at for at, value in enumerate(among)}
     return np.array([places.get(value, 0) for value in values])
 
 
 def _matrix(width: int, *entries: tuple[Any, ArrayLike]) -> sparse.csr_array:
-    """Each of `entries` gives every row a column, and the weight there."""
+    """Return a sparse matrix. Each of `entries` gives every row a column, and the weight there."""
     height = len(entries[0][0])
     columns = np.concatenate([column for column, _ in entries])
     weights = np.concatenate([np.broadcast_to(weight, height) for _, weight in entries]).astype(float)
@@ -201,4 +208,5 @@ def _matrix(width: int, *entries: tuple[Any, ArrayLike]) -> sparse.csr_array:
 
 
 def _for_stan(name: str, matrix: sparse.csr_array) -> dict[str, Any]:
+    """Return a sparse matrix as the three arrays that Stan's csr_matrix_times_vector takes."""
     return {f"{name}_w": matrix.data, f"{name}_v": matrix.indices + 1, f"{name}_u": matrix.indptr + 1}

@@ -9,8 +9,9 @@ from pathlib import Path
 import polars as pl
 
 from crossneedle.analysis.factors import TWO_LEVELS, comparisons, conditions_in
+from crossneedle.analysis.margins import FEWEST_CLUSTERS
 from crossneedle.analysis.posteriors.bias import fit_bias
-from crossneedle.analysis.posteriors.margin import fit_margins
+from crossneedle.analysis.posteriors.compile import compiled_model
 from crossneedle.analysis.posteriors.ranking import (
     BY_MODEL,
     PAIRS,
@@ -21,7 +22,7 @@ from crossneedle.analysis.posteriors.ranking import (
     strength_changes,
 )
 from crossneedle.analysis.posteriors.ranking_cells import ranking_cells
-from crossneedle.analysis.posteriors.sampling import Options, Row
+from crossneedle.analysis.posteriors.sampling import Options, Row, diagnostics_of, interval_of, sample
 from crossneedle.analysis.schemas import COLUMNS, PAIR, PER_MODEL, tables_in
 from crossneedle.analysis.tsv import from_rows, read_result, write_index, write_result
 from crossneedle.domain.evidence import UnitOfEvidence
@@ -37,20 +38,23 @@ _WHEN_EMPTY = {
     MARGIN: "The study has no margin of a contrastive pair (`margin: fork` records them).",
     CONTRASTS: f"Comparing takes a ranking under {', or under '.join(TWO_LEVELS)} that differ.",
 }
+# Below the rounding error of a log-probability in float32.
+_LEAST_ERROR = 1e-6
 
 
 def write_posteriors(results: Path, options: Options, unit: UnitOfEvidence) -> None:
+    """Read a study's tables/, fit every model to them, and write posteriors/ with its index."""
     given = {table: read_result(results, table) for table in tables_in("tables")}
     tables = fit_posteriors(given, options, unit)
     for table, frame in tables.items():
         write_result(results, table, frame)
-    write_index(results, "posteriors", tables, _reasons(given["tables/wins.tsv"], tables))
+    write_index(results, "posteriors", tables, _notes_for_index(given["tables/wins.tsv"], tables))
 
 
 def fit_posteriors(
     given: Mapping[str, pl.DataFrame], options: Options, unit: UnitOfEvidence
 ) -> dict[str, pl.DataFrame]:
-    """Every table under posteriors/ but the index, from those under tables/."""
+    """Return every table under posteriors/ but the index and the pulls, from those under tables/."""
     cells = cells_to_fit(given["tables/cells.tsv"], given["tables/wins.tsv"])
     imported = given["tables/models.tsv"].filter(source="imported")["model"].to_list()
     effects = given["tables/claims.tsv"].group_by(CONDITION).agg(pl.col("design_effect").max().fill_null(1))
@@ -64,7 +68,7 @@ def fit_posteriors(
 
 
 def cells_to_fit(cells: pl.DataFrame, wins: pl.DataFrame) -> pl.DataFrame:
-    """The study's cells. Wins that were imported without cells count as one cell, marked `summed`."""
+    """Return the study's cells. Wins that were imported without cells count as one cell, marked `summed`."""
     key = [*PER_MODEL, *PAIR]
     totals = wins.filter(pl.col("winner") < pl.col("loser")).select(
         *PER_MODEL,
@@ -89,7 +93,10 @@ def cells_to_fit(cells: pl.DataFrame, wins: pl.DataFrame) -> pl.DataFrame:
 def fit_study(
     cells: pl.DataFrame, options: Options, by_conflict: pl.DataFrame | None = None
 ) -> dict[str, pl.DataFrame]:
-    """The paper's models, to which alone `prior` applies. `by_conflict` is as for `fit_bias`."""
+    """Fit the bias models to each condition, and return their tables and diagnostics.
+
+    `options.prior` applies to these models alone. `by_conflict` is as for `fit_bias`.
+    """
     rows: dict[str, list[Row]] = defaultdict(list)
     for condition in with_progress(conditions_in(cells), "Fitting biases", "conditions"):
         overall = cells.filter(**condition)
@@ -108,12 +115,16 @@ def fit_study(
 
 
 def fit_scales(cells: pl.DataFrame, margins: pl.DataFrame, options: Options) -> dict[str, pl.DataFrame]:
-    """The rankings, their contrasts and the margin, from `ranking_cells` and tables/margins.tsv."""
+    """Fit the rankings and the margins, compare the rankings, and return their tables and diagnostics.
+
+    `cells` are `ranking_cells`, and `margins` is tables/margins.tsv.
+    """
     rows: dict[str, list[Row]] = defaultdict(list)
     conditions, models = conditions_in(cells), sorted(set(cells["model"]))
 
     @cache
     def ranked(at: int, model: str | None) -> Ranking:
+        """Return the ranking under the condition at an index, of one model or of all."""
         condition, own = conditions[at], cells if model is None else cells.filter(model=model)
         ranking = rank_languages(own.filter(**condition), options.seeded("ranking", condition))
         rows[DIAGNOSTICS] += _labelled(ranking.diagnostics, condition, "ranking")
@@ -138,6 +149,7 @@ def fit_scales(cells: pl.DataFrame, margins: pl.DataFrame, options: Options) -> 
 
 
 def _labelled(diagnostics: Row | None, condition: Row, fit: str, prior: str = "weak") -> list[Row]:
+    """Return the row of diagnostics with its labels as a list, which is empty if nothing was fitted."""
     return [condition | diagnostics | {"fit": fit, "prior": prior}] if diagnostics else []
 
 
@@ -145,7 +157,8 @@ def _frames(rows: dict[str, list[Row]], tables: Iterable[str]) -> dict[str, pl.D
     return {table: from_rows(rows[table], COLUMNS[table]) for table in tables}
 
 
-def _reasons(wins: pl.DataFrame, tables: dict[str, pl.DataFrame]) -> dict[str, str]:
+def _notes_for_index(wins: pl.DataFrame, tables: dict[str, pl.DataFrame]) -> dict[str, str]:
+    """Return, by table, why it is empty or what it leaves out."""
     if wins.is_empty():
         return dict.fromkeys(tables, "The study has no contrastive pairs and no imported wins.")
     reasons = {table: reason for table, reason in _WHEN_EMPTY.items() if tables[table].is_empty()}
@@ -163,3 +176,27 @@ def _reasons(wins: pl.DataFrame, tables: dict[str, pl.DataFrame]) -> dict[str, s
     elif len(without_origin):
         reasons[BY_ORIGIN] = f"Models without an origin are left out: {', '.join(without_origin)}."
     return reasons
+
+
+def fit_margins(margins: pl.DataFrame, options: Options) -> tuple[list[Row], Row | None]:
+    """Fit margin.stan to one condition's rows of tables/margins.tsv.
+
+    Return the rows of posteriors/margin.tsv, and the row of diagnostics unless nothing was fitted.
+    """
+    enough = pl.col("clusters") >= FEWEST_CLUSTERS
+    used = margins.filter(enough)
+    rows = [row | {"estimate": "too_few_clusters"} for row in margins.filter(~enough).to_dicts()]
+    if used.is_empty():
+        return rows, None
+    data = {
+        "G": len(used),
+        "clusters": used["clusters"].to_list(),
+        "observed": used["preference"].to_list(),
+        "standard_error": used["standard_error"].clip(lower_bound=_LEAST_ERROR).to_list(),
+    }
+    fit = sample(compiled_model("margin"), data, ["b"], options)
+    fitted = [
+        row | interval_of(draws) | {"estimate": "fitted", "passed": fit.diagnostics.passed}
+        for row, draws in zip(used.to_dicts(), fit.draws["b"].T, strict=True)
+    ]
+    return fitted + rows, diagnostics_of(fit, len(used), simulated=used["simulated"].any())
