@@ -93,13 +93,14 @@ W = "model,size,winner,loser,wins"
 C = "model,size,prompt_language,l1,l2,l1_wins,l2_wins"
 P = "model,size,language,prompt_language,percent"
 BAD = [
-    (f"{W}|a,1,de,en,3|a,1,en,de,-1", 3, "negative"),
+    (f"{W}|a,1,de,en,3|a,1,en,de,-1", 3, "wins: this should be greater than or equal to 0, not '-1'"),
     (f"{W}|a,1,de,en,2.5", 2, "not a whole number"),
     (f"{W}|a,1,de,en,many", 2, "not a whole number"),
-    (f"{W}|a,1,de,en,99999999999", 2, "limit"),
+    (f"{W}|a,1,de,en,99999999999", 2, "wins: this should be less than or equal to 10000000"),
     (f"{W}|a,1,de,en,", 2, "wins is empty"),
     (f"{W}|,1,de,en,1", 2, "model is empty"),
-    (f"{W}|a,0,de,en,1", 2, "too small"),
+    (f"{W}|Total,1,,,9", 2, "winner, loser are empty"),
+    (f"{W}|a,0,de,en,1", 2, "size: this should be greater than or equal to 1"),
     (f"{W}|a,25.000,de,en,1", 2, "ambiguous"),
     (f"{W}|a,1,de,German,1", 2, "deu is set against itself"),
     (f"{C}|a,1,en,de,de,1,1", 2, "deu is set against itself"),
@@ -110,13 +111,15 @@ BAD = [
     (f"{W}|Pooled,1,de,en,1", 2, "all models together"),
     (f"{W}|a,1,de,en,1|A,1,en,de,1", 3, "Write it one way"),
     (f"{W},origin|a,1,de,en,1,east|a,1,en,de,1,west", 3, "origin of 'a'"),
-    (f"{W},simulated|a,1,de,en,1,maybe", 2, "neither true nor false"),
+    (f"{W},simulated|a,1,de,en,1,maybe", 2, "simulated: this should be true or false, not 'maybe'"),
     (f"{W},pairs|a,1,de,en,9,10|a,1,en,de,2,10", 2, "more than pairs"),
     (f"{W},prompt_languages|a,1,de,en,9,1|a,1,en,de,2,2", 3, "prompt_languages differs"),
     ("model,size,winner,loser|a,1,de,en", 1, "lacks wins"),
     ("model,size,prompt_language,language,retrieved,asked|a,1,de,de,13,12", 2, "more than asked"),
-    ("model,size,haystacks,both,none,one|a,1,mixed,0,0,1", 2, "neither bilingual nor monolingual"),
-    (f"{P}|a,1,de,de,101", 2, "from 0 to 100"),
+    ("model,size,haystacks,both,none,one|a,1,mixed,0,0,1", 2, "should be 'bilingual' or 'monolingual'"),
+    (f"{P}|a,1,de,de,101", 2, "percent: this should be less than or equal to 100"),
+    (f"{P}|a,1,de,de,nan", 2, "percent: .*not 'nan'"),
+    (f"{W}|a,1,de,Elvishh,x", 2, "loser: .*Elvishh.* wins: 'x' is not a whole number"),
     (f"{P}|a,1,de,de,0.92|a,1,en,de,0.08", 2, "Write 92"),
 ]
 

@@ -166,7 +166,7 @@ def test_a_table_copied_from_markdown(file):
 
 def test_table_limits(file, monkeypatch):
     monkeypatch.setattr(tables, "MAX_ROWS", 2)
-    monkeypatch.setattr(table_formats, "MAX_BYTES", 100)
+    monkeypatch.setattr(table_formats, "MAX_TABLE_BYTES", 100)
     for content in ("winner,wins\n" + "a,1\n" * 3, gzip.compress(b"winner,wins" + b" " * 100)):
         with pytest.raises(UserError, match="which is the limit"):
             cells(file(content))

@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 from datetime import datetime
+from unittest.mock import Mock
 
 import openpyxl
 import pytest
@@ -158,7 +159,7 @@ def finished(a, b):
         (
             5,
             {"text": "Das Dach ist aus Kupfer."},
-            "lacks {value}. Write exactly {value} where the fact stands",
+            "lacks {value}. Write exactly {value} where the value stands",
         ),
         (5, {"text": "Aus {Value}."}, "in the place of {Value}"),
         (5, {"text": "Aus {{value}}."}, "in the place of {{value}}"),
@@ -178,8 +179,8 @@ def finished(a, b):
         (5, {"value_a": "Slate", "value_b": "Copper"}, "those of line 4 the other way round"),
         (3, {"value_a": "780", "value_b": "640"}, "those of line 2 the other way round"),
         (3, {"value_a": "641"}, "'641' (deu) is 641"),
-        (3, {"value_a": "6.4E+02"}, "a spreadsheet has made '6.4E+02'"),
-        (3, {"value_a": "43528", "kind": "date"}, "a spreadsheet has made '43528'"),
+        (3, {"value_a": "6.4E+02"}, "a spreadsheet has turned a value into '6.4E+02'"),
+        (3, {"value_a": "43528", "kind": "date"}, "a spreadsheet has turned a value into '43528'"),
         (
             5,
             {"text": "Aus {value}, früher aus Schiefer."},
@@ -233,7 +234,7 @@ def test_a_fault_is_refused_by_row_and_cause(read, line, cells, message):
         ),
         (
             [FERRY_EN, FERRY_DE | {"question": "Wer?\0"}],
-            "line 2: question holds the control character U\\+0000",
+            "line 2: question: the cell holds the control character U\\+0000",
         ),
         ([FERRY_EN, ROOF_EN], "has rows in eng alone"),
     ],
@@ -331,9 +332,17 @@ def test_texts_that_cannot_be_mended_lose_the_faulty_language():
     assert without_faults(given).conflicts[0].wordings == {"eng": sound}
 
 
+def test_a_table_is_parsed_once_and_again_after_an_edit(read, monkeypatch):
+    reader = Mock(wraps=conflict_table.read_table)
+    monkeypatch.setattr(conflict_table, "read_table", reader)
+    assert read(with_values("12", "14")).conflicts[0].plain == ("12", "14")
+    assert reader.call_count == 1
+    assert read(with_values("12", "15")).conflicts[0].plain == ("12", "15")
+
+
 def test_the_limit_on_conflicts(read, monkeypatch):
     monkeypatch.setattr(conflict_table, "MAX_CONFLICTS", 1)
-    with pytest.raises(UserError, match="has 2 conflicts, and the limit is 1"):
+    with pytest.raises(UserError, match="has 2 facts, and the limit is 1"):
         read(ROWS)
 
 

@@ -1,8 +1,9 @@
 import pytest
 
 from crossneedle.analysis.schemas import COLUMNS
-from crossneedle.analysis.tsv import from_rows, read_result, write_result
+from crossneedle.analysis.tsv import from_rows, write_result
 from crossneedle.domain.errors import UserError
+from crossneedle.tables.tsv import read_result
 
 WINS = "tables/wins.tsv"
 

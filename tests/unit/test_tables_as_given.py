@@ -53,8 +53,8 @@ def test_a_code_page_is_refused_and_the_converted_table_is_read(tmp_path, row, p
 @pytest.mark.parametrize(
     ("column", "message"),
     [
-        *((name, "a conflict has two values") for name in ("value_c", "Value C", "value_3", "value_a2")),
-        ("text_c", "a conflict has two values"),
+        *((name, "a fact has two values") for name in ("value_c", "Value C", "value_3", "value_a2")),
+        ("text_c", "a fact has two values"),
         ("kinds", "Did you mean 'kind'"),
         ("knid", "Did you mean 'kind'"),
         ("Groups", "Did you mean 'group'"),

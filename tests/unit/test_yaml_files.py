@@ -52,6 +52,7 @@ def load(request, file, tmp_path, monkeypatch):
         ("sizes: [25 000, 1\u00a0000]", [25000, 1000]),
         ("sizes:\n  - 25,000\n  - 25 000", [25000, 25000]),
         ("sizes: [1000,2500]", [1000, 2500]),
+        ('{"sizes":[0,500,1000]}', [0, 500, 1000]),
         ("sizes: [500,1000]", [500, 1000]),
         ("sizes: [100, 250]", [100, 250]),
         ("stop_ids: [1,106]", [1, 106]),
@@ -79,6 +80,7 @@ def test_empty_yaml(file, text):
     ("text", "message"),
     [
         ("a: 1\nsizes: [100,250]", "line 2: sizes: '100,250' is ambiguous"),
+        ("sizes: [0,100,250]", "ambiguous"),
         ("sizes: [1,000,2,500]", "ambiguous"),
         ("sizes: [25.000]", "line 1: sizes: '25.000' is ambiguous"),
         ("a: 1\nb: 2\na: 3", "line 3: 'a' is already set"),

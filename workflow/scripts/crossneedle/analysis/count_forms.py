@@ -1,17 +1,19 @@
-"""The forms that a counts file may have, and how one of its rows is read."""
+"""Declare the forms that an imported counts file may have, and check one of its rows."""
 
-import re
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, create_model
 
 from crossneedle.analysis.schemas import PER_MODEL, TYPES
+from crossneedle.config.base import Language
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.factors import FACTORS
 from crossneedle.domain.vocabulary import POOLED
-from crossneedle.io.languages import canonical
 from crossneedle.io.numbers import whole_number
 from crossneedle.io.tsv import unguard
+from crossneedle.io.validation import validate_row
 
 Record = dict[str, Any]
 
@@ -19,9 +21,29 @@ MAX_COUNT = 10_000_000
 DEFAULTS = {factor.name: factor.usual for factor in FACTORS if factor.usual is not None}
 
 
+def _as_decimal(percent: str) -> str:
+    return percent.removesuffix("%").strip().replace(",", ".")
+
+
+_Count = Annotated[int, BeforeValidator(whole_number), Field(ge=0, le=MAX_COUNT)]
+_Positive = Annotated[int, BeforeValidator(whole_number), Field(ge=1, le=MAX_COUNT)]
+_FIELD_BY_COLUMN: dict[str, object] = {
+    **dict.fromkeys(("prompt_language", "l1", "l2", "winner", "loser", "language"), Language),
+    **dict.fromkeys(("size", "prompt_languages", "conflicts_per_haystack"), _Positive),
+    "haystacks": Annotated[Literal["bilingual", "monolingual"], BeforeValidator(str.casefold)],
+    "percent": Annotated[float, BeforeValidator(_as_decimal), Field(ge=0, le=100)],
+}
+# For the other columns, by their type in the result tables.
+_FIELD_BY_TYPE: dict[type, object] = {int: _Count, bool: bool, str: Annotated[str, AfterValidator(unguard)]}
+
+
 @dataclass(frozen=True)
 class Form:
-    """A result table that can be imported. `keys` tell one model's rows in one condition apart."""
+    """A result table that users may import as counts.
+
+    `keys` are the columns that tell one model's rows in one condition apart. `values` must be given, and
+    `extras` may be.
+    """
 
     table: str
     keys: tuple[str, ...]
@@ -30,15 +52,29 @@ class Form:
 
     @property
     def required(self) -> tuple[str, ...]:
+        """Return the columns that a file of this form must have."""
         return tuple(column for column in (*self.identity, *self.values) if column not in DEFAULTS)
 
     @property
     def optional(self) -> tuple[str, ...]:
+        """Return the columns that a file of this form may have."""
         return (*DEFAULTS, "origin", "simulated", *self.extras)
 
     @property
     def identity(self) -> tuple[str, ...]:
+        """Return the columns that together identify a row."""
         return (*PER_MODEL, *self.keys)
+
+    @cached_property
+    def row_model(self) -> type[BaseModel]:
+        """Return the pydantic model that checks one row."""
+        fields: dict[str, Any] = {}
+        for column in (*self.required, *self.optional):
+            # Our own tables leave a percent empty where no pair had a winner.
+            is_needed = column in self.required and column != "percent"
+            field = _FIELD_BY_COLUMN.get(column) or _FIELD_BY_TYPE[TYPES[column]]
+            fields[column] = (field, ... if is_needed else DEFAULTS.get(column))
+        return create_model("CountsRow", **fields)
 
 
 CELLS = Form(
@@ -62,71 +98,23 @@ FORMS = (CELLS, WINS, OUTCOMES, CONTROLS, PERCENTS)
 
 
 def read_record(form: Form, cells: dict[str, str]) -> Record:
-    """The values of one row. A `UserError` gives the cause, and leaves the place to the caller."""
-    record: Record = {}
-    for column in (*form.required, *form.optional):
-        text = cells.get(column, "")
-        if not text and column in form.required and column != "percent":
-            raise UserError(f"{column} is empty. Fill it in, or remove the row.")
-        try:
-            record[column] = _reader(column)(text) if text else DEFAULTS.get(column)
-        except ValueError as error:
-            raise UserError(f"in {column}, {error}.") from None
-    _check(form, record)
+    """Return the typed values of one row, with a cell's two languages in sorted order.
+
+    Raises a `UserError` that gives the cause. The caller adds the file and the line.
+    """
+    record = dict(validate_row(form.row_model, cells))
+    _refuse_contradictions(form, record)
     if form is CELLS and record["l1"] > record["l2"]:
         record |= {"l1": record["l2"], "l2": record["l1"]}
         record |= {"l1_wins": record["l2_wins"], "l2_wins": record["l1_wins"]}
     return record
 
 
-def _check(form: Form, record: Record) -> None:
+def _refuse_contradictions(form: Form, record: Record) -> None:
+    """Refuse a row whose cells are each valid, but cannot hold together or use a reserved name."""
     if record["model"].casefold() == POOLED:
         raise UserError(f"'{POOLED}' stands for all models together. Give the model another name.")
     if form in (CELLS, WINS) and record[form.keys[-2]] == record[form.keys[-1]]:
         raise UserError(f"{record[form.keys[-1]]} is set against itself. Correct the row, or remove it.")
     if form is CONTROLS and record["retrieved"] > record["asked"]:
         raise UserError("retrieved is more than asked. Correct one of them.")
-
-
-def _reader(column: str) -> Callable[[str], object]:
-    if column in ("prompt_language", "l1", "l2", "winner", "loser", "language"):
-        return canonical
-    if column in ("size", "prompt_languages", "conflicts_per_haystack"):
-        return _positive
-    by_name = {"haystacks": _haystacks, "percent": _percent}
-    by_type = {int: _count, bool: _truth, str: unguard}
-    return by_name.get(column) or by_type[TYPES[column]]
-
-
-def _count(text: str) -> int:
-    number = whole_number(text)
-    if number < 0:
-        raise ValueError(f"{number} is negative. Write a count of 0 or more")
-    if number > MAX_COUNT:
-        raise ValueError(f"{number:,} is above the limit of {MAX_COUNT:,}")
-    return number
-
-
-def _positive(text: str) -> int:
-    if whole_number(text) < 1:
-        raise ValueError(f"{text} is too small. Write 1 or more")
-    return _count(text)
-
-
-def _truth(text: str) -> bool:
-    if text.casefold() not in ("true", "false", "1", "0"):
-        raise ValueError(f"'{text}' is neither true nor false")
-    return text.casefold() in ("true", "1")
-
-
-def _haystacks(text: str) -> str:
-    if text.casefold() not in ("bilingual", "monolingual"):
-        raise ValueError(f"'{text}' is neither bilingual nor monolingual")
-    return text.casefold()
-
-
-def _percent(text: str) -> float:
-    number = text.removesuffix("%").strip().replace(",", ".")
-    if not re.fullmatch(r"[0-9]+(\.[0-9]+)?", number) or float(number) > 100:
-        raise ValueError(f"'{text}' is not a number from 0 to 100")
-    return float(number)

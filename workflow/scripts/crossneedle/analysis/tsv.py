@@ -1,4 +1,4 @@
-"""The one writer and reader of result tables. Text comes back exactly as it went in."""
+"""Write and read the result tables. Text comes back exactly as it went in."""
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -12,16 +12,17 @@ from crossneedle.io.tsv import map_text, unguard, write_tsv
 
 
 def schema(columns: Iterable[str]) -> pl.Schema:
+    """Return the polars schema for these columns of the result tables."""
     return pl.Schema({name: TYPES[name] for name in columns})
 
 
 def from_rows(rows: Iterable[Mapping[str, object]], columns: Iterable[str]) -> pl.DataFrame:
-    """A frame of these columns, empty where a row lacks one."""
+    """Return a frame of these columns, with null where a row lacks one."""
     return pl.DataFrame(list(rows), schema=schema(columns))
 
 
 def read_tsv(path: Path) -> pl.DataFrame:
-    """A table whose columns are among those of the result tables. Any other column is read as text."""
+    """Return a TSV file that Crossneedle wrote. A column that no result table has is read as text."""
     content = path.read_bytes()
     header = content.partition(b"\n")[0].decode().split("\t")
     types = pl.Schema({name: TYPES.get(name, str) for name in header})
@@ -29,11 +30,12 @@ def read_tsv(path: Path) -> pl.DataFrame:
 
 
 def write_result(results: Path, table: str, frame: pl.DataFrame) -> None:
+    """Write `frame` as the result table `table`, with that table's columns and types."""
     write_tsv(results / table, frame.select(COLUMNS[table]).cast(schema(COLUMNS[table])))
 
 
 def read_result(results: str | Path, table: str) -> pl.DataFrame:
-    """A table such as "tables/wins.tsv", from a study's folder. One that was left out has no rows."""
+    """Return a table such as "tables/wins.tsv" from a study's folder. One that was left out has no rows."""
     folder = expanded(results)
     if table not in COLUMNS:
         raise UserError(f"There is no result table '{table}'.{suggestion(str(table), COLUMNS)}")
@@ -47,6 +49,7 @@ def read_result(results: str | Path, table: str) -> pl.DataFrame:
 def write_index(
     results: Path, folder: str, frames: Mapping[str, pl.DataFrame], reasons: Mapping[str, str | None]
 ) -> None:
+    """Write `folder`/index.tsv, which says of each table whether it has rows, and if not, why."""
     rows = [
         {
             "table": table,

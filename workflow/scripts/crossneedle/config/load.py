@@ -1,4 +1,4 @@
-"""From users' files to a checked study, or to a few plain lines on what is wrong."""
+"""Load users' config files into a checked study, or explain in a few lines what is wrong with them."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -16,6 +16,7 @@ from crossneedle.config.entries import ENTRY_TYPES
 from crossneedle.config.schema import Study
 from crossneedle.domain.errors import UserError, suggestion
 from crossneedle.io.files import ROOT, own_or_shipped
+from crossneedle.io.validation import cause_of
 from crossneedle.io.yaml_files import parse_mapping, read_mapping
 
 OWN_STUDY = Path("crossneedle.yaml")
@@ -24,7 +25,7 @@ _MOST_PROBLEMS_SHOWN = 6
 
 
 def read_overrides(entries: Iterable[str] | None) -> dict[str, Any]:
-    """The settings of `--config KEY=VALUE`, with each value read as in a config file."""
+    """Return the settings of `--config KEY=VALUE`, with each value read as in a config file."""
     given: dict[str, Any] = {}
     for entry in entries or ():
         key, equals, value = entry.partition("=")
@@ -38,8 +39,11 @@ def read_overrides(entries: Iterable[str] | None) -> dict[str, Any]:
 
 
 def read_settings(files: Sequence[Path], overrides: Mapping[str, Any] | None = None) -> dict[str, Any]:
-    """The keys that the user set. Later files win, mappings merge and lists are replaced, as in Snakemake."""
-    files = _to_read(files)
+    """Return the keys that the user set, unchecked.
+
+    As in Snakemake, later files win, mappings merge and lists are replaced.
+    """
+    files = _files_to_read(files)
     given: dict[str, Any] = {"study": files[-1].stem}
     for layer in [*map(read_mapping, files), overrides or {}]:
         given = merged(given, layer)
@@ -47,11 +51,16 @@ def read_settings(files: Sequence[Path], overrides: Mapping[str, Any] | None = N
 
 
 def load_study(files: Sequence[Path], overrides: Mapping[str, Any] | None = None) -> Study:
-    source = " and ".join(map(str, _to_read(files)))
+    """Return the checked study that the config files and `overrides` describe."""
+    source = " and ".join(map(str, _files_to_read(files)))
     return check_study(read_settings(files, overrides), source)
 
 
 def check_study(given: Mapping[str, Any], source: str) -> Study:
+    """Return the study for these settings, or raise a `UserError` that lists their faults.
+
+    `source` names the config in that message.
+    """
     try:
         study = Study.model_validate(dict(given))
     except ValidationError as error:
@@ -64,11 +73,13 @@ def check_study(given: Mapping[str, Any], source: str) -> Study:
     return study
 
 
-def _to_read(files: Sequence[Path]) -> list[Path]:
+def _files_to_read(files: Sequence[Path]) -> list[Path]:
+    """Return `files`, or if there are none, the user's crossneedle.yaml or else the demonstration."""
     return [own_or_shipped(path) for path in files] or [OWN_STUDY if OWN_STUDY.exists() else _DEMONSTRATION]
 
 
 def _explain(error: ValidationError, given: Mapping[str, Any], source: str) -> str:
+    """Return the message for a config that pydantic refused, with a line for each fault."""
     # prompt_languages follows languages, and must not repeat its faults.
     problems = [
         problem
@@ -82,6 +93,7 @@ def _explain(error: ValidationError, given: Mapping[str, Any], source: str) -> s
 
 
 def _describe(problem: ErrorDetails) -> str:
+    """Return one fault as its key, its cause and its fix."""
     # Numbers are places in a list, and brackets are pydantic's names for the branches of a union.
     keys = [part for part in problem["loc"] if isinstance(part, str) and "[" not in part]
     place = f"{'.'.join(keys)}: " if keys else ""
@@ -91,13 +103,11 @@ def _describe(problem: ErrorDetails) -> str:
         return f"{place}this key is needed. Add it."
     if problem["type"] == "too_short":
         return f"{place}the list is empty. Give at least one item, or remove the key."
-    if problem["type"] == "value_error":
-        return place + problem["msg"].removeprefix("Value error, ")
-    expected = "Input should be a mapping" if problem["type"] == "model_type" else problem["msg"]
-    return f"{place}{expected.replace('Input should', 'this should')}, not {problem['input']!r:.60}."
+    return place + cause_of(problem)
 
 
 def _unknown_key(keys: Sequence[str]) -> str:
+    """Return the message for a key that does not exist, with the nearest one that does."""
     key = keys[-1]
     siblings: list[type[BaseModel]]
     if len(keys) == 1:

@@ -8,6 +8,8 @@ from crossneedle.config.base import Choices, Settings
 
 
 class GateSettings(Settings):
+    """The limits that a system must keep to, to pass the gate."""
+
     max_gap: float | None = Field(None, gt=0, lt=1)
     """The largest gap that passes, from 0 to 1."""
     min_both: float | None = Field(None, gt=0, lt=1)
@@ -23,6 +25,8 @@ class GateSettings(Settings):
 
 
 class PowerSettings(Settings):
+    """The assumptions about a model from which the target `power` works out the evidence needed."""
+
     biases: Choices[Annotated[float, Field(gt=0, le=20)]] = Field((1.0, 2.0, 3.0), min_length=1)
     """In log-odds of a win: those for which the evidence needed is worked out."""
     chance: float = Field(0.8, gt=0.05, lt=1)

@@ -1,1 +1,1 @@
-"""Articles, languages and the checks of their translations."""
+"""Read and check a study's texts: articles, facts, language files and their translations."""

@@ -42,6 +42,7 @@ _language_named_by = functools.cache(language_named_by)
 def read_aligned(
     folder: Path, settings: CorpusSettings, languages: Sequence[str], demands: Demands
 ) -> Corpus:
+    """Return the corpus in a folder that has one file for each language, with a sentence on each line."""
     licence = settings.licence or "private"
     rights = rights_of(licence)
     if not rights.known:
@@ -49,12 +50,13 @@ def read_aligned(
     if rights.needs_credit and not settings.credit:
         raise UserError(f"corpus: '{licence}' requires credit. Name the authors or an address in `credit`.")
     files = {
-        language: _only(paths, language) for language, paths in language_files(folder, languages).items()
+        language: _single_file(paths, language)
+        for language, paths in language_files(folder, languages).items()
     }
-    lines = {language: _lines(path, demands) for language, path in files.items()}
+    lines = {language: _read_lines(path, demands) for language, path in files.items()}
     check_aligned({files[language]: texts for language, texts in lines.items()}, _ALIGN)
     _mention_shifted_lines(files, lines)
-    documents, how = _documents(files[SOURCE_LANGUAGE], lines[SOURCE_LANGUAGE])
+    documents, how = _split_into_documents(files[SOURCE_LANGUAGE], lines[SOURCE_LANGUAGE])
     if len(documents) > MAX_ARTICLES:
         raise UserError(
             f"{folder} holds {len(documents):,} articles, and the limit is {MAX_ARTICLES:,}. Cut the files."
@@ -83,11 +85,11 @@ def read_aligned(
             )
         notice(fault.message)
     credit = settings.credit or "The study's own line-aligned files."
-    return Corpus("folder", credit, tuple(articles), _hosts(articles, folder, demands.categories))
+    return Corpus("folder", credit, tuple(articles), _choose_hosts(articles, folder, demands.categories))
 
 
-def _only(paths: Sequence[Path], language: str) -> Path:
-    """WMT repeats one English file for each language pair."""
+def _single_file(paths: Sequence[Path], language: str) -> Path:
+    """Return a language's one file. Identical copies are allowed, since WMT repeats the English."""
     for other in paths[1:]:
         if read_bytes(other) != read_bytes(paths[0]):
             raise UserError(
@@ -97,7 +99,8 @@ def _only(paths: Sequence[Path], language: str) -> Path:
     return paths[0]
 
 
-def _lines(path: Path, demands: Demands) -> list[str]:
+def _read_lines(path: Path, demands: Demands) -> list[str]:
+    """Return a file's trimmed lines, and refuse a file that is all one line."""
     text = decode(read_bytes(path), path)
     if "\n" not in text.strip():
         raise UserError(f"{path} has no line feed between sentences. Save it with one sentence on each line.")
@@ -105,6 +108,7 @@ def _lines(path: Path, demands: Demands) -> list[str]:
 
 
 def _mention_shifted_lines(files: Mapping[str, Path], lines: Mapping[str, Sequence[str]]) -> None:
+    """Print a note for each file whose line lengths do not correlate with the English ones."""
     lengths = {language: [len(line) for line in texts if line] for language, texts in lines.items()}
     english = lengths[SOURCE_LANGUAGE]
     for language, own in lengths.items():
@@ -113,8 +117,11 @@ def _mention_shifted_lines(files: Mapping[str, Path], lines: Mapping[str, Sequen
             notice(f"The lengths of the lines in {files[language]} do not follow the English ones. {_ALIGN}")
 
 
-def _documents(english: Path, lines: Sequence[str]) -> tuple[list[tuple[str, list[int]]], str]:
-    """Each one's name, if it has any, and its lines' indices. Then how they were told apart."""
+def _split_into_documents(english: Path, lines: Sequence[str]) -> tuple[list[tuple[str, list[int]]], str]:
+    """Return each document's name and line indices, and a phrase that says how they were told apart.
+
+    A file of document ids decides if there is one, then blank lines, and otherwise a fixed number of lines.
+    """
     filled = [number for number, line in enumerate(lines) if line]
     if listed := documents_file(english):
         names = _document_names(listed)
@@ -129,12 +136,12 @@ def _documents(english: Path, lines: Sequence[str]) -> tuple[list[tuple[str, lis
         blocks = itertools.groupby(range(len(lines)), key=lambda number: bool(lines[number]))
         return [("", list(block)) for is_text, block in blocks if is_text], "between its blank lines"
     starts = range(0, len(filled), LINES_PER_ARTICLE)
-    return [
-        ("", filled[start : start + LINES_PER_ARTICLE]) for start in starts
-    ], f"of {LINES_PER_ARTICLE} lines"
+    chunks = [("", filled[start : start + LINES_PER_ARTICLE]) for start in starts]
+    return chunks, f"of {LINES_PER_ARTICLE} lines"
 
 
 def _document_names(path: Path) -> list[str]:
+    """Return the document that each line belongs to, from a file of ids."""
     if path.name.startswith("metadata"):
         return [row.cells["url"] for row in read_table(path, [("url",)]).rows]
     # WMT writes a domain before the id.
@@ -143,10 +150,13 @@ def _document_names(path: Path) -> list[str]:
     ]
 
 
-def _hosts(
+def _choose_hosts(
     articles: Sequence[Article], folder: Path, categories: Sequence[str]
 ) -> dict[str, tuple[Host, Host]]:
-    """The first articles that are short enough for small sizes, and have lines around the needle."""
+    """Return two host articles for each category, with the needle in the middle of each.
+
+    They are the first articles that are short enough for small sizes and have lines around the needle.
+    """
     if not categories:
         return {}
     if len(articles) < 2 * len(categories):
@@ -167,7 +177,7 @@ def _hosts(
 
 
 def language_files(folder: Path, languages: Collection[str]) -> dict[str, list[Path]]:
-    """The files of English, which comes first, and of those of `languages` that have any."""
+    """Return the files of English, which comes first, and of those `languages` that have any."""
     found: dict[str, list[Path]] = {language: [] for language in (SOURCE_LANGUAGE, *languages)}
     texts = _texts_in(folder)
     # Looking up the names of thousands of articles would take minutes.
@@ -189,7 +199,7 @@ def language_files(folder: Path, languages: Collection[str]) -> dict[str, list[P
 
 
 def documents_file(english: Path) -> Path | None:
-    """FLORES and NTREX keep it in the folder above."""
+    """Return the file that names each line's document, or None. FLORES and NTREX keep it a folder up."""
     folder = english.parent
     splits = {f"metadata_{part}.tsv" for part in (*re.split("[._-]", english.name), folder.name)}
     beside = [
@@ -202,15 +212,20 @@ def documents_file(english: Path) -> Path | None:
 
 
 def _texts_in(folder: Path) -> list[Path]:
+    """Return the files in a folder that may be plain text, going by their suffixes."""
     return [path for path in listing(folder) if not path.is_dir() and not _NO_PLAIN_TEXT.search(path.name)]
 
 
 def _may_be_aligned(texts: list[Path]) -> bool:
+    """Return whether any of these files is named as if it were the English one."""
     return any(_MAY_BE_ENGLISH.search(path.name) for path in texts)
 
 
 def _language_of(name: str, wanted: Collection[str]) -> str | None:
-    """The last that the name holds. Only `wanted` count, since dev, src and wmt are languages' tags too."""
+    """Return the last of the `wanted` languages that a file's name holds, or None.
+
+    No other language counts, since dev, src and wmt are languages' tags too.
+    """
     name = _SIDE_OF_A_PAIR.sub(lambda pair: pair[pair["side"]], name)
     for part in reversed(name.replace("zho_simpl", "zho_Hans").replace("zho_trad", "zho_Hant").split(".")):
         tags = [part] if _language_named_by(part) else _TAG_AMONG_WORDS.findall(_PAIR.sub("", part))

@@ -27,7 +27,7 @@ Versions = Mapping[str, Sequence[str]]
 
 @dataclass(frozen=True)
 class Demands:
-    """What an experiment asks of a corpus."""
+    """The requirements that an experiment has of a corpus: hosts for its needles, and names to avoid."""
 
     # Each needs two hosts.
     categories: tuple[str, ...] = ()
@@ -35,10 +35,12 @@ class Demands:
     reserved: tuple[str, ...] = ()
 
     def reserved_in(self, text: str) -> str | None:
+        """Return the first reserved name that `text` holds, in any letter case, or None."""
         lowered = text.lower()
         return next((name for name in self.reserved if name.lower() in lowered), None)
 
     def refuse_reserved(self, text: str, place: str) -> None:
+        """Raise a `UserError` that names `place` if `text` holds a reserved name."""
         if name := self.reserved_in(text):
             raise UserError(
                 f"{place} already holds '{name}', which only the workflow may put into a haystack. "
@@ -47,6 +49,7 @@ class Demands:
 
 
 def check_host(host: Host, article: Article, place: str) -> None:
+    """Raise a `UserError` if the host article lacks the needle's paragraph or may not be changed."""
     length = len(article.paragraphs[SOURCE_LANGUAGE])
     if not 1 <= host.paragraph <= length:
         raise UserError(
@@ -66,7 +69,10 @@ def check_host(host: Host, article: Article, place: str) -> None:
 
 
 def copies(versions: Versions) -> dict[str, str]:
-    """The fault of each version that repeats another language's. Varieties, such as eng-GB, may be alike."""
+    """Return a description of the fault for each language whose text repeats another language's.
+
+    Varieties of one language, such as eng and eng-GB, may be alike.
+    """
     languages = sorted(versions, key=lambda language: language != SOURCE_LANGUAGE)
     shared: Counter[tuple[str, str]] = Counter()
     for texts in zip(*(versions[language] for language in languages), strict=True):
@@ -82,7 +88,7 @@ def copies(versions: Versions) -> dict[str, str]:
 
 
 def wrong_scripts(versions: Versions) -> dict[str, str]:
-    """The fault of each version that is not in its language's script."""
+    """Return a description of the fault for each language whose text is not in its script."""
     english = " ".join(versions[SOURCE_LANGUAGE])
     return {
         language: f"is not in the script of {english_name(language)} ({script(language)})"
@@ -92,7 +98,10 @@ def wrong_scripts(versions: Versions) -> dict[str, str]:
 
 
 def mention_odd_lines(path: Path, lines: Iterable[tuple[int, str]]) -> None:
-    """Such a line is likely to be damage. It stays as it is, since stored answers depend on it."""
+    """Print a note about lines that have no letters, or hold a control character.
+
+    Such a line is likely to be damage. It stays as it is, since stored answers depend on it.
+    """
     found: dict[str, list[int]] = {}
     for number, line in lines:
         if not any(map(str.isalpha, line)):
@@ -106,6 +115,8 @@ def mention_odd_lines(path: Path, lines: Iterable[tuple[int, str]]) -> None:
 
 
 class LanguageFault(NamedTuple):
+    """A finding that some articles of a line-aligned file are not in the file's language."""
+
     language: str
     message: str
     # Shares of the articles: with any fault, and repeating another language.
@@ -114,7 +125,10 @@ class LanguageFault(NamedTuple):
 
 
 def split_lines(text: str, path: Path, demands: Demands) -> list[str]:
-    """Only a line feed ends a line. Any other line separator lies within one."""
+    """Return the trimmed lines of a line-aligned file, and refuse one that holds a reserved name.
+
+    Only a line feed ends a line. Any other line separator becomes a space.
+    """
     raw = [line.removesuffix("\r") for line in unicodedata.normalize("NFC", text).rstrip().split("\n")]
     lines = [" ".join(line.splitlines()).strip() for line in raw]
     for number, line in enumerate(lines, start=1):
@@ -124,7 +138,7 @@ def split_lines(text: str, path: Path, demands: Demands) -> list[str]:
 
 
 def check_aligned(files: Mapping[Path, Sequence[str]], advice: str) -> None:
-    """Each file has as many lines as the first, and is empty in the same ones."""
+    """Raise a `UserError` unless every file has as many lines as the first, and the same empty ones."""
     (first, model), *others = files.items()
     for path, lines in others:
         if len(lines) != len(model):
@@ -142,6 +156,7 @@ def check_aligned(files: Mapping[Path, Sequence[str]], advice: str) -> None:
 
 
 def language_faults(files: Mapping[str, Path], articles: Sequence[Article]) -> Iterator[LanguageFault]:
+    """Yield a fault for each file with articles that are in the wrong script or repeat another file's."""
     copied = {article.id: copies(article.paragraphs) for article in articles}
     faults = {article.id: wrong_scripts(article.paragraphs) | copied[article.id] for article in articles}
     for language, path in files.items():

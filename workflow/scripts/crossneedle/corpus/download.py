@@ -1,4 +1,4 @@
-"""Download the files of a data set, once, from an address that is pinned to one version."""
+"""Download the files of a data set once, from an address that is pinned to one version."""
 
 import os
 from collections.abc import Callable, Mapping

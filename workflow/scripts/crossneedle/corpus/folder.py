@@ -26,10 +26,11 @@ _MANIFEST = re.compile(r"manifest\.(tsv|csv|txt|xlsx|parquet|jsonl|ndjson)(\.gz|
 def read_folder(
     manifest: Path, languages: Sequence[str], demands: Demands, *, name: str, credit: str
 ) -> Corpus:
+    """Return the articles that `manifest` lists, in English and in those `languages` that have files."""
     folder = manifest.parent
-    entries = read_manifest(manifest, demands.categories)
-    shelf = _Shelf(folder, languages)
-    files = [shelf.take(entry) for entry in entries]
+    rows = read_manifest(manifest, demands.categories)
+    available = _ArticleFiles(folder, languages)
+    files = [available.take(row) for row in rows]
     if sum(path.stat().st_size for versions in files for path in versions.values()) > MAX_CORPUS_BYTES:
         raise UserError(
             f"The articles in {folder} have more than {MAX_CORPUS_BYTES // MEGABYTE} MB, which is the limit. "
@@ -37,17 +38,17 @@ def read_folder(
         )
     articles = []
     hosts = {}
-    for entry, versions in zip(entries, files, strict=True):
-        article = _article(entry, versions, demands)
+    for row, versions in zip(rows, files, strict=True):
+        article = _read_article(row, versions, demands)
         articles.append(article)
-        if entry.paragraph is not None:
-            hosts[entry.role] = Host(article.id, entry.paragraph)
-            check_host(hosts[entry.role], article, entry.place)
-    shelf.mention_what_is_left()
-    if unknown := sorted({entry.licence for entry in entries if not rights_of(entry.licence).known}):
+        if row.host and row.paragraph is not None:
+            hosts[row.host] = Host(article.id, row.paragraph)
+            check_host(hosts[row.host], article, row.place)
+    available.mention_unused_files()
+    if unknown := sorted({row.licence for row in rows if not rights_of(row.licence).known}):
         notice(
-            f"Articles in {folder} whose licence is {_some(map(repr, unknown))} are left out of exports and "
-            f"excerpts. The licences that we know to allow changes are {CHOICES}."
+            f"Articles in {folder} whose licence is {_first_few(map(repr, unknown))} are left out of "
+            f"exports and excerpts. The licences that we know to allow changes are {CHOICES}."
         )
     return Corpus(
         name,
@@ -57,8 +58,8 @@ def read_folder(
     )
 
 
-class _Shelf:
-    """The folder's text files, from which each row of the manifest takes its own."""
+class _ArticleFiles:
+    """An index of a corpus folder's text files, which tracks those that the manifest has listed."""
 
     def __init__(self, folder: Path, languages: Sequence[str]) -> None:
         self._folder = folder
@@ -68,19 +69,20 @@ class _Shelf:
         for language, paths in article_files(folder, languages).items():
             self._files[language] = defaultdict(list)
             for path in paths:
-                self._files[language][name_key(path.stem)].append(path)
+                self._files[language][_name_key(path.stem)].append(path)
 
-    def take(self, entry: ManifestRow) -> dict[str, Path]:
-        """An article's file in each language that has one."""
-        key = self._key_of(entry)
-        if (first := self._taken.setdefault(key, entry)) is not entry:
+    def take(self, row: ManifestRow) -> dict[str, Path]:
+        """Return the article's file in each language that has one, and refuse an article listed twice."""
+        key = self._key_of(row)
+        if (first := self._taken.setdefault(key, row)) is not row:
             raise UserError(
-                f"{entry.place}: '{entry.article}' is already listed ({first.place}). "
+                f"{row.place}: '{row.article}' is already listed ({first.place}). "
                 "An article has one row, and hosts at most one needle."
             )
         return {language: self._only(files[key]) for language, files in self._files.items() if key in files}
 
-    def mention_what_is_left(self) -> None:
+    def mention_unused_files(self) -> None:
+        """Print notes about files that the manifest does not list, and folders that were not read."""
         left = [
             str(path.relative_to(self._folder))
             for files in self._files.values()
@@ -89,7 +91,9 @@ class _Shelf:
             for path in paths
         ]
         if left:
-            notice(f"The manifest in {self._folder} does not list {_some(left)}, which will not be used.")
+            notice(
+                f"The manifest in {self._folder} does not list {_first_few(left)}, which will not be used."
+            )
         # A misnamed folder would otherwise be translated all over again without a word.
         lacking = [language for language, files in self._files.items() if not files]
         unread = [
@@ -100,26 +104,28 @@ class _Shelf:
         ]
         if unread:
             notice(
-                f"{self._folder} has no .txt or .md files for {_some(lacking)}, and nothing was read from "
-                f"{_some(unread)}. Translations go into a folder named by the language's tag."
+                f"{self._folder} has no .txt or .md files for {_first_few(lacking)}, and nothing was read "
+                f"from {_first_few(unread)}. Translations go into a folder named by the language's tag."
             )
 
-    def _key_of(self, entry: ManifestRow) -> str:
-        written = PurePosixPath(entry.article)
+    def _key_of(self, row: ManifestRow) -> str:
+        """Return the key of the English file that a row names, or raise a `UserError` if it is missing."""
+        written = PurePosixPath(row.article)
         english = self._files[SOURCE_LANGUAGE]
         names = [written.name, written.stem] if written.suffix.lower() in SUFFIXES else [written.name]
         if len(written.parts) == 1 or language_named_by(str(written.parent)) == SOURCE_LANGUAGE:
-            for key in map(name_key, names):
+            for key in map(_name_key, names):
                 if key in english:
                     return key
         stems = (paths[0].stem for paths in english.values())
         raise UserError(
-            f"{entry.place}: the {'host' if entry.role else 'article'} '{entry.article}' is missing."
+            f"{row.place}: the {'host' if row.host else 'article'} '{row.article}' is missing."
             f"{suggestion(names[-1], stems)} Its English text must be {names[-1]}.txt or {names[-1]}.md, "
             f"in {self._folder} or {self._folder / SOURCE_LANGUAGE}."
         )
 
     def _only(self, paths: list[Path]) -> Path:
+        """Return an article's one file in a language. Refuse two, and a link that leaves the folder."""
         if len(paths) > 1:
             raise UserError(f"{paths[0]} and {paths[1]} are the same article in one language. Keep one.")
         if not paths[0].exists() or not paths[0].resolve().is_relative_to(self._root):
@@ -129,11 +135,12 @@ class _Shelf:
         return paths[0]
 
 
-def _article(entry: ManifestRow, versions: dict[str, Path], demands: Demands) -> Article:
-    rights = rights_of(entry.licence)
-    if rights.needs_credit and not entry.source:
+def _read_article(row: ManifestRow, versions: dict[str, Path], demands: Demands) -> Article:
+    """Return an article in all its languages, after checking its credit, paragraphs and scripts."""
+    rights = rights_of(row.licence)
+    if rights.needs_credit and not row.source:
         raise UserError(
-            f"{entry.place}: '{entry.licence}' requires credit. Name the author or address in `source`."
+            f"{row.place}: '{row.licence}' requires credit. Name the author or address in `source`."
         )
     original = versions[SOURCE_LANGUAGE]
     english = read_paragraphs(original)
@@ -154,15 +161,17 @@ def _article(entry: ManifestRow, versions: dict[str, Path], demands: Demands) ->
             "remove the file to have it translated, or name its script in the tag, as in uzb-Cyrl."
         )
     name = unicodedata.normalize("NFC", original.stem)
-    return Article(name, paragraphs, entry.source, entry.licence, rights.adaptable, rights.shareable)
+    return Article(name, paragraphs, row.source, row.licence, rights.adaptable, rights.shareable)
 
 
-def _some(names: Iterable[str]) -> str:
+def _first_few(names: Iterable[str]) -> str:
+    """Return the first five names for a message, and a count of the rest."""
     listed = list(names)
     return ", ".join(listed[:5]) + (f" and {len(listed) - 5:,} more" if len(listed) > 5 else "")
 
 
 def manifest_in(folder: Path) -> Path | None:
+    """Return the folder's manifest, or None if it has none."""
     found = [path for path in listing(folder) if _MANIFEST.fullmatch(path.name)]
     if len(found) > 1:
         raise UserError(f"{folder} has both {found[0].name} and {found[1].name}. Keep one manifest.")
@@ -170,7 +179,7 @@ def manifest_in(folder: Path) -> Path | None:
 
 
 def article_files(folder: Path, languages: Collection[str]) -> dict[str, list[Path]]:
-    """The text files of English and of each of `languages`, whether the manifest lists them or not."""
+    """Return the text files of English and of each of `languages`, whether or not the manifest lists them."""
     files: dict[str, list[Path]] = {language: [] for language in (SOURCE_LANGUAGE, *languages)}
     files[SOURCE_LANGUAGE] += [path for path in _texts_in(folder) if not _MANIFEST.fullmatch(path.name)]
     for path in listing(folder):
@@ -179,10 +188,11 @@ def article_files(folder: Path, languages: Collection[str]) -> dict[str, list[Pa
     return files
 
 
-def name_key(name: str) -> str:
-    """File names match in any letter case and Unicode form, as on the systems that most people use."""
+def _name_key(name: str) -> str:
+    """Return a file's name without letter case and Unicode form, which most people's systems ignore."""
     return unicodedata.normalize("NFC", " ".join(name.split())).casefold()
 
 
 def _texts_in(folder: Path) -> list[Path]:
+    """Return the .txt and .md files in a folder."""
     return [path for path in listing(folder) if path.suffix.lower() in SUFFIXES and not path.is_dir()]

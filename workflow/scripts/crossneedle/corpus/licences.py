@@ -1,4 +1,4 @@
-"""What a licence lets us do with an article. One that we do not know allows nothing."""
+"""Work out from a licence's name what it allows. One that we do not know allows nothing."""
 
 import re
 from functools import cache
@@ -11,6 +11,8 @@ CHOICES = "CC0, public domain, CC BY with SA or NC, MIT, `own` (your text) or `p
 
 
 class Rights(NamedTuple):
+    """The things that a licence allows and requires: changing a text, passing it on, and giving credit."""
+
     adaptable: bool
     # A translation is an adaptation, so what may not be adapted is never passed on either.
     shareable: bool
@@ -58,6 +60,7 @@ def rights_of(licence: str) -> Rights:
 
 
 def _rights_by_name(licence: str) -> Rights:
+    """Return the rights of the first known licence whose pattern matches the whole name."""
     name = _plain(licence)
     for words, short in _WORDS.items():
         name = re.sub(rf"\b({words})\b", short, name)
@@ -70,6 +73,7 @@ def _rights_by_name(licence: str) -> Rights:
 
 
 def _plain(name: str) -> str:
+    """Return a name in lower case, with spaces in place of its punctuation."""
     return re.sub(r"[\W_]+", " ", name.casefold()).strip()
 
 

@@ -36,6 +36,8 @@ _RESTORE = "Restore the file from NTREX, or leave out `path` to download it."
 
 @dataclass(frozen=True)
 class NtrexFile:
+    """A file of NTREX, with its path in the repository and its checksum."""
+
     language: str
     path: str
     # Empty where we have not seen the file.
@@ -43,26 +45,28 @@ class NtrexFile:
 
 
 def all_files() -> dict[str, NtrexFile]:
+    """Return every file of NTREX, by its language."""
     with FILE_LIST.open(encoding="utf-8", newline="") as file:
         return {row["language"]: NtrexFile(**row) for row in csv.DictReader(file, delimiter="\t")}
 
 
 def files_for(languages: Iterable[str]) -> list[NtrexFile]:
-    """The files that a study needs. A language that NTREX lacks has none."""
+    """Return the files that a study needs: the article ids, English, and those `languages` that NTREX has."""
     known = all_files()
     return [known[name] for name in dict.fromkeys((DOCUMENTS, SOURCE_LANGUAGE, *languages)) if name in known]
 
 
 def checksum(content: bytes) -> str:
-    """Line ends do not count: upstream has CRLF, which a Git mirror may convert."""
+    """Return the SHA-256 of a file whatever its line ends, since a Git mirror may convert upstream's CRLF."""
     return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()
 
 
 def read_ntrex(folder: Path | None, languages: Sequence[str], demands: Demands) -> Corpus:
+    """Return NTREX's articles in English and `languages`, from `folder` or else from a download."""
     files = files_for(languages)
     folder = folder or _download(files)
     listing(folder)
-    lines = {file.language: _lines(folder, file, demands) for file in files}
+    lines = {file.language: _read_lines(folder, file, demands) for file in files}
     check_aligned({folder / file.path: lines[file.language] for file in files}, _RESTORE)
     names = lines.pop(DOCUMENTS)
     articles: dict[str, Article] = {}
@@ -87,7 +91,8 @@ def read_ntrex(folder: Path | None, languages: Sequence[str], demands: Demands) 
     )
 
 
-def _lines(folder: Path, file: NtrexFile, demands: Demands) -> list[str]:
+def _read_lines(folder: Path, file: NtrexFile, demands: Demands) -> list[str]:
+    """Return a file's sentences, and refuse a file that is missing, is not UTF-8 or has an empty line."""
     path = folder / file.path
     if not path.exists():
         raise UserError(
@@ -107,9 +112,10 @@ def _lines(folder: Path, file: NtrexFile, demands: Demands) -> list[str]:
 
 
 def _check_languages(folder: Path, files: Sequence[NtrexFile], articles: dict[str, Article]) -> None:
+    """Refuse a file that is not in its language, or print a note if the fault may be upstream's."""
     seen = {file.language for file in files if file.sha256}
     for fault in language_faults({file.language: folder / file.path for file in files}, [*articles.values()]):
-        # A file that we have not seen may have another script or a few gaps upstream, which no user can mend.
+        # A file that we have not seen may have another script, or a few untranslated lines, upstream.
         if fault.language in seen or fault.copied > 0.5:
             raise UserError(f"{fault.message} {_RESTORE}")
         notice(fault.message)
@@ -118,6 +124,7 @@ def _check_languages(folder: Path, files: Sequence[NtrexFile], articles: dict[st
 def _hosts(
     articles: dict[str, Article], folder: Path, categories: Sequence[str]
 ) -> dict[str, tuple[Host, Host]]:
+    """Return the two checked host articles of each category, as resources/corpora/ntrex.yaml lists them."""
     listed = read_mapping(HOSTS)["hosts"]
     hosts = {category: (Host(**listed[category][0]), Host(**listed[category][1])) for category in categories}
     for host in itertools.chain(*hosts.values()):
@@ -137,6 +144,7 @@ def _download(files: Iterable[NtrexFile]) -> Path:
 
 
 def _download_fault(file: NtrexFile, content: bytes) -> str | None:
+    """Return what is wrong with a downloaded file, or None. One without a checksum has its lines counted."""
     if file.sha256:
         return None if checksum(content) == file.sha256 else "its SHA-256 checksum differs"
     try:

@@ -33,7 +33,10 @@ _HIDDEN_HTML = re.compile(
 
 
 def read_paragraphs(path: Path, expected: int | None = None) -> tuple[str, ...]:
-    """`expected`, the number in the English original, settles a file that can be read in two ways."""
+    """Return the paragraphs of a .txt or .md file, each as one line.
+
+    `expected`, the number in the English original, settles a file that can be read in two ways.
+    """
     text = read_text(path, limit=MAX_ARTICLE_BYTES)
     is_markdown = path.suffix.lower() in MARKDOWN_SUFFIXES
     _mention_odd_paragraphs(path, text, is_markdown)
@@ -55,6 +58,7 @@ def read_paragraphs(path: Path, expected: int | None = None) -> tuple[str, ...]:
 
 
 def _mention_odd_paragraphs(path: Path, text: str, is_markdown: bool) -> None:
+    """Print a note about paragraphs that have no letters, or hold a control character."""
     numbered = enumerate(map(_tidy, text.split("\n")), start=1)
     blocks = (list(block) for _, block in itertools.groupby(numbered, key=lambda line: bool(line[1])))
     joined = ((block[0][0], "".join(line for _, line in block)) for block in blocks)
@@ -63,14 +67,20 @@ def _mention_odd_paragraphs(path: Path, text: str, is_markdown: bool) -> None:
 
 
 def _tidy(line: str) -> str:
+    """Return a line trimmed and with single spaces, or "" if nothing in it is visible."""
     return re.sub("  +", " ", line.replace("\t", " ")).strip() if line.replace("\u200b", "").strip() else ""
 
 
 def _looks_like_several(lines: list[str]) -> bool:
+    """Return whether these lines are too long to be the wrapping of one paragraph."""
     return len(lines) > 1 and max(map(len, lines)) > _WIDEST_WRAP
 
 
 def _has_a_paragraph_per_line(lines: list[str], path: Path, expected: int | None) -> bool:
+    """Return whether each line of a file without blank lines is a paragraph, and not wrapping.
+
+    Raises a `UserError` if that cannot be told.
+    """
     if _looks_like_several(lines):
         return True
     # Without spaces between words, and in Thai without full stops, only the count can tell.
@@ -96,7 +106,7 @@ def _has_a_paragraph_per_line(lines: list[str], path: Path, expected: int | None
 
 
 def _without_markdown(markdown: str) -> str:
-    """Headings, paragraphs, list items and table rows, with a blank line after each."""
+    """Return the visible text of Markdown, with a blank line after each block and table row."""
     from markdown_it import MarkdownIt  # Slow to import, and the Snakefile imports this module.
 
     # An indented paragraph in an article is not code.
@@ -120,6 +130,7 @@ def _without_markdown(markdown: str) -> str:
 
 
 def _visible(token: "Token") -> str:
+    """Return the text that a reader sees of an inline Markdown token."""
     if token.type in ("softbreak", "hardbreak"):
         return "\n"
     if token.type == "html_inline":

@@ -1,4 +1,4 @@
-"""Measures of a text that hold across writing systems."""
+"""Measure a text's length and check its script, in a way that holds across writing systems."""
 
 from functools import cache
 
@@ -29,12 +29,12 @@ _LONGEST_JAPANESE_WITHOUT_KANA = 20
 
 
 def length(text: str) -> float:
-    """In letters of an alphabet, so that a translation is about as long as its source in any script."""
+    """Return a text's length in letters of an alphabet, so that a translation is as long as its source."""
     return len(text) + sum(extra * len(pattern.findall(text)) for pattern, extra in _EXTRA_WEIGHTS)
 
 
 def is_in_script(text: str, script: str, source: str) -> bool:
-    """Words kept from `source`, such as names, count for neither side."""
+    """Return whether `text` is mostly in `script`. Latin words kept from `source` do not count."""
     own_letter = _letter_of(script)
     if own_letter is None:
         return True
@@ -44,11 +44,12 @@ def is_in_script(text: str, script: str, source: str) -> bool:
     if not letters:
         return script == "Latn" or not any(map(str.islower, text))
     own = "".join(own_letter.findall(letters))
-    return length(own) >= 0.7 * length(letters) and not _is_a_neighbour(letters, script)
+    return length(own) >= 0.7 * length(letters) and not _is_another_han_script(letters, script)
 
 
 @cache
 def _letter_of(script: str) -> regex.Pattern[str] | None:
+    """Return a pattern for one letter of the script, or None if Unicode does not know it."""
     names = _UNICODE_SCRIPTS.get(script, (script,))
     try:
         return regex.compile("[" + "".join(rf"\p{{Script={name}}}" for name in names) + "]")
@@ -56,8 +57,8 @@ def _letter_of(script: str) -> regex.Pattern[str] | None:
         return None
 
 
-def _is_a_neighbour(letters: str, script: str) -> bool:
-    """Japanese and the two forms of Chinese share most of their characters."""
+def _is_another_han_script(letters: str, script: str) -> bool:
+    """Return whether letters filed as Japanese, or as one form of Chinese, are really another of those."""
     han = _HAN.findall(letters)
     if script == "Jpan":
         return len(han) > _LONGEST_JAPANESE_WITHOUT_KANA and not _KANA.search(letters)

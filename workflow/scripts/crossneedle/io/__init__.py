@@ -1,1 +1,1 @@
-"""Tables and text files in and out, through libraries."""
+"""Read users' tables, text and YAML files, and write Crossneedle's own files."""

@@ -1,4 +1,4 @@
-"""Language tags and names by the IANA registry and CLDR, through langcodes. Use `languages` instead."""
+"""Look up language tags and names in the IANA registry and CLDR. It is slow to import: use `languages`."""
 
 import difflib
 import functools
@@ -70,6 +70,7 @@ _TAG = re.compile(r"([a-z]{2,3})(?:-([a-z]{4}))?(?:-([a-z]{2}|[0-9]{3}))?")
 
 
 def resolve(written: str) -> str:
+    """Return the canonical tag for a tag or a name, or raise a `UserError` if it is unknown or ambiguous."""
     tag = _from_tag(written) or _from_name(written)
     if tag is None:
         raise UserError(
@@ -83,6 +84,7 @@ def resolve(written: str) -> str:
 
 
 def name_of(tag: str) -> str:
+    """Return the English name for a canonical tag, with any script or region in brackets."""
     if tag in _NAMES:
         return _NAMES[tag]
     language = langcodes.Language.get(tag, normalize=False)
@@ -93,6 +95,7 @@ def name_of(tag: str) -> str:
 
 
 def usual_script(code: str, region: str | None = None) -> str:
+    """Return the ISO 15924 code of the script in which a language is most often written."""
     # NTREX writes Hassaniyya and Shilha in Arabic letters, where CLDR expects Latin and Tifinagh.
     if code in ("mey", "shi"):
         return "Arab"
@@ -100,6 +103,7 @@ def usual_script(code: str, region: str | None = None) -> str:
 
 
 def web_tag(tag: str) -> str:
+    """Return the BCP 47 form of a canonical tag, such as "zh-Hans" for "cmn"."""
     code = tag[:3]
     if code == "gsw":
         return code
@@ -107,16 +111,19 @@ def web_tag(tag: str) -> str:
 
 
 def _likely(code: str, region: str | None = None, script: str | None = None) -> langcodes.Language:
+    """Return the language with its most likely script and region filled in."""
     short = _WEB_CODES.get(code, _short_code(code))
     return langcodes.Language.make(language=short, script=script, territory=region).maximize()
 
 
 @functools.cache
 def _short_code(code: str) -> str:
+    """Return the two-letter code for a three-letter one, or `code` itself if it has none."""
     return next((short for short, long in data_dicts.LANGUAGE_ALPHA3.items() if long == code), code)
 
 
 def _long_code(code: str) -> str | None:
+    """Return our three-letter code for any ISO 639 code, or None if it names no language."""
     code = _RETIRED.get(code, code)
     for short, bibliographic in data_dicts.LANGUAGE_ALPHA3_BIBLIOGRAPHIC.items():
         if code == bibliographic:
@@ -130,6 +137,7 @@ def _long_code(code: str) -> str | None:
 
 
 def _from_tag(written: str) -> str | None:
+    """Return the canonical tag for `written` if that is a valid tag, and otherwise None."""
     parts = _TAG.fullmatch(re.sub("^zh-(?=cmn|yue)", "", re.sub("[_‐–]", "-", written.lower())))
     code = _long_code(parts[1]) if parts else None
     if not parts or not code:
@@ -153,6 +161,7 @@ def _from_tag(written: str) -> str | None:
 
 
 def _from_name(written: str) -> str | None:
+    """Return the canonical tag for a language's English or native name, or None."""
     from language_data.names import normalize_name
 
     name: str = normalize_name(written)
@@ -174,6 +183,7 @@ def _from_name(written: str) -> str | None:
 
 
 def _code_named(kind: str, name: str, language: str = "en") -> str | None:
+    """Return the code of the language, script or territory (`kind`) that has exactly this name."""
     from language_data.names import TRIES, name_to_code
 
     code: str | None = name_to_code(kind, name, language)
@@ -182,11 +192,13 @@ def _code_named(kind: str, name: str, language: str = "en") -> str | None:
 
 
 def _endonym(name: str) -> str | None:
+    """Return the code of the language that calls itself `name`, or None."""
     code = _code_named("language", name, "und")
     return code if code and langcodes.Language.get(code).autonym().casefold() == name else None
 
 
 def _nearest(written: str) -> str:
+    """Return a sentence that suggests the nearest known language, or "" if none is near."""
     tags = {tag for short in data_dicts.LANGUAGE_ALPHA3 if len(short) == 2 and (tag := _from_tag(short))}
     known = sorted(tags.difference(_AMBIGUOUS).union(_NAMES))
     spellings = {spelling.casefold(): tag for tag in known for spelling in (tag, name_of(tag))} | _COUNTRIES

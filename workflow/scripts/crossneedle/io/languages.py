@@ -1,6 +1,6 @@
-"""Language tags: accepted as people write them, and kept in one form.
+"""Turn language tags and names, as people write them, into one canonical tag, and describe that language.
 
-That form is the ISO 639-3 code, with a script or a region only where it tells two varieties apart.
+The canonical tag is the ISO 639-3 code, with a script or a region only where it tells two varieties apart.
 """
 
 import functools
@@ -17,6 +17,7 @@ _RIGHT_TO_LEFT = frozenset({"Adlm", "Arab", "Aran", "Hebr", "Mand", "Nkoo", "Roh
 
 
 def canonical(tag: object) -> str:
+    """Return the canonical tag for a tag or a name, such as "deu" for "de". Raises `UserError` if unknown."""
     # YAML 1.1 reads a bare `no` as false.
     written = "no" if tag is False else tag
     if not isinstance(written, str) or not written.strip() or len(written) > 80:
@@ -42,6 +43,7 @@ def _resolved(written: str) -> str:
 
 
 def english_name(tag: str) -> str:
+    """Return the language's name in English, such as "German"."""
     from crossneedle.io.language_registry import name_of
 
     return name_of(canonical(tag))
@@ -49,7 +51,7 @@ def english_name(tag: str) -> str:
 
 @functools.cache
 def script(tag: str) -> str:
-    """The ISO 15924 code, such as Latn, Hans or Jpan."""
+    """Return the ISO 15924 code of the language's script, such as Latn, Hans or Jpan."""
     from crossneedle.io.language_registry import usual_script
 
     language = canonical(tag)
@@ -58,15 +60,17 @@ def script(tag: str) -> str:
 
 
 def is_in_latin_letters(tag: str) -> bool:
+    """Return whether the language is written in the Latin script."""
     return script(tag) == "Latn"
 
 
 def is_right_to_left(tag: str) -> bool:
+    """Return whether the language is written from right to left."""
     return script(tag) in _RIGHT_TO_LEFT
 
 
 def bcp47(tag: str) -> str:
-    """The tag that browsers know, for HTML's `lang`."""
+    """Return the tag that browsers know, for HTML's `lang`."""
     from crossneedle.io.language_registry import web_tag
 
     return web_tag(canonical(tag))

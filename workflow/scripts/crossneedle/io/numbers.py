@@ -1,4 +1,4 @@
-"""Whole numbers as people and spreadsheets write them."""
+"""Parse whole numbers as people and spreadsheets write them."""
 
 import re
 import unicodedata
@@ -12,7 +12,10 @@ _SMALLEST_SIZE = 20
 
 
 def whole_number(value: object) -> int:
-    """The integer that `value` spells. Otherwise a `ValueError`: a plain cause, with no full stop."""
+    """Return the integer that `value` spells, such as 25000 for "25,000" or "2.5E+04".
+
+    Raises a `ValueError`, whose message has no full stop, for anything else and for an ambiguous "25.000".
+    """
     if isinstance(value, bool) or not isinstance(value, int | float | str):
         raise ValueError(f"{'an empty value' if value is None else repr(value)} is not a whole number")
     # A decimal goes by its spelling, since `25.000` in a config is not 25.
@@ -23,9 +26,12 @@ def whole_number(value: object) -> int:
 
 
 def without_thousands_commas(sizes: str) -> str:
-    """A list such as `[1,000, 2,500]`, with only the commas that separate sizes. Or a `ValueError`."""
+    """Return a list such as `[1,000, 2,500]` with only the commas that separate its sizes.
 
-    def settled(run: re.Match[str]) -> str:
+    Raises a `ValueError` where a comma could be of either kind, as in `[100,250]`.
+    """
+
+    def without_marks(run: re.Match[str]) -> str:
         first, *others = groups = run[0].split(",")
         if _GROUPED.fullmatch(run[0]):
             certain = len(others) == 1 and (",0" in sizes or int(first) < _SMALLEST_SIZE)
@@ -38,10 +44,12 @@ def without_thousands_commas(sizes: str) -> str:
             "Write each size with digits alone and a space after its comma, as in [1000, 2500]"
         )
 
-    return re.sub("[0-9]+(,[0-9]+)+", settled, sizes)
+    # No number with thousands starts with "0,", so that is the size 0.
+    return re.sub("(?<![0-9])(?!0,)[0-9]+(,[0-9]+)+", without_marks, sizes)
 
 
 def _from_text(written: str) -> int:
+    """Return the integer that `written` spells, in the digits of any script."""
     text = "".join(str(unicodedata.decimal(character, character)) for character in written.strip())
     text = text.replace("\u2212", "-")
     if not text:

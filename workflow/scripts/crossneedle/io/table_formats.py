@@ -1,4 +1,4 @@
-"""The rows of a table's file, as text, whatever its format. Its first bytes tell which, not its name."""
+"""Parse a table's file into rows of text. Its first bytes tell its format, and its name does not."""
 
 import gzip
 import io
@@ -9,50 +9,61 @@ import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 
-import fastexcel
 import polars as pl
 import pyzstd
 
 from crossneedle.domain.errors import UserError
-from crossneedle.io.formatted_sheets import is_formatted, sheets_as_shown
-from crossneedle.io.text import MEGABYTE, decode, plain_text, read_bytes, with_line_feeds, without_code_fence
+from crossneedle.io.tables import MAX_TABLE_BYTES, NumberedRow
+from crossneedle.io.text import (
+    MEGABYTE,
+    OLD_OFFICE,
+    ZIP,
+    decode,
+    plain_text,
+    read_bytes,
+    with_line_feeds,
+    without_code_fence,
+)
 
-MAX_BYTES = 200 * MEGABYTE
-MAX_CELLS = 20_000_000
 _DELIMITERS = "\t,;|"
-_GZIP, _ZSTD, _PARQUET, _ZIP, _XLS = b"\x1f\x8b", b"\x28\xb5\x2f\xfd", b"PAR1", b"PK\x03\x04", b"\xd0\xcf\x11"
-_FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})([0-9]{1,7})"[^<>/]*>')
+_GZIP, _ZSTD, _PARQUET = b"\x1f\x8b", b"\x28\xb5\x2f\xfd", b"PAR1"
 _DAMAGE = (
-    *(pl.exceptions.PolarsError, pl.exceptions.PanicException, fastexcel.FastExcelError),
+    *(pl.exceptions.PolarsError, pl.exceptions.PanicException),
     *(pyzstd.ZstdError, zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError),
-    # From openpyxl.
+    # From the readers of workbooks.
     *(KeyError, TypeError, ValueError, SyntaxError),
 )
 
-# A row's line in the file, and its cells.
-Line = tuple[int, list[str]]
-
 
 def read_sheets(
-    path: Path, fit: Callable[[Iterable[Line]], float], texts: Collection[str]
-) -> dict[str, list[Line]]:
-    """Only a workbook has several. `fit` rates a way to split the first lines, and so picks the delimiter."""
+    path: Path, header_share: Callable[[Iterable[NumberedRow]], float], texts: Collection[str]
+) -> dict[str, list[NumberedRow]]:
+    """Return the rows of each sheet, by its name. A file that is no workbook has one sheet, named "".
+
+    A text file is split at the delimiter under which `header_share` finds most of the header: `csv.Sniffer`
+    is misled by titles and stray lines. Cells of the columns `texts` may span lines.
+    """
     try:
-        content = _unpacked(read_bytes(path, MAX_BYTES), path)
-        if content.startswith((_ZIP, _XLS)):
-            return _workbook(content, path)
+        content = _decompressed(read_bytes(path, MAX_TABLE_BYTES), path)
+        if content.startswith((ZIP, OLD_OFFICE)):
+            from crossneedle.io.workbooks import read_workbook
+
+            sheets = read_workbook(content, path)
+            return {name: list(enumerate(rows, start=1)) for name, rows in sheets.items()}
         if content.startswith(_PARQUET):
             frame = pl.read_parquet(content).fill_nan(None)
             # Python would widen 3.7 to 3.700000047683716.
             frame = frame.cast({pl.Float32: pl.String})
-            return {"": [(1, frame.columns), *enumerate(_rows(frame), start=1)]}
+            return {"": [(1, frame.columns), *enumerate(_rows_as_text(frame), start=1)]}
         text = without_code_fence(with_line_feeds(decode(content, path)))
         if re.match(r'\s*((#|//).*\s*|\[\s*)?\{\s*"', text):
-            return {"": _json_lines(text, path, texts)}
+            return {"": _read_json_lines(text, path, texts)}
         text = plain_text(text, path)
         lines = text.split("\n")
-        delimiter = max(_DELIMITERS, key=lambda mark: fit(enumerate(line.split(mark) for line in lines)))
-        return {"": list(_delimited(text, delimiter, path, bool(texts)))}
+        delimiter = max(
+            _DELIMITERS, key=lambda mark: header_share(enumerate(line.split(mark) for line in lines))
+        )
+        return {"": list(_read_delimited(text, delimiter, path, bool(texts)))}
     except _DAMAGE as error:
         cause = str(error).partition("\n")[0][:120]
         raise UserError(
@@ -61,23 +72,27 @@ def read_sheets(
         ) from None
 
 
-def _unpacked(content: bytes, path: Path) -> bytes:
+def _decompressed(content: bytes, path: Path) -> bytes:
+    """Return `content`, unpacked if it is gzip or zstd."""
     if content.startswith((_GZIP, _ZSTD)):
         content = (
-            (gzip if content.startswith(_GZIP) else pyzstd).open(io.BytesIO(content)).read(MAX_BYTES + 1)
+            (gzip if content.startswith(_GZIP) else pyzstd)
+            .open(io.BytesIO(content))
+            .read(MAX_TABLE_BYTES + 1)
         )
-    if len(content) > MAX_BYTES:
+    if len(content) > MAX_TABLE_BYTES:
         raise UserError(
-            f"{path} unpacks to more than {MAX_BYTES // MEGABYTE} MB, which is the limit. Split it."
+            f"{path} unpacks to more than {MAX_TABLE_BYTES // MEGABYTE} MB, which is the limit. Split it."
         )
     return content
 
 
-def _rows(frame: pl.DataFrame) -> Iterator[list[str]]:
+def _rows_as_text(frame: pl.DataFrame) -> Iterator[list[str]]:
     return (list(map(_as_text, row)) for row in frame.iter_rows())
 
 
 def _as_text(cell: object) -> str:
+    """Return a cell as text: JSON for a list, a mapping or a boolean, and "" for a missing one."""
     if isinstance(cell, list | dict | bool):
         return json.dumps(cell, ensure_ascii=False, default=str)
     if isinstance(cell, bytes):
@@ -85,8 +100,11 @@ def _as_text(cell: object) -> str:
     return "" if cell is None else str(cell)
 
 
-def _json_lines(text: str, path: Path, texts: Collection[str]) -> list[Line]:
-    """Not by polars, which gives a column one type: it would make 1500 into 1500.0, or mangle a list."""
+def _read_json_lines(text: str, path: Path, texts: Collection[str]) -> list[NumberedRow]:
+    """Return a header of all the keys, and then a row for each line's object.
+
+    Polars would give each column one type, and so turn 1500 into 1500.0 or mangle a list.
+    """
     records = {}
     for number, line in enumerate(text.split("\n"), start=1):
         if not line.strip():
@@ -94,7 +112,7 @@ def _json_lines(text: str, path: Path, texts: Collection[str]) -> list[Line]:
         try:
             # A value of 3.10 keeps its spelling, and NaN is how pandas writes a missing cell.
             record = json.loads(
-                line, parse_float=str, parse_constant=lambda _: None, object_pairs_hook=_without_repeats
+                line, parse_float=str, parse_constant=lambda _: None, object_pairs_hook=_refuse_repeated_keys
             )
             # Within a reply that is an object or a list, though, a number stays a number.
             for key, cell in record.items():
@@ -113,20 +131,21 @@ def _json_lines(text: str, path: Path, texts: Collection[str]) -> list[Line]:
     return [(1, columns), *rows]
 
 
-def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
+def _refuse_repeated_keys(pairs: list[tuple[str, object]]) -> dict[str, object]:
     if len(record := dict(pairs)) < len(pairs):
         raise ValueError("a key stands twice")
     return record
 
 
-def _delimited(text: str, delimiter: str, path: Path, long_texts: bool) -> Iterator[Line]:
+def _read_delimited(text: str, delimiter: str, path: Path, long_texts: bool) -> Iterator[NumberedRow]:
+    """Yield the rows of a CSV or TSV text. Unless `long_texts`, a cell that swallows rows is refused."""
     inner = f"[^{delimiter}\n]"
     with_quotes = re.compile(
         f'(?<!{inner})(?: *("(?:[^"]++|"")*+") *(?!{inner})|[^{delimiter}\n"]*+"{inner}*)'
     )
 
     def strictly_quoted(cell: re.Match[str]) -> str:
-        """People type `"Quoted" title` and `5" disk`, which polars would take for the start of a cell."""
+        """Return the cell quoted as polars needs it. People type `"Quoted" title` and `5" disk`."""
         if not cell[1] and cell[0].lstrip().startswith('"') and cell[0].count('"') % 2:
             line = text.count("\n", 0, cell.start()) + 1
             raise UserError(f'{path}, line {line}: a quote is not closed. Check the quotes (").')
@@ -141,7 +160,7 @@ def _delimited(text: str, delimiter: str, path: Path, long_texts: bool) -> Itera
         missing_columns="insert",
     )
     line = 1
-    for cells, width in zip(_rows(frame), widths, strict=True):
+    for cells, width in zip(_rows_as_text(frame), widths, strict=True):
         if not long_texts and any(
             "\n" in cell and cell.count(delimiter) >= max(width - 1, 1) for cell in cells
         ):
@@ -150,37 +169,3 @@ def _delimited(text: str, delimiter: str, path: Path, long_texts: bool) -> Itera
             )
         yield line, cells
         line += 1 + sum(cell.count("\n") for cell in cells)
-
-
-def _workbook(content: bytes, path: Path) -> dict[str, list[Line]]:
-    if content.startswith(_ZIP):
-        archive = zipfile.ZipFile(io.BytesIO(content))
-        _refuse_far_cells(archive, path)
-        if is_formatted(archive):
-            return {name: list(enumerate(rows, start=1)) for name, rows in sheets_as_shown(content).items()}
-    book = fastexcel.read_excel(content)
-    sheets = (
-        book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string") for name in book.sheet_names
-    )
-    return {
-        sheet.name: list(enumerate(_rows(sheet.to_polars()), start=1))
-        for sheet in sheets
-        if sheet.visible == "visible"
-    }
-
-
-def _refuse_far_cells(archive: zipfile.ZipFile, path: Path) -> None:
-    """A sheet is loaded as a full rectangle, so one stray cell far out would take all the memory."""
-    for name in archive.namelist():
-        if name.startswith("xl/worksheets/") and (filled := _FILLED_CELL.findall(archive.read(name))):
-            column = max({letters.decode() for letters, _ in filled}, key=_column_number)
-            row = max(int(number) for _, number in filled)
-            if row * _column_number(column) > MAX_CELLS:
-                raise UserError(
-                    f"{path} has cells as far out as column {column} and row {row}: more than "
-                    f"{MAX_CELLS:,} cells, which is the limit. Clear what lies outside the table."
-                )
-
-
-def _column_number(letters: str) -> int:
-    return sum((ord(letter) - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))

@@ -1,4 +1,7 @@
-"""The one reader of users' tables: CSV, TSV, .xlsx, Parquet and JSON lines, also under gzip or zstd."""
+"""Read a user's table: find its header, check its columns, and return its rows as text.
+
+It may be CSV, TSV, .xlsx, Parquet or JSON lines, also under gzip or zstd. `table_formats` parses those.
+"""
 
 import difflib
 import functools
@@ -9,10 +12,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from crossneedle.domain.errors import UserError
-from crossneedle.io.cell_formats import UnclearCell
 from crossneedle.io.notices import notice
-from crossneedle.io.text import normalized
+from crossneedle.io.text import MEGABYTE, normalized
 
+MAX_TABLE_BYTES = 200 * MEGABYTE
 MAX_ROWS = 500_000
 _MAX_TITLE_LINES = 50
 _LONGEST_HEADING = 40
@@ -22,11 +25,21 @@ _MISSPELT = 0.8
 # An empty row, or a rule under the header as in Markdown.
 _NO_ROW = re.compile("([-=:+]{6,})?")
 
-_Line = tuple[int, list[str]]
+# A row's line in the file, and its cells.
+NumberedRow = tuple[int, list[str]]
+
+
+class UnclearCell(str):
+    """A workbook's cell whose shown text cannot be worked out. Its own text is the message that says why.
+
+    It is an error only in a column that is read.
+    """
 
 
 @dataclass(frozen=True)
 class InputRow:
+    """A row of a user's table, with its cells by column name."""
+
     # In Parquet, the row's number.
     line: int
     # A list or a mapping is JSON text.
@@ -35,7 +48,7 @@ class InputRow:
 
 @dataclass(frozen=True)
 class InputTable:
-    """`columns` are the required and optional ones that the file has, and every row has a cell for each."""
+    """A user's table, reduced to the required and optional `columns` that it has. Each row has them all."""
 
     path: Path
     columns: tuple[str, ...]
@@ -44,9 +57,9 @@ class InputTable:
     unread: tuple[str, ...]
 
     def mention_unread(self, expected: Collection[str] = ()) -> None:
-        """Name the columns that are not read, but for those that such a file is `expected` to have."""
-        known = set(map(_key, expected))
-        if names := [f"'{heading}'" for heading in self.unread if _key(heading) not in known]:
+        """Print a note that names the unread columns, except those that such a file is `expected` to have."""
+        known = set(map(_heading_key, expected))
+        if names := [f"'{heading}'" for heading in self.unread if _heading_key(heading) not in known]:
             more = f" and {len(names) - _MOST_NAMED} more" if names[_MOST_NAMED:] else ""
             notice(f"{self.path} has columns that are not read: {', '.join(names[:_MOST_NAMED])}{more}.")
 
@@ -65,46 +78,48 @@ def read_table(
     # Here, since the Snakefile imports this module and most studies read no table while it is parsed.
     from crossneedle.io.table_formats import read_sheets
 
-    header = _Header(path, required, optional)
-    sheets = read_sheets(path, header.best_fit, texts)
-    if len(complete := [name for name, lines in sheets.items() if header.best_fit(lines) == 1]) > 1:
+    header = _HeaderFinder(path, required, optional)
+    sheets = read_sheets(path, header.best_share, texts)
+    if len(complete := [name for name, lines in sheets.items() if header.best_share(lines) == 1]) > 1:
         raise UserError(
             f"{path} has such a table on each of the sheets {', '.join(complete)}. "
             "Keep one, or save each sheet as a file of its own."
         )
-    return _table(header, max(sheets.values(), key=header.best_fit, default=[]), texts)
+    return _table_below_header(header, max(sheets.values(), key=header.best_share, default=[]), texts)
 
 
-class _Header:
-    """Recognises the header among a file's first lines."""
+class _HeaderFinder:
+    """A search for the row that names all the columns of one required set."""
 
     def __init__(self, path: Path, required: Sequence[Collection[str]], optional: Collection[str]) -> None:
         self.path = path
         self._required = required
         self._optional = optional
-        self._known = {_key(column): column for column in itertools.chain(*required, optional)}
+        self._known = {_heading_key(column): column for column in itertools.chain(*required, optional)}
 
     def names(self, cells: Iterable[str]) -> list[str | None]:
-        return [self._known.get(_key(cell.strip()[:_LONGEST_HEADING])) for cell in cells]
+        """Return the known column that each cell names, or None for a cell that names none."""
+        return [self._known.get(_heading_key(cell.strip()[:_LONGEST_HEADING])) for cell in cells]
 
-    def fit(self, cells: Iterable[str]) -> float:
-        """The share of a required set that is among `cells`."""
+    def share(self, cells: Iterable[str]) -> float:
+        """Return the largest share of a required set that `cells` name. For the header it is 1."""
         names = set(self.names(cells))
         return max(len(names.intersection(columns)) / len(columns) for columns in self._required)
 
-    def best_fit(self, lines: Iterable[_Line]) -> float:
-        return max((self.fit(cells) for _, cells in itertools.islice(lines, _MAX_TITLE_LINES)), default=0)
+    def best_share(self, lines: Iterable[NumberedRow]) -> float:
+        """Return the highest `share` among a file's first rows."""
+        return max((self.share(cells) for _, cells in itertools.islice(lines, _MAX_TITLE_LINES)), default=0)
 
-    def find(self, lines: Iterator[_Line]) -> _Line:
-        """Consume `lines` up to the header."""
+    def find(self, lines: Iterator[NumberedRow]) -> NumberedRow:
+        """Return the header, consuming `lines` up to it, or raise a `UserError` that says what it lacks."""
         seen = []
         for line, cells in itertools.islice(lines, _MAX_TITLE_LINES):
-            if self.fit(cells) == 1:
-                self._check(line, cells)
+            if self.share(cells) == 1:
+                self._refuse_repeated_columns(line, cells)
                 return line, cells
             seen.append((line, cells))
-        line, cells = max(seen, key=lambda entry: self.fit(entry[1]), default=(1, []))
-        if not self.fit(cells):
+        line, cells = max(seen, key=lambda entry: self.share(entry[1]), default=(1, []))
+        if not self.share(cells):
             sets = "\nor: ".join(", ".join(columns) for columns in self._required)
             raise UserError(
                 f"{self.path} has no header. One of its first lines must name the columns: {sets}"
@@ -119,7 +134,7 @@ class _Header:
             f"{self.path}, line {line}: the header lacks {', '.join(missing)}.{has} Add what it lacks."
         )
 
-    def _check(self, line: int, cells: list[str]) -> None:
+    def _refuse_repeated_columns(self, line: int, cells: list[str]) -> None:
         names = self.names(cells)
         for name in filter(None, names):
             if names.count(name) > 1:
@@ -127,20 +142,26 @@ class _Header:
 
     def misspelt(self, heading: str, present: Collection[str]) -> str | None:
         """Return the optional column that the table lacks and `heading` seems to mean."""
-        given = _key(heading)
+        given = _heading_key(heading)
         for column in self._optional:
-            likeness = difflib.SequenceMatcher(None, given, _key(column)).ratio()
-            if column not in present and (likeness >= _MISSPELT or sorted(given) == sorted(_key(column))):
+            likeness = difflib.SequenceMatcher(None, given, _heading_key(column)).ratio()
+            if column not in present and (
+                likeness >= _MISSPELT or sorted(given) == sorted(_heading_key(column))
+            ):
                 return column
         return None
 
 
 @functools.lru_cache(maxsize=4096)
-def _key(heading: str) -> str:
+def _heading_key(heading: str) -> str:
+    """Return a heading without case, spaces and punctuation, so that "L1 Wins" matches "l1_wins"."""
     return re.sub(r"[\W_]", "", heading.casefold()).replace("license", "licence")
 
 
-def _table(header: _Header, lines: Iterable[_Line], texts: Collection[str]) -> InputTable:
+def _table_below_header(
+    header: _HeaderFinder, lines: Iterable[NumberedRow], texts: Collection[str]
+) -> InputTable:
+    """Return the table in `lines`, without titles, empty rows and repeats of the header."""
     trimmed = ((line, list(map(_trimmed, cells))) for line, cells in lines)
     filled = (entry for entry in trimmed if not _NO_ROW.fullmatch("".join(entry[1])))
     header_line, headings = header.find(filled)
@@ -150,7 +171,7 @@ def _table(header: _Header, lines: Iterable[_Line], texts: Collection[str]) -> I
     rows: list[InputRow] = []
     unread: set[int] = set()
     for line, cells in filled:
-        if header.fit(cells) == 1:
+        if header.share(cells) == 1:
             if header.names(cells[:width]) == names[:width]:
                 continue
             raise UserError(

@@ -17,9 +17,12 @@ MEGABYTE = 1_000_000
 MAX_BYTES = 50 * MEGABYTE
 MAX_ENTRIES = 50_000
 
+# How such files begin.
+ZIP = b"PK\x03\x04"
+OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 _OTHER_FORMATS = {
-    b"PK\x03\x04": "an Office document or a zip archive",
-    b"\xd0\xcf\x11\xe0": "an old Office document",
+    ZIP: "an Office document or a zip archive",
+    OLD_OFFICE: "an old Office document",
     b"%PDF-": "a PDF",
     b"{\\rtf": "rich text (RTF)",
     b"\x1f\x8b\x08": "a gzip archive",
@@ -40,6 +43,7 @@ def read_text(path: Path, *, limit: int = MAX_BYTES) -> str:
 
 
 def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
+    """Return a file's content, or raise a `UserError` if it is missing, unreadable or over `limit` bytes."""
     try:
         status = path.stat()
         if stat.S_ISDIR(status.st_mode):
@@ -82,7 +86,7 @@ def listing(folder: Path) -> list[Path]:
 
 
 def decode(content: bytes, path: Path) -> str:
-    """Return the text that `content` holds. `path` names it in messages."""
+    """Return `content` as text, read as UTF-8 or as UTF-16 with its mark. `path` names it in errors."""
     for start, kind in _OTHER_FORMATS.items():
         if content.startswith(start):
             raise UserError(f"{path} is {kind}, not plain text. {_SAVE_AS}")
@@ -100,14 +104,17 @@ def decode(content: bytes, path: Path) -> str:
 
 
 def with_line_feeds(text: str) -> str:
+    """Return `text` with Windows and old Mac line ends turned into line feeds."""
     return re.sub("\r\n?", "\n", text)
 
 
 def normalized(text: str) -> str:
+    """Return `text` in NFC, with every kind of line separator turned into a line feed."""
     return unicodedata.normalize("NFC", _LINE_END.sub("\n", text))
 
 
 def plain_text(decoded: str, path: Path) -> str:
+    """Return the normalized text, or raise a `UserError` if it holds a control character."""
     text = normalized(decoded)
     if control := CONTROL.search(text):
         line = text.count("\n", 0, control.start()) + 1
@@ -119,6 +126,9 @@ def plain_text(decoded: str, path: Path) -> str:
 
 
 def without_code_fence(text: str) -> str:
-    """Settings and tables that were copied from a chat or a web page come in one. Line numbers stay."""
+    """Return `text` without a Markdown code fence around it, keeping its line numbers.
+
+    Settings and tables that were copied from a chat or a web page come in one.
+    """
     fenced = re.fullmatch(r"(\s*)```\w* *(\n.*\n)```\s*", text, re.DOTALL)
     return fenced[1] + fenced[2] if fenced else text

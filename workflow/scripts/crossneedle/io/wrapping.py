@@ -20,17 +20,18 @@ _CONJUNCTIONS = re.compile(
 
 
 def is_unspaced(character: str) -> bool:
-    """Whether a character is of a script that puts no spaces between words."""
+    """Return whether a character is of a script that puts no spaces between words."""
     return bool(_UNSPACED.match(character))
 
 
 def join_lines(lines: Iterable[str]) -> str:
+    """Return wrapped lines as one line, with a space at each break where the script needs one."""
     filled = [line for line in map(str.strip, lines) if line]
     return "".join(line + joiner for line, joiner in zip(filled, [*line_joiners(filled), ""], strict=False))
 
 
 def line_joiners(lines: Sequence[str]) -> list[str]:
-    """What each break between these trimmed, non-empty lines stands for: a space or nothing."""
+    """Return what each break between these trimmed, non-empty lines stands for: a space or nothing."""
     # Some writers of Chinese and Japanese put spaces around Latin words and digits. Follow this one.
     changes = [change for line in lines for change in _CHANGE_OF_SCRIPT.findall(line)]
     spaces_latin = changes.count(" ") > changes.count("")
@@ -40,6 +41,7 @@ def line_joiners(lines: Sequence[str]) -> list[str]:
 
 
 def _is_a_space(above: str, below: str, spaces_latin: bool) -> bool:
+    """Return whether the break between two lines stands for a space."""
     around = above[-1] + below[0]
     if _WIDE_PUNCTUATION.search(around) or all(map(is_unspaced, around)):
         return False

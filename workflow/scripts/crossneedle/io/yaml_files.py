@@ -45,13 +45,13 @@ def read_language_file(path: Path) -> dict[str, Any]:
 
 def parse_mapping(text: str, source: str) -> dict[str, Any]:
     """Read the text of a config. `source` names it in messages."""
-    settings = _parse(text, source, _Constructor)
-    return {key: value if key == "prompt_catalog" else _composed(value) for key, value in settings.items()}
+    settings = _parse(text, source, _ConfigConstructor)
+    return {key: value if key == "prompt_catalog" else _in_nfc(value) for key, value in settings.items()}
 
 
 def as_yaml(value: object) -> str:
-    """Write settings so that `parse_mapping` gives them back: as JSON, with numbers spelt as they were."""
-    if isinstance(value, _Written):
+    """Return settings as JSON that `parse_mapping` reads back, with numbers spelt as the user did."""
+    if isinstance(value, _SpeltNumber):
         return value.written
     if isinstance(value, Mapping):
         return "{" + ", ".join(f"{as_yaml(str(key))}: {as_yaml(value[key])}" for key in sorted(value)) + "}"
@@ -61,6 +61,7 @@ def as_yaml(value: object) -> str:
 
 
 def _parse(text: str, source: str, constructor: type[SafeConstructor]) -> dict[str, Any]:
+    """Return the mapping that `text` holds, or raise a `UserError` that names the line and the fix."""
     reader = YAML(typ="safe", pure=True)
     reader.Constructor = constructor
     try:
@@ -88,12 +89,12 @@ def _parse(text: str, source: str, constructor: type[SafeConstructor]) -> dict[s
 
 
 def _explained(error: MarkedYAMLError, text: str) -> str:
-    """Name the line of an error, its cause and its fix."""
+    """Return the line of a YAML error, its cause and its fix."""
     unclosed = re.search("flow|quoted|simple key", error.context or "")
     mark = error.context_mark if unclosed else error.problem_mark
     lines = text.split("\n")
     number = min(mark.line if mark else 0, len(lines) - 1)
-    if isinstance(error, _Fault):
+    if isinstance(error, _UnintendedYaml):
         return f"line {number + 1}: {error.problem}"
     # The parser stumbles only a line later over `key: value` with a no-break space.
     for index in range(max(number - 1, 0), number + 1):
@@ -106,22 +107,23 @@ def _explained(error: MarkedYAMLError, text: str) -> str:
     )
 
 
-def _composed(value: Any) -> Any:
+def _in_nfc(value: Any) -> Any:
+    """Return `value` with every text in it, keys included, in Unicode NFC."""
     if isinstance(value, dict):
-        return {_composed(key): _composed(item) for key, item in value.items()}
+        return {_in_nfc(key): _in_nfc(item) for key, item in value.items()}
     if isinstance(value, list):
-        return list(map(_composed, value))
+        return list(map(_in_nfc, value))
     return unicodedata.normalize("NFC", value) if isinstance(value, str) else value
 
 
-class _Fault(MarkedYAMLError):
-    """Valid YAML that cannot be what the user meant."""
+class _UnintendedYaml(MarkedYAMLError):
+    """An error for valid YAML that cannot be what the user meant."""
 
     def __init__(self, node: Node, message: str) -> None:
         super().__init__(problem=message, problem_mark=node.start_mark)
 
 
-class _Written:
+class _SpeltNumber:
     """A number that remembers its spelling, so that a key which takes text gets `1.10` and not `1.1`."""
 
     written: str
@@ -130,33 +132,37 @@ class _Written:
         return self.written
 
 
-class _WrittenInt(_Written, int):
-    pass
+class _SpeltInt(_SpeltNumber, int):
+    """An integer that remembers its spelling."""
 
 
-class _WrittenFloat(_Written, float):
-    pass
+class _SpeltFloat(_SpeltNumber, float):
+    """A float that remembers its spelling."""
 
 
-class _Constructor(SafeConstructor):
-    """Builds Python's values from the parsed nodes. Keys and dates are text."""
+class _ConfigConstructor(SafeConstructor):
+    """A builder of Python values from YAML nodes, for which keys and dates are text."""
 
     def construct_mapping(self, node: MappingNode, deep: bool = False) -> Any:
+        """Return a mapping with text keys, and refuse a repeated or malformed key."""
         keys = set()
         for key, _ in node.value:
             if not isinstance(key, ScalarNode):
-                raise _Fault(key, "a key must be a word. Put quotes around text that starts with `{`.")
+                raise _UnintendedYaml(
+                    key, "a key must be a word. Put quotes around text that starts with `{`."
+                )
             if "\xa0" in key.value and not key.style:
-                raise _Fault(key, _NO_BREAK_SPACE)
+                raise _UnintendedYaml(key, _NO_BREAK_SPACE)
             # The library's own check passes over a mapping that has a `<<`.
             if key.value in keys:
-                raise _Fault(key, f"'{key.value}' is already set above. Keep one of the two.")
+                raise _UnintendedYaml(key, f"'{key.value}' is already set above. Keep one of the two.")
             keys.add(key.value)
             if key.value != "<<":
                 key.tag = f"{_TAG}str"
         return super().construct_mapping(node, deep)
 
     def construct_document(self, node: Node) -> Any:
+        """Return the whole document, with `sizes` read as whole numbers."""
         document = super().construct_document(node)
         for key, value in node.value if isinstance(node, MappingNode) else ():
             if key.value == "sizes" and document.get("sizes") is not None:
@@ -164,27 +170,33 @@ class _Constructor(SafeConstructor):
         return document
 
     def construct_text(self, node: ScalarNode) -> str:
+        """Return a scalar as text, and refuse one in curly quotes."""
         text: str = self.construct_scalar(node)
         if not node.style and _CURLY_QUOTED.fullmatch(text):
-            raise _Fault(node, f'{text} is in curly quotes, which YAML keeps as text. Use straight ones (").')
+            raise _UnintendedYaml(
+                node, f'{text} is in curly quotes, which YAML keeps as text. Use straight ones (").'
+            )
         # JSON spells a character beyond U+FFFF as two escapes.
         return text.encode("utf-16", "surrogatepass").decode("utf-16")
 
-    def construct_number(self, node: ScalarNode) -> _Written:
+    def construct_number(self, node: ScalarNode) -> _SpeltNumber:
+        """Return a number that remembers its spelling."""
         number = (
-            _WrittenInt(self.construct_yaml_int(node))
+            _SpeltInt(self.construct_yaml_int(node))
             if node.tag == f"{_TAG}int"
-            else _WrittenFloat(self.construct_yaml_float(node))
+            else _SpeltFloat(self.construct_yaml_float(node))
         )
         number.written = node.value
         return number
 
 
-class _SentenceConstructor(_Constructor):
+class _SentenceConstructor(_ConfigConstructor):
+    """A builder for language files, which joins wrapped lines as their script needs."""
+
     def construct_scalar(self, node: ScalarNode) -> str:
-        """YAML folds each line break into a space, which is wrong for Chinese or Japanese."""
+        """Return a text without the spaces that YAML puts at line breaks in Chinese or Japanese."""
         text: str = super().construct_scalar(node)
-        lines = [line for line in map(str.strip, _source(node).strip("\"'").split("\n")) if line]
+        lines = [line for line in map(str.strip, _source_text(node).strip("\"'").split("\n")) if line]
         for (above, below), joiner in zip(itertools.pairwise(lines), line_joiners(lines), strict=True):
             if not joiner:
                 text = text.replace(f"{above} {below}", above + below, 1)
@@ -192,23 +204,27 @@ class _SentenceConstructor(_Constructor):
 
 
 for _type in ("str", "timestamp", "value", "merge"):
-    _Constructor.add_constructor(_TAG + _type, _Constructor.construct_text)
+    _ConfigConstructor.add_constructor(_TAG + _type, _ConfigConstructor.construct_text)
 for _type in ("int", "float"):
-    _Constructor.add_constructor(_TAG + _type, _Constructor.construct_number)
+    _ConfigConstructor.add_constructor(_TAG + _type, _ConfigConstructor.construct_number)
 
 
 def _sizes(node: Node) -> int | list[int]:
-    """Only here is a comma inside brackets a thousands mark: elsewhere `[1,106]` may be two token ids."""
+    """Return the value of `sizes`, in which a comma may mark thousands.
+
+    That holds for no other key: elsewhere `[1,106]` may be two token ids.
+    """
     try:
         if not isinstance(node, SequenceNode):
             return whole_number(node.value)
         sizes = [item.value for item in node.value]
         if node.flow_style:
-            sizes = YAML(typ="base", pure=True).load(without_thousands_commas(_source(node)))
+            sizes = YAML(typ="base", pure=True).load(without_thousands_commas(_source_text(node)))
         return list(map(whole_number, sizes))
     except ValueError as error:
-        raise _Fault(node, f"sizes: {error}.") from None
+        raise _UnintendedYaml(node, f"sizes: {error}.") from None
 
 
-def _source(node: Node) -> str:
+def _source_text(node: Node) -> str:
+    """Return a node's text as it stands in the file."""
     return str(node.start_mark.buffer)[node.start_mark.index : node.end_mark.index]

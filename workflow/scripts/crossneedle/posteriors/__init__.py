@@ -1,1 +1,1 @@
-"""Keeps the public `posteriors.published.paper_intervals` at its address."""
+"""The package that keeps the public `posteriors.published.paper_intervals` at its address."""

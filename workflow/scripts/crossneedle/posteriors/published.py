@@ -1,4 +1,4 @@
-"""Public."""
+"""The address at which the manual lists `paper_intervals`."""
 
 from crossneedle.analysis.posteriors.published import paper_intervals
 

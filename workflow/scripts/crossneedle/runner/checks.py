@@ -1,4 +1,4 @@
-"""Faults in the design and in what only later stages read, found before the first model call is paid for."""
+"""Find faults in the design, and in what only later steps read, before any model call is paid for."""
 
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from crossneedle.scoring.answers import Scorers
 
 
 def check_inputs(study: Study, corpus: Path, needle_files: Files) -> None:
+    """Build the study's design and scorers once, so that any fault in them raises its `UserError` now."""
     texts = with_stand_ins(Corpus.load(corpus), study)
     experiment = checked_design(study.design, texts, needle_files).experiment
     Scorers(experiment, study.spellings).check()
@@ -21,11 +22,12 @@ def check_inputs(study: Study, corpus: Path, needle_files: Files) -> None:
     for name in study.models:
         entry = study.model_catalog[name]
         if entry.receives == "documents":
-            _tell_what_a_function_misses(study, name)
+            _mention_unused_prompt_texts(study, name)
         inspector_of(entry).check_values(name, known)
 
 
-def _tell_what_a_function_misses(study: Study, model_id: str) -> None:
+def _mention_unused_prompt_texts(study: Study, model_id: str) -> None:
+    """Print a note for each whole prompt whose texts a Python function would never receive."""
     for prompt in study.prompts:
         own = study.prompt_catalog.get(prompt, {})
         if is_whole(own) and any(texts_of(prompt, own)):

@@ -1,4 +1,4 @@
-"""`init`: write a commented config to start from, or an example of a table of conflicts."""
+"""The command `init`, which writes a commented config to start from, or an example table of facts."""
 
 import csv
 import io
@@ -18,6 +18,7 @@ _WIDEST_COLUMN = 70
 
 
 def init(arguments: Sequence[str]) -> None:
+    """Write the file that `arguments` name, a config or a table by its suffix, and print what to do next."""
     if len(arguments) > 1 or any(argument.startswith("-") for argument in arguments):
         raise UserError(f"Usage: {PROGRAM} init [FILE]")
     path = Path(arguments[0]) if arguments else OWN_STUDY
@@ -41,6 +42,7 @@ def init(arguments: Sequence[str]) -> None:
 
 
 def _create(path: Path, content: bytes) -> None:
+    """Write a new file, and refuse to replace one that exists."""
     try:
         with path.open("xb") as file:
             file.write(content)
@@ -53,6 +55,7 @@ def _create(path: Path, content: bytes) -> None:
 
 
 def _example_table(suffix: str) -> bytes:
+    """Return the example table of facts as the content of a .csv, .tsv or .xlsx file."""
     lines = (RESOURCES / "conflicts" / "example.tsv").read_text(encoding="utf-8").splitlines()
     rows = [line.split("\t") for line in lines]
     if suffix == ".xlsx":
@@ -64,7 +67,7 @@ def _example_table(suffix: str) -> bytes:
 
 
 def _workbook(rows: list[list[str]]) -> bytes:
-    """Its columns are formatted as text, so that Excel keeps whatever is typed as it is typed."""
+    """Return `rows` as an .xlsx file with text columns, in which Excel keeps what is typed as it is."""
     import openpyxl
 
     book, content = openpyxl.Workbook(), io.BytesIO()

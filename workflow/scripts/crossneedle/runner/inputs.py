@@ -25,13 +25,13 @@ def protect_inputs(study: Study, config_files: Iterable[Path], workdir: Path = P
     named = [("--configfile", path) for path in config_files]
     named += [(key, workdir / path) for key, path in _named_paths(study)]
     named += [(key, link) for key, path in named for link in _links_to_exports(path, _FOLDER_DEPTH)]
-    ours = set(map(_identity, replaced_files(results)))
+    ours = set(map(_file_identity, replaced_files(results)))
     faults = []
     for key, path in named:
-        places = list(_places(path))
+        places = list(_real_path_and_links(path))
         for place in places:
             remember_input(place)
-        if any(_identity(part) in ours for place in places for part in (place, *place.parents)):
+        if any(_file_identity(part) in ours for place in places for part in (place, *place.parents)):
             faults.append(
                 f"`{key}` names {path}, which lies among the results that a run of the study {study.study} "
                 "replaces.\nCopy it to another folder and name the copy, or give `study` another name."
@@ -63,13 +63,15 @@ def _links_to_exports(folder: Path, depth: int) -> Iterator[Path]:
         for entry in entries:
             if entry.name.startswith(".") or entry.name == "results":
                 continue
-            if entry.is_symlink() and any("export" in place.parts for place in _places(Path(entry))):
+            if entry.is_symlink() and any(
+                "export" in place.parts for place in _real_path_and_links(Path(entry))
+            ):
                 yield Path(entry)
             elif depth > 1 and entry.is_dir():
                 yield from _links_to_exports(Path(entry), depth - 1)
 
 
-def _places(path: Path) -> Iterator[Path]:
+def _real_path_and_links(path: Path) -> Iterator[Path]:
     """Yield where a path really lies, and every link on the way there."""
     yield Path(os.path.realpath(path))
     for part in (path.absolute(), *path.absolute().parents):
@@ -78,10 +80,12 @@ def _places(path: Path) -> Iterator[Path]:
             if part.is_symlink() and part.exists():
                 link = part.parent.resolve() / part.name
                 yield link
-                yield from _places(link.parent / link.readlink() / path.absolute().relative_to(part))
+                yield from _real_path_and_links(
+                    link.parent / link.readlink() / path.absolute().relative_to(part)
+                )
 
 
-def _identity(path: Path) -> object:
+def _file_identity(path: Path) -> object:
     """Return what is equal for two names of one file, also where the file system ignores case."""
     try:
         status = path.stat()

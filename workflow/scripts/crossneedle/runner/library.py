@@ -31,13 +31,13 @@ _MOST_LINES_IN_AN_ERROR = 40
 
 @dataclass(frozen=True)
 class Results:
-    """The files in a study's folder. Each is read when it is asked for."""
+    """The result files in a study's folder. Each is read when it is asked for."""
 
     folder: Path
 
     @property
     def answers(self) -> pl.DataFrame:
-        """A row for each query, with its factors, status, response and outcome."""
+        """Return a row for each query, with its factors, status, response and outcome."""
         if not (self.folder / _ANSWERS).is_file():
             raise UserError(
                 f"{self.folder} has no {_ANSWERS}. Run the target `answers`. Imported counts have none."
@@ -45,12 +45,12 @@ class Results:
         return pl.read_parquet(self.folder / _ANSWERS, glob=False)
 
     def table(self, name: str) -> pl.DataFrame:
-        """A table of tables/ or posteriors/, such as "claims" or "ranking", or else "gate".
+        """Return a table of tables/ or posteriors/, such as "claims" or "ranking", or else "gate".
 
-        A name that stands in both needs its folder, as in "tables/contrasts". A table that the study's
-        design leaves out has no rows, and one that no run has made yet is an error.
+        A name that stands in both needs its folder, as in "tables/contrasts". A table that the study's design
+        leaves out has no rows, and one that no run has made yet is an error.
         """
-        path = _path_of(name)
+        path = _table_path(name)
         stage = path.partition("/")[0].removesuffix(".tsv")
         if (self.folder / path).is_file() or self._is_left_out(path, f"{stage}/index.tsv"):
             return read_result(self.folder, path)
@@ -61,20 +61,22 @@ class Results:
         raise UserError(f"{self.folder} has no {path}. Run the target `{stage}`, which makes it.")
 
     def _is_left_out(self, path: str, index: str) -> bool:
+        """Return whether the index says that the study's design has no such table."""
         return (self.folder / index).is_file() and (
             read_result(self.folder, index).filter(table=path, written=False).height > 0
         )
 
 
 def load_results(folder: str | Path) -> Results:
-    """The results that a run left in `folder`, such as "results/my-study". Nothing is run."""
+    """Return the results that a run left in `folder`, such as "results/my-study". Nothing is run."""
     path = expanded(folder).absolute()
     if not any((path / name).is_file() for name in (_ANSWERS, *(f"{table}.tsv" for table in _TABLES))):
         raise UserError(f"{path} holds no results. Name a study's folder, such as results/my-study.")
     return Results(path)
 
 
-def _path_of(name: str) -> str:
+def _table_path(name: str) -> str:
+    """Return a table's path in a study's folder, such as "tables/claims.tsv" for "claims"."""
     wanted = name.removesuffix(".tsv")
     found = [table for table in _TABLES if wanted in (table, Path(table).name)]
     if len(found) > 1:
@@ -110,12 +112,12 @@ def run(
         if option_value(rest, "--configfile", "--configfiles") is not None:
             raise UserError("`options` takes no --configfile. Give the file as `config`.")
         study = check_study(read_settings([file], read_overrides(entries)), source)
-        _follow([target, f"--configfile={file}", *options])
+        _run_and_print([target, f"--configfile={file}", *options])
     return Results(Path(option_value(rest, "--directory", "-d") or ".", "results", study.study).absolute())
 
 
 def _command() -> tuple[list[str], dict[str, str]]:
-    """The command, and the variables to add for it."""
+    """Return the command that runs a study, and the environment variables to add for it."""
     module = [sys.executable, "-P", "-m", "crossneedle", "run"]
     if INSTALLED:
         return module, {}
@@ -125,10 +127,14 @@ def _command() -> tuple[list[str], dict[str, str]]:
     return module, {"PYTHONPATH": str(PACKAGE.parent)}
 
 
-def _follow(arguments: Sequence[str]) -> None:
-    """Output goes through `sys.stdout`, because a notebook does not show what a child writes by itself."""
+def _run_and_print(arguments: Sequence[str]) -> None:
+    """Run the command, print its output as it comes, and raise a `UserError` if it stops on a fault.
+
+    Snakemake gets a process of its own, since it needs the event loop and the signals. Its output goes
+    through `sys.stdout`, because a notebook does not show what a child writes by itself.
+    """
     command, variables = _command()
-    said: deque[str] = deque(maxlen=_MOST_LINES_IN_AN_ERROR)
+    last_lines: deque[str] = deque(maxlen=_MOST_LINES_IN_AN_ERROR)
     with (
         TemporaryFile() as summary,
         subprocess.Popen(
@@ -141,23 +147,23 @@ def _follow(arguments: Sequence[str]) -> None:
     ):
         assert process.stderr is not None
         try:
-            _relay(process.stderr, said)
+            _relay(process.stderr, last_lines)
         except KeyboardInterrupt:
             # Terminals and kernels interrupt the whole process group, so the run is stopping too.
-            _relay(process.stderr, said)
+            _relay(process.stderr, last_lines)
             raise
         process.wait()
         summary.seek(0)
         print(summary.read().decode(errors="replace"), end="", flush=True)
     # A gate that is not passed is a result, which its table tells.
     if process.returncode not in (0, FAILS, UNDECIDED):
-        raise UserError("".join(said).strip() or f"The run ended with the status {process.returncode}.")
+        raise UserError("".join(last_lines).strip() or f"The run ended with the status {process.returncode}.")
 
 
-def _relay(lines: Iterable[bytes], said: deque[str]) -> None:
-    """Prints every line, and keeps those that are no progress bar."""
+def _relay(lines: Iterable[bytes], last_lines: deque[str]) -> None:
+    """Print every line, and add those that are no progress bar to `last_lines`."""
     for line in lines:
         if text := line.decode(errors="replace").strip("\r\n"):
             print(text, flush=True)
             if not line.startswith(b"\r"):
-                said.append(f"{text}\n")
+                last_lines.append(f"{text}\n")

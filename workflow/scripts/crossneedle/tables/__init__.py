@@ -1,1 +1,1 @@
-"""Keeps the public `tables.tsv.read_result` at its address."""
+"""The package that keeps the public `tables.tsv.read_result` at its address."""

@@ -1,4 +1,4 @@
-"""Public."""
+"""The address at which the manual lists `read_result`."""
 
 from crossneedle.analysis.tsv import read_result
 

@@ -1,4 +1,4 @@
-"""How a language writes numbers and dates, from CLDR through babel and unicode-rbnf. All text is `folded`."""
+"""Look up how a language writes numbers and dates, in CLDR. Words come back `folded`."""
 
 import unicodedata
 from collections.abc import Iterable, Iterator
@@ -41,7 +41,10 @@ _GREEK_STRESS = str.maketrans("άέήίόύώ", "αεηιουω")
 
 
 def folded(text: str) -> str:
-    """Without case, markup and the differences that writers ignore, and in ASCII digits. Accents stay."""
+    """Return `text` in a form for comparing: lower case, ASCII digits, and no markup or variant letters.
+
+    Accents stay.
+    """
     text = unicodedata.normalize("NFKC", _KEPT_APART.sub("、", text)).lower().replace("ß", "ss")
     text = _UNSEEN.sub("", text).translate(_SAME).translate(_GREEK_STRESS).replace("ς", "σ")
     return "".join(str(unicodedata.decimal(letter, letter)) for letter in text)
@@ -49,7 +52,7 @@ def folded(text: str) -> str:
 
 @cache
 def locales(language: str) -> tuple[Locale, ...]:
-    """The usual one first. None if CLDR lacks the language."""
+    """Return the language's CLDR locales, with the usual one first. Empty if CLDR lacks the language."""
     for tag in (language, language[:3]):
         with suppress(UnknownLocaleError, ValueError):
             usual = Locale.parse(tag, sep="-")
@@ -59,7 +62,7 @@ def locales(language: str) -> tuple[Locale, ...]:
 
 @cache
 def marks(language: str) -> tuple[str, str]:
-    """The decimal mark, and the mark between thousands."""
+    """Return the decimal mark and the thousands mark, or two empty strings if CLDR lacks the language."""
     for locale in locales(language):
         symbols = locale.number_symbols["latn"]
         return folded(symbols["decimal"]), folded(symbols["group"])
@@ -68,7 +71,7 @@ def marks(language: str) -> tuple[str, str]:
 
 @cache
 def scales(language: str) -> dict[str, int]:
-    """Words such as "million" and 万, with their powers of ten."""
+    """Return words such as "million" and 万, with their powers of ten."""
     found: dict[str, int] = {}
     for locale in locales(language)[:1]:
         found |= _MORE_SCALES.get(locale.language, {})
@@ -91,7 +94,10 @@ def scales(language: str) -> dict[str, int]:
 
 @cache
 def scale_pattern(language: str) -> regex.Pattern[str]:
-    """A scale word with its Arabic or Turkish ending. 千米 is a kilometre, and พันธุ์ a species."""
+    """Return a pattern that finds a word such as "million", with any Arabic or Turkish ending.
+
+    It passes over words that only start like one: 千米 is a kilometre, and พันธุ์ a species.
+    """
     words = "|".join(map(regex.escape, sorted(scales(language), key=len, reverse=True))) or "(?!)"
     ending = "(?:[dt][aeiu][nr]?|[eiu]|(?<!bin)a)?" if language == "tur" else "ا?"
     letter = r"[\p{Latin}\p{Cyrillic}\p{Greek}\p{Devanagari}\p{Bengali}\p{Hebrew}\p{M}ء-ي]"
@@ -100,7 +106,7 @@ def scale_pattern(language: str) -> regex.Pattern[str]:
 
 
 def is_doubtful(scale: str) -> bool:
-    """Whether it is so short that it may be a unit: "15 m"."""
+    """Return whether a scale word is so short that it may be a unit, as the m of "15 m" is."""
     return bool(regex.fullmatch(r"[ -]?(?!bn|tỷ)[\p{Latin}\p{Greek}]{1,2}", scale))
 
 
@@ -153,6 +159,7 @@ def conjunctions(language: str, style: str) -> frozenset[str]:
 
 @cache
 def months(language: str) -> dict[str, int]:
+    """Return each name and abbreviation of a month, with the month's number."""
     found: dict[str, int] = {}
     for locale in locales(language):
         for context in ("format", "stand-alone"):
@@ -165,7 +172,7 @@ def months(language: str) -> dict[str, int]:
 
 @cache
 def date_patterns(language: str) -> tuple[str, ...]:
-    """As CLDR writes them: "d. MMMM y"."""
+    """Return the language's date formats as CLDR writes them, such as "d. MMMM y"."""
     return tuple(
         pattern.pattern
         for locale in locales(language)
@@ -178,14 +185,14 @@ def date_patterns(language: str) -> tuple[str, ...]:
 
 @cache
 def date_orders(language: str) -> frozenset[tuple[str, str]]:
-    """For dates in digits that end in the year: the mark between the fields, and "dm" or "md"."""
+    """Return how the language writes dates in digits that end in the year: the mark, and "dm" or "md"."""
     found = (regex.match(r"(d|m)\1?([./-]) ?(d|m)\3?\2", folded(one)) for one in date_patterns(language))
     return frozenset((one[2], one[1] + one[3]) for one in found if one)
 
 
 @lru_cache(maxsize=1 << 10)
 def spelt(number: int | Decimal, language: str, use: str = "cardinal") -> frozenset[str]:
-    """In words, in every gender and case. `use` is "cardinal", "ordinal" or "year"."""
+    """Return a number in words, in every gender and case. `use` is "cardinal", "ordinal" or "year"."""
     forms = set()
     if engine := _engine(language):
         for name in _rule_sets(language, use):
@@ -197,6 +204,7 @@ def spelt(number: int | Decimal, language: str, use: str = "cardinal") -> frozen
 
 @cache
 def _engine(language: str) -> RbnfEngine | None:
+    """Return the engine that spells out numbers in this language, or None if there is none."""
     names = (name for one in locales(language)[:1] for name in (f"{one.language}_{one.script}", one.language))
     known = RbnfEngine.get_supported_languages()
     return next((RbnfEngine.for_language(name) for name in names if name in known), None)
@@ -204,6 +212,7 @@ def _engine(language: str) -> RbnfEngine | None:
 
 @cache
 def _rule_sets(language: str, use: str) -> list[str]:
+    """Return the names of the engine's rule sets that spell numbers for this `use`."""
     engine = _engine(language)
     wanted = {"cardinal": "cardinal|numbering(?!-year|-days)", "ordinal": "ordinal", "year": "numbering-year"}
     public = (name for name, rules in engine.rulesets.items() if not rules.is_private) if engine else ()

@@ -26,8 +26,8 @@ _MOST_DIGITS = 24
 
 
 @dataclass(frozen=True)
-class _Reading:
-    """What one spelling can mean."""
+class _Meanings:
+    """The quantities that one spelling can stand for."""
 
     possible: frozenset[str]
     # What a reader of its language takes it for, if that is clear.
@@ -37,30 +37,40 @@ class _Reading:
 
 
 def value_of(id: str, spellings: Mapping[str, Sequence[str]], kind: Kind | None) -> Value:
-    """`spellings` are by language, and the first of each stands in the passage."""
+    """Return a value with its kind, and with the number or date that its spellings agree on, if any.
+
+    `spellings` are by language, and the first of each stands in the passage. Raises a `UserError` if the
+    languages give different quantities, or leave a doubt.
+    """
     every = tuple(dict.fromkeys(one for row in spellings.values() for one in row))
     if kind in ("name", "text") or not any(letter.isdecimal() for one in every for letter in one):
         return Value(id, every, kind=kind or "text")
-    dates = {} if kind == "number" else _rows(spellings, "date", kind)
-    numbers = {} if dates else _rows(spellings, "number", kind)
+    dates = {} if kind == "number" else _meanings_by_row(spellings, "date", kind)
+    numbers = {} if dates else _meanings_by_row(spellings, "number", kind)
     if kind == "date":
         numbers = {row: one for row, one in numbers.items() if all(map(_is_year, one.possible))}
     if kind or dates or any(one.complete for one in numbers.values()):
-        quantity = _agreed(dates or numbers)
+        quantity = _agreed_quantity(dates or numbers)
         return Value(id, every, kind=kind or ("date" if dates else "number"), quantity=quantity)
     # Text such as "12 km" is also found by its number, if the rows agree on one.
     with suppress(UserError):
-        return Value(id, every, kind="text", quantity=_agreed(numbers))
+        return Value(id, every, kind="text", quantity=_agreed_quantity(numbers))
     return Value(id, every, kind="text")
 
 
 def plain_number(number: Decimal) -> str:
+    """Return a number in digits, with no exponent and no zeros that end its decimals."""
     return f"{number.normalize():f}"
 
 
-def _rows(spellings: Mapping[str, Sequence[str]], read_as: Kind, kind: Kind | None) -> dict[str, _Reading]:
-    """By the row as a message names it. A later spelling speaks only where the first leaves a doubt."""
-    read = _date if read_as == "date" else _number
+def _meanings_by_row(
+    spellings: Mapping[str, Sequence[str]], read_as: Kind, kind: Kind | None
+) -> dict[str, _Meanings]:
+    """Return what each language's spelling can mean, keyed by how a message names that row.
+
+    A later spelling counts only where the first leaves a doubt.
+    """
+    read = _date_meanings if read_as == "date" else _number_meanings
     rows = {}
     for language, row in spellings.items():
         found = [
@@ -75,14 +85,17 @@ def _rows(spellings: Mapping[str, Sequence[str]], read_as: Kind, kind: Kind | No
     return rows
 
 
-def _agreed(rows: Mapping[str, _Reading]) -> str | None:
+def _agreed_quantity(rows: Mapping[str, _Meanings]) -> str | None:
+    """Return the one quantity that all rows can mean, or raise a `UserError`. None if there are no rows."""
     if not rows:
         return None
     trusted = [one for one in rows.values() if one.complete] or list(rows.values())
     possible = frozenset.intersection(*(one.possible for one in trusted))
     # An unknown word may be a scale, as in "3 mil.", so of such a row only the digits must agree.
     for reading in rows.values():
-        possible = frozenset(one for one in possible if _digits(one) in map(_digits, reading.possible))
+        possible = frozenset(
+            one for one in possible if _significant_digits(one) in map(_significant_digits, reading.possible)
+        )
     usual = possible & {one.usual for one in trusted}
     for left in (possible, usual):
         if len(left) == 1:
@@ -100,7 +113,7 @@ def _agreed(rows: Mapping[str, _Reading]) -> str | None:
     )
 
 
-def _digits(quantity: str) -> str:
+def _significant_digits(quantity: str) -> str:
     return quantity.replace(".", "").strip("0")
 
 
@@ -108,7 +121,11 @@ def _is_year(quantity: str) -> bool:
     return quantity.isdecimal() and len(quantity) in (3, 4)
 
 
-def _number(text: str, language: str, declared: bool) -> _Reading | None:
+def _number_meanings(text: str, language: str, declared: bool) -> _Meanings | None:
+    """Return the numbers that `text` can mean in `language`, or None if it is no number.
+
+    If the user has `declared` the kind, words may stand before the digits.
+    """
     found = _NUMBER.fullmatch(text)
     if not found or len(found["digits"]) > _MOST_DIGITS or regex.match(r"0\d", found["digits"]):
         return None
@@ -139,22 +156,29 @@ def _number(text: str, language: str, declared: bool) -> _Reading | None:
     usual = next((one for one, is_usual in meanings.items() if is_usual), None)
     if language == "tha" and usual and regex.fullmatch(r"2[2-6]\d\d", usual):
         meanings[str(int(usual) - cldr.BUDDHIST_ERA)] = False
-    return _Reading(frozenset(meanings), usual, complete)
+    return _Meanings(frozenset(meanings), usual, complete)
 
 
-def _date(text: str, language: str, declared: bool) -> _Reading | None:
+def _date_meanings(text: str, language: str, declared: bool) -> _Meanings | None:
+    """Return the ISO dates that `text` can mean in `language`, or None if it is no date.
+
+    If the user has `declared` the kind, long words may stand beside the date.
+    """
     if iso := _ISO.fullmatch(text):
-        return _Reading(_dates(language, iso[1], iso[2], iso[3]))
+        return _Meanings(_valid_dates(language, iso[1], iso[2], iso[3]))
     if found := _IN_DIGITS.fullmatch(text):
         first, _, second, last = found.groups()
         if len(first) == 4:
-            return _Reading(_dates(language, first, second, last))
+            return _Meanings(_valid_dates(language, first, second, last))
         if len(last) < 4:
             return None
-        by_order = {"dm": _dates(language, last, second, first), "md": _dates(language, last, first, second)}
+        by_order = {
+            "dm": _valid_dates(language, last, second, first),
+            "md": _valid_dates(language, last, first, second),
+        }
         orders = {order for _, order in cldr.date_orders(language)}
         usual = min(by_order[orders.pop()], default=None) if len(orders) == 1 else None
-        return _Reading(by_order["dm"] | by_order["md"], usual)
+        return _Meanings(by_order["dm"] | by_order["md"], usual)
     for tag in (language, SOURCE_LANGUAGE):
         if month := _month_pattern(tag).search(text):
             rest = f"{text[: month.start()]} {text[month.end() :]}"
@@ -162,19 +186,20 @@ def _date(text: str, language: str, declared: bool) -> _Reading | None:
             year = numbers.pop() if numbers and len(numbers[-1]) in (3, 4) else None
             day = numbers.pop() if numbers else None
             if not numbers and (year or day) and (declared or not _LONG_WORD.search(rest)):
-                return _Reading(_dates(language, year, str(cldr.months(tag)[month[1]]), day))
+                return _Meanings(_valid_dates(language, year, str(cldr.months(tag)[month[1]]), day))
     return None
 
 
 @cache
 def _month_pattern(language: str) -> regex.Pattern[str]:
+    """Return a pattern that finds the name of a month in this language."""
     names = "|".join(map(regex.escape, sorted(cldr.months(language), key=len, reverse=True))) or "(?!)"
     letter = r"[\p{Latin}\p{Cyrillic}\p{Greek}]"
     return regex.compile(rf"(?<!{letter})(?!(?<=\d)\d)0?({names})(?!{letter}|(?<=\d)\d)")
 
 
-def _dates(language: str, year: str | None, month: str, day: str | None) -> frozenset[str]:
-    """The date, or nothing if the calendar lacks it."""
+def _valid_dates(language: str, year: str | None, month: str, day: str | None) -> frozenset[str]:
+    """Return a set with the date in ISO form, or an empty set if the calendar has no such date."""
     number = int(year or 2000)  # a leap year
     if language == "tha" and number > 2200:
         number -= cldr.BUDDHIST_ERA

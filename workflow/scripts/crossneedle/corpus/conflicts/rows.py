@@ -1,22 +1,21 @@
-"""One row of a table of conflicts: what it says, or what is wrong with it."""
+"""Check one row of a table of facts, and fill its values into its passages."""
 
 import ast
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import get_args
+from functools import cached_property
+from typing import Annotated, Self
 
-from crossneedle.config.conflict_table import ALWAYS
+from pydantic import BaseModel, BeforeValidator, Field, field_validator, model_validator
+
+from crossneedle.config.base import Language
 from crossneedle.domain.conflicts import VALUE, Kind, Wording
-from crossneedle.domain.errors import UserError, suggestion
-from crossneedle.io.languages import canonical
 from crossneedle.io.notices import notice
 from crossneedle.io.tables import InputRow
 from crossneedle.io.text import CONTROL, normalized
+from crossneedle.io.validation import validate_row
 
-_SIDES = ("a", "b")
-_KINDS: dict[str, Kind] = {kind: kind for kind in get_args(Kind)}
 # A word in braces, which may have been translated, or "value" in any brackets.
 _LIKE_A_PLACEHOLDER = re.compile(r"[{｛]+ *\w* *[}｝]+|(?i:[\[<(]+ *value\w* *[\]>)]+)")
 # How spreadsheets and databases save a day, and Excel a time of day.
@@ -27,11 +26,14 @@ _SHORTENED = re.compile(r"-?[0-9]([.,][0-9]+)?[eE][+-][0-9]{2}")
 GARBLED = re.compile("\ufffd|[ÃÄÅ][\xa1-\xba\xbcŸ]|â€")
 _LOST_LETTER = re.compile(r"[\w ?]*\?\w[\w ?]*|[? ]*\?\?[? ]*")
 RETYPE = "Type them again, and save the table as .xlsx or as CSV in UTF-8."
+_WHOLE = re.compile(r"-?[0-9]+(\.0)?")
 _COUNT_OF_DAYS = re.compile(r"[0-9]{5}(\.0)?")
 
 
 @dataclass(frozen=True)
 class FactRow:
+    """A checked row of a table of facts, which gives one fact in one language."""
+
     conflict: str
     line: int
     language: str
@@ -42,59 +44,104 @@ class FactRow:
     wording: Wording
 
 
-def read_row(row: InputRow, place: str) -> FactRow | list[str]:
-    """The row, or its faults."""
-    cells, kind = row.cells, _KINDS.get(row.cells["kind"].lower())
-    spellings = [_spellings(cells[f"value_{side}"]) for side in _SIDES]
-    given = cells | {f"value_{side}": "".join(one) for side, one in zip(_SIDES, spellings, strict=True)}
-    faults = [f"{name} is empty. Fill it in." for name in ALWAYS if not given[name]]
-    try:
-        language = cells["language"] and canonical(cells["language"])
-    except UserError as error:
-        faults.append(str(error))
-    if cells["kind"] and not kind:
-        faults.append(
-            f"'{cells['kind']}' is not a kind.{suggestion(cells['kind'], _KINDS)} "
-            f"Write one of {', '.join(_KINDS)}, or nothing."
-        )
-    faults += _faults_of_texts(cells)
-    faults += [
-        f"letters of '{one}' were lost through a wrong encoding. {RETYPE}"
-        for one in sum(spellings, ())
-        if GARBLED.search(one) or _LOST_LETTER.fullmatch(one)
-    ]
-    if kind in (None, "number"):
-        spellings = _whole_numbers(spellings)
-    mangled = {"date": _COUNT_OF_DAYS, "number": _SHORTENED}.get(kind or "number")
-    for first in (one[0] for one in spellings if one and mangled and mangled.fullmatch(one[0])):
-        faults.append(
-            f"a spreadsheet has made '{first}' of a value. Format the cell as text, and type it again."
-        )
-    if faults:
-        return faults
-    wording = _wording(cells, spellings, place)
-    return FactRow(cells["conflict"], row.line, language, kind, cells["group"], tuple(spellings), wording)
+def read_row(row: InputRow, place: str) -> FactRow:
+    """Return the checked row, or raise a `UserError` with its faults. `place` is its file and line."""
+    cells = validate_row(_FactCells, row.cells)
+    return FactRow(
+        cells.conflict, row.line, cells.language, cells.kind, cells.group, cells.values, cells.wording(place)
+    )
 
 
-def _faults_of_texts(cells: dict[str, str]) -> Iterator[str]:
-    text, finished = cells["text"], [side for side in _SIDES if cells[f"text_{side}"]]
-    if text and finished:
-        yield f"there is both a text and a text_{finished[0]}. Keep either text, or text_a and text_b."
-    elif not text and len(finished) < 2:
-        empty = f"text_{'b' if 'a' in finished else 'a'}" if finished else "text"
-        yield f"{empty} is empty. Give a text with {VALUE} in it, or both text_a and text_b."
-    elif "{" + VALUE + "}" in text or (text and VALUE not in text):
-        near = max(_LIKE_A_PLACEHOLDER.findall(text), key=lambda one: "value" in one.lower(), default="")
-        fix = f"in the place of {near}" if near else "where the fact stands"
-        yield f"the text lacks {VALUE}. Write exactly {VALUE} {fix}."
-    for name, cell in cells.items():
+class _FactCells(BaseModel):
+    """The checked cells of one row. A value is the tuple of its spellings."""
+
+    conflict: str
+    language: Language
+    question: str
+    value_a: tuple[str, ...] = Field(min_length=1)
+    value_b: tuple[str, ...] = Field(min_length=1)
+    text: str = ""
+    text_a: str = ""
+    text_b: str = ""
+    kind: Annotated[Kind | None, BeforeValidator(str.lower)] = None
+    group: str = ""
+
+    @cached_property
+    def values(self) -> tuple[tuple[str, ...], ...]:
+        """Return the spellings of both values. Programs save 1962 as 1962.0, but beside 2.5, 2.0 is meant."""
+        both = (self.value_a, self.value_b)
+        if self.kind not in (None, "number") or not all(_WHOLE.fullmatch(value[0]) for value in both):
+            return both
+        if any(value[0].endswith(".0") for value in both):
+            notice("Values such as 2.0 stand in their passages as 2. To keep the .0, give them `kind: text`.")
+        return tuple((first.removesuffix(".0"), *others) for first, *others in both)
+
+    def wording(self, place: str) -> Wording:
+        """Return the question and the two passages, each with its value filled in."""
+        passages, written = [], []
+        for finished, spellings in zip((self.text_a, self.text_b), self.values, strict=True):
+            text = _without_blank_lines(self.text or finished)
+            passages.append(normalized(text.replace(VALUE, spellings[0])))
+            written.append(next((one for one in spellings if one in passages[-1]), spellings[0]))
+        template = _without_blank_lines(self.text) or None
+        return Wording(self.question, tuple(passages), tuple(written), template, place, sum(self.values, ()))
+
+    @field_validator("value_a", "value_b", mode="before")
+    @classmethod
+    def _split_into_spellings(cls, cell: str) -> tuple[str, ...]:
+        spellings = _spellings(cell)
+        for spelling in spellings:
+            if GARBLED.search(spelling) or _LOST_LETTER.fullmatch(spelling):
+                raise ValueError(f"letters of '{spelling}' were lost through a wrong encoding. {RETYPE}")
+        return spellings
+
+    # Pydantic runs this before the validator above, so it sees each cell's text.
+    @field_validator("*", mode="before")
+    @classmethod
+    def _has_no_control_character(cls, cell: str) -> str:
         if control := CONTROL.search(cell):
-            yield f"{name} holds the control character U+{ord(control[0]):04X}. Remove it."
-    if VALUE in cells["question"]:
-        yield f"the question holds {VALUE}, which belongs in the text alone. Ask for the value instead."
+            raise ValueError(f"the cell holds the control character U+{ord(control[0]):04X}. Remove it.")
+        return cell
+
+    @model_validator(mode="after")
+    def _has_one_kind_of_text(self) -> Self:
+        finished = [column for column in ("text_a", "text_b") if getattr(self, column)]
+        if self.text and finished:
+            raise ValueError(
+                f"there is both a text and a {finished[0]}. Keep either text, or text_a and text_b."
+            )
+        if not self.text and len(finished) < 2:
+            empty = "text_b" if self.text_a else "text_a" if self.text_b else "text"
+            raise ValueError(f"{empty} is empty. Give a text with {VALUE} in it, or both text_a and text_b.")
+        return self
+
+    @model_validator(mode="after")
+    def _has_the_placeholder_in_the_text_alone(self) -> Self:
+        if self.text and (VALUE not in self.text or "{" + VALUE + "}" in self.text):
+            alike = _LIKE_A_PLACEHOLDER.findall(self.text)
+            nearest = max(alike, key=lambda one: "value" in one.lower(), default="")
+            fix = f"in the place of {nearest}" if nearest else "where the value stands"
+            raise ValueError(f"the text lacks {VALUE}. Write exactly {VALUE} {fix}.")
+        if VALUE in self.question:
+            raise ValueError(
+                f"the question holds {VALUE}, which belongs in the text alone. Ask for the value instead."
+            )
+        return self
+
+    @model_validator(mode="after")
+    def _has_no_value_that_a_spreadsheet_rewrote(self) -> Self:
+        rewritten = {"date": _COUNT_OF_DAYS, "number": _SHORTENED}.get(self.kind or "number")
+        for first, *_ in (self.value_a, self.value_b):
+            if rewritten and rewritten.fullmatch(first):
+                raise ValueError(
+                    f"a spreadsheet has turned a value into '{first}'. "
+                    "Format the cell as text, and type it again."
+                )
+        return self
 
 
 def _spellings(cell: str) -> tuple[str, ...]:
+    """Return the spellings in a value's cell, with dates and times cut back to what was typed."""
     # JSON lines and Parquet may hold a list, which pandas saves to other formats in Python's notation.
     if cell.startswith("[") and cell.endswith("]"):
         with suppress(ValueError, SyntaxError, TypeError):
@@ -104,25 +151,6 @@ def _spellings(cell: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(match[1] if match else part for match, part in saved))
 
 
-def _whole_numbers(spellings: list[tuple[str, ...]]) -> list[tuple[str, ...]]:
-    """1962.0 is 1962, as programs save it. Beside 2.5, though, 2.0 is meant."""
-    if not all(one and re.fullmatch(r"-?[0-9]+(\.0)?", one[0]) for one in spellings):
-        return spellings
-    if any(one[0].endswith(".0") for one in spellings):
-        notice("Values such as 2.0 stand in their passages as 2. To keep the .0, give them `kind: text`.")
-    return [(first.removesuffix(".0"), *others) for first, *others in spellings]
-
-
-def _wording(cells: dict[str, str], spellings: list[tuple[str, ...]], place: str) -> Wording:
-    passages, written = [], []
-    for side, own in zip(_SIDES, spellings, strict=True):
-        text = _passage(cells["text"] or cells[f"text_{side}"])
-        passages.append(normalized(text.replace(VALUE, own[0])))
-        written.append(next((one for one in own if one in passages[-1]), own[0]))
-    template = _passage(cells["text"]) or None
-    return Wording(cells["question"], tuple(passages), tuple(written), template, place, sum(spellings, ()))
-
-
-def _passage(text: str) -> str:
-    """A blank line would end it, as it does an article."""
+def _without_blank_lines(text: str) -> str:
+    """Return a passage with its lines trimmed and without blank ones, which would end it."""
     return "\n".join(filter(None, map(str.strip, text.split("\n"))))

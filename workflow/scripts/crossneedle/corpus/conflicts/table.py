@@ -1,4 +1,4 @@
-"""A table with a row for each conflict and language: the user's own, or the starter set."""
+"""Read a table with a row for each fact and language: the user's own, or the starter set."""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
@@ -75,10 +75,13 @@ class StarterSource(TableSource):
 
 
 def read_conflict_table(path: Path) -> ConflictSet:
-    """In all of its languages. Whether its texts hold the right values is for scoring/leaks.py to tell."""
+    """Return the table's facts in all their languages, or raise a `UserError` that lists its faults.
+
+    Whether its passages hold the right values is checked later, in scoring/leaks.py.
+    """
     table = read_rows(path)
     table.mention_unread()
-    entries, faults = _entries(table)
+    entries, faults = _read_each_row(table)
     conflicts, values = [], {}
     for name, own in sorted(entries.items()):
         rows = sorted(own.values(), key=lambda entry: (entry.language != SOURCE_LANGUAGE, entry.line))
@@ -96,39 +99,44 @@ def read_conflict_table(path: Path) -> ConflictSet:
             Conflict(name, (a.id, b.id), wordings, group, a.kind if a.kind == b.kind else "text")
         )
     refuse(faults)
-    for doubt in _doubts(conflicts):
-        notice(f"{path.name}: {doubt}")
+    for warning in _shared_text_warnings(conflicts):
+        notice(f"{path.name}: {warning}")
     _mention_garbled_text(conflicts)
     return ConflictSet(path.name, "", "", shareable=False, conflicts=tuple(conflicts), values=values)
 
 
-def _entries(table: InputTable) -> tuple[dict[str, dict[str, FactRow]], list[str]]:
-    """The sound rows by conflict and language, and the faults of the others."""
+def _read_each_row(table: InputTable) -> tuple[dict[str, dict[str, FactRow]], list[str]]:
+    """Return the valid rows by fact and language, and the faults of the others."""
     entries: dict[str, dict[str, FactRow]] = {}
     faults = []
     for row in table.rows:
         name, place = row.cells["conflict"], f"{table.path.name}, line {row.line}"
-        entry = read_row(row, place)
-        if isinstance(entry, list):
-            faults += [f"{place}: {fault}" for fault in entry]
-        elif (first := entries.setdefault(name, {}).setdefault(entry.language, entry)) is not entry:
+        try:
+            entry = read_row(row, place)
+        except UserError as error:
+            faults.append(f"{place}: {error}")
+            continue
+        if (first := entries.setdefault(name, {}).setdefault(entry.language, entry)) is not entry:
             faults.append(
                 f"{place}: '{name}' already has a row in {entry.language}, in line {first.line}. "
-                "Remove one, or correct its conflict or language."
+                "Remove one, or correct its `conflict` or `language`."
             )
     return entries, faults
 
 
 def _mention_garbled_text(conflicts: Sequence[Conflict]) -> None:
-    """This is no fault, as it is in a value: real pages hold such text, and so does XQuAD."""
+    """Print a note about the first question or passage that looks wrongly decoded.
+
+    Unlike in a value, this is no fault: real pages hold such text, and so does XQuAD.
+    """
     for wording in (wording for conflict in conflicts for wording in conflict.wordings.values()):
         if found := GARBLED.search(f"{wording.question} {wording.passages[0]}"):
             notice(f"{wording.place}: '{found[0]}' looks like letters in a wrong encoding. {RETYPE}")
             return
 
 
-def _doubts(conflicts: Sequence[Conflict]) -> Iterator[str]:
-    """Conflicts that wrongly count as independent make a claim too easy."""
+def _shared_text_warnings(conflicts: Sequence[Conflict]) -> Iterator[str]:
+    """Yield a warning if two facts share a text but no `group`, which would overstate the evidence."""
     first_with: dict[str, Conflict] = {}
     for conflict in conflicts:
         for wording in conflict.wordings.values():
@@ -136,6 +144,6 @@ def _doubts(conflicts: Sequence[Conflict]) -> Iterator[str]:
             if first.cluster != conflict.cluster:
                 yield (
                     f"'{first.id}' and '{conflict.id}' have the same text, and yet count as independent "
-                    "evidence. Give conflicts that share a text the same `group`."
+                    "evidence. Give facts that share a text the same `group`."
                 )
                 return

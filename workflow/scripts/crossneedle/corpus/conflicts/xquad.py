@@ -56,6 +56,8 @@ _BUDDHIST_ERA = 543
 
 
 class XquadQuestion(NamedTuple):
+    """A question of XQuAD in one language, with its paragraph and the place of its answer."""
+
     title: str
     # Within its article. The first is 1.
     paragraph: int
@@ -88,6 +90,8 @@ class _SquadArticle(BaseModel):
 
 
 class _SquadFile(BaseModel):
+    """A file in SQuAD's JSON format. The four classes above are its nested parts."""
+
     data: list[_SquadArticle]
 
 
@@ -154,23 +158,23 @@ def _with_english(languages: Collection[str]) -> list[str]:
 
 
 def read_questions(path: Path) -> dict[str, XquadQuestion]:
-    """By their ids, which are the same in every language."""
+    """Return a file's questions by their ids, which are the same in every language."""
     try:
-        return _questions(read_bytes(path))
+        return _parse_questions(read_bytes(path))
     except ValueError as error:
         raise UserError(f"{path} is not a file of XQuAD: {error}. {RESTORE}") from None
 
 
-def _questions(content: bytes) -> dict[str, XquadQuestion]:
+def _parse_questions(content: bytes) -> dict[str, XquadQuestion]:
+    """Return the questions in a file's content, or raise a `ValueError` that says what is wrong."""
     try:
         articles = _SquadFile.model_validate_json(content.decode("utf-8-sig")).data
     except UnicodeDecodeError:
         raise ValueError("it is not UTF-8 text") from None
     except ValidationError as error:
         first = error.errors()[0]
-        raise ValueError(
-            " at ".join(filter(None, (first["msg"], ".".join(map(str, first["loc"])))))
-        ) from None
+        place = f" at {'.'.join(map(str, first['loc']))}" if first["loc"] else ""
+        raise ValueError(first["msg"] + place) from None
     return {
         one.id: XquadQuestion(
             article.title,
@@ -187,14 +191,12 @@ def _questions(content: bytes) -> dict[str, XquadQuestion]:
 
 
 def _download_fault(language: str, content: bytes) -> str | None:
+    """Return what is wrong with a downloaded file, by its checksum or its count of questions, or None."""
     if language in SHA256:
-        return (
-            None
-            if hashlib.sha256(content).hexdigest() == SHA256[language]
-            else "its SHA-256 checksum differs"
-        )
+        is_right = hashlib.sha256(content).hexdigest() == SHA256[language]
+        return None if is_right else "its SHA-256 checksum differs"
     try:
-        count = len(_questions(content))
+        count = len(_parse_questions(content))
     except ValueError as error:
         return str(error)
     return None if count == QUESTIONS else f"it has {count:,} questions instead of {QUESTIONS:,}"
@@ -211,7 +213,7 @@ def _facts_in(files: Mapping[str, Path], seed: int) -> ConflictSet:
         paragraphs[f"{title}-{question.paragraph}"][key] = question
     conflicts, values = [], {}
     for name in sorted(paragraphs):
-        if not (choice := _choose(paragraphs[name], seed)):
+        if not (choice := _choose_question(paragraphs[name], seed)):
             continue
         key, true, false = choice
         wordings = {
@@ -231,10 +233,13 @@ def _facts_in(files: Mapping[str, Path], seed: int) -> ConflictSet:
     return ConflictSet("xquad", CREDIT, LICENCE, shareable=True, conflicts=tuple(conflicts), values=values)
 
 
-def _choose(
+def _choose_question(
     questions: Mapping[str, XquadQuestion], seed: int
 ) -> tuple[str, Decimal, tuple[Decimal, ...]] | None:
-    """A paragraph's question, its answer and two false values. The seed decides among the least flawed."""
+    """Return the id of a paragraph's question, its true answer and two false values, or None.
+
+    The seed decides among the choices with the fewest flaws.
+    """
     options = [
         (flaws, draw(seed, "xquad", key, f"{pair[0]:f}"), key, quantity(numeral), pair)
         for key, question in questions.items()
@@ -249,7 +254,7 @@ def _choose(
 
 
 def _answer_in(question: XquadQuestion, true: Decimal | None = None) -> re.Match[str] | None:
-    """The answer's number, if it stands once in the paragraph and not in the question."""
+    """Return the match of the answer's number, if it stands once in the paragraph and not in the question."""
     numbers = quantities(question.context) + quantities(question.text)
     for numeral in NUMERAL.finditer(question.context):
         if (
@@ -264,6 +269,7 @@ def _answer_in(question: XquadQuestion, true: Decimal | None = None) -> re.Match
 def _wording(
     question: XquadQuestion, language: str, true: Decimal, false: tuple[Decimal, ...], place: str
 ) -> Wording | None:
+    """Return the question and the paragraph with each false value, or None if they do not fit it."""
     banned = {*false, *(value + _BUDDHIST_ERA for value in (true, *false) if language == "tha")}
     numeral = _answer_in(question, true)
     if not numeral or banned.intersection(quantities(question.context) + quantities(question.text)):
@@ -275,15 +281,17 @@ def _wording(
 
 
 def _tidy(text: str) -> str:
+    """Return `text` in NFC, as one trimmed line with single spaces."""
     return re.sub("[ \t\n]+", " ", normalized(text.replace("\ufeff", ""))).strip()
 
 
 def _spellings(plain: str, wordings: Iterable[Wording], side: int) -> tuple[str, ...]:
-    """An answer may repeat a passage's marks, which are not always its language's."""
+    """Return every way in which the passages write one value, since an answer may repeat their marks."""
     return tuple(dict.fromkeys((plain, *(wording.written[side] for wording in wordings))))
 
 
 def _check_languages(questions: Mapping[str, Mapping[str, XquadQuestion]], files: Mapping[str, Path]) -> None:
+    """Raise a `UserError` if a file has other questions than the English one, or is not in its language."""
     english = questions[SOURCE_LANGUAGE]
     for language, own in questions.items():
         if unshared := own.keys() ^ english.keys():

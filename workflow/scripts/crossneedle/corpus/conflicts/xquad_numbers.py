@@ -40,15 +40,17 @@ _SPELT = (
 
 
 def quantity(numeral: re.Match[str]) -> Decimal:
+    """Return the number that a match of `NUMERAL` stands for."""
     return Decimal(re.sub(r"\D", "", numeral[0])).scaleb(-len(numeral["decimals"] or ""))
 
 
 def quantities(text: str) -> list[Decimal]:
+    """Return every number that is written in digits in `text`."""
     return [quantity(numeral) for numeral in NUMERAL.finditer(text)]
 
 
 def written_like(numeral: re.Match[str], value: Decimal) -> str:
-    """`value` in the numeral's digits, with its marks, of which `value` must need no more."""
+    """Return `value` in the numeral's digits and with its marks. It must need no more marks than that has."""
     zero = ord(numeral[0][0]) - unicodedata.decimal(numeral[0][0])
     plain = f"{value:.{len(numeral['decimals'] or '')}f}".replace(".", "")
     digits = [chr(zero + int(digit)) for digit in plain]
@@ -57,7 +59,7 @@ def written_like(numeral: re.Match[str], value: Decimal) -> str:
 
 
 class Flaws(NamedTuple):
-    """What would give a false value away, the worst first."""
+    """The things that would give a pair of false values away, worst first, so that the best sorts first."""
 
     # The truth stands beside it in another unit.
     converted: bool
@@ -73,11 +75,19 @@ class Flaws(NamedTuple):
 
 
 def false_values(numeral: re.Match[str], question: str) -> Iterator[tuple[Flaws, tuple[Decimal, Decimal]]]:
-    """Every plausible pair of which neither stands in the numeral's paragraph or the question."""
+    """Yield each plausible pair of false values for a number in an English paragraph, after its flaws.
+
+    One is as far below the number as the other is above, and neither stands in the paragraph or the question.
+    """
     true, text = quantity(numeral), f"{numeral.string} {question}"
     is_year = bool(_YEAR.fullmatch(numeral[0])) and not re.search("how (many|much)", question, re.IGNORECASE)
     is_per_cent = bool(_PER_CENT.match(text, numeral.end()))
-    others = {*quantities(text), *[_PRESENT] * is_year, *[_MAJORITY] * is_per_cent} - {true}
+    others = set(quantities(text))
+    if is_year:
+        others.add(_PRESENT)
+    if is_per_cent:
+        others.add(_MAJORITY)
+    others.discard(true)
     words = set(re.findall("[a-z]+", text.lower()))
     taken = others | {Decimal(number) for number, word in enumerate(_SPELT.split()) if word in words}
     # Per cents stay under 100, and no number gains a group of digits.
@@ -85,37 +95,41 @@ def false_values(numeral: re.Match[str], question: str) -> Iterator[tuple[Flaws,
     converted = _BEFORE_CONVERSION.match(text, numeral.end()) or _AFTER_CONVERSION.search(
         text[: numeral.start()]
     )
-    unit = Decimal(1) if is_year else _last_place(true)
+    unit = Decimal(1) if is_year else _last_nonzero_place(true)
     for distance in map(Decimal, range(1, _MOST_YEARS_OFF + 1)) if is_year else _distances(true, unit):
         low, high = pair = (true - distance, true + distance)
         if low < 2 or high >= ceiling or taken.intersection(pair):
             continue
         # 8.0 would be answered as 8.
-        if unit < 1 and any(_last_place(value) != unit for value in pair):
+        if unit < 1 and any(_last_nonzero_place(value) != unit for value in pair):
             continue
         flaws = Flaws(
             converted=bool(converted) and not is_year,
             less_round=distance % unit != 0,
             # A year counts nothing.
-            plurals=0 if is_year else _other_plurals(true, *pair),
-            out_of_order=distance / true * any(low < other < high for other in others),
+            plurals=0 if is_year else _plural_changes(true, *pair),
+            out_of_order=distance / true if any(low < other < high for other in others) else Decimal(0),
             part_of_a_number=any(written_like(numeral, value) in text for value in pair),
             other_ending=distance % (10 * unit) != 0,
         )
         yield flaws, pair
 
 
-def _last_place(number: Decimal) -> Decimal:
-    """Of its last digit that is not zero: 100 for 5,100, and 0.1 for 8.8."""
+def _last_nonzero_place(number: Decimal) -> Decimal:
+    """Return the place value of the last digit that is not zero: 100 for 5,100, and 0.1 for 8.8."""
     return Decimal(10) ** int(number.normalize().as_tuple().exponent)
 
 
 def _distances(true: Decimal, unit: Decimal) -> set[Decimal]:
-    """From a twentieth to a quarter of the number, or one step. Half steps give 20 its 15 and 25."""
+    """Return how far off a false value may be: a twentieth to a quarter of the number, or one step.
+
+    Half steps give 20 its 15 and 25.
+    """
     steps = [unit, unit / 2] if unit > 1 else [unit]
     near = {step * math.floor(true * off / 1000 / step) for step in steps for off in _THOUSANDTHS_OFF}
     return (near | {steps[-1]} if steps[-1] * 20 > true else near) - {Decimal(0)}
 
 
-def _other_plurals(*numbers: Decimal) -> int:
+def _plural_changes(*numbers: Decimal) -> int:
+    """Return how many more plural forms than one these numbers need, summed over XQuAD's languages."""
     return sum(len(set(map(plural_form, numbers))) - 1 for plural_form in _PLURAL_FORMS)

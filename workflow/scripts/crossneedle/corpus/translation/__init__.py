@@ -1,1 +1,1 @@
-"""What makes a good translation, and the files in which users correct one."""
+"""Check machine translations, and keep the files in which users correct them."""

@@ -39,6 +39,8 @@ _QUOTED = regex.compile(r"\p{Quotation_Mark}\P{Quotation_Mark}+\p{Quotation_Mark
 
 
 class Fault(StrEnum):
+    """A reason to reject a machine translation, in the words that users see."""
+
     EMPTY = "empty"
     CUT_OFF = "cut off"
     OVERFLOW = "beyond the window"
@@ -80,7 +82,7 @@ _SCRIPTS_WITHOUT_FULL_STOPS = ("Laoo", "Thai", "Tibt")
 
 
 def visible_text(reply: Reply) -> str:
-    """The reply without reasoning, in NFC, with its lines trimmed."""
+    """Return the reply's text without reasoning, in NFC, with its lines trimmed."""
     visible = reasoning.visible_text(reply.text).replace("\ufeff", "")
     lines = _UNWRITABLE.sub(_LOST_LETTER, visible).splitlines()
     tidy = (regex.sub("[ \t]+", " ", line).strip() for line in lines)
@@ -88,12 +90,14 @@ def visible_text(reply: Reply) -> str:
 
 
 def one_line(text: str) -> str:
+    """Return `text` with its lines joined."""
     return join_lines(text.split("\n"))
 
 
 def fault_of_reply(
     source: str, reply: Reply, target: Target, demands: Demands, origin: str = SOURCE_LANGUAGE
 ) -> Fault | None:
+    """Return why a translator's reply must be rejected, by its status or its text, or None."""
     text = visible_text(reply)
     if reply.status == "cut_off" and _loops(source, text):
         return Fault.LOOPING
@@ -103,6 +107,7 @@ def fault_of_reply(
 def fault_in(
     source: str, text: str, target: Target, demands: Demands | None = None, origin: str = SOURCE_LANGUAGE
 ) -> Fault | None:
+    """Return the first fault of `text` as a translation of `source`, which is in `origin`, or None."""
     if not text or (_WORD.search(source) and not _WORD.search(text)):
         return Fault.EMPTY
     if text.count(_LOST_LETTER) > source.count(_LOST_LETTER):
@@ -121,7 +126,11 @@ def fault_in(
 
 
 def as_a_value(source: str, text: str, fault: Fault | None) -> tuple[str, Fault | None]:
-    """A value gains no full stop. A name, or a figure with its unit, may stay as it is."""
+    """Return a translated value and its fault, under the rules for values and not for sentences.
+
+    A full stop that the translator added is removed. A name, or a figure with its unit, may stay
+    untranslated.
+    """
     if not _FULL_STOP.search(source):
         text = _FULL_STOP.sub("", text)
     is_a_name = text == source and source.istitle() and is_in_script(source, "Latn", "")
@@ -134,7 +143,7 @@ def as_a_value(source: str, text: str, fault: Fault | None) -> tuple[str, Fault 
 
 
 def _loops(source: str, text: str) -> bool:
-    """A sentence comes again, or a few words come again and again, far more than in the source."""
+    """Return whether `text` repeats a sentence or a few words far more often than `source` does."""
     again = _repeats(text, 25)
     if again > 3 * _repeats(source, 25) and again >= min(60, max(10, len(text) / 5)):
         return True
@@ -142,18 +151,20 @@ def _loops(source: str, text: str) -> bool:
 
 
 def _repeats(text: str, size: int) -> int:
-    """How many of the text's stretches of `size` characters have come before."""
+    """Return how many of the text's stretches of `size` characters have come before."""
     stretches = [text[start : start + size] for start in range(len(text) - size + 1)]
     return len(stretches) - len(set(stretches))
 
 
 def _longest_loop(text: str) -> float:
+    """Return the length of the longest run in which a few characters repeat again and again."""
     # The search is slow, and most texts do not even have ten characters twice.
     runs = (run[0] for run in _LOOP.finditer(f"{text} ")) if _repeats(text, 10) else ()
     return max((length(run) for run in runs if _WORD.search(run)), default=0)
 
 
 def _is_untranslated(source: str, text: str, origin: str, target: Target) -> bool:
+    """Return whether `text` is mostly the source's own words, or is still in English."""
     if target.tag[:3] == origin[:3]:
         return False
     words, original = _WORD.findall(text), _WORD.findall(source)
@@ -170,7 +181,10 @@ def _is_untranslated(source: str, text: str, origin: str, target: Target) -> boo
 
 
 def _copies_a_sentence(original: list[str], words: list[str]) -> bool:
-    """Names and titles are rightly kept, so a run counts only if most of it is in lower case."""
+    """Return whether `words` copy a long run of the original's.
+
+    Names and titles are rightly kept, so a run counts only if most of it is in lower case.
+    """
     runs = {tuple(original[start : start + _COPIED_RUN]) for start in range(len(original) - _COPIED_RUN + 1)}
     return any(
         (run := tuple(words[start : start + _COPIED_RUN])) in runs and sum(map(str.islower, run)) >= 6
@@ -179,6 +193,7 @@ def _copies_a_sentence(original: list[str], words: list[str]) -> bool:
 
 
 def _fault_of_length(source: str, text: str, target: Target) -> Fault | None:
+    """Return the fault of a translation that breaks off, or is far too short or long, or None."""
     ratio = length(text) / length(source)
     # A headline's length varies far more than a long paragraph's.
     slack = math.exp(3 / math.sqrt(length(source)))
@@ -191,7 +206,7 @@ def _fault_of_length(source: str, text: str, target: Target) -> Fault | None:
 
 
 def has_chatter(source: str, text: str, language_name: str) -> bool:
-    """Whatever the source has too is no chatter."""
+    """Return whether `text` holds a model's remarks, labels or markup that `source` does not have."""
     if "\n" in text:
         return True
     label = regex.compile(

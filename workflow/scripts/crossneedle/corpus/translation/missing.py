@@ -12,7 +12,7 @@ from crossneedle.domain.vocabulary import SOURCE_LANGUAGE
 
 
 def missing_articles(corpus: Corpus, languages: Sequence[str]) -> list[tuple[Article, str]]:
-    """Each article with each language that it lacks."""
+    """Return each article with each of `languages` that it lacks."""
     return [
         (article, language)
         for language in languages
@@ -22,7 +22,7 @@ def missing_articles(corpus: Corpus, languages: Sequence[str]) -> list[tuple[Art
 
 
 def missing_conflicts(corpus: Corpus, study: Study) -> list[tuple[Conflict, str]]:
-    """Each conflict with each language in which the study's translator is to draft it."""
+    """Return each fact with each language in which the study's translator is to draft it."""
     if study.translator is None:
         return []
     languages = {*study.languages, *study.question_languages}
@@ -36,13 +36,16 @@ def missing_conflicts(corpus: Corpus, study: Study) -> list[tuple[Conflict, str]
 
 
 def source_wording(conflict: Conflict) -> tuple[str, Wording]:
-    """What its drafts start from, after its language: English where it can be."""
+    """Return the language and the wording that a fact is translated from: English, if the fact has it."""
     language = min(conflict.wordings, key=lambda tag: (not tag.startswith(SOURCE_LANGUAGE), tag))
     return language, conflict.wordings[language]
 
 
 def with_stand_ins(corpus: Corpus, study: Study) -> Corpus:
-    """For checks and estimates before a translator has run: each gap holds the text to be translated."""
+    """Return the corpus with the source text standing in for each missing translation.
+
+    It serves checks and estimates before a translator has run.
+    """
     articles = (
         replace(
             one,
@@ -64,7 +67,7 @@ def with_stand_ins(corpus: Corpus, study: Study) -> Corpus:
 
 
 def refuse_missing_articles(corpus: Corpus, languages: Sequence[str]) -> None:
-    """For a study that has no translator."""
+    """Raise a `UserError` that asks for a translator if an article lacks one of `languages`."""
     lacking = missing_articles(corpus, languages)
     if not lacking:
         return

@@ -34,6 +34,8 @@ _LONGEST_NAME = 50
 
 @dataclass(frozen=True)
 class Paragraph:
+    """A paragraph of a translation file: its English, its translation, and its heading's state."""
+
     # None for a user's text whose English the article no longer has.
     number: int | None
     english: str
@@ -43,17 +45,21 @@ class Paragraph:
 
     @property
     def is_users(self) -> bool:
+        """Return whether the user has corrected or accepted it, so that no machine may replace it."""
         return self.state in ("accepted", "corrected")
 
 
 @dataclass(frozen=True)
 class PlainFile:
+    """The content of a translation file."""
+
     paragraphs: tuple[Paragraph, ...] = ()
     # Kept as it is, with any notes that the user adds.
     preamble: str = _PREAMBLE
 
 
 def read_plain_file(path: Path) -> PlainFile:
+    """Return a translation file's content, which is empty if the file does not exist."""
     lines = read_text(path).split("\n") if path.exists() else []
     if not "".join(lines).strip():
         return PlainFile()
@@ -76,12 +82,13 @@ def read_plain_file(path: Path) -> PlainFile:
                 f"with {_MARK}, or start it with # to keep it as a note."
             )
     paragraphs = (
-        _paragraph(lines[start:end], f"{path}, line {start + 1}") for start, end in pairwise(starts)
+        _read_paragraph(lines[start:end], f"{path}, line {start + 1}") for start, end in pairwise(starts)
     )
     return PlainFile(tuple(paragraphs), preamble)
 
 
 def write_plain_file(path: Path, content: PlainFile) -> None:
+    """Write a translation file, with a checksum on each paragraph that is the machine's."""
     parts = [content.preamble]
     for paragraph in content.paragraphs:
         checksum = "" if paragraph.is_users else _checksum(paragraph.english, paragraph.text)
@@ -96,7 +103,10 @@ def write_plain_file(path: Path, content: PlainFile) -> None:
 
 
 def users_paragraphs(content: PlainFile, english: Sequence[str]) -> list[Paragraph]:
-    """Each renumbered by its English, since paragraphs move. One that fits none has no number."""
+    """Return the paragraphs that the user corrected or accepted, numbered by their place in `english`.
+
+    Paragraphs may have moved since. One whose English is gone has no number.
+    """
     free = dict(enumerate(map(_joined, english), start=1))
     own = [paragraph for paragraph in content.paragraphs if paragraph.is_users]
     # An article may hold the same English twice, so those that have not moved choose first.
@@ -110,7 +120,8 @@ def users_paragraphs(content: PlainFile, english: Sequence[str]) -> list[Paragra
     return placed
 
 
-def _paragraph(lines: list[str], place: str) -> Paragraph:
+def _read_paragraph(lines: list[str], place: str) -> Paragraph:
+    """Return the paragraph under one heading. If its checksum does not match, it counts as corrected."""
     heading = _HEADING.fullmatch(lines[0].strip())
     if not heading:
         raise UserError(
@@ -137,10 +148,12 @@ def _paragraph(lines: list[str], place: str) -> Paragraph:
 
 
 def _joined(block: str) -> str:
+    """Return a wrapped block of text as one line with single spaces."""
     return join_lines(re.sub("[ \t]+", " ", block).split("\n"))
 
 
 def _escaped(text: str) -> str:
+    """Return `text` with a space in front if it would otherwise be read as a heading."""
     return f" {text}" if text.startswith(_MARK) else text
 
 
@@ -149,24 +162,28 @@ def _checksum(english: str, text: str) -> str:
 
 
 def study_folder(study: Study) -> Path:
-    """Each study has its own, since another may have another corpus or translator."""
+    """Return the folder of the study's translation files. Another study may have another translator."""
     return study.translations / study.study
 
 
 def plain_path(study: Study, language: str, article: str) -> Path:
+    """Return the path of an article's translation file."""
     name = re.sub(r"[/\\%]|^\.", lambda unsafe: f"%{ord(unsafe[0]):02X}", article)
     return study_folder(study) / language / f"{name}.txt"
 
 
 def conflict_path(study: Study, language: str, conflict: str) -> Path:
-    """An id is any text. One that a file system may refuse, or take for another's, gets a checksum."""
+    """Return the path of a fact's translation file.
+
+    An id is any text. One that a file system may refuse, or take for another's, gets a checksum.
+    """
     name = re.sub(r"[^\w-]+", "-", conflict.lower())[:_LONGEST_NAME]
     checksum = "" if name == conflict else f".{digest(conflict)[:8]}"
     return study_folder(study) / language / _CONFLICTS / f"{name}{checksum}.txt"
 
 
 def plain_paths(study: Study) -> Iterator[tuple[str, Path]]:
-    """The files that exist, each after its language."""
+    """Yield the language and the path of each translation file that the study has."""
     for language in sorted({*study.languages, *study.question_languages}):
         folder = study_folder(study) / language
         for path in sorted([*folder.glob("[!.]*.txt"), *folder.glob(f"{_CONFLICTS}/[!.]*.txt")]):
@@ -174,7 +191,7 @@ def plain_paths(study: Study) -> Iterator[tuple[str, Path]]:
 
 
 def contents(study: Study) -> str:
-    """A digest of the user's texts alone: it changes with an edit, and not when we write a file."""
+    """Return a digest of the user's corrections alone, which changes when they edit and not when we write."""
     found: list[tuple[str, ...]] = []
     for language, path in plain_paths(study):
         try:

@@ -1,4 +1,4 @@
-"""A target language, with the names and codes that translators know it by."""
+"""Describe a language to translate into, with the names and codes that translators know it by."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -17,23 +17,30 @@ _SCRIPTS_WITHOUT_SENTENCE_SPACES = ("Hans", "Hant", "Jpan")
 
 @dataclass(frozen=True)
 class Target:
+    """A language to translate into, with its English name and its script."""
+
     tag: str
     name: str
     script: str
 
     @property
     def joiner(self) -> str:
+        """Return what stands between two sentences: a space, or nothing in Chinese and Japanese."""
         return "" if self.script in _SCRIPTS_WITHOUT_SENTENCE_SPACES else " "
 
 
 @cache
 def target(tag: str) -> Target:
+    """Return the name and the script of the language with this tag."""
     return Target(tag, english_name(tag), script(tag))
 
 
 @cache
 def model_codes(tag: str) -> tuple[str, ...]:
-    """Best first. A variety never falls back to its plain language, which would be another study."""
+    """Return the codes by which a translation model may know this language, best first.
+
+    A variety never falls back to its plain language, which would be another study.
+    """
     from crossneedle.io.language_registry import usual_script
 
     language, *subtags = tag.split("-")

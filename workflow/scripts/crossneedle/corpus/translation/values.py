@@ -21,7 +21,10 @@ _PLAIN = "en"
 
 
 def without_translator(value: Value, written: str, language: str) -> str | None:
-    """How `language` writes a value that another writes as `written`. None if it takes a translator."""
+    """Return a name, number or date as `language` writes it, or None if it takes a translator.
+
+    `written` is the value as the source language writes it.
+    """
     has_words = any(map(str.isalpha, written))
     if value.kind == "name" and is_in_script(written, "Latn", ""):
         return written
@@ -41,6 +44,7 @@ def without_translator(value: Value, written: str, language: str) -> str | None:
 
 
 def is_another_quantity(value: Value, written: str, language: str) -> bool:
+    """Return whether the translation `written` means another number or date than `value`."""
     if value.quantity is None:
         return False
     rows = {_PLAIN: [value.quantity], language: [written]}
@@ -52,6 +56,7 @@ def is_another_quantity(value: Value, written: str, language: str) -> bool:
 
 
 def _date(quantity: str, locale: Locale) -> str:
+    """Return an ISO date, which may lack its day or its year, as the locale writes it in full."""
     if quantity.startswith("--"):
         return format_skeleton("MMMMd", date.fromisoformat(_LEAP_YEAR + quantity[1:]), locale=locale)
     match [int(part) for part in quantity.split("-")]:
