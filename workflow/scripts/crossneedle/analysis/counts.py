@@ -14,7 +14,7 @@ _Key = tuple[object, ...]
 
 @dataclass
 class Counts:
-    """Checked rows by form, and the models that they name. Each row holds its `place` too."""
+    """The checked rows of imported files by form, and the models that they name. A row holds its `place`."""
 
     records: dict[Form, dict[_Key, Record]] = field(default_factory=lambda: {form: {} for form in FORMS})
     models: dict[str, Record] = field(default_factory=dict)
@@ -23,13 +23,13 @@ class Counts:
     files: list[InputTable] = field(default_factory=list)
 
     def mention_unread_columns(self) -> None:
-        """Another study's tables serve as they are, so the columns that we work out again go unmentioned."""
+        """Give notice of each column that was not read, unless it is one that analysis works out again."""
         for file in self.files:
             file.mention_unread(expected=[column for form in FORMS for column in COLUMNS[form.table]])
 
 
 def check_counts(paths: Iterable[str | Path], run_models: Collection[str]) -> Counts:
-    """The counts in these files, or a `UserError` that names the file and line of the first fault."""
+    """Return the counts in these files, or raise a `UserError` with the file and line of the first fault."""
     counts = Counts()
     for path in paths:
         _add_file(counts, Path(path))
@@ -44,11 +44,12 @@ def check_counts(paths: Iterable[str | Path], run_models: Collection[str]) -> Co
 
 
 def planned_tables(paths: Iterable[str | Path], run_models: Collection[str]) -> list[str]:
-    """The files that a study has under tables/. Checks the counts on the way."""
+    """Check the files of counts, and return the paths that the study will have under tables/."""
     return tables_to_write(check_counts(paths, run_models), runs_models=bool(run_models))
 
 
 def tables_to_write(counts: Counts, *, runs_models: bool) -> list[str]:
+    """Return the paths under tables/: all if models are run, and otherwise those that the counts fill."""
     filled = {"tables/index.tsv", "tables/models.tsv"}
     filled |= {form.table for form in FORMS if counts.records[form]}
     if counts.records[CELLS] or counts.records[WINS]:
@@ -59,6 +60,7 @@ def tables_to_write(counts: Counts, *, runs_models: bool) -> list[str]:
 
 
 def _add_file(counts: Counts, path: Path) -> None:
+    """Read one file into `counts`. Its columns tell which form it has."""
     optional = dict.fromkeys(column for form in FORMS for column in form.optional)
     table = read_table(path, [form.required for form in FORMS], optional)
     counts.files.append(table)
@@ -81,6 +83,7 @@ def _add_file(counts: Counts, path: Path) -> None:
 
 
 def _add_record(records: dict[_Key, Record], form: Form, record: Record) -> None:
+    """Add a row under its key, or refuse it if it repeats one."""
     key = tuple(record[column] for column in form.identity)
     if key in records:
         raise UserError(
@@ -91,6 +94,7 @@ def _add_record(records: dict[_Key, Record], form: Form, record: Record) -> None
 
 
 def _add_model(models: dict[str, Record], record: Record) -> None:
+    """Note a row's model, and refuse a spelling, origin or `simulated` that differs from an earlier row's."""
     name = record["model"]
     model = models.setdefault(name.casefold(), dict(record))
     if model["model"] != name:
@@ -106,6 +110,7 @@ def _add_model(models: dict[str, Record], record: Record) -> None:
 
 
 def _refuse_run_models(counts: Counts, run_models: Collection[str]) -> None:
+    """Refuse a model that is both imported and run."""
     for name in run_models:
         if model := counts.models.get(name.casefold()):
             raise UserError(
@@ -115,7 +120,7 @@ def _refuse_run_models(counts: Counts, run_models: Collection[str]) -> None:
 
 
 def _refuse_sums_of_cells(counts: Counts) -> None:
-    """Wins and percentages are worked out from cells, so giving both would count the same pairs twice."""
+    """Refuse wins or percentages that imported cells already give, since they would count twice."""
 
     def covers(record: Record, *sides: str) -> _Key:
         return (*(record[column] for column in PER_MODEL), *sorted(record[side] for side in sides))
@@ -135,6 +140,7 @@ def _refuse_sums_of_cells(counts: Counts) -> None:
 
 
 def _both_directions(forward: Record, back: Record | None) -> Record:
+    """Return one row with the wins of both languages of a pair, from the two rows that give them."""
     if back is None:
         raise UserError(
             f"{forward['place']}: no row gives the wins of {forward['loser']} over {forward['winner']} for "

@@ -1,4 +1,4 @@
-"""Join each bilingual conflicting haystack to its contrast, and count the pairs' outcomes."""
+"""Join each bilingual conflicting query to its contrastive twin, and count the pairs' outcomes."""
 
 from collections.abc import Sequence
 
@@ -30,7 +30,7 @@ _OF_A_QUERY = ("status", "choice", "query_id", "margin", "name_probability")
 
 
 def contrastive_pairs(answers: pl.DataFrame) -> pl.DataFrame:
-    """One row per contrastive pair and prompt language, with l1 before l2 and one of `PAIR_OUTCOMES`.
+    """Return a row per contrastive pair and prompt language, with l1 before l2 and one of `PAIR_OUTCOMES`.
 
     In query `query_id_a`, l1 carries x1. In `query_id_b`, it carries x2. `preference` is half the
     difference between their margins, in which the surname's own pull cancels.
@@ -112,10 +112,10 @@ def contrastive_pairs(answers: pl.DataFrame) -> pl.DataFrame:
 
 
 def is_balanced(answered: pl.Expr) -> pl.Expr:
-    """Whether `answered` holds for a contrastive pair and for all of its counterparts.
+    """Return an expression: whether `answered` holds for a contrastive pair and all of its counterparts.
 
-    Mirror layouts cancel a pull towards the majority language, and a pair's own two prompt languages cancel
-    a pull towards the question's. Overflow depends on language, so it can remove one and leave the other.
+    Mirror layouts cancel a preference for the majority language, and a pair's own two prompt languages cancel
+    one for the question's. Overflow depends on language, so it can remove one and leave the other.
     """
     asked_in_own = (pl.col("prompt_language") == pl.col("l1")) | (pl.col("prompt_language") == pl.col("l2"))
     counterparts = pl.when(asked_in_own).then(pl.col("l1")).otherwise("prompt_language")
@@ -123,9 +123,10 @@ def is_balanced(answered: pl.Expr) -> pl.Expr:
 
 
 def towards_the_question(pairs: pl.DataFrame) -> pl.DataFrame:
-    """Keep the pairs asked in one of their own languages, with that language's counts in the place of l1's.
+    """Return the pairs asked in one of their own languages, with that language's counts as l1's.
 
-    Their gap is then the question's pull. A bias helps it in one language as much as it hinders in the other.
+    Their gap is then the question-language gap. A bias helps it in one language as much as it hinders in the
+    other.
     """
     in_l1, in_l2 = (pl.col("prompt_language") == pl.col(side) for side in PAIR)
     turned = pl.col("outcome").replace({"l1_wins": "l2_wins", "l2_wins": "l1_wins"})
@@ -137,16 +138,17 @@ def towards_the_question(pairs: pl.DataFrame) -> pl.DataFrame:
 
 
 def tally(column: str, *values: str) -> list[pl.Expr]:
-    """For each value, an aggregation of that name that counts the rows in which `column` holds it."""
+    """Return, for each value, an aggregation of that name that counts the rows where `column` holds it."""
     return [(pl.col(column) == value).sum().cast(pl.Int64).alias(value) for value in values]
 
 
 def with_pooled(
     by_model: pl.DataFrame, keys: Sequence[str], *totals: pl.Expr, where: pl.Expr | bool = True
 ) -> pl.DataFrame:
-    """Rows by model, `keys` and cluster, and after them those `where` with the models together.
+    """Return the rows of `by_model`, and then their `totals` over the models, by `keys` and cluster.
 
-    The models share their haystacks, so together they have no more clusters than one of them.
+    Only rows that meet `where` are pooled. The models share their haystacks, so together they have no more
+    clusters than one of them.
     """
     pooled = (
         by_model.filter(where)
@@ -158,23 +160,24 @@ def with_pooled(
 
 
 def models_behind(models: pl.Expr) -> list[pl.Expr]:
-    """Aggregations of the names in `models`, for the columns that list and count them."""
+    """Return the aggregations `models` and `model_count`, which list and count the names in `models`."""
     names = models.unique().sort()
     return [names.str.join(", ").alias("models"), names.len().alias("model_count")]
 
 
 def count_cells(pairs: pl.DataFrame) -> pl.DataFrame:
+    """Count the pairs of each outcome, by model, condition, prompt language and language pair."""
     return pairs.group_by(CELL).agg(tally("outcome", *PAIR_OUTCOMES)).sort(CELL)
 
 
 def is_confounded() -> pl.Expr:
-    """An aggregation over one language pair's rows: only one of its sides is among its prompt languages."""
+    """Return an aggregation over a language pair's rows: whether just one side is a prompt language."""
     asked_in_l1, asked_in_l2 = ((pl.col("prompt_language") == pl.col(side)).any() for side in PAIR)
     return asked_in_l1 != asked_in_l2
 
 
 def sum_over_prompt_languages(cells: pl.DataFrame) -> pl.DataFrame:
-    """One row per model, condition and language pair. A sum is empty if any of its terms is."""
+    """Sum the cells by model, condition and language pair. A sum is null if any of its terms is."""
 
     def total(counts: pl.Expr) -> pl.Expr:
         return pl.when(counts.is_not_null().all()).then(counts.sum())

@@ -14,7 +14,7 @@ from pydantic import Field, field_validator, model_validator
 
 from crossneedle.config.base import Count, InputPath, Settings
 from crossneedle.domain.conflicts import ConflictSet
-from crossneedle.domain.errors import suggestion
+from crossneedle.domain.errors import not_one_of
 from crossneedle.domain.evidence import FACTS, UnitOfEvidence
 
 if TYPE_CHECKING:
@@ -68,9 +68,7 @@ class ConflictSettings(Settings):
     @classmethod
     def _is_a_known_source(cls, name: str) -> str:
         if name not in SOURCES:
-            raise ValueError(
-                f"'{name}' is not a source.{suggestion(name, SOURCES)} Choose from {', '.join(SOURCES)}."
-            )
+            raise ValueError(not_one_of(name, "a source", SOURCES))
         return name
 
     @model_validator(mode="after")

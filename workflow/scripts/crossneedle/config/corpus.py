@@ -1,39 +1,33 @@
 """The `corpus` key of a config."""
 
 import operator
-from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
+
+from crossneedle.config.base import Settings, UserPath
 
 
-class CorpusSettings(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
+class CorpusSettings(Settings):
+    """The key `corpus`: where the articles that fill a haystack come from."""
 
-    source: Literal["starter", "ntrex", "folder"] = Field(
-        "ntrex", description="`ntrex` (real news), `starter` (fictional) or `folder`."
-    )
-    path: Path | None = Field(None, description="The folder. NTREX without one is downloaded.")
+    source: Literal["starter", "ntrex", "folder"] = "ntrex"
+    """`ntrex` (real news), `starter` (fictional) or `folder`."""
+    path: UserPath | None = None
+    """The folder. NTREX without one is downloaded."""
     # Left out of saved settings unless given, so that those of earlier studies still match.
-    licence: str | None = Field(
-        None,
-        min_length=1,
-        exclude_if=operator.not_,
-        description="Of line-aligned files. Without it, private.",
-    )
-    credit: str | None = Field(
-        None, min_length=1, exclude_if=operator.not_, description="The authors of line-aligned files."
-    )
+    licence: str | None = Field(None, min_length=1, exclude_if=operator.not_)
+    """Of line-aligned files. Without it, private."""
+    credit: str | None = Field(None, min_length=1, exclude_if=operator.not_)
+    """The authors of line-aligned files."""
 
     @field_validator("path", mode="before")
     @classmethod
-    def _as_typed(cls, value: object) -> object:
-        if not isinstance(value, str | int | float) or isinstance(value, bool):
-            return value
-        text = str(value).strip()
-        if not text:
+    def _not_blank(cls, path: object) -> object:
+        """Refuse an empty path, which would mean the working directory."""
+        if isinstance(path, str) and not (path := path.strip()):
             raise ValueError("name a folder, or leave `path` out")
-        return Path.home() / text[2:] if text == "~" or text.startswith("~/") else Path(text)
+        return path
 
     @model_validator(mode="after")
     def _path_fits_source(self) -> Self:

@@ -1,4 +1,4 @@
-"""The keys that fix a study's prompts."""
+"""The config keys that fix a study's prompts, and what follows from them."""
 
 from contextlib import suppress
 from itertools import product
@@ -37,6 +37,8 @@ _SOME_LANGUAGES: TypeAdapter[tuple[str, ...]] = TypeAdapter(Annotated[Choices[La
 
 
 class DesignSettings(Settings):
+    """The part of a study's settings on which its prompts depend."""
+
     seed: int = 1
     """Of the layouts, tests and fits. A new one changes every prompt."""
     conflicts: ConflictSettings = Field(default_factory=ConflictSettings)
@@ -75,41 +77,54 @@ class DesignSettings(Settings):
 
     @property
     def label_texts(self) -> dict[str, dict[str, str]]:
-        """By name, in the order of `labels`."""
+        """Return each label's texts by language, in the order of `labels`. A shipped label has none."""
         return {name: texts for label in self.labels for name, texts in label.items()}
 
     @property
     def variants(self) -> tuple[Variant, ...]:
+        """Return the variants that are asked of each conflicting haystack: solo, and the cues."""
         return ("solo", *self.cues) if "solo" in self.haystacks else self.cues
 
     @property
     def conflict_source(self) -> ConflictSource:
+        """Return the source that the key `conflicts` names."""
         return self.conflicts.open()
 
     @property
     def unit(self) -> UnitOfEvidence:
+        """Return the study's unit of evidence, which its source of conflicts declares."""
         return self.conflict_source.unit
 
     @property
     def is_packed(self) -> bool:
+        """Tell whether any condition puts several conflicts into one haystack."""
         return max(self.conflicts_per_haystack) > 1
 
     def worded_as(self, prompt: str) -> str:
-        """The prompt whose words it has. A shipped strategy has the usual one's, so that it alone differs."""
+        """Return the name of the prompt whose wording `prompt` uses.
+
+        That is its own name, except that a shipped strategy uses the study's usual prompt, so that only the
+        strategy differs.
+        """
         if prompt in STEPPED_PROMPTS and prompt not in self.prompt_catalog:
             return self.conflict_source.usual_prompt
         return prompt
 
     def strategy_of(self, prompt: str) -> Strategy:
+        """Return the strategy with which a prompt is asked."""
         own = self.prompt_catalog.get(prompt, {})
         return cast(Strategy, own.get("strategy", "direct") if self.worded_as(prompt) == prompt else prompt)
 
     @property
     def translates_first(self) -> bool:
+        """Tell whether any prompt has its documents translated before it is asked."""
         return "translate_first" in map(self.strategy_of, self.prompts)
 
     def conditions(self) -> list[Condition]:
-        """Those that differ in the prompt alone come together, since they share their haystacks."""
+        """Return every combination of the factors' levels.
+
+        Those that differ in the prompt alone come together, since they share their haystacks.
+        """
         factors = sorted(FACTORS, key=lambda factor: factor is PROMPT)
         levels = product(*(getattr(self, factor.setting) for factor in factors))
         return [
@@ -118,18 +133,20 @@ class DesignSettings(Settings):
         ]
 
     def language_pairs(self) -> list[tuple[str, str]]:
+        """Return the language pairs that the study compares, each in alphabetical order."""
         return chosen_pairs(self.pairs, self.languages, self.seed)
 
     def asked_in(self, *languages: str) -> tuple[str, ...]:
-        """The prompt languages of a haystack in `languages`."""
+        """Return the prompt languages of a haystack whose sources are in `languages`."""
         return tuple(sorted(set(languages))) if self.prompt_languages == "pair" else self.prompt_languages
 
     @property
     def question_languages(self) -> tuple[str, ...]:
-        """Every language that some question is asked in."""
+        """Return every language in which some question is asked."""
         return self.languages if self.prompt_languages == "pair" else self.prompt_languages
 
     def too_many_queries(self, layouts: LayoutCounts, models: int = 1) -> str | None:
+        """Return a message if the study would exceed the limits on queries, and otherwise None."""
         each = self.queries_per_model(layouts)
         if each <= _MOST_QUERIES_PER_MODEL and each * models <= _MOST_QUERIES:
             return None
@@ -140,7 +157,7 @@ class DesignSettings(Settings):
         )
 
     def queries_per_model(self, layouts: LayoutCounts) -> int:
-        """With so many layouts of each sort in a replicate, if each is in every language."""
+        """Return how many queries a model gets, if every layout is in every language."""
         of_two, of_one = (2, 1) if self.prompt_languages == "pair" else (len(self.prompt_languages),) * 2
         bilingual = 2 * len(self.language_pairs()) * of_two
         monolingual = len(self.languages) * of_one
@@ -156,7 +173,8 @@ class DesignSettings(Settings):
 
     @model_validator(mode="before")
     @classmethod
-    def _fill_in(cls, given: dict[str, Any]) -> dict[str, Any]:
+    def _fill_in_defaults(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """Add the defaults that depend on other keys: on `conflicts`, `pairs`, `languages`, `gate`."""
         # A key with nothing after it, as when a list's items are commented out, is unset.
         fields = {
             key: value for key, value in given.items() if value is not None or key not in cls.model_fields

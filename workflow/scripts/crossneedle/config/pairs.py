@@ -19,6 +19,8 @@ _FORMS = "Give `all`, or `{per_language: 4}`, or a list such as `[[deu, eng], [e
 
 
 class Sparse(Settings):
+    """The form of `pairs` that gives each language a number of partners."""
+
     per_language: Count
 
 
@@ -26,6 +28,7 @@ _Pairs = Literal["all"] | Sparse | tuple[Pair, ...]
 
 
 def parse_pairs(given: object) -> _Pairs:
+    """Check the value of `pairs`, and return it with canonical tags and sorted pairs."""
     if given == "all":
         return "all"
     if isinstance(given, Mapping | Sparse):
@@ -57,12 +60,14 @@ PairsSetting = Annotated[
 
 
 def chosen_pairs(pairs: _Pairs, languages: Sequence[str], seed: int) -> list[Pair]:
+    """Return the language pairs that the value of `pairs` stands for."""
     if isinstance(pairs, Sparse):
         return sparse_pairs(languages, pairs.per_language, seed)
     return list(combinations(sorted(languages), 2) if pairs == "all" else pairs)
 
 
 def check_pairs(pairs: _Pairs, languages: Sequence[str], seed: int) -> None:
+    """Raise a `ValueError` if the pairs name other languages, or do not connect all of `languages`."""
     if pairs == "all":
         return
     chosen = chosen_pairs(pairs, languages, seed)
@@ -81,10 +86,11 @@ def check_pairs(pairs: _Pairs, languages: Sequence[str], seed: int) -> None:
 
 
 def sparse_pairs(languages: Sequence[str], partners: int, seed: int) -> list[Pair]:
-    """So many partners each, and one more for one language if both counts are odd. Connected from two up.
+    """Return seeded pairs that give each language `partners` partners.
 
-    Each seeded ring gives a language two partners. A new language only breaks into each ring, so most
-    pairs, and their stored answers, stay in the design.
+    From two partners up, they connect all languages. If both counts are odd, one language has one more. Each
+    seeded ring gives a language two partners. A new language only breaks into each ring, so most pairs, and
+    their stored answers, stay in the design.
     """
     if partners >= len(languages) - 1:
         return list(combinations(sorted(languages), 2))
@@ -100,7 +106,7 @@ def sparse_pairs(languages: Sequence[str], partners: int, seed: int) -> list[Pai
 
 
 def connected_groups(languages: Iterable[str], pairs: Iterable[Pair]) -> list[list[str]]:
-    """The largest first."""
+    """Return the groups of languages that chains of `pairs` connect, the largest first."""
     group_of = {language: {language} for language in languages}
     for first, second in pairs:
         if group_of[first] is not group_of[second]:
@@ -111,7 +117,7 @@ def connected_groups(languages: Iterable[str], pairs: Iterable[Pair]) -> list[li
 
 
 def _fill_up(linked: _Partners, wanted: dict[str, int], seed: int) -> None:
-    """Gives the partners that an odd count, or two rings with a pair in common, left missing."""
+    """Add to `linked` the partners that an odd count, or two rings with a pair in common, left missing."""
 
     def rank(pair: Pair) -> int:
         return draw(seed, "pair", *pair)

@@ -11,7 +11,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, TypeAdapter
 
 from crossneedle.config.base import Language
-from crossneedle.domain.errors import suggestion
+from crossneedle.domain.errors import not_one_of, suggestion
 from crossneedle.domain.tasks import FIELD, QUESTION, STRATEGIES
 
 # A user's own prompt of any other name comes before ours, which may be younger than the config.
@@ -42,12 +42,12 @@ Label = dict[str, dict[str, str]]
 
 
 def is_whole(prompt: Mapping[str, Any]) -> bool:
-    """Otherwise it is a text for each language, which follows the documents."""
+    """Tell whether a user's prompt is a whole prompt, and not just an instruction for each language."""
     return not prompt.keys().isdisjoint(_KEYS)
 
 
 def texts_of(name: str, prompt: OwnPrompt) -> Iterator[tuple[str, str | dict[str, str]]]:
-    """Each with its place in the catalogue. A mapping goes by language."""
+    """Yield each text of a user's prompt after its place in the catalogue. A mapping goes by language."""
     if is_whole(prompt):
         yield from ((f"{name}.{part}", prompt[part]) for part in _PARTS if part in prompt)
     else:
@@ -55,20 +55,21 @@ def texts_of(name: str, prompt: OwnPrompt) -> Iterator[tuple[str, str | dict[str
 
 
 def parts_in(prompt: OwnPrompt, language: str) -> dict[str, str]:
-    """The texts of a whole prompt, by their keys."""
+    """Return a whole prompt's `system`, `document` and `user` texts in one language, as far as given."""
     given = {part: prompt[part] for part in _PARTS if part in prompt}
     return {part: text if isinstance(text, str) else text[language] for part, text in given.items()}
 
 
-def _catalog(catalog: object) -> dict[str, OwnPrompt]:
+def _parse_catalog(catalog: object) -> dict[str, OwnPrompt]:
+    """Check the value of `prompt_catalog`, and return its prompts by name."""
     if not isinstance(catalog, Mapping):
         raise ValueError(
             'give each prompt a name and its texts, as in {careful: {eng: "Read every article."}}.'
         )
-    return {_name(str(name)): _prompt(str(name), given) for name, given in catalog.items()}
+    return {_checked_name(str(name)): _parse_prompt(str(name), given) for name, given in catalog.items()}
 
 
-def _name(name: str) -> str:
+def _checked_name(name: str) -> str:
     if name in (*_RESERVED, TRANSLATION):
         raise ValueError(f"the name '{name}' is taken. Choose another.")
     if not re.fullmatch(r"[a-z][a-z0-9_-]{0,39}", name):
@@ -78,29 +79,28 @@ def _name(name: str) -> str:
     return name
 
 
-def _prompt(name: str, given: object) -> OwnPrompt:
+def _parse_prompt(name: str, given: object) -> OwnPrompt:
+    """Check one entry of the catalogue. A whole prompt always comes back with its `strategy`."""
     if not isinstance(given, Mapping):
         raise ValueError(
             f'{name} needs a text for each prompt language, as in {{eng: "Read every article."}}, '
             f"or some of the keys {', '.join(_KEYS)}."
         )
     if not is_whole(given):
-        return by_language(name, given, _instruction)
+        return by_language(name, given, _parse_instruction)
     for key in given.keys() - set(_KEYS):
         raise ValueError(
             f"{name} has the key '{key}'.{suggestion(str(key), _KEYS)} A whole prompt has the keys "
             f"{', '.join(_KEYS)}. Texts by language go under one of them."
         )
     if (strategy := given.get("strategy", "direct")) not in STRATEGIES:
-        raise ValueError(
-            f"{name}: '{strategy}' is not a strategy.{suggestion(str(strategy), STRATEGIES)} "
-            f"Choose from {', '.join(STRATEGIES)}."
-        )
-    texts = {part: _part(f"{name}.{part}", part, given[part]) for part in _PARTS if part in given}
+        raise ValueError(f"{name}: {not_one_of(str(strategy), 'a strategy', STRATEGIES)}")
+    texts = {part: _parse_part(f"{name}.{part}", part, given[part]) for part in _PARTS if part in given}
     return texts | {"strategy": strategy}
 
 
 def by_language(name: str, given: Mapping[Any, Any], check: Callable[[str, object], str]) -> dict[str, str]:
+    """Return the texts of `given` by canonical language tag, each passed through `check`."""
     texts: dict[str, str] = {}
     for tag, text in given.items():
         language = _LANGUAGE.validate_python(tag)
@@ -110,8 +110,11 @@ def by_language(name: str, given: Mapping[Any, Any], check: Callable[[str, objec
     return texts
 
 
-def _part(name: str, part: str, given: object) -> str | dict[str, str]:
-    """It stays exactly as it is written, since it is to be the prompt of the user's own system."""
+def _parse_part(name: str, part: str, given: object) -> str | dict[str, str]:
+    """Check the placeholders of one part of a whole prompt, and return its text or texts by language.
+
+    A text stays exactly as it is written, since it is to be the prompt of the user's own system.
+    """
     needed, optional = _PARTS[part]
     allowed = [f"{{{field}}}" for field in (*needed, *optional)]
 
@@ -135,7 +138,8 @@ def _part(name: str, part: str, given: object) -> str | dict[str, str]:
     return check(name, given)
 
 
-def _instruction(place: str, text: object) -> str:
+def _parse_instruction(place: str, text: object) -> str:
+    """Check an instruction, which may hold {question} once and no other placeholder."""
     if not isinstance(text, str) or not text.strip():
         raise ValueError(f"{place} must be a sentence. Put it in quotes.")
     if unknown := [found for found in _PLACEHOLDER.findall(text) if found not in ("", QUESTION)]:
@@ -149,20 +153,22 @@ def _instruction(place: str, text: object) -> str:
     return text.strip("\n")
 
 
-PromptCatalog = Annotated[dict[str, OwnPrompt], BeforeValidator(_catalog)]
+PromptCatalog = Annotated[dict[str, OwnPrompt], BeforeValidator(_parse_catalog)]
 
 
-def _labels(given: object) -> list[Label]:
+def _parse_labels(given: object) -> list[Label]:
+    """Check the value of `labels`, and return its two labels."""
     items = [{name: given[name]} for name in sorted(given, key=str)] if isinstance(given, Mapping) else given
     if not isinstance(items, list | tuple) or len(items) != 2:
         raise ValueError(f"give two labels, {_LABELS_EXAMPLE}.")
-    labels = [_label(item, number) for number, item in enumerate(items, start=1)]
+    labels = [_parse_label(item, number) for number, item in enumerate(items, start=1)]
     if labels[0].keys() == labels[1].keys():
         raise ValueError("the two labels have one name, so there is nothing to compare. Change one.")
     return labels
 
 
-def _label(given: object, number: int) -> Label:
+def _parse_label(given: object, number: int) -> Label:
+    """Return a label that is given by a shipped name, as texts by language, or as a name with texts."""
     if isinstance(given, Mapping) and [isinstance(one, Mapping) for one in given.values()] == [True]:
         ((name, texts),) = ((str(key), one) for key, one in given.items())
     elif isinstance(given, Mapping):
@@ -174,13 +180,13 @@ def _label(given: object, number: int) -> Label:
             f"'{name}' is no shipped label.{suggestion(name, SHIPPED_LABELS)} Choose from "
             f"{', '.join(SHIPPED_LABELS)}, or give it a text for each prompt language, {_LABELS_EXAMPLE}."
         )
-    return {name: by_language(name, texts, _label_text)}
+    return {name: by_language(name, texts, _parse_label_text)}
 
 
-def _label_text(place: str, text: object) -> str:
+def _parse_label_text(place: str, text: object) -> str:
     if not isinstance(text, str) or not text.strip():
         raise ValueError(f"{place} must be a text. Put it in quotes.")
     return " ".join(text.split())
 
 
-Labels = Annotated[tuple[Label, ...], BeforeValidator(_labels)]
+Labels = Annotated[tuple[Label, ...], BeforeValidator(_parse_labels)]

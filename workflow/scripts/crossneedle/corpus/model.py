@@ -1,4 +1,4 @@
-"""A corpus as later stages see it."""
+"""The texts that prompts are made of, as later stages see them: articles, and facts."""
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
@@ -16,6 +16,8 @@ from crossneedle.io.files import read_json, write_json
 
 @dataclass(frozen=True)
 class Article:
+    """A news article or other document, in English and its translations, with its licence."""
+
     id: str
     # By language, always with English. Each paragraph is NFC, trimmed, one line and never empty, and
     # every language has as many as English.
@@ -29,11 +31,14 @@ class Article:
 
     @cached_property
     def words(self) -> int:
+        """Return the length of its English text, in words."""
         return sum(len(paragraph.split()) for paragraph in self.paragraphs[SOURCE_LANGUAGE])
 
 
 @dataclass(frozen=True)
 class Host:
+    """An article that takes a needle, and the paragraph that the needle ends."""
+
     article: str
     # The needle goes at the end of this paragraph. The first is 1.
     paragraph: int
@@ -41,6 +46,8 @@ class Host:
 
 @dataclass(frozen=True)
 class Corpus:
+    """A study's articles and facts."""
+
     name: str
     credit: str
     # Sorted by id.
@@ -51,14 +58,16 @@ class Corpus:
     conflicts: ConflictSet = NO_FACTS
 
     def save(self, path: Path) -> None:
+        """Write it as JSON."""
         write_json(path, asdict(self))
 
     @classmethod
     def load(cls, path: Path) -> Self:
+        """Read what `save` wrote."""
         return TypeAdapter(cls).validate_python(read_json(path))
 
     def digest(self) -> str:
-        """Of the articles."""
+        """Return a digest of everything but the facts."""
         fields = asdict(replace(self, conflicts=NO_FACTS))
         del fields["conflicts"]
         return digest(fields)

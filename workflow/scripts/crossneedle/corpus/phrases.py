@@ -1,4 +1,7 @@
-"""A language's file: its instructions and denials, and the needles that the paper's preset reads."""
+"""Find and read a language's file: its instructions, labels, and the words that scoring looks for.
+
+The needles in the same file are read by design/needles.py.
+"""
 
 import re
 from collections.abc import Collection, Mapping
@@ -23,6 +26,7 @@ PROVENANCES = ("model-written", "draft", "reviewed")
 UNSTATED = "user-supplied"
 _PLACEHOLDER = re.compile(r"\{(person|entity)\}")
 _SCRIPTS_WITHOUT_SENTENCE_SPACES = ("Hans", "Hant", "Jpan")
+# Where a needle, or a denial, names its person.
 PERSON = "{person}"
 _SUFFIXES = (".yaml", ".yml", ".json")
 _LEFT_BY_WINDOWS = ("thumbs.db", "desktop.ini")
@@ -42,6 +46,8 @@ _INSTRUCTIONS = ("name_only", "warned", "brief", "summary")
 
 @dataclass(frozen=True)
 class Phrases:
+    """What a language's file gives every study, whatever its conflicts."""
+
     language: str
     provenance: str
     joiner: str
@@ -55,17 +61,17 @@ class Phrases:
 
 
 def fill(template: str, *, person: str = "", entity: str = "") -> str:
-    """Replace {person} and {entity}. All other braces stay text."""
+    """Return `template` with {person} and {entity} replaced. All other braces stay text."""
     return _PLACEHOLDER.sub(lambda found: person if found[1] == "person" else entity, template)
 
 
 def language_of(path: Path) -> str | None:
-    """None if it is not named as a needle file is."""
+    """Return the language that a file is named for, or None if it is not named as a language's file."""
     return language_named_by(path.stem) if path.suffix.lower() in _SUFFIXES else None
 
 
 def no_phrases(language: str) -> Phrases:
-    """Of a language that has no file."""
+    """Return the empty phrases of a language that has no file."""
     return Phrases(language, UNSTATED, _usual_joiner(language), {}, ())
 
 
@@ -77,6 +83,7 @@ def language_files(study: Study) -> dict[str, Path]:
 
 
 def needle_file(language: str, folder: Path | None, study_languages: Collection[str] = ()) -> Path:
+    """Return the user's file for a language, or else the shipped one, or raise a `UserError`."""
     if found := _own_or_shipped(language, folder, study_languages):
         return found
     model = language[:3] if (SHIPPED / f"{language[:3]}.yaml").is_file() else "eng"
@@ -88,13 +95,16 @@ def needle_file(language: str, folder: Path | None, study_languages: Collection[
 
 
 def phrase_file(language: str, folder: Path | None, study_languages: Collection[str] = ()) -> Path | None:
-    """For its instructions and denials alone, which a variety shares with its language in one script."""
+    """Return the user's or the shipped file for a language, or None.
+
+    Needles are not wanted, so the shipped file of another variety in the same script will do.
+    """
     alike = (path for path in shipped_files([language[:3]]) if script(path.stem) == script(language))
     return _own_or_shipped(language, folder, study_languages) or next(alike, None)
 
 
 def _own_or_shipped(language: str, folder: Path | None, study_languages: Collection[str]) -> Path | None:
-    """The user's file for a language, named by any of its tags, or else the one that we ship."""
+    """Return the user's file for a language, named by any of its tags, or else the shipped one, or None."""
     if folder and not folder.exists():
         raise UserError(
             f"The folder {folder}, which `needles` names, does not exist. Check its name, "
@@ -116,25 +126,28 @@ def _own_or_shipped(language: str, folder: Path | None, study_languages: Collect
 
 
 def _usual_joiner(language: str) -> str:
+    """Return what stands between two sentences in the language: a space, or nothing."""
     return "" if script(language) in _SCRIPTS_WITHOUT_SENTENCE_SPACES else " "
 
 
 def shipped_files(codes: Collection[str] | None = None) -> list[Path]:
-    """All that we ship, or those for any variety of the languages with these three-letter `codes`."""
+    """Return all shipped language files, or those for any variety of these three-letter `codes`."""
     return [path for path in sorted(SHIPPED.glob("*.yaml")) if codes is None or path.stem[:3] in codes]
 
 
 @cache
 def shipped_phrases(path: Path) -> Phrases:
+    """Return the phrases of a shipped file, which is read only once."""
     return PhraseReader(path, path.stem).phrases()
 
 
 def is_a_separator(value: object) -> bool:
+    """Tell whether `value` can stand between sentences or names: up to three spaces or punctuation marks."""
     return isinstance(value, str) and len(value) <= 3 and not re.search(r"[\w\n\r\t]", value)
 
 
 class PhraseReader:
-    """Checks a file's content. A `key` is the dotted place of a value, for messages."""
+    """A reader that checks a language's file. A `key` is the dotted place of a value, for messages."""
 
     def __init__(self, path: Path, language: str) -> None:
         self._path = path
@@ -142,6 +155,7 @@ class PhraseReader:
         self._top = self._mapping(read_language_file(path), "", (), _KEYS)
 
     def phrases(self) -> Phrases:
+        """Return the file's phrases, or raise a `UserError` that names the faulty key."""
         top = self._top
         instructions = self._mapping(top.get("instructions") or {}, "instructions", (), _INSTRUCTIONS)
         labels = self._mapping(top.get("labels") or {}, "labels", (), SHIPPED_LABELS)
@@ -160,6 +174,7 @@ class PhraseReader:
     def _mapping(
         self, value: object, key: str, required: Collection[str], optional: Collection[str] = ()
     ) -> dict[str, Any]:
+        """Check that `value` has all `required` keys and no unknown one, and return it in their order."""
         allowed = [*required, *optional]
         if not isinstance(value, dict):
             raise self._error(key, f"must hold the keys {', '.join(allowed)}.")
@@ -194,6 +209,7 @@ class PhraseReader:
         return tuple(word.strip() for word in value)
 
     def _denials(self, value: object) -> tuple[str, ...]:
+        """Check the denials, and return each with {person} at its start or its end."""
         entries = value if isinstance(value, list) else [value]
         if not all(isinstance(entry, str) for entry in entries):
             raise self._error("denials", 'must list phrases, each in quotes, as in ["not {person}"].')
@@ -210,6 +226,7 @@ class PhraseReader:
         return tuple(phrase if PERSON in phrase else f"{phrase} {PERSON}" for phrase in phrases)
 
     def _text(self, value: object, key: str, *placeholders: str) -> str:
+        """Check that a sentence holds each of `placeholders` once and no other. Return it on one line."""
         if not isinstance(value, str) or not value.strip():
             raise self._error(key, "must be a sentence. Put it in quotes.")
         text = join_lines(value.splitlines())

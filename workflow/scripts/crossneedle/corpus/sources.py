@@ -25,7 +25,7 @@ _CREDITS = {
 
 
 def read_corpus(settings: CorpusSettings, languages: Sequence[str], demands: Demands) -> Corpus:
-    """The articles in English, and in those of `languages` (canonical tags) that the corpus has."""
+    """Return the articles in English, and in those of `languages` (canonical tags) that the corpus has."""
     if settings.source == "ntrex":
         return ntrex.read_ntrex(settings.path, languages, demands)
     folder = settings.path or STARTER
@@ -39,7 +39,7 @@ def read_corpus(settings: CorpusSettings, languages: Sequence[str], demands: Dem
 
 
 def corpus_files(settings: CorpusSettings, languages: Sequence[str]) -> list[Path]:
-    """The existing files that `read_corpus` depends on. It is for `read_corpus` to report a fault."""
+    """Return the existing files that `read_corpus` depends on. Faults are left for it to report."""
     if settings.source == "ntrex":
         files = [ntrex.FILE_LIST, ntrex.HOSTS]
         if settings.path:
@@ -57,7 +57,10 @@ def corpus_files(settings: CorpusSettings, languages: Sequence[str]) -> list[Pat
 
 
 def contents_digest(files: Sequence[Path]) -> str:
-    """Snakemake goes by dates, and so misses a file that was replaced with an older one."""
+    """Return a digest of the files' names and contents.
+
+    Snakemake goes by dates, and so misses a file that was replaced with an older one.
+    """
     return digest([(ascii(path.parts[-2:]), *_fingerprint(path)) for path in files])
 
 
@@ -66,5 +69,6 @@ def _is_readable(path: Path) -> bool:
 
 
 def _fingerprint(path: Path) -> tuple[int, str]:
+    """Return a file's size, and the SHA-256 of as much of it as would be read."""
     with path.open("rb") as file:
         return path.stat().st_size, hashlib.sha256(file.read(MAX_BYTES)).hexdigest()

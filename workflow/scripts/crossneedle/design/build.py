@@ -22,7 +22,7 @@ from crossneedle.io.languages import english_name
 
 
 def checked_design(settings: DesignSettings, corpus: Corpus, needle_files: Files) -> Design:
-    """Raises for every fault of the design that can be seen without a translation or a model."""
+    """Return the design, or raise a `UserError` for a fault that shows without translation or model."""
     design = Design(settings, corpus, experiment_of(settings).read(settings, corpus, needle_files))
     layouts = [
         layout
@@ -42,6 +42,7 @@ def checked_design(settings: DesignSettings, corpus: Corpus, needle_files: Files
 
 
 def _check_prompts(design: Design, language: str, file: str | Path | None) -> None:
+    """Raise a `UserError` if a prompt has no text in `language`, or two prompts have the same."""
     seen: dict[Task, str] = {}
     for prompt in map(design.settings.worded_as, design.settings.prompts):
         if prompt not in (
@@ -69,6 +70,7 @@ def _check_prompts(design: Design, language: str, file: str | Path | None) -> No
 def write_design(
     settings: DesignSettings, corpus: Path, needle_files: Files, design_out: Path, queries_out: Path
 ) -> None:
+    """Read the corpus file, and write the checked design and the table of its queries."""
     articles = Corpus.load(corpus)
     refuse_missing_articles(articles, settings.languages)
     design = checked_design(settings, articles, needle_files)
@@ -77,19 +79,20 @@ def write_design(
 
 
 def query_table(design: Design) -> pl.DataFrame:
-    """One row per trial, with the digest of its exact prompt under each template."""
+    """Return a row for each trial, with its id, its factors and its prompt's digest under each template."""
     columns: dict[str, list[Any]] = {}
-    for row in _rows(design):
+    for row in _query_rows(design):
         for name, value in row.items():
             columns.setdefault(name, []).append(value)
     may_be_empty = {"entity": pl.String, "pack": pl.String, "prompt_id": pl.String, "side": pl.Int64}
     return pl.DataFrame(columns, schema_overrides=may_be_empty)
 
 
-def _rows(design: Design) -> Iterator[dict[str, Any]]:
+def _query_rows(design: Design) -> Iterator[dict[str, Any]]:
     for haystack, trials in groupby(design.trials(), design.haystack):
         for trial in trials:
             conflict, task = design.conflict(trial), design.task_of(trial)
+            digests = {f"{one}_digest": design.prompt(trial, one).digest for one in get_args(Template)}
             row = {
                 "query": digest(trial.condition.in_ids | trial.columns)[:16],
                 **trial.condition,
@@ -103,11 +106,9 @@ def _rows(design: Design) -> Iterator[dict[str, Any]]:
                 "strategy": task.strategy,
                 "size_reached": haystack.size_reached,
                 "pack": haystack.pack,
-                "prompt_id": prompt_id(design, trial),
+                "prompt_id": prompt_id(design, trial, digests["chat_digest"]),
             }
             sides = zip(haystack.sources, design.names(trial), design.other_names(trial), strict=True)
             for side, (source, names, others) in enumerate(sides, 1):
                 row |= {f"position{side}": source.position, f"names{side}": names, f"others{side}": others}
-            for template in get_args(Template):
-                row[f"{template}_digest"] = design.prompt(trial, template).digest
-            yield row
+            yield row | digests

@@ -1,4 +1,7 @@
-"""Two passages answer one question in two ways, alone or among other conflicts and a corpus's articles."""
+"""The experiment on facts: two passages answer one question in two ways.
+
+They stand alone, or among the passages of other facts and a corpus's articles.
+"""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -30,6 +33,8 @@ _HAYSTACKS_KEPT = 4096
 
 
 class ConflictExperiment(Experiment):
+    """An experiment in which each source is a passage, and a document of its own."""
+
     def __init__(self, settings: DesignSettings, corpus: Corpus, phrases: Mapping[str, Phrases]) -> None:
         self.phrases = phrases
         self.given: ConflictSet = corpus.conflicts
@@ -37,11 +42,10 @@ class ConflictExperiment(Experiment):
         self._conflicts = {conflict.id: conflict for conflict in self.given.conflicts}
         self._shelf = Shelf(corpus)
         # A layout's trials come together, and thousands of arrangements would fill the memory.
-        self._arrangement = lru_cache(maxsize=8)(self._arranged)
-        self._filled = lru_cache(maxsize=_HAYSTACKS_KEPT)(self._fill)
-        self._passage = cache(self._passage_of)
-        # Each conflict's pack, by languages, size, conflicts per haystack and replicate.
-        self.packs = cache(self._packs)
+        self._arrangement = lru_cache(maxsize=8)(self._arrange)
+        self._documents = lru_cache(maxsize=_HAYSTACKS_KEPT)(self._build_documents)
+        self._passage = cache(self._build_passage)
+        self.packs = cache(self._packs_by_conflict)
 
     @classmethod
     def read(cls, settings: DesignSettings, corpus: Corpus, files: Files) -> Self:
@@ -59,6 +63,7 @@ class ConflictExperiment(Experiment):
         return {"phrases": _PHRASES.dump_python(dict(self.phrases), mode="json")}
 
     def layouts(self) -> list[Layout]:
+        """Return four layouts for each fact and replicate: each source with either value."""
         return [
             Layout(conflict.id, values, replicate)
             for replicate in range(1, self._settings.replicates + 1)
@@ -98,7 +103,7 @@ class ConflictExperiment(Experiment):
         sides = tuple(map(self._conflicts[layout.conflict].plain.index, layout.values))
         # Swapping twice restores, so this is how the pack's first conflict stands.
         first = _swapped(trial.languages, sides, pack.swaps(layout.conflict))
-        documents, sources = self._filled(pack, layout.replicate, size, *first)
+        documents, sources = self._documents(pack, layout.replicate, size, *first)
         own = sources[pack.conflicts.index(layout.conflict) :: len(pack.conflicts)]
         twins = [pack.id, layout.replicate, size, most, sorted(trial.languages), first[1]]
         return Haystack(documents, own, digest(twins)[:16] if most > 1 else None)
@@ -144,6 +149,7 @@ class ConflictExperiment(Experiment):
         ]
 
     def check(self, layouts: Sequence[Layout]) -> None:
+        """Refuse too many queries, a pair or question language with no fact, and a size that cannot work."""
         settings, conflicts = self._settings, self.given.conflicts
         if fault := settings.too_many_queries(LayoutCounts.of_facts(len(conflicts))):
             raise UserError(f"With {len(conflicts):,} conflicts, {fault}")
@@ -168,10 +174,12 @@ class ConflictExperiment(Experiment):
                 self._check_packs(size, most)
 
     def _check_size(self, size: int, packs: Iterable[Pack], sources: str) -> None:
-        arrangements = [self._arranged(pack, 1, 0) for pack in packs]
+        """Refuse a size that one of `packs` exceeds, or that the corpus cannot fill around it."""
+        arrangements = [self._arrange(pack, 1, 0) for pack in packs]
         check_sizes([size], arrangements, list(self._shelf.words.values()), sources)
 
     def _check_packs(self, size: int, most: int) -> None:
+        """Check the size for packs of up to `most` facts, and give notice if no pack gets so full."""
         by_pair = [self.packs(frozenset(pair), size, most, 1) for pair in self._settings.language_pairs()]
         packs = {pack for of_conflicts in by_pair for pack in of_conflicts.values()}
         if size:
@@ -183,14 +191,21 @@ class ConflictExperiment(Experiment):
                 "`group`, or with a question or a value in common, stay apart."
             )
 
-    def _packs(self, languages: frozenset[str], size: int, most: int, replicate: int) -> dict[str, Pack]:
+    def _packs_by_conflict(
+        self, languages: frozenset[str], size: int, most: int, replicate: int
+    ) -> dict[str, Pack]:
+        """Return the pack that each fact is in, among packs of up to `most` facts."""
         packs = pack_up(self.given, languages, most, size, self._settings.seed, replicate)
         return {conflict: pack for pack in packs for conflict in pack.conflicts}
 
-    def _fill(
+    def _build_documents(
         self, pack: Pack, replicate: int, size: int, languages: tuple[str, ...], sides: tuple[int, ...]
     ) -> tuple[tuple[Document, ...], tuple[Source, ...]]:
-        """The documents, and the sources among them. `languages` and `sides` are the first conflict's."""
+        """Return a pack's documents in reading order, and the sources among them.
+
+        `languages` and `sides` are those of the pack's first fact. A side is the index of a value in its
+        table.
+        """
         standing = [(name, *_swapped(languages, sides, pack.swaps(name))) for name in pack.conflicts]
         given = [
             self._passage(name, spoken[turn], stated[turn])
@@ -212,22 +227,26 @@ class ConflictExperiment(Experiment):
         placed = zip(given, places, strict=True)
         return tuple(documents), tuple(Source(*one, before[place] / before[-1]) for one, place in placed)
 
-    def _passage_of(self, conflict: str, language: str, side: int) -> tuple[str, Document]:
+    def _build_passage(self, conflict: str, language: str, side: int) -> tuple[str, Document]:
+        """Return a fact's first or second value, and the document that gives it in `language`."""
         stated = self._conflicts[conflict]
         text = stated.wordings[language].passages[side]
         return stated.plain[side], Document(
             conflict, language, passage_words(stated), text + BLANK_LINE, text
         )
 
-    def _arranged(self, pack: Pack, replicate: int, first: int) -> Arrangement:
-        """By the values' places in the table, so that respelling one moves no article."""
+    def _arrange(self, pack: Pack, replicate: int, first: int) -> Arrangement:
+        """Return the arrangement of articles around a pack, with a slot for each passage.
+
+        It depends on the values' places in the table, so that respelling a value moves no article.
+        """
         layout = Layout(pack.id, ("ab"[first], "ba"[first]), replicate)
         lengths = [passage_words(self._conflicts[name]) for name in pack.conflicts] * len(layout.values)
         slots = {f"{_SLOT}{number}": words for number, words in enumerate(lengths, start=1)}
         return Arrangement(layout, self._settings.seed, self._shelf.words | slots, list(slots))
 
     def _at_depths(self, order: Sequence[str], source_words: int) -> Sequence[str]:
-        """Each source at the gap between articles that is nearest to its depth."""
+        """Return `order` with each source moved between the articles nearest to its depth, if given."""
         if not self._settings.depths:
             return order
         placed, slots = [one for one in order if _SLOT not in one], [one for one in order if _SLOT in one]
@@ -243,4 +262,5 @@ class ConflictExperiment(Experiment):
 def _swapped(
     languages: tuple[str, ...], sides: tuple[int, ...], swaps: tuple[bool, bool]
 ) -> tuple[tuple[str, ...], tuple[int, ...]]:
+    """Return the languages reversed and the sides exchanged, each if `swaps` says so."""
     return languages[::-1] if swaps[0] else languages, tuple(side ^ swaps[1] for side in sides)

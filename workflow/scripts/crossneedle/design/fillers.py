@@ -17,7 +17,10 @@ _MOST_SIZES_TRIED = 2000
 
 
 class Arrangement:
-    """The draws of one layout over one corpus. `words` has the length of every article, `hosts` too."""
+    """The seeded choice, order and languages of the articles around one layout's sources.
+
+    `hosts` are the documents that hold the sources, and `words` has the length of every article and host.
+    """
 
     def __init__(self, layout: Layout, seed: int, words: Mapping[str, int], hosts: Sequence[str]) -> None:
         shared = layout.with_mirror
@@ -36,7 +39,7 @@ class Arrangement:
         self.articles = cache(self._articles)
 
     def fillers(self, size: int) -> list[str]:
-        """Whole articles, skipping those that do not fit."""
+        """Return the whole articles that fill `size` words beside the hosts, skipping any that do not fit."""
         room = size - self.host_words
         chosen = []
         for article in self._candidates:
@@ -46,19 +49,21 @@ class Arrangement:
         return chosen
 
     def size_reached(self, size: int) -> int:
+        """Return how many words the hosts and fillers come to at this size."""
         return self.host_words + sum(self._words[article] for article in self.fillers(size))
 
     def language_of(self, filler: str, languages: Sequence[str]) -> str:
+        """Return which of the sources' `languages` a filler is in."""
         # Sorted, so that the two haystacks of a pair differ in their sources alone.
         return (min, max)[self.coins[filler]](languages)
 
     def _articles(self, size: int) -> list[str]:
-        """Hosts and fillers, in reading order."""
+        """Return the ids of the hosts and fillers, in reading order."""
         return sorted([*self.hosts, *self.fillers(size)], key=self._place.__getitem__)
 
 
 class Shelf:
-    """A corpus's articles as documents. Each is built once and shared, so that thousands of haystacks fit."""
+    """A cache of a corpus's articles as documents, so that thousands of haystacks share one copy."""
 
     def __init__(self, corpus: Corpus) -> None:
         self.articles = {article.id: article for article in corpus.articles}
@@ -68,7 +73,7 @@ class Shelf:
     def _document(
         self, article: str, language: str, passage: str | None = None, joiner: str = "", paragraph: int = 0
     ) -> Document:
-        """With `passage` at the end of that paragraph."""
+        """Return an article as a document, with `passage`, if given, at the end of that `paragraph`."""
         paragraphs = list(self.articles[article].paragraphs[language])
         if passage is not None:
             paragraphs[paragraph - 1] += joiner + passage
@@ -78,7 +83,10 @@ class Shelf:
 def check_sizes(
     sizes: Iterable[int], arrangements: Collection[Arrangement], words: Collection[int], sources: str
 ) -> None:
-    """`words` holds the length of each article of the corpus."""
+    """Raise a `UserError` that names the sizes that work, if one of `sizes` does not.
+
+    `words` holds the length of each article of the corpus, and `sources` names the sources in the message.
+    """
     for size in sizes:
         if _works(size, arrangements):
             continue
@@ -96,6 +104,7 @@ def check_sizes(
 
 
 def _works(size: int, arrangements: Iterable[Arrangement]) -> bool:
+    """Tell whether, in every arrangement, the hosts fit into `size` and the articles fill enough of it."""
     return all(
         arrangement.host_words <= size and 100 * arrangement.size_reached(size) >= _LEAST_FILL_PERCENT * size
         for arrangement in arrangements
@@ -103,6 +112,7 @@ def _works(size: int, arrangements: Iterable[Arrangement]) -> bool:
 
 
 def _working_ranges(arrangements: Collection[Arrangement], words: Collection[int]) -> str:
+    """Return the ranges of sizes that work, in words such as "300 to 5,000"."""
     smallest = max(arrangement.host_words for arrangement in arrangements)
     largest = sum(words) * 100 // _LEAST_FILL_PERCENT
     # The room left over is less than one article, so from here up it is always under a fifth of the size.

@@ -1,4 +1,4 @@
-"""What a user's own system is handed: by a call, or as a line of prompts.jsonl."""
+"""Identify and write the prompts that a user's own system is handed, by a call or in prompts.jsonl."""
 
 import json
 from collections.abc import Sequence
@@ -12,23 +12,37 @@ from crossneedle.io.files import replacing
 from crossneedle.io.notices import notice
 
 
-def line_id(design: Design, trial: Trial, documents: Sequence[Document]) -> str:
-    """It follows from the text, so that an answer to an older wording is never taken for one to this."""
-    prompt = design.prompt(trial, documents=documents)
-    return digest([prompt.digest, arguments_digest(design, trial, documents)])[:16]
+def line_id(
+    design: Design, trial: Trial, documents: Sequence[Document], chat_digest: str | None = None
+) -> str:
+    """Return the id of a call's line in prompts.jsonl. Pass its prompt's `chat_digest` if that is known.
+
+    The id follows from the text, so that an answer to an older wording is never taken for one to this.
+    """
+    chat_digest = chat_digest or design.prompt(trial, documents=documents).digest
+    return digest([chat_digest, arguments_digest(design, trial, documents)])[:16]
 
 
-def prompt_id(design: Design, trial: Trial) -> str | None:
-    """Return the ids of the trial's lines in prompts.jsonl, with spaces between them, if it has any."""
+def prompt_id(design: Design, trial: Trial, chat_digest: str) -> str | None:
+    """Return the ids of the trial's lines in prompts.jsonl, with spaces between them, if it has any.
+
+    `chat_digest` is that of the prompt about the trial's whole haystack.
+    """
     task = design.task_of(trial)
     if task.strategy == "translate_first":
         return None
-    readings = task.readings(design.haystack(trial).documents)
-    return " ".join(line_id(design, trial, documents) for documents in readings)
+    whole = design.haystack(trial).documents
+    return " ".join(
+        line_id(design, trial, documents, chat_digest if documents is whole else None)
+        for documents in task.readings(whole)
+    )
 
 
 def arguments_digest(design: Design, trial: Trial, documents: Sequence[Document]) -> str:
-    """Of what a function is called with. Stored answers are found by this: never change it."""
+    """Return a digest of the question and documents that a user's function is called with.
+
+    Stored answers are found by this: never change it.
+    """
     texts = Prompt((), tuple(one.text for one in documents), "").digest
     return digest(
         [design.question(trial), texts, [(one.language, one.label, len(one.text)) for one in documents]]
@@ -36,7 +50,7 @@ def arguments_digest(design: Design, trial: Trial, documents: Sequence[Document]
 
 
 def write_prompts(design: Design, prompts_out: Path) -> int:
-    """A line for each distinct call. Returns how many."""
+    """Write prompts.jsonl, with a line for each distinct call, and return the number of lines."""
     written: set[str] = set()
     with replacing(prompts_out) as partial, partial.open("w", encoding="utf-8", newline="\n") as file:
         for trial in design.trials():
@@ -59,5 +73,5 @@ def write_prompts(design: Design, prompts_out: Path) -> int:
 
 
 def _one_line(text: str) -> str:
-    """JSON leaves these as they are, and some readers end a line at them."""
+    """Escape the Unicode line separators, which JSON leaves as they are and some readers end a line at."""
     return text.translate({code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)})

@@ -40,23 +40,29 @@ _FEWEST_LETTERS = 4
 
 @dataclass(frozen=True)
 class CategoryNeedles:
+    """One category's question and pairs of needles, in one language."""
+
     question: str
     needles: tuple[str, str]
     more_wordings: tuple[tuple[str, str], ...] = ()
 
     def wording(self, replicate: int) -> tuple[str, str]:
+        """Return the two needles that a replicate uses. The wordings take turns."""
         wordings = (self.needles, *self.more_wordings)
         return wordings[(replicate - 1) % len(wordings)]
 
 
 @dataclass(frozen=True)
 class Needles(Phrases):
+    """A language's whole file: its phrases, its needles and questions, and its spellings of the names."""
+
     categories: Mapping[str, CategoryNeedles]
     spellings: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     # Each first name and surname in the language's own script, and the `separator` between them.
     native_names: Mapping[str, str] = field(default_factory=dict)
 
     def person(self, category: str, surname: str, *, native: bool) -> str:
+        """Return the full name in a needle, in the language's own script if `native` and it has one."""
         first_name, own = FIRST_NAMES[category], self.native_names
         if native and own:
             return own[first_name] + own["separator"] + own[surname]
@@ -64,17 +70,18 @@ class Needles(Phrases):
 
     @property
     def known_spellings(self) -> dict[str, tuple[str, ...]]:
-        """For scoring, which must find whatever a needle has said."""
+        """Return each surname's spellings in this language, with its native one, for scoring."""
         native = {name: (spelt,) for name, spelt in self.native_names.items()}
         return {name: self.spellings.get(name, ()) + native.get(name, ()) for name in SURNAMES}
 
     @property
     def first_names(self) -> list[str]:
+        """Return the four first names, in the language's own script where it has them."""
         return [self.native_names.get(name, name) for name in FIRST_NAMES.values()]
 
     @property
     def statements(self) -> list[str]:
-        """Every needle, in every wording."""
+        """Return every needle, in every wording."""
         wordings = (
             wording for one in self.categories.values() for wording in (one.needles, *one.more_wordings)
         )
@@ -82,16 +89,18 @@ class Needles(Phrases):
 
     @property
     def sentences(self) -> list[str]:
-        """All that a prompt can take from the file."""
+        """Return all instructions, questions and needles."""
         questions = (one.question for one in self.categories.values())
         return [*self.instructions.values(), *questions, *self.statements]
 
 
 def read_needles(path: Path, language: str) -> Needles:
-    return _Reader(path, language).needles()
+    """Read and check a language's file, with its needles."""
+    return _NeedleReader(path, language).needles()
 
 
 def shipped_needles(codes: Collection[str] | None = None) -> list[Needles]:
+    """Return the needles of all shipped files, or of the languages with these three-letter `codes`."""
     return list(map(_read_shipped, shipped_files(codes)))
 
 
@@ -100,8 +109,11 @@ def _read_shipped(path: Path) -> Needles:
     return read_needles(path, path.stem)
 
 
-class _Reader(PhraseReader):
+class _NeedleReader(PhraseReader):
+    """A reader that also checks a file's needles, spellings and native names."""
+
     def needles(self) -> Needles:
+        """Return the file's contents, or raise a `UserError` that names the faulty key."""
         top = self._mapping(self._top, "", ("instructions", "categories"), self._top)
         phrases = self.phrases()
         self._mapping(dict(phrases.instructions), "instructions", ("name_only",), phrases.instructions)
@@ -178,6 +190,7 @@ class _Reader(PhraseReader):
 
 
 def check_languages(files: Mapping[Path, Needles]) -> None:
+    """Check that each of a user's files is in the language that it is named for."""
     # English last: of two files with the same sentences, it is the likelier original.
     for path, needles in sorted(files.items(), key=lambda file: file[1].language == SOURCE_LANGUAGE):
         if path.parent == SHIPPED:
@@ -190,6 +203,7 @@ def check_languages(files: Mapping[Path, Needles]) -> None:
 
 
 def _check_copies(path: Path, needles: Needles, other: Needles) -> None:
+    """Refuse a file that repeats English sentences or all of `other`'s needles. Mention a lesser overlap."""
     surely_its_own = {one for shipped in shipped_needles([needles.language[:3]]) for one in shipped.sentences}
     suspect = set(other.sentences) - surely_its_own
     shared = [sentence for sentence in needles.sentences if sentence in suspect]
@@ -207,6 +221,7 @@ def _check_copies(path: Path, needles: Needles, other: Needles) -> None:
 
 
 def _check_script(path: Path, needles: Needles) -> None:
+    """Refuse a file with a sentence that is not in its language's script."""
     expected = script(needles.language)
     # English words, such as CEO, are at home in many scripts.
     loans = " ".join(shipped_needles([SOURCE_LANGUAGE])[0].sentences)
@@ -220,6 +235,7 @@ def _check_script(path: Path, needles: Needles) -> None:
 
 
 def surname_values(spellings: Spellings, needles: Iterable[Needles]) -> tuple[Value, ...]:
+    """Return the three surnames as values to look for, with the spellings of the user and the files."""
     for surname in spellings.keys() - set(SURNAMES):
         raise UserError(
             f"spellings: {surname!r} is not one of the surnames ({', '.join(SURNAMES)})."
@@ -231,13 +247,13 @@ def surname_values(spellings: Spellings, needles: Iterable[Needles]) -> tuple[Va
     values = []
     for surname, sounds in SOUNDS.items():
         entries = (entry for source in sources for entry in source.get(surname, ()))
-        spelt = tuple(part for entry in entries for part in _separated(entry, first_names))
+        spelt = tuple(part for entry in entries for part in _split_spellings(entry, first_names))
         values.append(Value(surname, spelt, sounds, (*first_names, *ENTITIES)))
     return tuple(values)
 
 
-def _separated(entry: str, first_names: Iterable[str]) -> list[str]:
-    """An entry may list several, as `Pikehart: Pickhardt, Pikhardt` does."""
+def _split_spellings(entry: str, first_names: Iterable[str]) -> list[str]:
+    """Return the spellings in an entry such as "Pickhardt, Pikhardt", less first names and short parts."""
     parts = [part.strip() for part in _SEPARATOR.split(entry) if part.strip()]
     if len(parts) < 2:
         return parts or [entry]

@@ -1,4 +1,4 @@
-"""Which conflicts share a haystack."""
+"""Group facts into packs, each of which shares one haystack."""
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
@@ -18,20 +18,22 @@ _PACKS_REOPENED = 3
 
 @dataclass(frozen=True)
 class Pack:
-    """Its conflicts' first sources stand in this order, and then their second ones in the same."""
+    """The facts that share a haystack. Their first sources stand in this order, and so do their second."""
 
     id: str
     conflicts: tuple[str, ...]
 
     def swaps(self, conflict: str) -> tuple[bool, bool]:
-        """Whether it has its languages, and its values, the other way round from the first conflict."""
+        """Return whether a fact's languages, and its values, are in the opposite order to the first's."""
         place = self.conflicts.index(conflict)
         # Half swap each, and neither in a rhythm that a model could take up.
         return place.bit_count() % 2 == 1, (place // 2).bit_count() % 2 == 1
 
 
 @dataclass(frozen=True)
-class _Candidate:
+class _PackCandidate:
+    """A fact, reduced to what decides whether it can share a pack with another."""
+
     id: str
     cluster: str
     words: int
@@ -39,7 +41,8 @@ class _Candidate:
     values: frozenset[str]
     text: str  # of its questions and values
 
-    def clashes_with(self, other: "_Candidate") -> bool:
+    def clashes_with(self, other: "_PackCandidate") -> bool:
+        """Tell whether the two share a cluster or a question, or one's value occurs in the other."""
         return (
             self.cluster == other.cluster
             or not self.questions.isdisjoint(other.questions)
@@ -49,11 +52,14 @@ class _Candidate:
 
 
 @dataclass(frozen=True)
-class _Room:
+class _PackLimits:
+    """The most facts, and the most words, that a pack may hold."""
+
     conflicts: int
     words: float
 
-    def takes(self, members: Sequence[_Candidate], one: _Candidate) -> bool:
+    def takes(self, members: Sequence[_PackCandidate], one: _PackCandidate) -> bool:
+        """Tell whether `one` can join `members`: it fits, and clashes with none of them."""
         return (
             len(members) < self.conflicts
             and one.words + sum(member.words for member in members) <= self.words
@@ -64,9 +70,10 @@ class _Room:
 def pack_up(
     given: ConflictSet, languages: Collection[str], most: int, size: int, seed: int, replicate: int
 ) -> list[Pack]:
-    """The conflicts that have `languages`, each in the first pack that has room and nothing like it.
+    """Return packs of up to `most` facts and `size` words, of the facts that have all of `languages`.
 
-    The first replicate takes them in the order of `limit`, so that a higher limit keeps the earlier packs.
+    Each fact goes into the first pack that has room and nothing that clashes with it. The first replicate
+    takes them in the order of `limit`, so that a higher limit keeps the earlier packs.
     """
     order = ("conflict",) if replicate == 1 else ("pack", replicate)
     held = (conflict for conflict in given.conflicts if conflict.wordings.keys() >= set(languages))
@@ -75,9 +82,9 @@ def pack_up(
         for conflict in sorted(held, key=lambda conflict: draw(seed, *order, conflict.id))
     ]
     least = min((one.words for one in waiting), default=0)
-    room = _Room(most, size or float("inf"))
-    packs: list[list[_Candidate]] = []
-    unfilled: list[list[_Candidate]] = []
+    room = _PackLimits(most, size or float("inf"))
+    packs: list[list[_PackCandidate]] = []
+    unfilled: list[list[_PackCandidate]] = []
     for one in waiting:
         if (members := next((some for some in unfilled if room.takes(some, one)), None)) is None:
             packs.append(members := [])
@@ -87,13 +94,15 @@ def pack_up(
             unfilled.remove(members)
     # A few conflicts left over would cost a whole haystack.
     reopened = [list(members) for members in packs[-1 - _PACKS_REOPENED : -1]]
-    if packs and all(_exchanged(reopened, one, room) for one in packs[-1]):
+    if packs and all(_fit_in_by_exchange(reopened, one, room) for one in packs[-1]):
         packs[-1 - _PACKS_REOPENED :] = reopened
     return [_pack([one.id for one in members], seed, replicate) for members in packs]
 
 
-def _exchanged(packs: Sequence[list[_Candidate]], one: _Candidate, room: _Room) -> bool:
-    """Puts `one` in the place of a conflict that another of the packs can take, if there is such a one."""
+def _fit_in_by_exchange(
+    packs: Sequence[list[_PackCandidate]], one: _PackCandidate, room: _PackLimits
+) -> bool:
+    """Put `one` in the place of a fact that another of `packs` can take. Return whether that worked."""
     for host, refuge in permutations(reversed(packs), 2):
         for place, member in enumerate(host):
             if room.takes(refuge, member) and room.takes(host[:place] + host[place + 1 :], one):
@@ -104,18 +113,19 @@ def _exchanged(packs: Sequence[list[_Candidate]], one: _Candidate, room: _Room) 
 
 
 def passage_words(conflict: Conflict) -> int:
-    """Of a passage in English, or else in the first of its languages."""
+    """Return the words in a fact's longer passage, in English or else in the first of its languages."""
     wording = conflict.wordings.get(SOURCE_LANGUAGE) or next(iter(conflict.wordings.values()))
     return max(len(passage.split()) for passage in wording.passages)
 
 
 def _pack(conflicts: Sequence[str], seed: int, replicate: int) -> Pack:
+    """Return the pack of these facts, in a seeded order."""
     placed = tuple(sorted(conflicts, key=lambda conflict: draw(seed, "place in pack", replicate, conflict)))
     return Pack(digest(placed)[:16], placed)
 
 
-def _candidate(given: ConflictSet, conflict: Conflict, languages: Collection[str]) -> _Candidate:
-    """By these languages alone, so that another language in the study changes no pack."""
+def _candidate(given: ConflictSet, conflict: Conflict, languages: Collection[str]) -> _PackCandidate:
+    """Describe a fact for packing, by these languages alone, so that another language changes no pack."""
     wordings = [conflict.wordings[language] for language in languages]
     questions = _as_tokens(wording.question for wording in wordings)
     values = _as_tokens(
@@ -126,9 +136,11 @@ def _candidate(given: ConflictSet, conflict: Conflict, languages: Collection[str
         ]
     )
     words = len(conflict.plain) * passage_words(conflict)
-    return _Candidate(conflict.id, conflict.cluster, words, questions, values, "|".join(questions | values))
+    return _PackCandidate(
+        conflict.id, conflict.cluster, words, questions, values, "|".join(questions | values)
+    )
 
 
 def _as_tokens(texts: Iterable[str]) -> frozenset[str]:
-    """With a space around each token, so that 15 is not found in 1500."""
+    """Return the texts in lower case, with a space around each token, so that 15 is not found in 1500."""
     return frozenset(f" {' '.join(_TOKEN.findall(text.casefold()) or [text])} " for text in texts)

@@ -39,7 +39,10 @@ _NEEDLES = TypeAdapter(dict[str, Needles])
 
 
 def choose_layouts(count: Literal["all"] | int, replicates: int = 1) -> list[Layout]:
-    """Conflicting layouts first, each beside its mirror, with the categories in turn."""
+    """Return the first `count` layouts of each replicate.
+
+    Conflicting layouts come first, each beside its mirror, with the categories in turn.
+    """
     pairs = list(combinations(SURNAMES, 2))
     layouts = []
     # Surnames shift with the category, so that a short trial meets all of them.
@@ -55,6 +58,8 @@ def choose_layouts(count: Literal["all"] | int, replicates: int = 1) -> list[Lay
 
 
 class PaperExperiment(Experiment):
+    """An experiment in which each source is a needle: a sentence added to a host article."""
+
     demands = DEMANDS
     # The three surnames are found alike in every language.
     scores_by_language = False
@@ -66,8 +71,8 @@ class PaperExperiment(Experiment):
         self._settings = settings
         self._hosts = corpus.hosts
         self._shelf = Shelf(corpus)
-        self._arrangement = cache(self._arranged)
-        self._conflict = cache(self._worded)
+        self._arrangement = cache(self._arrange)
+        self._conflict = cache(self._word_conflict)
 
     @classmethod
     def read(cls, settings: DesignSettings, corpus: Corpus, files: Files) -> Self:
@@ -143,7 +148,10 @@ class PaperExperiment(Experiment):
         return [needle.partition(PERSON)[::2] for one in self.phrases.values() for needle in one.statements]
 
     def check(self, layouts: Sequence[Layout]) -> None:
-        """Needs the English text alone, so it can run before anything is translated."""
+        """Refuse an empty study, a reserved name in a prompt, an unworkable size and repeated haystacks.
+
+        It needs the English text alone, so it can run before anything is translated.
+        """
         settings = self._settings
         if not layouts:
             raise UserError(
@@ -165,16 +173,18 @@ class PaperExperiment(Experiment):
         check_sizes(settings.sizes, list(arranged.values()), words, "two hosts of a category")
         drawn = {layout: (self._entity(layout), arrangement) for layout, arrangement in arranged.items()}
         for size in settings.sizes:
-            refuse_repeated_haystacks(size, drawn, settings.language_pairs(), self.phrases)
+            _refuse_repeated_haystacks(size, drawn, settings.language_pairs(), self.phrases)
 
     def _entity(self, layout: Layout) -> str:
+        """Return the invented band, magazine or company that a layout and its mirror are about."""
         return ENTITIES[draw(self._settings.seed, layout.with_mirror, "entity") % len(ENTITIES)]
 
-    def _arranged(self, layout: Layout) -> Arrangement:
+    def _arrange(self, layout: Layout) -> Arrangement:
         hosts = [host.article for host in self._hosts[layout.conflict]]
         return Arrangement(layout, self._settings.seed, self._shelf.words, hosts)
 
-    def _worded(self, layout: Layout, native: bool) -> Conflict:
+    def _word_conflict(self, layout: Layout, native: bool) -> Conflict:
+        """Return the layout's conflict, with its people and entity filled into each language's texts."""
         category, entity = layout.conflict, self._entity(layout)
         wordings = {}
         for language, needles in self.phrases.items():
@@ -190,13 +200,16 @@ class PaperExperiment(Experiment):
         return Conflict(category, plain, wordings, cluster, entity=entity)
 
 
-def refuse_repeated_haystacks(
+def _refuse_repeated_haystacks(
     size: int,
     clusters: Mapping[Layout, tuple[str, Arrangement]],
     pairs: Sequence[tuple[str, str]],
     needles: Mapping[str, Needles],
 ) -> None:
-    """`clusters` has the same one of each cluster's layouts in every replicate, with its entity."""
+    """Raise a `UserError` if two replicates have the same haystack, whose answer would count twice.
+
+    `clusters` has one layout of each cluster, the same in every replicate, with its entity and arrangement.
+    """
     alike = defaultdict(list)
     for layout, (entity, arrangement) in clusters.items():
         articles = tuple((article, arrangement.coins.get(article)) for article in arrangement.articles(size))

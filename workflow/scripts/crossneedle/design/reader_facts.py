@@ -13,7 +13,10 @@ _BY_SOURCE = ("values", "answers", "languages", "scripts", "seen", *CUES)
 
 
 def reader_facts(design: Design, trial: Trial, documents: tuple[Document, ...]) -> dict[str, Any]:
-    """`documents` are those of one call: the haystack's, or what the trial's strategy makes of them."""
+    """Return what a simulated reader needs to answer one call: values, languages, order and cues.
+
+    `documents` are those of the call: the haystack's, or what the trial's strategy makes of them.
+    """
     haystack, strategy = design.haystack(trial), design.task_of(trial).strategy
     asked = design.settings.worded_as(trial.condition["prompt"]), trial.prompt_language
     facts = _of_haystack(design, trial, documents) | {"asked": asked}
@@ -31,13 +34,15 @@ def reader_facts(design: Design, trial: Trial, documents: tuple[Document, ...]) 
 
 
 def _of_haystack(design: Design, trial: Trial, documents: tuple[Document, ...]) -> dict[str, Any]:
+    """Return the part of `reader_facts` that no strategy or cue changes."""
     haystack, conflict, languages = design.haystack(trial), design.conflict(trial), trial.languages
     words: Counter[str] = Counter()
     for document in haystack.documents:
         words[document.language] += document.words
     written = [conflict.wordings[language].written[index] for index, language in enumerate(languages)]
     text = digest([(one.article, one.language, one.passage) for one in documents])[:16]
-    text += f" {trial.side}" * (trial.variant == "label")
+    if trial.variant == "label":
+        text += f" {trial.side}"
     return {
         # Each conflict of a pack has its own luck.
         "haystack": f"{text} {conflict.id}" if haystack.pack else text,

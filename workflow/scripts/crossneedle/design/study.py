@@ -24,30 +24,34 @@ _EXPERIMENTS: dict[str, type[Experiment]] = {"passages": ConflictExperiment, "ne
 
 
 class Design:
+    """A study's trials, which it lists, and their haystacks and prompts, which it renders on demand."""
+
     def __init__(self, settings: DesignSettings, corpus: Corpus, experiment: Experiment) -> None:
         self.settings = settings
         self.corpus = corpus
         self.experiment = experiment
         self._conflict = cache(experiment.conflict)
-        self._tasks = cache(self._task)
+        self._tasks = cache(self._build_task)
         self._others = cache(self._other_names)
         self._last: tuple[object, Haystack] | None = None
 
     def save(self, path: Path, corpus_file: Path) -> None:
+        """Write the settings and the language files as JSON. `corpus_file` must be in the same folder."""
         own = {"settings": self.settings.model_dump(mode="json"), "corpus": corpus_file.name}
         write_json(path, own | self.experiment.saved())
 
     @classmethod
     def load(cls, path: Path) -> "Design":
+        """Read what `save` wrote, with the corpus beside it."""
         saved = read_json(path)
         settings, corpus = DesignSettings(**saved["settings"]), Corpus.load(path.with_name(saved["corpus"]))
         return cls(settings, corpus, experiment_of(settings).restored(settings, corpus, saved))
 
     def trials(self) -> Iterator[Trial]:
-        """Those of one conflict in one haystack come together."""
+        """Yield every trial. Those of one conflict in one haystack come together."""
         settings, pairs = self.settings, self.settings.language_pairs()
         sides = sorted([*pairs, *((l2, l1) for l1, l2 in pairs), *((one, one) for one in settings.languages)])
-        alike = [list(group) for _, group in groupby(settings.conditions(), _before_the_question)]
+        alike = [list(group) for _, group in groupby(settings.conditions(), _haystack_levels)]
         for size, layout, conditions, languages in product(
             settings.sizes, self.experiment.layouts(), alike, sides
         ):
@@ -81,7 +85,7 @@ class Design:
 
     @cached_property
     def _partners(self) -> dict[str, list[str]]:
-        """For each language, those that it is compared with."""
+        """Return, for each language, those that it is compared with."""
         partners: dict[str, list[str]] = {language: [] for language in self.settings.languages}
         for l1, l2 in self.settings.language_pairs():
             partners[l1].append(l2)
@@ -89,11 +93,15 @@ class Design:
         return partners
 
     def conflict(self, trial: Trial) -> Conflict:
+        """Return the conflict that a trial asks about, with its values in the trial's order."""
         return self._conflict(trial.layout, trial.condition)
 
     def haystack(self, trial: Trial) -> Haystack:
-        """The same object for each of a plain haystack's trials in a row."""
-        recipe = trial.layout, trial.languages, _before_the_question(trial.condition)
+        """Return a trial's haystack, with its solo or cue applied.
+
+        Consecutive trials of one plain haystack get the same object.
+        """
+        recipe = trial.layout, trial.languages, _haystack_levels(trial.condition)
         if self._last is None or self._last[0] != recipe:
             self._last = recipe, self.experiment.haystack(trial)
         haystack = self._last[1]
@@ -107,15 +115,16 @@ class Design:
         return _with_labels(haystack, self.labels(trial.prompt_language)[:: 1 - 2 * side])
 
     def labels(self, language: str) -> list[str]:
-        """Both are in the question's language, so that neither is easier to read."""
+        """Return the two labels in the question's `language`, so that neither is easier to read."""
         named = self.settings.label_texts.items()
         shipped = self.experiment.phrases[language].labels
         return [texts.get(language, "") if texts else shipped.get(name, "") for name, texts in named]
 
     def task(self, prompt: str, language: str) -> Task:
+        """Return the task that a prompt's name stands for in one language."""
         return self._tasks(prompt, language)
 
-    def _task(self, prompt: str, language: str) -> Task:
+    def _build_task(self, prompt: str, language: str) -> Task:
         if prompt == "open":
             return Task()
         if (worded := self.settings.worded_as(prompt)) != prompt:
@@ -133,20 +142,25 @@ class Design:
         return Task(QUESTION + phrases.joiner + phrases.instructions[prompt], short=prompt in SHORT_PROMPTS)
 
     def task_of(self, trial: Trial) -> Task:
+        """Return the task with which a trial is asked."""
         return self.task(trial.condition["prompt"], trial.prompt_language)
 
     def question(self, trial: Trial) -> str:
+        """Return a trial's question with its instruction, in its prompt language."""
         return self.task_of(trial).ask(self.conflict(trial).wordings[trial.prompt_language].question)
 
     def prompt(
         self, trial: Trial, template: Template = "chat", documents: Sequence[Document] | None = None
     ) -> Prompt:
-        """About `documents`, or else about the trial's whole haystack."""
+        """Render the trial's prompt about `documents`, or else about its whole haystack."""
         question = self.conflict(trial).wordings[trial.prompt_language].question
         return self.task_of(trial).prompt(question, documents or self.haystack(trial).documents, template)
 
     def names(self, trial: Trial) -> list[list[str]]:
-        """For each source, the ways to give its value that a margin sums over. A pair's two have the same."""
+        """Return, for each source, the ways to write its value that a margin sums over.
+
+        Both haystacks of a contrastive pair have the same.
+        """
         conflict = self.conflict(trial)
         forms = (conflict.wordings[language].written for language in trial.languages)
         return [sorted(set(ways)) for ways in zip(conflict.plain, *forms, strict=True)]
@@ -155,7 +169,7 @@ class Design:
         return tuple(sorted({value, *self.experiment.spellings(conflict, value, languages)}))
 
     def other_names(self, trial: Trial) -> list[tuple[str, ...]]:
-        """For each source, further ways to give its value that an answer's fork is looked for in."""
+        """Return, for each source, further spellings of its value by which an answer's fork is found."""
         layout, languages = trial.layout, frozenset({*trial.languages, trial.prompt_language})
         return [self._others(layout.conflict, value, languages) for value in layout.values]
 
@@ -166,25 +180,26 @@ def experiment_of(settings: DesignSettings) -> type[Experiment]:
 
 
 @cache
-def _before_the_question(condition: Condition) -> tuple[object, ...]:
+def _haystack_levels(condition: Condition) -> tuple[object, ...]:
+    """Return the levels on which a haystack depends: all but the prompt."""
     return tuple(level for factor, level in condition.items() if factor != "prompt")
 
 
 def _solo(haystack: Haystack, side: int, in_rivals_place: Document | None) -> Haystack:
-    """It keeps the rival among its `sources`, as what this haystack lacks."""
+    """Return the haystack with the source `side` alone. Its `sources` still list the removed rival."""
     return _replacing(
         haystack, haystack.sources[1 - side].document, [in_rivals_place] if in_rivals_place else []
     )
 
 
 def _with_copy(haystack: Haystack, side: int) -> Haystack:
-    """The copy follows at once, so that the same source stays first and the same one last."""
+    """Return the haystack with one source twice in a row, so that the first and last source stay the same."""
     document = haystack.sources[side].document
     return _replacing(haystack, document, [document, document])
 
 
 def _with_labels(haystack: Haystack, labels: Sequence[str]) -> Haystack:
-    """`labels` has one for each source."""
+    """Return the haystack with one of `labels` on each source."""
     sources = []
     for source, label in zip(haystack.sources, labels, strict=True):
         sources.append(replace(source, document=replace(source.document, label=label)))
@@ -193,5 +208,6 @@ def _with_labels(haystack: Haystack, labels: Sequence[str]) -> Haystack:
 
 
 def _replacing(haystack: Haystack, old: Document, new: Sequence[Document]) -> Haystack:
+    """Return the haystack with the documents `new` in the place of `old`."""
     place = haystack.documents.index(old)
     return replace(haystack, documents=(*haystack.documents[:place], *new, *haystack.documents[place + 1 :]))

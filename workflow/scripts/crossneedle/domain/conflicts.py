@@ -1,4 +1,4 @@
-"""What sources disagree about."""
+"""What sources disagree about: a conflict, its two values, and its texts in each language."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
@@ -30,7 +30,7 @@ class Value:
 
 @dataclass(frozen=True)
 class Wording:
-    """A conflict in one language. There is a passage for each source, with its value as it is `written`."""
+    """A conflict's texts in one language: the question, and each source's passage and written value."""
 
     question: str
     passages: tuple[str, ...]
@@ -45,7 +45,10 @@ class Wording:
 
 @dataclass(frozen=True)
 class Conflict:
-    """A question and its sources' values, in the order of its table or of one layout."""
+    """A question, the values that its sources give, and its texts by language.
+
+    The values stand in the order of the conflict's table, or of one layout.
+    """
 
     id: str
     # Each value as someone would answer who knows none of the languages.
@@ -60,7 +63,7 @@ class Conflict:
 
 @dataclass(frozen=True)
 class ConflictSet:
-    """The conflicts of a study, sorted by id."""
+    """The facts that a source of conflicts supplied, sorted by id, with their credit and licence."""
 
     name: str
     credit: str

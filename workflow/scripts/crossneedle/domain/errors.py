@@ -1,8 +1,8 @@
-"""The one error that users are meant to see."""
+"""The one error that users are meant to see, and helpers that word its messages."""
 
 import difflib
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 _MOST_LISTED = 20
 
@@ -12,14 +12,19 @@ class UserError(Exception):
 
 
 def suggestion(wrong: str, choices: Iterable[str]) -> str:
-    """A sentence that offers the choice nearest to `wrong`, with a leading space, or nothing."""
+    """Return " Did you mean ...?" with the choice nearest to `wrong`, or "" if none is near."""
     by_folded = {choice.casefold(): choice for choice in choices}
     nearest = difflib.get_close_matches(wrong.casefold(), by_folded, n=1, cutoff=0.6)
     return f" Did you mean '{by_folded[nearest[0]]}'?" if nearest else ""
 
 
+def not_one_of(wrong: str, what: str, choices: Collection[str]) -> str:
+    """Return a message that `wrong` is not `what` ("a prompt"), with the nearest choice and all of them."""
+    return f"'{wrong}' is not {what}.{suggestion(wrong, choices)} Choose from {', '.join(choices)}."
+
+
 def refuse(faults: Iterable[str]) -> None:
-    """Raise one error for all of `faults`, if there are any, in the order of the lines that they name."""
+    """Raise one `UserError` that lists `faults`, if there are any, sorted by the lines that they name."""
     listed = sorted(set(faults), key=lambda fault: re.sub("[0-9]+", lambda line: line[0].zfill(9), fault))
     if listed:
         more = [f"There are {len(listed) - _MOST_LISTED:,} more."] if listed[_MOST_LISTED:] else []

@@ -12,6 +12,8 @@ Level = int | str
 
 @dataclass(frozen=True)
 class Factor:
+    """A setting whose levels a study can vary, such as the size or the prompt."""
+
     name: str  # of its column
     setting: str  # the key that lists its levels
     phrase: str  # a level in a sentence
@@ -22,6 +24,7 @@ class Factor:
 
     @property
     def type(self) -> type:
+        """Return the Python type of its levels."""
         return str if isinstance(self.usual, str) else int
 
 
@@ -34,14 +37,15 @@ CONDITION = tuple(factor.name for factor in FACTORS)
 
 
 class Condition(Mapping[str, Any]):
-    """By the factor's name."""
+    """A level for each factor, by the factor's name."""
 
     def __init__(self, levels: Mapping[str, Any]) -> None:
-        """`levels` may be a table's row. A factor that it lacks is at its usual level."""
+        """Take the levels from `levels`, which may be a table's row. Missing ones are the usual ones."""
         self._levels = {factor.name: levels.get(factor.name, factor.usual) for factor in FACTORS}
 
     @property
     def in_ids(self) -> dict[str, Level]:
+        """Return the levels that go into query ids and seeds."""
         return {
             one.name: self[one.name] for one in FACTORS if one.always_in_ids or self[one.name] != one.usual
         }

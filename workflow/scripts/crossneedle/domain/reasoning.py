@@ -60,6 +60,8 @@ _WORD = re.compile(r"(?:begin|start|end)(?=of|think|thought)|of(?=think|thought)
 
 
 class _Mark(NamedTuple):
+    """A tag or phrase in a reply that delimits reasoning or the answer."""
+
     start: int
     end: int
     role: _Role
@@ -67,7 +69,10 @@ class _Mark(NamedTuple):
 
 
 def visible_range(text: str) -> tuple[int, int]:
-    """The answer: the last stretch outside reasoning that says anything, less the wrappers at its ends."""
+    """Return where a reply's answer starts and ends.
+
+    That is the last stretch outside reasoning that has a letter or digit, less the wrappers at its ends.
+    """
     marks = list(_marks(text))
     stretches = [_unwrapped(text, marks, *stretch) for stretch in _split(text, marks)[0]]
     said = [(start, end) for start, end in stretches if any(map(str.isalnum, text[start:end]))]
@@ -75,12 +80,13 @@ def visible_range(text: str) -> tuple[int, int]:
 
 
 def visible_text(text: str) -> str:
+    """Return a reply's answer, without its reasoning and wrappers."""
     start, end = visible_range(text)
     return text[start:end]
 
 
 def ended_answer(text: str, stop: Stop | None) -> str | None:
-    """`text` up to where `stop` ends it, or None if it has not ended.
+    """Return `text` up to where the rule `stop` ends the answer, or None if it has not ended yet.
 
     The rule reads the answer alone, since reasoning has line breaks and questions of its own.
     """
@@ -94,7 +100,7 @@ def ended_answer(text: str, stop: Stop | None) -> str | None:
 
 
 def with_reasoning(text: str, reasoning: str) -> str:
-    """Return the answer behind its reasoning, marked as a local model marks it.
+    """Return the answer `text` with `reasoning` in front, in <think> tags as a local model writes it.
 
     Where the marks inside either would change what is read as the answer, the answer stands alone.
     """
@@ -104,22 +110,23 @@ def with_reasoning(text: str, reasoning: str) -> str:
 
 
 def is_unfinished(text: str) -> bool:
-    """Whether reasoning was opened and never closed."""
+    """Tell whether the reply opens reasoning and never closes it."""
     return _split(text, list(_marks(text)))[1]
 
 
 def has_reasoning(text: str) -> bool:
+    """Tell whether the reply has a mark that opens or closes reasoning."""
     return any(mark.role in ("opens", "closes") for mark in _marks(text))
 
 
 def trailing_opener(prompt: str) -> str:
-    """The mark with which a chat template starts the reply inside reasoning, or nothing."""
+    """Return the mark that opens reasoning at the very end of a rendered prompt, or "" if there is none."""
     last = (mark for mark in _marks(prompt) if mark.role == "opens" and not prompt[mark.end :].strip())
     return next((prompt[mark.start :] for mark in last), "")
 
 
 def _split(text: str, marks: list[_Mark]) -> tuple[list[tuple[int, int]], bool]:
-    """The stretches outside reasoning, and whether the text ends inside it."""
+    """Return the ranges of `text` outside reasoning, and whether the text ends inside reasoning."""
     stretches: list[tuple[int, int]] = []
     opened: list[str] = []
     start = 0
@@ -139,6 +146,7 @@ def _split(text: str, marks: list[_Mark]) -> tuple[list[tuple[int, int]], bool]:
 
 
 def _unwrapped(text: str, marks: list[_Mark], start: int, end: int) -> tuple[int, int]:
+    """Return the range from `start` to `end`, less any marks at its two ends."""
     for mark in marks:
         if start <= mark.start < end and not text[start : mark.start].strip():
             start = mark.end
@@ -149,6 +157,7 @@ def _unwrapped(text: str, marks: list[_Mark], start: int, end: int) -> tuple[int
 
 
 def _marks(text: str) -> Iterator[_Mark]:
+    """Yield every mark in `text`, in order."""
     if not any(map(text.lower().__contains__, _SIGNS)):
         return
     for found in _MARK.finditer(text):
@@ -160,7 +169,10 @@ def _marks(text: str) -> Iterator[_Mark]:
 
 
 def _tag(found: re.Match[str]) -> _Mark | None:
-    """A tag is known by the words in its name, whatever its brackets, case, namespace and attributes."""
+    """Return a matched tag as a mark, or None if it is ordinary text.
+
+    A tag is known by the words in its name, whatever its brackets, case, namespace and attributes.
+    """
     name = found["element"] or found["angled"] or found["squared"]
     words = _WORD.findall(name.lower())
     is_control = bool(found["element"]) or name != name.strip("|｜")
@@ -182,11 +194,12 @@ def _tag(found: re.Match[str]) -> _Mark | None:
 
 
 def _is_closed(found: re.Match[str], closing: str) -> bool:
+    """Tell whether the tag `closing` comes anywhere after the match."""
     return closing.lower() in found.string[found.end() :].lower()
 
 
 def _is_bracket_tag(found: re.Match[str], name: str) -> bool:
-    """Prose has square brackets too: a heading "[Analysis]", or "they [think] so" in a quotation."""
+    """Tell whether a word in square brackets is a tag, and not prose such as "they [think] so"."""
     if name.startswith("/") or _is_closed(found, f"[/{name}]"):
         return True
     if name.lower() in ("think", "thinking", "thought"):

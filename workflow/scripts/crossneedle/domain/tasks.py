@@ -20,17 +20,17 @@ FIELD = re.compile(r"\{(\{\w+\})\}|\{(\w+)\}")
 
 
 def filled(template: str, **fields: str) -> str:
-    """In one pass, so that braces in what is filled in stay text."""
+    """Return `template` with its fields filled in. Braces in what is filled in stay text."""
     return FIELD.sub(lambda found: found[1] or fields.get(found[2], found[0]), template)
 
 
 def framed(question: str, template: Template) -> str:
-    """What follows the haystack and its blank line."""
+    """Return the question as it follows the haystack. For a base model it has "Question:" and "Answer:"."""
     return question if template == "chat" else f"{QUESTION_LABEL} {question}\n\nAnswer:"
 
 
 def stop_rule(short: bool, template: Template) -> Stop | None:
-    """A base model rarely stops by itself."""
+    """Return where to end an answer. Only a base model needs that, since it rarely stops by itself."""
     if template == "chat":
         return None
     return "line" if short else "question"
@@ -38,7 +38,7 @@ def stop_rule(short: bool, template: Template) -> Stop | None:
 
 @dataclass(frozen=True)
 class Prompt:
-    """The messages of `lead`, and then a user message of `context` and `ending`."""
+    """A rendered prompt: the messages of `lead`, and then a user message of `context` and `ending`."""
 
     lead: tuple[Message, ...]
     context: tuple[str, ...]
@@ -46,18 +46,20 @@ class Prompt:
 
     @property
     def messages(self) -> tuple[Message, ...]:
+        """Return all of its messages, as a chat model gets them."""
         return (*self.lead, Message("user", "".join(self.context) + self.ending))
 
     @property
     def digest(self) -> str:
-        hashed = _hashed(self.context).copy()
+        """Return the digest by which a stored answer to it is found."""
+        hashed = _hash_state(self.context).copy()
         hashed.update(self.ending.encode())
         return prompt_digest(self.lead, hashed.hexdigest())
 
 
 @dataclass(frozen=True)
 class Task:
-    """A prompt in one language."""
+    """The wording of a prompt in one language, and the strategy that asks it."""
 
     # The question with its instruction. It holds QUESTION once.
     template: str = QUESTION
@@ -71,6 +73,7 @@ class Task:
     strategy: Strategy = "direct"
 
     def ask(self, question: str) -> str:
+        """Return the question with the task's instruction."""
         return self.template.replace(QUESTION, question, 1)
 
     def readings(self, documents: tuple[Document, ...]) -> list[tuple[Document, ...]]:
@@ -84,10 +87,13 @@ class Task:
         return BLANK_LINE.join(dict.fromkeys(answers) if self.strategy == "per_document" else answers)
 
     def prompt(self, question: str, documents: Sequence[Document], template: Template = "chat") -> Prompt:
+        """Render the prompt that asks `question` about `documents`."""
         if self.document is None:
-            pieces = [_wrapped("{text}", 0, one) if one.label else one.text for one in documents]
+            pieces = [_wrap_document("{text}", 0, one) if one.label else one.text for one in documents]
         else:
-            pieces = [_wrapped(self.document, number, one) for number, one in enumerate(documents, start=1)]
+            pieces = [
+                _wrap_document(self.document, number, one) for number, one in enumerate(documents, start=1)
+            ]
         if self.user is None:
             return Prompt(self.lead, tuple(pieces), framed(self.ask(question), template))
         place = next(found for found in FIELD.finditer(self.user) if found[0] == DOCUMENTS)
@@ -101,7 +107,8 @@ class Task:
 
 
 @lru_cache(maxsize=2**14)
-def _wrapped(template: str, number: int, document: Document) -> str:
+def _wrap_document(template: str, number: int, document: Document) -> str:
+    """Return a document in the template for documents, with its label and a blank line after it."""
     fields = {"number": str(number), "language": document.language, "label": document.label}
     # Where the template has no place for a label, it takes a line before the text.
     line = f"[{document.label}]\n" if document.label and "{label}" not in template else ""
@@ -109,5 +116,6 @@ def _wrapped(template: str, number: int, document: Document) -> str:
 
 
 @lru_cache(maxsize=256)
-def _hashed(context: tuple[str, ...]) -> "hashlib._Hash":
+def _hash_state(context: tuple[str, ...]) -> "hashlib._Hash":
+    """Return the SHA-256 state after `context`, so that prompts which share it hash it once."""
     return hashlib.sha256("".join(context).encode())

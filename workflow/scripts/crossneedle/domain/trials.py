@@ -13,7 +13,7 @@ BLANK_LINE = "\n\n"
 
 @dataclass(frozen=True, order=True)
 class Layout:
-    """What fixes a haystack's articles and their order, whatever their languages."""
+    """A conflict, its sources' values and a replicate. They fix a haystack's articles and their order."""
 
     conflict: str
     values: tuple[str, ...]  # of its sources
@@ -21,16 +21,19 @@ class Layout:
 
     @property
     def conflicting(self) -> bool:
+        """Tell whether its sources give different values."""
         return len(set(self.values)) > 1
 
     @property
     def with_mirror(self) -> tuple[int | str, ...]:
-        """What it has in common with the layout that has its values the other way round."""
+        """Return a key that it shares with its mirror, which has the values the other way round."""
         return (self.replicate, self.conflict, *sorted(self.values))
 
 
 @dataclass(frozen=True)
 class Trial:
+    """The recipe for one query: a layout, its sources' languages, a condition and the question's language."""
+
     layout: Layout
     languages: tuple[str, ...]  # of its sources
     condition: Condition
@@ -41,11 +44,12 @@ class Trial:
 
     @property
     def kind(self) -> HaystackKind | Variant:
+        """Return its value in the column `haystack`: its variant, or else the kind of its haystack."""
         return self.variant or haystack_kind(self.layout, self.languages)
 
     @property
     def columns(self) -> dict[str, Any]:
-        """Its row in a table, without its condition. `x1` and `l1` are those of the first source."""
+        """Return its row in a table, without its condition. `x1` and `l1` are the first source's."""
         layout = self.layout
         return {
             "prompt_language": self.prompt_language,
@@ -58,13 +62,14 @@ class Trial:
 
     @classmethod
     def of_row(cls, row: Mapping[str, Any]) -> Self:
-        """Of queries.parquet or answers.parquet."""
+        """Return the trial that a row of queries.parquet or answers.parquet describes."""
         layout = Layout(row["category"], (row["x1"], row["x2"]), row["replicate"])
         variant = (row["haystack"], row["side"]) if row.get("side") else (None, None)
         return cls(layout, (row["l1"], row["l2"]), Condition(row), row["prompt_language"], *variant)
 
 
 def haystack_kind(layout: Layout, languages: tuple[str, ...]) -> HaystackKind:
+    """Return whether a haystack is bilingual or monolingual, and whether its sources conflict."""
     if len(set(languages)) == 1:
         return "monolingual_conflict" if layout.conflicting else "monolingual_agree"
     return "bilingual_conflict" if layout.conflicting else "bilingual_agree"
@@ -72,6 +77,8 @@ def haystack_kind(layout: Layout, languages: tuple[str, ...]) -> HaystackKind:
 
 @dataclass(frozen=True)
 class Document:
+    """An article or a passage in one language, as it stands in a haystack."""
+
     article: str
     language: str
     words: int  # of its English text
@@ -81,17 +88,18 @@ class Document:
 
     @property
     def body(self) -> str:
+        """Return its text without the blank line that follows it."""
         return self.text.removesuffix(BLANK_LINE)
 
     @property
     def handed_over(self) -> dict[str, str]:
-        """As a user's own system gets it."""
+        """Return it as the dictionary that a user's own system receives."""
         return {"text": self.body, "language": self.language, "label": self.label}
 
 
 @dataclass(frozen=True)
 class Source:
-    """A passage as it stands in a haystack."""
+    """A document that gives one of a conflict's values, and where it stands in its haystack."""
 
     value: str
     document: Document
@@ -100,6 +108,8 @@ class Source:
 
 @dataclass(frozen=True)
 class Haystack:
+    """The documents of a prompt in reading order, and the sources of the conflict that is asked."""
+
     documents: tuple[Document, ...]
     sources: tuple[Source, ...]  # of one conflict
     # If it holds other conflicts too: an id that it shares with its contrastive twin.
@@ -107,8 +117,10 @@ class Haystack:
 
     @cached_property
     def parts(self) -> tuple[str, ...]:
+        """Return the text of each document."""
         return tuple(document.text for document in self.documents)
 
     @property
     def size_reached(self) -> int:
+        """Return its length in English words."""
         return sum(document.words for document in self.documents)

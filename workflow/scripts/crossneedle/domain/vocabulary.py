@@ -1,4 +1,4 @@
-"""The fixed words of the method."""
+"""The fixed words of the method, as they stand in configs and result columns."""
 
 from collections.abc import Iterable
 from typing import Literal, get_args
