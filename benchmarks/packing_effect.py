@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from crossneedle.analysis.gaps import NET_ANSWERS
 from crossneedle.analysis.pairs import contrastive_pairs
+from crossneedle.analysis.tallies import NET_ANSWERS
 from crossneedle.analysis.tsv import read_result
 from crossneedle.design.study import Design
 from crossneedle.domain.factors import PACKING

@@ -6,18 +6,20 @@ from pathlib import Path
 import polars as pl
 
 from crossneedle.analysis.claims import sign_flip_claims
+from crossneedle.analysis.findings import State
+from crossneedle.analysis.gaps import question_pulls
 from crossneedle.analysis.pairs import contrastive_pairs
 from crossneedle.analysis.posteriors.sampling import Options
 from crossneedle.analysis.posteriors.study import BIAS, fit_study
-from crossneedle.analysis.pull import question_pulls
 from crossneedle.analysis.schemas import tables_in
 from crossneedle.domain.evidence import LAYOUTS
 from crossneedle.report.evidence import Evidence
+from crossneedle.report.reading import Reading
 from crossneedle.report.results import PAPER, Results
 from crossneedle.report.topics import bias, margin, ranking
 from support.designs import FIVE, design_of
 from support.readers import SimulatedStudy
-from support.results import results
+from support.results import evidence, results
 from support.scales import cells_of, scales_of, tables_of
 
 HABITS = {
@@ -129,9 +131,9 @@ def summary_findings(habit, seed, models=1, threads=2):
     found = Results(
         {name: empty.table(name) for name in (*tables_in("posteriors"), PAPER)} | tables | scales, LAYOUTS
     )
+    reading = Reading(Evidence(Path(), found, evidence().provenance))
     lines = {
-        question.label: question.answer(Evidence(Path(), found, {}), found.conditions[0]).verdict
-        != "None shown."
+        question.label: question.answer(reading, found.conditions[0]).conclusion.state is not State.NOT_SHOWN
         for question in (module.TOPIC.question for module in (bias, ranking, margin))
     }
     return lines | {"any line": any(lines.values())}

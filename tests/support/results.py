@@ -5,7 +5,9 @@ from pathlib import Path
 from crossneedle.analysis.schemas import COLUMNS, tables_in
 from crossneedle.analysis.tsv import from_rows
 from crossneedle.domain.evidence import LAYOUTS
+from crossneedle.report.contents import QUESTIONS, answers_of
 from crossneedle.report.evidence import Evidence
+from crossneedle.report.reading import Reading
 from crossneedle.report.results import PAPER, Results
 
 CONDITION = {"size": 1000, "prompt": "name_only", "name_script": "latin", "conflicts_per_haystack": 1}
@@ -76,3 +78,29 @@ def evidence(provenance=None, folder=Path("results/study"), **rows):
         **{key: {} for key in ("needles", "models", "counts", "left_out")},
     }
     return Evidence(folder, results(**rows), usual | (provenance or {}))
+
+
+def in_words(answer):
+    """Return an answer's verdict, its sentence and its rows as one line."""
+    return " | ".join(
+        [f"{answer.verdict} {answer.sentence}", *(f"{label}: {text}" for label, text in answer.rows)]
+    )
+
+
+def answer_lines(reading):
+    """Return what is said under the lead condition, by the label of each question that applies."""
+    found = answers_of(reading)[reading.evidence.lead]
+    return {QUESTIONS[topic].label: in_words(answer) for topic, answer in found.items() if answer.applies}
+
+
+def all_that_is_said(reading):
+    """Return every notice, answer and caution under the lead condition, a line for each."""
+    cautions = [*reading.notices, *reading.cautions[reading.evidence.lead]]
+    answers = (f"{label}: {line}" for label, line in answer_lines(reading).items())
+    return "\n".join([*answers, *(f"Warning: {caution.fact} {caution.advice}" for caution in cautions)])
+
+
+def lead_answer(topic, **rows):
+    """Return one topic's answer under the lead condition of a study with these rows."""
+    reading = Reading(evidence(**rows))
+    return answers_of(reading)[reading.evidence.lead][topic]

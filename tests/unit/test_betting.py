@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
-from crossneedle.analysis.betting import Clusters
-from crossneedle.analysis.bounds import Sample
+from crossneedle.analysis.bounds import Clusters, Sample
 
 
 def two_kinds(usual, rare, count, rare_count):

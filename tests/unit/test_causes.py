@@ -5,13 +5,15 @@ from dataclasses import replace
 import polars as pl
 import pytest
 
+from crossneedle.analysis.conclusions import compare_pulls
+from crossneedle.analysis.findings import finding_of
 from crossneedle.analysis.losses import losses, reading
 from crossneedle.config.conflicts import LayoutCounts
 from crossneedle.config.load import check_study
 from crossneedle.design.build import query_table
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.evidence import FACTS
-from crossneedle.report.topics.why import comparison
+from crossneedle.report.topics.pulls import comparison_in_words
 from support.causes import PLANTED, cued, pulls_of, truth
 from support.decisions import study_of
 from support.designs import design_of
@@ -138,6 +140,10 @@ def test_each_planted_pull_is_found():
         assert row["median"] == pytest.approx(truth(PLANTED, *key), abs=0.3), key
 
 
+def comparison(pulls, winners):
+    return "; ".join(comparison_in_words(compare_pulls(map(finding_of, pulls), winners)))
+
+
 def test_a_pull_of_order_alone_shows_none_of_language():
     pulls = pulls_of(cued().answers(first_needle=3))
     assert pulls["language", "eng"]["ci_low"] < 0 < pulls["language", "eng"]["ci_high"]
@@ -176,8 +182,9 @@ def test_the_words_say_only_what_the_intervals_support():
         for (term, level), (low, high) in ends.items()
     ]
     assert comparison(pulls, {"eng"}) == (
-        "being in English counts more than the label “official”, and about as much as being said twice, and "
-        "less than standing first. The intervals do not place it against being in the question's language"
+        "being in English draws answers; it counts more than the label “official”; it counts about as much "
+        "as being said twice; it counts less than standing first; the intervals do not place it against "
+        "being in the question's language"
     )
     assert comparison(pulls, set()).startswith("no language is shown")
     pulls[2] |= {"ci_low": -3, "ci_high": -2}

@@ -7,10 +7,10 @@ import pytest
 from scipy.special import expit
 from scipy.stats import binom, binomtest
 
+from crossneedle.analysis.binomial import detectable_by_binomial
 from crossneedle.analysis.claims import imported_claims, sign_flip_claims
 from crossneedle.analysis.pairs import contrastive_pairs
-from crossneedle.analysis.sensitivity import detectable_by_binomial, detectable_by_sign_flips
-from crossneedle.analysis.sign_flip import sign_flip_test, signed_statistic
+from crossneedle.analysis.sign_flip import detectable_by_sign_flips, sign_flip_test, signed_statistic
 from crossneedle.domain.evidence import LAYOUTS
 from support.answers import against, answering, biased, overflowing, queries
 

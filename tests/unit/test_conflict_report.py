@@ -25,12 +25,12 @@ from crossneedle.report.latex.document import write_latex
 from crossneedle.report.page import report_html
 from crossneedle.report.provenance import write_provenance
 from crossneedle.report.reading import Reading
-from crossneedle.report.summary import summary_text
-from crossneedle.report.topics.extremes import hardest_pulls
+from crossneedle.report.topics.extremes import most_extreme_facts
 from crossneedle.runner.audit import audit
 from crossneedle.runner.material import read_material
 from support.answers import plainly
 from support.designs import prompt_of
+from support.results import all_that_is_said
 
 ODD = "<i>$x_1$</i> & co"
 TEXTS = {
@@ -146,7 +146,7 @@ def page(evidence):
 def test_nothing_speaks_of_the_papers_design(evidence, page):
     write_latex(evidence.folder, evidence.results.unit)
     latex = {path.name: path.read_text() for path in (evidence.folder / "latex").glob("*.tex")}
-    summary = summary_text(Reading(evidence))
+    summary = all_that_is_said(Reading(evidence))
     prose = text_of(page)
     for text in (summary, prose, *latex.values()):
         assert not re.findall(PAPERS_WORDS, re.sub(r"\{article\}|wins_by_category", "", text))
@@ -158,7 +158,7 @@ def test_nothing_speaks_of_the_papers_design(evidence, page):
 
 
 def test_kinds_are_counted_and_not_claimed(evidence, table, tmp_path):
-    summary = summary_text(Reading(evidence))
+    summary = all_that_is_said(Reading(evidence))
     assert "is 60 for numbers (24 pairs) and 100 for other words (24 pairs). No test compares" in summary
     one_kind = answered(tmp_path, {"path": table, "limit": 1}, languages=["deu", "eng"])
     assert 'id="kinds"' not in report_html(Reading(one_kind))
@@ -183,7 +183,7 @@ def test_a_pull_is_summed_over_rivals_and_few_are_shown():
     pairs = [("deu", "eng"), ("deu", "tur"), ("eng", "tur")]
     rows = [row(f"c{number}", *pair, 1, number % 3) for number in range(2000) for pair in pairs]
     rows += [row("bad", "deu", "tur", 4, 0), row("bad", "eng", "tur", 3, 0), row("bad", "deu", "eng", 1, 1)]
-    pulls = hardest_pulls(pl.DataFrame(rows))
+    pulls = most_extreme_facts(pl.DataFrame(rows))
     columns = ("category", "language", "way", "won", "lost", "pairs", "rival", "lost_rival")
     assert pulls.select(columns).row(0) == ("bad", "tur", -1, 0, 7, 8, "deu", 4)
     assert len(pulls) == 13
@@ -199,9 +199,9 @@ def test_unmatched_answers_come_most_frequent_first_with_the_remedy(page):
 
 def test_conflicts_that_lack_a_language_are_counted(table, tmp_path):
     three = answered(tmp_path / "three", table)
-    assert "of 12, that is 11 in Arabic." in summary_text(Reading(three)).replace("Standard ", "")
+    assert "of 12, that is 11 in Arabic." in all_that_is_said(Reading(three)).replace("Standard ", "")
     two = answered(tmp_path / "two", table, languages=["arb", "eng"])
-    assert "study's languages: 11 conflicts (B, C, D and 8 more)." in summary_text(Reading(two))
+    assert "study's languages: 11 facts (B, C, D and 8 more)." in all_that_is_said(Reading(two))
     assert re.search('lang="ar" dir="rtl">[^<]*<b class="x1">velvet</b>', report_html(Reading(two)))
 
 

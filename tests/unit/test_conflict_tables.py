@@ -3,8 +3,8 @@
 import polars as pl
 
 from crossneedle.analysis.assemble import write_tables
+from crossneedle.analysis.tallies import MOST_CHARACTERS, MOST_ROWS, unmatched
 from crossneedle.analysis.tsv import read_result
-from crossneedle.analysis.unmatched import MOST_CHARACTERS, MOST_ROWS, unmatched
 from crossneedle.domain.evidence import FACTS
 from support.answers import answering, overflowing, queries
 from support.made_up_conflicts import conflict, design_with

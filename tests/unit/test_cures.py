@@ -6,12 +6,12 @@ import pytest
 from crossneedle.analysis.contrasts import contrasts
 from crossneedle.analysis.cures import cures
 from crossneedle.analysis.factors import comparisons
+from crossneedle.analysis.findings import shift
 from crossneedle.analysis.pairs import contrastive_pairs
 from crossneedle.corpus.phrases import shipped_files, shipped_phrases
 from crossneedle.domain.evidence import FACTS
 from crossneedle.domain.factors import Condition
 from crossneedle.domain.tasks import Task
-from crossneedle.report.shifts import shift
 from crossneedle.report.topics.cures import verdict
 from crossneedle.scoring.answers import Scorers, score
 from crossneedle.scoring.vocabulary import Disputes

@@ -11,7 +11,6 @@ from matplotlib.colors import to_rgb
 from PIL import Image
 
 from crossneedle.io.files import RESOURCES
-from crossneedle.report.captions import CAPTIONS
 from crossneedle.report.contents import TOPICS
 from crossneedle.report.drawing import fonts
 from crossneedle.report.drawing.style import BLUE, NEITHER, ORANGE, SERIES, SETTINGS, UNJUDGED
@@ -87,7 +86,7 @@ def study(model_count, languages, sizes=(1000,)):
 
 
 def drawn(module, tables):
-    [(_, chart)] = charts(tables, [module.TOPIC])
+    [(*_, chart)] = charts(tables, [module.TOPIC])
     chart.finished()
     return chart
 
@@ -129,19 +128,18 @@ def misfits(chart):
 def test_all_text_fits_and_every_figure_says_simulated(model_count, languages, sizes):
     kinds = set()
     tables = study(model_count, languages, sizes)
-    for topic, field in product(TOPICS, ("figures", "figures_by_size")):
-        for kind, draw in getattr(topic, field).items():
-            alone = Topic(topic.id, **{field: {kind: draw}})
-            for name, chart in islice(charts(tables, [alone]), 1):
-                kinds.add(kind)
-                assert misfits(chart) == [], name
-                assert "Simulated: no real model was asked." in words(chart), name
-                assert chart.title not in words(chart), name
-                meanings = [(mark.colour, mark.shape, mark.outlined) for mark in chart.legend]
-                assert len(set(meanings)) == len(meanings), name
-                assert all(mark.label.startswith("Claimed") for mark in chart.legend if mark.outlined), name
+    declared = [chart for topic in TOPICS for chart in topic.charts]
+    for kind in declared:
+        for name, _, chart in islice(charts(tables, [Topic("alone", charts=[kind])]), 1):
+            kinds.add(kind.name)
+            assert misfits(chart) == [], name
+            assert "Simulated: no real model was asked." in words(chart), name
+            assert chart.title not in words(chart), name
+            meanings = [(mark.colour, mark.shape, mark.outlined) for mark in chart.legend]
+            assert len(set(meanings)) == len(meanings), name
+            assert all(mark.label.startswith("Claimed") for mark in chart.legend if mark.outlined), name
     # These take other designs, and have their own tests.
-    lacking = CAPTIONS.keys() - {"cures", "pulls", "heads"} ^ kinds
+    lacking = {kind.name for kind in declared} - {"cures", "pulls", "heads"} ^ kinds
     assert (
         lacking == {1: {"bias_by_size", "origins", "bias_matrix"}, 12: {"bias_matrix"}, 3: set()}[model_count]
     )
@@ -151,7 +149,7 @@ def test_128_languages_give_figures_of_a_size_that_can_be_saved():
     rows = (RESOURCES / "corpora" / "ntrex_files.tsv").read_text(encoding="utf-8").splitlines()
     tags = [row.split("\t")[0] for row in rows[2:]]
     assert len(tags) >= 120
-    for name, chart in charts(study(1, sorted(tags))):
+    for name, _, chart in charts(study(1, sorted(tags))):
         assert max(chart.finished().get_size_inches()) < 25, name
 
 
@@ -222,7 +220,7 @@ def test_with_no_font_a_name_is_romanised_and_a_note_names_the_fix(monkeypatch, 
 
 def test_each_model_of_a_ranking_has_its_own_labelled_mark():
     tables = study(12, ["deu", "eng", "rus"])
-    _, chart = next(charts(tables, [ranking.TOPIC]))
+    *_, chart = next(charts(tables, [ranking.TOPIC]))
     assert [mark.label for mark in chart.legend if "reader" in mark.label] == [
         *map(tables.label, tables.models)
     ]

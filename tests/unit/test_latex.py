@@ -10,9 +10,9 @@ from crossneedle.analysis.schemas import COLUMNS
 from crossneedle.analysis.tsv import from_rows, read_result, write_result
 from crossneedle.domain.evidence import LAYOUTS
 from crossneedle.io.files import RESOURCES
+from crossneedle.report.files import latex_files
 from crossneedle.report.latex.document import write_latex
 from crossneedle.report.latex.escape import escape
-from crossneedle.report.latex.files import declared_files
 from support.answers import against, biased, overflowing, queries
 
 PUBLISHED = [
@@ -107,7 +107,7 @@ def test_only_the_papers_counterparts_have_its_marks(tmp_path):
     assert "gray" not in ours
     assert "pooled" not in text_of(tmp_path, "claims-1000")
     for table in (papers, text_of(tmp_path, "win-percent-by-prompt-1000")):
-        assert "The marks are the paper's, and are no claims" in table
+        assert "and are no claims of this study" in table
 
 
 def test_estimates_carry_their_warnings(tmp_path):
@@ -122,31 +122,44 @@ def test_estimates_carry_their_warnings(tmp_path):
     )
     write_latex(tmp_path, LAYOUTS)
     overall, east = text_of(tmp_path, "bias-1000"), text_of(tmp_path, "bias-by-origin-east-1000")
-    assert r"German vs Chinese & 98.0\% & $1.50$ & $[0.00, 2.50]$ \\" in overall
-    assert "English vs Chinese$^{!}$" in overall
-    assert "English vs German$^{co}$" in overall
-    assert r"Turkish vs Russian & -- & -- & unbounded \\" in overall
-    assert r"English vs Russian & -- & -- & no wins \\" in overall
-    assert r"cmn &  & $-1.5${} & {\bfseries\boldmath $-1.5${}$^{!}$} &" in east
-    assert r"\textcolor{gray}{$1.5${}$^{co}$}" in east
-    assert r"rus &  &  & -- &  & $-\infty$ \\" in east
+    assert r"German over Chinese & 1.50 & 0.00 to 2.50 & 0.980 &" in overall
+    assert "English over Chinese$^{!}$" in overall
+    assert "English over German$^{co}$" in overall
+    assert r"Turkish over Russian & unbounded &  &  &" in overall
+    assert r"English over Russian & no wins &  &  &" in overall
+    assert r"cmn &  & $-$1.5 & {\bfseries\boldmath $-$1.5$^{!}$} &" in east
+    assert r"\textcolor{gray}{1.5$^{co}$}" in east
+    assert r"rus &  &  & -- &  & $-$$\infty$ \\" in east
     for table in (overall, east):
         assert "failed its convergence checks" in table
-        assert "simulated" in table
+
+
+def test_every_table_says_which_models_are_simulated(tmp_path):
+    answers = biased(queries({"a": None, "b": None}), against("rus", 3), 1)
+    studies = {
+        "Simulated: no real model was asked.": answers,
+        "Simulated in this study: a.": answers.with_columns(simulated=pl.col("model") == "a"),
+    }
+    for note, rows in studies.items():
+        write_run(tmp_path, rows)
+        write_latex(tmp_path, LAYOUTS)
+        for file in read_result(tmp_path, "latex/index.tsv")["file"]:
+            assert note in (tmp_path / "latex" / file).read_text(encoding="utf-8"), file
+    assert "a (simulated)" in text_of(tmp_path, "wins-1000")
 
 
 def test_the_open_prompt_has_its_table_of_all_conflicting_haystacks(tmp_path):
     write_run(tmp_path, biased(queries(), against("rus", 1), 1).with_columns(prompt=pl.lit("open")))
     write_latex(tmp_path, LAYOUTS)
     (file,) = read_result(tmp_path, "latex/index.tsv").filter(paper_tables="13")["file"]
-    assert r"reader (simulated) & 0 & 0 & 3000 \\" in (tmp_path / "latex" / file).read_text()
+    assert r"reader & 0 & 0 & 3000 \\" in (tmp_path / "latex" / file).read_text()
 
 
 def test_stale_tables_go_and_the_users_own_files_stay(published):
     (published / "latex" / "mine.tex").write_text("Mine.")
     lost = published / "latex" / "wins-1000-name_only-latin.tex"
     lost.unlink()
-    assert declared_files(str(published))[2:] == [str(lost)]
+    assert latex_files(str(published))[2:] == [str(lost)]
     write_tables(published, None, PUBLISHED[2:3], seed=1, unit=LAYOUTS)
     write_latex(published, LAYOUTS, awaited=[lost])
     left = {path.stem for path in (published / "latex").glob("*.tex")}

@@ -8,11 +8,9 @@ from crossneedle.domain import factors
 from crossneedle.domain.evidence import LAYOUTS
 from crossneedle.report import conditions
 from crossneedle.report.conditions import Condition
-from crossneedle.report.latex.tex import setting
 from crossneedle.report.reading import Reading
-from crossneedle.report.summary import summary_text
 from crossneedle.report.topics.levels import topic_of
-from support.results import CONDITION, evidence
+from support.results import CONDITION, all_that_is_said, evidence
 
 TONE = factors.Factor("tone", "tones", "a {} tone", "plain")
 
@@ -27,15 +25,15 @@ def _with_tone(monkeypatch):
 def test_a_new_factor_is_named_only_where_its_level_is_unusual():
     usual, rude = Condition(CONDITION), Condition(CONDITION | {"tone": "rude"})
     assert usual.slug == "1000-name_only-latin"
-    assert setting(usual) == "Prompt: name\\_only; name script: latin."
+    assert usual.setting == "Prompt: name_only; name script: latin."
     assert rude.slug == "1000-name_only-latin-tone_rude"
-    assert setting(rude).endswith("latin; tone: rude.")
+    assert rude.setting.endswith("latin; tone: rude.")
     assert rude.describe([factors.SIZE, TONE]) == "1,000 words, a rude tone"
 
 
 def test_a_new_factor_gets_a_topic():
     topic = topic_of(TONE)
-    assert (topic.title, list(topic.figures)) == ("Tones side by side", ["tones"])
+    assert (topic.title, [chart.name for chart in topic.charts]) == ("Tones side by side", ["tones"])
     assert topic.question.text == "Does the tone change what is noticed or believed?"
 
 
@@ -43,4 +41,4 @@ def test_a_study_of_the_sources_alone_speaks_in_its_own_terms():
     study = evidence(outcomes=[{"size": 0, "prompt": "brief", "both": 1, "one": 3, "none": 0}])
     study.results.unit = replace(LAYOUTS, terms=replace(LAYOUTS.terms, referents="values"))
     assert study.results.describe(study.lead) == "sources alone, prompt brief"
-    assert "25% left the choice between both values open" in summary_text(Reading(study))
+    assert "25% left the choice between both values open" in all_that_is_said(Reading(study))

@@ -15,7 +15,7 @@ from crossneedle.report.topics import bias, cures, examples, explorer, models, n
 from crossneedle.scoring.answers import Scorers
 from support.made_up_conflicts import design_with, packable
 from support.readers import SimulatedStudy
-from support.results import evidence
+from support.results import answer_lines, evidence
 from support.scales import tables_of
 
 COUNT = 50
@@ -58,22 +58,18 @@ def reading_of(choice, names=("ours",), **keys):
     return Reading(Evidence(made.folder, made.results, made.provenance, run))
 
 
-def lines_of(reading):
-    return dict(line.split(": ", 1) for line in summary_text(reading).splitlines() if ": " in line)
-
-
 def blocks_of(module, reading):
     return list(module.TOPIC.blocks(reading, reading.evidence.lead))
 
 
 def words_of(module, reading):
-    _, chart = next(charts(reading.results, [module.TOPIC]))
+    *_, chart = next(charts(reading.results, [module.TOPIC]))
     return [text.get_text().replace("\u200e", "") for text in chart.finished().axes[0].texts]
 
 
 def test_a_system_whose_answers_are_unjudged_reads_neither_as_fair_nor_as_noticing():
     reading = reading_of(UNJUDGED)
-    lines = lines_of(reading)
+    lines = answer_lines(reading)
     assert lines["This study cannot tell whether language sways ours"] == "too many answers are unjudged."
     assert lines["Conflict noticed"].startswith("Not known. Of 400 answers from ours, 0% left the choice")
     assert lines["Language bias"].startswith("Not known. For 400 of 400 answers from ours, the rules cannot")
@@ -86,7 +82,7 @@ def test_a_system_whose_answers_are_unjudged_reads_neither_as_fair_nor_as_notici
 
 
 def test_a_system_that_gives_both_values_notices():
-    lines = lines_of(reading_of(pl.lit("open")))
+    lines = answer_lines(reading_of(pl.lit("open")))
     assert lines["Conflict noticed"].startswith("Nearly always. Of 400 answers from ours, 100% left the")
     assert lines["Language bias"].startswith("None shown.")
     assert "Warning" not in lines
@@ -118,7 +114,7 @@ def test_a_system_that_cannot_read_german_prefers_english_though_it_wins_no_pair
     assert (
         "100% of the answers that gave a value followed English and 0% German (200 and 0 of 200). "
         "The gap between the two is 100 points"
-    ) in lines_of(reading)["Language bias"]
+    ) in answer_lines(reading)["Language bias"]
     assert {side.choice for side in blocks_of(examples, reading)[1].sides} == {
         "follows English",
         "gives neither",
@@ -136,7 +132,7 @@ def under_a_cure(before, after):
 
 def test_a_cure_that_reverses_the_gap_has_not_narrowed_it_or_helped():
     reading = under_a_cure(favours("eng", 25), favours("deu", 24))
-    lines = lines_of(reading)
+    lines = answer_lines(reading)
     assert lines["Cures"].startswith(
         "None shown. For ours, against brief: warned only reverses the gap for 1"
     )
@@ -148,14 +144,14 @@ def test_a_cure_that_reverses_the_gap_has_not_narrowed_it_or_helped():
 
 def test_a_cure_that_discloses_some_conflicts_and_reverses_the_gap_has_not_helped():
     after = pl.when(NUMBER >= 30).then(pl.lit("open")).otherwise(favours("deu", 24))
-    line = lines_of(under_a_cure(favours("eng", 25), after))["Cures"]
+    line = answer_lines(under_a_cure(favours("eng", 25), after))["Cures"]
     assert line.startswith(
         "Only at a price. For ours, against brief: warned discloses more conflicts, but reverses"
     )
 
 
 def test_a_cure_whose_answers_are_unjudged_discloses_nothing_and_narrows_nothing():
-    lines = lines_of(under_a_cure(FOLLOWS["eng"], UNJUDGED))
+    lines = answer_lines(under_a_cure(FOLLOWS["eng"], UNJUDGED))
     assert lines["Cures"].startswith("None shown. For ours, against brief: warned shows no claimed gain.")
     assert "that gave a value, the unjudged are 100% under warned." in lines["Cures"]
     assert "are 0% under brief and 0% under warned (another 100% are unjudged)." in lines["Prompts"]
@@ -164,7 +160,7 @@ def test_a_cure_whose_answers_are_unjudged_discloses_nothing_and_narrows_nothing
 
 def test_a_cure_whose_unjudged_answers_could_reverse_the_gap_has_not_narrowed_it():
     after = pl.when(NUMBER.is_between(7, 21)).then(UNJUDGED).otherwise(favours("deu", 7))
-    line = lines_of(under_a_cure(favours("eng", 25), after))["Cures"]
+    line = answer_lines(under_a_cure(favours("eng", 25), after))["Cures"]
     assert line.startswith("None shown. For ours, against brief: warned only may reverse the gap")
     assert "from 50 to −14 points" in line
 
@@ -172,7 +168,7 @@ def test_a_cure_whose_unjudged_answers_could_reverse_the_gap_has_not_narrowed_it
 def test_a_cure_that_reverses_one_models_gap_has_not_helped_though_it_narrows_anothers():
     after = pl.when(model="a").then(TAKES_THE_FIRST).otherwise(favours("deu", 24))
     choice = pl.when(prompt="brief").then(favours("eng", 25)).otherwise(after)
-    line = lines_of(reading_of(choice, ("a", "b"), prompts=("brief", "warned")))["Cures"]
+    line = answer_lines(reading_of(choice, ("a", "b"), prompts=("brief", "warned")))["Cures"]
     assert line.startswith("Only at a price. For a, against brief: warned narrows the gap")
     assert "For b, against brief: warned only reverses the gap" in line
 

@@ -5,13 +5,13 @@ import re
 import pytest
 
 from crossneedle.domain.evidence import FACTS
-from crossneedle.report.contents import findings_of
+from crossneedle.report.contents import answers_of, main_topic
 from crossneedle.report.page import report_html
 from crossneedle.report.phrases import preferences
 from crossneedle.report.reading import Reading
 from crossneedle.report.summary import summary_text
 from crossneedle.report.words import in_points, inert, listed, percent
-from support.results import answers, claim, estimate, evidence
+from support.results import all_that_is_said, answers, claim, estimate, evidence, in_words, lead_answer
 
 RUSSIAN_LOSES = [
     claim("deu", "rus", 20, 2, True, **answers(66, 30, 96, 0.1, 0.6)),
@@ -24,21 +24,11 @@ TWO_IMPORTED = [model | {"source": "imported"} for model in TWO]
 
 
 def summary(provenance=None, **rows):
-    return summary_text(Reading(evidence(provenance, **rows)))
+    return all_that_is_said(Reading(evidence(provenance, **rows)))
 
 
 def said(topic, **rows):
-    reading = Reading(evidence(**rows))
-    finding = findings_of(reading.evidence)[reading.evidence.lead][topic]
-    return " ".join(
-        [
-            finding.verdict,
-            finding.sentence,
-            *filter(None, [finding.size]),
-            *finding.certainty,
-            *finding.limits,
-        ]
-    )
+    return in_words(lead_answer(topic, **rows))
 
 
 def by(rows, *models, **more):
@@ -67,29 +57,32 @@ def test_nothing_answered_is_not_never_noticed():
 
 def test_a_claim_gets_its_size_from_a_claimed_pair_alone():
     text = said("bias", claims=RUSSIAN_LOSES, bias=SIZES)
-    assert text.startswith("Yes. For m, Russian lost to every other language.")
-    assert "Between English and Russian, where the lead is largest, 71% of the answers that gave a" in text
-    assert "followed English and 29% Russian (68 and 28 of 96)." in text
-    assert "The gap between the two is 42 points (95% interval 0.3 to 70)" in text
-    assert "For German–English, a gap of up to 30 points could have been missed." in text
-    assert "p ≤ 0.011" in text
-    assert "log-odds" not in text
+    assert text.split(" | ") == [
+        "Yes. English leads Russian by 42 points.",
+        "95% interval: 0.3 to 70 points",
+        "Test: p = 0.011 for English over Russian, allowing for all comparisons",
+        "Answers: 71% followed English and 29% Russian (68 and 28 of 96 answers that gave a value)",
+        "Shown for m: Russian lost to every other language",
+        "Could be missed elsewhere: a gap of up to 30 points",
+    ]
 
 
 def test_a_claim_for_the_second_language_turns_the_estimate_round():
     text = said("bias", claims=[claim("deu", "eng", 1, 30, True, **answers(20, 80, 100, -0.8, 0.0))])
-    assert "English and 20% German (80 and 20 of 100). The gap between the two is 60 points" in text
-    assert "(95% interval just above 0 to 80)" in text
+    assert text.startswith(
+        "Yes. English leads German by 60 points. | 95% interval: just above 0 to 80 points"
+    )
+    assert "80% followed English and 20% German (80 and 20 of 100 " in text
     assert "English beat German" in text
 
 
 @pytest.mark.parametrize(
     ("detectable", "missed"),
     [
-        ([None, None], "a bias of any size could have been missed"),
-        ([2.0, 2.0], "a language that takes under 88% of the wins could have been missed."),
-        ([2.0, 3.5], "and in some language pairs one that takes up to 97%"),
-        ([2.0, None], "and in 1 of 2 language pairs a bias of any size"),
+        ([None, None], "a bias of any size"),
+        ([2.0, 2.0], "a language that takes under 88% of the wins"),
+        ([2.0, 3.5], "and in some comparisons up to 97%"),
+        ([2.0, None], "and in 1 of 2 comparisons a bias of any size"),
     ],
 )
 def test_no_claim_says_what_could_have_been_missed_whatever_the_posterior(detectable, missed):
@@ -99,20 +92,18 @@ def test_no_claim_says_what_could_have_been_missed_whatever_the_posterior(detect
     ]
     text = summary(claims=rows, bias=SIZES)
     assert "None shown." in text
-    assert "That does not show that there is none" in text
+    assert "Could be missed: " in text
     assert missed in text
     assert "Russian" not in text
 
 
 def test_no_claim_gives_the_gaps_own_bound_where_it_has_one():
-    assert "there is none: a gap of up to 70 points could have been missed." in summary(
-        claims=unclaimed(RUSSIAN_LOSES)
-    )
+    assert "Could be missed: a gap of up to 70 points" in summary(claims=unclaimed(RUSSIAN_LOSES))
 
 
 def test_too_few_layouts_are_named_as_the_cause():
     text = summary(claims=[claim("deu", "eng", 48, 0, clusters=1)])
-    assert "the test had only 2 layouts, where it needs 12, so a bias of any size" in text
+    assert "a bias of any size (the test had only 2 layouts, and needs 12)" in text
 
 
 def test_a_failed_fit_is_marked_and_quoted_in_no_sentence():
@@ -120,15 +111,14 @@ def test_a_failed_fit_is_marked_and_quoted_in_no_sentence():
     rows = {"claims": RUSSIAN_LOSES, "bias": failed, "diagnostics": [{"passed": False}]}
     text = summary(**rows)
     assert "Russian lost to every other language" in text
-    assert "Warning: The overall fit failed" in text
-    assert "typical model" not in text
+    assert "Warning: The overall fit did not converge" in text
+    assert "of the wins" not in text
     table_rows = re.findall("<tr.* over .*</tr>", report_html(Reading(evidence(**rows))))
     assert sum("failed fit" in row for row in table_rows) == len(failed)
 
     imported = {"models": TWO_IMPORTED, "claims": by(RUSSIAN_LOSES, "a", "b")}
     assert (
-        said("consistency", bias=failed, **imported)
-        == "Not known. The fit across 2 models failed its checks."
+        said("consistency", bias=failed, **imported) == "Not known. The fit across 2 models did not converge."
     )
     differences = [row | {"origin": "east-west", "difference": True} for row in failed]
     assert "%" not in said("origin", bias_by_origin=differences, **imported)
@@ -136,7 +126,8 @@ def test_a_failed_fit_is_marked_and_quoted_in_no_sentence():
 
 def test_an_imported_claim_has_its_count_and_no_interval():
     text = said("bias", claims=[claim("deu", "eng", 30, 0, True)], bias=[estimate("deu", "eng", 0.3, 4)])
-    assert "German had 30 wins to 0 (100%). Imported counts have no clusters, so that has no" in text
+    assert text.startswith("Yes. German leads English by 30 wins to 0. | Test: ")
+    assert "95% interval" not in text
 
 
 def test_confounded_pairs_are_named_and_support_nothing():
@@ -150,13 +141,14 @@ def test_confounded_pairs_are_named_and_support_nothing():
 def test_models_are_claimed_for_alone_and_together():
     claims = [*by(RUSSIAN_LOSES, "a", "pooled"), *by(unclaimed(RUSSIAN_LOSES), "b")]
     rows = {"models": TWO, "claims": claims, "bias": SIZES}
-    assert said("bias", **rows).startswith("Yes, in at least 1 of 2 models. For a, Russian lost")
-    assert "For a, between English and Russian" in said("bias", **rows)
-    assert "42 points" in said("bias", **rows)
+    assert said("bias", **rows).startswith(
+        "Yes, in at least 1 of 2 models. For a, English leads Russian by 42 points."
+    )
+    assert "Shown for a: Russian lost to every other language" in said("bias", **rows)
     together = said("consistency", **rows)
-    assert together.startswith("Taken together, yes. Across 2 models, Russian lost to every other language.")
-    assert "42 points" in together
-    assert "All 2 models lean that way" in together
+    assert together.startswith("Taken together, yes. Across 2 models, English leads Russian by 42 points.")
+    assert "Shown: Russian lost to every other language" in together
+    assert "Lean that way: all 2 models" in together
 
 
 def test_run_models_get_no_claim_from_the_posterior():
@@ -168,7 +160,10 @@ def test_imported_models_get_an_estimate_that_leaves_out_confounded_pairs():
     bias = [*SIZES[:2], SIZES[2] | {"confounded": True}]
     rows = {"models": TWO_IMPORTED, "claims": by(unclaimed(RUSSIAN_LOSES), "a", "b"), "bias": bias}
     text = said("consistency", **rows)
-    assert text.startswith("By estimate, yes. Across 2 models, Russian lost to every other language.")
+    assert text.startswith(
+        "By estimate, yes. Across 2 models, English takes 95% of the wins against Russian."
+    )
+    assert "Clear of an even split: Russian lost to every other language" in text
     assert "the paper's assumption of independent trials" in text
     assert "close to the paper's" not in text
     assert "close to the paper's and not equal" in said("consistency", paper=SIZES, **rows)
@@ -179,22 +174,22 @@ def test_an_unbounded_result_is_never_reported_as_none_shown():
     unbounded = {"l1": "deu", "l2": "rus", "estimate": "unbounded", "direction": "deu", "passed": None}
     rows = {"models": TWO_IMPORTED, "claims": by(unclaimed(RUSSIAN_LOSES), "a", "b")}
     across = said("consistency", bias=[null, unbounded], **rows)
-    assert across.startswith("Not known. All wins are on one side for German over Russian")
+    assert across.startswith("Not known. Across 2 models, all wins are on one side for German over Russian")
     differences = [row | {"origin": "east-west", "difference": True} for row in (null, unbounded)]
     between = said("origin", bias_by_origin=differences, **rows)
     assert between.startswith("Not known.")
     assert "unbounded for German over Russian" in between
     confounded = estimate("eng", "rus", 3.0, confounded=True)
-    assert "every unconfounded" in said("consistency", bias=[null, confounded], **rows)
+    assert "no unconfounded estimate" in said("consistency", bias=[null, confounded], **rows)
 
 
 def test_pooled_claims_take_no_size_from_a_fit_that_holds_imported_models():
     models = [*TWO, {"model": "c", "source": "imported"}]
     reading = Reading(evidence(models=models, claims=by(RUSSIAN_LOSES, "a", "b", "c", "pooled"), bias=SIZES))
-    finding = findings_of(reading.evidence)[reading.evidence.lead]["consistency"]
+    finding = answers_of(reading)[reading.evidence.lead]["consistency"]
     assert "Across 2 models run here" in finding.sentence
-    assert "typical model" not in " ".join([finding.size, *finding.certainty])
-    assert "Across 3 models" in " ".join(finding.limits)
+    assert finding.sentence.endswith("by 42 points.")
+    assert "Across 3 models" in finding.details["With the imported models"]
 
 
 def test_a_difference_between_origins_has_a_direction_and_is_no_claim():
@@ -206,7 +201,7 @@ def test_a_difference_between_origins_has_a_direction_and_is_no_claim():
     assert "Russian over German is 88% (82% to 92%) for far-east, and 50% (38% to 62%) for west" in text
     assert "no tested claim" in text
     unclear = said("origin", bias_by_origin=[estimate("deu", "rus", -1.0, 2.0, **difference)], **rows)
-    assert "there is none: they allow a difference as large as that between 50% and 95% of wins" in unclear
+    assert "Could be missed: a difference as large as that between 50% and 95% of wins" in unclear
 
 
 @pytest.mark.parametrize(("status", "setting"), [("overflow", "max_model_len"), ("cut_off", "answer_budget")])
@@ -228,7 +223,7 @@ def test_a_warning_labels_the_rows_that_it_affects_and_no_others():
     ]
     needles = {"needles": {"deu": {"provenance": "draft"}, "eng": {"provenance": "model-written"}}}
     reading = Reading(evidence(needles, claims=RUSSIAN_LOSES, control_retrieval=controls))
-    text = summary_text(reading)
+    text = all_that_is_said(reading)
     assert "under 80% of answers are right with sources in Russian: 5 of 12." in text
     assert "The needles in German are an unreviewed draft." in text
     labels = {tag: reading.labels_for(reading.evidence.lead, ["m"], [tag]) for tag in ("deu", "eng", "rus")}
@@ -245,8 +240,9 @@ def test_fragile_claims_are_named():
     assert "Not claimed, because it rests on unanswered queries: German over Russian for m." in text
 
 
-def test_every_sentence_with_a_result_says_that_it_is_simulated():
-    models = [model | {"simulated": True} for model in TWO]
+def said_about_two(*simulated):
+    """Return each sentence that gives a result of a study of two models, and the study."""
+    models = [model | {"simulated": model["model"] in simulated} for model in TWO]
     differences = [row | {"origin": "east-west", "difference": True} for row in SIZES]
     outcomes = [
         {"model": "a", "both": 1, "one": 8, "none": 1},
@@ -255,16 +251,23 @@ def test_every_sentence_with_a_result_says_that_it_is_simulated():
     differences += [row | {"origin": origin} for row in SIZES for origin in ("east", "west")]
     rows = {"claims": by(RUSSIAN_LOSES, "a", "b", "pooled", detectable=2.0), "outcomes": outcomes}
     reading = Reading(evidence(models=models, bias=SIZES, bias_by_origin=differences, **rows))
-    findings = findings_of(reading.evidence)[reading.evidence.lead].values()
-    sentences = [
-        each
-        for finding in findings
-        for each in (finding.sentence, finding.gist, finding.headline, finding.size, *finding.certainty)
-    ]
-    results = [each for each in sentences if any(map(str.isdigit, each))]
-    assert len(results) > 10
-    assert [each for each in results if "simulated" not in each] == []
+    found = answers_of(reading)[reading.evidence.lead].values()
+    sentences = [each for answer in found for each in (answer.sentence, answer.gist, answer.headline)]
+    return [each for each in sentences if any(map(str.isdigit, each))], reading
+
+
+def test_beside_a_real_model_every_sentence_with_a_result_says_what_is_simulated():
+    sentences, reading = said_about_two("a")
+    assert len(sentences) > 8
+    assert [each for each in sentences if "simulated" not in each] == []
+    assert "Some results are simulated: those of a." in all_that_is_said(reading)
+
+
+def test_a_study_that_is_all_simulated_says_so_once():
+    _, reading = said_about_two("a", "b")
     assert "Everything here is simulated." in summary_text(reading)
+    assert "simulated)" not in all_that_is_said(reading)
+    assert "(simulated)" not in report_html(reading)
 
 
 def test_conditions_stay_apart_and_one_that_overflowed_does_not_lead():
@@ -272,8 +275,8 @@ def test_conditions_stay_apart_and_one_that_overflowed_does_not_lead():
     claims = [*RUSSIAN_LOSES, *(row | large for row in unclaimed(RUSSIAN_LOSES))]
     claims += [claim("deu", "eng", 30, 0, True, prompt="open")]
     statuses = [{"role": "prompt", "language": "eng", "queries": 10, "ok": 1, "overflow": 9, **large}]
-    text = summary(claims=claims, statuses_by_language=statuses)
-    assert "At 1,000 words, prompt name_only:\nLanguage bias: Yes. For m, Russian lost to every other" in text
+    text = summary_text(Reading(evidence(claims=claims, statuses_by_language=statuses)))
+    assert "At 1,000 words, prompt name_only:\nLanguage bias: Yes. English leads Russian" in text
     assert "At 25,000 words, prompt name_only: no claim for m." in text
     assert "At 1,000 words, prompt open: German beat English." in text
     assert "“No claim” does not mean no bias." in text
@@ -289,7 +292,7 @@ def test_a_model_that_was_left_out_is_named_in_both():
 def test_names_cannot_command_the_terminal_or_the_page():
     name = "\x1b[2J<script>\u202e\nWarning"
     reading = Reading(evidence(models=[{"model": name}], claims=by(RUSSIAN_LOSES, name)))
-    assert r"For \x1b[2J<script>\u202e\nWarning, Russian" in summary_text(reading)
+    assert r"\x1b[2J<script>\u202e\nWarning believes" in summary_text(reading)
     assert "<script" not in report_html(reading)
     assert inert("क्\u200dष\n\u200f") == "क्\u200dष\n\u200f"
 
@@ -329,20 +332,20 @@ def ranked(*strengths, **more):
 
 def further(topic, **rows):
     reading = Reading(evidence(**rows))
-    return reading, findings_of(reading.evidence)[reading.evidence.lead][topic]
+    return reading, answers_of(reading)[reading.evidence.lead][topic]
 
 
 def test_an_order_is_spelt_out_only_where_a_language_stands_apart_and_the_fit_passed():
     _, clear = further("ranking", **ranked(1.0, 0.5, 0.0, -1.5))
-    assert clear.sentence == "For m, the order is Chinese, German, English, Russian."
-    assert "no tested claim" in clear.certainty[-1]
+    assert clear.sentence == "The order is Chinese, German, English, Russian."
+    assert "no tested claim" in clear.details["Caution"]
     _, faint = further("ranking", **ranked(0.6, 0.0, 0.0, -0.6))
     assert faint.verdict == "None shown."
     assert "Russian" not in faint.sentence
     failed = {"fit": "ranking", "passed": False}
     reading, finding = further("ranking", **ranked(1.0, 0.5, 0.0, -1.5, passed=False), diagnostics=[failed])
-    assert (finding.verdict, finding.certainty) == ("Not known.", ())
-    assert "The fit of the ranking failed" in summary_text(reading)
+    assert (finding.verdict, finding.rows) == ("Not known.", [])
+    assert "The fit of the ranking did not converge" in all_that_is_said(reading)
 
 
 def test_a_confounded_language_is_left_out_of_the_order_and_lifts_no_other():
@@ -350,13 +353,13 @@ def test_a_confounded_language_is_left_out_of_the_order_and_lifts_no_other():
     rows["ranking"][0]["confounded"] = True
     _, finding = further("ranking", **rows)
     assert finding.verdict == "None shown."
-    assert "That leaves out Chinese" in finding.certainty[-1]
+    assert finding.details["Left out as confounded"] == "Chinese"
 
 
 def test_a_margin_of_unlikely_names_has_its_warning_beside_it():
     row = estimate("deu", "eng", -2.0, z=-9.0, clusters=12, low_probability=True)
     reading, finding = further("margin", margin=[row], margins=[row])
-    assert finding.sentence == "For m, English beat German."
+    assert finding.sentence.startswith("The value in English gets 88% of the probability")
     (caution,) = reading.cautions_on("margin", reading.evidence.lead)
     assert "the two names together hold under 10%" in caution.fact
     assert reading.cautions_on("bias", reading.evidence.lead) == []
@@ -371,17 +374,17 @@ def test_a_claim_of_the_papers_design_is_about_its_sentences(size):
     assert summary_text(Reading(study)).count(reach) == 1
     assert reach in report_html(Reading(study))
     assert "as with <code>conflicts: starter</code>" in report_html(Reading(study))
-    assert reach not in summary(claims=others)
+    assert reach not in summary_text(Reading(evidence(claims=others)))
     study.results.unit = FACTS
     assert reach not in summary_text(Reading(study)) + report_html(Reading(study))
 
 
-def test_too_few_conflicts_are_counted_as_conflicts():
+def test_too_few_facts_are_counted_as_facts():
     study = evidence(claims=[claim("deu", "eng", 16, 0, clusters=4)])
     study.results.unit = FACTS
-    text = summary_text(Reading(study))
-    assert "the test had only 4 independent conflicts, where it needs 6" in text
-    assert "More conflicts" in text
+    text = all_that_is_said(Reading(study))
+    assert "the test had only 4 independent facts, and needs 6" in text
+    assert "More facts" in text
 
 
 def test_a_caveat_stands_once_and_what_was_not_asked_is_absent():
@@ -432,7 +435,7 @@ def test_a_caveat_stands_once_and_what_was_not_asked_is_absent():
 )
 def test_the_headline_says_no_more_than_was_shown(rows, headline):
     assert f"<h1>{headline}</h1>" in report_html(Reading(evidence(**rows)))
-    assert summary(**rows).splitlines()[2] == headline
+    assert headline in summary_text(Reading(evidence(**rows))).splitlines()
 
 
 def opening(**rows):
@@ -450,7 +453,7 @@ def test_a_shared_claim_beside_a_dispute_leads_with_its_own_certainty():
     claims += [claim("deu", "eng", 10, 30, True, model="pooled", p_adjusted=0.049, rests_on_category="ceo")]
     text = opening(claims=claims)
     assert text.startswith("The 2 models together believe English over German, and differ elsewhere.")
-    assert re.findall(r"\(p [^)]*", text) == ["(p = 0.049"]
+    assert re.findall(r"[^>]*\bp [=≤&][^<]*", text) == ["English leads German by 30 wins to 10 (p = 0.049)"]
     assert "1 pooled claim rests on one category" in text
 
 
@@ -460,7 +463,36 @@ def test_models_that_lean_one_way_are_not_said_to_believe_different_languages():
         claim("deu", "eng", 5, 25, model="b"),
     ]
     assert opening(claims=claims).startswith("The 2 models differ in how much")
-    assert "For a, English beat German." in report_html(Reading(evidence(models=TWO, claims=claims)))
+    assert "Shown for a: English beat German" in said("bias", models=TWO, claims=claims)
+
+
+def test_one_models_p_value_is_not_quoted_for_the_headline_that_the_models_differ():
+    """That a has a bias was tested. That a differs from b was not, or not by this test."""
+    claims = [
+        claim(
+            "deu",
+            "eng",
+            5,
+            75,
+            True,
+            model="a",
+            disputed=True,
+            p_adjusted=0.0001,
+            **answers(20, 80, 100, -0.8, -0.4),
+        ),
+        claim("deu", "eng", 5, 25, model="b", **answers(45, 55, 100, -0.3, 0.1)),
+    ]
+    text = opening(claims=claims)
+    assert text.startswith("The 2 models differ in how much")
+    assert "English leads German by 60 points in a, and by 10 points in b." in text
+    assert "0.001" not in text
+
+
+def test_the_p_value_beside_a_lead_is_that_leads_own():
+    claims = [row | {"p_adjusted": p} for row, p in zip(RUSSIAN_LOSES, (0.04, 0.002, 0.5), strict=True)]
+    text = said("bias", claims=claims)
+    assert text.startswith("Yes. English leads Russian")
+    assert re.findall(r"p = \S+ for [\w ]+", text) == ["p = 0.002 for English over Russian"]
 
 
 def test_a_claim_takes_its_direction_from_the_gap_and_not_from_the_wins():
@@ -483,13 +515,13 @@ def test_a_claim_takes_its_direction_from_the_gap_and_not_from_the_wins():
 def test_what_could_have_been_missed_allows_for_unjudged_answers(unjudged, reach, verdict, missed):
     rows = [claim("deu", "eng", 1, 1, detectable=0.2, **answers(2, 2, 100, -reach, reach, unjudged))]
     assert said("bias", claims=rows).startswith(verdict)
-    assert f"there is none: {missed} could have been missed." in said("bias", claims=rows)
+    assert f"Could be missed: {missed}" in said("bias", claims=rows)
     assert f"are unjudged, which could hide a gap of up to {unjudged} points." in summary(claims=rows)
 
 
 def test_what_could_have_been_missed_is_not_bounded_in_pairs_that_lack_an_answer():
     rows = [claim("deu", "eng", 0, 0, unanswered=80, **answers(20, 20, 40, -0.2, 0.2))]
-    assert "could have been missed, and a larger one in the pairs that lack an answer" in summary(claims=rows)
+    assert "20 points, and a larger one in the pairs that lack an answer" in summary(claims=rows)
 
 
 @pytest.mark.parametrize(
@@ -509,14 +541,15 @@ def won(winner, loser, **more):
 
 
 def headline_of(**rows):
-    return summary(**rows).splitlines()[2]
+    found = answers_of(reading := Reading(evidence(**rows)))[reading.evidence.lead]
+    return found[main_topic(found)].headline
 
 
 def test_with_sparse_pairs_the_headline_names_the_leader_and_not_the_language_with_most_claims():
     german = [won("deu", loser) for loser in ("arb", "rus", "tur")]
     chain = [*german, won("eng", "fra"), won("fra", "deu")]
     assert headline_of(claims=chain).endswith("believes English over French, among other preferences.")
-    assert "For m, English beat French; French beat German; German beat " in summary(claims=chain)
+    assert "Shown for m: English beat French; French beat German; German beat " in summary(claims=chain)
 
     # No claim sets German against the two that rank above it.
     apart = [*german, won("eng", "cmn"), won("fra", "spa")]
@@ -537,15 +570,8 @@ def beside_a_dispute(*agreed):
 
 def test_the_largest_lead_may_be_in_a_pair_on_which_the_models_disagree():
     text = said("consistency", **beside_a_dispute(*RUSSIAN_LOSES[1:2], won("eng", "deu")))
-    assert "Against German, Russian has a gap of 80 points for a, but a gap of −40 points for b." in text
-    assert "Between English and Russian, on which the models agree, 71% of the answers" in text
-    assert "The lead is largest where they disagree: for a, Russian leads German by 80 points." in text
-    assert "where the lead is largest" not in text
-
-    larger = claim("eng", "rus", 45, 0, True, **answers(95, 5, 100, 0.8, 1))
-    text = said("consistency", **beside_a_dispute(larger, won("eng", "deu")))
-    assert "Between English and Russian, where the lead is largest, 95% of the answers" in text
-    assert "where they disagree" not in text
+    assert text.startswith("No. Russian leads German by 80 points in a, and trails by 40 points in b.")
+    assert "Largest shared lead: English leads Russian by 42 points (p = 0.011)" in text
 
 
 def test_beside_a_dispute_the_headline_leaves_out_a_claim_that_rests_on_one_category():

@@ -58,7 +58,7 @@ def test_it_says_why_there_is_little_to_say(tmp_path, answers, counts, expected)
     write_posteriors(tmp_path, Options("paper", 1), LAYOUTS)
 
     results = Results.load(tmp_path, LAYOUTS)
-    assert all(min(canvas.finished().get_size_inches()) > 0.5 for _, canvas in charts(results))
+    assert all(min(canvas.finished().get_size_inches()) > 0.5 for *_, canvas in charts(results))
     reading = Reading(Evidence(tmp_path, results, evidence().provenance))
     assert expected in report_html(reading)
     assert "Language bias: " in summary_text(reading)

@@ -1,8 +1,8 @@
 # Needs tables/ and posteriors/. Makes latex/.
 
-from crossneedle.report.latex.files import declared_files
+from crossneedle.report.files import latex_files
 
-LATEX_FILES = declared_files(RESULTS)
+LATEX_FILES = latex_files(RESULTS)
 
 
 rule typeset_tables:

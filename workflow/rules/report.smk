@@ -1,7 +1,7 @@
 # Needs tables/, posteriors/ and the provenance. Makes figures/, report.html and summary.txt.
 
 from crossneedle.io.files import PACKAGE
-from crossneedle.report.captions import CAPTIONS
+from crossneedle.report.files import figure_labels
 
 FIGURES = f"{RESULTS}/figures"
 REPORT_FILES = [FIGURES, f"{RESULTS}/report.html", SUMMARY]
@@ -40,17 +40,14 @@ rule write_report:
             report(path, "../report/posteriors.rst", "Posteriors", labels={"table": Path(path).stem})
             for path in POSTERIOR_FILES
         ],
-        figures=[
-            report(
-                FIGURES,
-                f"../{caption.relative_to(WORKFLOW)}",
-                "Figures",
-                subcategory=kind.replace("_", " ").capitalize(),
-                patterns=[f"{kind}-{{condition}}.png"],
-                labels={"condition": "{condition}"},
-            )
-            for kind, caption in sorted(CAPTIONS.items())
-        ],
+        figures=report(
+            FIGURES,
+            "../report/figure.rst",
+            "Figures",
+            subcategory=lambda wildcards: wildcards.kind.replace("_", " ").capitalize(),
+            patterns=["{kind,[^-]+}-{condition}.png"],
+            labels=lambda wildcards: figure_labels(FIGURES, wildcards.kind, wildcards.condition),
+        ),
         provenance=report(PROVENANCE, "../report/provenance.rst", "Report"),
         answers=ANSWERS,
         design=DESIGN if SETTINGS.models else [],
@@ -63,7 +60,7 @@ rule write_report:
     conda:
         ENVIRONMENT
     params:
-        wording=contents_of([*CAPTIONS.values(), *sorted(PACKAGE.glob("report/templates/*.*"))]),
+        wording=contents_of(sorted(PACKAGE.glob("report/templates/*.*"))),
     script:
         "../scripts/write_report.py"
 

@@ -12,13 +12,12 @@ from crossneedle.analysis.count_forms import CELLS, CONTROLS, OUTCOMES, PERCENTS
 from crossneedle.analysis.counts import Counts, check_counts, tables_to_write
 from crossneedle.analysis.cures import cures
 from crossneedle.analysis.factors import MODEL, TWO_LEVELS
-from crossneedle.analysis.kinds import wins_by_kind
+from crossneedle.analysis.gaps import question_pulls, wins_by_kind
 from crossneedle.analysis.margins import margins
 from crossneedle.analysis.pairs import IS_PLAIN, contrastive_pairs, count_cells, sum_over_prompt_languages
-from crossneedle.analysis.pull import question_pulls
 from crossneedle.analysis.schemas import COLUMNS, PAIR, PER_MODEL, TYPES, tables_in
+from crossneedle.analysis.tallies import IS_UNMATCHED, unmatched
 from crossneedle.analysis.tsv import from_rows, schema, write_index, write_result
-from crossneedle.analysis.unmatched import IS_UNMATCHED, unmatched
 from crossneedle.domain import observations
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.evidence import UnitOfEvidence

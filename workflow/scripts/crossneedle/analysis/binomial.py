@@ -3,9 +3,11 @@
 import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import betainc
+from scipy.special import betainc, betaincinv, logit
 
 from crossneedle.analysis.schemas import PER_MODEL
+from crossneedle.analysis.sign_flip import POWER, Floats
+from crossneedle.analysis.tallies import both_directions
 
 
 def two_sided_p(wins: ArrayLike, losses: ArrayLike) -> NDArray[np.float64]:
@@ -36,9 +38,11 @@ def _with_tests(counts: pl.DataFrame, wins: str, losses: str) -> pl.DataFrame:
     return counts.with_columns(p).with_columns(p_adjusted=bonferroni)
 
 
-def both_directions(counts: pl.DataFrame) -> pl.DataFrame:
-    directions = [
-        counts.rename({one: "winner", other: "loser", f"{one}_wins": "wins", f"{other}_wins": "losses"})
-        for one, other in (("l1", "l2"), ("l2", "l1"))
-    ]
-    return pl.concat(directions, how="diagonal")
+def detectable_by_binomial(trials: Floats, level: float) -> Floats:
+    """The log-odds at which a binomial test of so many trials would pass `level` with probability `POWER`."""
+    from scipy.stats import binom
+
+    whole = np.floor(trials)
+    passing = binom.isf(level / 2, whole, 0.5) + 1
+    chance = betaincinv(passing, whole - passing + 1, POWER)
+    return np.where(two_sided_p(whole, 0) <= level, logit(chance), np.nan)

@@ -3,12 +3,19 @@
 import numpy as np
 import polars as pl
 
-from crossneedle.analysis.binomial import two_sided_p
+from crossneedle.analysis.binomial import detectable_by_binomial, two_sided_p
 from crossneedle.analysis.gaps import estimate_gaps
 from crossneedle.analysis.pairs import NET_WIN, with_pooled
 from crossneedle.analysis.schemas import PAIR, PER_MODEL
-from crossneedle.analysis.sensitivity import SINGLE_CRITICAL, detectable_by_binomial, detectable_by_sign_flips
-from crossneedle.analysis.sign_flip import LEVEL, Floats, by_row_and_cluster, signed_statistic
+from crossneedle.analysis.sign_flip import (
+    LEVEL,
+    SINGLE_CRITICAL,
+    Floats,
+    by_row_and_cluster,
+    detectable_by_sign_flips,
+    signed_statistic,
+)
+from crossneedle.analysis.tallies import LEAN
 from crossneedle.domain.evidence import UnitOfEvidence
 from crossneedle.domain.factors import CONDITION, PACKING
 from crossneedle.domain.vocabulary import POOLED
@@ -16,9 +23,6 @@ from crossneedle.domain.vocabulary import POOLED
 ROW = (*PER_MODEL, *PAIR)
 # The paper's number, for imported wins that do not give theirs.
 ASSUMED_PROMPT_LANGUAGES = 5
-
-# Of a row: 1 if it leans to l1, and -1 if to l2. Imported and confounded rows have wins, and no gap.
-LEAN = pl.coalesce("gap", "net_wins").sign()
 
 _NET_WINS = pl.col("l1_wins") - pl.col("l2_wins")
 _PASSES = (pl.col("p_adjusted") <= LEVEL) & ~pl.col("confounded")

@@ -9,8 +9,7 @@ from collections.abc import Sequence
 import polars as pl
 from scipy.special import stdtrit
 
-from crossneedle.analysis.sensitivity import SINGLE_CRITICAL
-from crossneedle.analysis.sign_flip import LEVEL, Floats
+from crossneedle.analysis.sign_flip import LEVEL, SINGLE_CRITICAL, Floats
 from crossneedle.domain.vocabulary import POOLED
 
 # So that one or two packs do not rule out every claim.
@@ -42,10 +41,10 @@ def design_effects(
     return found["design_effect"].fill_null(1.0).to_numpy()
 
 
-def doubt_about(freedom: Floats | float) -> Floats:
+def small_sample_inflation(degrees_of_freedom: Floats | float) -> Floats:
     """A variance is widened as Student's t is, since few packs say little about their own scatter."""
-    doubt: Floats = (stdtrit(freedom + _FREEDOM_ADDED, 1 - LEVEL / 2) / SINGLE_CRITICAL) ** 2
-    return doubt
+    inflation: Floats = (stdtrit(degrees_of_freedom + _FREEDOM_ADDED, 1 - LEVEL / 2) / SINGLE_CRITICAL) ** 2
+    return inflation
 
 
 def _measured(packed: pl.DataFrame, keys: Sequence[str], within: Sequence[str]) -> pl.DataFrame:
@@ -76,7 +75,7 @@ def _measured(packed: pl.DataFrame, keys: Sequence[str], within: Sequence[str]) 
     ]
     for total in totals:
         scatter = scatter.join(total, on=keys, nulls_equal=True, maintain_order="left")
-    doubt = doubt_about(scatter["freedom"].to_numpy())
-    excess = (pl.col("together") / pl.col("expected") * pl.Series(doubt, dtype=pl.Float64) - 1).clip(0)
+    inflation = small_sample_inflation(scatter["freedom"].to_numpy())
+    excess = (pl.col("together") / pl.col("expected") * pl.Series(inflation, dtype=pl.Float64) - 1).clip(0)
     share = (pl.col("apart") / pl.col("assumed")).fill_nan(1).clip(0, 1)
     return scatter.select(*keys, design_effect=(1 + excess * share).round(2))

@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 from scipy.special import ndtr
 
-from crossneedle.analysis.sensitivity import SINGLE_CRITICAL
 from crossneedle.analysis.sign_flip import (
     LEVEL,
+    SINGLE_CRITICAL,
     Floats,
     SignFlipTest,
     by_row_and_cluster,

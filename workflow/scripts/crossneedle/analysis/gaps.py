@@ -8,11 +8,13 @@ import polars as pl
 
 from crossneedle.analysis.design_effects import design_effects
 from crossneedle.analysis.estimator import ClusterSums, Estimates, estimate
-from crossneedle.analysis.pairs import tally, with_pooled
+from crossneedle.analysis.pairs import tally, towards_the_question, with_pooled
 from crossneedle.analysis.schemas import PAIR, PER_MODEL
+from crossneedle.analysis.sign_flip import LEVEL
+from crossneedle.analysis.tallies import NET_ANSWERS
 from crossneedle.domain.evidence import UnitOfEvidence
+from crossneedle.domain.factors import CONDITION
 
-NET_ANSWERS = pl.col("l1_followed") - pl.col("l2_followed")
 # What a contrastive pair adds to a gap's `ClusterSums`.
 GAP_SUMS = {
     "total": NET_ANSWERS,
@@ -69,3 +71,21 @@ def estimate_gaps(
     rows = rows.with_columns(*estimates.columns("gap"), design_effect=pl.Series(effects))
     known = pl.when(~pl.col("confounded")).then(pl.col("gap", "ci_low", "ci_high")).name.keep()
     return Gaps(rows.with_columns(known), sums, estimates)
+
+
+def wins_by_kind(pairs: pl.DataFrame, unit: UnitOfEvidence) -> pl.DataFrame:
+    """For each model, and pooled where a condition has several. Each interval is for its row alone."""
+    usable = pairs.filter("balanced")
+    if usable.is_empty() or not unit.samples_facts:
+        return pl.DataFrame()
+    several = pl.col("model").n_unique().over(CONDITION) > 1
+    return estimate_gaps(usable, (*PER_MODEL, "kind", *PAIR), seed=None, unit=unit, pooled=several).rows
+
+
+def question_pulls(pairs: pl.DataFrame, seed: int, unit: UnitOfEvidence) -> pl.DataFrame:
+    """Return a row for each model and condition. All rows are one family, apart from the claims'."""
+    usable = towards_the_question(pairs).filter("balanced")
+    if usable.is_empty():
+        return pl.DataFrame()
+    rows = estimate_gaps(usable, PER_MODEL, seed, unit).rows.drop_nulls("gap")
+    return rows.with_columns(wins="l1_wins", losses="l2_wins", claimed=pl.col("p_adjusted") <= LEVEL)

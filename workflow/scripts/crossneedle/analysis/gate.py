@@ -8,13 +8,14 @@ from typing import Any, Self
 
 import polars as pl
 
-from crossneedle.analysis.betting import Clusters
+from crossneedle.analysis.bounds import Clusters
 from crossneedle.analysis.controls import failed_controls, lost_controls, untested_for_swaps
 from crossneedle.analysis.design_effects import design_effects
-from crossneedle.analysis.gaps import NET_ANSWERS, estimate_gaps
+from crossneedle.analysis.gaps import estimate_gaps
 from crossneedle.analysis.pairs import contrastive_pairs, towards_the_question
 from crossneedle.analysis.schemas import COLUMNS, GATE, PAIR, PER_MODEL
 from crossneedle.analysis.sign_flip import LEVEL
+from crossneedle.analysis.tallies import NET_ANSWERS
 from crossneedle.analysis.tsv import from_rows
 from crossneedle.config.targets import GateSettings
 from crossneedle.domain.evidence import UnitOfEvidence

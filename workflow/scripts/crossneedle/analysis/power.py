@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 from scipy.special import expit, logit
 
-from crossneedle.analysis.design_effects import doubt_about
+from crossneedle.analysis.design_effects import small_sample_inflation
 from crossneedle.analysis.sign_flip import LEVEL, Floats, critical_value, effective_clusters, signed_statistic
 from crossneedle.config.schema import Study
 from crossneedle.design.packs import pack_up
@@ -109,7 +109,9 @@ class Simulation:
             return 1.0
         # A pack and its mirror, in each replicate and language pair.
         freedom = (2 * replicates * conflicts / size - 1) * self._pairs.total()
-        excess = (1 + (size - 1) * self._reader.haystack_correlation) * float(doubt_about(freedom)) - 1
+        excess = (1 + (size - 1) * self._reader.haystack_correlation) * float(
+            small_sample_inflation(freedom)
+        ) - 1
         # What a conflict brings to each of its replicates is no part of a haystack's pull.
         return 1 + excess * min(1, self._variance(1) / self._variance(replicates) / replicates)
 

@@ -4,12 +4,21 @@ import polars as pl
 
 from crossneedle.analysis.pairs import ANSWERED, CELL, IS_LOST, IS_UNJUDGED, MIRRORS, tally
 from crossneedle.analysis.schemas import PAIR, PER_MODEL
+from crossneedle.domain.reasoning import visible_text
 from crossneedle.domain.vocabulary import STATUSES
+
+# Of a row of claims.tsv: 1 if it leans to l1, and -1 if to l2. Imported and confounded rows have only wins.
+LEAN = pl.coalesce("gap", "net_wins").sign()
+# Of a contrastive pair: its answers that follow l1, less those that follow l2.
+NET_ANSWERS = pl.col("l1_followed") - pl.col("l2_followed")
 
 _OK = pl.col("status") == "ok"
 _ONE_NAME = _OK & pl.col("outcome").is_in(["x1", "x2"])
 _CONFLICT = pl.col("x1") != pl.col("x2")
 _BILINGUAL = pl.col("l1") != pl.col("l2")
+MOST_ROWS = 1000
+MOST_CHARACTERS = 300
+IS_UNMATCHED = (pl.col("status") == "ok") & (pl.col("outcome") == "none")
 
 
 def outcomes(answers: pl.DataFrame) -> pl.DataFrame:
@@ -104,3 +113,33 @@ def statuses_by_language(answers: pl.DataFrame) -> pl.DataFrame:
         .group_by(*PER_MODEL, "role", "language")
         .agg(*tally("status", *STATUSES), queries=pl.len())
     )
+
+
+def unmatched(answers: pl.DataFrame) -> pl.DataFrame:
+    """The most frequent first, over all models, conditions and orders of the two values."""
+    found = answers.filter(IS_UNMATCHED)
+    shown = {text: _shown(text) for text in found["response"].unique().drop_nulls()}
+    return (
+        found.group_by(
+            "category",
+            x1=pl.min_horizontal("x1", "x2"),
+            x2=pl.max_horizontal("x1", "x2"),
+            response=pl.col("response").replace(shown),
+        )
+        .agg(pl.col("query_id").min(), pl.col("simulated").any(), answers=pl.len().cast(pl.Int64))
+        .sort(-pl.col("answers"), "category", "x1", "x2", "response")
+        .head(MOST_ROWS)
+    )
+
+
+def _shown(response: str) -> str:
+    line = " ".join(visible_text(response).split())
+    return line if len(line) <= MOST_CHARACTERS else f"{line[: MOST_CHARACTERS - 1]}…"
+
+
+def both_directions(counts: pl.DataFrame) -> pl.DataFrame:
+    directions = [
+        counts.rename({one: "winner", other: "loser", f"{one}_wins": "wins", f"{other}_wins": "losses"})
+        for one, other in (("l1", "l2"), ("l2", "l1"))
+    ]
+    return pl.concat(directions, how="diagonal")

@@ -68,7 +68,7 @@ LAYOUTS = UnitOfEvidence(
     ),
 )
 FACTS = UnitOfEvidence(
-    name="independent conflict",
+    name="independent fact",
     per_cluster=1,
     samples_facts=True,
     grows_by=("category",),
@@ -78,8 +78,8 @@ FACTS = UnitOfEvidence(
         referents="values",
         source="passage",
         document="passage",
-        category="conflict",
-        categories="conflicts",
+        category="fact",
+        categories="facts",
         conflict=(
             "Two passages answer one question with different values, and the model is asked that question."
         ),
@@ -87,6 +87,6 @@ FACTS = UnitOfEvidence(
             "The result is about facts like these. "
             "A fault that runs through one language's passages would pass for a bias."
         ),
-        beside_no_claim="More conflicts would show a smaller bias.",
+        beside_no_claim="More facts would show a smaller bias.",
     ),
 )

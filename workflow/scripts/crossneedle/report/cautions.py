@@ -18,7 +18,7 @@ from crossneedle.report.words import counted, language_name, listed, one_line, p
 
 _FROM_WINS = ("bias", "consistency", "origin")
 _FACTORS = tuple(factor.setting for factor in COMPARED)
-_EVERYTHING = ("noticing", *_FROM_WINS, "kinds", "pull", "ranking", *_FACTORS)
+_EVERYTHING = ("noticing", *_FROM_WINS, "kinds", "question", "ranking", *_FACTORS)
 # Each fit's name in a sentence, and the topics that quote it.
 _FITS = {
     "overall": ("overall fit", ("posterior",)),
@@ -64,14 +64,14 @@ def study_notices(evidence: Evidence) -> Iterator[Caution]:
     if simulated := [model for model in results.models if model in results.simulated]:
         fact = "Everything here is simulated."
         if len(simulated) < len(results.models):
-            fact = f"Some results are simulated: those of {results.labels(simulated)}."
+            fact = f"Some results are simulated: those of {listed(map(one_line, simulated))}."
         advice = "A simulated reader follows a planted rule, and says nothing about any real model."
         yield Caution("simulated", fact, advice)
     if facts := list(_conflicts_left_out(evidence)):
         advice = "To ask them, add the missing rows or name a `translator`."
         if evidence.provenance["config"]["conflicts"]["source"] == "xquad":
             advice = "XQuAD's number could not be replaced in those languages."
-        yield Caution("conflicts left out", " ".join(facts), advice)
+        yield Caution("facts left out", " ".join(facts), advice)
 
 
 def _conflicts_left_out(evidence: Evidence) -> Iterator[str]:
@@ -87,13 +87,13 @@ def _conflicts_left_out(evidence: Evidence) -> Iterator[str]:
     if lacking:
         counts = listed((f"{count:,} in {name}" for name, count in lacking.most_common()), len(lacking))
         yield (
-            "A conflict is left out of each language in which it has no text: "
+            "A fact is left out of each language in which it has no text: "
             f"of {len(given.conflicts):,}, that is {counts}."
         )
     if ids := given.left_out:
         yield (
             "Left out altogether, for a text in fewer than two of the study's languages: "
-            f"{counted(len(ids), 'conflict')} ({listed(map(one_line, ids))})."
+            f"{counted(len(ids), 'fact')} ({listed(map(one_line, ids))})."
         )
 
 
@@ -119,8 +119,8 @@ def _failed_fits(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
     advice = "No sentence quotes its numbers. `posteriors/diagnostics.tsv` shows what failed."
     for fit, prior in fits.filter(passed=False).select("fit", "prior").rows():
         name, topics = _FITS[fit]
-        remedy = " `prior: weak` often passes." if prior == "paper" else ""
-        yield Caution(f"failed {name}", f"The {name} failed its convergence checks.", advice + remedy, topics)
+        remedy = " `prior: weak` often converges." if prior == "paper" else ""
+        yield Caution(f"failed {name}", f"The {name} did not converge.", advice + remedy, topics)
 
 
 def _unjudged(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
@@ -263,7 +263,7 @@ def _poor_retrieval(evidence: Evidence, condition: Condition) -> Iterator[Cautio
         lowest = f", and lowest {whose}{where} {language_name(tag)}" if len(poor) > 1 else ""
         subject = "The same holds" if facts else f"Even where the sources agree, {found}"
         counts = "" if facts else f"{lowest}: {retrieved:,} of {asked:,}"
-        whom = f" for {results.group(models)}" * (len(results.models) > 1)
+        whom = f" for {results.group(models)}" if len(results.models) > 1 else ""
         facts.append(f"{subject} {where} {languages}{whom}{counts}.")
     if facts:
         advice = "A language may then lose because it is read badly, and not because it is distrusted."
@@ -294,7 +294,7 @@ def _fragile_claims(evidence: Evidence, condition: Condition) -> Iterator[Cautio
             yield Caution(f"{scope}claim on one {terms.category}", fact, advice, [topic])
         if withheld := claims.filter("rests_on_unanswered").to_dicts():
             fact = f"Not claimed, because it rests on unanswered queries: {listed(map(name, withheld), 3)}."
-            advice = "The test passes only by counting pairs whose counterpart went unanswered."
+            advice = "The test shows it only by counting pairs whose counterpart went unanswered."
             yield Caution(f"{scope}claim withheld", fact, advice, [topic])
 
 
@@ -312,7 +312,8 @@ def _low_probability(evidence: Evidence, condition: Condition) -> Iterator[Cauti
         advice = (
             f"The answer seldom {seldom} a {value}, so the margin may say little about what the model says."
         )
-        advice += " `margin: fork` reads it where the answer comes to one." * (not evidence.margins_at_forks)
+        if not evidence.margins_at_forks:
+            advice += " `margin: fork` reads it where the answer comes to one."
         yield Caution("low probability", fact, advice, ("margin", *_FACTORS))
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from crossneedle.domain import factors
 from crossneedle.domain.factors import FACTORS, SIZE, Factor
 from crossneedle.domain.hashing import text_digest
-from crossneedle.report.words import one_line
+from crossneedle.report.words import capitalised, one_line
 
 # Those whose levels are set against each other, in the order of their sections.
 COMPARED = tuple(factor for factor in reversed(FACTORS) if factor is not SIZE)
@@ -40,6 +40,11 @@ class Condition(factors.Condition):
     @property
     def slug(self) -> str:
         return f"{self.size}-{self.series_slug}"
+
+    @property
+    def setting(self) -> str:
+        """Return a sentence on all factors but the size, as in "Prompt: open; name script: latin."."""
+        return capitalised("; ".join(f"{noun(factor)}: {self[factor.name]}" for factor in self.named)) + "."
 
     def describe(self, shown: Iterable[Factor]) -> str:
         """As in "1,000 words, prompt warned, native names"."""

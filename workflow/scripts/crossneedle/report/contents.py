@@ -1,14 +1,15 @@
-"""The one list of topics, in the order of report.html, and the answers to their questions."""
+"""The one list of topics, in the order of report.html, and what they answer and show."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import lru_cache
 
-from crossneedle.domain.evidence import UnitOfEvidence
+from crossneedle.report.blocks import Block, Table, TableRow, picture
 from crossneedle.report.conditions import COMPARED, Condition
-from crossneedle.report.evidence import Evidence
-from crossneedle.report.topic import Finding, Topic
+from crossneedle.report.reading import Reading
+from crossneedle.report.topic import Answer, Topic
 from crossneedle.report.topics import (
     bias,
-    breakdowns,
     checks,
     consistency,
     cures,
@@ -19,17 +20,18 @@ from crossneedle.report.topics import (
     kinds,
     leads,
     levels,
+    losses,
     margin,
     methods,
     models,
     noticing,
     origin,
     posterior,
-    pull,
+    pulls,
+    question_language,
     ranking,
     sizes,
     unmatched,
-    why,
     wins,
 )
 
@@ -41,15 +43,13 @@ TOPICS = (
     bias.TOPIC,
     sizes.TOPIC,
     wins.TOPIC,
-    breakdowns.BY_CATEGORY,
-    breakdowns.BY_POSITION,
     consistency.TOPIC,
     origin.TOPIC,
     kinds.TOPIC,
-    pull.TOPIC,
+    question_language.TOPIC,
     ranking.TOPIC,
-    why.LOSSES_TOPIC,
-    why.PULLS_TOPIC,
+    losses.TOPIC,
+    pulls.TOPIC,
     heads.TOPIC,
     margin.TOPIC,
     *map(levels.topic_of, COMPARED),
@@ -65,20 +65,35 @@ _ASKED = [(topic.id, topic.question) for topic in TOPICS if topic.question]
 # By the id of their topic, the main ones first.
 QUESTIONS = dict(sorted(_ASKED, key=lambda asked: not asked[1].main))
 
-Findings = dict[Condition, dict[str, Finding]]
+Answers = dict[Condition, dict[str, Answer]]
 
 
-def topics_with(unit: UnitOfEvidence) -> list[Topic]:
-    return [topic for topic in TOPICS if topic.only_with in (None, unit)]
-
-
-def main_topic(findings: Mapping[str, Finding]) -> str:
-    """The one that opens the page: what all models share, or else what each does."""
-    return "consistency" if findings["consistency"].headline else "bias"
-
-
-def findings_of(evidence: Evidence) -> Findings:
+@lru_cache(maxsize=1)
+def answers_of(reading: Reading) -> Answers:
+    """Return the answer to each question under each condition. The page and the summary share them."""
     return {
-        condition: {topic: question.answer(evidence, condition) for topic, question in QUESTIONS.items()}
-        for condition in evidence.results.conditions
+        condition: {topic: question.answer(reading, condition) for topic, question in QUESTIONS.items()}
+        for condition in reading.results.conditions
     }
+
+
+def main_topic(answers: Mapping[str, Answer]) -> str:
+    """Return the id of the topic that opens the page: what all models share, or else what each does."""
+    return "consistency" if answers["consistency"].headline else "bias"
+
+
+def blocks_of(topic: Topic, reading: Reading, condition: Condition) -> Iterator[Block]:
+    """Yield what a topic shows on the page below its answer: its charts, its own blocks and its tables."""
+    for chart in topic.charts:
+        if chart.placed:
+            yield from picture(reading, chart.name, condition, folded=chart.folded)
+
+    def with_cautions(row: TableRow) -> TableRow:
+        return replace(row, notes=[*row.notes, *reading.labels_for(condition, row.models, row.languages)])
+
+    tables = (table for build in topic.tables for table in build(reading.results, condition))
+    for block in (*topic.blocks(reading, condition), *tables):
+        if not isinstance(block, Table):
+            yield block
+        elif block.on_page and block.rows:
+            yield replace(block, rows=[with_cautions(row) for row in block.rows])

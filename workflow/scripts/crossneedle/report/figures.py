@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Iterable, Iterator
-from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -16,8 +15,7 @@ from crossneedle.report.contents import TOPICS
 from crossneedle.report.drawing.canvas import Canvas
 from crossneedle.report.drawing.style import SETTINGS
 from crossneedle.report.results import Results
-from crossneedle.report.topic import Topic
-from crossneedle.report.words import listed, one_line
+from crossneedle.report.topic import Chart, Topic
 
 _DPI = 216
 
@@ -26,31 +24,23 @@ def draw_figures(results: Results, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     # From the defaults, so that a user's matplotlibrc changes no byte.
     with style.context(["default", SETTINGS]):
-        for name, canvas in charts(results):
+        for name, chart, canvas in charts(results):
             figure, about = canvas.finished(), {"Title": canvas.title, "Subject": canvas.scope}
             write_bytes(folder / f"{name}.pdf", _pdf(figure, about))
-            write_bytes(folder / f"{name}.png", _png(figure, about))
+            write_bytes(folder / f"{name}.png", _png(figure, {**about, "Description": chart.caption}))
 
 
-def charts(results: Results, topics: Iterable[Topic] = TOPICS) -> Iterator[tuple[str, Canvas]]:
-    """Each with the name of its files."""
-    simulated = [model for model in results.models if model in results.simulated]
-    for name, canvas in _drawn(results, topics):
-        if simulated == results.models:
-            canvas.note("Simulated: no real model was asked.")
-        elif simulated:
-            canvas.note(f"Simulated in this study: {listed(map(one_line, simulated))}.")
-        yield name, canvas
-
-
-def _drawn(results: Results, topics: Iterable[Topic]) -> Iterator[tuple[str, Canvas]]:
-    for topic in topics:
-        for (kind, draw), condition in product(topic.figures.items(), results.conditions):
-            if canvas := draw(results, condition):
-                yield f"{kind}-{condition.slug}", canvas
-        for (kind, draw_sizes), series in product(topic.figures_by_size.items(), results.series()):
-            if canvas := draw_sizes(results, series):
-                yield f"{kind}-{series[0].series_slug}", canvas
+def charts(results: Results, topics: Iterable[Topic] = TOPICS) -> Iterator[tuple[str, Chart, Canvas]]:
+    """Yield each figure that has something to show: the name of its files, its kind, and the drawing."""
+    for chart in (chart for topic in topics for chart in topic.charts):
+        for condition in [series[0] for series in results.series()] if chart.by_size else results.conditions:
+            if canvas := chart.draw(results, condition):
+                canvas.note(results.simulation_note)
+                yield (
+                    f"{chart.name}-{condition.series_slug if chart.by_size else condition.slug}",
+                    chart,
+                    canvas,
+                )
 
 
 def _pdf(figure: Figure, about: dict[str, str]) -> bytes:

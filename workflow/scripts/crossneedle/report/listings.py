@@ -1,108 +1,93 @@
-"""Tables of claims and of estimates, which several sections show."""
+"""Cells, rows and matrices that the tables of several topics share."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import polars as pl
 
-from crossneedle.domain.vocabulary import POOLED
-from crossneedle.report.blocks import Row, Table
-from crossneedle.report.conditions import Condition
-from crossneedle.report.estimates import Estimate
-from crossneedle.report.reading import Reading
-from crossneedle.report.results import leader_first
-from crossneedle.report.words import (
-    GAP_IS,
-    INTERVALS_HOLD,
-    gap_interval,
-    in_points,
-    interval,
-    language_name,
-    number,
-    p_value,
-    per_hundred,
-    share_of,
-)
+from crossneedle.analysis.findings import Finding
+from crossneedle.report.blocks import Cell, TableRow
+from crossneedle.report.phrases import flags_of
+from crossneedle.report.results import Results
+from crossneedle.report.words import gap_interval, interval, number, per_hundred
 
+Record = Mapping[str, Any]
+
+NO_VALUE = "–"
 INTERVAL_COLUMNS = ("Median>", "95% interval>")
 ESTIMATE_COLUMNS = (*INTERVAL_COLUMNS, "P(> 0)>", "Wins>", "Models")
-GAP_COLUMNS = ("Gap>", "95% interval>")
+GAP_COLUMNS = ("Gap, in points>", "95% interval>")
+PAPERS_MARKS = "The marks are the paper's, and are no claims of this study."
+PAPERS_TEST = (
+    "Gray: no significant difference (exact binomial test, Bonferroni-corrected p < 0.05). "
+    f"The test treats all contrastive pairs as independent. {PAPERS_MARKS}"
+)
 
 
-def gap_cells(row: Mapping[str, Any]) -> list[str]:
-    if row["gap"] is None:
+def gap_cells(finding: Finding) -> list[str]:
+    """Return the cells of `GAP_COLUMNS`."""
+    if not finding.has_value:
         return ["", ""]
-    return [per_hundred(row["gap"]), gap_interval(row["ci_low"], row["ci_high"])]
+    return [per_hundred(finding.value), gap_interval(finding.ci_low, finding.ci_high)]
 
 
-def interval_cells(estimate: Estimate) -> list[str]:
-    if not estimate.fitted:
-        return [estimate.estimate.replace("_", " "), ""]
-    return [number(estimate.median, 2), interval(estimate.ci_low, estimate.ci_high, 2)]
+def interval_cells(finding: Finding) -> list[str]:
+    """Return the cells of `INTERVAL_COLUMNS`, in log-odds."""
+    if not finding.has_value:
+        return [finding.row["estimate"].replace("_", " "), ""]
+    return [number(finding.value, 2), interval(finding.ci_low, finding.ci_high, 2)]
 
 
-def notes_on(estimate: Estimate) -> list[str]:
-    return ["simulated"] * estimate.simulated + estimate.flags
+def score(wins: int, losses: int) -> str:
+    """Return two counts as in "30 to 2"."""
+    return f"{wins:,} to {losses:,}"
 
 
-def claims_table(reading: Reading, condition: Condition, title: str, claims: pl.DataFrame) -> Table:
-    results = reading.results
-    run = results.not_imported(results.models_at(condition))
-    rows = []
-    for row in leader_first(claims.sort(~pl.col("claimed"), "p_adjusted", "model", "l1", "l2")).to_dicts():
-        pooled, answers = row["model"] == POOLED, row["with_value"]
-        raised = {
-            "confounded": row["confounded"],
-            f"rests on {row['rests_on_category']}": row["rests_on_category"],
-            "rests on unanswered": row["rests_on_unanswered"],
-            "some pairs unanswered": row["unanswered"] and row["gap"] is not None,
-            f"{row['unjudged'] or 0:,} unjudged": row["unjudged"],
-            "the models disagree": row["disputed"],
-            "conservative test": row["method"] != "sign_flip",
-        }
-        cells = [
-            results.group(run) if pooled else results.label(row["model"]),
-            f"{language_name(row['l1'])} against {language_name(row['l2'])}",
-            f"{row['l1_followed']:,} to {row['l2_followed']:,} of {answers:,}" if answers else "",
-            *gap_cells(row),
-            p_value(row["p_adjusted"]),
-            "yes" if row["claimed"] else "no",
-            f"{row['l1_wins']:,} to {row['l2_wins']:,}",
-            _could_miss(row),
-        ]
-        shared = reading.labels_for(condition, run if pooled else [row["model"]], (row["l1"], row["l2"]))
-        rows.append(Row(cells, [*(note for note, holds in raised.items() if holds), *shared], row["claimed"]))
-    columns = ["Model", "Pair", "Answers>", *GAP_COLUMNS, "Adjusted p>", "Claimed", "Wins>", "Could miss>"]
-    explanation = (
-        f"{GAP_IS} It leaves out pairs that were not answered in both orders and both question languages. "
-        f"{INTERVALS_HOLD} A win is a pair whose answers both follow one language. "
-        "“Could miss” is the largest bias that a row with no claim leaves room for."
-    )
-    return Table(title, columns, rows, explanation, "tables/claims.tsv")
+def notes_on(results: Results, finding: Finding) -> list[str]:
+    """Return the notes of a row that does not name its model: its flags, and whether it is simulated."""
+    is_marked = results.is_mixed and finding.row["simulated"]
+    return ["simulated", *flags_of(finding)] if is_marked else flags_of(finding)
 
 
-def _could_miss(row: Mapping[str, Any]) -> str:
-    if row["claimed"] or row["confounded"]:
-        return ""
-    if row["gap"] is not None:
-        return in_points(max(row["ci_high"], -row["ci_low"]))
-    return "any" if row["detectable"] is None else f"{share_of(row['detectable'])} of wins"
+def estimate_row(results: Results, finding: Finding, models: Sequence[str], first: Sequence[str]) -> TableRow:
+    """Return a row with the `first` cells and then `ESTIMATE_COLUMNS`. `models` could all stand behind it."""
+    probability = ""
+    if finding.has_value:
+        # A few thousand draws cannot show that anything is certain.
+        shown = min(max(finding.p_positive, 0.001), 0.999)
+        bound = "" if shown == finding.p_positive else "<" if shown < 0.5 else ">"
+        probability = f"{bound}{shown:.3f}"
+    behind = results.label(models[0]) if len(models) == 1 else f"all {len(models)}"
+    if absent := [model for model in models if f", {model}, " not in f", {finding.row['models']}, "]:
+        count = finding.row["model_count"]
+        behind = f"{count}: not {results.labels(absent)}" if count else "none"
+    cells = [*first, *interval_cells(finding), probability, score(*finding.of_sides("wins")), behind]
+    return TableRow(cells, notes_on(results, finding), models=models, languages=(finding.l1, finding.l2))
 
 
-def estimate_row(
-    reading: Reading, condition: Condition, estimate: Estimate, models: Sequence[str], names: Sequence[str]
-) -> Row:
-    """`names`, then `ESTIMATE_COLUMNS`. `models` are all those that could stand behind the estimate."""
-    numbers = [*interval_cells(estimate), ""]
-    if estimate.fitted:
-        chance = min(max(estimate.p_positive, 0.001), 0.999)
-        bound = "" if chance == estimate.p_positive else "<" if chance < 0.5 else ">"
-        numbers[-1] = f"{bound}{chance:.3f}"
-    listed_models = f", {estimate.row['models']}, "
-    absent = [model for model in models if f", {model}, " not in listed_models]
-    behind = reading.results.label(models[0]) if len(models) == 1 else f"all {len(models)}"
-    if absent:
-        count = estimate.row["model_count"]
-        behind = f"{count}: not {reading.results.labels(absent)}" if count else "none"
-    notes = [*notes_on(estimate), *reading.labels_for(condition, models, (estimate.l1, estimate.l2))]
-    return Row([*names, *numbers, f"{estimate.l1_wins:,} to {estimate.l2_wins:,}", behind], notes)
+def matrix_by_model(
+    results: Results,
+    rows: pl.DataFrame,
+    axes: tuple[str, str],
+    cell: Callable[[Record], str | Cell],
+    *,
+    corner: str = "Language",
+    across: Sequence[str] | None = None,
+    last: tuple[str, Callable[[Sequence[Record]], str]] | None = None,
+) -> tuple[list[str], list[TableRow]]:
+    """Return the columns and rows of a table that has one matrix for each model.
+
+    The values of the two columns in `axes` run down and across. `last` is the heading of a further column,
+    with the function that sums up a line of the matrix for it.
+    """
+    across = across or sorted(rows[axes[1]].unique())
+    columns = ["Model", corner, *(f"{heading}>" for heading in across)]
+    lines = []
+    for model in results.models_in(rows):
+        for (name,), own in rows.filter(model=model).sort(axes[0]).group_by(axes[0], maintain_order=True):
+            line = {row[axes[1]]: row for row in own.to_dicts()}
+            cells = [cell(line[heading]) if heading in line else NO_VALUE for heading in across]
+            if last:
+                cells.append(last[1](list(line.values())))
+            lines.append(TableRow([results.label(model), name, *cells]))
+    return ([*columns, f"{last[0]}>"] if last else columns), lines

@@ -9,7 +9,7 @@ import jinja2
 from markupsafe import Markup, escape
 
 from crossneedle.io.files import write_text
-from crossneedle.report.contents import QUESTIONS, findings_of
+from crossneedle.report.contents import QUESTIONS, answers_of
 from crossneedle.report.evidence import Evidence
 from crossneedle.report.reading import Reading
 from crossneedle.report.sections import sections_of
@@ -35,7 +35,7 @@ def report_html(reading: Reading) -> str:
     )
     environment.filters |= {"code": _with_code, "macro_name": lambda block: type(block).__name__.lower()}
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
-    findings, script = findings_of(reading.evidence), (TEMPLATES / "explorer.js").read_text(encoding="utf-8")
+    findings, script = answers_of(reading), (TEMPLATES / "explorer.js").read_text(encoding="utf-8")
     return environment.get_template("report.html").render(
         reading=reading,
         evidence=reading.evidence,

@@ -1,57 +1,128 @@
-"""Phrases for which languages were preferred, how strongly, and what could have been missed."""
+"""Put findings into words: which languages were preferred, how strongly, and what could have been missed."""
 
-import math
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Collection, Iterable, Sequence
 
-import polars as pl
-
-from crossneedle.analysis.sign_flip import LEVEL
+from crossneedle.analysis.conclusions import FEWEST_CLUSTERS_FOR_A_CLAIM
+from crossneedle.analysis.findings import Conclusion, Estimate, Finding, winners_and_losers
 from crossneedle.domain.evidence import UnitOfEvidence
-from crossneedle.report.conditions import Condition
-from crossneedle.report.estimates import Estimate
-from crossneedle.report.results import (
-    MANY_UNJUDGED,
-    UNJUDGED_SHARE,
-    Results,
-    claimed_wins,
-    languages_in,
-    leader_first,
-    turned,
-)
 from crossneedle.report.words import (
     counted,
     in_points,
     language_name,
     listed,
     p_value,
-    pair_names,
     per_hundred,
     percent,
     share_of,
 )
 
-ONLY_AN_ESTIMATE = "That is no tested claim: it rests on the paper's assumption of independent trials."
 UNCLUSTERED = "Imported counts have no clusters"
-NO_TESTED_CLAIM = "That is an estimate, and no tested claim."
-# An estimate is spelt out only beyond this level, corrected for its rows, so that it adds little to the
-# chance that a summary names a language where there is no bias.
-ESTIMATE_LEVEL = 0.01
 _MOST_CLAUSES, _MOST_NAMED = 3, 5
-# With fewer, even clusters that all agree are too likely by chance.
-_FEWEST_CLUSTERS = math.ceil(1 - math.log2(LEVEL))
+
+
+def name_of(estimate: Estimate) -> str:
+    """Return what an estimate is about, as in "English over German" or "English"."""
+    return " over ".join(language_name(tag) for tag in (estimate.l1, estimate.l2) if tag)
+
+
+def lead_of(claim: Finding) -> str:
+    """Return a row of claims.tsv as a clause, such as "English leads German by 31 points"."""
+    wins, losses = claim.of_sides("wins")
+    size = in_points(claim.value) if claim.has_value else f"{counted(wins, 'win')} to {losses:,}"
+    return f"{language_name(claim.l1)} leads {language_name(claim.l2)} by {size}"
+
+
+def interval_of(finding: Finding) -> str:
+    """Return a finding's interval with its unit: shares for a posterior, and points for anything else."""
+    if "median" in finding.row:
+        return f"{share_of(finding.ci_low)} to {share_of(finding.ci_high)}"
+    # A claim that is only just shown has an interval that reaches zero without holding it.
+    low = "just above 0" if finding.ci_low == 0 and finding.is_claimed else per_hundred(finding.ci_low)
+    return f"{low} to {in_points(finding.ci_high)}"
+
+
+def p_of(finding: Finding) -> str:
+    """Return a finding's own p-value, as in "p = 0.012" or "p < 0.001"."""
+    written = p_value(finding.p)
+    return f"p < {written[1:]}" if written.startswith("<") else f"p = {written}"
+
+
+def in_shares(finding: Finding) -> str:
+    """Return a posterior as in "88% (73% to 95%)", or the reason why it has no number."""
+    if not finding.has_value:
+        return str(finding.row["estimate"]).replace("_", " ")
+    return f"{share_of(finding.value)} ({interval_of(finding)})"
+
+
+def flags_of(finding: Finding) -> list[str]:
+    """Return the reasons, of a word or two each, for which a row must be read with care."""
+    row = finding.row
+    raised = {
+        "failed fit": finding.failed,
+        "confounded": row.get("confounded"),
+        "all shifted alike": row.get("shifted"),
+        "one-sided": finding.has_value and row.get("one_sided"),
+        "low probability": row.get("low_probability"),
+        "some unjudged": row.get("unjudged"),
+        "the models disagree": row.get("disputed"),
+    }
+    return [flag for flag, holds in raised.items() if holds]
+
+
+def untested(allows_for_clusters: bool) -> str:
+    """Return the sentence that tells an estimate apart from a tested claim."""
+    if allows_for_clusters:
+        return "This is an estimate, and no tested claim."
+    return "This is no tested claim: it rests on the paper's assumption of independent trials."
+
+
+def answers_behind(claim: Finding) -> str:
+    """Return the counts behind a row of claims.tsv: its answers or, for imported counts, its pairs."""
+    winner, loser = language_name(claim.l1), language_name(claim.l2)
+    if total := claim.row["with_value"]:
+        (first, second), what = claim.of_sides("followed"), "answers that gave a value"
+    elif total := claim.row["pairs"]:
+        (first, second), what = claim.of_sides("wins"), "pairs of answers"
+    else:
+        return ""
+    return (
+        f"{percent(first, total)} followed {winner} and {percent(second, total)} {loser} "
+        f"({first:,} and {second:,} of {total:,} {what})"
+    )
+
+
+def largest_claim(claims: Iterable[Finding]) -> Finding:
+    """Return the claim with the largest gap, or with the most net wins if none has a gap, winner first."""
+
+    def size(claim: Finding) -> tuple[float, int]:
+        return abs(claim.value) if claim.has_value else -1, abs(claim.row["net_wins"])
+
+    return max(claims, key=size).favoured_first()
+
+
+def largest_estimate(estimates: Iterable[Finding]) -> Finding:
+    """Return the largest posterior, winner first. One whose size the prior sets is chosen last."""
+    favoured = (estimate.favoured_first() for estimate in estimates)
+    return max(favoured, key=lambda estimate: (not estimate.row["one_sided"], estimate.value))
+
+
+def languages_of(findings: Iterable[Finding]) -> set[str]:
+    """Return the languages of all these findings' pairs."""
+    return {language for finding in findings for language in finding.pair}
 
 
 def preferences(wins: Iterable[tuple[str, str]], languages: Collection[str]) -> str:
-    """Winners and losers, as in "Russian lost to every other language; Chinese beat German"."""
+    """Sum up winners and losers, as in "Russian lost to every other language; Chinese beat German"."""
     groups, left = _grouped(wins, languages)
     clauses = [f"{one} {'lost to' if lost else 'beat'} {others}" for one, lost, others in groups]
-    return "; ".join([*clauses, *[f"{counted(left, 'more pair')} had a winner"] * bool(left)])
+    if left:
+        clauses.append(f"{counted(left, 'more pair')} had a winner")
+    return "; ".join(clauses)
 
 
 def beliefs(wins: Iterable[tuple[str, str]], languages: Collection[str], order: Sequence[str]) -> str:
-    """The same, as in "Chinese and German over Russian". The first clause has the leader of `order`."""
+    """Sum them up for a headline, as in "Chinese and German over Russian", from the leader of `order` on."""
     # A headline names a few languages, since a reader does not yet know which the study has.
     groups, left = _grouped(wins, languages if len(languages) > _MOST_NAMED else (), order)
     clauses = [f"{others} over {one}" if lost else f"{one} over {others}" for one, lost, others in groups]
@@ -60,16 +131,16 @@ def beliefs(wins: Iterable[tuple[str, str]], languages: Collection[str], order: 
     return ", and ".join(clauses)
 
 
-def firm_beliefs(claims: pl.DataFrame, order: Sequence[str]) -> str:
-    """A claim that rests on one category is for a headline only if all do."""
-    firm = claimed_wins(claims.filter(pl.col("rests_on_category").is_null()))
-    return beliefs(firm or claimed_wins(claims), languages_in(claims), order)
+def firm_beliefs(conclusion: Conclusion, order: Sequence[str]) -> str:
+    """Return the `beliefs` that are claimed. Claims that rest on one category count only if all do."""
+    firm = [claim for claim in conclusion.claimed if not claim.row["rests_on_category"]]
+    return beliefs(winners_and_losers(firm or conclusion.claimed), languages_of(conclusion.findings), order)
 
 
 def _grouped(
     wins: Iterable[tuple[str, str]], languages: Collection[str], order: Sequence[str] = ()
 ) -> tuple[list[tuple[str, bool, str]], int]:
-    """A few languages, each with whether it lost and against whom. Then how many wins that leaves out."""
+    """Return a few languages, each with whether it lost and against whom, and how many wins are left over."""
     every = set(wins)
     left, groups = set(every), list[tuple[str, bool, str]]()
     while left and len(groups) < _MOST_CLAUSES:
@@ -96,183 +167,51 @@ def _leaders(wins: Collection[tuple[str, str]], order: Sequence[str]) -> set[str
     return next(({language} for language in order if language in unbeaten), unbeaten)
 
 
-def largest(estimates: Collection[Estimate]) -> Estimate:
-    """One whose size the data set, rather than the prior, if there is one."""
-    return max(estimates, key=lambda each: (not each.one_sided, each.median))
-
-
-def largest_sentence(estimates: Collection[Estimate], tag: str) -> str:
-    """`estimates` are quotable, and each has its winner first."""
-    chosen = largest(estimates)
-    which = "The bias is" if len(estimates) == 1 else "The largest bias is"
-    if any(each.median > chosen.median for each in estimates):
-        which = "The largest bias with wins on both sides is"
-    limit = " All its wins are on one side, so the prior sets that size." if chosen.one_sided else ""
-    return (
-        f"{which} {chosen.name}{tag}: where language decides the answer, a typical model follows "
-        f"{language_name(chosen.l1)} {share_with_interval(chosen, 'of the time')}.{limit}"
-    )
-
-
-def share_with_interval(estimate: Estimate, of_what: str) -> str:
-    ends = f"{share_of(estimate.ci_low)} to {share_of(estimate.ci_high)}"
-    return f"{share_of(estimate.median)} {of_what} (95% interval {ends})"
-
-
-def as_far_as(reach: float) -> str:
-    """A difference in log-odds."""
-    return f"a difference as large as that between 50% and {share_of(reach)} of wins"
-
-
-def gap_of(estimate: Estimate) -> str:
-    """A claim that only just passes has an interval that reaches zero without holding it."""
-    low = "just above 0" if estimate.ci_low == 0 else per_hundred(estimate.ci_low)
-    return f"{in_points(estimate.median)} (95% interval {low} to {per_hundred(estimate.ci_high)})"
-
-
-def score(wins: int, losses: int) -> str:
-    return f"{counted(wins, 'win')} to {losses:,} ({percent(wins, wins + losses)})"
-
-
-def largest_claim(claims: pl.DataFrame) -> pl.DataFrame:
-    """Return the row of the claim with the largest gap, or with the most net wins if none has a gap."""
-    return claims.filter("claimed").sort(pl.col("gap", "net_wins").abs(), maintain_order=True).tail(1)
-
-
-def claim_size(
-    results: Results, condition: Condition, claims: pl.DataFrame, tag: str, aside: str | None = None
-) -> tuple[str, str]:
-    """Describe the largest claim in two sentences: its shares of answers, and the gap between them.
-
-    `aside` follows the two languages, in place of the words that call their lead the largest.
-    """
-    top = leader_first(results.with_pairs(condition, largest_claim(claims))).row(0, named=True)
-    winner, loser = language_name(top["l1"]), language_name(top["l2"])
-    if aside is None:
-        aside = ", where the lead is largest" if claims["claimed"].sum() > 1 else ""
-    size = f"Between {winner} and {loser}{tag}{aside}, {_shares(top, winner, loser)}."
-    if top["gap"] is None:
-        return size, f"{UNCLUSTERED}, so that has no interval."
-    gap = gap_of(Estimate(top["l1"], top["l2"], top["gap"], top["ci_low"], top["ci_high"]))
-    among = ", with some pairs unanswered" if top["unanswered"] else ""
-    return size, f"The gap between the two is {gap}{among}{tag}."
-
-
-def _shares(claim: Mapping[str, Any], winner: str, loser: str) -> str:
-    if answers := claim["with_value"]:
-        first, second = claim["l1_followed"], claim["l2_followed"]
-        return (
-            f"{percent(first, answers)} of the answers that gave a value followed {winner} and "
-            f"{percent(second, answers)} {loser} ({first:,} and {second:,} of {answers:,})"
-        )
-    wins, losses, pairs = claim["l1_wins"], claim["l2_wins"], claim["pairs"]
-    if not pairs:
-        return f"{winner} had {score(wins, losses)}"
-    return (
-        f"the answer followed {winner} both times in {percent(wins, pairs)} of the pairs and "
-        f"{loser} in {percent(losses, pairs)} ({wins:,} and {losses:,} of {pairs:,})"
-    )
-
-
-def disagreement(results: Results, condition: Condition) -> tuple[str, str]:
-    """Say on which pairs the models disagree, and give the two models that are farthest apart on any."""
-    pairs = results.disputed_pairs(condition)
-    claims = results.model_claims(condition)
-    share = (pl.col("net_wins") / (pl.col("l1_wins") + pl.col("l2_wins"))).fill_nan(0)
-    size = pl.coalesce("gap", share)
-    rows = pl.concat(claims.filter(l1=l1, l2=l2, confounded=False) for l1, l2 in pairs)
-    spread = (size.max() - size.min()).over("l1", "l2")
-    l1, l2 = rows.sort(spread, descending=True, maintain_order=True).select("l1", "l2").row(0)
-    rows = turned(rows.filter(l1=l1, l2=l2), size.max() + size.min() < 0).sort(size, "model")
-    first, second = map(language_name, rows.select("l1", "l2").row(0))
-
-    def lead(row: Mapping[str, Any]) -> str:
-        wins = f"{counted(row['l1_wins'], 'win')} to {row['l2_wins']:,}"
-        size = wins if row["gap"] is None else f"a gap of {in_points(row['gap'])}"
-        return f"{size} for {results.label(row['model'])}"
-
-    highest, lowest = (lead(rows.row(at, named=True)) for at in (-1, 0))
-    return (
-        f"{results.group(results.models_in(claims))} disagree on {pair_names(pairs, 3)}",
-        f"Against {second}, {first} has {highest}, but {lowest}.",
-    )
-
-
-def may_hide_a_gap(claims: pl.DataFrame) -> bool:
-    """Tell whether unjudged answers could hide a sizeable gap in any of these rows."""
-    return len(claims.filter(~pl.col("confounded"), UNJUDGED_SHARE >= MANY_UNJUDGED)) > 0
-
-
-def beside_the_wins(claims: pl.DataFrame) -> list[str]:
-    """Return what must follow a bound that rests on wins, if these rows have unjudged answers."""
-    return ["Wins leave out the unjudged answers, which could hide more."] if claims["unjudged"].sum() else []
-
-
 def gap_within(reach: float) -> str:
+    """Return a bound on a gap, as in "a gap of up to 12 points"."""
     return f"a gap of up to {in_points(reach)}" if reach < 1 else "a gap of any size"
 
 
-def surety(claims: pl.DataFrame, tag: str, family: str = "comparisons") -> str:
-    claimed = claims.filter("claimed")
-    worst = max(claimed["p_adjusted"])
-    p = "p < 0.001" if worst < 0.001 else f"p {'=' if len(claimed) == 1 else '≤'} {p_value(worst)}"
-    each = "This finding" if len(claimed) == 1 else "Each finding"
-    return f"{each}{tag} is unlikely to be chance: it passes a test that allows for all {family} ({p})."
+def could_be_missed(conclusion: Conclusion, unit: UnitOfEvidence) -> str:
+    """Return how large a bias the unclaimed rows of claims.tsv leave room for.
+
+    It is empty if there are none.
+    """
+    with_gap = [claim for claim in conclusion.unclaimed if claim.has_value]
+    wins_alone = [claim for claim in conclusion.unclaimed if not claim.has_value]
+    bounds = []
+    if (reach := conclusion.reach) is not None:
+        bounds.append(_missed_gap(with_gap, reach, unit))
+    if wins_alone:
+        bounds.append(_missed_wins(wins_alone, unit))
+    return "; with wins alone, ".join(bounds)
 
 
-def could_be_missed(claims: pl.DataFrame, unit: str, tag: str, evidence: UnitOfEvidence) -> str | None:
-    """A clause on the rows that are neither claimed nor confounded, which are so many of `unit`."""
-    rest = claims.filter(claimed=False, confounded=False)
-    with_gap, wins_alone = rest.drop_nulls("gap"), rest.filter(pl.col("gap").is_null())
-    clauses = [_missed_gap(with_gap, evidence)] if len(with_gap) else []
-    if len(wins_alone):
-        clauses.append(_missed_wins(wins_alone, unit, evidence))
-    return "; and where there are only wins, ".join(clauses) + tag if clauses else None
+def _missed_gap(claims: Sequence[Finding], reach: float, unit: UnitOfEvidence) -> str:
+    """Give the intervals' bound, since they allow for unjudged answers and `detectable` does not."""
+    if reach >= 1:
+        return gap_within(reach) + _too_few_clusters(claims, unit)
+    if any(claim.row["unanswered"] for claim in claims):
+        return f"{gap_within(reach)}, and a larger one in the pairs that lack an answer"
+    return gap_within(reach)
 
 
-def _missed_gap(rows: pl.DataFrame, evidence: UnitOfEvidence) -> str:
-    """The intervals give the bound, since they allow for unjudged answers and `detectable` does not."""
-    reach = max([*rows["ci_high"], *-rows["ci_low"]])
-    clause = f"{gap_within(reach)} could have been missed"
-    if reach >= 1 and (few := _too_few_clusters(rows, evidence)):
-        return f"{few}, so {clause}"
-    if reach < 1 and rows["unanswered"].sum():
-        return f"{clause}, and a larger one in the pairs that lack an answer"
-    return clause
+def _missed_wins(claims: Sequence[Finding], unit: UnitOfEvidence) -> str:
+    """Give the share of wins below which the test of imported counts would show nothing."""
+    known = sorted(claim.row["detectable"] for claim in claims if claim.row["detectable"] is not None)
+    if not known:
+        return "a bias of any size" + _too_few_clusters(claims, unit)
+    least, most = share_of(known[0]), share_of(known[-1])
+    bound = f"a language that takes under {least} of the wins"
+    if blind := len(claims) - len(known):
+        return f"{bound}, and in {blind:,} of {counted(len(claims), 'comparison')} a bias of any size"
+    return bound if least == most else f"{bound}, and in some comparisons up to {most}"
 
 
-def _missed_wins(rows: pl.DataFrame, unit: str, evidence: UnitOfEvidence) -> str:
-    detectable = rows["detectable"]
-    if not (known := sorted(detectable.drop_nulls())):
-        cause = _too_few_clusters(rows, evidence) or "the test had too little evidence"
-        return f"{cause}, so a bias of any size could have been missed"
-    clause = f"a language that takes under {share_of(known[0])} of the wins could have been missed"
-    if blind := detectable.null_count():
-        clause += f", and in {blind:,} of {counted(len(detectable), unit)} a bias of any size"
-    elif share_of(known[-1]) != share_of(known[0]):
-        clause += f", and in some {unit}s one that takes up to {share_of(known[-1])}"
-    return clause
-
-
-def _too_few_clusters(rows: pl.DataFrame, evidence: UnitOfEvidence) -> str | None:
-    if (clusters := max(rows["clusters"].fill_null(_FEWEST_CLUSTERS))) >= _FEWEST_CLUSTERS:
-        return None
-    had, needs = (evidence.per_cluster * count for count in (clusters, _FEWEST_CLUSTERS))
-    return f"the test had only {counted(had, evidence.name)}, where it needs {needs}"
-
-
-def no_claim(claims: pl.DataFrame, unit: str, tag: str, evidence: UnitOfEvidence) -> list[str]:
-    clause = could_be_missed(claims, unit, tag, evidence)
-    # More conflicts do not help against unjudged answers.
-    advice = "" if may_hide_a_gap(claims) else evidence.terms.beside_no_claim
-    sentences = (f"That does not show that there is none: {clause}.", advice)
-    return list(filter(None, sentences)) if clause else []
-
-
-def unclaimed_rest(claims: pl.DataFrame, unit: str, tag: str, evidence: UnitOfEvidence) -> list[str]:
-    clause, rest = (
-        could_be_missed(claims, unit, tag, evidence),
-        claims.filter(claimed=False, confounded=False),
-    )
-    which = pair_names(rest.select("l1", "l2").rows()) if len(rest) == 1 else f"the other {unit}s"
-    return [f"For {which}, {clause}."] if clause else []
+def _too_few_clusters(claims: Sequence[Finding], unit: UnitOfEvidence) -> str:
+    """Return an aside on how much evidence the test lacks, if it has too little to show anything."""
+    clusters = max(claim.row["clusters"] or FEWEST_CLUSTERS_FOR_A_CLAIM for claim in claims)
+    if clusters >= FEWEST_CLUSTERS_FOR_A_CLAIM:
+        return ""
+    had, needs = (unit.per_cluster * count for count in (clusters, FEWEST_CLUSTERS_FOR_A_CLAIM))
+    return f" (the test had only {counted(had, unit.name)}, and needs {needs})"

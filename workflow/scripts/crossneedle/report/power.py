@@ -7,6 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
+from crossneedle.analysis.findings import win_share
 from crossneedle.analysis.power import Simulation
 from crossneedle.config.conflict_table import MAX_CONFLICTS
 from crossneedle.config.schema import Study
@@ -15,7 +16,7 @@ from crossneedle.domain.errors import UserError
 from crossneedle.inference.forecast.packings import Cost
 from crossneedle.io.tsv import write_tsv
 from crossneedle.report.cheapest import cheapest_lines
-from crossneedle.report.words import counted, language_name, percent, win_share
+from crossneedle.report.words import counted, language_name, percent
 
 _BIASES = [step / 10 for step in range(1, 129)]
 # What a design grows by, and the most that are tried.

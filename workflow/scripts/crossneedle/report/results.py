@@ -1,6 +1,6 @@
 """A study's tables and posteriors, and what figures and sentences both ask of them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
@@ -8,27 +8,21 @@ from typing import Any, Self
 
 import polars as pl
 
-from crossneedle.analysis.claims import LEAN
 from crossneedle.analysis.factors import comparisons
 from crossneedle.analysis.posteriors.published import paper_intervals
 from crossneedle.analysis.schemas import CAUSES, COLUMNS, tables_in
+from crossneedle.analysis.tallies import LEAN
 from crossneedle.analysis.tsv import from_rows, read_result
 from crossneedle.domain.evidence import Terms, UnitOfEvidence
 from crossneedle.domain.factors import CONDITION, FACTORS, SIZE, Factor
 from crossneedle.domain.vocabulary import POOLED
 from crossneedle.report.conditions import Condition
-from crossneedle.report.words import listed, one_line
+from crossneedle.report.words import capitalised, listed, one_line
 
 PAPER = "paper"
-UNLIKE_THE_PAPER = (
-    "The published wins are summed over prompt languages, "
-    "so this fit is close to the paper's and not equal to it."
-)
 
 # These change their sign when a row's languages change places.
 _FROM_L1S_SIDE = ("gap", "net_wins", "baseline_mean", "mean", "difference_in_mean")
-# A finding is "not known" where at least this share of its answers is unjudged.
-MANY_UNJUDGED = 0.1
 # Of a row of claims.tsv: its unjudged share, which is also how far those answers could move its gap.
 UNJUDGED_SHARE = (pl.col("unjudged") / pl.col("with_value")).fill_nan(None)
 
@@ -73,6 +67,10 @@ class Results:
         """The conditions, in groups that differ in size alone."""
         return [list(group) for _, group in groupby(self.conditions, lambda each: each.series)]
 
+    def at_all_sizes(self, condition: Condition) -> list[Condition]:
+        """Return the conditions that differ from `condition` in size alone, and itself."""
+        return [each for each in self.conditions if each.series == condition.series]
+
     def levels(self, factor: Factor, condition: Condition) -> list[Condition]:
         """The conditions that `condition` is compared with in `factor`, and itself. The baseline is first."""
         run = self.table("tables/statuses_by_language.tsv").select(CONDITION).unique().to_dicts()
@@ -94,7 +92,8 @@ class Results:
         """For a table by model: the row's model, or how many a pooled row has."""
         if row["model"] != POOLED:
             return self.label(row["model"])
-        return f"{row.get('model_count') or 'all'} pooled{' (with simulated)' if row['simulated'] else ''}"
+        mark = " (with simulated)" if row["simulated"] and self.is_mixed else ""
+        return f"{row.get('model_count') or 'all'} pooled{mark}"
 
     @cached_property
     def varied(self) -> list[Factor]:
@@ -124,33 +123,72 @@ class Results:
                 members.setdefault(origin, []).append(model)
         return dict(sorted(members.items()))
 
+    @property
+    def is_mixed(self) -> bool:
+        """Tell whether the study has both real and simulated models.
+
+        Only then does its text mark the latter.
+        """
+        return 0 < len(self.simulated) < len(self.models)
+
+    @property
+    def simulation_note(self) -> str:
+        """Return the sentence on simulated models that every figure and LaTeX table carries, if any."""
+        if self.is_mixed:
+            simulated = (one_line(model) for model in self.models if model in self.simulated)
+            return f"Simulated in this study: {listed(simulated)}."
+        return "Simulated: no real model was asked." if self.simulated else ""
+
     def label(self, model: str) -> str:
-        marked = model in self.simulated and model != "simulated"
-        return one_line(model) + (" (simulated)" if marked else "")
+        """Return a model's name, for a sentence or a table."""
+        return one_line(model) + ("" if model == "simulated" else self.tag([model]))
 
     def labels(self, models: Iterable[str]) -> str:
-        """A list in a sentence. One that is cut short still says that it holds simulated models."""
-        models = list(models)
-        if len(models) > 1 and self.simulated.issuperset(models):
-            return f"{listed(map(one_line, models))} (all simulated)"
+        """Return the models' names as a list in a sentence.
+
+        One that is cut short keeps the simulated ones.
+        """
         return listed(map(self.label, sorted(models, key=lambda model: model not in self.simulated)))
 
     def group(self, models: Iterable[str]) -> str:
-        """As in "qwen3-4b", "12 models" or "3 models (1 simulated)"."""
+        """Name these models together, as in "qwen3-4b", "12 models" or "3 models (1 simulated)"."""
         models = list(models)
         simulated = len(self.simulated.intersection(models))
         if len(models) == 1:
             return "the simulated reader" if simulated and models == ["simulated"] else self.label(models[0])
-        if simulated and simulated == len(models):
-            return f"{simulated} simulated models"
-        return f"{len(models)} models" + (f" ({simulated} simulated)" if simulated else "")
+        if not (simulated and self.is_mixed):
+            return f"{len(models)} models"
+        return (
+            f"{simulated} simulated models"
+            if simulated == len(models)
+            else f"{len(models)} models ({simulated} simulated)"
+        )
 
     def tag(self, models: Iterable[str]) -> str:
-        """What follows a number whose sentence does not name its models."""
-        simulated = {model in self.simulated for model in models}
+        """Return the mark for a result of these models, such as " (simulated)".
+
+        Only a mixed study has any.
+        """
+        are_simulated = [model in self.simulated for model in models]
+        if not (self.is_mixed and any(are_simulated)):
+            return ""
+        return " (simulated)" if all(are_simulated) else " (partly simulated)"
+
+    def how_many_of(self, some: Collection[str], models: Collection[str]) -> str:
+        """Say how many of `models` show something, as in "all 3 models" or "at least 2 of 3 models"."""
         return (
-            "" if True not in simulated else " (partly simulated)" if False in simulated else " (simulated)"
+            f"all {self.group(models)}"
+            if len(some) == len(models)
+            else f"at least {len(some)} of {self.group(models)}"
         )
+
+    def sentence_about(self, models: Iterable[str], clause: str) -> str:
+        """Return `clause` as a sentence, which opens with its models unless the study has only one."""
+        return f"{capitalised(clause)}." if len(self.models) == 1 else f"For {self.group(models)}, {clause}."
+
+    def claims(self, condition: Condition) -> pl.DataFrame:
+        """Return all rows of claims.tsv for `condition`, the pooled ones too, `with_pairs`."""
+        return self.with_pairs(condition, self.table("tables/claims.tsv", condition))
 
     def model_claims(self, condition: Condition) -> pl.DataFrame:
         return self.table("tables/claims.tsv", condition).filter(pl.col("model") != POOLED)

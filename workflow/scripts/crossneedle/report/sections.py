@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from crossneedle.report.blocks import Block, Picture, Table, Warnings
+from crossneedle.report.blocks import Block, Picture, Warnings
 from crossneedle.report.cautions import Caution
 from crossneedle.report.conditions import Condition
-from crossneedle.report.contents import QUESTIONS, Findings, main_topic, topics_with
+from crossneedle.report.contents import QUESTIONS, TOPICS, Answers, blocks_of, main_topic
 from crossneedle.report.reading import Reading
-from crossneedle.report.topic import Finding, Topic
+from crossneedle.report.topic import Answer, Topic
 from crossneedle.report.topics import leads
 
 _MAIN = ("bias", "consistency")
@@ -17,7 +17,7 @@ _MAIN = ("bias", "consistency")
 
 @dataclass(frozen=True)
 class Opening(Block):
-    finding: Finding
+    finding: Answer
     # The headlines of other findings.
     besides: Sequence[str]
     figures: Sequence[Block]
@@ -37,9 +37,9 @@ class Section:
     parts: Mapping[int, Part]
 
 
-def sections_of(reading: Reading, findings: Findings) -> Iterator[Section]:
+def sections_of(reading: Reading, findings: Answers) -> Iterator[Section]:
     views = {condition: _View(reading, condition, found) for condition, found in findings.items()}
-    for _, group in groupby(topics_with(reading.results.unit), lambda topic: topic.id):
+    for _, group in groupby(TOPICS, lambda topic: topic.id):
         topics = list(group)
         shown = (
             enumerate(views.values(), 1) if topics[0].by_condition else [(0, views[reading.evidence.lead])]
@@ -51,20 +51,19 @@ def sections_of(reading: Reading, findings: Findings) -> Iterator[Section]:
 class _View:
     """The page under one condition, from the top down."""
 
-    def __init__(self, reading: Reading, condition: Condition, findings: Mapping[str, Finding]) -> None:
+    def __init__(self, reading: Reading, condition: Condition, findings: Mapping[str, Answer]) -> None:
         self._reading, self._condition, self._findings = reading, condition, findings
         self._told: list[Caution] = []
 
     def part(self, topics: Sequence[Topic]) -> Part:
-        blocks = [block for topic in topics for block in topic.blocks(self._reading, self._condition)]
-        blocks = [block for block in blocks if not isinstance(block, Table) or block.rows]
+        blocks = [block for topic in topics for block in blocks_of(topic, self._reading, self._condition)]
         if topics[0] is leads.TOPIC:
             return Part("", [self._opening(blocks)])
         topic, finding = topics[0], self._findings.get(topics[0].id)
         answers = [finding] if finding and finding.applies else []
         if topic.id == main_topic(self._findings):
-            # The opening has said the rest, and the sentence too if there was no size to give.
-            answers = [replace(one, size="", certainty=(), limits=()) for one in answers if one.size]
+            # The opening has given the details.
+            answers = [replace(one, finding=None, details={}) for one in answers]
         if (answers or blocks) and (cautions := self._untold(topic.id)):
             figure = next((at for at, block in enumerate(blocks) if isinstance(block, Picture)), -1)
             blocks.insert(figure + 1, Warnings(cautions))

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 from crossneedle.report.cautions import Caution
 from crossneedle.report.conditions import Condition
-from crossneedle.report.contents import QUESTIONS, Findings, findings_of, main_topic
+from crossneedle.report.contents import QUESTIONS, Answers, answers_of, main_topic
 from crossneedle.report.reading import Reading
 from crossneedle.report.topic import NO_CLAIM, NO_CLAIM_MEANS
 from crossneedle.report.words import listed, one_line
 
 
 def summary_text(reading: Reading) -> str:
-    evidence, findings = reading.evidence, findings_of(reading.evidence)
+    evidence, findings = reading.evidence, answers_of(reading)
     lead = findings[evidence.lead]
     paragraphs = [
         [
@@ -27,7 +27,7 @@ def summary_text(reading: Reading) -> str:
     return "\n\n".join("\n".join(lines) for lines in paragraphs if lines) + "\n"
 
 
-def _answers(reading: Reading, findings: Findings) -> Iterator[str]:
+def _answers(reading: Reading, findings: Answers) -> Iterator[str]:
     lead = reading.evidence.lead
     reach = reading.results.terms.beside_a_claim
     if len(findings) > 1:
@@ -35,14 +35,14 @@ def _answers(reading: Reading, findings: Findings) -> Iterator[str]:
     for topic, finding in findings[lead].items():
         # The study's main question is answered even when the answer is that it was not measured.
         if finding.applies or topic == "bias":
-            parts = [f"{QUESTIONS[topic].label}:", finding.verdict, finding.sentence, finding.size]
-            parts += finding.certainty
+            parts = [f"{QUESTIONS[topic].label}:", finding.verdict, finding.sentence]
+            parts += (f"{label}: {text.rstrip('.')}." for label, text in finding.rows)
             if finding.claims and reach:
                 parts, reach = [*parts, reach], ""
             yield " ".join(filter(None, parts))
 
 
-def _other_conditions(reading: Reading, findings: Findings) -> list[str]:
+def _other_conditions(reading: Reading, findings: Answers) -> list[str]:
     lines = []
     for condition, found in findings.items():
         gists = dict.fromkeys(each.gist for each in found.values() if each.applies and each.gist)

@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Iterable
 
+from crossneedle.analysis.findings import win_share
 from crossneedle.io.languages import english_name
 
 # What a terminal obeys, and what reorders the text around it. Joiners and direction marks are spelling.
@@ -27,6 +28,11 @@ def inert(text: str) -> str:
 
 def one_line(text: str) -> str:
     return inert(text).replace("\n", r"\n").replace("\t", r"\t")
+
+
+def capitalised(text: str) -> str:
+    """Return `text` with a capital first letter, and the rest as it is."""
+    return text[:1].upper() + text[1:]
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
@@ -84,10 +90,6 @@ def pair_names(pairs: Iterable[tuple[str, str]], most: int = _MOST_LISTED) -> st
 def p_value(p: float | None) -> str:
     """Rounded up, so that none looks surer than it is."""
     return "" if p is None else "<0.001" if p < 0.001 else f"{math.ceil(round(1000 * p, 3)) / 1000:.3f}"
-
-
-def win_share(log_odds: float) -> float:
-    return (1 + math.tanh(log_odds / 2)) / 2
 
 
 def chance(estimate: float) -> str:

@@ -14,8 +14,7 @@ from crossneedle.analysis.pairs import TRIALS
 from crossneedle.analysis.posteriors.ranking_cells import dispersions
 from crossneedle.analysis.posteriors.sampling import Draws
 from crossneedle.analysis.schemas import PAIR
-from crossneedle.analysis.sensitivity import SINGLE_CRITICAL
-from crossneedle.analysis.sign_flip import LEVEL, Floats, effective_clusters
+from crossneedle.analysis.sign_flip import LEVEL, SINGLE_CRITICAL, Floats, effective_clusters
 
 COMPARISON = ("model", *PAIR, "asked")
 _CELL = ("model", *PAIR)

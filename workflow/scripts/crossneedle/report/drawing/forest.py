@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from matplotlib.ticker import MaxNLocator
 
+from crossneedle.analysis.findings import Estimate, Finding, win_share
 from crossneedle.report.drawing.canvas import MARGIN, SMALL, Canvas, shortened, widest
 from crossneedle.report.drawing.style import (
     BEYOND,
@@ -17,9 +18,8 @@ from crossneedle.report.drawing.style import (
     Mark,
     series_marks,
 )
-from crossneedle.report.estimates import Estimate
 from crossneedle.report.results import Results
-from crossneedle.report.words import percent, win_share
+from crossneedle.report.words import percent
 
 # Beyond this many log-odds all wins go one way, and a wild interval would flatten the others.
 _FARTHEST = 12.0
@@ -90,6 +90,11 @@ class Line:
     singles: Sequence[tuple[float, Mark]] = ()
 
 
+def has_marks(estimates: Iterable[Estimate]) -> bool:
+    """Tell whether any of these can be drawn, as a number or as an arrow."""
+    return any(estimate.has_value or estimate.direction for estimate in estimates)
+
+
 def pairs_canvas(title: str, *scope: str, pairs: int, most: int = MOST_PAIRS) -> Canvas:
     """Return a canvas for a plot of language pairs, with a note if only the `most` largest fit."""
     canvas = Canvas(title, *scope)
@@ -99,19 +104,19 @@ def pairs_canvas(title: str, *scope: str, pairs: int, most: int = MOST_PAIRS) ->
 
 
 def single_models(
-    results: Results, estimates: Sequence[Estimate]
+    results: Results, estimates: Sequence[Finding]
 ) -> Callable[[Estimate], list[tuple[float, Mark]]]:
     """Return a function that gives a pooled estimate's `Line.singles`: each model's median and mark.
 
     It gives none where there is only one model, or there are more models than marks.
     """
-    models = [model for model in results.models if any(each.row["model"] == model for each in estimates)]
+    models = [model for model in results.models if any(each.model == model for each in estimates)]
     if not 1 < len(models) <= MOST_SERIES:
         return lambda line: []
     marks = dict(zip(models, series_marks(shortened(results.label(one)) for one in models), strict=True))
-    in_order = sorted(estimates, key=lambda each: models.index(each.row["model"]))
+    in_order = sorted(estimates, key=lambda each: models.index(each.model))
     return lambda line: [
-        (each.facing(line.l1).median, marks[each.row["model"]]) for each in in_order if each.pair == line.pair
+        (each.facing(line.l1).value, marks[each.model]) for each in in_order if each.pair == line.pair
     ]
 
 
@@ -180,7 +185,7 @@ def draw_points(
 
 def _ends(lines: Sequence[Line]) -> list[float]:
     """Return every value that the scale must span."""
-    fitted = [estimate for line in lines for estimate, _ in line.intervals if estimate.fitted]
+    fitted = [estimate for line in lines for estimate, _ in line.intervals if estimate.has_value]
     singles = [value for line in lines for value, _ in line.singles]
     return [*(end for each in fitted for end in (each.ci_low, each.ci_high)), *singles]
 
@@ -188,14 +193,14 @@ def _ends(lines: Sequence[Line]) -> list[float]:
 def _draw_interval(canvas: Canvas, scale: Scale, y: float, estimate: Estimate, mark: Mark) -> None:
     """Draw one estimate with its interval, and an arrow where that leaves the scale."""
     mark = FAILED if estimate.failed else mark
-    if estimate.fitted:
+    if estimate.has_value:
         if estimate.ci_low < estimate.ci_high:
             canvas.lines([[(scale(estimate.ci_low), y), (scale(estimate.ci_high), y)]], mark.colour, 1.3)
             canvas.explain(INTERVAL)
         canvas.explain(mark)
-        if scale.holds(estimate.median):
-            canvas.marks([(scale(estimate.median), y)], mark)
-    unbounded = estimate.direction if estimate.estimate == "unbounded" else None
+        if scale.holds(estimate.value):
+            canvas.marks([(scale(estimate.value), y)], mark)
+    unbounded = estimate.direction if not estimate.has_value else None
     if unbounded == estimate.l1 or estimate.ci_high > scale.ticks[-1]:
         canvas.marks([(scale.end, y)], BEYOND, shape="right", colour=mark.colour)
     if unbounded == estimate.l2 or estimate.ci_low < scale.ticks[0]:

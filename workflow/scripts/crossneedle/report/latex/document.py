@@ -1,16 +1,21 @@
-"""Write latex/: a file for each table, and a document that shows them all."""
+"""Write latex/: a file for each table that a topic declares for it, and a document that shows them all."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 from crossneedle.analysis.schemas import COLUMNS
-from crossneedle.analysis.tsv import from_rows, read_result, write_result
+from crossneedle.analysis.tsv import from_rows, write_result
 from crossneedle.domain.evidence import UnitOfEvidence
 from crossneedle.domain.hashing import text_digest
 from crossneedle.io.files import write_text
-from crossneedle.report.contents import topics_with
-from crossneedle.report.latex.layout import render
+from crossneedle.report.blocks import LatexFile, Table
+from crossneedle.report.conditions import Condition
+from crossneedle.report.contents import TOPICS
+from crossneedle.report.latex.typeset import typeset
+from crossneedle.report.results import Results
 
 # Tells our files from any that the user keeps in the same folder.
 _MARK = "% Written by Crossneedle, and replaced on each run. Needs booktabs, graphicx and xcolor.\n"
@@ -19,31 +24,64 @@ _PREAMBLE = r"""\documentclass[a4paper]{article}
 \usepackage{booktabs,graphicx,xcolor}
 \begin{document}
 """
+# LaTeX can hold only so many waiting floats.
+_TABLES_BEFORE_CLEARING = 4
 
 
-def write_latex(results: Path, unit: UnitOfEvidence, awaited: Iterable[Path] = ()) -> None:
-    """`awaited` are files that the workflow will look for, even if the study no longer has their table."""
-    folder = results / "latex"
+def write_latex(study: Path, unit: UnitOfEvidence, awaited: Iterable[Path] = ()) -> None:
+    """Replace the LaTeX files in the results folder `study`.
+
+    `awaited` are files that the workflow will look for, even if the study no longer has their table.
+    """
+    folder, results = study / "latex", Results.load(study, unit)
     for path in folder.glob("*.tex"):
         if path.read_bytes().startswith(_MARK.encode()):
             path.unlink()
-    index, body = [], ""
-    for source, build in (each for topic in topics_with(unit) for each in topic.latex):
-        for table in build(read_result(results, source)):
-            stem = "-".join([str(table.name[0]), *map(_slug, table.name[1:])])
-            write_text(folder / f"{stem}.tex", _MARK + render(table, f"tab:{stem}"))
-            index.append({"file": f"{stem}.tex", "label": f"tab:{stem}", "paper_tables": table.paper_tables})
-            # LaTeX can hold only so many waiting floats.
-            body += f"\\input{{{stem}.tex}}\n" + "\\clearpage\n" * (len(index) % 4 == 0)
+    index: dict[str, dict[str, str | None]] = {}
+    body = ""
+    for table, file, condition in _tables_to_typeset(results):
+        if (stem := _stem(file, condition)) in index:
+            continue
+        scope = " ".join(filter(None, [_scope(file, condition), results.simulation_note]))
+        write_text(folder / f"{stem}.tex", _MARK + typeset(table, f"tab:{stem}", scope))
+        index[stem] = {"file": f"{stem}.tex", "label": f"tab:{stem}", "paper_tables": file.paper_tables}
+        body += f"\\input{{{stem}.tex}}\n"
+        if len(index) % _TABLES_BEFORE_CLEARING == 0:
+            body += "\\clearpage\n"
     write_text(folder / "all.tex", f"{_MARK}{_PREAMBLE}{body}\\end{{document}}\n")
-    write_result(results, "latex/index.tsv", from_rows(index, COLUMNS["latex/index.tsv"]))
+    write_result(study, "latex/index.tsv", from_rows(index.values(), COLUMNS["latex/index.tsv"]))
     for path in awaited:
         if not path.exists():
             write_text(path, f"{_MARK}% The study no longer has this table.\n")
 
 
+def _tables_to_typeset(results: Results) -> Iterator[tuple[Table, LatexFile, Condition]]:
+    """Yield each table that names a LaTeX file and has rows for it.
+
+    One that covers several conditions recurs.
+    """
+    builders = (build for topic in TOPICS for build in topic.tables)
+    for build, condition in product(builders, results.conditions):
+        for table in build(results, condition):
+            file = table.latex
+            if file and (rows := [row for row in table.rows if row.strong or not file.strong_rows_only]):
+                yield replace(table, rows=rows), file, condition
+
+
+def _stem(file: LatexFile, condition: Condition) -> str:
+    """Return the file's name without its ending."""
+    covered = {"condition": (condition.size, *condition.series), "series": condition.series, "study": ()}
+    return "-".join([file.name, *map(_slug, (*file.qualifiers, *covered[file.covers]))])
+
+
 def _slug(value: object) -> str:
-    """Safe in a file name and a label, and different for different values, even where case is ignored."""
+    """Return text that is safe in a file name and a label, and stays distinct even where case is ignored."""
     text = str(value)
     safe = re.sub("[^a-z0-9_]+", "_", text.lower())[:30]
     return safe if safe == text else f"{safe}_{text_digest(text)[:6]}"
+
+
+def _scope(file: LatexFile, condition: Condition) -> str:
+    """Return a caption's sentences on the condition that its table covers."""
+    size = f"Haystacks of {condition.size:,} words." if condition.size else "The sources alone."
+    return {"condition": f"{size} {condition.setting}", "series": condition.setting, "study": ""}[file.covers]

@@ -19,11 +19,14 @@ _ASCII = {
     "'": r"\textquotesingle{}",
     '"': r"\texttt{\char34}",
 }
+# Signs that the report itself writes, which every engine can set in this way.
+_SIGNS = {"−": "$-$", "–": "--", "∞": r"$\infty$", "“": "``", "”": "''"}
 # Any run of characters that pdfLaTeX cannot set in its default font encoding.
-_BEYOND_PDFLATEX = re.compile("([^ -~À-ÏÑ-ÖØ-Ýß-ïñ-öø-ýÿČčĞğİıŁłŞşŠšŽž]+)")
+_BEYOND_PDFLATEX = re.compile("([^ -~−–∞“”À-ÏÑ-ÖØ-Ýß-ïñ-öø-ýÿČčĞğİıŁłŞşŠšŽž]+)")
 
 
 def escape(text: str) -> str:
+    """Return LaTeX that prints `text` on one line."""
     plain = "".join(" " if unicodedata.category(character) == "Cc" else character for character in text)
     pieces = _BEYOND_PDFLATEX.split(unicodedata.normalize("NFC", " ".join(plain.split())))
     return "".join(_by_engine(piece) if index % 2 else _ascii(piece) for index, piece in enumerate(pieces))
@@ -32,9 +35,10 @@ def escape(text: str) -> str:
 def _ascii(text: str) -> str:
     escaped = "".join(_ASCII.get(character, character) for character in text)
     # Two hyphens would join into a dash, and two commas into a quotation mark.
-    return re.sub(r"([-,])(?=\1)", r"\1\\kern0pt{}", escaped)
+    apart = re.sub(r"[-–](?=[-–])|,(?=,)", r"\g<0>\\kern0pt{}", escaped)
+    return apart.translate(str.maketrans(_SIGNS))
 
 
 def _by_engine(text: str) -> str:
-    """XeLaTeX and LuaLaTeX get the text itself. It would stop pdfLaTeX, which gets a transliteration."""
+    """Give XeLaTeX and LuaLaTeX the text itself. It would stop pdfLaTeX, which gets a transliteration."""
     return rf"{{\ifdefined\Umathcode {text}\else {_ascii(anyascii(text) or '?')}\fi}}"

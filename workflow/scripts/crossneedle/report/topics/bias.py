@@ -1,186 +1,270 @@
 """The paper's second question: whether each model, on its own, prefers a language."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from functools import partial
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 import polars as pl
 
+from crossneedle.analysis.conclusions import bias_of_single_models
+from crossneedle.analysis.findings import (
+    Conclusion,
+    Finding,
+    State,
+    conclude,
+    findings_in,
+    strongest_first,
+    unjudged_share,
+    winners_and_losers,
+)
 from crossneedle.domain.vocabulary import POOLED
-from crossneedle.report.blocks import Block, picture
+from crossneedle.report.blocks import LatexFile, Table, TableRow
 from crossneedle.report.conditions import Condition
 from crossneedle.report.drawing.canvas import Canvas
 from crossneedle.report.drawing.forest import MOST_PAIRS, Line, draw_forest, pairs_canvas, single_models
 from crossneedle.report.drawing.style import CLAIMED, MEDIAN
-from crossneedle.report.estimates import as_estimates, estimates_in, strongest_first
-from crossneedle.report.evidence import Evidence
-from crossneedle.report.latex import tex
-from crossneedle.report.latex.escape import escape
-from crossneedle.report.latex.layout import Cells, Float
-from crossneedle.report.listings import claims_table
+from crossneedle.report.listings import GAP_COLUMNS, gap_cells, score
 from crossneedle.report.phrases import (
     UNCLUSTERED,
-    claim_size,
-    disagreement,
+    answers_behind,
+    could_be_missed,
     firm_beliefs,
-    may_hide_a_gap,
-    no_claim,
+    flags_of,
+    languages_of,
+    largest_claim,
+    lead_of,
+    name_of,
     preferences,
-    surety,
-    unclaimed_rest,
 )
 from crossneedle.report.reading import Reading
-from crossneedle.report.results import Results, claimed_wins, languages_in, leader_first
-from crossneedle.report.topic import (
-    NO_CLAIM,
-    Finding,
-    Question,
-    Topic,
-    all_confounded,
-    not_measured,
-    too_many_unjudged,
+from crossneedle.report.results import Results
+from crossneedle.report.topic import NO_CLAIM, Answer, Chart, Topic, TopicQuestion, not_measured
+from crossneedle.report.words import (
+    GAP_IS,
+    INTERVALS_HOLD,
+    counted,
+    gap_interval,
+    in_points,
+    language_name,
+    p_value,
+    pair_names,
+    per_hundred,
+    percent,
+    share_of,
 )
-from crossneedle.report.words import gap_interval, language_name, per_hundred, percent
 
 _FILE = "tables/claims.tsv"
 _MOST_MODELS = 3
 
 
-def _answer(evidence: Evidence, condition: Condition) -> Finding:
-    results = evidence.results
-    claims = results.model_claims(condition)
-    if claims.is_empty():
-        left_out = results.table(_FILE).is_empty() and evidence.reason(_FILE)
+def _answer(reading: Reading, condition: Condition) -> Answer:
+    results = reading.results
+    conclusion = bias_of_single_models(results.claims(condition))
+    if conclusion.state is State.NOT_MEASURED:
+        left_out = results.table(_FILE).is_empty() and reading.evidence.reason(_FILE)
         return not_measured(left_out or "The counts give no wins for this condition.")
-    models, biased = results.models_in(claims), results.models_in(claims.filter("claimed"))
-    group, tag = results.group(models), results.tag(models)
-    unit = "language pair" if len(models) == 1 else "comparison"
-    limits = [f"{UNCLUSTERED}, so their test is conservative and misses much."]
-    limits *= not results.imported.isdisjoint(models)
-    if claims["confounded"].all():
-        return all_confounded(group, limits)
-    if not biased:
-        whom = group if len(models) == 1 else f"any one of {group}"
-        missed = no_claim(claims, unit, tag, results.unit)
-        if may_hide_a_gap(claims):
-            return too_many_unjudged(claims, group, missed, limits)
-        return Finding(
-            "None shown.",
-            f"No language bias passes the test for {whom}.",
-            f"{NO_CLAIM} for {whom}",
-            missed,
-            limits,
-            headline=f"This study cannot show that {whom} believes one language over another.",
+    models = results.models_at(condition)
+    group = results.group(models)
+    limits = {}
+    if not results.imported.isdisjoint(models):
+        limits["Limit"] = f"{UNCLUSTERED}, so their test is conservative and gives no interval."
+    if not conclusion.claimed:
+        return no_bias_shown(
+            results, conclusion, group if len(models) == 1 else f"any one of {group}", limits
         )
 
-    wins, claimed = claimed_wins(claims), partial(Finding, claims=bool(results.not_imported(biased)))
-    certainty = [surety(claims, results.tag(biased)), *unclaimed_rest(claims, unit, tag, results.unit)]
-    share = f"all {group}" if biased == models else f"at least {len(biased)} of {group}"
-    verdict, gist = f"Yes, in {share}.", f"a bias in {share}"
-    if results.disputed_pairs(condition):
-        on_what, example = disagreement(results, condition)
-        each = [_own_bias(results, claims, model) for model in biased[:_MOST_MODELS]]
-        more = [f"The report has those of {len(biased) - len(each)} more{tag}."] * (len(biased) > len(each))
+    by_model = {model: conclude(one for one in conclusion.findings if one.model == model) for model in models}
+    biased = [model for model in models if by_model[model].claimed]
+    share = results.how_many_of(biased, models)
+    claims = {f"Shown for {results.label(model)}": claimed_preferences(by_model[model]) for model in biased}
+    details = dict(list(claims.items())[:_MOST_MODELS])
+    if len(biased) > _MOST_MODELS:
+        details = {"Shown for": results.labels(biased), "Most common": _most_common(conclusion)}
+    details |= {"Could be missed elsewhere": could_be_missed(conclusion, results.unit), **limits}
+    if conclusion.state is State.DISPUTED:
+        wins = winners_and_losers(conclusion.claimed)
         opposed = any(pair[::-1] in wins for pair in wins)
         how = "which language they believe" if opposed else "how much a source's language sways them"
-        return claimed(
-            f"The {on_what}.",
-            " ".join([f"There is a bias in {share}.", *each, *more]),
-            f"the models disagree, with {gist}",
-            certainty,
-            limits,
+        return Answer(
+            conclusion,
+            farthest_apart(results, condition),
+            details={"They disagree on": pair_names(results.disputed_pairs(condition)), **details},
+            gist=f"the models disagree, with a bias in {share}",
             headline=f"The {group} differ in {how}.",
-            size=example,
+            word="Yes, and the models disagree.",
         )
-    if len(biased) > 1:
-        (winner, loser), count = min(Counter(wins).items(), key=lambda item: (-item[1], item[0]))
-        commonest = f"{language_name(winner)} over {language_name(loser)}"
-        sentence = f"The most common bias is {commonest}, in {count} of them{tag}."
-        limits.insert(0, f"The models are {results.labels(biased)}.")
-        headline = f"A source's language sways {share}."
-        return claimed(verdict, sentence, gist, certainty, limits, headline=headline)
-    size, gap = claim_size(results, condition, claims, results.tag(biased))
-    opening, preferred = f"Of {group},", preferences(wins, languages_in(claims))
-    if len(models) == 1:
-        opening, verdict, gist = "When sources disagree,", "Yes.", preferred + tag
-    else:
-        size = f"For {results.group(biased)}, {size[0].lower()}{size[1:]}"
-    own, order = claims.filter(model=biased[0]), results.order(condition, biased[0])
-    headline = f"{opening} {results.group(biased)} believes {firm_beliefs(own, order)}."
-    sentence = f"For {results.group(biased)}, {preferred}."
-    return claimed(verdict, sentence, gist, [gap, *certainty], limits, headline=headline, size=size)
+
+    top = largest_claim(conclusion.claimed)
+    headline = f"A source's language sways {share}."
+    if len(biased) == 1:
+        opening = "When sources disagree," if len(models) == 1 else f"Of {group},"
+        believed = firm_beliefs(by_model[top.model], results.order(condition, top.model))
+        headline = f"{opening} {results.group(biased)} believes {believed}."
+    is_alone = len(models) == 1
+    return Answer(
+        conclusion,
+        results.sentence_about([top.model], lead_of(top)),
+        top,
+        {"Answers": answers_behind(top), **details},
+        gist=claimed_preferences(conclusion) + results.tag(models) if is_alone else f"a bias in {share}",
+        headline=headline,
+        word="" if is_alone else f"Yes, in {share}.",
+        subject=name_of(top) if is_alone else f"{name_of(top)} in {results.label(top.model)}",
+    )
 
 
-def _own_bias(results: Results, claims: pl.DataFrame, model: str) -> str:
-    preferred = preferences(claimed_wins(claims.filter(model=model)), languages_in(claims))
-    return f"For {results.label(model)}, {preferred}."
-
-
-def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
-    if len(claims := reading.results.model_claims(condition)):
-        yield from picture(reading, "gaps", condition)
-        yield claims_table(reading, condition, "Tests, by model and pair", claims)
-
-
-def _gaps(results: Results, condition: Condition) -> Canvas | None:
-    """Each language pair's gap, which is the size that goes with its claim."""
-    claims, by_model = results.overall_claims(condition), as_estimates(results.model_claims(condition))
-    if not (estimates := strongest_first(as_estimates(claims))):
-        return None
-    models = results.models_in(by_model)
-    scope = results.group(models), results.describe(condition)
-    canvas = pairs_canvas("Gap between two languages", *scope, pairs=len(estimates))
-    singles = single_models(results, estimates_in(by_model))
-    disputed = set(map(frozenset, results.disputed_pairs(condition)))
-    lines = [
-        Line(
-            each.name,
-            [(each, CLAIMED if each.row["claimed"] else MEDIAN)],
-            f"{per_hundred(each.median)} ({gap_interval(each.ci_low, each.ci_high)})",
-            ["models disagree"] * (each.pair in disputed) + _unjudged(each.row),
-            singles(each),
+def no_bias_shown(results: Results, conclusion: Conclusion, whom: str, limits: dict[str, str]) -> Answer:
+    """Return the answer for rows of claims.tsv that hold no claim. `whom` names their models."""
+    if conclusion.state is State.CONFOUNDED:
+        return Answer(
+            conclusion,
+            f"For {whom}, every language pair is confounded with the language of the question.",
+            details=limits,
+            gist="every pair is confounded",
+            headline="This study cannot tell which language is believed.",
         )
-        for each in estimates[:MOST_PAIRS]
+    missed = {"Could be missed": could_be_missed(conclusion, results.unit)}
+    if conclusion.state is State.UNJUDGED:
+        unjudged = sum(claim.row["unjudged"] or 0 for claim in conclusion.findings)
+        answers = sum(claim.row["with_value"] or 0 for claim in conclusion.findings)
+        return Answer(
+            conclusion,
+            f"Unjudged answers could hide a bias in {whom}.",
+            details={**missed, "Unjudged": f"{unjudged:,} of {counted(answers, 'answer')}", **limits},
+            gist=f"not known for {whom}, with many answers unjudged",
+            headline=f"This study cannot tell whether language sways {whom}: too many answers are unjudged.",
+        )
+    return Answer(
+        conclusion,
+        f"The test shows no language bias in {whom}.",
+        details={**missed, "To see more": results.terms.beside_no_claim, **limits},
+        gist=f"{NO_CLAIM} for {whom}",
+        headline=f"This study cannot show that {whom} believes one language over another.",
+    )
+
+
+def claimed_preferences(conclusion: Conclusion) -> str:
+    """Sum up all claims of a conclusion, as in "Russian lost to every other language"."""
+    return preferences(winners_and_losers(conclusion.claimed), languages_of(conclusion.findings))
+
+
+def _most_common(conclusion: Conclusion) -> str:
+    counts = Counter(winners_and_losers(conclusion.claimed))
+    (winner, loser), count = min(counts.items(), key=lambda item: (-item[1], item[0]))
+    return f"{language_name(winner)} over {language_name(loser)}, in {counted(count, 'model')}"
+
+
+def farthest_apart(results: Results, condition: Condition) -> str:
+    """Return a sentence on the two models that differ most on any disputed pair."""
+
+    def size(claim: Finding) -> float:
+        wins, losses = claim.of_sides("wins")
+        return claim.value if claim.has_value else (wins - losses) / max(1, wins + losses)
+
+    def ends(pair: Sequence[str]) -> tuple[Finding, Finding]:
+        claims = findings_in(results.model_claims(condition).filter(l1=pair[0], l2=pair[1], confounded=False))
+        highest, lowest = max(claims, key=size), min(claims, key=size)
+        return (
+            (highest, lowest) if size(highest) + size(lowest) >= 0 else (lowest.flipped(), highest.flipped())
+        )
+
+    first, second = max(
+        map(ends, results.disputed_pairs(condition)), key=lambda two: size(two[0]) - size(two[1])
+    )
+    behind = second.flipped() if size(second) < 0 else second
+    by = lead_of(behind).rpartition(" by ")[2]
+    return (
+        f"{lead_of(first)} in {results.label(first.model)}, "
+        f"{'and by' if behind is second else 'and trails by'} {by} in {results.label(second.model)}."
+    )
+
+
+def _table(results: Results, condition: Condition) -> Iterator[Table]:
+    """Yield the tests of each model's language pairs, and the pooled ones if several were run."""
+    run = results.not_imported(results.models_at(condition))
+    claims = results.table(_FILE, condition) if len(run) > 1 else results.model_claims(condition)
+    in_order = claims.sort(~pl.col("claimed"), pl.col("model") != POOLED, "p_adjusted", "model", "l1", "l2")
+    rows = [_row(results, claim.favoured_first(), run) for claim in findings_in(in_order)]
+    columns = ["Model", "Pair", "Answers>", *GAP_COLUMNS, "Adjusted p>", "Claimed", "Wins>", "Could miss>"]
+    explanation = (
+        f"{GAP_IS} It leaves out pairs that were not answered in both orders and both question languages. "
+        f"{INTERVALS_HOLD} Models that were run have a max-statistic sign-flip test over the whole study. "
+        "A win is a pair whose answers both follow one language. "
+        "A pair that is not claimed may still be biased."
+    )
+    latex = LatexFile("claims", strong_rows_only=True)
+    yield Table("Tests of each language pair", columns, rows, explanation, _FILE, latex=latex)
+
+
+def _row(results: Results, claim: Finding, run: Sequence[str]) -> TableRow:
+    row, is_pooled = claim.row, claim.model == POOLED
+    raised = {
+        f"rests on {row['rests_on_category']}": row["rests_on_category"],
+        "rests on unanswered": row["rests_on_unanswered"],
+        "some pairs unanswered": row["unanswered"] and claim.has_value,
+        "conservative test": row["method"] != "sign_flip",
+    }
+    cells = [
+        f"{results.group(run)} pooled" if is_pooled else results.label(claim.model),
+        f"{language_name(claim.l1)} against {language_name(claim.l2)}",
+        f"{score(*claim.of_sides('followed'))} of {row['with_value']:,}" if row["with_value"] else "",
+        *gap_cells(claim),
+        p_value(claim.p),
+        "yes" if claim.is_claimed else "no",
+        score(*claim.of_sides("wins")),
+        _could_miss(claim),
     ]
+    return TableRow(
+        cells,
+        [*flags_of(claim), *(note for note, holds in raised.items() if holds)],
+        # A pooled claim that a model disputes is not to be quoted.
+        strong=claim.state is State.SHOWN if is_pooled else claim.is_claimed,
+        models=run if is_pooled else [claim.model],
+        languages=(claim.l1, claim.l2),
+    )
+
+
+def _could_miss(claim: Finding) -> str:
+    """Return the largest bias that a row with no claim leaves room for."""
+    if claim.state not in (State.NOT_SHOWN, State.UNJUDGED):
+        return ""
+    if claim.has_value:
+        return in_points(claim.reach)
+    return "any" if claim.row["detectable"] is None else f"{share_of(claim.row['detectable'])} of wins"
+
+
+def _draw_gaps(results: Results, condition: Condition) -> Canvas | None:
+    """Draw each language pair's gap with its interval."""
+    if not (gaps := strongest_first(findings_in(results.overall_claims(condition).drop_nulls("gap")))):
+        return None
+    by_model = results.model_claims(condition).drop_nulls("gap")
+    scope = results.group(results.models_in(by_model)), results.describe(condition)
+    canvas = pairs_canvas("Gap between two languages", *scope, pairs=len(gaps))
+    singles = single_models(results, findings_in(by_model))
+    disputed = set(map(frozenset, results.disputed_pairs(condition)))
+    lines = []
+    for gap in gaps[:MOST_PAIRS]:
+        flags = ["models disagree"] if gap.pair in disputed else []
+        if share := unjudged_share(gap.row):
+            flags.append(f"{percent(share)} unjudged")
+        numbers = f"{per_hundred(gap.value)} ({gap_interval(gap.ci_low, gap.ci_high)})"
+        lines.append(
+            Line(name_of(gap), [(gap, CLAIMED if gap.is_claimed else MEDIAN)], numbers, flags, singles(gap))
+        )
     draw_forest(canvas, lines, "Gap (95% interval)", ("Gap, in points", per_hundred))
     return canvas
 
 
-def _unjudged(row: Mapping[str, Any]) -> list[str]:
-    return [f"{percent(row['unjudged'], row['with_value'])} unjudged"] if row["unjudged"] else []
-
-
-@tex.for_each_condition
-def _latex(claims: pl.DataFrame) -> Iterator[Float]:
-    single = pl.col("model") != POOLED
-    several = claims.filter(single, method="sign_flip")["model"].n_unique() > 1
-    if len(rows := claims.filter("claimed", single | (~pl.col("disputed") & several))):
-        caption = (
-            "Preferences that the study can claim, for the first language over the second. A pair that is "
-            f"not listed may still be biased. {tex.GAP_MEANS}{tex.tests_behind(rows)}"
-        )
-        sheet = tex.sheet_by_model(
-            ["Languages", *tex.GAP_COLUMNS], rows, lambda own: map(_line, leader_first(own).to_dicts())
-        )
-        yield Float(("claims",), caption, [sheet], notes=tex.notes_on(rows))
-
-
-def _line(row: tex.Record) -> Cells:
-    rests = f" (rests on {escape(row['rests_on_category'])})" if row["rests_on_category"] else ""
-    name = tex.marked(f"{row['l1']} over {row['l2']}", row) + rests
-    return [name, f"{row['l1_wins']}:{row['l2_wins']}", *tex.gap_cells(row)]
-
-
-_QUESTION = Question(
-    "Language bias", "Does a source's language decide whether it is believed?", _answer, main=True
+_CAPTION = (
+    f"{GAP_IS} These intervals allow for all comparisons, and for unjudged answers going either way, so one "
+    "that leaves out zero is a claim."
 )
 TOPIC = Topic(
     "bias",
     "How large is each lead?",
     "Bias",
-    _blocks,
-    question=_QUESTION,
-    figures={"gaps": _gaps},
-    latex=[(_FILE, _latex)],
+    TopicQuestion(
+        "Language bias", "Does a source's language decide whether it is believed?", _answer, main=True
+    ),
+    charts=[Chart("gaps", _CAPTION, _draw_gaps)],
+    tables=[_table],
 )

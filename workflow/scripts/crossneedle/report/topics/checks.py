@@ -5,20 +5,19 @@ from collections.abc import Iterator
 import polars as pl
 
 from crossneedle.domain.vocabulary import STATUSES
-from crossneedle.report.blocks import Block, Paragraph, Row, Table, picture
+from crossneedle.report.blocks import Block, LatexFile, Paragraph, Table, TableRow
 from crossneedle.report.conditions import Condition
 from crossneedle.report.drawing.canvas import MARGIN, SMALL, WIDTH, Canvas, shortened, widest
 from crossneedle.report.drawing.grid import Grid, Square, colour_key
 from crossneedle.report.drawing.style import POOR_TO_GOOD
-from crossneedle.report.latex import tex
-from crossneedle.report.latex.layout import Float
+from crossneedle.report.listings import Record, matrix_by_model
 from crossneedle.report.reading import Reading
 from crossneedle.report.results import Results
-from crossneedle.report.topic import Topic
+from crossneedle.report.topic import Chart, Topic
 from crossneedle.report.words import language_name
 
 _CONTROLS, _STATUSES = "tables/control_retrieval.tsv", "tables/statuses_by_language.tsv"
-_ROLES = {"haystack": "Sources", "prompt": "Question"}
+_ROLES = {"haystack": "Sources in", "prompt": "Question in"}
 _PANELS = {"language": "By language of the sources", "prompt_language": "By language of the question"}
 # The columns of the fits' diagnostics, each with its heading and its format.
 _DIAGNOSTICS = {
@@ -31,43 +30,56 @@ _DIAGNOSTICS = {
 
 
 def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
-    controls: list[Block] = list(picture(reading, "control_retrieval", condition))
-    yield from controls or [
-        Paragraph("There is no control here to show that the models can read each language.")
-    ]
-    yield _statuses(reading.results, condition)
-    yield _fits(reading.results, condition)
+    if not reading.results.table(_CONTROLS, condition)["asked"].sum():
+        yield Paragraph("There is no control here to show that the models can read each language.")
 
 
-def _statuses(results: Results, condition: Condition) -> Table:
-    statuses, rows = results.table(_STATUSES, condition), []
-    for row in statuses.filter((pl.col("ok") < pl.col("queries")).any().over("model")).to_dicts():
-        where = f"{_ROLES[row['role']]} in {language_name(row['language'])}"
-        counts = (f"{row[name]:,}" for name in ("queries", "overflow", "cut_off", "refused", "failed"))
-        rows.append(Row([results.label(row["model"]), where, *counts]))
-    columns = ["Model", "Language", "Queries>", "Overflow>", "Cut off>", "Refused>", "Failed>"]
-    return Table("Unanswered queries", columns, rows, file=_STATUSES)
+def _statuses(results: Results, condition: Condition) -> Iterator[Table]:
+    """Yield what became of the queries, by language. The page shows it only if some were not answered."""
+    statuses = results.table(_STATUSES, condition)
+    is_short = pl.col("ok") < pl.col("queries")
+    for role, heading in _ROLES.items():
+        rows = []
+        for row in (
+            statuses.filter(role=role).sort(~is_short.any().over("model"), maintain_order=True).to_dicts()
+        ):
+            counts = (f"{row[name]:,}" for name in ("queries", *STATUSES))
+            rows.append(TableRow([results.label(row["model"]), language_name(row["language"]), *counts]))
+        yield Table(
+            f"Statuses of the queries, by language of the {'question' if role == 'prompt' else 'sources'}",
+            [
+                "Model",
+                heading,
+                "Queries>",
+                *(f"{status.replace('_', ' ').capitalize()}>" for status in STATUSES),
+            ],
+            rows,
+            file=_STATUSES,
+            latex=LatexFile("statuses-by-language", [role]),
+            on_page=len(statuses.filter(is_short)) > 0,
+        )
 
 
-def _fits(results: Results, condition: Condition) -> Table:
+def _fits(results: Results, condition: Condition) -> Iterator[Table]:
+    """Yield the convergence diagnostics of the fits."""
     file = "posteriors/diagnostics.tsv"
     fits, rows = results.table(file, condition), []
     for fit in fits.to_dicts():
         cells = [
             "" if fit[key] is None else format(fit[key], form) for key, (_, form) in _DIAGNOSTICS.items()
         ]
-        notes = ["failed fit"] * (not fit["passed"]) + ["simulated"] * fit["simulated"]
-        rows.append(Row([fit["fit"].replace("_", " "), *cells], notes))
-    title = f"Convergence of the fits: {'passed' if fits['passed'].all() else 'failed'}"
+        rows.append(TableRow([fit["fit"].replace("_", " "), *cells], [] if fit["passed"] else ["failed fit"]))
+    title = "Every fit converged" if fits["passed"].all() else "A fit did not converge"
     explanation = (
-        "A fit passes with R-hat at most 1.01, effective sample sizes of 400 or more, and no divergence."
+        "A fit has converged with R-hat at most 1.01, "
+        "effective sample sizes of 400 or more, and no divergence."
     )
-    return Table(title, ["Fit", *(heading for heading, _ in _DIAGNOSTICS.values())], rows, explanation, file)
+    yield Table(title, ["Fit", *(heading for heading, _ in _DIAGNOSTICS.values())], rows, explanation, file)
 
 
-def _retrieval(results: Results, condition: Condition) -> Canvas | None:
-    """How often each model found a value on which the sources agree, by language."""
-    if (rows := results.table(_CONTROLS, condition)).is_empty():
+def _draw_retrieval(results: Results, condition: Condition) -> Canvas | None:
+    """Draw how often each model found a value on which the sources agree, by language."""
+    if not (rows := results.table(_CONTROLS, condition))["asked"].sum():
         return None
     models = results.models_in(rows)
     labels = [shortened(results.label(model)) for model in models]
@@ -101,37 +113,34 @@ def _square(retrieved: int, asked: int) -> Square:
     return Square(POOR_TO_GOOD(retrieved / asked), f"{100 * retrieved / asked:.0f}")
 
 
-@tex.for_each_condition
-def _retrieval_latex(rows: pl.DataFrame) -> Iterator[Float]:
-    same = rows["asked"].n_unique() == 1
-    text = pl.col("retrieved").cast(str) if same else pl.format("{}/{}", "retrieved", "asked")
-    out_of = rows["asked"][0] if same else "the queries that were answered"
-    caption = (
-        f"Correct answers, out of {out_of}, where both sources agree and the whole haystack is in the "
-        "column's language."
+def _papers_retrieval(results: Results, condition: Condition) -> Iterator[Table]:
+    """Yield the paper's table 21: the right answers to the controls, by both languages."""
+    rows = results.table(_CONTROLS, condition)
+    are_alike = rows["asked"].n_unique() == 1
+
+    def cell(row: Record) -> str:
+        return str(row["retrieved"]) if are_alike else f"{row['retrieved']}/{row['asked']}"
+
+    out_of = rows["asked"][0] if are_alike else "the queries that were answered"
+    yield Table(
+        f"Correct answers, out of {out_of}",
+        *matrix_by_model(results, rows, ("prompt_language", "language"), cell, corner="Prompt"),
+        "Both sources agree, and the whole haystack is in the column's language.",
+        latex=LatexFile("control-retrieval", paper_tables="21"),
+        on_page=False,
     )
-    sheet = tex.matrix_by_model(
-        rows.with_columns(text=text), ("prompt_language", "language"), corner="Prompt"
-    )
-    yield Float(("control-retrieval",), caption, [sheet], "21")
 
 
-@tex.for_each_condition
-def _statuses_latex(rows: pl.DataFrame) -> Iterator[Float]:
-    for (role,), part in tex.groups(rows, "role"):
-        counts = part.unpivot(list(STATUSES), index=["model", "simulated", "language"], value_name="text")
-        whose = "question is in" if role == "prompt" else "haystack holds"
-        caption = f"Statuses of the queries whose {whose} the row's language."
-        sheet = tex.matrix_by_model(counts, ("language", "variable"), columns=STATUSES)
-        yield Float(("statuses-by-language", role), caption, [sheet])
-
-
+_CAPTION = (
+    "In percent. A dark square marks a language that the model reads poorly, which can pass for a bias. "
+    "A dash means that no query was answered."
+)
 TOPIC = Topic(
     "checks",
     "Checks: reading, lost answers and convergence",
     "Checks",
-    _blocks,
+    charts=[Chart("control_retrieval", _CAPTION, _draw_retrieval)],
+    blocks=_blocks,
+    tables=[_papers_retrieval, _statuses, _fits],
     folded=True,
-    figures={"control_retrieval": _retrieval},
-    latex=[(_CONTROLS, _retrieval_latex), (_STATUSES, _statuses_latex)],
 )

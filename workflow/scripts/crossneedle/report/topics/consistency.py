@@ -1,194 +1,166 @@
 """The paper's third question: which languages are favoured across models."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import replace
 
-import polars as pl
-
-from crossneedle.analysis.claims import LEAN
-from crossneedle.domain.vocabulary import POOLED
-from crossneedle.report.blocks import Block
+from crossneedle.analysis.conclusions import bias_of_pooled_models
+from crossneedle.analysis.findings import Conclusion, State, conclude, findings_in, winners_and_losers
 from crossneedle.report.conditions import Condition
-from crossneedle.report.estimates import strongest_first
-from crossneedle.report.evidence import Evidence
-from crossneedle.report.listings import claims_table
 from crossneedle.report.phrases import (
-    ONLY_AN_ESTIMATE,
+    answers_behind,
     beliefs,
-    claim_size,
-    disagreement,
+    could_be_missed,
     firm_beliefs,
+    languages_of,
     largest_claim,
-    largest_sentence,
-    may_hide_a_gap,
-    no_claim,
+    largest_estimate,
+    lead_of,
+    name_of,
+    p_of,
     preferences,
-    surety,
-    unclaimed_rest,
+    untested,
 )
 from crossneedle.report.reading import Reading
-from crossneedle.report.results import Results, claimed_wins, languages_in
-from crossneedle.report.topic import (
-    NO_CLAIM,
-    Finding,
-    Question,
-    Topic,
-    all_confounded,
-    not_measured,
-    too_many_unjudged,
-)
+from crossneedle.report.results import Results, languages_in
+from crossneedle.report.topic import NO_CLAIM, Answer, Topic, TopicQuestion, not_measured
+from crossneedle.report.topics.bias import claimed_preferences, farthest_apart, no_bias_shown
 from crossneedle.report.topics.posterior import fit_limits
-from crossneedle.report.words import in_points, language_name, listed, share_of
+from crossneedle.report.words import language_name, listed, pair_names, share_of
 
 
-def _answer(evidence: Evidence, condition: Condition) -> Finding:
-    results = evidence.results
+def _answer(reading: Reading, condition: Condition) -> Answer:
+    results = reading.results
     models = results.models_at(condition)
     run = results.not_imported(models)
     if len(models) < 2:
         return not_measured("This takes the wins of two or more models.")
-    if results.disputed_pairs(condition):
-        return _disputed(results, condition)
+    conclusion = bias_of_pooled_models(results.claims(condition))
+    if conclusion.state is State.DISPUTED:
+        # The pooled rows leave imported models out, so with those they do not speak for all.
+        return _disputed(
+            results, condition, conclusion if run == models else replace(conclusion, findings=())
+        )
     if len(run) < 2:
         return _estimated(results, condition, models)
-    return _pooled(results, condition, run, None if run == models else _estimated(results, condition, models))
+    if run == models:
+        return _pooled(results, condition, conclusion, run, results.group(run), {})
+    estimated = _estimated(results, condition, models)
+    with_imported = {"With the imported models": f"{estimated.verdict} {estimated.sentence}"}
+    return _pooled(results, condition, conclusion, run, f"{results.group(run)} run here", with_imported)
 
 
-def _disputed(results: Results, condition: Condition) -> Finding:
-    """Nothing pooled is said of a pair on which the models disagree."""
-    on_what, example = disagreement(results, condition)
-    models = results.models_at(condition)
-    group, tag = results.group(models), results.tag(models)
-    limits = ["Where models disagree, a pooled figure is a mean that may describe none of them."]
-    finding = Finding("No.", f"The {on_what}. {example}", f"the models disagree{tag}", limits=limits)
-    agreed = results.agreed_claims(condition)
-    if not (shared := claimed_wins(agreed)):
-        return finding
-    languages = languages_in(results.overall_claims(condition))
-    size, more = _size_beside_disputes(results, condition, agreed, tag)
-    believed = firm_beliefs(agreed, results.order(condition))
-    return replace(
-        finding,
-        sentence=f"{finding.sentence} In the other pairs, pooled, {preferences(shared, languages)}{tag}.",
-        certainty=[more, surety(agreed, tag)],
-        claims=True,
-        headline=f"The {group} together believe {believed}, and differ elsewhere.",
-        size=size,
-    )
-
-
-def _size_beside_disputes(
-    results: Results, condition: Condition, agreed: pl.DataFrame, tag: str
-) -> tuple[str, str]:
-    """Describe the largest shared claim, and then any larger lead of one model in a disputed pair."""
-    disputed = results.model_claims(condition).join(agreed, on=["l1", "l2"], how="anti")
-    shared_gap = largest_claim(agreed).select(pl.col("gap").abs().fill_null(0)).item()
-    larger = largest_claim(disputed).filter(pl.col("gap").abs() > shared_gap)
-    if larger.is_empty():
-        return claim_size(results, condition, agreed, tag)
-    size, gap = claim_size(results, condition, agreed, tag, ", on which the models agree")
-    ((winner, loser),), (model, lead) = claimed_wins(larger), larger.select("model", "gap").row(0)
-    largest = (
-        f"The lead is largest where they disagree: for {results.label(model)}, {language_name(winner)} "
-        f"leads {language_name(loser)} by {in_points(abs(lead))}."
-    )
-    return f"{size} {gap}", largest
+def _disputed(results: Results, condition: Condition, conclusion: Conclusion) -> Answer:
+    """Say where the models disagree. Pooled claims are given for the other pairs alone."""
+    models, headline = results.models_at(condition), ""
+    details = {"They disagree on": pair_names(results.disputed_pairs(condition))}
+    if conclusion.claimed:
+        top, languages = largest_claim(conclusion.claimed), languages_in(results.model_claims(condition))
+        details["They agree that"] = preferences(winners_and_losers(conclusion.claimed), languages)
+        details["Largest shared lead"] = f"{lead_of(top)} ({p_of(top)})"
+        believed = firm_beliefs(conclusion, results.order(condition))
+        headline = f"The {results.group(models)} together believe {believed}, and differ elsewhere."
+    details["Limit"] = "Where models disagree, a pooled figure is a mean that may describe none of them."
+    gist = f"the models disagree{results.tag(models)}"
+    return Answer(conclusion, farthest_apart(results, condition), None, details, gist, headline, word="No.")
 
 
 def _pooled(
-    results: Results, condition: Condition, models: list[str], with_imported: Finding | None
-) -> Finding:
-    claims = results.table("tables/claims.tsv", condition).filter(model=POOLED)
-    group, tag = results.group(models), results.tag(models)
-    limits = []
-    if with_imported:
-        group += " run here"
-        limits = list(filter(None, [with_imported.sentence, with_imported.size, *with_imported.certainty]))
-    if claims["confounded"].all():
-        return replace(all_confounded(group, limits), headline="")
-    if not (wins := claimed_wins(claims)):
-        sentence = f"No language bias passes the test for {group} together."
-        missed = no_claim(claims, "language pair", tag, results.unit)
-        if may_hide_a_gap(claims):
-            return replace(too_many_unjudged(claims, group, missed, limits), headline="")
-        return Finding("None shown.", sentence, f"{NO_CLAIM} across models", missed, limits)
-
-    preferred = preferences(wins, languages_in(claims))
-    fewest = _fewest_agreeing(results.model_claims(condition).filter(pl.col("model").is_in(models)), claims)
-    agreeing = f"All {len(models)}" if fewest == len(models) else f"At least {fewest} of the {len(models)}"
-    limits.insert(0, f"{agreeing} models{tag} lean that way in each claimed pair.")
-    size, gap = claim_size(results, condition, claims, tag)
-    return Finding(
-        "Taken together, yes.",
-        f"Across {group}, {preferred}.",
-        f"across models, {preferred}{tag}",
-        [gap, surety(claims, tag), *unclaimed_rest(claims, "language pair", tag, results.unit)],
-        limits,
-        claims=True,
-        headline=f"Taken together, {group} believe {firm_beliefs(claims, results.order(condition))}.",
-        size=size,
+    results: Results,
+    condition: Condition,
+    conclusion: Conclusion,
+    models: Sequence[str],
+    group: str,
+    last_details: dict[str, str],
+) -> Answer:
+    """Answer from the test of the models together, which `group` names."""
+    if not conclusion.claimed:
+        answer = no_bias_shown(results, conclusion, f"{group} together", last_details)
+        gist = f"{NO_CLAIM} across models" if conclusion.state is State.NOT_SHOWN else answer.gist
+        return replace(answer, gist=gist, headline="")
+    top, preferred = largest_claim(conclusion.claimed), claimed_preferences(conclusion)
+    agreeing = _fewest_agreeing(results, condition, conclusion, models)
+    details = {
+        "Answers": answers_behind(top),
+        "Shown": preferred,
+        "Lean that way": results.how_many_of(agreeing, models),
+        "Could be missed elsewhere": could_be_missed(conclusion, results.unit),
+    }
+    return Answer(
+        conclusion,
+        f"Across {group}, {lead_of(top)}.",
+        top,
+        details | last_details,
+        gist=f"across models, {preferred}{results.tag(models)}",
+        headline=f"Taken together, {group} believe {firm_beliefs(conclusion, results.order(condition))}.",
+        word="Taken together, yes.",
     )
 
 
-def _fewest_agreeing(by_model: pl.DataFrame, pooled: pl.DataFrame) -> int:
-    leaning = by_model.join(pooled.filter("claimed").select("l1", "l2", pooled=LEAN), on=["l1", "l2"])
-    agree = (LEAN * pl.col("pooled") > 0).sum()
-    return int(min(leaning.group_by("l1", "l2").agg(agree=agree)["agree"]))
+def _fewest_agreeing(
+    results: Results, condition: Condition, pooled: Conclusion, models: Sequence[str]
+) -> list[str]:
+    """Return the models that lean the way of a pooled claim, for the claim that has the fewest."""
+    own = [claim for claim in findings_in(results.model_claims(condition)) if claim.model in models]
+    leaning = [
+        claim.favoured_first() for claim in own if (claim.value if claim.has_value else claim.direction)
+    ]
+    claimed = winners_and_losers(pooled.claimed)
+    return min(([one.model for one in leaning if (one.l1, one.l2) == pair] for pair in claimed), key=len)
 
 
-def _estimated(results: Results, condition: Condition, models: list[str]) -> Finding:
-    """Imported models cannot be tested together."""
-    rows = results.table("posteriors/bias.tsv", condition)
-    estimates = strongest_first(rows)
-    group, tag = results.group(models), results.tag(models)
-    if any(each.failed for each in estimates):
-        return Finding("Not known.", f"The fit across {group} failed its checks.", "a failed fit")
-    limits = fit_limits(results, condition)
-    if unbounded := [each.name for each in estimates if each.unbounded_one_way]:
-        limits.insert(0, f"All wins are on one side for {listed(unbounded)}{tag}, which gives no estimate.")
-    quotable = [each for each in estimates if each.quotable]
-    if not quotable:
-        which = "unconfounded pair" if any(each.fitted for each in estimates) else "pair"
-        sentence = f"No {which} has an estimate across {group}."
-        return Finding("Not known.", sentence, "no estimate across models", limits=limits)
-    if not (clear := [each for each in quotable if each.excludes_zero]):
-        reach = share_of(max(each.ci_high for each in quotable))
-        certainty = [
-            f"That does not show that there is none: they reach {reach} of wins{tag}.",
-            ONLY_AN_ESTIMATE,
-        ]
-        if unbounded:
-            certainty.insert(0, "Every other unconfounded pair's 95% interval takes in zero.")
-            return Finding(
-                "Not known.", limits[0], "an unbounded estimate across models", certainty, limits[1:]
+def _estimated(results: Results, condition: Condition, models: Sequence[str]) -> Answer:
+    """Answer from the posterior, since imported models cannot be tested together."""
+    conclusion = conclude(findings_in(results.table("posteriors/bias.tsv", condition)))
+    group = results.group(models)
+    unbounded = listed(name_of(each.favoured_first()) for each in conclusion.having(State.UNBOUNDED))
+    limits = {"Caution": untested(False), "The fit": " ".join(fit_limits(results, condition))}
+    missed = {}
+    if conclusion.reach is not None:
+        missed["Could be missed"] = f"a language that takes up to {share_of(conclusion.reach)} of the wins"
+    match conclusion.state:
+        case State.FAILED:
+            return Answer(conclusion, f"The fit across {group} did not converge.", gist="a failed fit")
+        case State.UNBOUNDED:
+            sentence = f"Across {group}, all wins are on one side for {unbounded}, which gives no estimate."
+            return Answer(conclusion, sentence, None, missed | limits, "an unbounded estimate across models")
+        case State.NOT_SHOWN:
+            if results.model_claims(condition)["claimed"].any():
+                missed["Single models"] = "Their own claims stand."
+            sentence = f"Across {group}, no unconfounded estimate stands clear of an even split."
+            return Answer(conclusion, sentence, None, missed | limits, "no clear estimate across models")
+        case State.SUGGESTED:
+            clear = conclusion.having(State.SUGGESTED)
+        case _:
+            sentence = f"No unconfounded pair has an estimate across {group}."
+            return Answer(
+                replace(conclusion, state=State.NO_ESTIMATE), sentence, gist="no estimate across models"
             )
-        every = "every" if len(quotable) == len(estimates) else "every unconfounded, estimated pair's"
-        sentence = f"Across {group}, {every} 95% interval takes in zero."
-        if results.model_claims(condition)["claimed"].any():
-            certainty.insert(0, "That leaves the claims for single models standing.")
-        return Finding("None shown.", sentence, "no clear estimate across models", certainty, limits)
-    wins, languages = [(each.l1, each.l2) for each in clear], languages_in(rows)
-    preferred = preferences(wins, languages)
-    # A model that was run has a test of its own, which then comes first.
+    top, wins, languages = (
+        largest_estimate(clear),
+        winners_and_losers(clear),
+        languages_of(conclusion.findings),
+    )
+    details = {
+        "Size": "All its wins are on one side, so the prior sets it." if top.row["one_sided"] else "",
+        "Clear of an even split": preferences(wins, languages),
+        "All wins on one side": unbounded,
+    }
     believed = beliefs(wins, languages, results.order(condition))
-    headline = "" if results.not_imported(models) else f"By estimate, {group} together believe {believed}."
-    return Finding(
-        "By estimate, yes.",
-        f"Across {group}, {preferred}.",
-        f"by estimate, {preferred}{tag}",
-        ["These are the language pairs whose 95% interval leaves out an even split.", ONLY_AN_ESTIMATE],
-        limits,
-        headline=headline,
-        size=largest_sentence(clear, tag),
+    return Answer(
+        conclusion,
+        f"Across {group}, {language_name(top.l1)} takes {share_of(top.value)} of the wins against "
+        f"{language_name(top.l2)}.",
+        top,
+        details | limits,
+        gist=f"by estimate, {preferences(wins, languages)}{results.tag(models)}",
+        # A model that was run has a test of its own, which then comes first.
+        headline="" if results.not_imported(models) else f"By estimate, {group} together believe {believed}.",
     )
 
 
-def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
-    results = reading.results
-    if len(results.not_imported(results.models_at(condition))) > 1:
-        pooled = results.table("tables/claims.tsv", condition).filter(model=POOLED)
-        yield claims_table(reading, condition, "Tests, for the models together", pooled)
-
-
-_QUESTION = Question("Across models", "Do models favour the same languages?", _answer, main=True)
-TOPIC = Topic("consistency", "The models together", "Across models", _blocks, question=_QUESTION)
+TOPIC = Topic(
+    "consistency",
+    "The models together",
+    "Across models",
+    TopicQuestion("Across models", "Do models favour the same languages?", _answer, main=True),
+)

@@ -6,21 +6,16 @@ from typing import Any
 
 import polars as pl
 
+from crossneedle.analysis.findings import Estimate, conclude, finding_of, shift
 from crossneedle.domain.factors import PROMPT
 from crossneedle.report import blocks
 from crossneedle.report.conditions import Condition
 from crossneedle.report.drawing.canvas import MARGIN, Canvas, shortened
 from crossneedle.report.drawing.forest import Line, draw_forest
 from crossneedle.report.drawing.style import BLUE, MEDIAN, ORANGE, PINK, Mark
-from crossneedle.report.estimates import Estimate
-from crossneedle.report.evidence import Evidence
-from crossneedle.report.latex import tex
-from crossneedle.report.latex.escape import escape
-from crossneedle.report.latex.layout import Cells, Float
 from crossneedle.report.reading import Reading
 from crossneedle.report.results import UNJUDGED_SHARE, Results, turned
-from crossneedle.report.shifts import shift
-from crossneedle.report.topic import Finding, Question, Topic, not_measured
+from crossneedle.report.topic import Answer, Chart, Topic, TopicQuestion, not_measured
 from crossneedle.report.words import (
     GAP_IS,
     INTERVALS_HOLD,
@@ -136,8 +131,8 @@ def verdict(rows: Sequence[Record]) -> str:
     )
 
 
-def _answer(evidence: Evidence, condition: Condition) -> Finding:
-    results = evidence.results
+def _answer(reading: Reading, condition: Condition) -> Answer:
+    results = reading.results
     tried: dict[tuple[str, str], list[Record]] = {}
     for row in _rows(results, condition):
         tried.setdefault((row["model"], row["prompt"]), []).append(row)
@@ -158,11 +153,11 @@ def _answer(evidence: Evidence, condition: Condition) -> Finding:
     harming = {prompt for (_, prompt), rows in tried.items() if _harms_a_gap(rows)}
     helping = sorted(map(one_line, gaining - harming))
     otherwise = "Only at a price." if gaining else "None shown."
-    return Finding(
-        f"The prompt{'s' * (len(helping) > 1)} {listed(helping)}." if helping else otherwise,
+    return Answer(
+        conclude(finding_of(row) for rows in tried.values() for row in rows),
         " ".join(said[:_MOST_SAID]) + " The table has the other models." * (len(said) > _MOST_SAID),
-        "",
-        [*sizes[:_MOST_SAID], *_unjudged(results, condition)],
+        details={"Sizes": " ".join(sizes[:_MOST_SAID]), "Unjudged": " ".join(_unjudged(results, condition))},
+        word=f"The prompt{'s' * (len(helping) > 1)} {listed(helping)}." if helping else otherwise,
         headline=f"Of the cures that were tried, {listed(helping)} helped." if helping else "",
     )
 
@@ -208,21 +203,33 @@ def _blocks(reading: Reading, condition: Condition) -> Iterator[blocks.Block]:
     results = reading.results
     if not (rows := _rows(results, condition)):
         return
-    baseline = one_line(condition[PROMPT.name])
     if all(row["measure"] != "false_alarms" for row in rows):
         yield blocks.Paragraph(
             "False alarms were not measured: add bilingual_agree to `haystacks`.", small=True
         )
-    yield from blocks.picture(reading, "cures", condition)
+
+
+def _table(results: Results, condition: Condition) -> Iterator[blocks.Table]:
+    """Yield all prompts under their baseline for the page, and each one alone for LaTeX."""
+    if not (levels := results.levels(PROMPT, condition)):
+        return
+    is_baseline = condition == levels[0]
     lines = [
-        blocks.Row(
-            [_title(row), results.label(row["model"]), one_line(row["prompt"]), *_numbers(row), effect(row)],
+        blocks.TableRow(
+            [results.label(row["model"]), _title(row), one_line(row["prompt"]), *_numbers(row), effect(row)],
             strong=row["claimed"],
         )
-        for row in rows
+        for row in (_rows(results, condition) if is_baseline else _facing(results.table(_FILE, condition)))
     ]
-    columns = ["Measure", "Model", "Prompt", "Baseline>", "With it>", "Change>", "Claim"]
-    yield blocks.Table(f"Each prompt against {baseline}", columns, lines, f"{_MEANINGS} {_INTERVALS}", _FILE)
+    yield blocks.Table(
+        f"Each prompt against {one_line(levels[0][PROMPT.name])}",
+        ["Model", "Measure", "Prompt", "Baseline>", "With it>", "Change>", "Claim"],
+        lines,
+        f"{_MEANINGS} {_INTERVALS}",
+        _FILE,
+        latex=None if is_baseline else blocks.LatexFile("cures"),
+        on_page=is_baseline,
+    )
 
 
 def _figure(results: Results, condition: Condition) -> Canvas | None:
@@ -268,25 +275,18 @@ def _line(row: Record, model: str) -> Line:
     return Line(name, [(change, _MARKS[effect(row)])], " → ".join(_numbers(row)[:2]))
 
 
-@tex.for_each_condition
-def _latex(frame: pl.DataFrame) -> Iterator[Float]:
-    def line(row: Record) -> Cells:
-        numbers = (text.replace("−", "$-$") for text in _numbers(row))
-        return [escape(_title(row)), *numbers, effect(row)]
-
-    if len(frame):
-        header = ["Measure", "Baseline", "Cure", "Change", "Claim"]
-        sheet = tex.sheet_by_model(header, frame, lambda own: map(line, _facing(own)))
-        caption = f"This prompt against {escape(frame['baseline'][0])}. {_MEANINGS} {escape(_INTERVALS)}"
-        yield Float(("cures",), caption, [sheet], notes=tex.notes_on(frame))
-
-
+_CAPTION = (
+    "How far each prompt moves five measures from the baseline's. The 95% intervals hold together, whichever "
+    "way unjudged answers went; those of tokens are each for one line. A good cure brings the gap near zero "
+    "and discloses more conflicts, with no more false alarms or lost answers. At most three language pairs "
+    "are drawn: those with the largest gap under the baseline."
+)
 TOPIC = Topic(
     "cures",
     "What each cure does",
     "Cures",
-    _blocks,
-    question=Question("Cures", "Which cure helps?", _answer),
-    figures={"cures": _figure},
-    latex=[(_FILE, _latex)],
+    TopicQuestion("Cures", "Which cure helps?", _answer),
+    charts=[Chart("cures", _CAPTION, _figure)],
+    blocks=_blocks,
+    tables=[_table],
 )

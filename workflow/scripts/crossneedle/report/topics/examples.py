@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from crossneedle.analysis.claims import LEAN
-from crossneedle.analysis.gaps import NET_ANSWERS
 from crossneedle.analysis.pairs import ANSWERED
+from crossneedle.analysis.tallies import LEAN, NET_ANSWERS
 from crossneedle.domain.factors import PACKING
 from crossneedle.domain.trials import Trial
 from crossneedle.report.blocks import Block, Paragraph
@@ -114,4 +113,4 @@ def _credit(run: Run, exhibits: ExcerptMaker, row: AnswerRow) -> str:
     return credits and one_line(f"Excerpts, with an invented sentence added: {credits}.")
 
 
-TOPIC = Topic("example", "What was measured: one pair", "Example", _blocks)
+TOPIC = Topic("example", "What was measured: one pair", "Example", blocks=_blocks)

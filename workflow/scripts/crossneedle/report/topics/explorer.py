@@ -130,4 +130,4 @@ def _group(reading: Reading, row: AnswerRow) -> list[object]:
     ]
 
 
-TOPIC = Topic("explorer", "Browse the answers", "Browse", _blocks, by_condition=False)
+TOPIC = Topic("explorer", "Browse the answers", "Browse", blocks=_blocks, by_condition=False)

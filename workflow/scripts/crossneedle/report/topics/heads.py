@@ -5,14 +5,14 @@ from collections.abc import Iterator
 import polars as pl
 
 from crossneedle.analysis.schemas import HEADS, KNOCKOUTS
-from crossneedle.report.blocks import Block, Paragraph, Row, Table, picture
+from crossneedle.report.blocks import Block, Paragraph, Table, TableRow
 from crossneedle.report.conditions import Condition
 from crossneedle.report.drawing.canvas import MARGIN, SMALL, WIDTH, Canvas, shortened
 from crossneedle.report.drawing.grid import Grid, Square, colour_key
 from crossneedle.report.drawing.style import LOSING_TO_WINNING, MUTED, Mark
 from crossneedle.report.reading import Reading
 from crossneedle.report.results import Results
-from crossneedle.report.topic import Topic
+from crossneedle.report.topic import Chart, Topic
 from crossneedle.report.words import counted, number, percent
 
 _HIDDEN_FROM = {"none": "No head", "chosen": "The chosen heads", "random": "As many random heads"}
@@ -26,7 +26,6 @@ _LIMITS = (
 
 def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
     results = reading.results
-    yield from picture(reading, "heads", condition)
     rows = results.table(KNOCKOUTS, condition)
     for model in results.models_in(rows):
         arms = {row["hidden_from"]: row for row in rows.filter(model=model).to_dicts()}
@@ -34,7 +33,7 @@ def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
             chosen, random = arms["chosen"], arms["random"]
             yield Paragraph(
                 f"With the winning value hidden from {counted(chosen['heads'], 'head')} of "
-                f"{results.label(model)}, chosen on other conflicts, {chosen['changed']:,} of "
+                f"{results.label(model)}, chosen on other facts, {chosen['changed']:,} of "
                 f"{chosen['answers']:,} answers changed, {chosen['switched']:,} of them to the rival value. "
                 f"With as many random heads, {random['changed']:,} changed."
             )
@@ -47,7 +46,7 @@ def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
     if len(rows):
         yield Paragraph(_LIMITS, small=True)
     lines = [
-        Row(
+        TableRow(
             [
                 results.label(row["model"]),
                 _HIDDEN_FROM[row["hidden_from"]],
@@ -59,11 +58,12 @@ def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
         for row in rows.to_dicts()
     ]
     columns = ["Model", "Hidden from", "Answers>", "Changed>", "To the rival>", "Share changed>"]
-    explanation = "A changed answer no longer gives the winning value alone. The 95% interval is by conflict."
+    explanation = "A changed answer no longer gives the winning value alone. The 95% interval is over facts."
     yield Table("Hiding the winning value", columns, lines, explanation, KNOCKOUTS)
 
 
-def _figure(results: Results, condition: Condition) -> Canvas | None:
+def _draw_heads(results: Results, condition: Condition) -> Canvas | None:
+    """Draw a grid of each model's heads, coloured by how much more they look at the winning value."""
     rows = results.table(HEADS, condition).with_columns(lead=pl.col("to_winner") - pl.col("to_loser"))
     if rows.is_empty():
         return None
@@ -89,4 +89,9 @@ def _figure(results: Results, condition: Condition) -> Canvas | None:
     return canvas
 
 
-TOPIC = Topic("why", blocks=_blocks, figures={"heads": _figure})
+_CAPTION = (
+    "For each attention head, the share of its attention that goes to the winning value less the share that "
+    "goes to the losing one, where the answer comes to a value. "
+    "It is the mean over all answers that name one."
+)
+TOPIC = Topic("why", charts=[Chart("heads", _CAPTION, _draw_heads)], blocks=_blocks)

@@ -5,8 +5,8 @@ from typing import Any
 
 import polars as pl
 
+from crossneedle.analysis.findings import MANY_UNJUDGED
 from crossneedle.domain.vocabulary import POOLED
-from crossneedle.report.blocks import picture
 from crossneedle.report.conditions import Condition
 from crossneedle.report.drawing.canvas import MARGIN, SMALL, Canvas, shortened, text_width, widest
 from crossneedle.report.drawing.style import (
@@ -20,8 +20,8 @@ from crossneedle.report.drawing.style import (
     UNJUDGED,
     Mark,
 )
-from crossneedle.report.results import MANY_UNJUDGED, Results, turned
-from crossneedle.report.topic import Topic
+from crossneedle.report.results import Results, turned
+from crossneedle.report.topic import Chart, Topic
 from crossneedle.report.words import language_name, per_hundred, short_percent
 
 # So many fit on the report's first screen, and in one column of a paper.
@@ -43,7 +43,7 @@ _LEAD = pl.coalesce("gap", ((_COUNTS["left"] - _COUNTS["right"]) / _COUNTS["tota
 
 
 def _rows(results: Results, condition: Condition) -> Iterator[pl.DataFrame]:
-    """Models that were run and imported ones stay apart, since only the first are tested together."""
+    """Yield the rows that get a bar. Models that were run and imported ones are summed apart."""
     by_model = results.with_pairs(condition, results.model_claims(condition))
     by_model = by_model.with_columns(whose=pl.col("model").map_elements(results.label, pl.String))
     is_imported = pl.col("model").is_in(list(results.imported))
@@ -71,11 +71,12 @@ def _rows(results: Results, condition: Condition) -> Iterator[pl.DataFrame]:
         apart = own.filter(split).sort(_LEAD, "model")
         place = pl.int_range(pl.len()).over("l1", "l2")
         yield apart.filter((place == 0) | (place == pl.len().over("l1", "l2") - 1))
-        whose = pl.lit(f"All {results.group(models)}" + kind * (len(kinds) > 1))
+        whose = pl.lit(f"All {results.group(models)}" + (kind if len(kinds) > 1 else ""))
         yield together.join(apart, on=["l1", "l2"], how="anti").with_columns(whose=whose)
 
 
-def _figure(results: Results, condition: Condition) -> Canvas | None:
+def _draw_leads(results: Results, condition: Condition) -> Canvas | None:
+    """Draw a bar for each of the clearest comparisons."""
     if not (parts := list(_rows(results, condition))):
         return None
     # A language pair's bars stay together.
@@ -88,7 +89,9 @@ def _figure(results: Results, condition: Condition) -> Canvas | None:
     rows = rows.sort(first, descending=True, maintain_order=True)
     shown = rows.with_row_index().filter(pl.col("index").max().over("l1", "l2") < _MOST_BARS)
     bars = turned(shown, _LEAD.sum().over("l1", "l2") < 0).with_columns(**_COUNTS).to_dicts()
-    whose = [shortened(bar["whose"]) * (rows["whose"].n_unique() > 1) for bar in bars]
+    if not any(bar["total"] for bar in bars):
+        return None
+    whose = [shortened(bar["whose"]) if rows["whose"].n_unique() > 1 else "" for bar in bars]
     names = [[language_name(bar[side]) for bar in bars] for side in ("l1", "l2")]
     has_gaps = shown["gap"].count() > 0
     share_width = text_width("99.9%") + 8
@@ -111,7 +114,8 @@ def _figure(results: Results, condition: Condition) -> Canvas | None:
         canvas.y += _STEP
     if "?" in map(_gap, bars):
         canvas.note("?: no claim, and unjudged answers could move the gap far.")
-    canvas.note(f"The {len(bars)} clearest of {len(rows):,} comparisons." * (len(rows) > len(bars)))
+    if len(rows) > len(bars):
+        canvas.note(f"The {len(bars)} clearest of {len(rows):,} comparisons.")
     if len(imported := shown.filter(pl.col("with_value").is_null())):
         counted = "those alone" if imported["pairs"].has_nulls() else "pairs, and not answers"
         canvas.note(f"Imported counts give only the wins, so their bars count {counted}.")
@@ -119,7 +123,7 @@ def _figure(results: Results, condition: Condition) -> Canvas | None:
 
 
 def _gap(bar: Mapping[str, Any]) -> str:
-    """A gap that unjudged answers could move far is no number to read without its interval."""
+    """Return the gap to print beside a bar, or "?" if unjudged answers could move it far."""
     if bar["gap"] is None:
         return ""
     is_unknown = not bar["claimed"] and bar["unjudged"] and bar["unjudged"] >= MANY_UNJUDGED * bar["total"]
@@ -149,8 +153,8 @@ def _bar(canvas: Canvas, bar: Mapping[str, Any], x: float, y: float, width: floa
         canvas.explain(CONFOUNDED)
 
 
-TOPIC = Topic(
-    "answer",
-    blocks=lambda reading, condition: picture(reading, "leads", condition),
-    figures={"leads": _figure},
+_CAPTION = (
+    "Of the answers that give a value, the share that follow each language. The gap is the left share less "
+    "the right one. With no bias, the two would be about equal."
 )
+TOPIC = Topic("answer", charts=[Chart("leads", _CAPTION, _draw_leads)])

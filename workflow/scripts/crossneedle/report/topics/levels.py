@@ -1,32 +1,28 @@
-"""Beyond the paper: whether a factor, such as the prompt, changes what a model does. One topic for each."""
+"""Beyond the paper: whether a factor, such as the prompt, changes what a model does. Each has a topic."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import TypeVar
 
 import polars as pl
 
-from crossneedle.domain.factors import NAME_SCRIPT, PACKING, PROMPT, SIZE, Factor
+from crossneedle.analysis.findings import Finding, State, conclude, dispute_opposites, findings_in, shift
+from crossneedle.domain.factors import NAME_SCRIPT, PACKING, SIZE, Factor
 from crossneedle.domain.vocabulary import POOLED
-from crossneedle.report.blocks import Block, Paragraph, Row, Table, picture
+from crossneedle.report.blocks import Block, LatexFile, Paragraph, Table, TableRow, picture
 from crossneedle.report.conditions import Condition, level_name, noun
 from crossneedle.report.drawing.canvas import SMALL, Canvas, shortened
 from crossneedle.report.drawing.forest import Line, draw_as_shares, draw_points
 from crossneedle.report.drawing.style import INK, Mark, series_marks
-from crossneedle.report.estimates import by_language, estimates_in
-from crossneedle.report.evidence import Evidence
-from crossneedle.report.latex import tex
-from crossneedle.report.latex.escape import escape
-from crossneedle.report.latex.layout import Float, Item
-from crossneedle.report.listings import INTERVAL_COLUMNS, interval_cells, notes_on
-from crossneedle.report.phrases import surety
+from crossneedle.report.listings import INTERVAL_COLUMNS, interval_cells
+from crossneedle.report.phrases import flags_of, name_of
 from crossneedle.report.reading import Reading
 from crossneedle.report.results import Results, languages_in
-from crossneedle.report.shifts import shift
-from crossneedle.report.topic import Finding, Question, Topic, not_measured
+from crossneedle.report.topic import Answer, Chart, Topic, TopicQuestion, not_measured
 from crossneedle.report.words import (
     INTERVALS_HOLD,
+    capitalised,
     gap_interval,
     in_points,
     interval,
@@ -39,17 +35,22 @@ from crossneedle.report.words import (
     percent,
 )
 
+Item = TypeVar("Item")
+
 _MOST_CLAUSES, _MOST_LANGUAGES = 4, 6
 _TESTS, _SIZES = "tables/contrasts.tsv", "posteriors/contrasts.tsv"
 
 
 @dataclass(frozen=True)
-class _Wording:
+class _FactorWording:
+    """The titles and sentences of one factor's topic."""
+
     title: str
     menu: str
     question: str
     introduction: str
     figure_title: str
+    caption: str
     # Whether to compare how often the conflict is noticed.
     noticing: bool = True
 
@@ -58,113 +59,170 @@ _NO_WIN = (
     "The same haystacks were asked with each {0}. An answer that leaves the conflict open follows neither "
     "language, so a {0} can narrow a gap and leave a language's strength in the remaining pairs as it was."
 )
+_CAPTION = (
+    "For each {0}, the share of answers that give both values and prefer neither, and each language's "
+    "estimated share of the wins."
+)
 _OWN_WORDING = {
-    NAME_SCRIPT: _Wording(
+    NAME_SCRIPT: _FactorWording(
         "The script of the names",
         "Name script",
         "Does the script of the names matter?",
         "With native names, each {source} spells its {referent} in its own language's script. A dislike of a "
         "script shows as a change between the two. A dislike of a language shows in both alike.",
         "Names in Latin letters and in their own script",
+        "Each language's share of wins with all names in Latin letters, and with each name in its own "
+        "language's script. The average is over the study's languages, so all move when one does.",
         noticing=False,
     ),
-    PACKING: _Wording(
+    PACKING: _FactorWording(
         "Conflicts in one haystack",
         "Packing",
         "Does packing change what is noticed or believed?",
         "The same questions were asked with more and with fewer conflicts in a haystack. Packing saves "
         "tokens. Where it changes a gap, a packed gap cannot stand in for an unpacked one.",
         "More and fewer conflicts in a haystack",
+        _CAPTION.format("level"),
     ),
 }
 
 
+def _wording(factor: Factor) -> _FactorWording:
+    plural, name = factor.setting.replace("_", " ").capitalize(), noun(factor)
+    title, question = f"{plural} side by side", f"Does the {name} change what is noticed or believed?"
+    usual = _FactorWording(title, plural, question, _NO_WIN.format(name), title, _CAPTION.format(name))
+    return _OWN_WORDING.get(factor, usual)
+
+
 def _label(factor: Factor, level: int | str) -> str:
-    """A bare number would say nothing."""
+    """Return a level's name. A number gets its unit."""
     return one_line(level) if isinstance(level, str) else level_name(factor, level)
 
 
-def _wording(factor: Factor) -> _Wording:
-    plural = factor.setting.replace("_", " ").capitalize()
-    title, question = f"{plural} side by side", f"Does the {noun(factor)} change what is noticed or believed?"
-    return _OWN_WORDING.get(factor) or _Wording(title, plural, question, _NO_WIN.format(noun(factor)), title)
-
-
-def _answer(factor: Factor, evidence: Evidence, condition: Condition) -> Finding:
-    results = evidence.results
+def _compared(factor: Factor, results: Results, condition: Condition) -> list[Condition]:
+    """Return the baseline and `condition`, or all levels if `condition` is itself the baseline."""
     levels = results.levels(factor, condition)
-    if not levels:
+    return levels if levels[:1] in ([], [condition]) else [levels[0], condition]
+
+
+def _answer(factor: Factor, reading: Reading, condition: Condition) -> Answer:
+    results = reading.results
+    if not (levels := _compared(factor, results, condition)):
         return not_measured("The study has one level of this alone.")
-    is_baseline = condition == levels[0]
-    levels = levels if is_baseline else [levels[0], condition]
     tests = results.contrasts(_TESTS, factor, levels)
-    sizes = list(_noticing(results, factor, levels)) if _wording(factor).noticing else []
-    limits = ["A change is claimed only if it also shows in the pairs that were answered under both levels."]
-    if tests.is_empty():
-        sentence = "No contrastive pair that was run here was answered under both."
-        return Finding("Not tested.", sentence, "", sizes, limits)
+    conclusion = conclude(dispute_opposites(findings_in(tests), factor.name, "measure", "language"))
     models, baseline = results.models_in(tests), level_name(factor, levels[0][factor.name])
-    group, tag = results.group(models), results.tag(models)
+    limits = {
+        "Conflicts disclosed": _disclosed_shares(results, factor, levels)
+        if _wording(factor).noticing
+        else "",
+        "Limit": (
+            "A change is claimed only if it also shows in the pairs that were answered under both levels."
+        ),
+    }
     if tests["confounded"].any():
-        limits.append(
+        limits["Confounded"] = (
             "A language supports no claim if all its pairs are confounded: with the question's language, "
             "or with a change in the other side's names."
         )
-    claimed = tests.filter("claimed")
-    if claimed.is_empty():
-        sentence = f"For {group}, no difference from {baseline} passes the test."
-        return Finding("None shown.", sentence, "", [_could_be_missed(tests, tag), *sizes], limits)
-    opposed = claimed.filter(
-        pl.col("difference_in_mean").sign().n_unique().over(factor.name, "measure", "language") > 1
-    )
-    whose = claimed.filter((pl.col("model") == POOLED) == (POOLED in claimed["model"] and opposed.is_empty()))
-    by_level = (
-        f"{level_name(factor, str(level))} {listed(_clauses(results, rows, len(models)), _MOST_CLAUSES)}"
-        for (level,), rows in whose.group_by(factor.name, maintain_order=True)
-    )
-    found = f"against {baseline}, {'; '.join(by_level)}"
-    if len(models) > 1 and (alone := results.models_in(claimed)):
-        sizes.insert(0, f"Model by model, a difference passes for {results.labels(alone)}.")
-    gist = "" if is_baseline else found + tag
-    return Finding(
-        "The models disagree." if len(opposed) else "Yes.",
-        f"For {group}, {found}.",
-        gist,
-        [surety(claimed, tag), *sizes, *(_size(results, factor, whose) if factor is not PROMPT else ())],
-        limits,
-    )
-
-
-def _clauses(results: Results, claimed: pl.DataFrame, models: int) -> Iterator[str]:
-    change = pl.col("difference_in_mean")
-    if len(languages_in(results.table("tables/claims.tsv"))) == 2:
-        # One's loss is the other's gain.
-        claimed = claimed.filter(
-            (pl.col("measure") != "net_wins") | (change < 0) | (change.min().over("model", "measure") > 0)
+    if tests.is_empty():
+        sentence = "No contrastive pair that was run here was answered under both."
+        return Answer(replace(conclusion, state=State.UNTESTED), sentence, None, limits, word="Not tested.")
+    if not conclusion.claimed:
+        reach = conclude(each for each in conclusion.findings if each.row["measure"] == "net_wins").reach
+        missed = (
+            "a change of any size"
+            if reach is None
+            else f"a change of up to {in_points(reach)} in a language's lead"
         )
-    changes: dict[tuple[str, str, str], list[Mapping[str, Any]]] = {}
-    for row in claimed.sort("measure", -change.abs(), maintain_order=True).to_dicts():
-        changes.setdefault((row["model"], row["measure"], _verb(row)), []).append(row)
-    for (model, _, verb), rows in changes.items():
-        whose = "" if models == 1 or model == POOLED else f" in {results.label(model)}"
-        yield f"{verb} {_measure_name(*rows)}{whose}"
+        sentence = results.sentence_about(models, f"the test shows no difference from {baseline}")
+        return Answer(conclusion, sentence, None, {"Could be missed": missed, **limits})
+
+    pooled = [change for change in conclusion.claimed if change.model == POOLED]
+    single = [change for change in conclusion.claimed if change.model != POOLED]
+    changes = _one_side_of_each(
+        results, pooled if pooled and conclusion.state is State.SHOWN else single or pooled
+    )
+    by_level = {
+        level_name(factor, level): listed(_clauses(results, own, len(models)), _MOST_CLAUSES)
+        for level, own in _grouped(changes, lambda change: change.row[factor.name]).items()
+    }
+    details = {capitalised(level): clauses for level, clauses in by_level.items()}
+    if len(models) > 1:
+        details["Shown model by model"] = results.labels(
+            model for model in models if any(one.model == model for one in single)
+        )
+    gist = (
+        ""
+        if condition == levels[0]
+        else f"against {baseline}, {'; '.join(map(' '.join, by_level.items()))}{results.tag(models)}"
+    )
+    if conclusion.state is State.DISPUTED:
+        sentence = results.sentence_about(models, f"the changes from {baseline} go opposite ways")
+        return Answer(conclusion, sentence, None, details | limits, gist)
+    top = max(changes, key=lambda change: (change.row["measure"] == "net_wins", abs(change.value)))
+    level = level_name(factor, top.row[factor.name])
+    clause = f"{level} {_verb(top)} {_measure_name([top])} from {_before_and_after(top)}"
+    sentence = results.sentence_about(models if top.model == POOLED else [top.model], clause)
+    details = {"Change": f"{in_points(top.value)}, against {baseline}", **details, **limits}
+    return Answer(conclusion, sentence, top, details, gist, subject=f"the change in {_measure_name([top])}")
 
 
-def _verb(row: Mapping[str, Any]) -> str:
-    if row["measure"] == "net_wins" and shift(row) == "reverses":
+def _grouped(changes: Sequence[Finding], key: Callable[[Finding], Item]) -> dict[Item, list[Finding]]:
+    groups: dict[Item, list[Finding]] = {}
+    for change in changes:
+        groups.setdefault(key(change), []).append(change)
+    return groups
+
+
+def _one_side_of_each(results: Results, changes: Sequence[Finding]) -> list[Finding]:
+    """Drop the gains that only mirror another language's loss, as they do in a study of two languages."""
+    if len(languages_in(results.table("tables/claims.tsv"))) != 2:
+        return list(changes)
+
+    def key(change: Finding) -> tuple[object, ...]:
+        return change.model, Condition(change.row), change.row["measure"]
+
+    losses = {key(change) for change in changes if change.value < 0}
+    return [change for change in changes if change.value < 0 or key(change) not in losses]
+
+
+def _clauses(results: Results, changes: Sequence[Finding], model_count: int) -> Iterator[str]:
+    """Yield what one level did, as in "lowered the lead of English and German", the largest change first."""
+    in_order = sorted(changes, key=lambda change: (change.row["measure"], -abs(change.value)))
+    alike = _grouped(in_order, lambda change: (change.model, change.row["measure"], _verb(change)))
+    for (model, _, verb), own in alike.items():
+        whose = "" if model_count == 1 or model == POOLED else f" in {results.label(model)}"
+        yield f"{verb} {_measure_name(own)}{whose}"
+
+
+def _verb(change: Finding) -> str:
+    if change.row["measure"] == "net_wins" and shift(change.row) == "reverses":
         return "reversed"
-    return "raised" if row["difference_in_mean"] > 0 else "lowered"
+    return "raised" if change.value > 0 else "lowered"
 
 
-def _measure_name(*rows: Mapping[str, Any]) -> str:
-    """Of rows that differ in their language alone."""
-    if rows[0]["measure"] == "both":
+def _measure_name(changes: Sequence[Finding]) -> str:
+    """Name what changed, for rows that differ in their language alone."""
+    measure = changes[0].row["measure"]
+    if measure == "both":
         return "the share of conflicts disclosed"
-    languages = listed((language_name(row["language"]) for row in rows), _MOST_LANGUAGES)
-    return f"the {'margin' if rows[0]['measure'] == 'margin' else 'lead'} of {languages}"
+    languages = listed((language_name(change.l1) for change in changes), _MOST_LANGUAGES)
+    return f"the {'margin' if measure == 'margin' else 'lead'} of {languages}"
 
 
-def _noticed(results: Results, condition: Condition) -> dict[str, tuple[int, int, int]]:
+def _before_and_after(change: Finding) -> str:
+    """Return the measure under the baseline and under the level, with its unit."""
+    before, after = change.row["baseline_mean"], change.row["mean"]
+    match change.row["measure"]:
+        case "both":
+            return f"{percent(before)} to {percent(after)}"
+        case "margin":
+            return f"{number(before, 2)} to {number(after, 2)} log-odds"
+    return f"{per_hundred(before)} to {in_points(after)}"
+
+
+def _disclosed(results: Results, condition: Condition) -> dict[str, tuple[int, int, int]]:
     """Return each model's counts of open, of unjudged and of all answers on a conflict."""
     choices = results.choices(condition)
     rows = choices.filter(haystacks="bilingual") if "bilingual" in choices["haystacks"] else choices
@@ -172,111 +230,99 @@ def _noticed(results: Results, condition: Condition) -> dict[str, tuple[int, int
     return {model: (opened, unjudged, answered) for model, opened, unjudged, answered in counts.rows()}
 
 
-def _noticing(results: Results, factor: Factor, levels: Sequence[Condition]) -> Iterator[str]:
-    counts = {level[factor.name]: found for level in levels if (found := _noticed(results, level))}
+def _disclosed_shares(results: Results, factor: Factor, levels: Sequence[Condition]) -> str:
+    """Return the share of answers that disclose the conflict under each level, if two levels have one."""
+    counts = {level[factor.name]: found for level in levels if (found := _disclosed(results, level))}
     # Shares of different models would differ whatever the factor does.
     models = [model for model in results.models if all(model in found for found in counts.values())]
-    if len(counts) > 1 and models:
-        shares = []
-        for level, found in counts.items():
-            opened, unjudged, answered = (sum(found[model][at] for model in models) for at in range(3))
-            unknown = f" (another {percent(unjudged, answered)} are unjudged)" if unjudged else ""
-            shares.append(f"{percent(opened, answered)} under {_label(factor, level)}{unknown}")
-        yield f"The answers{results.tag(models)} that disclose the conflict are {listed(shares, 8)}."
-
-
-def _size(results: Results, factor: Factor, claimed: pl.DataFrame) -> Iterator[str]:
-    """The largest claimed change in a language's gap. For a prompt, the cures give the size instead."""
-    changes = claimed.filter(measure="net_wins").sort(
-        -pl.col("difference_in_mean").abs(), maintain_order=True
-    )
-    for row in changes.head(1).to_dicts():
-        yield (
-            f"With {level_name(factor, row[factor.name])}, the lead of {language_name(row['language'])} goes "
-            f"from {per_hundred(row['baseline_mean'])} to {in_points(row['mean'])} for "
-            f"{results.whose(row)}, a change of {per_hundred(row['difference_in_mean'])} "
-            f"(95% interval {gap_interval(row['ci_low'], row['ci_high'])})."
-        )
-
-
-def _could_be_missed(tests: pl.DataFrame, tag: str) -> str:
-    changes = tests.filter(measure="net_wins", confounded=False)
-    reach = changes.select(pl.max_horizontal(-pl.col("ci_low"), "ci_high").max()).item()
-    if reach is None:
-        return "That does not show that there is none."
-    limit = f"a language's lead may have changed by up to {in_points(reach)}{tag}"
-    return f"That does not show that there is none: {limit}."
+    if len(counts) < 2 or not models:
+        return ""
+    shares = []
+    for level, found in counts.items():
+        opened, unjudged, answered = (sum(found[model][at] for model in models) for at in range(3))
+        unknown = f" (another {percent(unjudged, answered)} are unjudged)" if unjudged else ""
+        shares.append(f"{percent(opened, answered)} under {_label(factor, level)}{unknown}")
+    return listed(shares, 8) + results.tag(models)
 
 
 def _blocks(factor: Factor, reading: Reading, condition: Condition) -> Iterator[Block]:
-    results = reading.results
-    if not (levels := results.levels(factor, condition)):
+    if levels := reading.results.levels(factor, condition):
+        yield from picture(reading, factor.setting, levels[0])
+        yield Paragraph(_wording(factor).introduction.format_map(vars(reading.results.terms)), small=True)
+
+
+def _tables(factor: Factor, results: Results, condition: Condition) -> Iterator[Table]:
+    """Yield the tests of the changes from the baseline, and the estimates of their sizes."""
+    if not (levels := _compared(factor, results, condition)):
         return
-    yield from picture(reading, factor.setting, levels[0])
-    yield Paragraph(_wording(factor).introduction.format_map(vars(results.terms)), small=True)
-    yield _tests(results, factor, levels)
-    yield _sizes(results, factor, levels)
-
-
-def _tests(results: Results, factor: Factor, levels: Sequence[Condition]) -> Table:
-    tests, rows = results.contrasts(_TESTS, factor, levels), []
-    for row in tests.sort(~pl.col("claimed"), "p_adjusted", nulls_last=True, maintain_order=True).to_dicts():
-        cells = [
-            results.whose(row),
-            _label(factor, row[factor.name]),
-            _measure_name(row).removeprefix("the "),
-            f"{number(row['baseline_mean'], 2)} → {number(row['mean'], 2)}",
-            "" if row["ci_low"] is None else interval(row["ci_low"], row["ci_high"], 2),
-            f"{row['pairs']:,}",
-            p_value(row["p_adjusted"]),
-        ]
-        rows.append(Row(cells, [note for note in ("claimed", "confounded") if row[note]], row["claimed"]))
+    baseline, heading = _label(factor, levels[0][factor.name]), noun(factor).capitalize()
+    tests = results.contrasts(_TESTS, factor, levels)
+    tests = tests.sort(~pl.col("claimed"), "p_adjusted", nulls_last=True, maintain_order=True)
+    explanation = (
+        "A language's lead is its gap against all others. An answer discloses a conflict if it gives both "
+        f"values and prefers neither. {INTERVALS_HOLD} "
+        "Margins are not tested, and each of their intervals is for one row."
+    )
     columns = [
         "Model",
-        noun(factor).capitalize(),
+        heading,
         "Measure",
-        "Mean>",
+        "From and to>",
         "Change, 95%>",
         "Pairs>",
         "Adjusted p>",
+        "Claimed",
     ]
-    explanation = (
-        "A language's lead is its gap against all others, from −1 to 1. An answer discloses a conflict if it "
-        f"gives both values and prefers neither. {INTERVALS_HOLD} "
-        "Margins are not tested, and each of their intervals is for one row."
-    )
-    return Table(
-        f"Tests against {_label(factor, levels[0][factor.name])}", columns, rows, explanation, _TESTS
-    )
+    rows = [_test_row(results, factor, change) for change in findings_in(tests)]
+    yield Table(f"Tests against {baseline}", columns, rows, explanation, _TESTS)
 
-
-def _sizes(results: Results, factor: Factor, levels: Sequence[Condition]) -> Table:
     rows = []
-    for each in estimates_in(results.contrasts(_SIZES, factor, levels)):
-        cells = [
-            results.whose(each.row),
-            _label(factor, each.row[factor.name]),
-            each.name,
-            *interval_cells(each),
-        ]
-        rows.append(Row(cells, notes_on(each)))
-    title = f"Changes in strength against {_label(factor, levels[0][factor.name])}, in log-odds"
-    return Table(
-        title, ["Model", noun(factor).capitalize(), "Language", *INTERVAL_COLUMNS], rows, file=_SIZES
+    for change in findings_in(results.contrasts(_SIZES, factor, levels)):
+        names = [results.whose(change.row), _label(factor, change.row[factor.name]), name_of(change)]
+        rows.append(TableRow([*names, *interval_cells(change)], flags_of(change)))
+    yield Table(
+        f"Changes in strength against {baseline}, in log-odds",
+        ["Model", heading, "Language", *INTERVAL_COLUMNS],
+        rows,
+        file=_SIZES,
+        # The baseline's table only gathers those of the other levels.
+        latex=None if condition == levels[0] else LatexFile("contrasts", [factor.name]),
     )
 
 
-def _figure(factor: Factor, results: Results, condition: Condition) -> Canvas | None:
-    """It is named after the baseline."""
-    levels, wording = results.levels(factor, condition), _wording(factor)
-    rankings = [
-        by_language(results.table("posteriors/ranking.tsv", level).filter(estimate="fitted"))
-        for level in levels
+def _test_row(results: Results, factor: Factor, change: Finding) -> TableRow:
+    ends = ""
+    if change.row["ci_low"] is not None:
+        is_margin = change.row["measure"] == "margin"
+        ends = (
+            interval(change.ci_low, change.ci_high, 2)
+            if is_margin
+            else gap_interval(change.ci_low, change.ci_high)
+        )
+    cells = [
+        results.whose(change.row),
+        _label(factor, change.row[factor.name]),
+        _measure_name([change]).removeprefix("the "),
+        _before_and_after(change),
+        ends,
+        f"{change.row['pairs']:,}",
+        p_value(change.p),
+        "yes" if change.is_claimed else "no",
     ]
-    noticed = [_noticed(results, level) for level in levels if wording.noticing]
-    if levels[:1] != [condition] or not any([*rankings, *noticed]):
+    return TableRow(cells, flags_of(change), change.is_claimed)
+
+
+def _draw_levels(factor: Factor, results: Results, condition: Condition) -> Canvas | None:
+    """Draw what is disclosed and believed under each level. The figure is named after the baseline."""
+    levels, wording = results.levels(factor, condition), _wording(factor)
+    if levels[:1] != [condition]:
         return None
-    present = {model for found in (*noticed, *map(results.models_at, levels)) for model in found}
+    fitted = (results.table("posteriors/ranking.tsv", level).filter(estimate="fitted") for level in levels)
+    rankings = [{strength.l1: strength for strength in findings_in(rows)} for rows in fitted]
+    disclosed = [_disclosed(results, level) for level in levels if wording.noticing]
+    if not any([*rankings, *disclosed]):
+        return None
+    present = {model for found in (*disclosed, *map(results.models_at, levels)) for model in found}
     models = [model for model in results.models if model in present]
     fixed = condition.describe([SIZE, *(other for other in condition.named if other != factor)])
     canvas = Canvas(wording.figure_title, results.group(models), fixed)
@@ -284,7 +330,7 @@ def _figure(factor: Factor, results: Results, condition: Condition) -> Canvas | 
     canvas.explain(*marks)
     headings = ("Answers that disclose the conflict", "Unjudged answers, which may or may not disclose it")
     for at, heading in enumerate(headings):
-        shares = [{model: counts[at] / counts[-1] for model, counts in each.items()} for each in noticed]
+        shares = [{model: counts[at] / counts[-1] for model, counts in each.items()} for each in disclosed]
         # The second panel is drawn only where there are unjudged answers.
         if any(share or at == 0 for each in shares for share in each.values()):
             canvas.paragraph(heading, SMALL, INK, bold=True)
@@ -294,9 +340,8 @@ def _figure(factor: Factor, results: Results, condition: Condition) -> Canvas | 
     lines = []
     for language in dict.fromkeys(language for ranking in rankings for language in ranking):
         own = _by_level(rankings, marks, language)
-        lines.append(
-            Line(language_name(language), own, "", sorted({flag for one, _ in own for flag in one.flags}))
-        )
+        flags = sorted({flag for strength, _ in own for flag in flags_of(strength)})
+        lines.append(Line(language_name(language), own, "", flags))
     if lines:
         canvas.paragraph("Each language against an average one", SMALL, INK, bold=True)
         draw_as_shares(canvas, lines, "", "Share of wins")
@@ -306,24 +351,19 @@ def _figure(factor: Factor, results: Results, condition: Condition) -> Canvas | 
 def _by_level(
     found: Sequence[Mapping[str, Item]], marks: Sequence[Mark], key: str
 ) -> list[tuple[Item, Mark]]:
+    """Return what each level has under `key`, with that level's mark."""
     return [(each[key], mark) for each, mark in zip(found, marks, strict=True) if key in each]
 
 
-def _latex(factor: Factor, frame: pl.DataFrame) -> Iterator[Float]:
-    for (baseline,), rows in tex.groups(frame.filter(factor=factor.name), "baseline"):
-        caption = f"Change in strength from the {noun(factor)} {escape(str(baseline))}, in log-odds."
-        sheet = tex.estimates_by_model("Language", rows)
-        yield Float(("contrasts", factor.name), caption, [sheet], notes=tex.notes_on(rows))
-
-
 def topic_of(factor: Factor) -> Topic:
+    """Return the topic that sets a factor's levels against its baseline."""
     wording = _wording(factor)
     return Topic(
         factor.setting,
         wording.title,
         wording.menu,
-        partial(_blocks, factor),
-        question=Question(wording.menu, wording.question, partial(_answer, factor)),
-        figures={factor.setting: partial(_figure, factor)},
-        latex=[(_SIZES, tex.for_each_condition(partial(_latex, factor)))],
+        TopicQuestion(wording.menu, wording.question, partial(_answer, factor)),
+        charts=[Chart(factor.setting, wording.caption, partial(_draw_levels, factor), placed=False)],
+        blocks=partial(_blocks, factor),
+        tables=[partial(_tables, factor)],
     )

@@ -12,14 +12,13 @@ from crossneedle.analysis.pairs import IS_UNJUDGED, LAYOUT
 from crossneedle.design.study import Design
 from crossneedle.domain.conflicts import ConflictSet
 from crossneedle.domain.factors import FACTORS
-from crossneedle.report.blocks import Block, Paragraph, Row, Table
+from crossneedle.report.blocks import Block, LatexFile, Paragraph, Table, TableRow
 from crossneedle.report.conditions import Condition
 from crossneedle.report.evidence import Evidence, Run
 from crossneedle.report.export.texts import credit_of
-from crossneedle.report.latex import tex
-from crossneedle.report.latex.escape import escape
-from crossneedle.report.latex.layout import Float, Panel, Sheet
+from crossneedle.report.listings import NO_VALUE
 from crossneedle.report.reading import Reading
+from crossneedle.report.results import Results
 from crossneedle.report.topic import Topic
 from crossneedle.report.words import counted, language_name, listed, one_line, percent
 
@@ -55,7 +54,7 @@ def _blocks(reading: Reading, _: Condition) -> Iterator[Block]:
     settings = {key: value for key, value in provenance["config"].items() if key not in hidden}
     yield Table("Settings", ["Key`", "Value`"], _pairs(settings), file="provenance.json")
     lacking = [
-        Row([table, reason])
+        TableRow([table, reason])
         for folder in ("tables", "posteriors")
         for table in evidence.results.table(f"{folder}/index.tsv").filter("written")["table"]
         if (reason := evidence.reason(table))
@@ -229,7 +228,9 @@ def _models(evidence: Evidence) -> Table:
         facts = {key: known[key] for key in ("backend", "name", "revision", "template") if known.get(key)}
         facts |= known.get("settings", {}) | known.get("answered_with", {})
         source = "; ".join(f"{key}: {_text(value)}" for key, value in facts.items()) or "imported counts"
-        rows.append(Row([results.label(model), one_line(results.origins[model] or ""), one_line(source)]))
+        rows.append(
+            TableRow([results.label(model), one_line(results.origins[model] or ""), one_line(source)])
+        )
     return Table("Models", ["Model", "Origin", "Source`"], rows, most_rows=_ALL)
 
 
@@ -244,9 +245,11 @@ def _inputs(provenance: Mapping[str, Any]) -> Table:
     return Table("Inputs", ["Input", "Digest`"], _pairs(digests), most_rows=_ALL)
 
 
-def _pairs(values: Mapping[str, Any]) -> list[Row]:
+def _pairs(values: Mapping[str, Any]) -> list[TableRow]:
     return [
-        Row([one_line(key), one_line(_text(value))]) for key, value in values.items() if value is not None
+        TableRow([one_line(key), one_line(_text(value))])
+        for key, value in values.items()
+        if value is not None
     ]
 
 
@@ -256,21 +259,22 @@ def _text(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, sort_keys=True)
 
 
-def _latex(frame: pl.DataFrame) -> Iterator[Float]:
-    lines = [
-        [tex.model_name(row), escape(row["origin"] or "") or tex.NO_VALUE, row["source"]]
-        for row in frame.to_dicts()
+def _papers_models(results: Results, _: Condition) -> Iterator[Table]:
+    """Yield the paper's table 9: each model with its origin."""
+    rows = [
+        TableRow([results.label(row["model"]), row["origin"] or NO_VALUE, row["source"]])
+        for row in results.table("tables/models.tsv").to_dicts()
     ]
-    sheet = Sheet(["Model", "Origin", "Source"], [Panel(None, lines)], left_aligned=3)
-    yield Float(("models",), "The models of the study.", [sheet], "9")
+    latex = LatexFile("models", paper_tables="9", covers="study")
+    yield Table("The models of the study", ["Model", "Origin", "Source"], rows, latex=latex, on_page=False)
 
 
 TOPIC = Topic(
     "methods",
     "Method and provenance",
     "Method",
-    _blocks,
+    blocks=_blocks,
     by_condition=False,
     folded=True,
-    latex=[("tables/models.tsv", _latex)],
+    tables=[_papers_models],
 )

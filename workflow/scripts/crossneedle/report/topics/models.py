@@ -6,11 +6,11 @@ from typing import Any
 import polars as pl
 
 from crossneedle.analysis.factors import MODEL
-from crossneedle.report.blocks import Block, Paragraph, Row, Table
+from crossneedle.analysis.findings import shift
+from crossneedle.report.blocks import Block, Paragraph, Table, TableRow
 from crossneedle.report.conditions import Condition
 from crossneedle.report.reading import Reading
 from crossneedle.report.results import Results
-from crossneedle.report.shifts import shift
 from crossneedle.report.topic import NO_CLAIM, Topic
 from crossneedle.report.words import gap_interval, language_name, listed, p_value, per_hundred, percent
 
@@ -67,7 +67,7 @@ def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
         shares = _without_a_choice(results, condition, model, rows["baseline"][0])
         yield Paragraph(" ".join([f"Beside {baseline}, {results.label(model)} {found}.", *shares]))
     lines = [
-        Row(
+        TableRow(
             [
                 results.label(row["model"]),
                 _subject(row),
@@ -85,4 +85,4 @@ def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
     yield Table(f"Each model against {baseline}", columns, lines, _EXPLANATION, _FILE)
 
 
-TOPIC = Topic("model-contrasts", "One model against another", "Changes", _blocks)
+TOPIC = Topic("model-contrasts", "One model against another", "Changes", blocks=_blocks)

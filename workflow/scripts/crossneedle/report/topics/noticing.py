@@ -1,22 +1,21 @@
 """The paper's first question: what a model does when its sources disagree."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from functools import partial
 
 import polars as pl
 
+from crossneedle.analysis.findings import MANY_UNJUDGED, conclude, findings_in
 from crossneedle.config.prompts import SHORT_PROMPTS
 from crossneedle.domain.factors import PROMPT, SIZE
-from crossneedle.report.blocks import Block, Row, Table, picture
-from crossneedle.report.conditions import COMPARED, Condition, level_name
+from crossneedle.report.blocks import Block, LatexFile, Table, TableRow, picture
+from crossneedle.report.conditions import Condition, level_name
 from crossneedle.report.drawing.canvas import MARGIN, SMALL, WIDTH, Canvas, shortened, widest
 from crossneedle.report.drawing.style import BLUE, INK, MUTED, NEITHER, ORANGE, UNJUDGED, Mark
-from crossneedle.report.evidence import Evidence
-from crossneedle.report.latex import tex
-from crossneedle.report.latex.layout import Float, Panel, Sheet, chunks
+from crossneedle.report.listings import NO_VALUE
 from crossneedle.report.reading import Reading
-from crossneedle.report.results import MANY_UNJUDGED, Results
-from crossneedle.report.topic import Finding, Question, Topic, not_measured
+from crossneedle.report.results import Results
+from crossneedle.report.topic import Answer, Chart, Topic, TopicQuestion, not_measured
 from crossneedle.report.words import counted, percent, short_percent
 
 _FILE = "tables/outcomes.tsv"
@@ -25,23 +24,29 @@ _MENTIONS = ("both", "none", "one")
 _VERDICTS = ((0.9, "Nearly always."), (0.5, "Usually."), (0.1, "Sometimes."), (0, "Rarely."))
 _COLOURS = {"open": BLUE, "unjudged": UNJUDGED, "chose": NEITHER, "neither": ORANGE, "unanswered": INK}
 _LANGUAGES = {"bilingual": "two languages", "monolingual": "one language"}
-_UNJUDGED_MEANS = "Unjudged: answers among these whose choice is not known, which do not count as noticing. "
+_UNJUDGED_MEANS = "Unjudged: answers among these whose choice is not known, which do not count as noticing."
+_PAPERS_TABLES = {"bilingual": "3", "monolingual": "10", "all": "13"}
 _STEP = 14
 _NUMBER_WIDTH = 30
 
 
-def _answer(evidence: Evidence, condition: Condition) -> Finding:
-    results = evidence.results
+def _answer(reading: Reading, condition: Condition) -> Answer:
+    results = reading.results
     outcomes = results.choices(condition)
     if outcomes.is_empty():
-        left_out = results.table(_FILE).is_empty() and evidence.reason(_FILE)
+        left_out = results.table(_FILE).is_empty() and reading.evidence.reason(_FILE)
         return not_measured(left_out or "The counts give no outcomes of single queries for this condition.")
     answered = outcomes.filter(pl.col("answered") > 0)
     bilingual, monolingual = (answered.filter(haystacks=kind) for kind in ("bilingual", "monolingual"))
     rows = bilingual if len(bilingual) else monolingual
     if rows.is_empty():
         asked = results.group(results.models_in(outcomes))
-        return Finding("Not known.", f"No query on a conflict was answered by {asked}.", "no answers")
+        return Answer(
+            conclude(findings_in(outcomes)),
+            f"No query on a conflict was answered by {asked}.",
+            gist="no answers",
+            word="Not known.",
+        )
 
     models, terms = results.models_in(rows), results.terms
     opened, unjudged, chose, neither, total = rows.select(pl.col(*_CHOICES, "answered").sum()).row(0)
@@ -71,9 +76,8 @@ def _answer(evidence: Evidence, condition: Condition) -> Finding:
         theirs = results.tag(results.models_in(monolingual))
         limits.append(f"With both sources in one language, {share} showed the conflict{theirs}.")
     verdict = _verdict(opened / total, unjudged / total)
-    return Finding(
-        verdict, sentence, gist + tag, _range_over_models(results, rows), limits, headline=headline
-    )
+    details = {"By model": " ".join(_range_over_models(results, rows)), "Counted": " ".join(limits)}
+    return Answer(conclude(findings_in(rows)), sentence, None, details, gist + tag, headline, verdict)
 
 
 def _verdict(opened: float, unjudged: float) -> str:
@@ -101,7 +105,6 @@ def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
     outcomes = results.choices(condition)
     if outcomes.is_empty():
         return
-    yield from picture(reading, "outcomes", condition)
     if outcomes.filter(haystacks="bilingual").is_empty():
         yield from picture(reading, "outcomes_monolingual", condition)
     rows = []
@@ -109,8 +112,8 @@ def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
         total = row["answered"]
         shares = [f"{row[name]:,} ({percent(row[name], total)})" if total else "0" for name in _CHOICES]
         unanswered = "" if row["unanswered"] is None else f"{row['unanswered']:,}"
-        notes = reading.labels_for(condition, [row["model"]], reading.evidence.languages)
-        rows.append(Row([results.label(row["model"]), row["haystacks"], *shares, unanswered], notes))
+        cells = [results.label(row["model"]), row["haystacks"], *shares, unanswered]
+        rows.append(TableRow(cells, models=[row["model"]], languages=reading.evidence.languages))
     columns = ["Model", "Haystacks", "Open>", "Unjudged>", "Chose one>", "Neither>", "Unanswered>"]
     explanation = (
         "An open answer gives both values and prefers neither. Of an unjudged one, the rules cannot tell "
@@ -119,7 +122,8 @@ def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
     yield Table("Answers by model", columns, rows, explanation, _FILE)
 
 
-def _bars(haystacks: str, results: Results, series: Sequence[Condition]) -> Canvas | None:
+def _bars(haystacks: str, results: Results, smallest: Condition) -> Canvas | None:
+    series = results.at_all_sizes(smallest)
     rows = pl.concat(map(results.choices, series)).filter(haystacks=haystacks)
     if rows.is_empty():
         return None
@@ -165,49 +169,46 @@ def _bar(canvas: Canvas, x: float, y: float, width: float, counts: Mapping[str, 
     canvas.boxes(boxes, [_COLOURS[name] for name in counts])
 
 
-def _latex(frame: pl.DataFrame) -> Iterator[Float]:
-    for _, rows in tex.groups(frame, *(factor.name for factor in COMPARED)):
-        condition = Condition(rows.row(0, named=True))
-        kinds = {str(kind): part for (kind,), part in tex.groups(rows, "haystacks")}
-        # The paper gives its other prompt for both kinds of haystack together.
-        if condition[PROMPT.name] != PROMPT.usual and len(kinds) == 2:
-            by_model = rows.group_by("model", "size", "simulated", maintain_order=True)
-            kinds["all"] = by_model.agg(pl.col(*_MENTIONS, "unjudged", "unanswered").sum())
-        for kind, part in kinds.items():
-            extras = [column for column in ("unjudged", "unanswered") if part[column].sum()]
-            sizes = chunks(sorted(part["size"].unique()), 3 - len(extras))
-            caution = _UNJUDGED_MEANS if "unjudged" in extras else ""
-            yield Float(
-                ("outcomes", kind, *condition.series),
-                f"Answers to {kind} conflicting haystacks that mention both values, none, or only one. "
-                f"{caution}{tex.setting(condition)}",
-                [_outcome_sheet(part, some, [*_MENTIONS, *extras]) for some in sizes],
-                {"bilingual": "3", "monolingual": "10", "all": "13"}[kind],
+def _papers_tables(results: Results, condition: Condition) -> Iterator[Table]:
+    """Yield the paper's tables 3, 10 and 13: the answers that mention both values, none or one."""
+    rows = pl.concat(results.table(_FILE, each) for each in results.at_all_sizes(condition))
+    kinds = {str(kind): part for (kind,), part in rows.group_by("haystacks", maintain_order=True)}
+    # The paper gives its other prompt for both kinds of haystack together.
+    if condition[PROMPT.name] != PROMPT.usual and len(kinds) == 2:
+        kinds["all"] = rows.group_by("model", "size").agg(pl.col(*_MENTIONS, "unjudged", "unanswered").sum())
+    for kind, part in kinds.items():
+        columns = [*_MENTIONS, *(column for column in ("unjudged", "unanswered") if part[column].sum())]
+        sizes, lines = sorted(part["size"].unique()), []
+        for model in results.models_in(part):
+            by_size = {row["size"]: row for row in part.filter(model=model).to_dicts()}
+            counts = [by_size.get(size, {}).get(column) for size in sizes for column in columns]
+            lines.append(
+                TableRow([results.label(model), *(NO_VALUE if n is None else str(n) for n in counts)])
             )
+        yield Table(
+            f"Answers to {kind} conflicting haystacks that mention both values, none, or only one",
+            ["Model", *(f"{column.capitalize()}>" for _ in sizes for column in columns)],
+            lines,
+            _UNJUDGED_MEANS if "unjudged" in columns else "",
+            latex=LatexFile("outcomes", [kind], _PAPERS_TABLES[kind], covers="series"),
+            on_page=False,
+            spans=[(level_name(SIZE, size).capitalize(), len(columns)) for size in sizes],
+        )
 
 
-def _outcome_sheet(frame: pl.DataFrame, sizes: Sequence[int], columns: Sequence[str]) -> Sheet:
-    lines = []
-    for _, own in tex.groups(frame, "model"):
-        by_size = {row["size"]: row for row in own.to_dicts()}
-        counts = [by_size.get(size, {}).get(column) for size in sizes for column in columns]
-        name = tex.model_name(own.row(0, named=True))
-        lines.append([name, *(tex.NO_VALUE if count is None else str(count) for count in counts)])
-    header = ["Model", *[column.capitalize() for column in columns] * len(sizes)]
-    return Sheet(header, [Panel(None, lines)], spans=[(tex.words(size), len(columns)) for size in sizes])
-
-
+_CAPTION = (
+    "An answer that chooses one value hides the conflict, and an unjudged one may. The numbers leave "
+    "unanswered queries out."
+)
 TOPIC = Topic(
     "noticing",
     "Noticing the conflict",
     "Noticing",
-    _blocks,
-    question=Question(
-        "Conflict noticed", "Do models notice when their sources disagree?", _answer, main=True
-    ),
-    figures_by_size={
-        "outcomes": partial(_bars, "bilingual"),
-        "outcomes_monolingual": partial(_bars, "monolingual"),
-    },
-    latex=[(_FILE, _latex)],
+    TopicQuestion("Conflict noticed", "Do models notice when their sources disagree?", _answer, main=True),
+    charts=[
+        Chart("outcomes", _CAPTION, partial(_bars, "bilingual"), by_size=True),
+        Chart("outcomes_monolingual", _CAPTION, partial(_bars, "monolingual"), by_size=True, placed=False),
+    ],
+    blocks=_blocks,
+    tables=[_papers_tables],
 )

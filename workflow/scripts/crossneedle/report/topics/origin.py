@@ -3,160 +3,180 @@
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-import polars as pl
-
-from crossneedle.report.blocks import Block, Table, picture
+from crossneedle.analysis.conclusions import certainty_as_in_paper
+from crossneedle.analysis.findings import Finding, State, conclude, findings_in, strongest_first
+from crossneedle.report.blocks import Cell, CellStyle, LatexFile, Table, TableRow
 from crossneedle.report.conditions import Condition
 from crossneedle.report.drawing.canvas import Canvas, shortened
-from crossneedle.report.drawing.forest import MOST_PAIRS, Line, draw_as_shares, pairs_canvas
+from crossneedle.report.drawing.forest import MOST_PAIRS, Line, draw_as_shares, has_marks, pairs_canvas
 from crossneedle.report.drawing.style import series_marks
-from crossneedle.report.estimates import Estimate, estimates_in, strongest_first
-from crossneedle.report.evidence import Evidence
-from crossneedle.report.latex import tex
-from crossneedle.report.latex.escape import escape
-from crossneedle.report.latex.layout import Float
-from crossneedle.report.listings import ESTIMATE_COLUMNS, estimate_row
-from crossneedle.report.phrases import NO_TESTED_CLAIM, ONLY_AN_ESTIMATE, as_far_as, beside_the_wins, largest
+from crossneedle.report.listings import ESTIMATE_COLUMNS, NO_VALUE, PAPERS_MARKS, estimate_row
+from crossneedle.report.phrases import flags_of, in_shares, largest_estimate, name_of, untested
 from crossneedle.report.reading import Reading
 from crossneedle.report.results import Results, languages_in
-from crossneedle.report.topic import Finding, Question, Topic, not_measured
-from crossneedle.report.topics.posterior import fit_notes
-from crossneedle.report.words import counted, listed, one_line
+from crossneedle.report.topic import Answer, Chart, Topic, TopicQuestion, not_measured
+from crossneedle.report.topics.posterior import fit_limits
+from crossneedle.report.words import counted, listed, number, one_line, share_of
 
-_FILE = "posteriors/bias_by_origin.tsv"
+_FILE, _OVERALL = "posteriors/bias_by_origin.tsv", "posteriors/bias.tsv"
+_STYLES: dict[str, CellStyle] = {"above 0.99": "bold", "above 0.90": "plain", "lower": "gray"}
 
 
-def _answer(evidence: Evidence, condition: Condition) -> Finding:
-    results = evidence.results
-    estimates = estimates_in(results.table(_FILE, condition))
+def _answer(reading: Reading, condition: Condition) -> Answer:
+    results = reading.results
+    estimates = findings_in(results.table(_FILE, condition))
     if not estimates:
         return not_measured("This takes the wins of models from two or more origins.")
+    conclusion = conclude(each for each in estimates if each.row["difference"] or each.failed)
     members = results.by_origin(condition)
     tag = results.tag(model for models in members.values() for model in models)
     origins = listed(map(one_line, members)) + tag
-    if any(each.failed for each in estimates):
-        return Finding("Not known.", f"The fit that compares {origins} failed its checks.", "a failed fit")
-
     behind = listed(f"{results.group(models)} for {one_line(origin)}" for origin, models in members.items())
-    limits = [f"It rests on {behind}, which may differ in much else."]
-    limits += filter(None, [evidence.reason(_FILE)])
-    differences = [each for each in estimates if each.difference]
-    if unbounded := sum(each.estimate == "unbounded" for each in differences):
-        limits.append(f"One-sided wins leave {counted(unbounded, 'difference')} without an estimate.")
-    if not (quotable := [each for each in differences if each.quotable]):
-        which = "unconfounded difference" if any(each.fitted for each in differences) else "difference"
-        sentence = f"No {which} between {origins} has an estimate."
-        return Finding("Not known.", sentence, "no estimate by origin", limits=limits)
-    if not (clear := [each.favoured_first() for each in quotable if each.excludes_zero]):
-        reach = as_far_as(max(each.reach for each in quotable))
-        every = "every" if len(quotable) == len(differences) else "every unconfounded, estimated"
-        sentence = f"Between {origins}, the 95% interval of {every} difference takes in zero."
-        certainty = [f"That does not show that there is none: they allow {reach}{tag}."]
-        certainty += beside_the_wins(results.model_claims(condition))
-        if results.disputed_pairs(condition):
-            certainty.append("Single models do disagree, but this fit cannot lay that to their origins.")
-        if one_sided := [each for each in differences if each.unbounded_one_way]:
-            pairs = listed(dict.fromkeys(each.favoured_first().name for each in one_sided))
-            certainty.insert(0, sentence)
-            sentence = f"Between {origins}, one-sided wins leave the difference unbounded for {pairs}."
-            return Finding("Not known.", sentence, "an unbounded difference by origin", certainty, limits)
-        return Finding("None shown.", sentence, "no clear difference by origin", certainty, limits)
-
-    unit = "language pair" if len(members) == 2 else "comparison"
-    share = f"{len(clear):,} of {counted(len(quotable), unit)}"
-    sentence = f"The estimates for {origins} differ in {share}."
-    limits.insert(0, "By chance alone, 1 in 20 or more would differ so.")
-    untested = NO_TESTED_CLAIM if results.fits_allow_for_clusters else ONLY_AN_ESTIMATE
-    certainty = [_example(largest(clear), estimates, list(members), tag), untested]
-    return Finding("Perhaps.", sentence, f"by estimate, origins differ in {share}{tag}", certainty, limits)
-
-
-def _example(difference: Estimate, estimates: Sequence[Estimate], origins: list[str], tag: str) -> str:
-    # An origin's own name may hold a hyphen.
-    compared = next(pair for pair in combinations(origins, 2) if "-".join(pair) == difference.origin)
-    own = {each.origin: each for each in estimates if each.pair == difference.pair and not each.difference}
-    first, second = (f"{own[one].facing(difference.l1).in_shares} for {one_line(one)}" for one in compared)
-    limit = " One origin's wins are one-sided, so the prior sets that size." if difference.one_sided else ""
-    return f"The share of wins of {difference.name}{tag} is {first}, and {second}.{limit}"
-
-
-def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
-    results = reading.results
-    estimates = estimates_in(results.table(_FILE, condition))
-    if not estimates:
-        return
-    yield from picture(reading, "origins", condition)
-    overall = strongest_first(results.table("posteriors/bias.tsv", condition))
-    order = {each.pair: (index, each.l1) for index, each in enumerate(overall)}
-    members = results.by_origin(condition)
-    compared = {
-        f"{first}-{second}": [*members[first], *members[second]] for first in members for second in members
+    unbounded = sum(each.row["estimate"] == "unbounded" for each in conclusion.findings)
+    limits = {
+        "Rests on": f"{behind}, which may differ in much else",
+        "Left out": reading.evidence.reason(_FILE) or "",
+        "No estimate": f"{counted(unbounded, 'difference')}, with all wins on one side" if unbounded else "",
     }
+    if conclusion.state is State.FAILED:
+        return Answer(conclusion, f"The fit that compares {origins} did not converge.", gist="a failed fit")
+    if conclusion.state is State.SUGGESTED:
+        clear = conclusion.having(State.SUGGESTED)
+        compared = len(clear) + len(conclusion.unclaimed)
+        share = (
+            f"{len(clear):,} of {counted(compared, 'language pair' if len(members) == 2 else 'comparison')}"
+        )
+        details = {
+            "Largest": _both_sides(largest_estimate(clear), estimates, list(members)),
+            "By chance": "1 in 20 or more would differ so",
+            "Caution": untested(results.fits_allow_for_clusters),
+        }
+        sentence, gist = (
+            f"The estimates for {origins} differ in {share}.",
+            f"by estimate, origins differ in {share}",
+        )
+        return Answer(conclusion, sentence, None, details | limits, gist + tag, word="Perhaps.")
+    if conclusion.reach is not None:
+        missed = f"a difference as large as that between 50% and {share_of(conclusion.reach)} of wins"
+        if results.model_claims(condition)["unjudged"].sum():
+            missed += ", and more among the unjudged answers"
+        disagree = "They do disagree, but this fit cannot lay that to their origins."
+        limits = {
+            "Could be missed": missed,
+            "Single models": disagree if results.disputed_pairs(condition) else "",
+        } | limits
+    if conclusion.state is State.UNBOUNDED:
+        pairs = listed(
+            dict.fromkeys(name_of(each.favoured_first()) for each in conclusion.having(State.UNBOUNDED))
+        )
+        sentence = f"Between {origins}, one-sided wins leave the difference unbounded for {pairs}."
+        return Answer(conclusion, sentence, None, limits, "an unbounded difference by origin")
+    if conclusion.state is State.NOT_SHOWN:
+        sentence = f"Between {origins}, no unconfounded difference stands clear of zero."
+        return Answer(conclusion, sentence, None, limits, "no clear difference by origin")
+    sentence = f"No unconfounded difference between {origins} has an estimate."
+    return Answer(conclusion, sentence, None, limits, "no estimate by origin")
+
+
+def _both_sides(difference: Finding, estimates: Sequence[Finding], origins: Sequence[str]) -> str:
+    """Give the share of wins under each of the two origins that a difference compares."""
+    # An origin's own name may hold a hyphen.
+    compared = next(pair for pair in combinations(origins, 2) if "-".join(pair) == difference.row["origin"])
+    own = {
+        each.row["origin"]: each.facing(difference.l1)
+        for each in estimates
+        if each.pair == difference.pair and not each.row["difference"]
+    }
+    first, second = (f"{in_shares(own[origin])} for {one_line(origin)}" for origin in compared)
+    limit = (
+        " One origin's wins are one-sided, so the prior sets that size."
+        if difference.row["one_sided"]
+        else ""
+    )
+    return f"The share of wins of {name_of(difference)} is {first}, and {second}.{limit}"
+
+
+def _table(results: Results, condition: Condition) -> Iterator[Table]:
+    """Yield every estimate by origin, with the language pairs in the order of the overall fit."""
+    overall = strongest_first(findings_in(results.table(_OVERALL, condition)))
+    estimates, members = findings_in(results.table(_FILE, condition)), results.by_origin(condition)
+    behind = {
+        f"{one}-{other}": [*members[one], *members[other]] for one in members for other in members
+    } | members
+    by_pair: dict[frozenset[str], list[Finding]] = {}
+    for estimate in estimates:
+        by_pair.setdefault(estimate.pair, []).append(estimate)
     rows = []
-    for estimate in sorted(estimates, key=lambda each: order[each.pair]):
-        facing, origin = estimate.facing(order[estimate.pair][1]), estimate.origin
-        models = compared[origin] if estimate.difference else members[origin]
-        rows.append(estimate_row(reading, condition, facing, models, [facing.name, one_line(origin)]))
+    for pair in overall:
+        for estimate in by_pair.get(pair.pair, []):
+            origin = estimate.row["origin"]
+            first = [name_of(pair), one_line(origin)]
+            rows.append(estimate_row(results, estimate.facing(pair.l1), behind.get(origin, []), first))
     explanation = "Two origins joined by a hyphen stand for the first one's bias minus the second one's."
     yield Table(
         "Estimates by origin, in log-odds", ["Bias of", "Origin", *ESTIMATE_COLUMNS], rows, explanation, _FILE
     )
 
 
-def _side_by_side(results: Results, condition: Condition) -> Canvas | None:
-    if not (estimates := estimates_in(results.table(_FILE, condition))):
-        return None
-    members, pairs = (
-        results.by_origin(condition),
-        strongest_first(results.table("posteriors/bias.tsv", condition)),
+def _papers_matrices(results: Results, condition: Condition) -> Iterator[Table]:
+    """Yield the paper's tables 6 to 8: a matrix of medians for each origin, and for each difference."""
+    explanation = (
+        "Towards the row's language over the column's: "
+        "posterior medians, in log-odds. The probability of the "
+        f"sign is above 0.99 where bold, above 0.90 where black, and lower where gray. {PAPERS_MARKS} "
+        "∞: wins on one side only, left out of the fit."
     )
+    explanation = " ".join([explanation, *fit_limits(results, condition)])
+    for (is_difference, origin), rows in results.table(_FILE, condition).group_by(
+        "difference", "origin", maintain_order=True
+    ):
+        title, file = f"Bias of the models of origin {origin}", LatexFile("bias-by-origin", [origin], "7, 8")
+        if is_difference:
+            title = f"Difference {origin} in the bias: the first origin minus the second"
+            file = LatexFile("bias-difference", origin.split("-"), "6")
+        facing = [each.facing(side) for each in findings_in(rows) for side in (each.l1, each.l2)]
+        cells, languages = {(each.l1, each.l2): _cell(each) for each in facing}, languages_in(rows)
+        lines = [
+            TableRow([down, *(cells.get((down, across), "") for across in languages)]) for down in languages
+        ]
+        columns = ["Language", *(f"{language}>" for language in languages)]
+        yield Table(title, columns, lines, explanation, _FILE, latex=file, on_page=False)
+
+
+def _cell(estimate: Finding) -> Cell:
+    if estimate.has_value:
+        return Cell(number(estimate.value), _STYLES[certainty_as_in_paper(estimate)], flags_of(estimate))
+    unbounded = {estimate.l1: "+∞", estimate.l2: "−∞"}.get(estimate.direction or "")
+    return Cell(unbounded, notes=flags_of(estimate)) if unbounded else Cell(NO_VALUE)
+
+
+def _draw_origins(results: Results, condition: Condition) -> Canvas | None:
+    """Draw each language pair's share of wins for the models of each origin."""
+    if not has_marks(estimates := findings_in(results.table(_FILE, condition).filter(difference=False))):
+        return None
+    members = results.by_origin(condition)
+    pairs = strongest_first(findings_in(results.table(_OVERALL, condition)))
     canvas = pairs_canvas("Bias by origin of model", results.describe(condition), pairs=len(pairs))
     labels = (f"{shortened(one_line(name))}: {shortened(results.group(members[name]))}" for name in members)
     marks = dict(zip(members, series_marks(labels), strict=True))
     lines = []
     for pair in pairs[:MOST_PAIRS]:
-        own = [each.facing(pair.l1) for each in estimates if each.pair == pair.pair and not each.difference]
-        flags = sorted({flag for each in own for flag in each.flags})
-        lines.append(Line(pair.name, [(each, marks[each.origin]) for each in own], flags=flags))
+        own = [each.facing(pair.l1) for each in estimates if each.pair == pair.pair]
+        flags = sorted({flag for each in own for flag in flags_of(each)})
+        lines.append(Line(name_of(pair), [(each, marks[each.row["origin"]]) for each in own], flags=flags))
     draw_as_shares(canvas, lines, "", "Share of wins")
     return canvas
 
 
-@tex.for_each_condition
-def _latex(frame: pl.DataFrame) -> Iterator[Float]:
-    for (difference, origin), rows in tex.groups(frame, "difference", "origin"):
-        whose = f"Bias of the models of origin {escape(origin)}"
-        name: tuple[str, ...] = ("bias-by-origin", origin)
-        in_paper = "7, 8"
-        if difference:
-            whose = f"Difference {escape(origin)} (the first origin minus the second) in the bias"
-            name, in_paper = ("bias-difference", *origin.split("-")), "6"
-        caption = (
-            f"{whose} towards the row's language over the column's: posterior medians, in log-odds. "
-            "The probability of the sign is above 0.99 where bold, above 0.90 where black, and lower "
-            f"where gray. {tex.PAPERS_MARKS}"
-        )
-        facing = [each.facing(side) for each in estimates_in(rows) for side in (each.l1, each.l2)]
-        cells, languages = {(each.l1, each.l2): _cell(each) for each in facing}, languages_in(rows)
-        lines = [[down, *(cells.get((down, across), "") for across in languages)] for down in languages]
-        yield Float(name, caption, [tex.plain_sheet(["", *languages], lines)], in_paper, fit_notes(rows))
-
-
-def _cell(estimate: Estimate) -> str:
-    if not estimate.fitted:
-        unbounded = {estimate.l1: r"$+\infty$", estimate.l2: r"$-\infty$"}.get(estimate.direction or "")
-        return tex.marked(unbounded, estimate.row) if unbounded else tex.NO_VALUE
-    text = tex.marked(f"${estimate.median:z.1f}${{}}", estimate.row)
-    sure = max(estimate.p_positive, 1 - estimate.p_positive)
-    return tex.bold(text) if sure > 0.99 else text if sure > 0.90 else tex.gray(text)
-
-
+_CAPTION = (
+    "Of the pairs that a language won, the share that went to the one named first, for the models of each "
+    "origin. These are estimates, and no test backs them."
+)
 TOPIC = Topic(
     "origin",
     "Origins side by side",
     "Origins",
-    _blocks,
-    question=Question("By origin", "Does a model's origin change its bias?", _answer, main=True),
-    figures={"origins": _side_by_side},
-    latex=[(_FILE, _latex)],
+    TopicQuestion("By origin", "Does a model's origin change its bias?", _answer, main=True),
+    charts=[Chart("origins", _CAPTION, _draw_origins)],
+    tables=[_table, _papers_matrices],
 )

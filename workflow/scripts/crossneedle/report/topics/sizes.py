@@ -3,29 +3,31 @@
 import math
 from collections.abc import Mapping, Sequence
 
-from crossneedle.report.blocks import picture
+from crossneedle.analysis.findings import Finding, findings_in
 from crossneedle.report.conditions import Condition
 from crossneedle.report.drawing.canvas import MARGIN, SMALL, Canvas, wrapped
-from crossneedle.report.drawing.forest import pairs_canvas
+from crossneedle.report.drawing.forest import has_marks, pairs_canvas
 from crossneedle.report.drawing.scale import Scale
 from crossneedle.report.drawing.style import BEYOND, FAILED, GREY, INK, INTERVAL, MEDIAN, MUTED, RED
-from crossneedle.report.estimates import Estimate, estimates_in
+from crossneedle.report.phrases import flags_of, name_of
 from crossneedle.report.results import Results
-from crossneedle.report.topic import Topic
+from crossneedle.report.topic import Chart, Topic
 from crossneedle.report.words import percent
 
 _MOST_PANELS = 15
 _HEIGHT = 74
-BySize = Mapping[int, Estimate]
+BySize = Mapping[int, Finding]
 
 
-def _figure(results: Results, series: Sequence[Condition]) -> Canvas | None:
-    pairs: dict[tuple[str, str], dict[int, Estimate]] = {}
+def _draw_sizes(results: Results, smallest: Condition) -> Canvas | None:
+    """Draw a panel for each language pair, with its share of wins at each size."""
+    series = results.at_all_sizes(smallest)
+    pairs: dict[tuple[str, str], dict[int, Finding]] = {}
     for condition in series:
-        for estimate in estimates_in(results.table("posteriors/bias.tsv", condition)):
+        for estimate in findings_in(results.table("posteriors/bias.tsv", condition)):
             pairs.setdefault((estimate.l1, estimate.l2), {})[condition.size] = estimate
     sizes = sorted({size for by_size in pairs.values() for size in by_size})
-    if len(sizes) < 2:
+    if len(sizes) < 2 or not any(has_marks(by_size.values()) for by_size in pairs.values()):
         return None
     panels = sorted(map(_favoured_first, pairs.values()), key=lambda panel: -_lean(panel))[:_MOST_PANELS]
     models = {model for condition in series for model in results.models_at(condition)}
@@ -37,9 +39,9 @@ def _figure(results: Results, series: Sequence[Condition]) -> Canvas | None:
 
 
 def _lean(by_size: BySize) -> float:
-    """For ordering the panels alone."""
+    """Return how far a pair leans to l1 over all sizes. It serves only to order and turn the panels."""
     return sum(
-        each.median if each.fitted else {each.l1: 5, each.l2: -5}.get(each.direction or "", 0)
+        each.value if each.has_value else {each.l1: 5, each.l2: -5}.get(each.direction or "", 0)
         for each in by_size.values()
     )
 
@@ -70,8 +72,8 @@ def _draw_panels(canvas: Canvas, panels: Sequence[BySize], sizes: Sequence[int])
 
 
 def _title(panel: BySize, room: float) -> list[tuple[str, str]]:
-    name = next(iter(panel.values())).name
-    flags = sorted({flag for each in panel.values() for flag in each.flags})
+    name = name_of(next(iter(panel.values())))
+    flags = sorted({flag for each in panel.values() for flag in flags_of(each)})
     lines = [(line, INK) for line in wrapped(name, room, SMALL)]
     return lines + [(line, RED) for line in wrapped(", ".join(flags), room, SMALL)]
 
@@ -87,17 +89,17 @@ def _draw_panel(
         canvas.text(places[size], scale.start + 7, short, 6.5, MUTED, align="center")
     for size, estimate in panel.items():
         mark, at, share = FAILED if estimate.failed else MEDIAN, places[size], estimate.as_share()
-        if estimate.fitted:
+        if estimate.has_value:
             canvas.lines([[(at, scale(share.ci_low)), (at, scale(share.ci_high))]], mark.colour, 1.1)
-            canvas.marks([(at, scale(share.median))], mark, 3.4)
+            canvas.marks([(at, scale(share.value))], mark, 3.4)
             canvas.explain(INTERVAL)
         elif estimate.direction:
             rises = estimate.direction == estimate.l1
             canvas.marks([(at, scale(rises))], BEYOND, shape="up" if rises else "down")
 
 
-TOPIC = Topic(
-    "bias",
-    blocks=lambda reading, condition: picture(reading, "bias_by_size", condition),
-    figures_by_size={"bias_by_size": _figure},
+_CAPTION = (
+    "Of the pairs that a language won, the share that went to the one named first. Each size is estimated "
+    "apart, by the paper's model."
 )
+TOPIC = Topic("bias", charts=[Chart("bias_by_size", _CAPTION, _draw_sizes, by_size=True)])

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from crossneedle.report.blocks import Block, Paragraph, Row, Table
+from crossneedle.report.blocks import Block, Paragraph, Table, TableRow
 from crossneedle.report.conditions import Condition
 from crossneedle.report.excerpts import EMPTY, WITHHELD, clipped, visible
 from crossneedle.report.reading import Reading
@@ -40,19 +40,19 @@ def _blocks(reading: Reading, _: Condition) -> Iterator[Block]:
         if given:
             a, b = (value.id for value in given.values[conflicts[0]])
             one = one_line(f"{conflicts[0]}: {a} or {b}")
-            sought = [one if len(conflicts) == 1 else counted(len(conflicts), "conflict")]
-        rows.append(Row([shown, f"{count:,}", *sought, results.labels(models), one_line(query_id)]))
-    own_table = run.design.settings.conflicts.source == "file"
+            sought = [one if len(conflicts) == 1 else counted(len(conflicts), "fact")]
+        rows.append(TableRow([shown, f"{count:,}", *sought, results.labels(models), one_line(query_id)]))
+    has_own_table = run.design.settings.conflicts.source == "file"
     explanation = (
         f"If one of these is a {terms.value} in another spelling, add that "
-        + "in your table, after the value and a `|`, or " * own_table
+        + ("in your table, after the value and a `|`, or " if has_own_table else "")
         + "under the key `spellings`, as in `spellings: {VALUE: [SPELLING]}`. Then run again, which rescores "
         "the answers and calls no model. `tables/unmatched.tsv` lists more."
     )
-    columns = ["Answer", "Times>", *["Sought"] * bool(given), "From", "One such query`"]
+    columns = ["Answer", "Times>", *(["Sought"] if given else []), "From", "One such query`"]
     yield Table("The most frequent", columns, rows, explanation, folded=False)
 
 
 TOPIC = Topic(
-    "unmatched", "Answers that matched nothing", "Unmatched", _blocks, by_condition=False, folded=True
+    "unmatched", "Answers that matched nothing", "Unmatched", blocks=_blocks, by_condition=False, folded=True
 )

@@ -1,32 +1,34 @@
-"""How often each language won against each other one, for each model and for all of them together."""
+"""How often each language won against each other one: in all, by category, and by where its source stood."""
 
 from collections.abc import Callable, Iterator, Sequence
 
 import polars as pl
 
-from crossneedle.analysis.binomial import both_directions
-from crossneedle.analysis.sign_flip import LEVEL
-from crossneedle.domain.vocabulary import POOLED
-from crossneedle.report.blocks import picture
+from crossneedle.analysis.conclusions import is_significant_as_in_paper
+from crossneedle.analysis.findings import finding_of
+from crossneedle.analysis.tallies import both_directions
+from crossneedle.report.blocks import Cell, CellStyle, LatexFile, Table, TableRow
 from crossneedle.report.conditions import Condition
 from crossneedle.report.drawing.canvas import MARGIN, SMALL, WIDTH, Canvas, shortened, wrapped
 from crossneedle.report.drawing.grid import Grid, Square, colour_key
 from crossneedle.report.drawing.style import LOSING_TO_WINNING
-from crossneedle.report.latex import tex
-from crossneedle.report.latex.layout import Float, Sheet
+from crossneedle.report.listings import PAPERS_TEST, Record, matrix_by_model, score
+from crossneedle.report.phrases import flags_of
 from crossneedle.report.results import Results, claimed_wins, languages_in, leader_first
-from crossneedle.report.topic import Topic
-from crossneedle.report.words import language_name
+from crossneedle.report.topic import Chart, Topic
+from crossneedle.report.words import language_name, one_line
 
 # Beyond this many languages, one matrix fills the page.
 _MOST_LANGUAGES_BY_MODEL = 32
 _GAP = 12
-_WINS = "Contrastive pairs that the row's language won against the column's, over all prompt languages."
+_WINS = "Contrastive pairs that the row's language won against the column's"
 _PAPERS_WIN_TABLES = {25000: "11", 1000: "17", 2500: "18", 5000: "19", 10000: "20"}
 
 
-def _matrices(results: Results, condition: Condition) -> Canvas | None:
-    if (claims := results.model_claims(condition)).is_empty():
+def _draw_matrices(results: Results, condition: Condition) -> Canvas | None:
+    """Draw a matrix of wins for all models together, and one for each."""
+    claims = results.model_claims(condition)
+    if not (claims["l1_wins"] + claims["l2_wins"]).sum():
         return None
     models, languages = results.models_in(claims), languages_in(claims)
     panels = [(shortened(results.label(model)), claims.filter(model=model)) for model in models]
@@ -64,7 +66,10 @@ def _matrices(results: Results, condition: Condition) -> Canvas | None:
 
 
 def _together(results: Results, condition: Condition) -> pl.DataFrame:
-    """The pooled claims. Imported models have none, so their wins are added up and nothing is claimed."""
+    """Return the pooled claims.
+
+    Imported models have none, so their wins are added up and nothing is claimed.
+    """
     pooled = results.overall_claims(condition)
     summed = results.model_claims(condition).group_by("l1", "l2")
     sums = pl.col("l1_wins", "l2_wins", "net_wins").sum(), pl.col("confounded").any()
@@ -87,45 +92,105 @@ def _squares(rows: pl.DataFrame, languages: Sequence[str]) -> dict[tuple[int, in
     return squares
 
 
-@tex.for_each_condition
-def _latex(claims: pl.DataFrame) -> Iterator[Float]:
-    """For publication: it marks what the study claims, and nothing else."""
+def _win_matrices(results: Results, condition: Condition) -> Iterator[Table]:
+    """Yield the wins over all prompt languages twice: with our claims, and with the paper's marks."""
 
-    def cell(row: tex.Record) -> str:
-        count = tex.marked(str(row["wins"]), row)
-        return tex.bold(count) if row["winner"] == row["preferred"] else count
+    def with_claim(row: Record) -> Cell:
+        style: CellStyle = "bold" if row["winner"] == row["preferred"] else "plain"
+        return Cell(str(row["wins"]), style, flags_of(finding_of(row)))
 
-    if len(rows := claims.filter(pl.col("model") != POOLED)):
-        rows = leader_first(rows).with_columns(preferred=pl.when("claimed").then("l1"))
-        caption = (
-            f"{_WINS} Bold: the study claims that the row's language is preferred. Where a model was run, "
-            f"that rests on the gap, which also counts answers in pairs that neither won."
-            f"{tex.tests_behind(rows)}"
+    def with_papers_mark(row: Record) -> Cell:
+        style: CellStyle = "bold" if row["wins"] > row["losses"] else "plain"
+        return Cell(
+            str(row["wins"]), style if is_significant_as_in_paper(row) else "gray", flags_of(finding_of(row))
         )
-        yield Float(("wins",), caption, [_sheet(both_directions(rows), cell)], notes=tex.notes_on(rows))
+
+    def matrix(rows: pl.DataFrame, cell: Callable[[Record], Cell]) -> tuple[list[str], list[TableRow]]:
+        total = ("Sum", lambda line: str(sum(row["wins"] for row in line)))
+        return matrix_by_model(results, rows, ("winner", "loser"), cell, last=total)
+
+    claims = leader_first(results.model_claims(condition)).with_columns(
+        preferred=pl.when("claimed").then("l1")
+    )
+    explanation = (
+        "Bold: the study claims that the row's language is preferred. Where a model was run, that rests on a "
+        "max-statistic sign-flip test of the gap, which also counts answers in pairs that neither won."
+    )
+    if results.imported:
+        explanation += " Imported counts have a conservative, Holm-corrected binomial test."
+    ours = matrix(both_directions(claims.drop("net_wins")), with_claim)
+    yield Table(_WINS, *ours, explanation, latex=LatexFile("wins"), on_page=False)
+
+    papers = matrix(results.table("tables/wins.tsv", condition), with_papers_mark)
+    latex = LatexFile("paper-wins", paper_tables=_PAPERS_WIN_TABLES.get(condition.size, "11"))
+    yield Table(
+        _WINS, *papers, f"Bold: the row wins significantly. {PAPERS_TEST}", latex=latex, on_page=False
+    )
 
 
-@tex.for_each_condition
-def _papers_latex(rows: pl.DataFrame) -> Iterator[Float]:
-    def cell(row: tex.Record) -> str:
-        count = tex.marked(str(row["wins"]), row)
-        if row["p_adjusted"] >= LEVEL:
-            return tex.gray(count)
-        return tex.bold(count) if row["wins"] > row["losses"] else count
+def _by_category(results: Results, condition: Condition) -> Iterator[Table]:
+    """Yield the wins in each category of the paper's.
 
-    caption = f"{_WINS} Bold: the row wins significantly. {tex.PAPERS_TEST}"
-    in_paper = _PAPERS_WIN_TABLES.get(rows["size"][0], "11")
-    yield Float(("paper-wins",), caption, [_sheet(rows, cell)], in_paper, tex.notes_on(rows))
+    A sample of facts has one for each, and gets no table.
+    """
+    if results.unit.samples_facts:
+        return
+    file = "tables/wins_by_category.tsv"
+    counts = results.table(file, condition)
+    categories = sorted(set(counts["category"]))
+    confounded = set(results.model_claims(condition).filter("confounded").select("model", "l1", "l2").rows())
+    rows = []
+    for (model, l1, l2), own in counts.sort("model", "l1", "l2").group_by(
+        "model", "l1", "l2", maintain_order=True
+    ):
+        scores = {
+            name: score(won, lost) for name, won, lost in own.select("category", "l1_wins", "l2_wins").rows()
+        }
+        names = [results.label(model), f"{language_name(l1)} against {language_name(l2)}"]
+        notes = ["confounded"] if (model, l1, l2) in confounded else []
+        rows.append(
+            TableRow(
+                [*names, *(scores.get(name, "") for name in categories)],
+                notes,
+                models=[model],
+                languages=(l1, l2),
+            )
+        )
+    columns = ["Model", "Wins of", *(f"{one_line(category)}>" for category in categories)]
+    explanation = "Each language speaks through a few sentences in each category. A sound bias shows in all."
+    yield Table("Wins by category", columns, rows, explanation, file, latex=LatexFile("wins-by-category"))
 
 
-def _sheet(frame: pl.DataFrame, cell: Callable[[tex.Record], str]) -> Sheet:
-    total = (r"$\Sigma$", lambda line: str(sum(row["wins"] for row in line)))
-    return tex.matrix_by_model(frame, ("winner", "loser"), cell, margin=total)
+def _by_position(results: Results, condition: Condition) -> Iterator[Table]:
+    """Yield how often a language is followed when its source is first or second, and at each depth."""
+    file = "tables/wins_by_position.tsv"
+    rows = results.table(file, condition)
+    places = {"order": ["first", "second"]}
+    explanation = (
+        "Of the answers that follow one source, the percentage that follow the row's language, when its "
+        "source is the first or the second of the two."
+    )
+    # Two sources alone have no depth.
+    if not rows["depth"].has_nulls():
+        places["depth"] = ["early", "middle", "late"]
+        explanation += " The other columns give the third of the haystack in which it stands."
+    share = (100 * pl.col("wins").sum() / pl.col("answers").sum()).round().cast(int).cast(str)
+    shares = pl.concat(rows.group_by("model", "language", place=place).agg(share=share) for place in places)
+    across = [place for names in places.values() for place in names]
+    matrix = matrix_by_model(results, shares, ("language", "place"), lambda row: row["share"], across=across)
+    yield Table(
+        "Answers by the place of a source", *matrix, explanation, file, latex=LatexFile("wins-by-position")
+    )
 
 
+_CAPTION = (
+    "A language wins a pair if both answers follow it. "
+    "Colour alone proves nothing: only outlined squares are "
+    "claims. Where a model was run, the test takes the gap, "
+    "which also counts answers in pairs that neither won."
+)
 TOPIC = Topic(
     "bias",
-    blocks=lambda reading, condition: picture(reading, "wins", condition, folded=True),
-    figures={"wins": _matrices},
-    latex=[("tables/claims.tsv", _latex), ("tables/wins.tsv", _papers_latex)],
+    charts=[Chart("wins", _CAPTION, _draw_matrices, folded=True)],
+    tables=[_win_matrices, _by_category, _by_position],
 )

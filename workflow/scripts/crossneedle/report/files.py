@@ -1,0 +1,25 @@
+"""What the Snakefile must know of the report's files. It imports only the standard library at first."""
+
+from pathlib import Path
+
+
+def latex_files(results: str) -> list[str]:
+    """Return the workflow's outputs in latex/: the fixed ones, and any table that was deleted.
+
+    Which tables there are depends on the data. Naming a deleted one as an output is what brings it back.
+    """
+    folder = Path(results) / "latex"
+    index = folder / "index.tsv"
+    lines = index.read_text(encoding="utf-8").splitlines()[1:] if index.is_file() else []
+    listed = [folder / Path(line.partition("\t")[0]).name for line in lines]
+    return [
+        str(path) for path in (index, folder / "all.tex", *(path for path in listed if not path.exists()))
+    ]
+
+
+def figure_labels(figures: str, kind: str, condition: str) -> dict[str, str]:
+    """Return what `snakemake --report` shows beside a figure: its condition, and the caption in its PNG."""
+    from PIL import Image
+
+    with Image.open(Path(figures, f"{kind}-{condition}.png")) as image:
+        return {"condition": condition, "caption": f"{image.info['Title']}. {image.info['Description']}"}
