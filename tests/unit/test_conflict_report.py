@@ -159,7 +159,9 @@ def test_nothing_speaks_of_the_papers_design(evidence, page):
 
 def test_kinds_are_counted_and_not_claimed(evidence, table, tmp_path):
     summary = all_that_is_said(Reading(evidence))
-    assert "is 60 for numbers (24 pairs) and 100 for other words (24 pairs). No test compares" in summary
+    assert (
+        "Numbers: 60 points, in 24 pairs | Other words: 100 points, in 24 pairs | Caution: No test" in summary
+    )
     one_kind = answered(tmp_path, {"path": table, "limit": 1}, languages=["deu", "eng"])
     assert 'id="kinds"' not in report_html(Reading(one_kind))
 
@@ -240,7 +242,7 @@ def test_audit_shows_lead_messages_and_no_entity(evidence, monkeypatch, capsys):
     audit([row["query_id"]])
     text = capsys.readouterr().out
     assert re.split(r"\n?^===== .*\n", text, flags=re.MULTILINE)[1:4] == ["Be exact.", prompt, QUOTATION]
-    assert {"conflict: C", "kind: text", "matched: no value"} <= set(text.splitlines())
+    assert {"fact: C", "kind: text", "matched: no value"} <= set(text.splitlines())
     assert "entity" not in text
 
 

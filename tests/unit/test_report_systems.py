@@ -70,10 +70,10 @@ def words_of(module, reading):
 def test_a_system_whose_answers_are_unjudged_reads_neither_as_fair_nor_as_noticing():
     reading = reading_of(UNJUDGED)
     lines = answer_lines(reading)
-    assert lines["This study cannot tell whether language sways ours"] == "too many answers are unjudged."
+    assert "This study cannot tell whether language sways ours: too many" in summary_text(reading)
     assert lines["Conflict noticed"].startswith("Not known. Of 400 answers from ours, 0% left the choice")
-    assert lines["Language bias"].startswith("Not known. For 400 of 400 answers from ours, the rules cannot")
-    assert lines["Language bias"].endswith("a gap of any size could have been missed.")
+    assert lines["Language bias"].startswith("Not known. Unjudged answers could hide a bias in ours.")
+    assert lines["Language bias"].endswith("a gap of any size | Unjudged: 400 of 400 answers")
     assert lines["Question's language"].startswith("Not known.")
     (caution,) = reading.cautions_on("bias", reading.evidence.lead)
     assert caution.fact.endswith("400 (100%) are unjudged, which could hide a gap of any size.")
@@ -112,8 +112,7 @@ def test_a_system_that_cannot_read_german_prefers_english_though_it_wins_no_pair
     assert claims.select("l1_wins", "l2_wins").row(0) == (0, 0)
     assert "When sources disagree, ours believes English over German." in summary_text(reading)
     assert (
-        "100% of the answers that gave a value followed English and 0% German (200 and 0 of 200). "
-        "The gap between the two is 100 points"
+        "100% followed English and 0% German (200 and 0 of 200 answers that gave a value)"
     ) in answer_lines(reading)["Language bias"]
     assert {side.choice for side in blocks_of(examples, reading)[1].sides} == {
         "follows English",
@@ -137,8 +136,8 @@ def test_a_cure_that_reverses_the_gap_has_not_narrowed_it_or_helped():
         "None shown. For ours, against brief: warned only reverses the gap for 1"
     )
     assert "the gap of English over German from 50 to −48 points" in lines["Cures"]
-    assert "the prompt warned reversed the lead of English" in lines["Prompts"]
-    assert not cures.TOPIC.question.answer(reading.evidence, reading.evidence.lead).headline
+    assert "The prompt warned reversed the lead of English from 50 to −48 points." in lines["Prompts"]
+    assert not cures.TOPIC.question.answer(reading, reading.evidence.lead).headline
     assert "Claimed, and reverses the gap" in words_of(cures, reading)
 
 
@@ -154,8 +153,8 @@ def test_a_cure_whose_answers_are_unjudged_discloses_nothing_and_narrows_nothing
     lines = answer_lines(under_a_cure(FOLLOWS["eng"], UNJUDGED))
     assert lines["Cures"].startswith("None shown. For ours, against brief: warned shows no claimed gain.")
     assert "that gave a value, the unjudged are 100% under warned." in lines["Cures"]
-    assert "are 0% under brief and 0% under warned (another 100% are unjudged)." in lines["Prompts"]
-    assert "may have changed by up to 200 points" in lines["Prompts"]
+    assert "0% under brief and 0% under warned (another 100% are unjudged)" in lines["Prompts"]
+    assert "a change of up to 200 points" in lines["Prompts"]
 
 
 def test_a_cure_whose_unjudged_answers_could_reverse_the_gap_has_not_narrowed_it():
@@ -191,4 +190,4 @@ def test_facts_whose_controls_name_the_rival_are_named(asked_in, label):
     reading = Reading(replace(found, run=replace(found.run, answers=answers)))
     (caution,) = reading.cautions_on("bias", found.lead)
     assert caution.label == label
-    assert caution.fact.startswith("In 2 conflicts (fact-00003 and fact-00007), ours gave the rival value")
+    assert caution.fact.startswith("In 2 facts (fact-00003 and fact-00007), ours gave the rival value")

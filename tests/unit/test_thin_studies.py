@@ -26,7 +26,7 @@ CELLS = "model size prompt_language l1 l2 l1_wins l2_wins\nx 9 fra deu eng 3 0\n
 @pytest.mark.parametrize(
     ("answers", "counts", "expected"),
     [
-        (ONE_SIDED, None, "that gave a value followed German and 0% English (288 and 0 of 288)"),
+        (ONE_SIDED, None, "100% followed German and 0% English (288 and 0 of 288 answers"),
         (overflowing(ONE_SIDED, pl.col("size") > 0), None, "No query on a conflict was answered"),
         (
             plainly(ONE_SIDED.with_columns(outcome=pl.lit("none"))),
@@ -40,7 +40,7 @@ CELLS = "model size prompt_language l1 l2 l1_wins l2_wins\nx 9 fra deu eng 3 0\n
         ),
         (ONE_SIDED.filter(pl.col("l1") == pl.col("l2")), None, "Both sources were in one language."),
         (ONE_SIDED.filter(model="a"), CELLS, "conservative"),
-        (None, CELLS, "No pair has an estimate across 2 models."),
+        (None, CELLS, "No unconfounded pair has an estimate across 2 models."),
         (None, "model size haystacks both none one\nx 9 bilingual 0 0 0", "do not give wins"),
         (None, "model size language prompt_language percent\nx 9 deu deu 50", "do not give wins"),
         (None, "model size prompt_language language retrieved asked\nx 9 deu deu 0 0", "do not give wins"),
