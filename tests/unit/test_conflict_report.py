@@ -25,6 +25,7 @@ from crossneedle.report.latex.document import write_latex
 from crossneedle.report.page import report_html
 from crossneedle.report.provenance import write_provenance
 from crossneedle.report.reading import Reading
+from crossneedle.report.summary import summary_text
 from crossneedle.report.topics.extremes import most_extreme_facts
 from crossneedle.runner.audit import audit
 from crossneedle.runner.material import read_material
@@ -150,11 +151,11 @@ def test_nothing_speaks_of_the_papers_design(evidence, page):
     prose = text_of(page)
     for text in (summary, prose, *latex.values()):
         assert not re.findall(PAPERS_WORDS, re.sub(r"\{article\}|wins_by_category", "", text))
-    assert summary.startswith(
+    assert summary_text(Reading(evidence)).startswith(
         "s: the simulated reader, 2 languages, 12 conflicts, the sources alone, 144 queries."
     )
-    assert "90% of the answers that gave a value followed English and 10% German (72 and 8 of 80)" in summary
-    assert "numbers & 4:16 & $-0.600$" in latex["wins-by-kind-0-brief-latin.tex"]
+    assert "90% followed English and 10% German (72 and 8 of 80 answers" in summary
+    assert "numbers & 4 to 16 & 24 & 6 & $-$60 &" in latex["wins-by-kind-0-brief-latin.tex"]
 
 
 def test_kinds_are_counted_and_not_claimed(evidence, table, tmp_path):
@@ -166,10 +167,10 @@ def test_kinds_are_counted_and_not_claimed(evidence, table, tmp_path):
     assert 'id="kinds"' not in report_html(Reading(one_kind))
 
 
-def test_the_hardest_pulls_show_both_passages_as_text(page):
+def test_the_most_extreme_facts_show_both_passages_as_text(page):
     text = text_of(page, "extremes")
     assert "Towards German: B 4 wins to 0 in 4 pairs" in text
-    assert "Over all conflicts and rivals, German has 4 wins to 36 in 48 pairs." in text
+    assert "Over all facts and rivals, German has 4 wins to 36 in 48 pairs." in text
     assert "als Eintrag B -15 / 1800." in text
     assert "entry B as -15 / 1800. <u>" in text
     assert f"Towards English: {ODD}" in text
@@ -178,7 +179,7 @@ def test_the_hardest_pulls_show_both_passages_as_text(page):
     assert "This page holds passages of facts.jsonl" in text_of(page)
 
 
-def test_a_pull_is_summed_over_rivals_and_few_are_shown():
+def test_a_facts_lean_is_summed_over_rivals_and_few_are_shown():
     def row(conflict, l1, l2, l1_wins, l2_wins):
         return {"category": conflict, "l1": l1, "l2": l2, "l1_wins": l1_wins, "l2_wins": l2_wins, "pairs": 4}
 
@@ -193,7 +194,7 @@ def test_a_pull_is_summed_over_rivals_and_few_are_shown():
 
 def test_unmatched_answers_come_most_frequent_first_with_the_remedy(page):
     text = text_of(page, "unmatched")
-    assert "Of 144 scored answers (simulated), 20 (14%) named neither value." in text
+    assert "Of 144 scored answers, 20 (14%) named neither value." in text
     assert text.index(f"{QUOTATION} 12 C: velvet or copper") < text.index("<b>? 8 D: -15 or 1800")
     assert "after the value and a |, or under the key spellings" in text
     assert "calls no model" in text

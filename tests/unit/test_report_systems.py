@@ -7,6 +7,7 @@ import polars as pl
 import pytest
 
 from crossneedle.domain.evidence import FACTS
+from crossneedle.report.blocks import Cell
 from crossneedle.report.evidence import Evidence, Run
 from crossneedle.report.figures import charts
 from crossneedle.report.reading import Reading
@@ -119,10 +120,12 @@ def test_a_system_that_cannot_read_german_prefers_english_though_it_wins_no_pair
         "gives neither",
     }
 
-    ((_, in_latex),), (_, matrix) = bias.TOPIC.latex, wins.TOPIC.latex[0]
-    assert next(in_latex(claims)).sheets[0].panels[0].rows[0][:3] == ["eng over deu", "0:0", "$1.000$"]
-    rows = next(matrix(claims)).sheets[0].panels[0].rows
-    assert [row[0] for row in rows if "bfseries" in "".join(row)] == ["eng"]
+    (tests,), (matrix, _) = (
+        module.TOPIC.tables[0](reading.results, reading.evidence.lead) for module in (bias, wins)
+    )
+    (row,) = tests.rows
+    assert [row.cells[at] for at in (1, 3, 7)] == ["English against German", "100", "0 to 0"]
+    assert [row.cells[1] for row in matrix.rows if Cell("0", "bold", []) in row.cells] == ["eng"]
 
 
 def under_a_cure(before, after):
