@@ -9,8 +9,8 @@ import openpyxl
 import pytest
 import yaml
 
-from crossneedle.config import conflict_table
 from crossneedle.config.schema import Study
+from crossneedle.corpus.conflicts import rows as fact_rows
 from crossneedle.domain.conflicts import Conflict, ConflictSet, Value, Wording
 from crossneedle.domain.errors import UserError
 from crossneedle.runner.init import init
@@ -333,15 +333,15 @@ def test_texts_that_cannot_be_mended_lose_the_faulty_language():
 
 
 def test_a_table_is_parsed_once_and_again_after_an_edit(read, monkeypatch):
-    reader = Mock(wraps=conflict_table.read_table)
-    monkeypatch.setattr(conflict_table, "read_table", reader)
+    reader = Mock(wraps=fact_rows.read_table)
+    monkeypatch.setattr(fact_rows, "read_table", reader)
     assert read(with_values("12", "14")).conflicts[0].plain == ("12", "14")
     assert reader.call_count == 1
     assert read(with_values("12", "15")).conflicts[0].plain == ("12", "15")
 
 
 def test_the_limit_on_conflicts(read, monkeypatch):
-    monkeypatch.setattr(conflict_table, "MAX_CONFLICTS", 1)
+    monkeypatch.setattr(fact_rows, "MAX_CONFLICTS", 1)
     with pytest.raises(UserError, match="has 2 facts, and the limit is 1"):
         read(ROWS)
 

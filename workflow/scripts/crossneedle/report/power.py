@@ -9,8 +9,8 @@ import polars as pl
 
 from crossneedle.analysis.findings import win_share
 from crossneedle.analysis.power import Simulation
-from crossneedle.config.conflict_table import MAX_CONFLICTS
 from crossneedle.config.schema import Study
+from crossneedle.corpus.conflicts.rows import MAX_CONFLICTS
 from crossneedle.domain.conflicts import ConflictSet
 from crossneedle.domain.errors import UserError
 from crossneedle.inference.forecast.packings import Cost

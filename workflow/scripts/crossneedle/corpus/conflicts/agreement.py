@@ -9,10 +9,9 @@ from itertools import product
 
 from anyascii import anyascii
 
-from crossneedle.config.conflict_table import NULL_WORDS
 from crossneedle.corpus.checks import copies
 from crossneedle.corpus.conflicts.quantities import value_of
-from crossneedle.corpus.conflicts.rows import FactRow
+from crossneedle.corpus.conflicts.rows import NULL_WORDS, FactRow
 from crossneedle.corpus.writing import is_in_script
 from crossneedle.domain.conflicts import Kind, Value
 from crossneedle.domain.errors import UserError, refuse

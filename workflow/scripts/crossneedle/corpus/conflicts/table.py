@@ -5,10 +5,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import ClassVar
 
-from crossneedle.config.conflict_table import languages_by_conflict, languages_in, read_rows
 from crossneedle.config.conflicts import ConflictSource
 from crossneedle.corpus.conflicts.agreement import disagreements, values_of
-from crossneedle.corpus.conflicts.rows import GARBLED, RETYPE, FactRow, read_row
+from crossneedle.corpus.conflicts.rows import (
+    GARBLED,
+    RETYPE,
+    FactRow,
+    checked_row,
+    languages_by_conflict,
+    languages_in,
+    read_rows,
+)
 from crossneedle.corpus.licences import CHOICES, rights_of
 from crossneedle.domain.conflicts import Conflict, ConflictSet
 from crossneedle.domain.errors import UserError, refuse
@@ -112,7 +119,7 @@ def _read_each_row(table: InputTable) -> tuple[dict[str, dict[str, FactRow]], li
     for row in table.rows:
         name, place = row.cells["conflict"], f"{table.path.name}, line {row.line}"
         try:
-            entry = read_row(row, place)
+            entry = checked_row(row, place)
         except UserError as error:
             faults.append(f"{place}: {error}")
             continue
