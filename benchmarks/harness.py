@@ -108,8 +108,8 @@ def token_ids(model: Model, requests: Iterable[Call]) -> list[list[int]]:
     from transformers import AutoTokenizer
 
     from crossneedle.config.local import LocalEntry
-    from crossneedle.inference.hub import model_folder
-    from crossneedle.inference.tokens import Codec
+    from crossneedle.inference.backends.local.hub import model_folder
+    from crossneedle.inference.backends.local.tokens import Codec
 
     assert isinstance(model.entry, LocalEntry)
     codec = Codec(

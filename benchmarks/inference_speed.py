@@ -15,7 +15,7 @@ from typing import Any
 import polars as pl
 from harness import GRANITE, measured, options, requests_of, xquad_study
 
-from crossneedle.inference.backends.loading import cpu_has_bfloat16, files_of
+from crossneedle.inference.backends.local.loading import cpu_has_bfloat16, files_of
 from crossneedle.inference.protocol import in_prefix_order
 from crossneedle.inference.shards import Shard
 from crossneedle.inference.store.answers import Answers

@@ -13,7 +13,7 @@ from harness import GRANITE, options, requests_of, xquad_study
 from transformers import AutoModelForCausalLM
 
 from crossneedle.domain.calls import Call, Limits, Reply
-from crossneedle.inference.backends.transformers import open_backend
+from crossneedle.inference.backends.transformers.backend import open_backend
 from crossneedle.inference.protocol import in_prefix_order
 
 

@@ -7,7 +7,7 @@ import subprocess
 import time
 from contextlib import contextmanager, suppress
 
-from crossneedle.inference.backends.loading import cpu_has_bfloat16
+from crossneedle.inference.backends.local.loading import cpu_has_bfloat16
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 _SECONDS_TO_START = 900

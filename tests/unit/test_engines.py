@@ -9,12 +9,13 @@ import pytest
 import yaml
 
 from crossneedle.config.entries import parse_entry
+from crossneedle.config.local import OLDEST_TRANSFORMERS
 from crossneedle.domain.errors import UserError
-from crossneedle.inference.backends.engine_log import causes_from_log
-from crossneedle.inference.backends.loading import loading
+from crossneedle.inference.backends.local.hub import _has_weights, _needed_files
+from crossneedle.inference.backends.local.loading import explained_loading
+from crossneedle.inference.backends.vllm import causes_from_log
 from crossneedle.inference.cards import visible_cards
-from crossneedle.inference.engines import OLDEST_TRANSFORMERS, gpu_interpreters
-from crossneedle.inference.hub import _has_weights, _needed_files
+from crossneedle.inference.engines import gpu_interpreters
 from crossneedle.io.files import WORKFLOW
 from crossneedle.io.notices import notice
 from support.programs import fake_cards, fake_program
@@ -70,7 +71,7 @@ def test_the_vllm_environment_is_built_once(machine, tmp_path, cards, runs_here)
 
 @pytest.mark.parametrize(
     ("python", "message"),
-    [("/no/such/python", "not a program"), (sys.executable, "has vLLM"), ("true", "has vLLM")],
+    [("/no/such/python", "not a program"), (sys.executable, "has vllm"), ("true", "has vllm")],
 )
 def test_a_vllm_python_without_vllm_is_refused(python, message):
     with pytest.raises(UserError, match=message):
@@ -124,7 +125,10 @@ def test_on_a_cluster_the_login_node_only_warns_and_the_job_checks_its_own_drive
     assert gpu_interpreters(ENTRIES, None, runs_here=False)
     assert "550.54.15" in capsys.readouterr().err
     monkeypatch.setitem(sys.modules, "torch", SimpleNamespace(version=SimpleNamespace(cuda="13.0")))
-    with pytest.raises(UserError, match="needs 580"), loading(SimpleNamespace(entry=ENTRIES["big"]), ""):
+    with (
+        pytest.raises(UserError, match="needs 580"),
+        explained_loading(SimpleNamespace(entry=ENTRIES["big"]), ""),
+    ):
         pytest.fail("the model was loaded")
 
 

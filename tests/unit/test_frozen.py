@@ -8,8 +8,8 @@ import pytest
 
 from crossneedle.config.entries import parse_entry
 from crossneedle.domain.errors import UserError
+from crossneedle.inference.backends.local.hub import resolve_revision
 from crossneedle.inference.collecting import NOT_STORED
-from crossneedle.inference.hub import resolve_revision
 from crossneedle.inference.releases import successor
 from crossneedle.inference.requests import declared_identity
 from crossneedle.io.notices import notice

@@ -85,7 +85,7 @@ def test_one_hung_call_fails_and_the_others_go_on_in_the_same_process(kind, hang
     [("os._exit(7)", "its process ended with the status 7"), ("sum(itertools.repeat(0))", "it timed out")],
 )
 def test_a_call_that_kills_or_locks_its_process_costs_only_itself(monkeypatch, fault, reason):
-    monkeypatch.setattr("crossneedle.inference.backends.function._SECONDS_OF_GRACE", 2)
+    monkeypatch.setattr("crossneedle.inference.backends.function.backend._SECONDS_OF_GRACE", 2)
     code = f"""import itertools, os
 def answer(question, documents):
     if not os.path.exists("once"):

@@ -10,9 +10,8 @@ from crossneedle.config.entries import parse_entry
 from crossneedle.config.load import check_study
 from crossneedle.domain.calls import AnswerPayload, AttentionPayload, Call, Fork, KnockoutPayload, Limits
 from crossneedle.domain.errors import UserError
-from crossneedle.inference.backends import heads
-from crossneedle.inference.job import open_backend
-from crossneedle.inference.protocol import Model
+from crossneedle.inference.backends.transformers import heads
+from crossneedle.inference.protocol import Model, open_backend
 from crossneedle.inference.requests import identify
 from support.tiny_models import save_tiny_model
 
@@ -29,7 +28,7 @@ def replies(folder, kind, payload, requests=ASKED):
     model = Model("tiny", entry, identify("tiny", entry, folder / "store", kind), folder / "store", "test")
     given = {}
     calls = [replace(request, payload=payload) for request in requests]
-    open_backend(model).answer(calls, lambda request, reply: given.update({request.key: reply}))
+    open_backend(model, calls).answer(calls, lambda request, reply: given.update({request.key: reply}))
     return [given[request.key] for request in requests]
 
 
@@ -105,7 +104,7 @@ def test_a_model_that_cannot_be_served_is_refused_by_name(tmp_path):
     with pytest.raises(UserError, match=r"cannot serve tiny \(Lfm2ForCausalLM\)"):
         replies(save_tiny_model(tmp_path, "recurrent"), "attention", AT_THE_FORK)
     study = {"study": "s", "models": ["qwen3-4b"], "attention": True}
-    with pytest.raises(UserError, match="which qwen3-4b does not have"):
+    with pytest.raises(UserError, match="`vllm` of qwen3-4b cannot record attention"):
         check_study(study, "s")
     left_out = check_study(study | {"model_catalog": {"qwen3-4b": {"attention": False}}}, "s")
     assert not left_out.records_attention("qwen3-4b")

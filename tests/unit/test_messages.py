@@ -11,13 +11,12 @@ from crossneedle.domain.calls import Call, Limits, Message, prompt_digest
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.hashing import text_digest
 from crossneedle.inference.backends.inspection import counter_for
+from crossneedle.inference.backends.local.tokens import Codec, tokenizer_in
 from crossneedle.inference.backends.openai import estimates
-from crossneedle.inference.job import open_backend
-from crossneedle.inference.protocol import Model, in_prefix_order
+from crossneedle.inference.protocol import Model, in_prefix_order, open_backend
 from crossneedle.inference.requests import identify
 from crossneedle.inference.sharding import tree_tokens
 from crossneedle.inference.shards import Shard
-from crossneedle.inference.tokens import Codec, tokenizer_in
 from support.api_jobs import prompts
 from support.fake_openai import error
 from support.tiny_models import save_tiny_model
@@ -67,7 +66,7 @@ def test_a_shard_keeps_its_messages_and_prompts_with_one_lead_come_together(fold
 )
 def test_a_local_model_reads_every_message_and_the_plan_counts_them(folder, fields, last):
     model, tokenizer, replies = tiny(folder, **fields), tokenizer_in(folder), {}
-    open_backend(model).answer(CALLS, lambda call, reply: replies.update({call.key: reply}))
+    open_backend(model, CALLS).answer(CALLS, lambda call, reply: replies.update({call.key: reply}))
     ids = torch.tensor([tokenizer.encode(last)])
     network = transformers.AutoModelForCausalLM.from_pretrained(folder)
     plain = network.generate(ids, attention_mask=torch.ones_like(ids), max_new_tokens=6, do_sample=False)

@@ -6,10 +6,9 @@ import transformers
 
 from crossneedle.config.entries import parse_entry
 from crossneedle.domain.calls import Call, Limits
-from crossneedle.inference.backends.transformers import choose_dtype
-from crossneedle.inference.backends.vllm import _started
-from crossneedle.inference.job import open_backend
-from crossneedle.inference.protocol import Model
+from crossneedle.inference.backends.transformers.network import choose_dtype
+from crossneedle.inference.backends.vllm import _start_engine
+from crossneedle.inference.protocol import Model, open_backend
 from crossneedle.inference.requests import identify
 from support.tiny_models import CONFIGS, save_tokenizer
 
@@ -34,9 +33,9 @@ def test_mistral3_answers_as_its_own_generate_does(tmp_path):
     tokenizer = transformers.AutoTokenizer.from_pretrained(save_tokenizer(tmp_path))
     entry, store = parse_entry({"name": str(tmp_path), "device": "cpu"}), tmp_path / "store"
     given = {}
-    open_backend(Model("tiny", entry, identify("tiny", entry, store), store, "test")).answer(
-        [Call(question, (CONTEXT,), question, Limits(8, None)) for question in QUESTIONS],
-        lambda request, reply: given.update({request.key: reply.text}),
+    calls = [Call(question, (CONTEXT,), question, Limits(8, None)) for question in QUESTIONS]
+    open_backend(Model("tiny", entry, identify("tiny", entry, store), store, "test"), calls).answer(
+        calls, lambda request, reply: given.update({request.key: reply.text})
     )
     for question in QUESTIONS:
         ids = tokenizer(f"<user>{CONTEXT}{question}<end>", return_tensors="pt").input_ids
@@ -59,8 +58,8 @@ def test_a_hybrid_model_gets_no_more_sequences_than_it_has_cache_blocks(tmp_path
         if max_num_seqs > blocks:
             raise ValueError(f"Too few Mamba cache blocks. Please lower max_num_seqs to at most {blocks}.")
 
-    _started(engine, parse_entry({"backend": "vllm", "name": "hybrid"}), tmp_path, on_cpu=False)
+    _start_engine(engine, parse_entry({"backend": "vllm", "name": "hybrid"}), tmp_path, on_cpu=False)
     assert asked == tried
     own = parse_entry({"backend": "vllm", "name": "hybrid", "engine_args": {"max_num_seqs": 2000}})
     with pytest.raises(ValueError, match="at most"):
-        _started(engine, own, tmp_path, on_cpu=False)
+        _start_engine(engine, own, tmp_path, on_cpu=False)

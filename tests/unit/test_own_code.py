@@ -6,7 +6,7 @@ import pytest
 
 from crossneedle.config.entries import parse_entry
 from crossneedle.domain.errors import UserError
-from crossneedle.inference.backends.system_files import revision_of
+from crossneedle.inference.backends.function.inspector import FunctionInspector
 from crossneedle.io.files import file_digest, write_text
 from support.stages import Stages
 
@@ -24,7 +24,7 @@ def write(files):
 
 
 def revision(name):
-    return revision_of(parse_entry({"backend": "python", "name": name}), Path("store"))
+    return FunctionInspector(parse_entry({"backend": "python", "name": name})).files_digest(Path("store"))
 
 
 @pytest.mark.parametrize(

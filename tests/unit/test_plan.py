@@ -9,6 +9,7 @@ from crossneedle.design.build import checked_design, query_table
 from crossneedle.design.needles import DEMANDS
 from crossneedle.domain.calls import Call, Limits
 from crossneedle.domain.errors import UserError
+from crossneedle.inference.backends.local.tokens import Codec
 from crossneedle.inference.backends.openai import estimates
 from crossneedle.inference.forecast.build import plan_rows
 from crossneedle.inference.forecast.counting import TokenCounter
@@ -18,7 +19,6 @@ from crossneedle.inference.protocol import Model
 from crossneedle.inference.requests import identify, requests_for
 from crossneedle.inference.shards import Shard
 from crossneedle.inference.store.answers import Answers
-from crossneedle.inference.tokens import Codec
 from support.studies import SMALL
 
 pytest_plugins = ["support.api_fixtures"]

@@ -10,7 +10,7 @@ from transformers.models.llama.modeling_llama import LlamaRotaryEmbedding
 
 from crossneedle.config.entries import parse_entry
 from crossneedle.domain.calls import Limits, Reply
-from crossneedle.inference.backends.transformers import Loaded
+from crossneedle.inference.backends.transformers.network import LoadedNetwork
 from crossneedle.inference.backends.vllm import _engine_arguments
 from crossneedle.inference.protocol import Model
 from crossneedle.inference.requests import identify
@@ -30,7 +30,9 @@ def frequencies(trained):
 def test_the_ramp_is_that_of_the_trained_length(tmp_path):
     folder = save_tiny_model(tmp_path)
     entry = parse_entry({"name": str(folder), "device": "cpu", "rope_scaling": YARN})
-    loaded = Loaded(Model("tiny", entry, identify("tiny", entry, folder / "store"), folder / "store", "test"))
+    loaded = LoadedNetwork(
+        Model("tiny", entry, identify("tiny", entry, folder / "store"), folder / "store", "test")
+    )
     assert loaded.window == 16384
     assert torch.equal(loaded.network.model.rotary_emb.inv_freq, frequencies(4096))
     assert not torch.equal(frequencies(16384), frequencies(4096))

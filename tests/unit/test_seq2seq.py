@@ -6,14 +6,18 @@ import pytest
 
 from crossneedle.corpus.translation.targets import model_codes
 from crossneedle.domain.errors import UserError
-from crossneedle.inference.backends.sentences import split_sentences
-from crossneedle.inference.backends.target_naming import Naming, choose_naming, namings_of
+from crossneedle.inference.backends.transformers.seq2seq_input import (
+    TargetMarker,
+    choose_marker,
+    known_markers,
+    split_sentences,
+)
 
 
 def family(model_type, tokens=(), tasks=None, **attributes):
     vocabulary = {token: number for number, token in enumerate(["<unk>", "▁the", *tokens])}
     config = SimpleNamespace(model_type=model_type, task_specific_params=tasks)
-    return namings_of(config, SimpleNamespace(get_vocab=lambda: vocabulary, **attributes))
+    return known_markers(config, SimpleNamespace(get_vocab=lambda: vocabulary, **attributes))
 
 
 MADLAD = family("t5", ["<2de>", "<2zh>", "<2zh_Hant>", "<2sr>", "<2no>", "<2pt>", "<2fr_CA>", "<2fa>"])
@@ -27,29 +31,29 @@ T5 = family("t5", tasks={"translation_en_to_ro": {"prefix": "translate English t
 
 
 def naming(namings, language, declared=None):
-    return choose_naming(namings, "the-model", language, model_codes(language), declared)
+    return choose_marker(namings, "the-model", language, model_codes(language), declared)
 
 
 @pytest.mark.parametrize(
     ("namings", "language", "expected"),
     [
-        (MADLAD, "deu", Naming("<2de> ")),
-        (MADLAD, "cmn", Naming("<2zh> ")),
-        (MADLAD, "cmn-Hant", Naming("<2zh_Hant> ")),
-        (MADLAD, "srp-Cyrl", Naming("<2sr> ")),
-        (MADLAD, "nob", Naming("<2no> ")),
-        (MADLAD, "fra-CA", Naming("<2fr_CA> ")),
-        (NLLB, "deu", Naming("", 3, "eng_Latn")),
-        (NLLB, "cmn", Naming("", 4, "eng_Latn")),
-        (NLLB, "cmn-Hant", Naming("", 5, "eng_Latn")),
-        (NLLB, "kor", Naming("", 6, "eng_Latn")),
-        (NLLB, "swa", Naming("", 7, "eng_Latn")),
-        (M2M, "deu", Naming("", 8, "en")),
-        (ONE_TARGET, "deu", Naming()),
-        (MANY_TARGETS, "deu", Naming(">>deu<< ")),
-        (MANY_TARGETS, "srp-Latn", Naming(">>srp_Latn<< ")),
-        (MANY_TARGETS, "cmn", Naming(">>cmn_Hans<< ")),
-        (T5, "ron", Naming("translate English to Romanian: ")),
+        (MADLAD, "deu", TargetMarker("<2de> ")),
+        (MADLAD, "cmn", TargetMarker("<2zh> ")),
+        (MADLAD, "cmn-Hant", TargetMarker("<2zh_Hant> ")),
+        (MADLAD, "srp-Cyrl", TargetMarker("<2sr> ")),
+        (MADLAD, "nob", TargetMarker("<2no> ")),
+        (MADLAD, "fra-CA", TargetMarker("<2fr_CA> ")),
+        (NLLB, "deu", TargetMarker("", 3, "eng_Latn")),
+        (NLLB, "cmn", TargetMarker("", 4, "eng_Latn")),
+        (NLLB, "cmn-Hant", TargetMarker("", 5, "eng_Latn")),
+        (NLLB, "kor", TargetMarker("", 6, "eng_Latn")),
+        (NLLB, "swa", TargetMarker("", 7, "eng_Latn")),
+        (M2M, "deu", TargetMarker("", 8, "en")),
+        (ONE_TARGET, "deu", TargetMarker()),
+        (MANY_TARGETS, "deu", TargetMarker(">>deu<< ")),
+        (MANY_TARGETS, "srp-Latn", TargetMarker(">>srp_Latn<< ")),
+        (MANY_TARGETS, "cmn", TargetMarker(">>cmn_Hans<< ")),
+        (T5, "ron", TargetMarker("translate English to Romanian: ")),
     ],
 )
 def test_each_family_names_the_target_in_its_own_way(namings, language, expected):
@@ -75,8 +79,8 @@ def test_no_other_language_or_variety_stands_in(namings, language):
 
 
 def test_a_user_can_name_the_target():
-    assert naming(MADLAD, "por-BR", "pt") == Naming("<2pt> ")
-    assert naming(T5, "spa", "translate English to Spanish: {text}") == Naming(
+    assert naming(MADLAD, "por-BR", "pt") == TargetMarker("<2pt> ")
+    assert naming(T5, "spa", "translate English to Spanish: {text}") == TargetMarker(
         "translate English to Spanish: "
     )
     with pytest.raises(UserError, match="under the code 'xx'"):

@@ -9,8 +9,7 @@ import transformers
 
 from crossneedle.config.local import TransformersEntry
 from crossneedle.domain.errors import UserError
-from crossneedle.inference.job import open_backend
-from crossneedle.inference.protocol import Model
+from crossneedle.inference.protocol import Model, open_backend
 from crossneedle.inference.requests import identify
 from crossneedle.inference.translation.attempts import Passage, request_for
 
@@ -75,7 +74,7 @@ def saved_model(family, folder, kind="translation"):
 def translated(model, *texts, language="deu"):
     replies = {}
     requests = [request_for(model, Passage(text, language), 0) for text in texts]
-    open_backend(model).answer(
+    open_backend(model, requests).answer(
         requests, lambda request, reply: replies.update({request.payload.source: reply})
     )
     return [replies[text] for text in texts]
@@ -85,7 +84,7 @@ def test_it_starts_from_english_alone(tmp_path):
     model, _ = saved_model(marian, tmp_path)
     request = request_for(model, Passage("Es regnet.", "nld", origin="deu"), 0)
     with pytest.raises(UserError, match=r"can only start from English.*a text in deu"):
-        open_backend(model).answer([request], None)
+        open_backend(model, [request]).answer([request], None)
 
 
 @pytest.mark.parametrize(
@@ -116,4 +115,4 @@ def test_each_sentence_reaches_the_model_with_its_target_named(
 
 def test_a_translation_model_is_no_reader(tmp_path):
     with pytest.raises(UserError, match="can only translate"):
-        open_backend(saved_model(nllb, tmp_path, kind="answer")[0])
+        open_backend(saved_model(nllb, tmp_path, kind="answer")[0], [])

@@ -7,8 +7,7 @@ from crossneedle.config.entries import parse_entry
 from crossneedle.design.build import query_table
 from crossneedle.domain.calls import AnswerPayload
 from crossneedle.inference import job
-from crossneedle.inference.prefixes import shared_length
-from crossneedle.inference.protocol import Model, in_prefix_order
+from crossneedle.inference.protocol import Model, in_prefix_order, shared_length
 from crossneedle.inference.requests import identify, requests_for
 from crossneedle.inference.sharding import split, tree_tokens
 from crossneedle.inference.shards import Shard
@@ -68,7 +67,7 @@ def test_a_shard_file_gives_back_its_prompts(model, tmp_path):
 def test_a_settled_shard_opens_no_back_end(model, monkeypatch):
     shard = Shard(model, layouts_of(model, layouts=2)[0], "label")
     assert job.answer_shard(shard) == 125
-    monkeypatch.setattr(job, "open_backend", lambda model: pytest.fail("a model was loaded"))
+    monkeypatch.setattr(job, "open_backend", lambda model, calls: pytest.fail("a model was loaded"))
     assert job.answer_shard(shard) == 0
 
 

@@ -6,11 +6,11 @@ from crossneedle.config.entries import parse_entry
 from crossneedle.design.build import query_table
 from crossneedle.domain.calls import Call, Limits
 from crossneedle.domain.reasoning import visible_text
+from crossneedle.inference.backends.local.tokens import Codec, tokenizer_in
 from crossneedle.inference.protocol import Model
 from crossneedle.inference.requests import identify, requests_for
 from crossneedle.inference.store.answers import Answers
 from crossneedle.inference.token_drift import notice_token_drift
-from crossneedle.inference.tokens import Codec, tokenizer_in
 from support.designs import design_of
 from support.tiny_models import save_tiny_model
 

@@ -11,12 +11,10 @@ from crossneedle.config.entries import parse_entry
 from crossneedle.domain.calls import Call, Limits, MarginPayload
 from crossneedle.domain.errors import UserError
 from crossneedle.inference.backends.inspection import counter_for
+from crossneedle.inference.backends.local.tokens import Codec
 from crossneedle.inference.backends.vllm import _engine_arguments
-from crossneedle.inference.job import open_backend
-from crossneedle.inference.prefixes import shared_length
-from crossneedle.inference.protocol import Model, in_prefix_order
+from crossneedle.inference.protocol import Model, in_prefix_order, open_backend, shared_length
 from crossneedle.inference.requests import identify
-from crossneedle.inference.tokens import Codec
 from support.forward_pass import PlainModel
 from support.tiny_models import CONFIGS, save_tiny_model
 
@@ -40,7 +38,7 @@ def replies(folder, requests=REQUESTS, **fields):
     entry = parse_entry({"name": str(folder), "device": "cpu", **fields})
     model = Model("tiny", entry, identify("tiny", entry, folder / "store"), folder / "store", "test")
     given = {}
-    open_backend(model).answer(requests, lambda request, reply: given.update({request.key: reply}))
+    open_backend(model, requests).answer(requests, lambda request, reply: given.update({request.key: reply}))
     return [given[request.key] for request in requests]
 
 

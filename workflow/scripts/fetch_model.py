@@ -1,6 +1,6 @@
 from typing import TYPE_CHECKING
 
-from crossneedle.inference.fetching import fetch_model
+from crossneedle.inference.engines import fetch_model
 from crossneedle.inference.plans import Plan
 from crossneedle.io.jobs import reporting
 

@@ -22,6 +22,13 @@ ENTRY_TYPES: dict[str, type[Entry]] = {
     "simulated": SimulatedEntry,
 }
 DEFAULT_BACKEND = "transformers"
+# How a message says that a back end lacks a kind of call.
+_LACKS = {
+    "translation": "cannot translate",
+    "margin": "gives no log-probability of a chosen name",
+    "attention": "cannot record attention",
+    "knockout": "cannot block attention heads",
+}
 
 
 def parse_entry(fields: object) -> Entry:
@@ -40,6 +47,22 @@ def parse_entry(fields: object) -> Entry:
 
 def dump_entry(entry: Entry) -> dict[str, Any]:
     return {"backend": entry.backend, **entry.model_dump(mode="json", exclude_defaults=True)}
+
+
+def refusal_of(model_id: str, entry: Entry, kind: str) -> str | None:
+    """Return why the model cannot serve calls of this kind and what would, or None if it can."""
+    if entry.serves(kind):
+        return None
+    if kind in entry.kinds:
+        return (
+            f"{model_id} samples its answers, and `{kind}` needs greedy decoding. Remove its `temperature`."
+        )
+    able = [name for name, other in ENTRY_TYPES.items() if kind in other.kinds and not other.is_simulated]
+    lack = _LACKS.get(kind, f"serves no `{kind}` calls")
+    return (
+        f"The back end `{entry.backend}` of {model_id} {lack}. "
+        f"That takes `backend: {'` or `backend: '.join(able)}`."
+    )
 
 
 AnyEntry = Annotated[Entry, PlainValidator(parse_entry), PlainSerializer(dump_entry)]

@@ -38,15 +38,24 @@ RAMPED_KINDS = ("yarn", "llama3", "longrope")
 TRAINED_LENGTH = "original_max_position_embeddings"
 # The keyed setting that tells answers with the right ramp from those that may have had a wrong one.
 RAMP = "rope_ramp"
+OLDEST_TRANSFORMERS = "5.27"
 _PROBES = ("attention", "knockout")
 
 
 class LocalEntry(DecodingEntry):
-    inspector = "weights:WeightsInspector"
+    inspector = "local.inspector:WeightsInspector"
     kinds: ClassVar[tuple[str, ...]] = ("answer", "translation", "margin")
     has_weights = True
     # It can load the second copy of the weights, and the tokenizer, that Mistral's repositories hold.
     reads_mistrals_format: ClassVar[bool] = False
+    # It can run an encoder-decoder model, as a translator.
+    runs_seq2seq: ClassVar[bool] = False
+    # What pip installs for it. The back end and its file in workflow/envs/ are named after that library.
+    requirement: ClassVar[str]
+    # A user's own interpreter with an older version of the library gets a warning.
+    oldest_version: ClassVar[str | None] = None
+    # The workflow's own interpreter has the library, and serves on a GPU too if its PyTorch has CUDA.
+    is_in_main_environment: ClassVar[bool] = False
 
     revision: str | None = None
     """Resolved once to a commit, and remembered: to move to a newer one, name it. For a folder, a digest of
@@ -76,6 +85,11 @@ class LocalEntry(DecodingEntry):
         return scaling | {"factor": float(cast(float, scaling["factor"]))}
 
     @property
+    def prefers_mistrals_format(self) -> bool:
+        """Whether it loads the weights in Mistral's format, where a repository holds both formats."""
+        return False
+
+    @property
     def _infers_trained_length(self) -> bool:
         scaling = self.rope_scaling or {}
         has_ramp = scaling.get("rope_type") in RAMPED_KINDS and scaling["factor"] != 1
@@ -96,7 +110,11 @@ class LocalEntry(DecodingEntry):
 
 
 class TransformersEntry(LocalEntry):
-    module = "transformers"
+    module = "transformers.backend"
+    requirement = f"transformers>={OLDEST_TRANSFORMERS}"
+    oldest_version = OLDEST_TRANSFORMERS
+    is_in_main_environment = True
+    runs_seq2seq = True
     kinds = (*LocalEntry.kinds, *_PROBES)
 
     backend: Literal["transformers"] = "transformers"
@@ -117,6 +135,7 @@ class TransformersEntry(LocalEntry):
 
 class VllmEntry(LocalEntry):
     module = "vllm"
+    requirement = "vllm==0.32.0"
     reads_mistrals_format = True
 
     backend: Literal["vllm"]
@@ -130,6 +149,11 @@ class VllmEntry(LocalEntry):
     @property
     def gpus_needed(self) -> int:
         return self.gpus
+
+    @property
+    def prefers_mistrals_format(self) -> bool:
+        """Whether `load_format` leaves vLLM to choose Mistral's format."""
+        return self.engine_args.get("load_format", "auto") in ("auto", "mistral")
 
     @field_validator("engine_args")
     @classmethod

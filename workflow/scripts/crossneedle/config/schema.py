@@ -11,7 +11,7 @@ from crossneedle.config.base import Choices, Count, InputPath, UserPath
 from crossneedle.config.catalog import completed_entry, shipped_entries
 from crossneedle.config.corpus import CorpusSettings
 from crossneedle.config.design import DesignSettings
-from crossneedle.config.entries import AnyEntry
+from crossneedle.config.entries import AnyEntry, refusal_of
 from crossneedle.config.prompts import PROMPTS, TRANSLATION
 from crossneedle.config.targets import GateSettings, PowerSettings
 from crossneedle.domain.errors import suggestion
@@ -152,10 +152,8 @@ class Study(DesignSettings):
                     "`translate_first` would lose text. Name a chat model as `translator`."
                 )
         for name in filter(None, [self.translator, *map(self.step_translator, self.models)]):
-            if not self.model_catalog[name].serves("translation"):
-                raise ValueError(
-                    f"{name} is a system of your own, and cannot translate. Name a model as `translator`."
-                )
+            if refusal := refusal_of(name, self.model_catalog[name], "translation"):
+                raise ValueError(f"translator: {refusal} Name a model as `translator`.")
         return self
 
     @model_validator(mode="after")
@@ -174,10 +172,10 @@ class Study(DesignSettings):
     @model_validator(mode="after")
     def _attention_can_be_had(self) -> Self:
         for name in filter(self.records_attention, self.models):
-            if not self.model_catalog[name].serves("attention"):
+            if refusal := refusal_of(name, self.model_catalog[name], "attention"):
                 raise ValueError(
-                    f"attention: it takes `backend: transformers` and greedy decoding, which {name} does not "
-                    f"have. Change that, or leave it out: `model_catalog: {{{name}: {{attention: false}}}}`."
+                    f"attention: {refusal} Or leave it out: "
+                    f"`model_catalog: {{{name}: {{attention: false}}}}`."
                 )
         if self.attention and "bilingual_conflict" not in self.haystacks:
             raise ValueError("attention: it is recorded in conflicts. Add bilingual_conflict to `haystacks`.")
@@ -186,11 +184,9 @@ class Study(DesignSettings):
     @model_validator(mode="after")
     def _margins_can_be_had(self) -> Self:
         for name in filter(self.records_margin, self.models):
-            if not (entry := self.model_catalog[name]).serves("margin"):
+            if refusal := refusal_of(name, self.model_catalog[name], "margin"):
                 raise ValueError(
-                    f"margin: the back end `{entry.backend}` of {name} gives no log-probability of a chosen "
-                    "name. Run it with `backend: vllm` or `backend: transformers`, or keep it without a "
-                    f"margin: `model_catalog: {{{name}: {{margin: false}}}}`."
+                    f"margin: {refusal} Or leave it out: `model_catalog: {{{name}: {{margin: false}}}}`."
                 )
         return self
 

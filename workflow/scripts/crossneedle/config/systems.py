@@ -36,8 +36,8 @@ class SystemEntry(Entry):
 
 
 class PythonEntry(SystemEntry):
-    module = "function"
-    inspector = "system_files:SystemInspector"
+    module = "function.backend"
+    inspector = "function.inspector:FunctionInspector"
     receives = "documents"
     has_passing_faults = True
     runs_users_code = True

@@ -7,27 +7,44 @@ import subprocess
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import cast
 
 from crossneedle.config.base import Entry
+from crossneedle.config.local import LocalEntry
 from crossneedle.config.schema import Study
 from crossneedle.domain.errors import UserError
+from crossneedle.inference.backends.inspection import inspector_of
 from crossneedle.inference.cards import driver_problem, installed_cards, visible_cards
 from crossneedle.inference.environments import built_environment
 from crossneedle.inference.plans import Plan
+from crossneedle.io.files import write_json
 from crossneedle.io.notices import notice
 
 # Imports no library: that takes a minute, and can fail on a login node.
 _PROBE = """
 import importlib.metadata, importlib.util, json, pathlib, runpy, sys
-torch, vllm = map(importlib.util.find_spec, ("torch", "vllm"))
+torch = importlib.util.find_spec("torch")
 cuda = torch and runpy.run_path(str(pathlib.Path(torch.origin).with_name("version.py"))).get("cuda")
-transformers = next((one.version for one in importlib.metadata.distributions(name="transformers")), None)
-print(json.dumps(dict(vllm=bool(vllm), cuda=cuda, transformers=transformers, python=sys.version_info[:2])))
+found = dict(cuda=cuda, python=sys.version_info[:2])
+if importlib.util.find_spec(library := sys.argv[1]):
+    found[library] = next((one.version for one in importlib.metadata.distributions(name=library)), "unknown")
+print(json.dumps(found))
 """
 _OLDEST_PYTHON = [3, 11]
-OLDEST_TRANSFORMERS = "5.27"
 # Of the PyTorch that workflow/envs/ pins.
 _PINNED_CUDA = "13"
+
+
+def fetch_model(plan: Plan) -> None:
+    """Download a plan's model once, and note the size of its weights, or else why it cannot be had.
+
+    A compute node may have no network, and the size sets the memory and time that a shard asks for.
+    """
+    calls = (call for shard in plan.shards() for call in shard.requests)
+    try:
+        write_json(plan.fetched, {"weight_bytes": inspector_of(plan.model.entry).download(plan.model, calls)})
+    except UserError as error:
+        write_json(plan.fetched, {"problem": str(error)})
 
 
 def prepare_engines(
@@ -37,44 +54,47 @@ def prepare_engines(
     entries = {plan.model.id: plan.model.entry for plan in plans if not plan.is_done}
     entries |= {name: study.model_catalog[name] for name in study.models if readers_follow}
     on_gpu = {
-        name: entry for name, entry in entries.items() if entry.needs_gpu_environment and not entry.frozen
+        name: cast(LocalEntry, entry)
+        for name, entry in entries.items()
+        if entry.needs_gpu_environment and not entry.frozen
     }
     return gpu_interpreters(on_gpu, str(study.vllm_python) if study.vllm_python else None, runs_here)
 
 
 def gpu_interpreters(
-    entries: Mapping[str, Entry], vllm_python: str | None, runs_here: bool
+    entries: Mapping[str, LocalEntry], vllm_python: str | None, runs_here: bool
 ) -> dict[str, str]:
     """By back end, since vLLM holds transformers to an older version than ours.
 
     `runs_here` is false on a cluster, whose login node need not have a card.
     """
-    backends = sorted({entry.backend for entry in entries.values()})
-    found = {backend: _existing(backend, vllm_python) for backend in backends}
-    for backend, (_, cuda) in found.items():
+    examples = {entry.backend: entry for entry in entries.values()}
+    found = {backend: _existing_interpreter(examples[backend], vllm_python) for backend in sorted(examples)}
+    if runs_here and (on_cards := {name: one for name, one in entries.items() if found[one.backend][1]}):
+        _check_cards(on_cards)
+    for _, cuda in found.values():
         if cuda:
-            if runs_here:
-                _check_cards({name: entry for name, entry in entries.items() if entry.backend == backend})
             _check_driver(cuda, runs_here)
-    return {backend: python or _built(backend) for backend, (python, _) in found.items()}
+    return {backend: python or _built_interpreter(backend) for backend, (python, _) in found.items()}
 
 
-def _existing(backend: str, vllm_python: str | None) -> tuple[str | None, str | None]:
-    """The interpreter, unless one must be built, and the CUDA that its PyTorch needs."""
+def _existing_interpreter(entry: LocalEntry, vllm_python: str | None) -> tuple[str | None, str | None]:
+    """Return the interpreter for an entry, or None if one must be built, and the CUDA that it needs."""
     if vllm_python is not None:
-        python = _found(vllm_python)
-        return python, _probed_cuda(python, backend)
-    if backend == "transformers" and (cuda := _probed_cuda(sys.executable, backend)):
+        python = _program_path(vllm_python)
+        return python, _probed_cuda(python, entry)
+    if entry.is_in_main_environment and (cuda := _probed_cuda(sys.executable, entry)):
         return sys.executable, cuda  # as after `pip install`, whose PyTorch has CUDA
     return None, _PINNED_CUDA
 
 
-def _built(backend: str) -> str:
+def _built_interpreter(backend: str) -> str:
+    """Build the back end's environment unless it is there, and return its interpreter."""
     prefix = built_environment(backend, f"set `vllm_python` to an interpreter that has {backend}")
     return str(prefix / "bin" / "python")
 
 
-def _found(vllm_python: str) -> str:
+def _program_path(vllm_python: str) -> str:
     python = shutil.which(vllm_python)
     if python is None:
         raise UserError(
@@ -85,27 +105,29 @@ def _found(vllm_python: str) -> str:
     return str(Path(python).absolute())
 
 
-def _probed_cuda(python: str, backend: str) -> str | None:
+def _probed_cuda(python: str, entry: LocalEntry) -> str | None:
+    """Return the CUDA version of an interpreter's PyTorch, if any. Raise if it cannot run the entry."""
+    library = entry.backend
     try:
-        probe = subprocess.run([python, "-I", "-c", _PROBE], capture_output=True, text=True, check=True)
+        command = [python, "-I", "-c", _PROBE, library]
+        probe = subprocess.run(command, capture_output=True, text=True, check=True)
         found = json.loads(probe.stdout.splitlines()[-1])
     except (OSError, subprocess.CalledProcessError, ValueError, IndexError):
         found = {}
-    if not found or found["python"] < _OLDEST_PYTHON or (backend == "vllm" and not found["vllm"]):
+    if not found.get(library) or found["python"] < _OLDEST_PYTHON:
         raise UserError(
-            f"`vllm_python` is {python}, which is not a Python 3.11 or later that has vLLM.\n"
-            "Install vllm==0.32.0 there, or remove `vllm_python` and an environment will be built."
+            f"`vllm_python` is {python}, which is not a Python 3.11 or later that has {library}.\n"
+            f"Install {entry.requirement} there, or remove `vllm_python` and an environment will be built."
         )
-    version = found.get("transformers")
-    if backend == "transformers" and version and _release(version) < _release(OLDEST_TRANSFORMERS):
+    if entry.oldest_version and _version_numbers(found[library]) < _version_numbers(entry.oldest_version):
         notice(
-            f"`vllm_python` has transformers {version}, and `device: cuda` is made for "
-            f"{OLDEST_TRANSFORMERS} or later. Remove `vllm_python`, and an environment will be built."
+            f"`vllm_python` has {library} {found[library]}, and this back end is made for "
+            f"{entry.oldest_version} or later. Remove `vllm_python`, and an environment will be built."
         )
     return str(found["cuda"]) if found["cuda"] else None
 
 
-def _release(version: str) -> list[int]:
+def _version_numbers(version: str) -> list[int]:
     return [int(number) for number in re.findall(r"\d+", version)]
 
 

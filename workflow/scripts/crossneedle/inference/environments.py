@@ -2,12 +2,18 @@
 
 import os
 import subprocess
+import sys
+from collections.abc import Mapping
+from importlib.util import find_spec, module_from_spec, spec_from_file_location
 from pathlib import Path
 
 from crossneedle.domain.errors import UserError
 from crossneedle.io.files import WORKFLOW, home
 
 _ACTIVATE = 'for script in "$CONDA_PREFIX"/etc/conda/activate.d/*.sh; do . "$script"; done >/dev/null; env -0'
+# A margin is read where the scorer finds a value, and vLLM's environment lacks what the scorer imports. These
+# libraries are pure Python, so a job takes them, and nothing else, from the workflow's environment.
+_LIBRARIES = ("anyascii", "babel", "unicode_rbnf")
 
 
 def built_environment(name: str, alternative: str) -> Path:
@@ -28,3 +34,19 @@ def activate(prefix: Path) -> None:
     for line in filter(None, os.fsdecode(listed.stdout).split("\0")):
         name, _, value = line.partition("=")
         os.environ[name] = value
+
+
+def lendable() -> dict[str, str]:
+    """Return the file that opens each library in this environment."""
+    return {name: spec.origin for name in _LIBRARIES if (spec := find_spec(name)) and spec.origin}
+
+
+def borrow(libraries: Mapping[str, str]) -> None:
+    """Import each library from the file that `lendable` gave for it."""
+    for name, origin in libraries.items():
+        if name not in sys.modules and Path(origin).is_file():
+            spec = spec_from_file_location(name, origin)
+            assert spec is not None
+            assert spec.loader is not None
+            sys.modules[name] = module_from_spec(spec)
+            spec.loader.exec_module(sys.modules[name])

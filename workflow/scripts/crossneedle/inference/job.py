@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import replace
-from importlib import import_module
 from pathlib import Path
 from typing import TextIO
 
@@ -14,7 +13,7 @@ from crossneedle.domain.errors import UserError
 from crossneedle.domain.reasoning import visible_text
 from crossneedle.inference.cards import holding_cards
 from crossneedle.inference.fork_calls import fork_call
-from crossneedle.inference.protocol import Backend, Model, in_prefix_order
+from crossneedle.inference.protocol import in_prefix_order, open_backend
 from crossneedle.inference.shards import Recheck, Shard
 from crossneedle.inference.store.answers import Answers, judged
 from crossneedle.inference.store.checks import Checks
@@ -22,15 +21,8 @@ from crossneedle.inference.store.keys import PROBES
 from crossneedle.io.files import locked
 from crossneedle.io.notices import notice, progress
 
-_HEADS_MODULE = "heads"
 _REASONS_SHOWN = 3
 _ATTEMPTS_AT_A_SAMPLE = 3
-
-
-def open_backend(model: Model) -> Backend:
-    module = _HEADS_MODULE if model.identity.kind in PROBES else model.entry.module
-    backend: Backend = import_module(f"crossneedle.inference.backends.{module}").open_backend(model)
-    return backend
 
 
 def answer_shard(shard: Shard, terminal: TextIO | None = None, plans: Sequence[Path] = ()) -> int:
@@ -140,7 +132,7 @@ def _ask(
     label = shard.label + (" (simulated)" if shard.model.entry.is_simulated else "")
     if shard.model.entry.has_weights:
         print(f"{label}: loading {shard.model.entry.name}", file=terminal or sys.stderr)
-    backend = open_backend(shard.model)
+    backend = open_backend(shard.model, requests)
     own = "record" if shard.model.identity.kind in PROBES else shard.model.identity.kind
     kinds = {"margin" if isinstance(request.payload, MarginPayload) else own for request in requests}
     with progress(

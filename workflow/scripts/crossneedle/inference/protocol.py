@@ -1,13 +1,16 @@
 """The one protocol of every back end, for answers and translations alike."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from importlib import import_module
 from pathlib import Path
 from typing import Protocol
 
 from crossneedle.config.base import Entry
+from crossneedle.config.entries import refusal_of
 from crossneedle.domain.calls import Call, Reply
+from crossneedle.domain.errors import UserError
 from crossneedle.domain.vocabulary import MarginPlace
 from crossneedle.inference.store.keys import Identity
 
@@ -46,15 +49,47 @@ Save = Callable[[Call, Reply], Call | None]
 
 
 class Backend(Protocol):
-    def answer(self, requests: Sequence[Call], save: Save) -> None:
-        """Call `save` once for each request, as soon as its reply is known, or raise.
+    def answer(self, calls: Sequence[Call], save: Save) -> None:
+        """Call `save` once for each call, as soon as its reply is known, or raise.
 
-        Requests come in prefix order. A transient fault is no reply: retry it, or raise. A fault of one
+        Calls come in prefix order. A transient fault is no reply: retry it, or raise. A fault of one
         prompt alone is a reply with the status `failed`, and its reason as the detail `error`. A call that
         `save` returns is answered too, and at once, while its prompt is in the cache.
         """
 
 
-def in_prefix_order(requests: Sequence[Call]) -> list[Call]:
+def open_backend(model: Model, calls: Sequence[Call]) -> Backend:
+    """Return the model's back end, ready for these calls. If it cannot serve one, raise before it loads."""
+    kinds = {call.payload.kind for call in calls} | {"margin" for call in calls if call.fork_search}
+    for kind in sorted(kinds):
+        if refusal := refusal_of(model.id, model.entry, kind):
+            raise UserError(refusal)
+    module = import_module(f"crossneedle.inference.backends.{model.entry.module}")
+    backend: Backend = module.open_backend(model)
+    return backend
+
+
+def in_prefix_order(calls: Sequence[Call]) -> list[Call]:
     """Sorted by text, which walks the prefix tree depth first: each shared opening is computed once."""
-    return sorted(requests, key=lambda request: (request.shared, request.question, request.continuations))
+    return sorted(calls, key=lambda call: (call.shared, call.question, call.continuations))
+
+
+def shared_length(one: Sequence[object], other: Sequence[object]) -> int:
+    """The length of their common opening."""
+    shorter = min(len(one), len(other))
+    if one[:shorter] == other[:shorter]:  # far quicker, and what a growing answer always finds
+        return shorter
+    for index, (mine, theirs) in enumerate(zip(one, other, strict=False)):
+        if mine != theirs:
+            return index
+    return shorter
+
+
+def unshared_pieces(calls: Sequence[Call]) -> Iterator[str]:
+    """What is computed of the openings and margins' names, when each shared opening is computed once."""
+    before: tuple[str, ...] = ()
+    for call in in_prefix_order(calls):
+        if (opening := call.opening) != before:
+            yield from opening[shared_length(before, opening) :]
+            before = opening
+        yield from call.continuations

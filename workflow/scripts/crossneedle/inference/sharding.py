@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from crossneedle.domain.calls import Call
-from crossneedle.inference.prefixes import unshared_pieces
+from crossneedle.inference.protocol import unshared_pieces
 
 # Near enough to balance shards and to size their jobs, in any script and with no tokenizer.
 _BYTES_PER_TOKEN = 4

@@ -10,7 +10,7 @@ from pydantic import Field, TypeAdapter
 from crossneedle.config.entries import dump_entry, parse_entry
 from crossneedle.domain.calls import AnswerPayload, Call, ForkSearch, Limits, Message, Payload
 from crossneedle.domain.hashing import digest
-from crossneedle.inference.borrowing import borrow, lendable
+from crossneedle.inference.environments import borrow, lendable
 from crossneedle.inference.protocol import Model
 from crossneedle.inference.store.keys import Identity
 from crossneedle.io.files import read_json, write_json

@@ -1,7 +1,7 @@
 """Find where an answer first begins to name a value, by the matcher that scores it.
 
 The inference job imports this module, so it and its imports use no library beyond those in
-inference/borrowing.py and `regex`.
+inference/environments.py and `regex`.
 """
 
 import re

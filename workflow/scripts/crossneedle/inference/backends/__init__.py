@@ -1,1 +1,1 @@
-"""One file per engine that runs here, each imported on first use."""
+"""The back ends: one module or folder each, imported on first use. `local` is shared by two of them."""

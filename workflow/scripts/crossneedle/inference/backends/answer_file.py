@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from pathlib import Path
 
-from crossneedle.config.systems import FileEntry, SystemEntry
+from crossneedle.config.systems import FileEntry
 from crossneedle.domain.calls import AnswerPayload, Call, Reply
 from crossneedle.domain.errors import UserError
-from crossneedle.inference.backends.system_files import SystemInspector, refuse_if_changed
+from crossneedle.inference.backends.inspection import SystemInspector
 from crossneedle.inference.protocol import Model, Save
+from crossneedle.io.files import file_digest
 from crossneedle.io.notices import notice
 from crossneedle.io.tables import read_table
 
@@ -16,7 +18,7 @@ _IDS_CHANGE = "An id changes with its prompt, so after an edit run the target `p
 
 
 class AnswerFile:
-    def __init__(self, entry: SystemEntry) -> None:
+    def __init__(self, entry: FileEntry) -> None:
         self._path = entry.path
         self._responses: dict[str, list[str]] = defaultdict(list)
         table = read_table(entry.path, [("query_id", "response")], texts=("response",))
@@ -44,16 +46,25 @@ class AnswerFile:
         if missing := [one for one in wanted if one not in given]:
             notice(f"{self._path} has missing ids, which count as unanswered: {_counted(missing)}.")
 
-    def answer(self, requests: Sequence[Call], save: Save) -> None:
-        for request in requests:
-            responses = set(self._responses.get(request.payload_as(AnswerPayload).query_id, ()))
+    def answer(self, calls: Sequence[Call], save: Save) -> None:
+        for call in calls:
+            responses = set(self._responses.get(call.payload_as(AnswerPayload).query_id, ()))
             fault = "has different responses for it" if responses else "has no line for it"
             failed = Reply("failed", details={"error": f"{self._path} {fault}"})
-            save(request, Reply("ok", min(responses)) if len(responses) == 1 else failed)
+            save(call, Reply("ok", min(responses)) if len(responses) == 1 else failed)
 
 
-class FileInspector(SystemInspector):
+class FileInspector(SystemInspector[FileEntry]):
     """An inspector that also compares the file's ids with the study's."""
+
+    def files_digest(self, store: Path) -> str:
+        """Return the digest of the file of answers."""
+        if not self.entry.path.is_file():
+            raise UserError(
+                f"There is no file {self.entry.path}. Check the `name` in its entry. "
+                "The target `prompts` writes the prompts that it is to answer."
+            )
+        return file_digest(self.entry.path)
 
     def check_calls(self, calls: Iterable[Call]) -> None:
         AnswerFile(self.entry).compare(
@@ -68,5 +79,5 @@ def _counted(ids: Sequence[str]) -> str:
 def open_backend(model: Model) -> AnswerFile:
     assert isinstance(model.entry, FileEntry)
     file = AnswerFile(model.entry)
-    refuse_if_changed(model, model.entry)
+    FileInspector(model.entry).refuse_if_changed(model)
     return file

@@ -1,12 +1,16 @@
 """What a study needs to know about a model before or after it is called, as its back end tells it."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, Generic, Protocol, TypeVar
 
 from crossneedle.config.base import Entry
 from crossneedle.domain.calls import Call, Reply
+from crossneedle.domain.errors import UserError
 from crossneedle.inference.forecast.counting import TokenCounter, estimating
 from crossneedle.inference.protocol import Model
 from crossneedle.inference.store.answers import Answers
@@ -46,6 +50,10 @@ class Inspector(Generic[_Entry]):
         """Return JSON that changes when the model's local files do, or None if it has none."""
         return None
 
+    def download(self, model: Model, calls: Iterable[Call]) -> int:
+        """Download the weights that these calls need, and return their size in bytes."""
+        return 0
+
     def token_counter(self, model: Model) -> TokenCounter:
         """Return a counter of the tokens in the model's prompts."""
         return estimating(self.entry.max_model_len)
@@ -70,6 +78,38 @@ class Inspector(Generic[_Entry]):
     def applied_settings(self, replies: Sequence[Reply]) -> dict[str, set[Any]]:
         """Return every value that a setting took among the replies, where that can differ from the entry."""
         return {}
+
+
+class SystemInspector(Inspector[_Entry], ABC):
+    """An inspector of the user's own system, whose answers are keyed by a digest of its files."""
+
+    @abstractmethod
+    def files_digest(self, store: Path) -> str:
+        """Return a digest of the system's files as they are now, or raise if they are missing."""
+
+    def identity(self, declared: Identity, store: Path) -> Identity:
+        """Return the identity with the digest of the files as its revision."""
+        return replace(declared, revision=self.files_digest(store))
+
+    def files_state(self, store: Path) -> str | None:
+        """Return the digest of the files, or None if they are missing.
+
+        That is reported with the model's plan, so that it holds up no other model.
+        """
+        with suppress(UserError):
+            return self.files_digest(store)
+        return None
+
+    def token_counter(self, model: Model) -> TokenCounter:
+        """Return an estimator of the tokens that the system is handed."""
+        return estimating(
+            None, "Your own system: the tokens are of what it is handed, and its cost is not known."
+        )
+
+    def refuse_if_changed(self, model: Model) -> None:
+        """Raise if the files have changed since the plan, so that no answer is stored under an old key."""
+        if self.files_digest(model.store) != model.identity.revision:
+            raise UserError(f"The files of {self.entry.name} changed after this run began. Run again.")
 
 
 def inspector_of(entry: Entry) -> Inspector[Any]:

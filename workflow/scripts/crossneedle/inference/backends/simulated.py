@@ -91,23 +91,23 @@ class _SimulatedBackend:
     def __init__(self, entry: SimulatedEntry) -> None:
         self._entry = entry
 
-    def answer(self, requests: Sequence[Call], save: Save) -> None:
+    def answer(self, calls: Sequence[Call], save: Save) -> None:
         details: dict[str, Any] = (
             {"cards": os.environ.get("CUDA_VISIBLE_DEVICES")} if self._entry.gpus else {}
         )
-        for request in requests:
+        for call in calls:
             if self._entry.seconds_per_answer:
                 time.sleep(self._entry.seconds_per_answer)
-            if following := save(request, self._reply(request, details)):
+            if following := save(call, self._reply(call, details)):
                 save(following, self._reply(following, details))
 
-    def _reply(self, request: Call, details: dict[str, Any]) -> Reply:
-        limits = request.limits
-        if limits.window and _tokens(request.text) + limits.answer_budget > limits.window:
+    def _reply(self, call: Call, details: dict[str, Any]) -> Reply:
+        limits = call.limits
+        if limits.window and _tokens(call.text) + limits.answer_budget > limits.window:
             return Reply("overflow", details=details)
-        if isinstance(request.payload, MarginPayload):
-            return Reply("ok", details=details | {"log_probabilities": self._logs(request.payload)})
-        return Reply(*self._read(request), details=details)
+        if isinstance(call.payload, MarginPayload):
+            return Reply("ok", details=details | {"log_probabilities": self._logs(call.payload)})
+        return Reply(*self._read(call), details=details)
 
     def _logs(self, payload: MarginPayload) -> list[float]:
         """The two values hold all the probability, and each spelling of one has an equal share."""
@@ -117,13 +117,13 @@ class _SimulatedBackend:
         halves = zip((margin / 2, -margin / 2), counts, strict=True)
         return [half - (total + math.log(count)) for half, count in halves for _ in range(count)]
 
-    def _read(self, request: Call) -> tuple[Status, str]:
-        limits = request.limits
-        if isinstance(request.payload, TranslationPayload):
+    def _read(self, call: Call) -> tuple[Status, str]:
+        limits = call.limits
+        if isinstance(call.payload, TranslationPayload):
             # It cannot translate, and only marks the text.
-            text = f"[{request.payload.language}] {request.payload.source}"
+            text = f"[{call.payload.language}] {call.payload.source}"
         else:
-            facts = request.payload_as(AnswerPayload).reader_facts
+            facts = call.payload_as(AnswerPayload).reader_facts
             text = simulated_answer(self._entry.reader, self._entry.name, facts)
         if _tokens(text) > limits.answer_budget:
             return "cut_off", text[: limits.answer_budget * _BYTES_PER_TOKEN]

@@ -1,29 +1,28 @@
-"""Offline inference with vLLM: token ids in, and a steady stream of requests over its prefix cache."""
+"""Offline inference with vLLM: token ids in, and a steady stream of calls over its prefix cache."""
 
 import os
 import re
+import traceback
 from collections import deque
-from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
 from crossneedle.config.local import VllmEntry
 from crossneedle.domain.calls import Call, MarginPayload
 from crossneedle.domain.errors import UserError
-from crossneedle.inference.backends.engine_log import causes_from_log
-from crossneedle.inference.backends.loading import (
+from crossneedle.inference.backends.local.loading import (
     checked_window,
     cpu_has_bfloat16,
     engine_details,
+    explained_loading,
     files_of,
-    loading,
-    own_window,
-    rope_overrides,
 )
-from crossneedle.inference.name_tree import NameTree, Tokens
+from crossneedle.inference.backends.local.name_tree import NameTree, Tokens
+from crossneedle.inference.backends.local.rope import own_window, rope_overrides
+from crossneedle.inference.backends.local.tokens import Codec, EncodedCall, overflow_reply
 from crossneedle.inference.protocol import Model, Save
-from crossneedle.inference.tokens import Codec, Encoded, overflow
 
 _CHUNK_ON_GPU = 256
 _CHUNK_ON_CPU = 32
@@ -32,6 +31,16 @@ _CPU_CACHE_BYTES = 2 * 2**30
 _CPU_BLOCK_SIZE = 32
 _ADVICE = "If memory ran out, lower `max_model_len` or raise `gpus` in its entry. The job's log has more."
 _TOO_MANY_SEQUENCES = re.compile(r"lower max_num_seqs to at most ([1-9]\d*)")
+# The job has sent its own output, and so its children's, to its log.
+_LOG = Path("/proc/self/fd/2")
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+# The last line of a traceback, after a process's name, the logger's heading for an error, or both.
+_EXCEPTION = re.compile(
+    r"^(?:\([^()\n]*pid=\d+\) |(?=ERROR ))(?:ERROR [^\]\n]*\] )?([\w.]*(?:Error|Exception|Failed): .+)",
+    re.MULTILINE,
+)
+_ONLY_POINTS_ON = re.compile("root cause", re.IGNORECASE)
+_MOST_CAUSES = 3
 
 _Branch = tuple[Call, NameTree, Tokens]
 
@@ -45,7 +54,7 @@ class _VllmBackend:
         os.environ.setdefault("VLLM_USE_FLASHINFER_SAMPLER", "0")
         # The entry decides, since this is part of an answer's key.
         os.environ["VLLM_BATCH_INVARIANT"] = str(int(entry.batch_invariant))
-        with loading(model, "Check its installation. The job's log has more."):
+        with explained_loading(model, "Check its installation. The job's log has more."):
             import torch
             import vllm
             from vllm.platforms import current_platform
@@ -63,8 +72,8 @@ class _VllmBackend:
                 # Or log-probabilities compile a kernel with CmdStan's compiler, and fail to load it.
                 torch.compiler.set_stance("force_eager")
         folder = files_of(model)
-        with loading(model, _ADVICE):
-            self._llm = _started(vllm.LLM, entry, folder, on_cpu)
+        with explained_loading(model, _ADVICE):
+            self._llm = _start_engine(vllm.LLM, entry, folder, on_cpu)
         self._engine = self._llm.llm_engine
         self._entry = entry
         self._codec = Codec(self._llm.get_tokenizer(), entry)
@@ -73,27 +82,27 @@ class _VllmBackend:
         device, dtype = "cpu" if on_cpu else "cuda", self._engine.model_config.dtype
         self._details = engine_details(vllm, self._window, device, dtype)
 
-    def answer(self, requests: Sequence[Call], save: Save) -> None:
-        with _explained(self._entry):
-            self._stream(requests, save)
+    def answer(self, calls: Sequence[Call], save: Save) -> None:
+        with _explained_failures(self._entry):
+            self._stream(calls, save)
 
-    def _stream(self, requests: Sequence[Call], save: Save) -> None:
+    def _stream(self, calls: Sequence[Call], save: Save) -> None:
         """On a GPU the engine has its own process, so it computes while the next prompts are tokenised."""
-        waiting = deque(requests)
-        answers: dict[str, Encoded] = {}
+        waiting = deque(calls)
+        answers: dict[str, EncodedCall] = {}
         branches: dict[str, _Branch] = {}
 
-        def ask(request: Call) -> None:
-            if not (encoded := self._codec.encode(request)).fits(self._window):
-                save(request, overflow(encoded, self._details))
+        def ask(call: Call) -> None:
+            if not (encoded := self._codec.encode(call)).fits(self._window):
+                save(call, overflow_reply(encoded, self._details))
             elif encoded.names:
                 branches.update(self._send_margin(encoded))
             else:
-                answers[request.key] = encoded
-                self._send(request.key, encoded.ids, self._sampling(encoded))
+                answers[call.key] = encoded
+                self._send(call.key, encoded.ids, self._sampling(encoded))
 
         try:
-            if any(isinstance(request.payload, MarginPayload) or request.fork_search for request in requests):
+            if any(isinstance(call.payload, MarginPayload) or call.fork_search for call in calls):
                 self._check_log_probabilities()
             while True:
                 while waiting and len(answers) + len(branches) < self._chunk_size:
@@ -103,7 +112,7 @@ class _VllmBackend:
                 for output in self._engine.step():
                     if output.request_id in branches:
                         self._take_branch(output, branches.pop(output.request_id), save)
-                    elif following := self._take(output, answers, save):
+                    elif following := self._take_answer(output, answers, save):
                         ask(following)
         finally:
             self._engine.engine_core.shutdown()
@@ -118,7 +127,7 @@ class _VllmBackend:
                 "Remove `logprobs_mode` from its `engine_args`."
             )
 
-    def _send_margin(self, encoded: Encoded) -> dict[str, _Branch]:
+    def _send_margin(self, encoded: EncodedCall) -> dict[str, _Branch]:
         from vllm.sampling_params import RequestOutputKind, SamplingParams
 
         sent, tree = {}, encoded.name_tree()
@@ -130,34 +139,34 @@ class _VllmBackend:
                 detokenize=False,
                 output_kind=RequestOutputKind.FINAL_ONLY,
             )
-            request_id = f"{encoded.request.key}.{number}"
+            request_id = f"{encoded.call.key}.{number}"
             self._send(request_id, [*encoded.ids, *start], sampling)
-            sent[request_id] = encoded.request, tree, start
+            sent[request_id] = encoded.call, tree, start
         return sent
 
     def _take_branch(self, output: Any, branch: _Branch, save: Save) -> None:
-        request, tree, start = branch
+        call, tree, start = branch
         found = output.outputs[0].logprobs[0]
         logs = {token: found[token].logprob for token in tree.branches[start]}
         tree.record(start, logs, output.num_cached_tokens)
         if tree.complete:
-            save(request, self._codec.margin_reply(tree, self._details))
+            save(call, self._codec.margin_reply(tree, self._details))
 
-    def _sampling(self, encoded: Encoded) -> Any:
+    def _sampling(self, encoded: EncodedCall) -> Any:
         from vllm.sampling_params import RequestOutputKind, SamplingParams
 
-        watched = encoded.request.stop is not None
+        watched = encoded.call.stop is not None
         return SamplingParams(
             temperature=self._entry.temperature or 0,
             top_p=self._entry.top_p or 1,
             seed=encoded.sampling_seed(self._entry) if self._entry.temperature else None,
-            max_tokens=encoded.request.limits.answer_budget,
+            max_tokens=encoded.call.limits.answer_budget,
             detokenize=False,
             # vLLM's stop strings would also stop at a line break before any text, so we watch it grow.
             output_kind=RequestOutputKind.CUMULATIVE if watched else RequestOutputKind.FINAL_ONLY,
         )
 
-    def _take(self, output: Any, in_flight: dict[str, Encoded], save: Save) -> Call | None:
+    def _take_answer(self, output: Any, in_flight: dict[str, EncodedCall], save: Save) -> Call | None:
         encoded = in_flight.get(output.request_id)
         if encoded is None:
             return None
@@ -174,10 +183,10 @@ class _VllmBackend:
         reply = self._codec.reply(
             encoded, answer.token_ids, stopped=stopped, cached=cached, details=self._details
         )
-        return save(encoded.request, reply)
+        return save(encoded.call, reply)
 
 
-def _explained(entry: VllmEntry) -> AbstractContextManager[None]:
+def _explained_failures(entry: VllmEntry) -> AbstractContextManager[None]:
     return causes_from_log(f"vllm failed with {entry.name}", _ADVICE)
 
 
@@ -185,18 +194,18 @@ def _chunk_size(entry: VllmEntry, on_cpu: bool) -> int:
     return entry.chunk_size or (_CHUNK_ON_CPU if on_cpu else _CHUNK_ON_GPU)
 
 
-def _started(engine_class: Any, entry: VllmEntry, folder: Path, on_cpu: bool) -> Any:
+def _start_engine(engine_class: Any, entry: VllmEntry, folder: Path, on_cpu: bool) -> Any:
     """Start the engine, and once more with fewer sequences if a hybrid model's cache cannot hold them all."""
     arguments = _engine_arguments(entry, folder, on_cpu)
     try:
-        with _explained(entry):
+        with _explained_failures(entry):
             return engine_class(str(folder), **arguments)
     except (UserError, ValueError, RuntimeError) as error:
         # How many fit is known only once the weights are loaded.
         limit = _TOO_MANY_SEQUENCES.search(str(error))
         if limit is None or "max_num_seqs" in entry.engine_args:
             raise
-    with _explained(entry):
+    with _explained_failures(entry):
         return engine_class(str(folder), **arguments | {"max_num_seqs": int(limit[1])})
 
 
@@ -239,6 +248,30 @@ def _cpu_arguments(entry: VllmEntry) -> dict[str, Any]:
         "kv_cache_memory_bytes": _CPU_CACHE_BYTES,
         "block_size": _CPU_BLOCK_SIZE,
     }
+
+
+@contextmanager
+def causes_from_log(failure: str, advice: str) -> Iterator[None]:
+    """An error for which the log has no cause passes unchanged."""
+    start = _LOG.stat().st_size if _LOG.is_file() else None
+    try:
+        yield
+    except UserError:
+        raise
+    except Exception:
+        causes = [] if start is None else _causes(_LOG.read_bytes()[start:].decode(errors="replace"))
+        if not causes:
+            raise
+        traceback.print_exc()
+        raise UserError(
+            "\n".join([f"{failure}:", *(f"  {cause:.600}" for cause in causes), advice])
+        ) from None
+
+
+def _causes(log: str) -> list[str]:
+    """The earliest, since each process that waits on a failed one then fails in its turn."""
+    distinct = dict.fromkeys(line.strip() for line in _EXCEPTION.findall(_COLOUR.sub("", log)))
+    return [line for line in distinct if not _ONLY_POINTS_ON.search(line)][:_MOST_CAUSES]
 
 
 def open_backend(model: Model) -> _VllmBackend:

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from crossneedle.domain.calls import Call, Message
 from crossneedle.inference.backends.openai import estimates
-from crossneedle.inference.prefixes import unshared_pieces
+from crossneedle.inference.protocol import unshared_pieces
 
 _PROMPTS_CHECKED = 4
 

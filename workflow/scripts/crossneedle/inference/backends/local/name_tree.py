@@ -1,20 +1,20 @@
 """A margin's names as a tree of tokens. An engine gives the log-probabilities of what follows each branch.
 
-vLLM's prompt log-probabilities would take fewer requests, but they bypass its prefix cache.
+vLLM's prompt log-probabilities would take fewer calls, but they bypass its prefix cache.
 """
 
 import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
-from crossneedle.inference.prefixes import shared_length
+from crossneedle.inference.protocol import shared_length
 
 Tokens = tuple[int, ...]
 # What is left of a probability after a longer name's is taken off cannot be known more finely.
 _LEAST_SHARE = 1e-7
 
 
-def parted(sides: Sequence[Sequence[Tokens]]) -> tuple[Tokens, tuple[Tokens, ...]]:
+def split_where_ways_differ(sides: Sequence[Sequence[Tokens]]) -> tuple[Tokens, tuple[Tokens, ...]]:
     """The tokens that all ways share, and each way's further ones until no rival way agrees with it.
 
     So a long value pays for no more tokens than a short one.

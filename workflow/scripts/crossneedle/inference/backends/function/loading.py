@@ -15,7 +15,7 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from crossneedle.domain.errors import UserError, suggestion
-from crossneedle.inference.backends.own_code import Source, is_library
+from crossneedle.inference.backends.function.own_code import CodeLocation, is_library
 from crossneedle.io.redaction import redacted, secrets_in
 
 _SIGNATURE = "(question: str, documents: list[dict]) -> str"
@@ -53,11 +53,11 @@ class _RedactingStream(io.TextIOWrapper):
         return len(text)
 
 
-def load(source: Source, name: str, attribute: str) -> Callable[..., Any]:
+def load_function(source: CodeLocation, name: str, attribute: str) -> Callable[..., Any]:
     """Return the function `attribute` of `source`. `name` is what the user calls it."""
     sys.path[:] = [*map(str, source.before_libraries), *sys.path, *map(str, source.after_libraries)]
     try:
-        function: Any = import_module(source.module) if source.module else _run(source.file)
+        function: Any = import_module(source.module) if source.module else _run_as_module(source.file)
     except (Exception, SystemExit) as error:
         advice = ""
         if isinstance(error, ModuleNotFoundError):
@@ -97,7 +97,7 @@ def traceback_of(error: BaseException) -> str:
     return "\n\nThat led to:\n\n".join(blocks)
 
 
-def _run(file: Path) -> ModuleType:
+def _run_as_module(file: Path) -> ModuleType:
     name = file.stem if file.stem not in sys.modules else f"{file.stem}_under_audit"
     spec = spec_from_file_location(name, file)
     assert spec is not None

@@ -22,7 +22,7 @@ from crossneedle.domain.reasoning import (
     visible_range,
 )
 from crossneedle.domain.tasks import framed
-from crossneedle.inference.name_tree import NameTree, parted
+from crossneedle.inference.backends.local.name_tree import NameTree, split_where_ways_differ
 
 # What a chat template gets for today's date. Stored answers depend on it. Llama 3.1's has this one built in.
 _TODAY = date(2024, 7, 26)
@@ -30,17 +30,17 @@ _ANY_QUESTION = (Message("user", "?"),)
 
 
 @dataclass(frozen=True)
-class Encoded:
-    request: Call
+class EncodedCall:
+    call: Call
     ids: list[int]
     # The tokens of each of a margin's names, as they would follow the prompt.
     names: tuple[tuple[int, ...], ...] = ()
 
     def fits(self, window: int) -> bool:
-        return len(self.ids) + max([self.request.limits.answer_budget, *map(len, self.names)]) <= window
+        return len(self.ids) + max([self.call.limits.answer_budget, *map(len, self.names)]) <= window
 
     def name_tree(self) -> NameTree:
-        at_fork = self.request.payload_as(MarginPayload).before is not None
+        at_fork = self.call.payload_as(MarginPayload).before is not None
         return NameTree(len(self.ids), self.names, exclusive=at_fork)
 
     @property
@@ -49,7 +49,7 @@ class Encoded:
 
     def sampling_seed(self, entry: LocalEntry) -> int:
         """Its own, so that a sampled answer does not depend on which others are asked."""
-        return draw(entry.seed, self.request.key) >> 33
+        return draw(entry.seed, self.call.key) >> 33
 
 
 class Codec:
@@ -70,32 +70,34 @@ class Codec:
         self._check_roles = cache(self._refuse_lost_messages)
         self._last: tuple[tuple[Message, ...], list[int]] = (), []
 
-    def encode(self, request: Call) -> Encoded:
-        for text in (*request.opening, request.question):
+    def encode(self, call: Call) -> EncodedCall:
+        for text in (*call.opening, call.question):
             self._refuse_control_tokens(text)
         # A margin comes straight after its answer, with the same prompt.
-        if self._last[0] != (messages := request.messages):
-            self._last = messages, self._prompt_ids(request)
-        margin = request.payload
+        if self._last[0] != (messages := call.messages):
+            self._last = messages, self._prompt_ids(call)
+        margin = call.payload
         if not isinstance(margin, MarginPayload):
-            return Encoded(request, self._last[1])
+            return EncodedCall(call, self._last[1])
         if margin.before is None:
-            return Encoded(request, self._last[1], tuple(map(self._cached_name_ids, margin.names)))
+            return EncodedCall(call, self._last[1], tuple(map(self._cached_name_ids, margin.names)))
         # Tokenised with the answer's own words, since a token can span the fork.
         before = margin.before.lstrip(" ") if self._entry.template == "base" else margin.before
-        common, names = parted([[self._name_ids(before + way) for way in own] for own in margin.ways])
-        return Encoded(request, [*self._last[1], *common], names)
+        common, names = split_where_ways_differ(
+            [[self._name_ids(before + way) for way in own] for own in margin.ways]
+        )
+        return EncodedCall(call, [*self._last[1], *common], names)
 
-    def places_of(self, request: Call, spans: Sequence[Sequence[Sequence[int]]]) -> list[list[int]] | None:
+    def places_of(self, call: Call, spans: Sequence[Sequence[Sequence[int]]]) -> list[list[int]] | None:
         """For each group of spans of the last message, the prompt's tokens there, if that can be known."""
         if not getattr(self._tokenizer, "is_fast", False):
             return None
-        is_base, last = self._entry.template == "base", request.messages[-1].content
-        text = request.text if is_base else self._as_chat(request.messages, tokenize=False)
+        is_base, last = self._entry.template == "base", call.messages[-1].content
+        text = call.text if is_base else self._as_chat(call.messages, tokenize=False)
         # A template may trim a message.
         start = text.rfind(last.strip())
         tokens = self._tokenizer(text, add_special_tokens=is_base, return_offsets_mapping=True)
-        if start < 0 or tokens["input_ids"] != self._prompt_ids(request):
+        if start < 0 or tokens["input_ids"] != self._prompt_ids(call):
             return None
         start -= len(last) - len(last.lstrip())
         offsets = [(first - start, end - start) for first, end in tokens["offset_mapping"]]
@@ -104,17 +106,17 @@ class Codec:
             for group in spans
         ]
 
-    def _prompt_ids(self, request: Call) -> list[int]:
+    def _prompt_ids(self, call: Call) -> list[int]:
         if self._entry.template == "base":
-            return list(self._tokenizer.encode(request.text, add_special_tokens=True))
+            return list(self._tokenizer.encode(call.text, add_special_tokens=True))
         if not self._is_mistrals and self._tokenizer.chat_template is None:
             raise UserError(
                 f"{self._entry.name} has no chat template, so it is probably a base model.\n"
                 "Set `template: base` in its entry."
             )
-        if request.lead:
-            self._check_roles(tuple(message._replace(content="?") for message in request.messages))
-        return list(self._as_chat(request.messages, tokenize=True))
+        if call.lead:
+            self._check_roles(tuple(message._replace(content="?") for message in call.messages))
+        return list(self._as_chat(call.messages, tokenize=True))
 
     def _refuse_lost_messages(self, messages: tuple[Message, ...]) -> None:
         """A message is lost if a change to its text changes no token."""
@@ -150,7 +152,7 @@ class Codec:
         return given | {"chat_template": _with_fixed_date(template)} if "strftime_now" in template else given
 
     @cached_property
-    def _opener(self) -> str:
+    def _reasoning_opener(self) -> str:
         has_template = self._entry.template == "chat" and not self._is_mistrals
         return trailing_opener(self._as_chat(_ANY_QUESTION, tokenize=False)) if has_template else ""
 
@@ -185,14 +187,14 @@ class Codec:
     def _plain(self, ids: Sequence[int]) -> str:
         return str(self._tokenizer.decode(list(ids), skip_special_tokens=True))
 
-    def has_ended(self, encoded: Encoded, answer: Sequence[int]) -> bool:
+    def has_ended(self, encoded: EncodedCall, answer: Sequence[int]) -> bool:
         """Whether a base model's stop rule ends the answer here."""
-        stop = encoded.request.stop
+        stop = encoded.call.stop
         return stop is not None and ended_answer(self.decode(answer), stop) is not None
 
     def reply(
         self,
-        encoded: Encoded,
+        encoded: EncodedCall,
         answer: Sequence[int],
         *,
         stopped: bool,
@@ -201,9 +203,9 @@ class Codec:
     ) -> Reply:
         """`stopped`: the model ended the answer itself."""
         text = self.decode(answer[:-1] if stopped and answer and answer[-1] in self._special else answer)
-        if self._opener and is_unfinished(self._opener + text):
-            text = self._opener + text  # or nothing would show that this is reasoning
-        ended = ended_answer(text, encoded.request.stop)
+        if self._reasoning_opener and is_unfinished(self._reasoning_opener + text):
+            text = self._reasoning_opener + text  # or nothing would show that this is reasoning
+        ended = ended_answer(text, encoded.call.stop)
         return Reply(
             "ok" if ended is not None or (stopped and not is_unfinished(text)) else "cut_off",
             text if ended is None else ended,
@@ -248,5 +250,5 @@ def tokenizer_in(folder: Path) -> Any:
     return AutoTokenizer.from_pretrained(folder, model_max_length=2**31, trust_remote_code=False)
 
 
-def overflow(encoded: Encoded, details: dict[str, Any]) -> Reply:
+def overflow_reply(encoded: EncodedCall, details: dict[str, Any]) -> Reply:
     return Reply("overflow", prompt_tokens=len(encoded.ids), details=details)

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple, Protocol
 import torch
 
 from crossneedle.domain.errors import UserError
-from crossneedle.inference.backends.slots import Slots
-from crossneedle.inference.prefixes import shared_length
+from crossneedle.inference.backends.transformers.slots import Slots
+from crossneedle.inference.protocol import shared_length
 
 # Bounds the memory that attention takes on a long prompt.
 _STEP = 2048
@@ -22,7 +22,7 @@ _MOST_SLOTS = 4096
 
 
 @dataclass(eq=False)
-class Text:
+class TokenSequence:
     ids: Sequence[int]
     cached_tokens: int = 0
     # Of the next token, once it has been computed.
@@ -31,22 +31,22 @@ class Text:
     held: Any = None
 
 
-class Reader(Protocol):
-    def add(self, ids: Sequence[int], like: Text) -> Text:
+class PassRunner(Protocol):
+    def add(self, ids: Sequence[int], like: TokenSequence) -> TokenSequence:
         """What it shares with `like` need not be computed again."""
 
     def compute(self) -> None:
         """Gives each text that was added its logits."""
 
-    def keep(self, texts: Collection[Text]) -> None:
+    def keep(self, texts: Collection[TokenSequence]) -> None:
         """No other will be given as `like`."""
 
     def has_room(self) -> bool:
         """For one more prompt beside those that are being answered."""
 
 
-def reader_for(network: Any) -> Reader:
-    return _TreeReader(network) if shares_prefixes(network) else _PlainReader(network)
+def runner_for(network: Any) -> PassRunner:
+    return _TreeRunner(network) if shares_prefixes(network) else _OneByOneRunner(network)
 
 
 def shares_prefixes(network: Any) -> bool:
@@ -70,36 +70,36 @@ def cache_argument(network: Any) -> str:
     raise UserError(f"{type(network).__name__} keeps no key-value cache. Run it with `backend: vllm`.")
 
 
-class _PlainReader:
+class _OneByOneRunner:
     """A text that is another with one more token takes over its cache."""
 
     def __init__(self, network: Any) -> None:
         self._network, self._argument = network, cache_argument(network)
 
-    def add(self, ids: Sequence[int], like: Text) -> Text:
+    def add(self, ids: Sequence[int], like: TokenSequence) -> TokenSequence:
         cache, like.held = like.held if like.ids == ids[:-1] else None, None
         cached = 0 if cache is None else len(like.ids)
         tokens = torch.tensor([ids[cached:]], device=self._network.device)
         output = self._network(input_ids=tokens, use_cache=True, logits_to_keep=1, **{self._argument: cache})
-        return Text(ids, cached, output.logits[0, -1], output[self._argument])
+        return TokenSequence(ids, cached, output.logits[0, -1], output[self._argument])
 
     def compute(self) -> None:
         pass
 
-    def keep(self, texts: Collection[Text]) -> None:
+    def keep(self, texts: Collection[TokenSequence]) -> None:
         pass
 
     def has_room(self) -> bool:
         return False
 
 
-class _Piece(NamedTuple):
-    text: Text
+class _SequencePiece(NamedTuple):
+    text: TokenSequence
     start: int
     end: int
 
 
-class _TreeReader:
+class _TreeRunner:
     """A shared token is computed and held once. One pass of the network takes pieces of several texts."""
 
     def __init__(self, network: Any) -> None:
@@ -111,27 +111,27 @@ class _TreeReader:
             # Otherwise, under a mask, keys and values are copied for each head that shares them.
             os.environ.setdefault("TRANSFORMERS_SDPA_FORCE_GQA", "1")
         self._slots = Slots(self._config.num_hidden_layers, network.device)
-        self._waiting: deque[_Piece] = deque()
+        self._waiting: deque[_SequencePiece] = deque()
         self._longest = 0
         self._mixes = self._can_mix()
 
-    def add(self, ids: Sequence[int], like: Text) -> Text:
+    def add(self, ids: Sequence[int], like: TokenSequence) -> TokenSequence:
         # The last token is always computed, for its logits.
         shared = shared_length(like.ids, ids[:-1])
         own = self._slots.take(len(ids) - shared)
-        text = Text(ids, shared, held=torch.cat([like.held[:shared], own]) if shared else own)
-        self._waiting.append(_Piece(text, shared, len(ids)))
+        text = TokenSequence(ids, shared, held=torch.cat([like.held[:shared], own]) if shared else own)
+        self._waiting.append(_SequencePiece(text, shared, len(ids)))
         self._longest = max(self._longest, len(ids))
         return text
 
     def compute(self) -> None:
         while pieces := list(self._next_step()):
             if len(pieces) > 1:
-                self._read_mixed(pieces)
+                self._run_mixed(pieces)
             else:
-                self._read_one(*pieces[0])
+                self._run_one(*pieces[0])
 
-    def keep(self, texts: Collection[Text]) -> None:
+    def keep(self, texts: Collection[TokenSequence]) -> None:
         self._slots.free_all_but([text.held for text in texts if text.ids])
         self._longest = max(len(text.ids) for text in texts)
 
@@ -144,25 +144,27 @@ class _TreeReader:
             return False
         if self._network.config._attn_implementation not in ("sdpa", "eager"):
             return False
-        self._read_mixed([_Piece(Text([0], held=self._slots.take(1)), 0, 1) for _ in range(2)])
+        self._run_mixed(
+            [_SequencePiece(TokenSequence([0], held=self._slots.take(1)), 0, 1) for _ in range(2)]
+        )
         return not self._slots.length_was_asked
 
-    def _next_step(self) -> Iterator[_Piece]:
+    def _next_step(self) -> Iterator[_SequencePiece]:
         room = self._step
         while self._waiting and room:
             text, start, end = self._waiting.popleft()
             if end - start > room:
-                self._waiting.appendleft(_Piece(text, start + room, end))
+                self._waiting.appendleft(_SequencePiece(text, start + room, end))
                 end = start + room
             room = room - (end - start) if self._mixes else 0
-            yield _Piece(text, start, end)
+            yield _SequencePiece(text, start, end)
 
-    def _read_one(self, text: Text, start: int, end: int) -> None:
+    def _run_one(self, text: TokenSequence, start: int, end: int) -> None:
         """The model makes its own mask, or needs none."""
         cache = self._slots.cache(text.held[:end], text.held[start:end])
         text.logits = self._forward(text.ids[start:end], cache, logits_to_keep=1)[-1]
 
-    def _read_mixed(self, pieces: Sequence[_Piece]) -> None:
+    def _run_mixed(self, pieces: Sequence[_SequencePiece]) -> None:
         device = self._network.device
         seen = self._slots.union([text.held[:end] for text, _, end in pieces])
         lengths = torch.tensor([end - start for _, start, end in pieces], device=device)

@@ -7,16 +7,21 @@ from functools import cache
 from pathlib import Path
 
 from crossneedle.config.local import LocalEntry
-from crossneedle.domain.calls import Call, Limits, Message
+from crossneedle.domain.calls import Call, Limits, Message, TranslationPayload
+from crossneedle.domain.errors import UserError
 from crossneedle.inference.backends.inspection import Inspector
-from crossneedle.inference.backends.loading import own_window, rope_overrides
+from crossneedle.inference.backends.local.hub import (
+    cached_folder,
+    model_folder,
+    resolve_revision,
+    weight_bytes,
+)
+from crossneedle.inference.backends.local.rope import own_window, rope_overrides, with_sound_ramp
+from crossneedle.inference.backends.local.tokens import Codec, tokenizer_in
 from crossneedle.inference.forecast.counting import TokenCounter, estimating
-from crossneedle.inference.hub import cached_folder, model_folder, resolve_revision
 from crossneedle.inference.protocol import Model
-from crossneedle.inference.rope_keys import with_sound_ramp
 from crossneedle.inference.store.keys import Identity
-from crossneedle.inference.tokens import Codec, tokenizer_in
-from crossneedle.io.files import expanded
+from crossneedle.io.files import expanded, read_json
 
 # A piece is counted between these, since its edges are tokenised by what stands beside them.
 _BEFORE, _AFTER = "Text.\n\n", "Text"
@@ -38,11 +43,32 @@ class WeightsInspector(Inspector[LocalEntry]):
         files = sorted(path for path in folder.iterdir() if path.is_file())
         return [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files]
 
+    def download(self, model: Model, calls: Iterable[Call]) -> int:
+        """Download the weights and return their size. A translator's languages are checked first."""
+        revision = model.identity.revision
+        if model.identity.kind == "translation":
+            self._check_translator(model, calls, model_folder(self.entry, revision, weights=False))
+        return weight_bytes(model_folder(self.entry, revision))
+
+    def _check_translator(self, model: Model, calls: Iterable[Call], folder: Path) -> None:
+        """Raise if it is a sequence-to-sequence model that cannot make these translations."""
+        config = folder / "config.json"
+        if not (config.is_file() and read_json(config).get("is_encoder_decoder")):
+            return
+        if not self.entry.runs_seq2seq:
+            raise UserError(
+                f"{model.id} is a sequence-to-sequence model. Set `backend: transformers` in its entry."
+            )
+        if first := [call for call in calls if call.payload_as(TranslationPayload).attempt == 0]:
+            from crossneedle.inference.backends.transformers.seq2seq import Seq2SeqTokenizer
+
+            Seq2SeqTokenizer(model, folder).target_markers(first)
+
     def token_counter(self, model: Model) -> TokenCounter:
         # With no revision the hub has been asked already, and did not give the model.
         if model.identity.revision is not None:
             with suppress(Exception):  # A plan is worth having whatever keeps a tokenizer from loading.
-                return _with_tokenizer(model, self.entry)
+                return _exact_counter(model, self.entry)
         note = "Its tokenizer cannot be had here (gated, or no network), and may need far more tokens."
         return estimating(self.entry.max_model_len, note)
 
@@ -59,7 +85,7 @@ class WeightsInspector(Inspector[LocalEntry]):
             return None
 
 
-def _with_tokenizer(model: Model, entry: LocalEntry) -> TokenCounter:
+def _exact_counter(model: Model, entry: LocalEntry) -> TokenCounter:
     folder = model_folder(entry, model.identity.revision, weights=False)
     from transformers import AutoConfig
 
@@ -72,8 +98,8 @@ def _with_tokenizer(model: Model, entry: LocalEntry) -> TokenCounter:
     def plain(text: str) -> int:
         return len(tokenizer.encode(text, add_special_tokens=False))
 
-    def whole(request: Call) -> int:
-        return len(codec.encode(request).ids)
+    def whole(call: Call) -> int:
+        return len(codec.encode(call).ids)
 
     edges = plain(_BEFORE + _AFTER)
 
@@ -87,8 +113,8 @@ def _with_tokenizer(model: Model, entry: LocalEntry) -> TokenCounter:
 
     @cache
     def lead(messages: tuple[Message, ...]) -> int:
-        request = Call("", (_BEFORE,), _AFTER, Limits(0, None), lead=messages)
-        return whole(request) - sum(map(piece, request.opening)) - question(_AFTER)
+        call = Call("", (_BEFORE,), _AFTER, Limits(0, None), lead=messages)
+        return whole(call) - sum(map(piece, call.opening)) - question(_AFTER)
 
     question(_AFTER)  # fails here if the model has no template
     return TokenCounter(piece, question, window, whole, lead=lead)

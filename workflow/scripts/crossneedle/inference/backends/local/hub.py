@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from crossneedle.config.local import LocalEntry, VllmEntry, is_folder_revision
+from crossneedle.config.local import LocalEntry, is_folder_revision
 from crossneedle.domain.errors import UserError
 from crossneedle.inference.store.revisions import remember, remembered
 from crossneedle.io.files import expanded, read_json
@@ -14,6 +14,7 @@ from crossneedle.io.files import expanded, read_json
 _COMMIT = re.compile(r"[0-9a-f]{40}")
 _SMALL_FILES = (".json", ".txt", ".model", ".jinja", ".tiktoken", ".spm", ".py")
 _SINGLE_WEIGHT_FILES = ("model.safetensors", "consolidated.safetensors", "pytorch_model.bin")
+_WEIGHT_FORMATS = ("consolidated*.safetensors", "model*.safetensors", "pytorch_model*.bin")
 # A second copy of the weights in Mistral's repositories. vLLM prefers it, and transformers cannot read it.
 _MISTRALS_FORMAT = "consolidated"
 _SAMPLE_BYTES = 2**20
@@ -65,7 +66,7 @@ def model_folder(entry: LocalEntry, revision: str | None, *, weights: bool = Tru
         if not folder.is_dir():
             raise _not_found(entry)
         return folder
-    with _explained(entry):
+    with _explained_hub_errors(entry):
         try:
             listed = HfApi().list_repo_files(entry.name, revision=revision)
         except Exception:
@@ -78,6 +79,11 @@ def model_folder(entry: LocalEntry, revision: str | None, *, weights: bool = Tru
         if cached and all((cached / name).exists() for name in files):
             return cached
         return Path(snapshot_download(entry.name, revision=revision, allow_patterns=files))
+
+
+def weight_bytes(folder: Path) -> int:
+    """Return the size of the weights in a model's folder, which may hold them in several formats."""
+    return max(sum(path.stat().st_size for path in folder.glob(pattern)) for pattern in _WEIGHT_FORMATS)
 
 
 def cached_folder(entry: LocalEntry, revision: str | None) -> Path | None:
@@ -106,7 +112,7 @@ def _can_read(entry: LocalEntry, weight_file: str) -> bool:
 def _needed_files(names: list[str], entry: LocalEntry, weights: bool) -> list[str]:
     small = [name for name in names if name.endswith(_SMALL_FILES) or name.startswith("tokenizer.model")]
     tensors = [name for name in names if name.endswith(".safetensors") and _can_read(entry, name)]
-    if isinstance(entry, VllmEntry) and entry.engine_args.get("load_format", "auto") in ("auto", "mistral"):
+    if entry.prefers_mistrals_format:
         tensors = [name for name in tensors if name.startswith(_MISTRALS_FORMAT)] or tensors
     return small + ((tensors or [name for name in names if name.endswith(".bin")]) if weights else [])
 
@@ -116,7 +122,7 @@ def _commit_on_hub(entry: LocalEntry) -> str:
 
     if entry.name.startswith((".", "/", "~")) or entry.name.count("/") > 1:
         raise _not_found(entry)
-    with _explained(entry):
+    with _explained_hub_errors(entry):
         try:
             return str(HfApi().model_info(entry.name, revision=entry.revision).sha)
         except Exception:
@@ -126,7 +132,7 @@ def _commit_on_hub(entry: LocalEntry) -> str:
 
 
 @contextmanager
-def _explained(entry: LocalEntry) -> Iterator[None]:
+def _explained_hub_errors(entry: LocalEntry) -> Iterator[None]:
     from httpx2 import HTTPError
     from huggingface_hub import errors
 

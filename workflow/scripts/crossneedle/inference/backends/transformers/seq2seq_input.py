@@ -8,10 +8,15 @@ from typing import Any
 from crossneedle.domain.errors import UserError
 
 _MOST_CODES_SHOWN = 12
+_BREAK = re.compile(r"""([.!?…]["'”’)\]]*) +(?=["'“‘(\[]*[A-ZÀ-Þ0-9])""")
+_ABBREVIATION = re.compile(
+    r"\b(?:[A-Za-z]|Mrs?|Ms|Dr|Prof|St|Mt|Ft|Gen|Col|Capt|Lt|Sgt|Sen|Rep|Gov|Rev|Jr|Sr|Inc|Ltd|Corp|Co|Nos?|vs"
+    r"|approx|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)\.$"
+)
 
 
 @dataclass(frozen=True)
-class Naming:
+class TargetMarker:
     # Put before each sentence.
     prefix: str = ""
     # The token that the translation is made to begin with.
@@ -20,7 +25,7 @@ class Naming:
     source_code: str | None = None
 
 
-def namings_of(config: Any, tokenizer: Any) -> dict[str, Naming]:
+def known_markers(config: Any, tokenizer: Any) -> dict[str, TargetMarker]:
     """By the model's own code for each language that it can write."""
     vocabulary: dict[str, int] = tokenizer.get_vocab()
 
@@ -29,35 +34,35 @@ def namings_of(config: Any, tokenizer: Any) -> dict[str, Naming]:
 
     if "eng_Latn" in vocabulary:  # NLLB
         codes = tokens("([a-z]{3}_[A-Z][a-z]{3})")
-        return {code: Naming(first_token=vocabulary[code], source_code="eng_Latn") for code in codes}
+        return {code: TargetMarker(first_token=vocabulary[code], source_code="eng_Latn") for code in codes}
     if "en" in (ids := getattr(tokenizer, "lang_code_to_id", {})):  # M2M-100
-        return {code: Naming(first_token=number, source_code="en") for code, number in ids.items()}
+        return {code: TargetMarker(first_token=number, source_code="en") for code, number in ids.items()}
     if config.model_type == "marian":
         if (getattr(tokenizer, "source_lang", None) or "en") not in ("en", "eng"):
             return {}
         if named := tokens(r">>(\w+)<<"):
-            return {code: Naming(f"{token} ") for code, token in named.items()}
-        return {tokenizer.target_lang: Naming()} if getattr(tokenizer, "target_lang", None) else {}
+            return {code: TargetMarker(f"{token} ") for code, token in named.items()}
+        return {tokenizer.target_lang: TargetMarker()} if getattr(tokenizer, "target_lang", None) else {}
     if named := tokens(r"<2([\w-]+)>"):  # MADLAD-400
-        return {code: Naming(f"{token} ") for code, token in named.items()}
+        return {code: TargetMarker(f"{token} ") for code, token in named.items()}
     tasks = getattr(config, "task_specific_params", None) or {}  # T5
     return {
-        task.removeprefix("translation_en_to_"): Naming(settings["prefix"])
+        task.removeprefix("translation_en_to_"): TargetMarker(settings["prefix"])
         for task, settings in tasks.items()
         if task.startswith("translation_en_to_") and "prefix" in settings
     }
 
 
-def choose_naming(
-    namings: dict[str, Naming], name: str, language: str, codes: Sequence[str], declared: str | None
-) -> Naming:
+def choose_marker(
+    markers: dict[str, TargetMarker], name: str, language: str, codes: Sequence[str], declared: str | None
+) -> TargetMarker:
     """`codes` are the usual ones for `language`, and `declared` is the one that the user gave."""
     for code in codes if declared is None else [declared]:
-        if code in namings:
-            return namings[code]
+        if code in markers:
+            return markers[code]
     if declared is not None and declared.endswith("{text}"):
-        return Naming(declared.removesuffix("{text}"))
-    known = sorted(namings)
+        return TargetMarker(declared.removesuffix("{text}"))
+    known = sorted(markers)
     listed = ", ".join(known[:_MOST_CODES_SHOWN]) + (" and more" if len(known) > _MOST_CODES_SHOWN else "")
     tried = (
         f"under any of the codes {', '.join(codes)}" if declared is None else f"under the code '{declared}'"
@@ -67,3 +72,14 @@ def choose_naming(
         f"It names {listed or 'no language'}.\nChoose another `translator`, or give its own code as "
         f"`language_codes: {{{language}: CODE}}` in its entry."
     )
+
+
+def split_sentences(paragraph: str) -> list[str]:
+    """In doubt it does not split: half a sentence translates worse than two."""
+    sentences, start = [], 0
+    for found in _BREAK.finditer(paragraph):
+        sentence = paragraph[start : found.end(1)]
+        if any(map(str.isalpha, sentence)) and not _ABBREVIATION.search(sentence):
+            sentences.append(sentence)
+            start = found.end()
+    return [*sentences, paragraph[start:]]

@@ -22,14 +22,14 @@ from queue import SimpleQueue
 from typing import Any
 
 from crossneedle.domain.errors import UserError
-from crossneedle.inference.backends.function_loading import (
-    load,
+from crossneedle.inference.backends.function.loading import (
+    load_function,
     reason_of,
     redact_output,
     traceback_of,
     watch_imports,
 )
-from crossneedle.inference.backends.own_code import Source
+from crossneedle.inference.backends.function.own_code import CodeLocation
 from crossneedle.io.redaction import secrets_in, without
 
 _SECONDS_BETWEEN_LOOKS = 0.1
@@ -40,8 +40,8 @@ _SHORTEST_SECRET_IN_AN_ANSWER = 12
 
 
 @dataclass(frozen=True)
-class Setup:
-    source: Source
+class WorkerSetup:
+    source: CodeLocation
     name: str
     attribute: str
     concurrency: int
@@ -49,14 +49,14 @@ class Setup:
 
 
 @dataclass(frozen=True)
-class Query:
+class FunctionCall:
     key: str
     question: str
     documents: list[dict[str, str]]
 
 
 @dataclass(frozen=True)
-class Outcome:
+class CallOutcome:
     """What came of a call. With an empty `key`, what came of loading the function."""
 
     key: str
@@ -78,14 +78,18 @@ def timeout_reason(seconds: float) -> str:
 
 class Worker:
     def __init__(
-        self, connection: Connection, setup: Setup, function: Callable[..., Any], loaded: dict[Path, str]
+        self,
+        connection: Connection,
+        setup: WorkerSetup,
+        function: Callable[..., Any],
+        loaded: dict[Path, str],
     ) -> None:
         self._connection = connection
         self._setup = setup
         self._function = function
         self._loaded = loaded
         self._loop = _main_loop()
-        self._waiting: SimpleQueue[Query] = SimpleQueue()
+        self._waiting: SimpleQueue[FunctionCall] = SimpleQueue()
         self._awaitables: asyncio.Queue[tuple[str, object]] = asyncio.Queue()
         self._awaiting: list[asyncio.Task[Any]] = []
         # Of each call in flight, by its key.
@@ -100,8 +104,8 @@ class Worker:
         _in_background(self._watch)
         self._send("")
         if self._setup.concurrency == 1:
-            for query in self._queries():
-                self._call_directly(query)
+            for call in self._received_calls():
+                self._call_directly(call)
         else:
             for _ in range(self._setup.concurrency):
                 _in_background(self._call_in_thread)
@@ -111,47 +115,47 @@ class Worker:
             task.cancel()
             self._loop.run_until_complete(asyncio.wait([task]))
 
-    def _queries(self) -> Iterator[Query]:
+    def _received_calls(self) -> Iterator[FunctionCall]:
         with suppress(EOFError):
             yield from iter(self._connection.recv, None)
 
     def _feed_threads(self) -> None:
-        for query in self._queries():
-            self._waiting.put(query)
+        for call in self._received_calls():
+            self._waiting.put(call)
         self._loop.call_soon_threadsafe(self._loop.stop)
 
-    def _call_directly(self, query: Query) -> None:
-        self._direct = query.key
-        result = self._called(query)
+    def _call_directly(self, call: FunctionCall) -> None:
+        self._direct = call.key
+        result = self._invoke(call)
         self._direct = None
         if inspect.isawaitable(result):
-            self._await(query.key, result)
+            self._await(call.key, result)
             # Not until the task ends: it may ignore its cancellation.
             self._loop.run_forever()
         else:
-            self._finish(query.key, result)
+            self._finish(call.key, result)
 
     def _call_in_thread(self) -> None:
-        while query := self._waiting.get():
-            if inspect.isawaitable(result := self._called(query)):
-                self._loop.call_soon_threadsafe(self._await, query.key, result)
+        while call := self._waiting.get():
+            if inspect.isawaitable(result := self._invoke(call)):
+                self._loop.call_soon_threadsafe(self._await, call.key, result)
             else:
-                self._finish(query.key, result)
+                self._finish(call.key, result)
 
-    def _called(self, query: Query) -> object:
+    def _invoke(self, call: FunctionCall) -> object:
         """Return what the function returned or raised."""
-        self._start_clock(query.key)
+        self._start_clock(call.key)
         try:
-            return self._function(query.question, query.documents)
+            return self._function(call.question, call.documents)
         except BaseException as error:
             wraps_async = inspect.iscoroutinefunction(inspect.unwrap(self._function))
             if wraps_async and isinstance(error, RuntimeError) and "event loop" in str(error):
-                return self._called_in_loop(query)
+                return self._invoke_in_loop(call)
             return error
 
-    async def _called_in_loop(self, query: Query) -> object:
+    async def _invoke_in_loop(self, call: FunctionCall) -> object:
         """For a plain wrapper that makes a task of its coroutine, and so needs a running loop."""
-        return await self._function(query.question, query.documents)
+        return await self._function(call.question, call.documents)
 
     def _await(self, key: str, awaitable: Awaitable[object]) -> None:
         if len(self._awaiting) < self._setup.concurrency:
@@ -191,7 +195,7 @@ class Worker:
     def _send(self, key: str, **outcome: Any) -> None:
         with self._sending:
             loaded = {file: self._loaded.pop(file) for file in list(self._loaded)}
-            self._connection.send(Outcome(key, loaded=loaded, **outcome))
+            self._connection.send(CallOutcome(key, loaded=loaded, **outcome))
 
     def _start_clock(self, key: str) -> None:
         self._deadlines[key] = time.monotonic() + self._setup.timeout_seconds
@@ -279,14 +283,14 @@ def main(channel: int, lifeline: int) -> None:
         os.set_inheritable(descriptor, False)
     _end_with_the_job(lifeline)
     connection = Connection(channel)
-    setup: Setup = connection.recv()
+    setup: WorkerSetup = connection.recv()
     loaded: dict[Path, str] = {}
     watch_imports(loaded)
     redact_output()
     asyncio.set_event_loop(asyncio.new_event_loop())
     try:
-        function = load(setup.source, setup.name, setup.attribute)
+        function = load_function(setup.source, setup.name, setup.attribute)
     except UserError as error:
-        connection.send(Outcome("", error=str(error)))
+        connection.send(CallOutcome("", error=str(error)))
         return
     Worker(connection, setup, function, loaded).serve()

@@ -27,7 +27,7 @@ class Import(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Source:
+class CodeLocation:
     """Where a function's module lies, and where its imports are looked for."""
 
     file: Path
@@ -39,7 +39,7 @@ class Source:
     def imported_files(self) -> set[Path]:
         """The user's other files that it imports, directly or not, at its top or inside a function."""
         folders = (*self.before_libraries, *self.after_libraries)
-        packages = _absolute(self.module.split("."), folders) if self.module else []
+        packages = _absolute_import_files(self.module.split("."), folders) if self.module else []
         # The package that the user names is theirs, even if they have installed it.
         home = packages[0].parent if packages and packages[0].name == _INIT else None
         found, waiting = set(), [self.file, *packages]
@@ -50,24 +50,28 @@ class Source:
                 continue
             found.add(file)
             for level, parts in imports_in(file.read_bytes()):
-                waiting += _relative(parts, file, level) if level else _absolute(parts, folders)
+                waiting += (
+                    _relative_import_files(parts, file, level)
+                    if level
+                    else _absolute_import_files(parts, folders)
+                )
         return {file for file in found - {self.file} if file.name != _INIT or file.read_bytes().strip()}
 
 
-def locate(place: str) -> Source:
+def locate(place: str) -> CodeLocation:
     """Find `file.py` or `package.module`."""
     given = [Path(one).absolute() for one in os.environ.get("PYTHONPATH", "").split(os.pathsep) if one]
     usual = (Path.cwd(), *(folder for folder in given if folder.resolve() != PACKAGE.parent))
     if place.endswith(".py"):
-        return _of_file(expanded(place), usual)
+        return _locate_file(expanded(place), usual)
     parts, later = place.split("."), (Path.cwd() / "src",)
-    files = _absolute(parts, (*usual, *later))
+    files = _absolute_import_files(parts, (*usual, *later))
     if not files or _module_parts(files[-1], len(parts)) != parts:
         raise UserError(
             f"There is no module {place}, in {Path.cwd()} or among the installed packages. "
             'Check the `name` in its entry, or name its file, as in "app/search.py:answer".'
         )
-    return Source(files[-1], place, usual, later)
+    return CodeLocation(files[-1], place, usual, later)
 
 
 def is_library(file: Path) -> bool:
@@ -101,7 +105,7 @@ def imports_in(code: bytes) -> frozenset[Import]:
     )
 
 
-def _of_file(path: Path, usual: tuple[Path, ...]) -> Source:
+def _locate_file(path: Path, usual: tuple[Path, ...]) -> CodeLocation:
     if not path.is_file():
         raise UserError(f"There is no file {path}. Check the `name` in its entry.")
     file = Path(os.path.normpath(path.absolute()))
@@ -115,24 +119,24 @@ def _of_file(path: Path, usual: tuple[Path, ...]) -> Source:
     parts = _module_parts(file, depth + (file.name != _INIT))
     uses_package = level or (packages and (packages[-1].name in named or b"__package__" in code))
     if uses_package and not any("." in part for part in parts):
-        return Source(file, ".".join(parts), (file.parents[depth],), (file.parent, *roots, *usual))
-    return Source(file, None, (file.parent,), (file.parents[depth], *roots, *usual))
+        return CodeLocation(file, ".".join(parts), (file.parents[depth],), (file.parent, *roots, *usual))
+    return CodeLocation(file, None, (file.parent,), (file.parents[depth], *roots, *usual))
 
 
 def _module_parts(file: Path, count: int) -> list[str]:
     return list((file.parent if file.name == _INIT else file.with_suffix("")).parts[-count:])
 
 
-def _relative(parts: Sequence[str], file: Path, level: int) -> list[Path]:
+def _relative_import_files(parts: Sequence[str], file: Path, level: int) -> list[Path]:
     packages = file.parents[level - 1 : level]
-    return [*(one / _INIT for one in packages if (one / _INIT).is_file()), *_within(parts, packages)]
+    return [*(one / _INIT for one in packages if (one / _INIT).is_file()), *_files_within(parts, packages)]
 
 
-def _absolute(parts: Sequence[str], folders: Sequence[Path]) -> list[Path]:
-    return list(_within(parts, folders)) or list(_within(parts, _installed(parts[0])))
+def _absolute_import_files(parts: Sequence[str], folders: Sequence[Path]) -> list[Path]:
+    return list(_files_within(parts, folders)) or list(_files_within(parts, _installed_folders(parts[0])))
 
 
-def _installed(name: str) -> list[Path]:
+def _installed_folders(name: str) -> list[Path]:
     """The folders in which this Python finds a top-level module, such as one from `pip install -e`."""
     with suppress(ImportError, ValueError):
         if spec := find_spec(name):
@@ -141,7 +145,7 @@ def _installed(name: str) -> list[Path]:
     return []
 
 
-def _within(parts: Sequence[str], folders: Sequence[Path]) -> Iterator[Path]:
+def _files_within(parts: Sequence[str], folders: Sequence[Path]) -> Iterator[Path]:
     """Yield the files that importing `parts` from `folders` runs: each package's, and then the module's."""
     for part in parts:
         candidates = (one for folder in folders for one in (folder / part / _INIT, folder / f"{part}.py"))

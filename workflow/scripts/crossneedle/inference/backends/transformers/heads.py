@@ -15,11 +15,10 @@ from transformers.masking_utils import sdpa_mask
 
 from crossneedle.domain.calls import AttentionPayload, Call, KnockoutPayload, MarginPayload, Reply, Spans
 from crossneedle.domain.errors import UserError
-from crossneedle.inference.backends.readers import cache_argument, shares_prefixes
-from crossneedle.inference.backends.transformers import Loaded
-from crossneedle.inference.prefixes import shared_length
-from crossneedle.inference.protocol import Model, Save
-from crossneedle.inference.tokens import Encoded, overflow
+from crossneedle.inference.backends.local.tokens import EncodedCall, overflow_reply
+from crossneedle.inference.backends.transformers.network import LoadedNetwork
+from crossneedle.inference.backends.transformers.passes import cache_argument, shares_prefixes
+from crossneedle.inference.protocol import Save, shared_length
 
 _NAME = "crossneedle_watched"
 _STEP = 512
@@ -73,8 +72,8 @@ AttentionInterface.register(_NAME, _attend)
 AttentionMaskInterface.register(_NAME, sdpa_mask)
 
 
-class HeadsBackend:
-    def __init__(self, loaded: Loaded) -> None:
+class HeadProber:
+    def __init__(self, loaded: LoadedNetwork) -> None:
         self._loaded, network = loaded, loaded.network
         if not shares_prefixes(network):
             raise self._refusal("its cache cannot be wound back, as with recurrent layers or LongRoPE")
@@ -87,29 +86,28 @@ class HeadsBackend:
         self._cache = DynamicCache()
         self._read: Sequence[int] = []
 
-    @torch.inference_mode()
-    def answer(self, requests: Sequence[Call], save: Save) -> None:
-        for request in requests:
-            if isinstance(request.payload, KnockoutPayload):
-                save(request, self._knockout(request, request.payload))
+    def answer(self, calls: Sequence[Call], save: Save) -> None:
+        for call in calls:
+            if isinstance(call.payload, KnockoutPayload):
+                save(call, self._knockout(call, call.payload))
             else:
-                save(request, self._attention(request, request.payload_as(AttentionPayload)))
+                save(call, self._attention(call, call.payload_as(AttentionPayload)))
 
-    def _attention(self, request: Call, payload: AttentionPayload) -> Reply:
-        at_fork = replace(request, payload=MarginPayload(payload.fork.ways, payload.fork.before))
+    def _attention(self, call: Call, payload: AttentionPayload) -> Reply:
+        at_fork = replace(call, payload=MarginPayload(payload.fork.ways, payload.fork.before))
         encoded = self._loaded.codec.encode(at_fork)
         if not encoded.fits(self._loaded.window):
-            return overflow(encoded, self._loaded.details)
-        watch, cached = _Watch(self._places(request, payload.spans)), self._read_all_but_last(encoded.ids)
+            return overflow_reply(encoded, self._loaded.details)
+        watch, cached = _Watch(self._places(call, payload.spans)), self._read_all_but_last(encoded.ids)
         self._step([encoded.ids[-1]], self._cache, watch)
         self._read = encoded.ids
         attention = torch.tensor(watch.attention, dtype=torch.float64).transpose(0, 1).round(decimals=_DIGITS)
         return self._reply(encoded, cached, attention=attention.tolist())
 
-    def _knockout(self, request: Call, payload: KnockoutPayload) -> Reply:
+    def _knockout(self, call: Call, payload: KnockoutPayload) -> Reply:
         """Each set of heads gives the whole answer again, and is blind from the prompt's last token on."""
-        loaded, encoded = self._loaded, self._loaded.codec.encode(request)
-        places, cached = self._places(request, payload.spans), self._read_all_but_last(encoded.ids)
+        loaded, encoded = self._loaded, self._loaded.codec.encode(call)
+        places, cached = self._places(call, payload.spans), self._read_all_but_last(encoded.ids)
         going = dict(enumerate(payload.heads))
         cache = DynamicCache()
         layers: Any = self._cache.layers
@@ -133,8 +131,8 @@ class HeadsBackend:
                 cache.batch_select_indices(torch.tensor(kept, device=loaded.network.device))
         return self._reply(encoded, cached, texts=texts)
 
-    def _places(self, request: Call, spans: Spans) -> list[list[int]]:
-        places = self._loaded.codec.places_of(request, spans)
+    def _places(self, call: Call, spans: Spans) -> list[list[int]]:
+        places = self._loaded.codec.places_of(call, spans)
         if places is None:
             raise self._refusal("its tokenizer does not tell which tokens hold a value")
         return places
@@ -163,7 +161,7 @@ class HeadsBackend:
         )
         return output.logits[:, -1]
 
-    def _reply(self, encoded: Encoded, cached: int, **found: object) -> Reply:
+    def _reply(self, encoded: EncodedCall, cached: int, **found: object) -> Reply:
         return Reply("ok", "", len(encoded.ids), cached, details=self._loaded.details | found)
 
     def _refusal(self, why: str) -> UserError:
@@ -172,7 +170,3 @@ class HeadsBackend:
             f"`attention` cannot serve {name} ({architecture}): {why}. Its answers are stored.\n"
             f"Leave it out with `model_catalog: {{{name}: {{attention: false}}}}`."
         )
-
-
-def open_backend(model: Model) -> HeadsBackend:
-    return HeadsBackend(Loaded(model))

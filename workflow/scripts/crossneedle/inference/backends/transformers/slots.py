@@ -11,7 +11,7 @@ _SPARE_SLOTS = 2048
 
 class Slots:
     def __init__(self, layers: int, device: torch.device) -> None:
-        self._rooms: list[list[torch.Tensor]] = [[] for _ in range(layers)]
+        self._buffers: list[list[torch.Tensor]] = [[] for _ in range(layers)]
         self._in_use = torch.zeros(0, dtype=torch.bool, device=device)
         self.length_was_asked = False
 
@@ -36,7 +36,7 @@ class Slots:
     def cache(self, seen: torch.Tensor, new: torch.Tensor) -> Any:
         """For one pass, which fills the slots `new` and attends to `seen`. These include the new ones."""
         cache = DynamicCache()
-        cache.layers = [_Layer(self, rooms, len(self._in_use), seen, new) for rooms in self._rooms]
+        cache.layers = [_SlotLayer(self, buffers, len(self._in_use), seen, new) for buffers in self._buffers]
         return cache
 
     def _marked(self, slots: Sequence[torch.Tensor]) -> torch.Tensor:
@@ -46,14 +46,14 @@ class Slots:
         return marked
 
 
-class _Layer(DynamicLayer):  # type: ignore[no-untyped-call]
+class _SlotLayer(DynamicLayer):  # type: ignore[no-untyped-call]
     """It keeps all of its tokens. A sliding window is the mask's work."""
 
     def __init__(
-        self, slots: Slots, rooms: list[torch.Tensor], size: int, seen: torch.Tensor, new: torch.Tensor
+        self, slots: Slots, buffers: list[torch.Tensor], size: int, seen: torch.Tensor, new: torch.Tensor
     ) -> None:
         super().__init__()  # type: ignore[no-untyped-call]
-        self._slots, self._rooms, self._size, self._seen, self._new = slots, rooms, size, seen, new
+        self._slots, self._buffers, self._size, self._seen, self._new = slots, buffers, size, seen, new
         self._length = len(seen) - len(new)
 
     def get_seq_length(self) -> int:
@@ -65,12 +65,14 @@ class _Layer(DynamicLayer):  # type: ignore[no-untyped-call]
     ) -> tuple[torch.Tensor, torch.Tensor]:
         # Slot first, so that a token's heads are copied in one piece.
         given = [states[0].transpose(0, 1) for states in (key_states, value_states)]
-        rooms = self._rooms or [states[:0] for states in given]
-        if lacking := self._size - len(rooms[0]):
-            self._rooms[:] = [torch.cat([room, room.new_empty(lacking, *room.shape[1:])]) for room in rooms]
+        buffers = self._buffers or [states[:0] for states in given]
+        if lacking := self._size - len(buffers[0]):
+            self._buffers[:] = [
+                torch.cat([buffer, buffer.new_empty(lacking, *buffer.shape[1:])]) for buffer in buffers
+            ]
         self._length = len(self._seen)
         keys, values = (
-            room.index_copy_(0, self._new, states).index_select(0, self._seen).transpose(0, 1)[None]
-            for room, states in zip(self._rooms, given, strict=True)
+            buffer.index_copy_(0, self._new, states).index_select(0, self._seen).transpose(0, 1)[None]
+            for buffer, states in zip(self._buffers, given, strict=True)
         )
         return keys, values

@@ -16,9 +16,14 @@ from crossneedle.config.systems import PythonEntry
 from crossneedle.domain.calls import AnswerPayload, Call, Reply
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.trials import Document
-from crossneedle.inference.backends.function_worker import Outcome, Query, Setup, timeout_reason
-from crossneedle.inference.backends.own_code import locate
-from crossneedle.inference.backends.system_files import note_loaded, refuse_if_changed
+from crossneedle.inference.backends.function.inspector import FunctionInspector, note_loaded
+from crossneedle.inference.backends.function.own_code import locate
+from crossneedle.inference.backends.function.worker import (
+    CallOutcome,
+    FunctionCall,
+    WorkerSetup,
+    timeout_reason,
+)
 from crossneedle.inference.protocol import Model, Save
 from crossneedle.inference.store.answers import REDACTED
 from crossneedle.io.files import PACKAGE
@@ -38,7 +43,7 @@ del sys.argv[1:]
 sys.path.insert(0, folder)
 import crossneedle
 del sys.path[0]
-from crossneedle.inference.backends.function_worker import main
+from crossneedle.inference.backends.function.worker import main
 main(int(channel), int(lifeline))
 """
 
@@ -47,13 +52,13 @@ class FunctionBackend:
     def __init__(self, model: Model, entry: PythonEntry) -> None:
         self._model = model
         self._entry = entry
-        self._setup = Setup(
+        self._setup = WorkerSetup(
             locate(entry.place), entry.name, entry.function, entry.concurrency, entry.timeout_seconds
         )
         self._places_shown: set[str] = set()
 
-    def answer(self, requests: Sequence[Call], save: Save) -> None:
-        waiting = deque(requests)
+    def answer(self, calls: Sequence[Call], save: Save) -> None:
+        waiting = deque(calls)
         while waiting:
             with WorkerProcess(self._setup) as worker:
                 self._await_loading(worker)
@@ -72,9 +77,9 @@ class FunctionBackend:
         in_flight: dict[str, Call] = {}
         while waiting or in_flight:
             while waiting and len(in_flight) < self._entry.concurrency:
-                request = waiting.popleft()
-                in_flight[request.key] = request
-                worker.send(_query(request))
+                call = waiting.popleft()
+                in_flight[call.key] = call
+                worker.send(_function_call(call))
             outcome = worker.receive(self._entry.timeout_seconds + _SECONDS_OF_GRACE)
             if outcome is None:
                 oldest, *others = in_flight.values()
@@ -91,11 +96,11 @@ class FunctionBackend:
                 _failure(outcome.error) if outcome.error else Reply("ok", outcome.text),
             )
 
-    def _check_files(self, outcome: Outcome) -> None:
-        refuse_if_changed(self._model, self._entry)
+    def _check_files(self, outcome: CallOutcome) -> None:
+        FunctionInspector(self._entry).refuse_if_changed(self._model)
         note_loaded(self._setup.source, self._model.store, outcome.loaded)
 
-    def _show_traceback(self, outcome: Outcome) -> None:
+    def _show_traceback(self, outcome: CallOutcome) -> None:
         """Show the first exception from each of a few places."""
         if outcome.traceback is None or len(self._places_shown) == _TRACEBACKS_SHOWN:
             return
@@ -108,7 +113,7 @@ class FunctionBackend:
 class WorkerProcess:
     """It leads a process group, so that all that the function starts ends with it."""
 
-    def __init__(self, setup: Setup) -> None:
+    def __init__(self, setup: WorkerSetup) -> None:
         self._connection, theirs = Pipe()
         lifeline, self._lifeline = os.pipe()
         descriptors = theirs.fileno(), lifeline
@@ -146,10 +151,10 @@ class WorkerProcess:
             self._connection.close()
             self._relay.join(_SECONDS_OF_GRACE)
 
-    def send(self, message: Setup | Query | None) -> None:
+    def send(self, message: WorkerSetup | FunctionCall | None) -> None:
         self._sender.submit(self._connection.send, message)
 
-    def receive(self, seconds: float) -> Outcome | None:
+    def receive(self, seconds: float) -> CallOutcome | None:
         """Return the next outcome, or None if the process has ended or sends none in time."""
         try:
             return self._connection.recv() if self._connection.poll(seconds) else None
@@ -172,14 +177,14 @@ def _relay(output: IO[bytes]) -> None:
             sys.stderr.write(redacted(line.decode(errors="replace")))
 
 
-def _query(request: Call) -> Query:
+def _function_call(call: Call) -> FunctionCall:
     documents = [
         Document("", language, 0, text, label=label).handed_over
         for text, (language, label) in zip(
-            request.context, request.payload_as(AnswerPayload).documents, strict=True
+            call.context, call.payload_as(AnswerPayload).documents, strict=True
         )
     ]
-    return Query(request.key, request.question, documents)
+    return FunctionCall(call.key, call.question, documents)
 
 
 def _failure(reason: str) -> Reply:

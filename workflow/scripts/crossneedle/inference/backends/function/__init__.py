@@ -1,0 +1,1 @@
+"""The `python` back end, which calls a user's own function."""

@@ -1,0 +1,1 @@
+"""What the two back ends that run weights here, `transformers` and `vllm`, must do alike."""
