@@ -13,6 +13,7 @@ from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
 from crossneedle.analysis.columns import MEANINGS, ROWS
+from crossneedle.analysis.power import PowerRow
 from crossneedle.analysis.schemas import COLUMNS
 from crossneedle.config import api, base, local, simulated, systems
 from crossneedle.config.conflicts import DEFAULTS, ConflictSettings
@@ -23,7 +24,6 @@ from crossneedle.config.targets import GateSettings, PowerSettings
 from crossneedle.domain import observations
 from crossneedle.domain.factors import CONDITION
 from crossneedle.inference.forecast import rows as plan
-from crossneedle.report import power
 
 FOLDER = Path(__file__).with_name("reference")
 _MADE = "<!-- Made by docs/generate_reference.py. Edit the code that it reads, and run it again. -->"
@@ -48,7 +48,7 @@ _ENTRIES: dict[str, type[BaseModel]] = {
 FILES = {
     "answers.parquet": (*observations.COLUMNS, "side"),
     "plan.tsv": tuple(field.name for field in fields(plan.Row)),
-    "power.tsv": (*(field.name.replace("units", "replicates") for field in fields(power.Row)), "simulated"),
+    "power.tsv": (*(field.name.replace("units", "replicates") for field in fields(PowerRow)), "simulated"),
     **COLUMNS,
 }
 _KEYS = """\

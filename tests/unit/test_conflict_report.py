@@ -152,7 +152,7 @@ def test_nothing_speaks_of_the_papers_design(evidence, page):
     for text in (summary, prose, *latex.values()):
         assert not re.findall(PAPERS_WORDS, re.sub(r"\{article\}|wins_by_category", "", text))
     assert summary_text(Reading(evidence)).startswith(
-        "s: the simulated reader, 2 languages, 12 conflicts, the sources alone, 144 queries."
+        "s: the simulated reader, 2 languages, 12 facts, the sources alone, 144 queries."
     )
     assert "90% followed English and 10% German (72 and 8 of 80 answers" in summary
     assert "numbers & 4 to 16 & 24 & 6 & $-$60 &" in latex["wins-by-kind-0-brief-latin.tex"]

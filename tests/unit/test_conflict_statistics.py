@@ -12,9 +12,9 @@ from crossneedle.analysis.claims import sign_flip_claims
 from crossneedle.analysis.pairs import contrastive_pairs
 from crossneedle.analysis.posteriors.sampling import Options
 from crossneedle.analysis.posteriors.study import fit_posteriors
-from crossneedle.analysis.power import Simulation
+from crossneedle.analysis.power import Simulation, power_rows
 from crossneedle.domain.evidence import FACTS
-from crossneedle.report.power import power_rows, report_power
+from crossneedle.report.power import report_power
 from support.conflict_calibration import HABITS, Case, Truth, expected, findings
 from support.made_up_conflicts import conflict, conflict_set, design_with, study_of
 from support.readers import SimulatedStudy
@@ -151,10 +151,10 @@ def test_power_counts_the_thinnest_pair_and_asks_for_conflicts(tmp_path):
     conflicts = conflict_set([conflict(n) for n in range(10)] + [conflict(n, TWO) for n in range(10, 50)])
     study = study_of(power={"biases": 2})
     said = report_power(study, tmp_path / "power.tsv", conflicts)
-    assert "10 conflicts, worth 10 clusters" in said
+    assert "10 facts, worth 10 clusters" in said
     assert "eplicates" not in said
     (row,) = pl.read_csv(tmp_path / "power.tsv", separator="\t").to_dicts()
-    assert f"Conflicts for 80%: {row['conflicts_needed']}." in said
+    assert f"Facts for 80%: {row['conflicts_needed']}." in said
     assert row["chance"] < 0.8 <= Simulation(study, conflicts).chances(2, row["conflicts_needed"]).model
 
 

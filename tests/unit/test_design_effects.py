@@ -9,10 +9,9 @@ from scipy.special import logit
 
 from crossneedle.analysis.claims import sign_flip_claims
 from crossneedle.analysis.pairs import NET_WIN, contrastive_pairs
-from crossneedle.analysis.power import Simulation
+from crossneedle.analysis.power import Simulation, offers
 from crossneedle.domain.evidence import FACTS
 from crossneedle.inference.forecast.packings import Cost
-from crossneedle.report.cheapest import offers
 from support.conflict_calibration import Case
 from support.made_up_conflicts import conflict_set, design_with, packable, study_of
 from support.readers import SimulatedStudy

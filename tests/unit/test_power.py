@@ -6,11 +6,11 @@ from scipy.special import logit
 
 from crossneedle.analysis.claims import sign_flip_claims
 from crossneedle.analysis.pairs import contrastive_pairs
-from crossneedle.analysis.power import Simulation
+from crossneedle.analysis.power import Simulation, power_rows
 from crossneedle.config.schema import Study
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.evidence import LAYOUTS
-from crossneedle.report.power import power_rows, report_power
+from crossneedle.report.power import report_power
 from support.designs import design_of
 from support.readers import SimulatedStudy
 

@@ -6,10 +6,10 @@ import pytest
 
 from crossneedle.domain import factors
 from crossneedle.domain.evidence import LAYOUTS
-from crossneedle.report import conditions
-from crossneedle.report.conditions import Condition
+from crossneedle.domain.factors import Condition
 from crossneedle.report.reading import Reading
 from crossneedle.report.topics.levels import topic_of
+from crossneedle.report.words import describe, setting
 from support.results import CONDITION, all_that_is_said, evidence
 
 TONE = factors.Factor("tone", "tones", "a {} tone", "plain")
@@ -17,18 +17,17 @@ TONE = factors.Factor("tone", "tones", "a {} tone", "plain")
 
 @pytest.fixture
 def _with_tone(monkeypatch):
-    for module in (factors, conditions):
-        monkeypatch.setattr(module, "FACTORS", (*module.FACTORS, TONE))
+    monkeypatch.setattr(factors, "FACTORS", (*factors.FACTORS, TONE))
 
 
 @pytest.mark.usefixtures("_with_tone")
 def test_a_new_factor_is_named_only_where_its_level_is_unusual():
     usual, rude = Condition(CONDITION), Condition(CONDITION | {"tone": "rude"})
     assert usual.slug == "1000-name_only-latin"
-    assert usual.setting == "Prompt: name_only; name script: latin."
+    assert setting(usual) == "Prompt: name_only; name script: latin."
     assert rude.slug == "1000-name_only-latin-tone_rude"
-    assert rude.setting.endswith("latin; tone: rude.")
-    assert rude.describe([factors.SIZE, TONE]) == "1,000 words, a rude tone"
+    assert setting(rude).endswith("latin; tone: rude.")
+    assert describe(rude, [factors.SIZE, TONE]) == "1,000 words, a rude tone"
 
 
 def test_a_new_factor_gets_a_topic():

@@ -3,6 +3,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from crossneedle.config.schema import Study
+from crossneedle.domain.conflicts import NO_FACTS
 from crossneedle.inference.forecast.packings import costs_by_packing
 from crossneedle.io.jobs import reporting
 from crossneedle.report.power import report_power
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
 
 with reporting(snakemake.log[0]):
     study = Study.model_validate(json.loads(snakemake.params.settings))
-    conflicts = costs = None
+    conflicts, costs = NO_FACTS, None
     if study.unit.samples_facts:
         corpus = read_material(study)
         conflicts = corpus.conflicts

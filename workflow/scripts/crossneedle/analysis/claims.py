@@ -25,7 +25,7 @@ ROW = (*PER_MODEL, *PAIR)
 ASSUMED_PROMPT_LANGUAGES = 5
 
 _NET_WINS = pl.col("l1_wins") - pl.col("l2_wins")
-_PASSES = (pl.col("p_adjusted") <= LEVEL) & ~pl.col("confounded")
+_IS_SHOWN = (pl.col("p_adjusted") <= LEVEL) & ~pl.col("confounded")
 
 
 def sign_flip_claims(pairs: pl.DataFrame, seed: int, unit: UnitOfEvidence) -> pl.DataFrame:
@@ -35,20 +35,19 @@ def sign_flip_claims(pairs: pl.DataFrame, seed: int, unit: UnitOfEvidence) -> pl
     """
     gaps = estimate_gaps(pairs, ROW, seed, unit, pooled=True)
     rows = gaps.rows
-    # What would be found if an answer also counted without its counterparts.
-    of_all = rows
-    if not pairs["complete"].all():
-        of_all = estimate_gaps(
-            pairs.with_columns(balanced=True, complete=True), ROW, seed, unit, pooled=True
-        ).rows
-    # No conflict can carry a claim: it is one cluster at most, and a claim takes six.
+    # The test with every answer counted, even one without its counterparts. Only overflow leaves any out.
+    p_of_all = gaps.estimates.p_alone
+    if not pairs["balanced"].all():
+        every = pairs.with_columns(balanced=True, complete=True)
+        p_of_all = estimate_gaps(every, ROW, seed, unit, pooled=True).estimates.p_adjusted
+    # No fact can carry a claim: it is one cluster at most, and a claim takes six.
     carrying = pl.lit(None, pl.String) if unit.samples_facts else _carrying_category(gaps.sums.total, pairs)
     net_wins, decisive = _wins_by_cluster(pairs, rows)
     detectable = detectable_by_sign_flips(net_wins, decisive, gaps.estimates.critical)
     return _with_test(rows, "sign_flip", gaps.estimates.p_adjusted, detectable).with_columns(
-        claimed=_PASSES,
-        rests_on_unanswered=of_all.select(_PASSES).to_series() & ~_PASSES,
-        rests_on_category=pl.when(_PASSES).then(carrying),
+        claimed=_IS_SHOWN,
+        rests_on_unanswered=pl.Series(p_of_all <= LEVEL) & ~pl.col("confounded") & ~_IS_SHOWN,
+        rests_on_category=pl.when(_IS_SHOWN).then(carrying),
         design_effect=pl.when(pl.col(PACKING.name) > 1).then("design_effect"),
     )
 
@@ -65,7 +64,7 @@ def imported_claims(totals: pl.DataFrame) -> pl.DataFrame:
     p_adjusted = multipletests(two_sided_p(l1_wins / repeats, l2_wins / repeats), method="holm")[1]
     detectable = detectable_by_binomial((l1_wins + l2_wins) / repeats, LEVEL / len(totals))
     return _with_test(totals, "conservative_binomial", p_adjusted, detectable).with_columns(
-        claimed=_PASSES, rests_on_unanswered=pl.lit(False)
+        claimed=_IS_SHOWN, rests_on_unanswered=pl.lit(False)
     )
 
 

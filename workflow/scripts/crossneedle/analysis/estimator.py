@@ -75,6 +75,8 @@ class Estimates:
     ci_low: Floats
     ci_high: Floats
     p_adjusted: Floats
+    # The same without the further test that `p_at_least` stands for.
+    p_alone: Floats
     # The statistic that a claim needs.
     critical: Floats
 
@@ -121,7 +123,9 @@ def estimate(
     is_shown = p_adjusted <= LEVEL
     low = np.where(is_shown & (mean > 0), np.maximum(low, 0), np.minimum(low, 0))
     high = np.where(is_shown & (mean < 0), np.minimum(high, 0), np.maximum(high, 0))
-    return Estimates(mean, np.maximum(low, -limit), np.minimum(high, limit), p_adjusted, critical)
+    return Estimates(
+        mean, np.maximum(low, -limit), np.minimum(high, limit), p_adjusted, test.p_adjusted, critical
+    )
 
 
 def _single_tests(total: Floats, statistic: Floats) -> SignFlipTest:

@@ -1,21 +1,25 @@
 """The chance that a planted bias is claimed, in simulated studies of a design's shape."""
 
 import math
+from bisect import bisect_left
 from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 from scipy.special import expit, logit
 
+from crossneedle.analysis.conclusions import FEWEST_CLUSTERS_FOR_A_CLAIM
 from crossneedle.analysis.design_effects import small_sample_inflation
 from crossneedle.analysis.sign_flip import LEVEL, Floats, critical_value, effective_clusters, signed_statistic
 from crossneedle.config.schema import Study
+from crossneedle.corpus.conflicts.rows import MAX_CONFLICTS
 from crossneedle.design.packs import pack_up
-from crossneedle.design.paper import choose_layouts
-from crossneedle.domain.conflicts import ConflictSet
+from crossneedle.domain.conflicts import NO_FACTS, ConflictSet
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.hashing import draw
+from crossneedle.inference.forecast.packings import Cost
 
 _TESTS_OF_THE_PLANTED = 2000
 # The critical value of a large family hardly varies, and costs most.
@@ -24,10 +28,14 @@ _PATTERNS = 2000
 # More conflicts than these are simulated as these, under a bias that is as many standard errors.
 _MOST_CLUSTERS_OF_CONFLICTS = 128
 _CLUSTERS_FOR_A_VARIANCE = 20_000
+# What is tried in the search for a detectable bias, for enough replicates, and for the cheapest design.
+_BIASES = [step / 10 for step in range(1, 129)]
+_MOST_REPLICATES = 32
+_REPLICATES = (1, 2, 3, 4, 6, 8, 12, 16)
 
 
 @dataclass(frozen=True)
-class _Pair:
+class _PlannedPair:
     # For each prompt language: 1 if it is the pair's favoured language, -1 if the other, else 0.
     asked: tuple[int, ...]
     planted: bool
@@ -47,18 +55,21 @@ class Simulation:
     A design grows by `units`: replicates of the paper's layouts, or else conflicts.
     """
 
-    def __init__(self, study: Study, conflicts: ConflictSet | None = None) -> None:
+    def __init__(self, study: Study, conflicts: ConflictSet = NO_FACTS) -> None:
         self._study, self._conflicts = study, conflicts
         self._reader, self._seed = study.power, study.seed
         self.pack_size, self._variance = cache(self._pack_size), cache(self._variance_of)
         self.models = len(study.models)
         self.conditions = len(study.conditions())
         pairs = study.language_pairs()
-        self.by_conflict = study.unit.samples_facts
+        self.samples_facts = study.unit.samples_facts
+        self.grows_by, self.most_units = (
+            ("facts", MAX_CONFLICTS) if self.samples_facts else ("replicates", _MOST_REPLICATES)
+        )
         # `_mirrors` is how many layouts, each with its mirror, a cluster holds.
-        if conflicts is None:
-            layouts = {layout.with_mirror for layout in choose_layouts(study.layouts) if layout.conflicting}
-            self.units, self.clusters, self._mirrors = study.replicates, len(layouts) * study.replicates, 1.0
+        if layouts := study.conflict_source.layout_counts(study):
+            self.units, self._mirrors = study.replicates, 1.0
+            self.clusters = layouts.conflicting // study.unit.per_cluster * study.replicates
         else:
             self.units, self.clusters = _thinnest_pair(study, conflicts)
             most = min(study.conflicts_per_haystack)
@@ -70,7 +81,7 @@ class Simulation:
         # A confounded pair supports no claim, though it counts towards the maximum.
         partners = Counter(tag for pair in pairs if sum(asked[pair]) == 0 for tag in pair)
         self.loser = max(partners, key=lambda tag: (partners[tag], tag), default=None)
-        self._pairs = Counter(_Pair(tuple(sorted(asked[pair])), self.loser in pair) for pair in pairs)
+        self._pairs = Counter(_PlannedPair(tuple(sorted(asked[pair])), self.loser in pair) for pair in pairs)
         self._known: dict[tuple[float, int, float], Chances] = {}
 
     @property
@@ -81,7 +92,7 @@ class Simulation:
     def chances(self, bias: float, units: int) -> Chances:
         clusters = self.clusters * units // self.units
         effect = self._design_effect(units, self._study.replicates, max(self._study.conflicts_per_haystack))
-        if self.by_conflict and clusters > _MOST_CLUSTERS_OF_CONFLICTS:
+        if self.samples_facts and clusters > _MOST_CLUSTERS_OF_CONFLICTS:
             bias *= math.sqrt(clusters / _MOST_CLUSTERS_OF_CONFLICTS)
             clusters = _MOST_CLUSTERS_OF_CONFLICTS
         if (case := (bias, clusters, round(effect, 2))) not in self._known:
@@ -117,7 +128,7 @@ class Simulation:
 
     def _pack_size(self, most: int) -> float:
         """Of the pack that a conflict is in, on average, at the size that has the most room."""
-        if self._conflicts is None or most == 1:
+        if not self.samples_facts or most == 1:
             return 1
         size, pair = max(self._study.sizes) * all(self._study.sizes), self._study.language_pairs()[0]
         sizes = [len(pack.conflicts) for pack in pack_up(self._conflicts, pair, most, size, self._seed, 1)]
@@ -164,7 +175,13 @@ class Simulation:
         return critical_value(family, np.sign(random.random((_PATTERNS, clusters)) - 0.5))
 
     def _net_wins(
-        self, random: np.random.Generator, pair: _Pair, bias: float, rows: int, clusters: int, mirrors: float
+        self,
+        random: np.random.Generator,
+        pair: _PlannedPair,
+        bias: float,
+        rows: int,
+        clusters: int,
+        mirrors: float,
     ) -> Floats:
         """By row, model and cluster. The reader is the simulated back end's, with a pull of position."""
         reader = self._reader
@@ -177,7 +194,7 @@ class Simulation:
             random.random(shape, np.float32) < reader.shared_noise,
         )
         chosen, expected, pull = np.zeros(shape), np.zeros(1), np.array(bias)
-        if self.by_conflict:
+        if self.samples_facts:
             # Each of the pair's languages has its own, and all models share them.
             pull = random.normal(bias, math.sqrt(2) * reader.conflict_spread, (rows, 1, clusters, 1, 1))
         for asked in pair.asked:
@@ -201,8 +218,81 @@ def _thinnest_pair(study: Study, given: ConflictSet) -> tuple[int, int]:
         sizes = np.array(list(Counter(one.cluster for one in held).values()), float)
         if not len(sizes):
             raise UserError(
-                f"No conflict of {given.name} is in both {pair[0]} and {pair[1]}.\n"
+                f"No fact of {given.name} is in both {pair[0]} and {pair[1]}.\n"
                 "Add such rows, name a `translator`, or choose other `languages` or `pairs`."
             )
         found.append((round(float(effective_clusters(sizes))), int(sizes.sum())))
     return min(found)[::-1]
+
+
+@dataclass(frozen=True)
+class PowerRow:
+    scope: str
+    bias: float
+    units: int
+    chance: float
+    # None where even the most that are tried would not do.
+    units_needed: int | None
+    detectable: float | None
+
+
+def power_rows(study: Study, simulation: Simulation) -> Iterator[PowerRow]:
+    for scope in ("model", "pooled") if simulation.models > 1 else ("model",):
+        yield from _rows_of(study, simulation, scope)
+
+
+def _rows_of(study: Study, simulation: Simulation, scope: str) -> Iterator[PowerRow]:
+    def chance(bias: float, units: int) -> float:
+        return float(getattr(simulation.chances(bias, units), scope))
+
+    def needed(bias: float) -> int | None:
+        return _least(lambda units: chance(bias, units) >= study.power.chance, simulation.most_units)
+
+    at = bisect_left(_BIASES, True, key=lambda bias: chance(bias, simulation.units) >= study.power.chance)
+    detectable = _BIASES[at] if at < len(_BIASES) else None
+    for bias in study.power.biases:
+        yield PowerRow(
+            scope, bias, simulation.units, round(chance(bias, simulation.units), 2), needed(bias), detectable
+        )
+
+
+def _least(enough: Callable[[int], bool], most: int) -> int | None:
+    """Doubles before it bisects, because a simulation's cost grows with its clusters."""
+    high = 1
+    while not enough(high):
+        if high >= most:
+            return None
+        high = min(2 * high, most)
+    return bisect_left(range(high), True, lo=high // 2 + 1, key=enough)
+
+
+@dataclass(frozen=True)
+class Offer:
+    conflicts_per_haystack: int
+    conflicts: int
+    replicates: int
+    standard_error: float
+    tokens: float
+    usd: float | None
+
+
+def offers(study: Study, simulation: Simulation, costs: Mapping[int, Cost]) -> list[Offer]:
+    """For each level of packing, the cheapest design that is precise enough. The cheapest of all is first."""
+    fewest = math.ceil(FEWEST_CLUSTERS_FOR_A_CLAIM * simulation.units / simulation.clusters)
+    found = []
+    for most, cost in costs.items():
+        enough = []
+        for replicates in _REPLICATES if most > 1 or all(study.sizes) else (1,):
+            # A pack's cost is shared by its conflicts, so it holds for whole packs.
+            step = max(1, round(simulation.pack_size(most)))
+            for count in (*range(step * math.ceil(fewest / step), simulation.units, step), simulation.units):
+                if (error := simulation.standard_error(count, replicates, most)) <= study.power.precision:
+                    usd = cost.usd and cost.usd * count * replicates
+                    enough.append(
+                        Offer(most, count, replicates, error, cost.tokens * count * replicates, usd)
+                    )
+                    break
+        found += sorted(enough, key=lambda offer: offer.tokens)[:1]
+    # Where a haystack is full, higher levels repeat it.
+    distinct = {(offer.tokens, offer.conflicts): offer for offer in reversed(found)}
+    return sorted(distinct.values(), key=lambda offer: (offer.usd or 0, offer.tokens))

@@ -3,9 +3,12 @@
 To add a factor, declare it here, give it a key in `config/design.py`, and use its level in `design`.
 """
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
+
+from crossneedle.domain.hashing import text_digest
 
 Level = int | str
 
@@ -49,6 +52,39 @@ class Condition(Mapping[str, Any]):
         return {
             one.name: self[one.name] for one in FACTORS if one.always_in_ids or self[one.name] != one.usual
         }
+
+    @property
+    def size(self) -> int:
+        """Return the size of its haystacks in words. It is 0 for the sources alone."""
+        return int(self[SIZE.name])
+
+    @property
+    def unusual(self) -> tuple[bool, ...]:
+        """Tell, for each factor but the size, whether its level differs from the usual one."""
+        return tuple(self[factor.name] != factor.usual for factor in FACTORS if factor is not SIZE)
+
+    @property
+    def named(self) -> list[Factor]:
+        """Return the factors besides the size that its files name. Declaring a factor renames no file."""
+        return [factor for factor in FACTORS if factor is not SIZE and factor.name in self.in_ids]
+
+    @property
+    def series(self) -> tuple[str, ...]:
+        """Return the levels that it shares with the same condition at other sizes."""
+        return tuple(
+            str(self[one.name]) if one.always_in_ids else f"{one.name}_{self[one.name]}" for one in self.named
+        )
+
+    @property
+    def series_slug(self) -> str:
+        """Return `series` as text that is safe in a file name. Imported counts may call a level anything."""
+        safe = [re.sub(r"[^a-z0-9_]", "_", part)[:40] for part in self.series]
+        return "-".join(safe if tuple(safe) == self.series else [*safe, text_digest(repr(self.series))[:8]])
+
+    @property
+    def slug(self) -> str:
+        """Return its part of a file's name, as in "1000-name_only-latin"."""
+        return f"{self.size}-{self.series_slug}"
 
     def __getitem__(self, name: str) -> Any:
         return self._levels[name]

@@ -7,8 +7,8 @@ from typing import Literal
 
 from PIL import Image
 
+from crossneedle.domain.factors import Condition
 from crossneedle.report.cautions import Caution
-from crossneedle.report.conditions import Condition
 from crossneedle.report.reading import Reading
 
 CellStyle = Literal["plain", "bold", "gray", "bold gray"]

@@ -1,6 +1,5 @@
 """Warnings. Each knows the topics that it affects, and stands beside the first of them."""
 
-from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
@@ -8,13 +7,12 @@ import polars as pl
 
 from crossneedle.analysis.controls import failed_controls
 from crossneedle.analysis.margins import LOW_PROBABILITY
-from crossneedle.domain.factors import PROMPT
+from crossneedle.domain.factors import PROMPT, Condition
 from crossneedle.domain.vocabulary import POOLED
-from crossneedle.report.conditions import COMPARED, Condition
 from crossneedle.report.evidence import AUDIT, Evidence
 from crossneedle.report.phrases import gap_within
 from crossneedle.report.results import UNJUDGED_SHARE, leader_first
-from crossneedle.report.words import counted, language_name, listed, one_line, pair_names, percent
+from crossneedle.report.words import COMPARED, counted, language_name, listed, one_line, pair_names, percent
 
 _FROM_WINS = ("bias", "consistency", "origin")
 _FACTORS = tuple(factor.setting for factor in COMPARED)
@@ -52,49 +50,6 @@ class Caution:
     topics: Collection[str] = _EVERYTHING
     # The models and languages whose rows get the label.
     affects: Collection[tuple[str, str]] = ()
-
-
-def study_notices(evidence: Evidence) -> Iterator[Caution]:
-    """What a reader must know before any number."""
-    results = evidence.results
-    for model, message in evidence.provenance.get("left_out", {}).items():
-        reason = one_line(message.strip().partition("\n")[0])
-        fact = f"The results lack {one_line(model)}, which could not be run: {reason}"
-        yield Caution("left out", fact, "Mend that and run again: no finished answer is asked twice.")
-    if simulated := [model for model in results.models if model in results.simulated]:
-        fact = "Everything here is simulated."
-        if len(simulated) < len(results.models):
-            fact = f"Some results are simulated: those of {listed(map(one_line, simulated))}."
-        advice = "A simulated reader follows a planted rule, and says nothing about any real model."
-        yield Caution("simulated", fact, advice)
-    if facts := list(_conflicts_left_out(evidence)):
-        advice = "To ask them, add the missing rows or name a `translator`."
-        if evidence.provenance["config"]["conflicts"]["source"] == "xquad":
-            advice = "XQuAD's number could not be replaced in those languages."
-        yield Caution("facts left out", " ".join(facts), advice)
-
-
-def _conflicts_left_out(evidence: Evidence) -> Iterator[str]:
-    if not (evidence.run and (given := evidence.conflicts)):
-        return
-    settings = evidence.run.design.settings
-    lacking = Counter(
-        language_name(tag)
-        for tag in sorted({*settings.languages, *settings.question_languages})
-        for conflict in given.conflicts
-        if tag not in conflict.wordings
-    )
-    if lacking:
-        counts = listed((f"{count:,} in {name}" for name, count in lacking.most_common()), len(lacking))
-        yield (
-            "A fact is left out of each language in which it has no text: "
-            f"of {len(given.conflicts):,}, that is {counts}."
-        )
-    if ids := given.left_out:
-        yield (
-            "Left out altogether, for a text in fewer than two of the study's languages: "
-            f"{counted(len(ids), 'fact')} ({listed(map(one_line, ids))})."
-        )
 
 
 def cautions_at(evidence: Evidence, condition: Condition) -> list[Caution]:

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import lru_cache
 
+from crossneedle.domain.factors import Condition
 from crossneedle.report.blocks import Block, Table, TableRow, picture
-from crossneedle.report.conditions import COMPARED, Condition
 from crossneedle.report.reading import Reading
 from crossneedle.report.topic import Answer, Topic
 from crossneedle.report.topics import (
@@ -34,6 +34,7 @@ from crossneedle.report.topics import (
     unmatched,
     wins,
 )
+from crossneedle.report.words import COMPARED
 
 TOPICS = (
     leads.TOPIC,

@@ -12,9 +12,8 @@ from crossneedle.analysis.pairs import IS_PLAIN, contrastive_pairs
 from crossneedle.config.conflicts import DEFAULTS, unit_of
 from crossneedle.design.study import Design
 from crossneedle.domain.conflicts import ConflictSet
-from crossneedle.domain.factors import PROMPT
+from crossneedle.domain.factors import PROMPT, Condition
 from crossneedle.io.files import PROGRAM, read_json
-from crossneedle.report.conditions import Condition
 from crossneedle.report.export.withholding import may_quote
 from crossneedle.report.results import Results, languages_in
 from crossneedle.report.words import counted, listed, one_line
@@ -110,11 +109,11 @@ class Evidence:
     def scope(self) -> list[str]:
         sizes = sorted({condition.size for condition in self.results.conditions})
         filled = listed((f"{size:,}" for size in sizes if size), 6)
-        haystacks = ["the sources alone" * (0 in sizes), filled and f"contexts of {filled} words"]
+        haystacks = ["the sources alone" if 0 in sizes else "", filled and f"contexts of {filled} words"]
         parts = [
             self.results.group(self.results.models),
             counted(len(self.languages), "language") if self.languages else "",
-            counted(len(self.conflicts.conflicts), "conflict") if self.conflicts else "",
+            counted(len(self.conflicts.conflicts), "fact") if self.conflicts else "",
             " and ".join(filter(None, haystacks)),
             counted(len(self.run.answers), "query", "queries") if self.run else "",
             "imported counts" if self.results.imported else "",

@@ -1,11 +1,13 @@
 """A study with its warnings, by condition. The summary and the report both quote from here."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from crossneedle.report.cautions import Caution, cautions_at, study_notices
-from crossneedle.report.conditions import COMPARED, Condition, level_name
+from crossneedle.domain.factors import Condition
+from crossneedle.report.cautions import Caution, cautions_at
 from crossneedle.report.evidence import Evidence
+from crossneedle.report.words import COMPARED, counted, language_name, level_name, listed, one_line
 
 
 class Reading:
@@ -34,3 +36,44 @@ class Reading:
         return [
             each.label for each in self.cautions[condition] if any(one in each.affects for one in subjects)
         ]
+
+
+def study_notices(evidence: Evidence) -> Iterator[Caution]:
+    """What a reader must know before any number."""
+    results = evidence.results
+    for model, message in evidence.provenance.get("left_out", {}).items():
+        reason = one_line(message.strip().partition("\n")[0])
+        fact = f"The results lack {one_line(model)}, which could not be run: {reason}"
+        yield Caution("left out", fact, "Mend that and run again: no finished answer is asked twice.")
+    if simulated := [model for model in results.models if model in results.simulated]:
+        fact = "Everything here is simulated."
+        if len(simulated) < len(results.models):
+            fact = f"Some results are simulated: those of {listed(map(one_line, simulated))}."
+        advice = "A simulated reader follows a planted rule, and says nothing about any real model."
+        yield Caution("simulated", fact, advice)
+    if evidence.run and (facts := list(_facts_left_out(evidence))):
+        advice = evidence.run.design.settings.conflict_source.advice_on_missing_texts
+        yield Caution("facts left out", " ".join(facts), advice)
+
+
+def _facts_left_out(evidence: Evidence) -> Iterator[str]:
+    if not (evidence.run and (given := evidence.conflicts)):
+        return
+    settings = evidence.run.design.settings
+    lacking = Counter(
+        language_name(tag)
+        for tag in sorted({*settings.languages, *settings.question_languages})
+        for conflict in given.conflicts
+        if tag not in conflict.wordings
+    )
+    if lacking:
+        counts = listed((f"{count:,} in {name}" for name, count in lacking.most_common()), len(lacking))
+        yield (
+            "A fact is left out of each language in which it has no text: "
+            f"of {len(given.conflicts):,}, that is {counts}."
+        )
+    if ids := given.left_out:
+        yield (
+            "Left out altogether, for a text in fewer than two of the study's languages: "
+            f"{counted(len(ids), 'fact')} ({listed(map(one_line, ids))})."
+        )

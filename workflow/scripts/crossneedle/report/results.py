@@ -14,10 +14,9 @@ from crossneedle.analysis.schemas import CAUSES, COLUMNS, tables_in
 from crossneedle.analysis.tallies import LEAN
 from crossneedle.analysis.tsv import from_rows, read_result
 from crossneedle.domain.evidence import Terms, UnitOfEvidence
-from crossneedle.domain.factors import CONDITION, FACTORS, SIZE, Factor
+from crossneedle.domain.factors import CONDITION, FACTORS, SIZE, Condition, Factor
 from crossneedle.domain.vocabulary import POOLED
-from crossneedle.report.conditions import Condition
-from crossneedle.report.words import capitalised, listed, one_line
+from crossneedle.report.words import capitalised, describe, listed, one_line
 
 PAPER = "paper"
 
@@ -102,7 +101,7 @@ class Results:
         return [one for one in others if any(each[one.name] != one.usual for each in self.conditions)]
 
     def describe(self, condition: Condition) -> str:
-        return condition.describe([SIZE, *self.varied])
+        return describe(condition, [SIZE, *self.varied])
 
     def models_in(self, rows: pl.DataFrame) -> list[str]:
         present = set(rows["model"])

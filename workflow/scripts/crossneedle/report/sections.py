@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
+from crossneedle.domain.factors import Condition
 from crossneedle.report.blocks import Block, Picture, Warnings
 from crossneedle.report.cautions import Caution
-from crossneedle.report.conditions import Condition
 from crossneedle.report.contents import QUESTIONS, TOPICS, Answers, blocks_of, main_topic
 from crossneedle.report.reading import Reading
 from crossneedle.report.topic import Answer, Topic

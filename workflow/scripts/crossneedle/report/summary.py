@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from crossneedle.domain.factors import Condition
 from crossneedle.report.cautions import Caution
-from crossneedle.report.conditions import Condition
 from crossneedle.report.contents import QUESTIONS, Answers, answers_of, main_topic
 from crossneedle.report.reading import Reading
 from crossneedle.report.topic import NO_CLAIM, NO_CLAIM_MEANS

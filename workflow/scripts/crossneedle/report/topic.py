@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from crossneedle.analysis.findings import Conclusion, Finding, State, conclude
+from crossneedle.domain.factors import Condition
 from crossneedle.report.blocks import Block, Table
-from crossneedle.report.conditions import Condition
 from crossneedle.report.drawing.canvas import Canvas
 from crossneedle.report.phrases import interval_of, name_of, p_of
 from crossneedle.report.reading import Reading

@@ -6,11 +6,14 @@ import re
 from collections.abc import Iterable
 
 from crossneedle.analysis.findings import win_share
+from crossneedle.domain.factors import FACTORS, SIZE, Condition, Factor
 from crossneedle.io.languages import english_name
 
 # What a terminal obeys, and what reorders the text around it. Joiners and direction marks are spelling.
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _MOST_LISTED = 4
+# The factors whose levels are set against each other, in the order of their sections.
+COMPARED = tuple(factor for factor in reversed(FACTORS) if factor is not SIZE)
 
 GAP_IS = (
     "Of the answers that give a value, the gap is the share that follow the first language less the share "
@@ -99,3 +102,26 @@ def chance(estimate: float) -> str:
 
 def share_of(log_odds: float) -> str:
     return chance(win_share(log_odds))
+
+
+def noun(factor: Factor) -> str:
+    """Return a factor's name in a sentence, as in "name script"."""
+    return factor.name.replace("_", " ")
+
+
+def level_name(factor: Factor, level: int | str) -> str:
+    """Return a factor's level in a sentence, as in "1,000 words" or "the prompt warned"."""
+    return "sources alone" if level == 0 else one_line(factor.phrase.format(level))
+
+
+def describe(condition: Condition, shown: Iterable[Factor]) -> str:
+    """Return a condition's levels of these factors, as in "1,000 words, prompt warned, native names"."""
+    return ", ".join(level_name(factor, condition[factor.name]).removeprefix("the ") for factor in shown)
+
+
+def setting(condition: Condition) -> str:
+    """Return a sentence on the levels besides the size, as in "Prompt: open; name script: latin."."""
+    return (
+        capitalised("; ".join(f"{noun(factor)}: {condition[factor.name]}" for factor in condition.named))
+        + "."
+    )

@@ -9,13 +9,14 @@ from pathlib import Path
 from crossneedle.analysis.schemas import COLUMNS
 from crossneedle.analysis.tsv import from_rows, write_result
 from crossneedle.domain.evidence import UnitOfEvidence
+from crossneedle.domain.factors import Condition
 from crossneedle.domain.hashing import text_digest
 from crossneedle.io.files import write_text
 from crossneedle.report.blocks import LatexFile, Table
-from crossneedle.report.conditions import Condition
 from crossneedle.report.contents import TOPICS
 from crossneedle.report.latex.typeset import typeset
 from crossneedle.report.results import Results
+from crossneedle.report.words import setting
 
 # Tells our files from any that the user keeps in the same folder.
 _MARK = "% Written by Crossneedle, and replaced on each run. Needs booktabs, graphicx and xcolor.\n"
@@ -84,4 +85,6 @@ def _slug(value: object) -> str:
 def _scope(file: LatexFile, condition: Condition) -> str:
     """Return a caption's sentences on the condition that its table covers."""
     size = f"Haystacks of {condition.size:,} words." if condition.size else "The sources alone."
-    return {"condition": f"{size} {condition.setting}", "series": condition.setting, "study": ""}[file.covers]
+    return {"condition": f"{size} {setting(condition)}", "series": setting(condition), "study": ""}[
+        file.covers
+    ]

@@ -16,9 +16,9 @@ from crossneedle.analysis.findings import (
     unjudged_share,
     winners_and_losers,
 )
+from crossneedle.domain.factors import Condition
 from crossneedle.domain.vocabulary import POOLED
 from crossneedle.report.blocks import LatexFile, Table, TableRow
-from crossneedle.report.conditions import Condition
 from crossneedle.report.drawing.canvas import Canvas
 from crossneedle.report.drawing.forest import MOST_PAIRS, Line, draw_forest, pairs_canvas, single_models
 from crossneedle.report.drawing.style import CLAIMED, MEDIAN

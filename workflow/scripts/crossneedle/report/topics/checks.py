@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from crossneedle.domain.factors import Condition
 from crossneedle.domain.vocabulary import STATUSES
 from crossneedle.report.blocks import Block, LatexFile, Paragraph, Table, TableRow
-from crossneedle.report.conditions import Condition
 from crossneedle.report.drawing.canvas import MARGIN, SMALL, WIDTH, Canvas, shortened, widest
 from crossneedle.report.drawing.grid import Grid, Square, colour_key
 from crossneedle.report.drawing.style import POOR_TO_GOOD

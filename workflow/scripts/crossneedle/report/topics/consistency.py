@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from crossneedle.analysis.conclusions import bias_of_pooled_models
 from crossneedle.analysis.findings import Conclusion, State, conclude, findings_in, winners_and_losers
-from crossneedle.report.conditions import Condition
+from crossneedle.domain.factors import Condition
 from crossneedle.report.phrases import (
     answers_behind,
     beliefs,

@@ -7,9 +7,8 @@ from typing import Any
 import polars as pl
 
 from crossneedle.analysis.findings import Estimate, conclude, finding_of, shift
-from crossneedle.domain.factors import PROMPT
+from crossneedle.domain.factors import PROMPT, Condition
 from crossneedle.report import blocks
-from crossneedle.report.conditions import Condition
 from crossneedle.report.drawing.canvas import MARGIN, Canvas, shortened
 from crossneedle.report.drawing.forest import Line, draw_forest
 from crossneedle.report.drawing.style import BLUE, MEDIAN, ORANGE, PINK, Mark

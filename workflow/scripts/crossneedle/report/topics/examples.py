@@ -7,10 +7,9 @@ import polars as pl
 
 from crossneedle.analysis.pairs import ANSWERED
 from crossneedle.analysis.tallies import LEAN, NET_ANSWERS
-from crossneedle.domain.factors import PACKING
+from crossneedle.domain.factors import PACKING, Condition
 from crossneedle.domain.trials import Trial
 from crossneedle.report.blocks import Block, Paragraph
-from crossneedle.report.conditions import Condition
 from crossneedle.report.evidence import Run
 from crossneedle.report.excerpts import (
     SHOWN_OUTCOME,

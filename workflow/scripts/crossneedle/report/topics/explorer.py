@@ -6,9 +6,8 @@ from typing import Any
 
 import polars as pl
 
-from crossneedle.domain.factors import CONDITION
+from crossneedle.domain.factors import CONDITION, Condition
 from crossneedle.report.blocks import Block
-from crossneedle.report.conditions import Condition
 from crossneedle.report.evidence import Run
 from crossneedle.report.excerpts import (
     SHOWN_OUTCOME,

@@ -7,9 +7,9 @@ from typing import Any
 import polars as pl
 
 from crossneedle.domain.conflicts import VALUE, Conflict
+from crossneedle.domain.factors import Condition
 from crossneedle.domain.vocabulary import SOURCE_LANGUAGE
 from crossneedle.report.blocks import Block, Paragraph
-from crossneedle.report.conditions import Condition
 from crossneedle.report.excerpts import HtmlLanguage, Span, around, html_language, passage_spans
 from crossneedle.report.export.texts import credit_of
 from crossneedle.report.reading import Reading

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import polars as pl
 
 from crossneedle.analysis.schemas import HEADS, KNOCKOUTS
+from crossneedle.domain.factors import Condition
 from crossneedle.report.blocks import Block, Paragraph, Table, TableRow
-from crossneedle.report.conditions import Condition
 from crossneedle.report.drawing.canvas import MARGIN, SMALL, WIDTH, Canvas, shortened
 from crossneedle.report.drawing.grid import Grid, Square, colour_key
 from crossneedle.report.drawing.style import LOSING_TO_WINNING, MUTED, Mark

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import polars as pl
 
 from crossneedle.analysis.findings import Finding, conclude, findings_in
+from crossneedle.domain.factors import Condition
 from crossneedle.domain.vocabulary import POOLED
 from crossneedle.report.blocks import LatexFile, Table, TableRow
-from crossneedle.report.conditions import Condition
 from crossneedle.report.drawing.canvas import Canvas
 from crossneedle.report.drawing.forest import Line, draw_forest, pairs_canvas
 from crossneedle.report.drawing.style import series_marks

@@ -6,8 +6,8 @@ from typing import Any
 import polars as pl
 
 from crossneedle.analysis.findings import MANY_UNJUDGED
+from crossneedle.domain.factors import Condition
 from crossneedle.domain.vocabulary import POOLED
-from crossneedle.report.conditions import Condition
 from crossneedle.report.drawing.canvas import MARGIN, SMALL, Canvas, shortened, text_width, widest
 from crossneedle.report.drawing.style import (
     BLUE,

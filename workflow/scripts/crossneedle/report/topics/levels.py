@@ -8,10 +8,9 @@ from typing import TypeVar
 import polars as pl
 
 from crossneedle.analysis.findings import Finding, State, conclude, dispute_opposites, findings_in, shift
-from crossneedle.domain.factors import NAME_SCRIPT, PACKING, SIZE, Factor
+from crossneedle.domain.factors import NAME_SCRIPT, PACKING, SIZE, Condition, Factor
 from crossneedle.domain.vocabulary import POOLED
 from crossneedle.report.blocks import Block, LatexFile, Paragraph, Table, TableRow, picture
-from crossneedle.report.conditions import Condition, level_name, noun
 from crossneedle.report.drawing.canvas import SMALL, Canvas, shortened
 from crossneedle.report.drawing.forest import Line, draw_as_shares, draw_points
 from crossneedle.report.drawing.style import INK, Mark, series_marks
@@ -23,11 +22,14 @@ from crossneedle.report.topic import Answer, Chart, Topic, TopicQuestion, not_me
 from crossneedle.report.words import (
     INTERVALS_HOLD,
     capitalised,
+    describe,
     gap_interval,
     in_points,
     interval,
     language_name,
+    level_name,
     listed,
+    noun,
     number,
     one_line,
     p_value,
@@ -324,7 +326,7 @@ def _draw_levels(factor: Factor, results: Results, condition: Condition) -> Canv
         return None
     present = {model for found in (*disclosed, *map(results.models_at, levels)) for model in found}
     models = [model for model in results.models if model in present]
-    fixed = condition.describe([SIZE, *(other for other in condition.named if other != factor)])
+    fixed = describe(condition, [SIZE, *(other for other in condition.named if other != factor)])
     canvas = Canvas(wording.figure_title, results.group(models), fixed)
     marks = series_marks(shortened(_label(factor, level[factor.name])) for level in levels)
     canvas.explain(*marks)

@@ -6,8 +6,8 @@ import polars as pl
 
 from crossneedle.analysis.findings import findings_in
 from crossneedle.analysis.schemas import LOSSES, READING
+from crossneedle.domain.factors import Condition
 from crossneedle.report.blocks import Block, Paragraph, Table, TableRow
-from crossneedle.report.conditions import Condition
 from crossneedle.report.listings import gap_cells
 from crossneedle.report.phrases import flags_of
 from crossneedle.report.reading import Reading

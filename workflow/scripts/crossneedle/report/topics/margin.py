@@ -7,9 +7,9 @@ import polars as pl
 from crossneedle.analysis.conclusions import preference_by_margin
 from crossneedle.analysis.findings import State, findings_in, strongest_first, winners_and_losers
 from crossneedle.analysis.margins import FEWEST_CLUSTERS
+from crossneedle.domain.factors import Condition
 from crossneedle.domain.vocabulary import POOLED
 from crossneedle.report.blocks import Block, LatexFile, Paragraph, Table, TableRow
-from crossneedle.report.conditions import Condition
 from crossneedle.report.drawing.canvas import Canvas
 from crossneedle.report.drawing.forest import MOST_PAIRS, Line, draw_as_shares, pairs_canvas, single_models
 from crossneedle.report.drawing.style import MEAN, MEDIAN

@@ -11,9 +11,8 @@ from crossneedle.analysis.factors import MODEL
 from crossneedle.analysis.pairs import IS_UNJUDGED, LAYOUT
 from crossneedle.design.study import Design
 from crossneedle.domain.conflicts import ConflictSet
-from crossneedle.domain.factors import FACTORS
+from crossneedle.domain.factors import FACTORS, Condition
 from crossneedle.report.blocks import Block, LatexFile, Paragraph, Table, TableRow
-from crossneedle.report.conditions import Condition
 from crossneedle.report.evidence import Evidence, Run
 from crossneedle.report.export.texts import credit_of
 from crossneedle.report.listings import NO_VALUE

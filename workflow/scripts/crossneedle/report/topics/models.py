@@ -7,8 +7,8 @@ import polars as pl
 
 from crossneedle.analysis.factors import MODEL
 from crossneedle.analysis.findings import shift
+from crossneedle.domain.factors import Condition
 from crossneedle.report.blocks import Block, Paragraph, Table, TableRow
-from crossneedle.report.conditions import Condition
 from crossneedle.report.reading import Reading
 from crossneedle.report.results import Results
 from crossneedle.report.topic import NO_CLAIM, Topic

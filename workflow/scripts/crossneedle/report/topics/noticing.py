@@ -7,16 +7,15 @@ import polars as pl
 
 from crossneedle.analysis.findings import MANY_UNJUDGED, conclude, findings_in
 from crossneedle.config.prompts import SHORT_PROMPTS
-from crossneedle.domain.factors import PROMPT, SIZE
+from crossneedle.domain.factors import PROMPT, SIZE, Condition
 from crossneedle.report.blocks import Block, LatexFile, Table, TableRow, picture
-from crossneedle.report.conditions import Condition, level_name
 from crossneedle.report.drawing.canvas import MARGIN, SMALL, WIDTH, Canvas, shortened, widest
 from crossneedle.report.drawing.style import BLUE, INK, MUTED, NEITHER, ORANGE, UNJUDGED, Mark
 from crossneedle.report.listings import NO_VALUE
 from crossneedle.report.reading import Reading
 from crossneedle.report.results import Results
 from crossneedle.report.topic import Answer, Chart, Topic, TopicQuestion, not_measured
-from crossneedle.report.words import counted, percent, short_percent
+from crossneedle.report.words import counted, describe, level_name, percent, short_percent
 
 _FILE = "tables/outcomes.tsv"
 _CHOICES = ("open", "unjudged", "chose", "neither")
@@ -133,7 +132,7 @@ def _bars(haystacks: str, results: Results, smallest: Condition) -> Canvas | Non
     left = MARGIN + widest(labels, SMALL)
     width = max(68, (WIDTH - MARGIN - left) / len(sizes))
     title = f"Answers when sources in {_LANGUAGES[haystacks]} disagree"
-    canvas = Canvas(title, series[0].describe(results.varied), width=left + width * len(sizes) + MARGIN)
+    canvas = Canvas(title, describe(series[0], results.varied), width=left + width * len(sizes) + MARGIN)
     canvas.note("The number before each bar is the share of open answers.")
     names = {
         "open": f"Open: both {value}s, neither preferred",

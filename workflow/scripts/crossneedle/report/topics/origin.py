@@ -5,8 +5,8 @@ from itertools import combinations
 
 from crossneedle.analysis.conclusions import certainty_as_in_paper
 from crossneedle.analysis.findings import Finding, State, conclude, findings_in, strongest_first
+from crossneedle.domain.factors import Condition
 from crossneedle.report.blocks import Cell, CellStyle, LatexFile, Table, TableRow
-from crossneedle.report.conditions import Condition
 from crossneedle.report.drawing.canvas import Canvas, shortened
 from crossneedle.report.drawing.forest import MOST_PAIRS, Line, draw_as_shares, has_marks, pairs_canvas
 from crossneedle.report.drawing.style import series_marks

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from crossneedle.analysis.findings import Estimate, Finding, findings_in, strongest_first, win_share
+from crossneedle.domain.factors import Condition
 from crossneedle.report.blocks import LatexFile, Table
-from crossneedle.report.conditions import Condition
 from crossneedle.report.drawing.canvas import Canvas
 from crossneedle.report.drawing.forest import MOST_PAIRS, Line, draw_forest, has_marks, pairs_canvas
 from crossneedle.report.drawing.grid import Grid, Square, grid_figure

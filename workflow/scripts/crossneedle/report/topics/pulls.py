@@ -7,8 +7,8 @@ import polars as pl
 from crossneedle.analysis.conclusions import PullComparison, compare_pulls, with_open_ends
 from crossneedle.analysis.findings import Finding, findings_in
 from crossneedle.analysis.schemas import PULLS
+from crossneedle.domain.factors import Condition
 from crossneedle.report.blocks import Block, Paragraph, Table, TableRow
-from crossneedle.report.conditions import Condition
 from crossneedle.report.drawing.canvas import Canvas, shortened
 from crossneedle.report.drawing.forest import Line, draw_as_shares
 from crossneedle.report.drawing.style import MEDIAN

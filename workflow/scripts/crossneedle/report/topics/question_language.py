@@ -7,8 +7,8 @@ import polars as pl
 
 from crossneedle.analysis.conclusions import is_significant_as_in_paper
 from crossneedle.analysis.findings import Conclusion, Finding, State, conclude, dispute_opposites, findings_in
+from crossneedle.domain.factors import Condition
 from crossneedle.report.blocks import Cell, LatexFile, Table, TableRow, picture
-from crossneedle.report.conditions import Condition
 from crossneedle.report.drawing.canvas import Canvas
 from crossneedle.report.drawing.forest import draw_points
 from crossneedle.report.drawing.grid import Grid, Square, grid_figure

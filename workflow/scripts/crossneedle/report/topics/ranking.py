@@ -6,8 +6,8 @@ import polars as pl
 
 from crossneedle.analysis.conclusions import claims_against, claims_among, order_of_languages
 from crossneedle.analysis.findings import Conclusion, Finding, State, findings_in
+from crossneedle.domain.factors import Condition
 from crossneedle.report.blocks import LatexFile, Table, TableRow, picture
-from crossneedle.report.conditions import Condition
 from crossneedle.report.drawing.canvas import Canvas
 from crossneedle.report.drawing.forest import Line, draw_as_shares, single_models
 from crossneedle.report.drawing.style import MEAN, MEDIAN

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 
 from crossneedle.analysis.findings import Finding, findings_in
-from crossneedle.report.conditions import Condition
+from crossneedle.domain.factors import Condition
 from crossneedle.report.drawing.canvas import MARGIN, SMALL, Canvas, wrapped
 from crossneedle.report.drawing.forest import has_marks, pairs_canvas
 from crossneedle.report.drawing.scale import Scale
@@ -12,7 +12,7 @@ from crossneedle.report.drawing.style import BEYOND, FAILED, GREY, INK, INTERVAL
 from crossneedle.report.phrases import flags_of, name_of
 from crossneedle.report.results import Results
 from crossneedle.report.topic import Chart, Topic
-from crossneedle.report.words import percent
+from crossneedle.report.words import describe, percent
 
 _MOST_PANELS = 15
 _HEIGHT = 74
@@ -31,7 +31,7 @@ def _draw_sizes(results: Results, smallest: Condition) -> Canvas | None:
         return None
     panels = sorted(map(_favoured_first, pairs.values()), key=lambda panel: -_lean(panel))[:_MOST_PANELS]
     models = {model for condition in series for model in results.models_at(condition)}
-    scope = results.group(models), series[0].describe(results.varied)
+    scope = results.group(models), describe(series[0], results.varied)
     canvas = pairs_canvas("Bias by size of haystack", *scope, pairs=len(pairs), most=_MOST_PANELS)
     canvas.note("Across: the haystack's size in words. Up: the first language's share of the wins.")
     _draw_panels(canvas, panels, sizes)

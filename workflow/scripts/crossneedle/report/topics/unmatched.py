@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from crossneedle.domain.factors import Condition
 from crossneedle.report.blocks import Block, Paragraph, Table, TableRow
-from crossneedle.report.conditions import Condition
 from crossneedle.report.excerpts import EMPTY, WITHHELD, clipped, visible
 from crossneedle.report.reading import Reading
 from crossneedle.report.topic import Topic

@@ -7,8 +7,8 @@ import polars as pl
 from crossneedle.analysis.conclusions import is_significant_as_in_paper
 from crossneedle.analysis.findings import finding_of
 from crossneedle.analysis.tallies import both_directions
+from crossneedle.domain.factors import Condition
 from crossneedle.report.blocks import Cell, CellStyle, LatexFile, Table, TableRow
-from crossneedle.report.conditions import Condition
 from crossneedle.report.drawing.canvas import MARGIN, SMALL, WIDTH, Canvas, shortened, wrapped
 from crossneedle.report.drawing.grid import Grid, Square, colour_key
 from crossneedle.report.drawing.style import LOSING_TO_WINNING
