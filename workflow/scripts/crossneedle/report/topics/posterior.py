@@ -7,9 +7,15 @@ from crossneedle.analysis.findings import Estimate, Finding, findings_in, strong
 from crossneedle.domain.factors import Condition
 from crossneedle.report.blocks import LatexFile, Table
 from crossneedle.report.drawing.canvas import Canvas
-from crossneedle.report.drawing.forest import MOST_PAIRS, Line, draw_forest, has_marks, pairs_canvas
+from crossneedle.report.drawing.forest import (
+    MOST_PAIRS,
+    Line,
+    draw_forest,
+    has_marks,
+    pairs_canvas,
+    tick_label,
+)
 from crossneedle.report.drawing.grid import Grid, Square, grid_figure
-from crossneedle.report.drawing.scale import tick_label
 from crossneedle.report.drawing.style import FAILED, LOSING_TO_WINNING, MEDIAN, ORANGE, Mark
 from crossneedle.report.listings import ESTIMATE_COLUMNS, estimate_row
 from crossneedle.report.phrases import flags_of, in_shares, name_of

@@ -6,8 +6,7 @@ from collections.abc import Mapping, Sequence
 from crossneedle.analysis.findings import Finding, findings_in
 from crossneedle.domain.factors import Condition
 from crossneedle.report.drawing.canvas import MARGIN, SMALL, Canvas, wrapped
-from crossneedle.report.drawing.forest import has_marks, pairs_canvas
-from crossneedle.report.drawing.scale import Scale
+from crossneedle.report.drawing.forest import Scale, has_marks, pairs_canvas
 from crossneedle.report.drawing.style import BEYOND, FAILED, GREY, INK, INTERVAL, MEDIAN, MUTED, RED
 from crossneedle.report.phrases import flags_of, name_of
 from crossneedle.report.results import Results
