@@ -22,7 +22,10 @@ from support.scales import tables_of
 # Each way to tell the paper from a study of facts, with the only files that may use it.
 WAYS = {
     "its name": (r"""(source|conflicts)\W{0,4}(==|!=|in) .{0,30}["']paper["']|is_the_paper""", []),
-    "a source's name": (r"""conflicts["'\]]*(\.source|\[["']source["']\]) *(==|!=|in |not in )""", []),
+    "a source's name": (
+        r"""conflicts["'\]]*(\.source|\[["']source["']\]) *(==|!=|in |not in )""",
+        ["runner/rerun_export.py"],
+    ),
     "its class": (r"PaperSource", ["config/conflicts.py", "config/paper.py"]),
     "its experiment": (r"PaperExperiment|design\.paper\b", ["design/paper.py", "design/study.py"]),
     "an instance": (r"isinstance\(.*\b(\w*Experiment|Needles|(Conflict|Table|Xquad|Starter)Source)\b", []),

@@ -64,6 +64,7 @@ def write_tables(
     unit: UnitOfEvidence,
     baseline_model: str | None = None,
 ) -> None:
+    """Write tables/ and its index, from answers.parquet, if models were run, and the imported counts."""
     scan = pl.scan_parquet(answers, glob=False).select(_OBSERVED) if answers else None
     answered = None if scan is None else scan.collect(engine="streaming")
     counts = check_counts(count_files, [] if answered is None else answered["model"].unique().to_list())
@@ -91,7 +92,7 @@ def build_tables(
     unit: UnitOfEvidence,
     baseline_model: str | None = None,
 ) -> Tables:
-    """Every table under tables/ but the index, by path. One that the data cannot fill has no rows."""
+    """Return every table under tables/ but the index, by path. One that the data cannot fill is empty."""
     sources = _from_counts(counts)
     if answers is not None:
         as_text = answers.filter(IS_PLAIN).with_columns(pl.col(pl.Categorical, pl.Enum).cast(str))
@@ -120,6 +121,7 @@ def _refuse_origins_in_two_cases(models: pl.DataFrame) -> None:
 def _from_answers(
     answers: pl.DataFrame, seed: int, unit: UnitOfEvidence, baseline_model: str | None
 ) -> Tables:
+    """Return the tables of the models that were run."""
     pairs = contrastive_pairs(answers)
     cells = count_cells(pairs)
     return _from_cells(cells, sum_over_prompt_languages(cells)) | {
@@ -141,6 +143,7 @@ def _from_answers(
 
 
 def _from_counts(counts: Counts) -> list[Tables]:
+    """Return the tables of the imported models: those that were given, and those that follow."""
     given = {
         form.table: from_rows(counts.records[form].values(), (*form.identity, *form.values, *form.extras))
         for form in (CELLS, OUTCOMES, CONTROLS, PERCENTS)
@@ -157,6 +160,7 @@ def _from_counts(counts: Counts) -> list[Tables]:
 
 
 def _from_cells(cells: pl.DataFrame, totals: pl.DataFrame) -> Tables:
+    """Return the cells, and the paper's tables of wins and percentages that follow from them."""
     return {
         "tables/cells.tsv": cells,
         "tables/wins.tsv": binomial.wins(totals),
@@ -165,13 +169,14 @@ def _from_cells(cells: pl.DataFrame, totals: pl.DataFrame) -> Tables:
 
 
 def _stack(table: str, sources: Sequence[Tables]) -> pl.DataFrame:
+    """Return the rows of one table from all `sources`, with its declared columns and types."""
     columns, parts = COLUMNS[table], (source[table] for source in sources if table in source)
     stacked = pl.concat([from_rows([], columns), *parts], how="diagonal_relaxed")
     return stacked.select(columns).cast(schema(columns))
 
 
 def _labelled(table: pl.DataFrame, models: pl.DataFrame) -> pl.DataFrame:
-    """The table in its final order, with each model's origin and whether it is simulated."""
+    """Return the table in its final order, with each model's origin and whether it is simulated."""
     pooled_is_simulated = models.filter(source="run")["simulated"].any()
     own_keys = [name for name in table.columns if TYPES[name] is str and name not in (*PER_MODEL, "origin")]
     return (
@@ -185,6 +190,7 @@ def _labelled(table: pl.DataFrame, models: pl.DataFrame) -> pl.DataFrame:
 
 
 def _reason(table: str, tables: Tables) -> str | None:
+    """Return why the table lacks some or all of the models, or None if it has them all."""
     frame, models = tables[table], tables["tables/models.tsv"]
     run_lacks, counts_lack = _LACKS[table]
     present = {

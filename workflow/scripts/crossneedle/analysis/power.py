@@ -128,7 +128,7 @@ class Simulation:
 
     def _pack_size(self, most: int) -> float:
         """Of the pack that a conflict is in, on average, at the size that has the most room."""
-        if not self.samples_facts or most == 1:
+        if most == 1:
             return 1
         size, pair = max(self._study.sizes) * all(self._study.sizes), self._study.language_pairs()[0]
         sizes = [len(pack.conflicts) for pack in pack_up(self._conflicts, pair, most, size, self._seed, 1)]

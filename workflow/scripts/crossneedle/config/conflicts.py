@@ -120,6 +120,8 @@ class ConflictSource(ABC):
     )
     # Whether its texts are written by hand. Then a faulty fact is an error, and otherwise it is left out.
     is_handwritten: ClassVar[bool] = False
+    # Whether the user can edit its texts and spellings.
+    is_users_table: ClassVar[bool] = False
     # What the report advises when a fact has no text in one of the study's languages.
     advice_on_missing_texts: ClassVar[str] = "To ask them, add the missing rows or name a `translator`."
 

@@ -42,6 +42,9 @@ class UnitOfEvidence:
     samples_facts: bool
     # The columns of answers.parquet whose distinct values a user adds to get more evidence.
     grows_by: tuple[str, ...]
+    # For the methods: what one cluster is, and what a claim is about.
+    cluster: str
+    scope: str
     terms: Terms
 
 
@@ -54,6 +57,8 @@ LAYOUTS = UnitOfEvidence(
     per_cluster=2,
     samples_facts=False,
     grows_by=("category", "replicate"),
+    cluster="a layout with its mirror",
+    scope="these needles",
     terms=Terms(
         value="name",
         referent="person",
@@ -72,6 +77,8 @@ FACTS = UnitOfEvidence(
     per_cluster=1,
     samples_facts=True,
     grows_by=("category",),
+    cluster="a fact or a group of related facts",
+    scope="facts like these",
     terms=Terms(
         value="value",
         referent="value",

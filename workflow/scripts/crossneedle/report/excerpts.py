@@ -219,7 +219,7 @@ class ExcerptMaker:
             self._run.scorers.of(trial.layout.conflict, [tag]),
             (language_name(tag), html_language(tag)),
         )
-        if self._design.corpus.conflicts:
+        if self._design.settings.conflict_source.placement == "passages":
             return Excerpt(*about, tuple(passage_spans(inert(wording.passages[side]), source.value, scorer)))
         needle = tuple(needle_spans(source, wording.written[side], scorer))
         if self.articles[document.article].shareable:

@@ -62,7 +62,7 @@ def _lines(study: Study, simulation: Simulation, rows: list[PowerRow]) -> Iterat
         yield f"It has {clusters} and {tests}."
     yield f"One language ({language_name(simulation.loser)} here) loses to all its partners, in every model."
     yield (
-        f"It assumes one {'value' if simulation.samples_facts else 'name'} in every answer, "
+        f"It assumes one {study.unit.terms.value} in every answer, "
         f"and the keys of `power`: decisive {assumed.decisive:g}, "
         f"prompt_language {assumed.prompt_language:g}, shared_noise {assumed.shared_noise:g}{spread}."
     )

@@ -33,6 +33,7 @@ class TableSource(ConflictSource):
     keys: ClassVar[tuple[str, ...]] = ("path", "limit", "licence")
     needs_path = True
     is_handwritten = True
+    is_users_table = True
 
     @property
     def path(self) -> Path:
@@ -65,6 +66,7 @@ class StarterSource(TableSource):
 
     keys = ("limit",)
     needs_path = False
+    is_users_table = False
 
     @property
     def path(self) -> Path:

@@ -78,7 +78,7 @@ def _export_run(run: RunFiles, export: Path) -> str:
         credits.append(texts.article_credits(corpus, as_given))
         contents += _ARTICLES.format(shared=len(corpus.articles) - len(left_out), left_out=len(left_out))
     if given := corpus.conflicts:
-        credits.append(texts.conflict_credits(given, as_given.conflicts or given))
+        credits.append(texts.conflict_credits(given, as_given.conflicts))
         if given.shareable:
             texts.write_conflicts(given, export / "conflicts.tsv")
             contents += _CONFLICTS.format(count=len(given.conflicts))
@@ -99,7 +99,7 @@ def _write_answers(source: Path, corpus: Corpus, export: Path) -> int:
         response=pl.when(status="failed").then(pl.lit(NO_REASON)).otherwise("response")
     )
     answers = _withholding(answers, corpus)
-    if corpus.conflicts and not corpus.conflicts.shareable:
+    if not corpus.conflicts.shareable:
         answers = without_facts(answers, corpus.conflicts)
         remove_facts(corpus.conflicts, export)
     answers.write_parquet(export / "answers.parquet")
@@ -111,7 +111,7 @@ def _write_answers(source: Path, corpus: Corpus, export: Path) -> int:
 def _withholding(rows: pl.DataFrame, corpus: Corpus) -> pl.DataFrame:
     """Return `rows` with each response blanked that may give away a restricted text."""
     withheld = pl.lit(False)
-    if corpus.conflicts and not corpus.conflicts.shareable:
+    if not corpus.conflicts.shareable:
         withheld = pl.col("response").is_not_null()
     elif texts.restricted_articles(corpus):
         quoting = pl.Series(list(may_quote(rows["response"].drop_nulls().unique())), dtype=pl.String)

@@ -103,8 +103,8 @@ def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
 
 
 def _credit(run: Run, exhibits: ExcerptMaker, row: AnswerRow) -> str:
-    if given := run.design.corpus.conflicts:
-        return f"Conflict {one_line(row['category'])}. Source: {credit_of(given)}"
+    if run.design.settings.conflict_source.placement == "passages":
+        return f"Conflict {one_line(row['category'])}. Source: {credit_of(run.design.corpus.conflicts)}"
     hosts = [
         exhibits.articles[one.document.article] for one in run.design.haystack(Trial.of_row(row)).sources
     ]

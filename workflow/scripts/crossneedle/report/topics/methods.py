@@ -33,9 +33,10 @@ _AUTHORSHIP = {
 def _blocks(reading: Reading, _: Condition) -> Iterator[Block]:
     evidence = reading.evidence
     provenance = evidence.provenance
+    verb = "extends" if evidence.results.unit.samples_facts else "implements"
     opening = (
         f"This study used Crossneedle {provenance['versions']['crossneedle']}, which "
-        f"{'extends' if evidence.conflicts else 'implements'} the method of Östling and Kurfalı, "
+        f"{verb} the method of Östling and Kurfalı, "
         "“Language Bias under Conflicting Information in Multilingual LLMs” (arXiv 2604.07123)."
     )
     yield Paragraph(" ".join([opening, *(_design(evidence, evidence.run) if evidence.run else ())]))
@@ -48,7 +49,7 @@ def _blocks(reading: Reading, _: Condition) -> Iterator[Block]:
     yield _inputs(provenance)
     yield Table("Software", ["Program", "Version`"], _pairs(provenance["versions"]))
     hidden = ["model_catalog"]
-    if evidence.conflicts:
+    if evidence.results.unit.samples_facts:
         hidden += ["layouts", "name_scripts", *["corpus", "replicates"] * (not provenance["corpus"])]
     settings = {key: value for key, value in provenance["config"].items() if key not in hidden}
     yield Table("Settings", ["Key`", "Value`"], _pairs(settings), file="provenance.json")
@@ -165,17 +166,15 @@ def _analysis(evidence: Evidence) -> Iterator[str]:
     yield "A language won a contrastive pair when the answer followed it in both haystacks."
     methods = set(results.table("tables/claims.tsv")["method"])
     if "sign_flip" in methods:
-        cluster, about = "a layout with its mirror", " about these needles"
-        if evidence.conflicts:
-            cluster, about = "a conflict or a group of related conflicts", ""
+        unit = results.unit
         yield (
             "Of the answers that gave a value, the gap is the share that followed one language less the "
             "share that followed the other. An open answer followed neither."
         )
         yield (
-            f"Claims rest on a max-statistic sign-flip test of the gap over clusters, each {cluster}. "
-            f"It holds the chance of any false claim{about} at 5%, over all models, sizes, prompts and "
-            "language pairs. The intervals come from that test, and hold for all rows together. "
+            f"Claims rest on a max-statistic sign-flip test of the gap over clusters, each {unit.cluster}. "
+            f"It holds the chance of any false claim about {unit.scope} at 5%, over all models, sizes, "
+            "prompts and language pairs. The intervals come from that test, and hold for all rows together. "
             "Both the test and the intervals allow for the unjudged answers going either way."
         )
     if evidence.run and evidence.run.design.settings.is_packed:

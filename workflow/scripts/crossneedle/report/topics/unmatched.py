@@ -42,7 +42,7 @@ def _blocks(reading: Reading, _: Condition) -> Iterator[Block]:
             one = one_line(f"{conflicts[0]}: {a} or {b}")
             sought = [one if len(conflicts) == 1 else counted(len(conflicts), "fact")]
         rows.append(TableRow([shown, f"{count:,}", *sought, results.labels(models), one_line(query_id)]))
-    has_own_table = run.design.settings.conflicts.source == "file"
+    has_own_table = run.design.settings.conflict_source.is_users_table
     explanation = (
         f"If one of these is a {terms.value} in another spelling, add that "
         + ("in your table, after the value and a `|`, or " if has_own_table else "")
