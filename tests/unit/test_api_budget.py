@@ -55,13 +55,18 @@ def test_the_cap_holds_across_processes_and_kills(fake, tmp_path):
         assert job.statuses() == ["ok"] * 80
 
 
-@pytest.mark.parametrize("loss", [lambda: DROP, lambda: time.sleep(0.3)], ids=["dropped", "timed out"])
-def test_a_reply_that_was_billed_and_lost_still_counts(fake, hosted, loss):
-    hosted.prompts = prompts(1, 1, 3000)
-    fake.after = lambda call, completion: loss() if len(fake.calls) == 1 else None
-    hosted.run(timeout_seconds=0.25)
+@pytest.mark.parametrize("times_out", [False, True], ids=["dropped", "timed out"])
+def test_a_reply_that_was_billed_and_lost_still_counts(fake, hosted, times_out):
+    def lose_the_first(call, completion):
+        if call is not fake.calls[0]:
+            return None
+        return wait_until(lambda: len(fake.calls) > 1) if times_out else DROP
+
+    hosted.prompts, fake.after = prompts(1, 1, 3000), lose_the_first
+    assert hosted.statuses(timeout_seconds=0.5) == ["ok"]
     assert len(fake.answered) >= 2
-    assert fake.bill <= hosted.spent() < 6 * fake.calls[0].cost
+    # A lost attempt stays at its reservation, which allows a token for each byte.
+    assert fake.bill <= hosted.spent() < 5 * len(fake.calls) * fake.calls[0].cost
 
 
 def test_every_attempt_is_on_disk_before_it_is_sent_and_repeats_stay_under_the_cap(fake, hosted):

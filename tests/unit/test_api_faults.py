@@ -139,6 +139,22 @@ def test_a_fault_that_will_not_pass_stops_at_once(fake, hosted, fault, words):
     assert hosted.spent() == 0
 
 
+@pytest.mark.parametrize("fault", [error(503, x_should_retry="false"), error(503, retry_after="600")])
+def test_a_server_that_asks_for_no_retry_soon_gets_none(fake, served, pauses, fault):
+    fake.before = lambda call: fault
+    with pytest.raises(UserError, match=r"(?s)asks us not to try again soon.*Run again later"):
+        served.run(concurrency=1)
+    assert pauses == []
+
+
+def test_a_password_in_the_environments_address_reaches_no_message(fake, hosted, monkeypatch, capsys):
+    monkeypatch.setenv("OPENAI_BASE_URL", fake.url.replace("//", "//me:hunter2@"))
+    fake.before = lambda call: DROP
+    with pytest.raises(UserError, match=f"{fake.url} failed 3 times") as stop:
+        hosted.run(retry_seconds=0)
+    assert "hunter2" not in str(stop.value) + "".join(capsys.readouterr())
+
+
 def test_nothing_listening(served):
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))

@@ -9,8 +9,9 @@ from crossneedle.domain.calls import Reply
 from crossneedle.domain.errors import UserError
 from crossneedle.inference.backends.openai import backend
 from crossneedle.inference.backends.openai.bodies import BodyBuilder
+from crossneedle.inference.backends.openai.inspector import ApiInspector
 from crossneedle.inference.backends.openai.prices import tariff_of
-from crossneedle.inference.backends.openai.provenance import applied_settings
+from crossneedle.inference.backends.openai.providers import may_bill
 from support.api_jobs import KEY, prompts
 
 pytest_plugins = ["support.api_fixtures"]
@@ -44,7 +45,7 @@ def unconnected(monkeypatch):
 )
 def test_a_local_address_is_free(host):
     entry = entry_at(f"http://{host}:8000/v1", "gpt-4o")
-    assert (entry.bills, tariff_of(entry)) == (False, None)
+    assert (may_bill(entry), tariff_of(entry)) == (False, None)
 
 
 @pytest.mark.parametrize("host", ["llm.example.com", "localhost.example.com", "172.32.0.1", "[2600::1]"])
@@ -139,7 +140,7 @@ def test_what_anthropic_ignores_is_neither_sent_nor_recorded_as_applied(served):
     )
     released = Reply("ok", "Delcroft", details={"tier": "live", "temperature": 0, "reasoning_effort": "high"})
     ignored = {"ignored by the provider"}
-    assert applied_settings(entry, [released]) == {
+    assert ApiInspector(entry).applied_settings([released]) == {
         "temperature": {0},
         "reasoning_effort": ignored,
         "seed": ignored,

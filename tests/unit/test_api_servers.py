@@ -6,7 +6,7 @@ import pytest
 
 from crossneedle.domain.calls import Reply
 from crossneedle.domain.errors import UserError
-from crossneedle.inference.backends.openai.provenance import check_stored_answers
+from crossneedle.inference.backends.openai.inspector import ApiInspector
 from crossneedle.inference.store.answers import Answers
 from support.api_jobs import described
 from support.fake_ollama import NO_PENALTIES, as_ollama
@@ -98,10 +98,10 @@ def test_a_finished_study_is_checked_too_and_opens_without_its_server(fake, serv
     store_as_released(served, 6)
     model = served.shard().model
     stored = Answers(served.store, model.identity).refresh()
-    check_stored_answers(model, stored)
+    ApiInspector(model.entry).check_stored(model, stored)
     as_ollama(fake, {"presence_penalty": 1.5}, "0.33.0")
     with pytest.raises(UserError, match=r"6 stored answers .* presence_penalty 1\.5"):
-        check_stored_answers(model, stored)
+        ApiInspector(model.entry).check_stored(model, stored)
 
 
 def test_llama_cpp_gets_no_penalty_and_tells_its_window_under_any_name(fake, served):

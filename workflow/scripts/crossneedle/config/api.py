@@ -1,6 +1,5 @@
-"""The catalogue entry of a model behind the OpenAI API or a compatible server."""
+"""Define the catalogue entry of a model behind the OpenAI API or a compatible server."""
 
-import ipaddress
 import os
 import re
 from dataclasses import dataclass
@@ -38,7 +37,6 @@ _OWN_KEY_FOR = {
 _FIXED = ("messages", "prompt", "n", "best_of", "stream", "echo", "tools", "truncate_prompt_tokens")
 _TOKENS_FOR_REASONING = 4096
 _NO_REASONING = (None, "none", "minimal")
-_THINKING_SWITCHES = ("enable_thinking", "thinking")
 _SERVICE_AT: dict[str, Service] = {
     ".anthropic.com": "anthropic",
     ".api.openai.com": "openai",
@@ -47,17 +45,6 @@ _SERVICE_AT: dict[str, Service] = {
     ".azure.us": "azure",
     ".openrouter.ai": "openrouter",
 }
-# These endings are not in the public DNS.
-_LOCAL_DOMAINS = (".localhost", ".local", ".localdomain", ".internal", ".lan", ".home.arpa", ".svc")
-# Its compatible endpoint accepts these, and does nothing with them.
-_IGNORED_BY_ANTHROPIC = (
-    "reasoning_effort",
-    "seed",
-    "presence_penalty",
-    "frequency_penalty",
-    "logit_bias",
-    "response_format",
-)
 
 
 class Price(Settings):
@@ -116,90 +103,42 @@ class ApiEntry(DecodingEntry):
 
     @property
     def host(self) -> str:
+        """Return the host name of the entry's address."""
         return (urlsplit(self.base_url or "https://api.openai.com").hostname or "").rstrip(".")
 
     @property
     def service(self) -> Service | None:
-        """The service that the entry's address belongs to, among those with ways of their own."""
+        """Return the service that the address belongs to, if it is one with ways of its own."""
         if self.api_version:
             return "azure"
         return next((name for domain, name in _SERVICE_AT.items() if f".{self.host}".endswith(domain)), None)
 
     @property
     def hosted(self) -> bool:
-        """Whether OpenAI itself answers, and so bills at its own prices."""
+        """Return whether OpenAI itself answers, and so bills at its own prices."""
         return self.service == "openai"
 
     @property
-    def key_variable(self) -> str | None:
-        """Return the environment variable that holds the key, or None if the server gets no key."""
-        usual = "AZURE_OPENAI_API_KEY" if self.api_version else None if self.base_url else "OPENAI_API_KEY"
-        return self.api_key_env or usual
-
-    @property
-    def is_local(self) -> bool:
-        """Whether the address is on this machine or a private network, by its text alone."""
-        try:
-            return not ipaddress.ip_address(self.host).is_global
-        except ValueError:
-            return "." not in self.host or self.host.endswith(_LOCAL_DOMAINS)
-
-    @property
-    def bills(self) -> bool:
-        """Whether it may cost money, so that it must not start without a price."""
-        return self.service is not None or not self.is_local
-
-    @property
-    def ignored_settings(self) -> list[str]:
-        """The declared settings that the service accepts and does not apply."""
-        declared = {"reasoning_effort": self.reasoning_effort, "seed": self.seed} | self.extra_body
-        ignored = _IGNORED_BY_ANTHROPIC if self.service == "anthropic" else ()
-        return [name for name in ignored if declared.get(name) is not None]
-
-    @property
-    def turns_thinking_off(self) -> bool:
-        switches = map(self.chat_template_kwargs.get, _THINKING_SWITCHES)
-        return self.template == "chat" and any(switch is False for switch in switches)
-
-    @property
-    def template_kwargs_besides_thinking(self) -> list[str]:
-        return sorted(self.chat_template_kwargs.keys() - _THINKING_SWITCHES)
-
-    @property
-    def cache_kind(self) -> Cache:
-        """Claude caches only what is marked, and only through OpenRouter, which calls it anthropic/claude."""
-        if self.cache:
-            return self.cache
-        name = self.name.lower()
-        if self.service == "anthropic":
-            return "none"
-        if "claude" not in name:
-            return "automatic"
-        return "marked" if self.service == "openrouter" or "anthropic/" in name else "none"
-
-    @property
-    def charges_for_writing(self) -> bool:
-        """Whether writing to its prompt cache is expected to cost extra. An Azure deployment's may."""
-        return self.service == "azure" or self.cache_kind == "marked" or family_of(self).cache == "breakpoint"
-
-    @property
     def effort(self) -> str | None:
-        """The reasoning effort that is tried first."""
+        """Return the reasoning effort that is tried first."""
         return self.reasoning_effort or family_of(self).lowest_effort
 
     @property
     def can_change_unnoticed(self) -> bool:
+        """Return whether it is a user's own server with no `revision`, whose model may be replaced."""
         return bool(self.base_url or os.environ.get("OPENAI_BASE_URL")) and self.revision is None
 
     def system_named(self, name: str) -> str:
+        """Return a name for the model `name` at this server. Stores hold it, so never change it."""
         # A digest, because the store holds no addresses.
         return f"{self.backend} {text_digest(self.base_url or '')[:16]} {name}"
 
     def fields_for_export(self, folder: str, revision: str | None) -> dict[str, Any]:
+        """Return the keys that withhold the server's address from a published entry."""
         return {"base_url": NO_ADDRESS}
 
     def room_to_reason(self, effort: str | None) -> int:
-        """What `effort` adds to a budget that the entry leaves to us. Reasoning is paid from it first."""
+        """Return the tokens that `effort` adds to an answer budget that the entry leaves to us."""
         if effort in _NO_REASONING or self.template != "chat":
             return 0
         return min(
@@ -207,13 +146,15 @@ class ApiEntry(DecodingEntry):
         )
 
     def budget_for(self, prompt: str, short: bool = False) -> int:
+        """Return the tokens that an answer to `prompt` may take, with room to reason unless declared."""
         declared = isinstance(self.answer_budget, int) or prompt in (self.answer_budget or {})
         return super().budget_for(prompt, short) + (0 if declared else self.room_to_reason(self.effort))
 
-    # No message here repeats what it was given, which may be a secret.
+    # These are no pydantic constraints, whose messages repeat what they were given, which may be a secret.
     @field_validator("base_url")
     @classmethod
-    def _a_plain_url(cls, url: str | None) -> str | None:
+    def _check_base_url(cls, url: str | None) -> str | None:
+        """Return the URL without a trailing endpoint. Refuse one that is not whole or may hold a secret."""
         if url is None:
             return None
         if set(url) & set("@?#"):
@@ -232,19 +173,20 @@ class ApiEntry(DecodingEntry):
 
     @field_validator("api_key_env")
     @classmethod
-    def _a_variable(cls, name: str | None) -> str | None:
+    def _check_key_variable(cls, name: str | None) -> str | None:
         if name is not None and not _VARIABLE.fullmatch(name):
             raise ValueError("give the name of an environment variable, such as MY_API_KEY, and not the key.")
         return name
 
     @field_validator("api_version", mode="before")
     @classmethod
-    def _as_text(cls, version: object) -> object:
+    def _date_as_text(cls, version: object) -> object:
+        """Return a version as text, where YAML has read it as a date."""
         return version.isoformat() if isinstance(version, date) else version
 
     @field_validator("headers_env")
     @classmethod
-    def _variables_by_header(cls, headers: dict[str, str]) -> dict[str, str]:
+    def _check_header_variables(cls, headers: dict[str, str]) -> dict[str, str]:
         if not all(_HEADER.fullmatch(name) and _VARIABLE.fullmatch(held) for name, held in headers.items()):
             raise ValueError(
                 "give each header the name of an environment variable, and not its value, as in "
@@ -253,7 +195,8 @@ class ApiEntry(DecodingEntry):
         return headers
 
     @model_validator(mode="after")
-    def _azure_has_its_resource(self) -> Self:
+    def _check_azure_settings(self) -> Self:
+        """Refuse an `api_version` whose address is no Azure resource, or whose mode is not live."""
         if self.api_version and (self.base_url is None or "/openai/" in urlsplit(self.base_url).path):
             raise ValueError(
                 "with `api_version`, `base_url` is the Azure resource alone, as in "
@@ -265,7 +208,8 @@ class ApiEntry(DecodingEntry):
 
     @field_validator("extra_body")
     @classmethod
-    def _leave_our_fields(cls, body: dict[str, JsonValue]) -> dict[str, JsonValue]:
+    def _check_extra_body(cls, body: dict[str, JsonValue]) -> dict[str, JsonValue]:
+        """Refuse a field that has a key of its own, or that would change what is measured."""
         for name in body:
             if name in _OWN_KEY_FOR:
                 raise ValueError(f"'{name}' cannot be set here. Use {_OWN_KEY_FOR[name]} in its place.")
@@ -276,6 +220,7 @@ class ApiEntry(DecodingEntry):
         return body
 
     def keyed_settings(self, model_id: str) -> dict[str, Any]:
+        """Return the declared settings that can change an answer, with None for those that are unset."""
         return super().keyed_settings(model_id) | {
             # On a server a name proves little, so the catalogue id stands in for a revision.
             "catalog_id": model_id if self.base_url else None,
@@ -289,25 +234,29 @@ class ApiEntry(DecodingEntry):
 
 
 @dataclass(frozen=True)
-class Family:
-    """What OpenAI documents for a kind of model."""
+class ModelFamily:
+    """A kind of OpenAI model, with its lowest reasoning effort and the way to address its cache."""
 
     lowest_effort: str | None = None
     # How its prompt cache is addressed. None for a model that is not OpenAI's.
     cache: Literal["key", "breakpoint"] | None = None
 
 
-def family_of(entry: ApiEntry) -> Family:
+def family_of(entry: ApiEntry) -> ModelFamily:
+    """Return the family of the entry's model."""
     # A deployment's name says nothing of its model.
-    return Family() if entry.api_version else family_named(entry.name, hosted=entry.hosted)
+    return ModelFamily() if entry.api_version else family_named(entry.name, hosted=entry.hosted)
 
 
-def family_named(model: str, *, hosted: bool = False) -> Family:
+def family_named(model: str, *, hosted: bool = False) -> ModelFamily:
+    """Return the family that a model's name shows. `hosted` says that OpenAI itself serves it."""
     name = model.lower().removeprefix("ft:").rpartition("/")[2]
     if re.match(r"o\d($|-)", name):
-        return Family("low", "key")
+        return ModelFamily("low", "key")
     found = re.match(r"gpt-(\d+)(?:\.(\d+))?", name)
     version = (int(found[1]), int(found[2] or 0)) if found else (0, 0)
     if version < (5, 0) or "-chat" in name:
-        return Family(None, "key" if hosted else None)
-    return Family("minimal" if version == (5, 0) else "none", "key" if version < (5, 6) else "breakpoint")
+        return ModelFamily(None, "key" if hosted else None)
+    return ModelFamily(
+        "minimal" if version == (5, 0) else "none", "key" if version < (5, 6) else "breakpoint"
+    )

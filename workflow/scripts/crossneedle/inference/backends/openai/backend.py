@@ -14,10 +14,14 @@ from crossneedle.inference.backends.openai.connection import Connection
 from crossneedle.inference.backends.openai.faults import Fault
 from crossneedle.inference.backends.openai.live import LiveRun
 from crossneedle.inference.backends.openai.prices import no_price_message, tariff_of
-from crossneedle.inference.backends.openai.provenance import refuse_incomparable_answers
+from crossneedle.inference.backends.openai.providers import may_bill, shutdown_problem
 from crossneedle.inference.backends.openai.routing import ProviderPin
 from crossneedle.inference.backends.openai.sending import ReplySaver, Sender
-from crossneedle.inference.backends.openai.servers import check_shutdown, recognise_server, shutdown_problem
+from crossneedle.inference.backends.openai.servers import (
+    check_shutdown,
+    recognise_server,
+    refuse_incomparable_answers,
+)
 from crossneedle.inference.backends.openai.shortening import NarrowWindow, WholePromptAsker
 from crossneedle.inference.protocol import Model, Save
 from crossneedle.inference.store.answers import Answers
@@ -32,7 +36,7 @@ class ApiBackend:
         self._model = model
         self._entry = entry
         self._tariff = tariff_of(entry)
-        if entry.bills and self._tariff is None:
+        if may_bill(entry) and self._tariff is None:
             raise UserError(no_price_message(model.id, entry))
 
     def answer(self, calls: Sequence[Call], save: Save) -> None:

@@ -89,7 +89,7 @@ class BatchRun:
             return bool(self._is_awaiting() or (self._missing and (self._open or self._problem is None)))
 
         self._wait_while(submit_and_go_on)
-        if self._missing and self._problem is not None:
+        if self._saver.unsaved and self._problem is not None:
             raise self._problem
 
     def _wait_while(self, unfinished: Callable[[], bool]) -> None:

@@ -6,9 +6,10 @@ import threading
 from dataclasses import replace
 from typing import Any
 
-from crossneedle.config.api import ApiEntry, Family, Mode, family_named, family_of
+from crossneedle.config.api import ApiEntry, Mode, ModelFamily, family_named, family_of
 from crossneedle.domain.calls import Call, Limits
 from crossneedle.domain.hashing import text_digest
+from crossneedle.inference.backends.openai.providers import cache_kind, ignored_settings, turns_thinking_off
 from crossneedle.io.notices import notice
 
 Json = dict[str, Any]
@@ -39,12 +40,12 @@ class BodyBuilder:
         }
         self._declared = {name: value for name, value in declared.items() if value is not None}
         self._declared |= entry.extra_body
-        for name in entry.ignored_settings:
+        for name in ignored_settings(entry):
             del self._declared[name]
             notice(f"{entry.host} ignores `{name}`, so it has no effect on {entry.name}.")
         chat = entry.template == "chat"
         self.path = "/chat/completions" if chat else "/completions"
-        family = family_of(entry) if chat else Family()
+        family = family_of(entry) if chat else ModelFamily()
         self._budget_field = _BUDGET_FIELDS[family.cache is not None]
         self._budget_field_changed = False
         reasons = family.lowest_effort and (entry.reasoning_effort or family.lowest_effort) != "none"
@@ -73,7 +74,7 @@ class BodyBuilder:
 
         Return whether the next body will differ in that from `sent`.
         """
-        if not self._entry.turns_thinking_off:
+        if not turns_thinking_off(self._entry):
             return False
         self.add_choices({"reasoning_effort": "none"})
         if "reasoning_effort" not in sent and "reasoning_effort" in self.chosen:
@@ -112,7 +113,7 @@ class BodyBuilder:
         if self._entry.template == "base":
             return body | self._declared | {"prompt": call.text}
         messages = [message._asdict() for message in call.messages]
-        is_marked = shared and self._entry.cache_kind == "marked"
+        is_marked = shared and cache_kind(self._entry) == "marked"
         if (_EXPLICIT in body or is_marked) and (context := "".join(call.context)):
             mark = _CACHE_CONTROL if is_marked else {_BREAKPOINT: {"mode": "explicit"}} if shared else {}
             question = [{"type": "text", "text": call.question}] if call.question else []
@@ -168,7 +169,7 @@ class BodyBuilder:
         return True
 
 
-def _cache_choices(family: Family) -> Json:
+def _cache_choices(family: ModelFamily) -> Json:
     """Return the fields by which a family's prompt cache is addressed. `build` fills in the key."""
     return {
         _CACHE_KEY: "" if family.cache else None,

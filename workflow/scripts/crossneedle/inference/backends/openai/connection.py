@@ -24,6 +24,7 @@ from crossneedle.config.api import ApiEntry
 from crossneedle.domain.errors import UserError
 from crossneedle.inference.backends.openai.bodies import Json, encode_json
 from crossneedle.inference.backends.openai.faults import Fault, Outage, classify_error, explain_fault
+from crossneedle.inference.backends.openai.providers import key_variable
 
 _Result = TypeVar("_Result")
 _Send = Callable[[], httpx2.Response]
@@ -57,7 +58,7 @@ class Connection:
 
     def __init__(self, model_id: str, entry: ApiEntry) -> None:
         self._model_id, self._entry = model_id, entry
-        variable = entry.key_variable
+        variable = key_variable(entry)
         key = _read_secret(model_id, variable, "a key", "api_key_env") if variable else ""
         headers = {
             name: _read_secret(model_id, held_in, f"the header {name}", "headers_env")

@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from crossneedle.config.api import ApiEntry
 from crossneedle.domain.errors import UserError
+from crossneedle.inference.backends.openai.providers import key_variable
 
 FaultKind = Literal[
     "transient",  # a timeout, a rate limit or a server's error
@@ -163,7 +164,7 @@ def explain_fault(fault: Fault, entry: ApiEntry, url: str) -> str:
     ending = f"{address} ends as the server wants, usually in /v1"
     match fault.kind:
         # What the server said is left out, since it often repeats part of the key.
-        case "key" if variable := entry.key_variable:
+        case "key" if variable := key_variable(entry):
             cause = f"{url} does not accept the key in {variable} (HTTP {fault.status})."
             fix = f"Set {variable} to a key that may use {entry.name}, and run again."
         case "key":

@@ -1,18 +1,41 @@
 """Tell about a model behind an API without asking it anything: its tokens, its prices, its settings."""
 
 from collections.abc import Sequence
+from contextlib import closing, suppress
 from typing import Any, cast
+from urllib.parse import urlsplit
 
 from crossneedle.config.api import ApiEntry, Mode
 from crossneedle.domain.calls import Call, Reply
+from crossneedle.domain.errors import UserError
 from crossneedle.inference.backends.inspection import Inspector
 from crossneedle.inference.backends.openai.budget import Overruns
 from crossneedle.inference.backends.openai.prices import likely_cost, listed_window, tariff_of
-from crossneedle.inference.backends.openai.provenance import applied_settings, check_stored_answers
-from crossneedle.inference.backends.openai.servers import shutdown_problem
+from crossneedle.inference.backends.openai.providers import (
+    cache_kind,
+    ignored_settings,
+    is_local,
+    may_bill,
+    shutdown_problem,
+)
+from crossneedle.inference.backends.openai.servers import (
+    count_without_engine,
+    recognise_server,
+    refuse_incomparable_answers,
+)
 from crossneedle.inference.forecast.counting import TokenCounter, estimating
 from crossneedle.inference.protocol import Model
 from crossneedle.inference.store.answers import Answers
+from crossneedle.io.notices import notice
+
+_OLLAMAS_PORT = 11434
+# Each detail, with what its absence means where other replies have it.
+_WHERE_ABSENT = {
+    "reasoning_effort": "provider's default",
+    "provider": "not recorded",
+    "endpoint": "not recorded",
+    "repeat_penalty": "as requested",
+}
 
 
 class ApiPricing:
@@ -36,10 +59,10 @@ class ApiPricing:
         if self._tariff is None and unfinished:
             notes.append(
                 "Its price is not known, and it will not start until its entry gives a `price`."
-                if entry.bills
+                if may_bill(entry)
                 else "Its address is local and it has no `price`, so it is not counted against `budget_usd`."
             )
-        if self._tariff and entry.cache_kind == "none":
+        if self._tariff and cache_kind(entry) == "none":
             notes.append("It has no prompt cache, so every prompt is priced in full.")
         if entry.hosted and unfinished and (problem := shutdown_problem(entry.name)):
             notes.append(problem)
@@ -60,9 +83,39 @@ class ApiInspector(Inspector[ApiEntry]):
         return ApiPricing(self.entry, stored)
 
     def check_stored(self, model: Model, stored: Answers) -> None:
-        """Raise if stored answers were made under penalties that new ones would not have."""
-        check_stored_answers(model, stored)
+        """Raise if stored answers were made under Ollama's penalties, even if nothing is left to ask."""
+        entry = self.entry
+        if entry.base_url is None or entry.service:
+            return
+        at_ollamas_port = urlsplit(entry.base_url).port == _OLLAMAS_PORT
+        has_ollamas_name = is_local(entry) and ":" in entry.name
+        if not (at_ollamas_port or has_ollamas_name) or not count_without_engine(stored):
+            return
+        # Imported here because the client takes a second to load, and most plans need none.
+        from crossneedle.inference.backends.openai.connection import Connection
+
+        server = None
+        # Stored answers open without the server's key.
+        with suppress(UserError), closing(Connection(model.id, entry)) as connection:
+            server = recognise_server(connection, entry)
+        if server and server.earlier_penalties:
+            refuse_incomparable_answers(model, entry, stored, server)
+        elif at_ollamas_port:
+            notice(
+                f"{model.id}: its stored answers may have been made under Ollama's penalties, and the server "
+                "does not tell now. To ask afresh without any, add `revision: no-penalties` to its entry."
+            )
 
     def applied_settings(self, replies: Sequence[Reply]) -> dict[str, set[Any]]:
         """Return every value that each setting took among the replies."""
-        return applied_settings(self.entry, replies)
+        # Only a completion has a tier. A prompt that was never sent, or was rejected, was not sampled either.
+        answered = [
+            reply.details for reply in replies if "tier" in reply.details and "error" not in reply.details
+        ]
+        applied = {
+            "temperature": {details.get("temperature", "provider's default sampling") for details in answered}
+        }
+        for name, absent in _WHERE_ABSENT.items():
+            if any(name in details for details in answered):
+                applied[name] = {details.get(name, absent) for details in answered}
+        return applied | {name: {"ignored by the provider"} for name in ignored_settings(self.entry)}

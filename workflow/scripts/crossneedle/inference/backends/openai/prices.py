@@ -9,6 +9,7 @@ from typing import Any
 from crossneedle.config.api import MODES, ApiEntry, Mode
 from crossneedle.domain.calls import Call
 from crossneedle.inference.backends.openai import estimates
+from crossneedle.inference.backends.openai.providers import cache_kind, charges_for_cache_writes, may_bill
 
 _CONTEXTS: dict[Mode, Any] = {
     "live": None,
@@ -69,7 +70,7 @@ def tariff_of(entry: ApiEntry) -> Tariff | None:
         figures = (price.input, cached, written, price.output)
         shares = {mode: _OPENAI_DISCOUNT if entry.hosted and mode != "live" else 1 for mode in MODES}
         own = {mode: [Rates(-1, *(share * x for x in figures))] for mode, share in shares.items()}
-        return Tariff(own, expects_writes=entry.charges_for_writing or price.cache_write is not None)
+        return Tariff(own, expects_writes=charges_for_cache_writes(entry) or price.cache_write is not None)
     listed = _listed_model(entry)
     if listed is None:
         return None
@@ -97,7 +98,7 @@ def no_price_message(model_id: str, entry: ApiEntry) -> str:
 def _listed_model(entry: ApiEntry) -> Any:
     """Return the record that genai-prices has of the entry's model, or None."""
     # An Azure deployment's name says nothing of its model.
-    if not entry.bills or entry.service == "azure":
+    if not may_bill(entry) or entry.service == "azure":
         return None
     from genai_prices.data_snapshot import get_snapshot
 
@@ -157,11 +158,11 @@ def likely_cost(
     A haystack's later questions are taken to hit the cache, except in a batch, which has no order.
     `least_answer` is the tokens that answers are known to take.
     """
-    explicit = entry.charges_for_writing
+    explicit = charges_for_cache_writes(entry)
     total = 0.0
     for group in cache_groups(calls):
         context = _likely_opening(group[0])
-        is_cached = context >= SHORTEST_CACHED and len(group) > 1 and entry.cache_kind != "none"
+        is_cached = context >= SHORTEST_CACHED and len(group) > 1 and cache_kind(entry) != "none"
         shared = context if is_cached else 0
         for index, call in enumerate(group):
             prompt = context + estimates.likely(call.question) + estimates.USUAL_TEMPLATE

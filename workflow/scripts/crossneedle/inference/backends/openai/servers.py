@@ -2,12 +2,15 @@
 
 vLLM, llama.cpp and Ollama each have sampling defaults that a request must override. No server has to tell
 any of this.
+
+Earlier releases left those defaults on and did not record which server answered. Only the server can tell
+whether it applied any penalty then, and such answers must not be mixed with new ones.
 """
 
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import UTC, date, datetime
+from datetime import date
 from typing import TYPE_CHECKING, TypeVar
 from urllib.parse import quote
 
@@ -15,10 +18,18 @@ from crossneedle.config.api import ApiEntry
 from crossneedle.domain.errors import UserError
 from crossneedle.inference.backends.openai.bodies import Json
 from crossneedle.inference.backends.openai.faults import Fault
+from crossneedle.inference.backends.openai.providers import (
+    THINKING_SWITCHES,
+    shutdown_problem,
+    successor_sentence,
+    turns_thinking_off,
+)
 from crossneedle.inference.backends.openai.replies import field_at
+from crossneedle.inference.protocol import Model
+from crossneedle.inference.store.answers import Answers
 from crossneedle.io.notices import notice
 
-# The SDK takes a second to load, and a plan needs only the shutdown dates.
+# The SDK takes a second to load, and a plan needs this module only in rare cases.
 if TYPE_CHECKING:
     from crossneedle.inference.backends.openai.connection import Connection
 
@@ -53,13 +64,6 @@ _FIRST_WITHOUT_A_DEFAULT, _OLD_DEFAULT = [0, 32, 10], 1.1
 _OLLAMA_OPTIONS = ("temperature", "top_p", "top_k", "min_p", "seed", *_NEUTRAL_ON_OLLAMA)
 _NO_TEMPLATE = ("", "{{.Prompt}}")
 _PARAMETER = re.compile(r"^\s*(\w+)\s+(-?\d+(?:\.\d+)?)\s*$", re.MULTILINE)
-
-_DEPRECATIONS = "https://developers.openai.com/api/docs/deprecations"
-# From that page, for when the API gives no date, as for a model that it no longer lists.
-_RETIRED = {
-    "gpt-5-mini": (date(2026, 12, 11), "gpt-6.1-terra"),
-    "gpt-5-nano": (date(2026, 12, 11), "gpt-6-luna"),
-}
 
 
 class Server:
@@ -100,7 +104,7 @@ class Ollama(Server):
     def __init__(
         self, connection: "Connection", entry: ApiEntry, version: str = "", shown: Json | None = None
     ) -> None:
-        effort = {"reasoning_effort": "none"} if entry.turns_thinking_off else {}
+        effort = {"reasoning_effort": "none"} if turns_thinking_off(entry) else {}
         super().__init__(connection, f"Ollama {version}".strip(), choices=_NEUTRAL_ON_OLLAMA | effort)
         self._name = entry.name
         self._has_own_api, self._own_api_answered = True, False
@@ -112,7 +116,7 @@ class Ollama(Server):
         }
         template = "".join(str((shown or {}).get("template", "")).split())
         self.wraps_base_prompts = entry.template == "base" and template not in _NO_TEMPLATE
-        if ignored := entry.template_kwargs_besides_thinking:
+        if ignored := sorted(entry.chat_template_kwargs.keys() - THINKING_SWITCHES):
             notice(f"Ollama ignores `chat_template_kwargs`, so {', '.join(ignored)} has no effect.")
 
     @property
@@ -261,23 +265,29 @@ def check_shutdown(connection: "Connection", name: str) -> None:
     if problem := shutdown_problem(name, day):
         raise UserError(problem)
     if day is not None:
-        notice(f"{name} will be shut down on {day}. {_successor_sentence(name)}")
+        notice(f"{name} will be shut down on {day}. {successor_sentence(name)}")
 
 
-def shutdown_problem(name: str, announced: date | None = None) -> str | None:
-    """Return a message if OpenAI has shut the model down, by the `announced` date or by our own list."""
-    day = announced or _retirement(name)[0]
-    if day is None or day > datetime.now(UTC).date():
-        return None
-    return f"{name} was shut down on {day}. Only its stored answers can be used.\n{_successor_sentence(name)}"
+def refuse_incomparable_answers(model: Model, entry: ApiEntry, stored: Answers, server: Server) -> None:
+    """Raise if stored answers were made under a penalty or a template that new ones would not have."""
+    if server.wraps_base_prompts and (count := count_without_engine(stored)):
+        raise UserError(
+            f"{count:,} stored answers of {model.id} were made while {server.engine} put their prompts into "
+            "the model's chat template, in spite of `template: base`.\nAdd `revision: raw` to its entry to "
+            "ask afresh, or `frozen: true` to use the stored answers as they are. None is deleted."
+        )
+    today = server.choices | entry.extra_body
+    changed = [f"{name} {then:.3g}" for name, then in server.earlier_penalties.items() if then != today[name]]
+    if changed and (count := count_without_engine(stored)):
+        raise UserError(
+            f"{count:,} stored answers of {model.id} were made while {server.engine} applied "
+            f"{', '.join(changed)}, which is now turned off. Penalties work against values near the "
+            "prompt's end, and so differ by language.\nAdd `revision: no-penalties` to its entry to ask "
+            "afresh, or `frozen: true` to use the stored answers as they are. None is deleted."
+        )
 
 
-def _retirement(name: str) -> tuple[date | None, str | None]:
-    """Return the shutdown date and the successor that our own list gives for a model or its snapshot."""
-    return _RETIRED.get(re.sub(r"-\d{4}-\d\d-\d\d$", "", name), (None, None))
-
-
-def _successor_sentence(name: str) -> str:
-    """Return a sentence that names the model's successor, or the page that does."""
-    successor = _retirement(name)[1]
-    return f"Its successor is {successor}." if successor else f"{_DEPRECATIONS} names its successor."
+def count_without_engine(stored: Answers) -> int:
+    """Return the number of stored answers that do not record which server made them."""
+    generated = (record.reply for record in stored if record.reply.status in ("ok", "cut_off"))
+    return sum("engine" not in reply.details for reply in generated)
