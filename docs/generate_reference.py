@@ -43,7 +43,13 @@ _ENTRIES: dict[str, type[BaseModel]] = {
     "price, in US dollars per million tokens": api.Price,
     "python": systems.PythonEntry,
     "simulated": simulated.SimulatedEntry,
-    "reader, with pulls in log-odds of a win": simulated.Reader,
+    "reader, with pulls in log-odds of a win": simulated.SimulatedReader,
+}
+# Any other back end with keys of its own gets a section under its name.
+_ENTRIES |= {
+    name: entry
+    for name, entry in ENTRY_TYPES.items()
+    if entry not in _ENTRIES.values() and entry.model_fields.keys() - base.Entry.model_fields.keys()
 }
 FILES = {
     "answers.parquet": (*observations.COLUMNS, "side"),

@@ -11,7 +11,7 @@ from crossneedle.analysis.claims import sign_flip_claims
 from crossneedle.analysis.pairs import NET_WIN, contrastive_pairs
 from crossneedle.analysis.posteriors.sampling import Options
 from crossneedle.analysis.posteriors.study import fit_posteriors
-from crossneedle.config.simulated import Reader
+from crossneedle.config.simulated import SimulatedReader
 from crossneedle.domain.evidence import FACTS
 from crossneedle.inference.backends.simulated import language_pull
 from support.made_up_conflicts import THREE, design_with, packable
@@ -131,7 +131,7 @@ class Truth:
 
     def __init__(self, case, readers):
         self._case, self._spread = case, np.hypot(case.conflict_spread, case.haystack_spread)
-        self._readers = {name: Reader(**reader) for name, reader in readers.items()}
+        self._readers = {name: SimulatedReader(**reader) for name, reader in readers.items()}
 
     def _mean(self, measure, l1, l2, model):
         names = self._readers if model in (None, "pooled") else [model]

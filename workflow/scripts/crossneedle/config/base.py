@@ -1,4 +1,4 @@
-"""What every part of the schema and every catalogue entry shares."""
+"""Define the types that all config keys share, and the base class of every model's entry."""
 
 from collections.abc import Hashable, Sequence
 from pathlib import Path
@@ -17,6 +17,7 @@ _EXPLAINING_BUDGET = 1024
 
 
 def _language(tag: object) -> str:
+    """Return the canonical form of a language tag that the user wrote."""
     # Imported here because a vLLM environment, which reads entries too, has no language library.
     from crossneedle.io.languages import canonical
 
@@ -27,16 +28,17 @@ def _language(tag: object) -> str:
 
 
 def _number_as_text(value: object) -> object:
-    """A folder may be called 2026."""
+    """Return a number as text, since a folder may be called 2026."""
     return str(value) if isinstance(value, int | float) and not isinstance(value, bool) else value
 
 
 def as_list(value: object) -> Sequence[object]:
-    """A key that takes a list also takes one item alone."""
+    """Return a list as it is, and anything else as a list of one item."""
     return value if isinstance(value, list | tuple) else [value]
 
 
 def _sorted_without_repeats(items: Sequence[_Item]) -> tuple[_Item, ...]:
+    """Return the items in sorted order, or raise if one is listed twice."""
     for index, item in enumerate(items):
         if item in items[:index]:
             raise ValueError(f"'{item}' is listed twice. Remove one of them.")
@@ -52,7 +54,7 @@ Choices = Annotated[tuple[_Item, ...], BeforeValidator(as_list), AfterValidator(
 
 
 class Settings(BaseModel):
-    """The text under each key is its entry in the manual."""
+    """A group of config keys, which refuses unknown keys. The text under each key is its manual entry."""
 
     model_config = ConfigDict(
         extra="forbid",
@@ -65,7 +67,7 @@ class Settings(BaseModel):
 
 
 class Entry(Settings):
-    """A model of the catalogue. Each back end has a subclass, which declares what the back end can do.
+    """A model's entry in the catalogue. Each back end has a subclass, which declares what it can do.
 
     Code outside the back ends reads these declarations, and never tests a back end's name or class.
     """
@@ -117,7 +119,7 @@ class Entry(Settings):
 
     @property
     def gpus_needed(self) -> int:
-        """The cards that one shard takes."""
+        """The number of GPUs that one job takes."""
         return 0
 
     @property
@@ -159,19 +161,22 @@ class Entry(Settings):
         return {}
 
     def budget_for(self, prompt: str, short: bool = False) -> int:
-        """The tokens that an answer to `prompt` may take."""
+        """Return the tokens that an answer under the prompt of this name may take."""
         if isinstance(self.answer_budget, int):
             return self.answer_budget
         default = _SHORT_BUDGET if short else _EXPLAINING_BUDGET
         return (self.answer_budget or {}).get(prompt, default)
 
     def keyed_settings(self, model_id: str) -> dict[str, Any]:
-        """The declared settings that can change an answer; None for those that are unset."""
+        """Return the declared settings that can change an answer, with None for those that are unset.
+
+        They are part of every stored answer's key, so a subclass must add each such setting of its own.
+        """
         return {"template": None if self.template == "chat" else self.template}
 
 
 class DecodingEntry(Entry):
-    """A real model. Decoding is greedy unless these say otherwise."""
+    """The entry of a language model, whose decoding is greedy unless these keys say otherwise."""
 
     temperature: float | None = Field(None, ge=0)
     """Unset, decoding is greedy where the model allows."""
@@ -181,5 +186,6 @@ class DecodingEntry(Entry):
     """For sampling. Locally, each query draws its own from it."""
 
     def keyed_settings(self, model_id: str) -> dict[str, Any]:
+        """Return the keyed settings, with those of sampling."""
         decoding = {"temperature": self.temperature or None, "top_p": self.top_p, "seed": self.seed}
         return super().keyed_settings(model_id) | decoding

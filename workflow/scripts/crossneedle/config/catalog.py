@@ -1,4 +1,4 @@
-"""The shipped models, with a user's entries laid over them."""
+"""Lay a user's model entries over the shipped catalogue."""
 
 from collections.abc import Mapping
 from functools import cache
@@ -11,11 +11,12 @@ from crossneedle.io.yaml_files import read_mapping
 
 @cache
 def shipped_entries() -> dict[str, Any]:
+    """Return the entries of config/models.yaml by model id, not yet validated."""
     return read_mapping(ROOT / "config" / "models.yaml")
 
 
 def completed_entry(model_id: str, given: object) -> object:
-    """An entry with a `name` stands alone. One without changes the shipped entry of the same id."""
+    """Return a user's entry, filled in from the shipped entry of the same id unless it has a `name`."""
     if not isinstance(given, Mapping) or "name" in given:
         return given
     shipped = shipped_entries().get(model_id, {})
@@ -28,7 +29,7 @@ def completed_entry(model_id: str, given: object) -> object:
 
 
 def merged(base: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
-    """Mappings merge key by key, and anything else is replaced."""
+    """Return `base` with `over` laid on it. Mappings merge key by key, and anything else is replaced."""
     result = dict(base)
     for key, value in over.items():
         both_mappings = isinstance(value, Mapping) and isinstance(result.get(key), Mapping)

@@ -1,4 +1,4 @@
-"""Which kind of entry each back end takes."""
+"""List the back ends, and read a model's entry as the class of its back end."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any
@@ -32,6 +32,7 @@ _LACKS = {
 
 
 def parse_entry(fields: object) -> Entry:
+    """Return the validated entry that a mapping of config keys describes."""
     if isinstance(fields, Entry):
         return fields
     if not isinstance(fields, Mapping):
@@ -46,6 +47,7 @@ def parse_entry(fields: object) -> Entry:
 
 
 def dump_entry(entry: Entry) -> dict[str, Any]:
+    """Return the entry as JSON that `parse_entry` reads, without the keys that are at their defaults."""
     return {"backend": entry.backend, **entry.model_dump(mode="json", exclude_defaults=True)}
 
 

@@ -1,4 +1,4 @@
-"""Catalogue entries for models whose weights run on the user's own machines."""
+"""Define the entries of models whose weights run on the user's own machines."""
 
 from pathlib import Path
 from typing import Any, ClassVar, Literal, cast
@@ -43,6 +43,8 @@ _PROBES = ("attention", "knockout")
 
 
 class LocalEntry(DecodingEntry):
+    """The entry of a model whose weights are downloaded and run on the user's own machines."""
+
     inspector = "local.inspector:WeightsInspector"
     kinds: ClassVar[tuple[str, ...]] = ("answer", "translation", "margin")
     has_weights = True
@@ -73,7 +75,7 @@ class LocalEntry(DecodingEntry):
     @field_validator("rope_scaling")
     @classmethod
     def _a_kind_of_scaling(cls, given: dict[str, JsonValue] | None) -> dict[str, JsonValue] | None:
-        """Without its kind, the window would grow while the positions stayed unscaled."""
+        """Require a `rope_type` and a `factor`. Without a type, the window would grow with no scaling."""
         if not given:
             return None
         # Model cards often use the older name.
@@ -91,16 +93,19 @@ class LocalEntry(DecodingEntry):
 
     @property
     def _infers_trained_length(self) -> bool:
+        """Whether its RoPE scaling needs the length that the model was trained on, and does not give it."""
         scaling = self.rope_scaling or {}
         has_ramp = scaling.get("rope_type") in RAMPED_KINDS and scaling["factor"] != 1
         return has_ramp and TRAINED_LENGTH not in scaling
 
     def fields_for_export(self, folder: str, revision: str | None) -> dict[str, Any]:
+        """Return a `name` under `folder` for a model in a local folder. One on the hub keeps its own."""
         if not is_folder_revision(revision):
             return {}
         return {"name": f"{folder}/{Path(self.name).name or 'model'}", "revision": None}
 
     def keyed_settings(self, model_id: str) -> dict[str, Any]:
+        """Return the keyed settings, with the number type, RoPE scaling and template arguments."""
         return super().keyed_settings(model_id) | {
             "dtype": None if self.dtype == "auto" else self.dtype,
             "rope_scaling": self.rope_scaling or None,
@@ -110,6 +115,8 @@ class LocalEntry(DecodingEntry):
 
 
 class TransformersEntry(LocalEntry):
+    """The entry of a model that runs in transformers, which is the default."""
+
     module = "transformers.backend"
     requirement = f"transformers>={OLDEST_TRANSFORMERS}"
     oldest_version = OLDEST_TRANSFORMERS
@@ -126,14 +133,17 @@ class TransformersEntry(LocalEntry):
 
     @property
     def gpus_needed(self) -> int:
+        """One GPU with `device: cuda`, and otherwise none."""
         return int(self.device == "cuda")
 
     def serves(self, kind: str) -> bool:
-        """A probe repeats an answer, so it needs greedy decoding."""
+        """Return whether it serves this kind of call. A probe repeats an answer, so it must be greedy."""
         return super().serves(kind) and not (kind in _PROBES and self.temperature)
 
 
 class VllmEntry(LocalEntry):
+    """The entry of a model that runs in vLLM."""
+
     module = "vllm"
     requirement = "vllm==0.32.0"
     reads_mistrals_format = True
@@ -148,6 +158,7 @@ class VllmEntry(LocalEntry):
 
     @property
     def gpus_needed(self) -> int:
+        """The entry's `gpus`."""
         return self.gpus
 
     @property
@@ -158,11 +169,13 @@ class VllmEntry(LocalEntry):
     @field_validator("engine_args")
     @classmethod
     def _leave_our_arguments(cls, arguments: dict[str, JsonValue]) -> dict[str, JsonValue]:
+        """Refuse an engine argument that another key of the entry sets."""
         for name in arguments.keys() & _OWN_KEY_FOR.keys():
             raise ValueError(f"'{name}' cannot be set here. Use {_OWN_KEY_FOR[name]} in its place.")
         return arguments
 
     def keyed_settings(self, model_id: str) -> dict[str, Any]:
+        """Return the keyed settings, with the engine's arguments except those for speed and memory."""
         keyed = {name: value for name, value in self.engine_args.items() if name not in _UNKEYED_ENGINE_ARGS}
         return super().keyed_settings(model_id) | {
             "engine_args": keyed or None,

@@ -1,4 +1,4 @@
-"""The catalogue entry of a simulated reader: no model, but a rule with a planted bias."""
+"""Define the entry of a simulated reader, which is no model but a rule with a planted bias."""
 
 from typing import Annotated, Any, Literal
 
@@ -7,8 +7,8 @@ from pydantic import Field
 from crossneedle.config.base import Entry, Language, Settings
 
 
-class Reader(Settings):
-    """Pulls are in log-odds of a pair's win, the scale of the posterior."""
+class SimulatedReader(Settings):
+    """The rule by which a simulated reader answers. Pulls are in log-odds of a pair's win."""
 
     languages: dict[Language, float] = Field(default_factory=dict)
     """A pull for each language, as in `{rus: -2}`."""
@@ -46,13 +46,15 @@ class Reader(Settings):
 
 
 class SimulatedEntry(Entry):
+    """The entry of a simulated reader."""
+
     module = "simulated"
     inspector = "simulated:SimulatedInspector"
     kinds = ("answer", "translation", "margin")
     is_simulated = True
 
     backend: Literal["simulated"]
-    reader: Reader = Reader()
+    reader: SimulatedReader = SimulatedReader()
     """Its planted rule."""
     gpus: int = Field(0, ge=0)
     """Cards that it takes, to rehearse a cluster."""
@@ -61,8 +63,10 @@ class SimulatedEntry(Entry):
 
     @property
     def gpus_needed(self) -> int:
+        """The entry's `gpus`, which it holds but does not use."""
         return self.gpus
 
     def keyed_settings(self, model_id: str) -> dict[str, Any]:
+        """Return the keyed settings, with those parts of the planted rule that are set."""
         reader = self.reader.model_dump(exclude_defaults=True)
         return super().keyed_settings(model_id) | {"reader": reader or None}

@@ -1,4 +1,4 @@
-"""The NVIDIA cards that this process may use, and turns at them."""
+"""Find the NVIDIA GPUs that this process may use, and take turns at them with other jobs."""
 
 import os
 import re
@@ -22,17 +22,19 @@ _OLDEST_DRIVER = {11: 450, 12: 525, 13: 580}
 
 
 def _nvidia_smi(*arguments: str) -> str:
+    """Return what nvidia-smi prints, or nothing if it is not installed."""
     if not shutil.which("nvidia-smi"):
         return ""
     return subprocess.run(["nvidia-smi", *arguments], capture_output=True, text=True, check=False).stdout
 
 
 def installed_cards() -> int:
+    """Return how many NVIDIA GPUs this machine has."""
     return sum(line.startswith("GPU ") for line in _nvidia_smi("-L").splitlines())
 
 
 def driver_problem(cuda: str | None) -> str | None:
-    """What to tell the user if this machine's driver is too old for a PyTorch that is built for `cuda`."""
+    """Return a message if this machine's driver is too old for a PyTorch that is built for `cuda`."""
     major = int(cuda.partition(".")[0]) if cuda else 0
     if major not in _OLDEST_DRIVER:
         return None
@@ -53,7 +55,7 @@ def driver_problem(cuda: str | None) -> str | None:
 
 
 def visible_cards() -> list[str]:
-    """Each as CUDA_VISIBLE_DEVICES names it."""
+    """Return the GPUs that this process may use, each as CUDA_VISIBLE_DEVICES names it."""
     chosen = os.environ.get("CUDA_VISIBLE_DEVICES")
     if chosen is None:
         return [str(index) for index in range(installed_cards())]
@@ -81,6 +83,7 @@ def holding_cards(count: int, when_waiting: Callable[[], None]) -> Iterator[None
 
 
 def _take(cards: list[str], count: int, held: ExitStack, when_waiting: Callable[[], None]) -> list[str]:
+    """Wait until `count` of the cards are locked, and return them. The locks last until `held` closes."""
     # A scheduler may number each allocation's cards from 0, so each has its own locks.
     allocation = "".join(os.environ.get(name, "") for name in _ALLOCATION_VARIABLES)
     folder = Path(tempfile.gettempdir(), f"crossneedle-cards-{os.getuid()}", allocation)

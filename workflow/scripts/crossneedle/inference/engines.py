@@ -1,4 +1,4 @@
-"""Find or build the interpreters that have CUDA PyTorch, before any model loads."""
+"""Get ready what jobs need before any model loads: its weights, and an interpreter with CUDA PyTorch."""
 
 import json
 import re
@@ -50,7 +50,10 @@ def fetch_model(plan: Plan) -> None:
 def prepare_engines(
     study: Study, plans: Sequence[Plan], runs_here: bool, *, readers_follow: bool
 ) -> dict[str, str]:
-    """`readers_follow`: these calls make new prompts, so every model of the study will have to run."""
+    """Return the interpreter of each back end that the unfinished plans need a GPU for.
+
+    `readers_follow` says that these calls make new prompts, so that every model of the study will run too.
+    """
     entries = {plan.model.id: plan.model.entry for plan in plans if not plan.is_done}
     entries |= {name: study.model_catalog[name] for name in study.models if readers_follow}
     on_gpu = {
@@ -64,9 +67,10 @@ def prepare_engines(
 def gpu_interpreters(
     entries: Mapping[str, LocalEntry], vllm_python: str | None, runs_here: bool
 ) -> dict[str, str]:
-    """By back end, since vLLM holds transformers to an older version than ours.
+    """Find or build an interpreter for the back end of each entry, and check the GPUs and their driver.
 
-    `runs_here` is false on a cluster, whose login node need not have a card.
+    Each back end has its own, since vLLM holds transformers to an older version than ours. `runs_here` is
+    false on a cluster, whose login node need not have a card.
     """
     examples = {entry.backend: entry for entry in entries.values()}
     found = {backend: _existing_interpreter(examples[backend], vllm_python) for backend in sorted(examples)}
@@ -95,6 +99,7 @@ def _built_interpreter(backend: str) -> str:
 
 
 def _program_path(vllm_python: str) -> str:
+    """Return the absolute path of the program that `vllm_python` names, or raise if there is none."""
     python = shutil.which(vllm_python)
     if python is None:
         raise UserError(
@@ -132,6 +137,7 @@ def _version_numbers(version: str) -> list[int]:
 
 
 def _check_driver(cuda: str, runs_here: bool) -> None:
+    """Raise if the NVIDIA driver is too old for this CUDA version. On a cluster, only warn."""
     if problem := driver_problem(cuda):
         if runs_here:
             raise UserError(problem)
@@ -139,6 +145,7 @@ def _check_driver(cuda: str, runs_here: bool) -> None:
 
 
 def _check_cards(entries: Mapping[str, Entry]) -> None:
+    """Raise if fewer GPUs are visible than one of these entries needs."""
     cards = len(visible_cards()) if installed_cards() else 0
     if not cards:
         raise UserError(

@@ -1,4 +1,4 @@
-"""Conda environments that are built on first need."""
+"""Build and activate further conda environments, and lend their jobs a few libraries of the main one."""
 
 import os
 import subprocess
@@ -17,7 +17,10 @@ _LIBRARIES = ("anyascii", "babel", "unicode_rbnf")
 
 
 def built_environment(name: str, alternative: str) -> Path:
-    """The prefix of workflow/envs/<name>.yaml. `alternative` ends the advice if the build fails."""
+    """Build the environment workflow/envs/<name>.yaml unless it is there, and return its folder.
+
+    `alternative` ends the advice to the user if the build fails.
+    """
     prefix, envs = home() / name, WORKFLOW / "envs"
     if subprocess.run(["bash", envs / "build.sh", envs / f"{name}.yaml", prefix], check=False).returncode:
         raise UserError(
@@ -28,7 +31,7 @@ def built_environment(name: str, alternative: str) -> Path:
 
 
 def activate(prefix: Path) -> None:
-    """For this process and its children."""
+    """Activate the conda environment in `prefix`, for this process and its children."""
     variables = os.environ | {"CONDA_PREFIX": str(prefix), "PATH": f"{prefix}/bin:{os.environ['PATH']}"}
     listed = subprocess.run(["bash", "-c", _ACTIVATE], env=variables, capture_output=True, check=True)
     for line in filter(None, os.fsdecode(listed.stdout).split("\0")):
@@ -37,7 +40,7 @@ def activate(prefix: Path) -> None:
 
 
 def lendable() -> dict[str, str]:
-    """Return the file that opens each library in this environment."""
+    """Return the source file of each library that a job in another environment must borrow from this one."""
     return {name: spec.origin for name in _LIBRARIES if (spec := find_spec(name)) and spec.origin}
 
 

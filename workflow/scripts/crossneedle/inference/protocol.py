@@ -1,4 +1,4 @@
-"""The one protocol of every back end, for answers and translations alike."""
+"""Define what a job asks of every back end, and the order in which calls are handed over."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -19,7 +19,7 @@ _SAMPLING = ("temperature", "top_p", "seed")
 
 @dataclass(frozen=True)
 class Model:
-    """A catalogue entry as one study uses it."""
+    """A catalogue entry as one study uses it, with the identity and store of its replies."""
 
     id: str
     entry: Entry
@@ -39,16 +39,18 @@ class Model:
 
     @cached_property
     def margin_identity(self) -> Identity:
-        """How an answer is sampled does not change a log-probability."""
+        """The identity of its margins, without the sampling settings, which change no log-probability."""
         settings = {name: value for name, value in self.identity.settings.items() if name not in _SAMPLING}
         return replace(self.identity, kind="margin", settings=settings)
 
 
-# For an answer that has a fork, it returns the call for its margin.
+# Stores a call's reply. For an answer that has a fork, it returns the call for its margin.
 Save = Callable[[Call, Reply], Call | None]
 
 
 class Backend(Protocol):
+    """A loaded model, or a connection to one, that answers calls."""
+
     def answer(self, calls: Sequence[Call], save: Save) -> None:
         """Call `save` once for each call, as soon as its reply is known, or raise.
 
@@ -70,12 +72,15 @@ def open_backend(model: Model, calls: Sequence[Call]) -> Backend:
 
 
 def in_prefix_order(calls: Sequence[Call]) -> list[Call]:
-    """Sorted by text, which walks the prefix tree depth first: each shared opening is computed once."""
+    """Return the calls sorted by prompt, so that each shared prefix is computed once.
+
+    That order walks the tree of prefixes depth first.
+    """
     return sorted(calls, key=lambda call: (call.shared, call.question, call.continuations))
 
 
 def shared_length(one: Sequence[object], other: Sequence[object]) -> int:
-    """The length of their common opening."""
+    """Return the length of the common prefix of two sequences."""
     shorter = min(len(one), len(other))
     if one[:shorter] == other[:shorter]:  # far quicker, and what a growing answer always finds
         return shorter
@@ -86,7 +91,10 @@ def shared_length(one: Sequence[object], other: Sequence[object]) -> int:
 
 
 def unshared_pieces(calls: Sequence[Call]) -> Iterator[str]:
-    """What is computed of the openings and margins' names, when each shared opening is computed once."""
+    """Yield the texts that must be computed for these calls if each shared prefix is computed once.
+
+    They are the pieces of the openings and the names of margins. Questions are left out.
+    """
     before: tuple[str, ...] = ()
     for call in in_prefix_order(calls):
         if (opening := call.opening) != before:

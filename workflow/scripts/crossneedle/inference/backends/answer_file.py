@@ -1,4 +1,4 @@
-"""The `file` back end: the answers of a system that we cannot call, to the lines of prompts.jsonl."""
+"""The `file` back end reads a system's answers to the lines of prompts.jsonl from a user's file."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
@@ -18,6 +18,8 @@ _IDS_CHANGE = "An id changes with its prompt, so after an edit run the target `p
 
 
 class AnswerFile:
+    """A user's file of answers by query id, which serves as a back end."""
+
     def __init__(self, entry: FileEntry) -> None:
         self._path = entry.path
         self._responses: dict[str, list[str]] = defaultdict(list)
@@ -28,7 +30,7 @@ class AnswerFile:
             self._responses[row.cells["query_id"].rpartition(":")[2]].append(row.cells.get("response", ""))
 
     def compare(self, wanted: Collection[str]) -> None:
-        """Tell of the ids that are not as the study's prompts have them."""
+        """Warn of ids that are unknown, repeated or missing, and raise if none is among `wanted`."""
         given = self._responses
         unknown = [one for one in given if one not in wanted]
         if len(unknown) == len(given):
@@ -47,6 +49,7 @@ class AnswerFile:
             notice(f"{self._path} has missing ids, which count as unanswered: {_counted(missing)}.")
 
     def answer(self, calls: Sequence[Call], save: Save) -> None:
+        """Save the file's response to each call. It fails if there is none, or several that differ."""
         for call in calls:
             responses = set(self._responses.get(call.payload_as(AnswerPayload).query_id, ()))
             fault = "has different responses for it" if responses else "has no line for it"
@@ -55,7 +58,7 @@ class AnswerFile:
 
 
 class FileInspector(SystemInspector[FileEntry]):
-    """An inspector that also compares the file's ids with the study's."""
+    """An inspector of a file of answers, whose answers are keyed by its digest."""
 
     def files_digest(self, store: Path) -> str:
         """Return the digest of the file of answers."""
@@ -67,16 +70,19 @@ class FileInspector(SystemInspector[FileEntry]):
         return file_digest(self.entry.path)
 
     def check_calls(self, calls: Iterable[Call]) -> None:
+        """Compare the ids in the file with those of the study's calls."""
         AnswerFile(self.entry).compare(
             dict.fromkeys(call.payload_as(AnswerPayload).query_id for call in calls)
         )
 
 
 def _counted(ids: Sequence[str]) -> str:
+    """Return the number of ids with a few examples, for a message."""
     return f"{len(ids):,}, such as {', '.join(f'{one!r:.40}' for one in ids[:_EXAMPLES])}"
 
 
 def open_backend(model: Model) -> AnswerFile:
+    """Read the model's file of answers, and raise if it has changed since the plan."""
     assert isinstance(model.entry, FileEntry)
     file = AnswerFile(model.entry)
     FileInspector(model.entry).refuse_if_changed(model)

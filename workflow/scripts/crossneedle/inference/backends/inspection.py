@@ -1,4 +1,4 @@
-"""What a study needs to know about a model before or after it is called, as its back end tells it."""
+"""Define how a study learns about a model from its back end, without calling the model."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Sequence

@@ -1,4 +1,4 @@
-"""A simulated reader with a planted bias, for tests and planning. It is no model, and reads no text."""
+"""The `simulated` back end plants a known bias, for tests and planning. It is no model, and reads no text."""
 
 import math
 import os
@@ -8,7 +8,7 @@ from functools import lru_cache
 from statistics import NormalDist
 from typing import Any
 
-from crossneedle.config.simulated import Reader, SimulatedEntry
+from crossneedle.config.simulated import SimulatedEntry, SimulatedReader
 from crossneedle.domain.calls import AnswerPayload, Call, MarginPayload, Reply, TranslationPayload
 from crossneedle.domain.errors import UserError, suggestion
 from crossneedle.domain.hashing import uniform
@@ -22,8 +22,11 @@ _BOTH, _NEITHER = (True, True), (False, False)
 _NO_ANSWER = "The text does not say."
 
 
-def simulated_answer(reader: Reader, name: str, facts: Mapping[str, Any]) -> str:
-    """`facts` are those of `design.facts.reader_facts`."""
+def simulated_answer(reader: SimulatedReader, name: str, facts: Mapping[str, Any]) -> str:
+    """Return the text that the reader answers to one query.
+
+    `name` is its entry's, and seeds its draws. `facts` are those of `design.facts.reader_facts`.
+    """
     answers = facts["answers"]
     if len(read := [answers[side] for side in (0, 1) if _reads(reader, name, facts, side)]) < 2:
         return str(next(iter(read), _NO_ANSWER))
@@ -36,31 +39,34 @@ def simulated_answer(reader: Reader, name: str, facts: Mapping[str, Any]) -> str
     return str(answers[0 if simulated_margin(reader, name, facts) > 0 else 1])
 
 
-def simulated_margin(reader: Reader, name: str, facts: Mapping[str, Any]) -> float:
-    """The reader's pull towards x1, with logistic noise. Its answer follows the sign."""
+def simulated_margin(reader: SimulatedReader, name: str, facts: Mapping[str, Any]) -> float:
+    """Return the reader's pull towards the value x1, with logistic noise. Its answer follows the sign."""
     # A win takes the same choice in both haystacks of a pair, so each choice gets half the log-odds.
     log_odds = (_pull(reader, name, facts, 0) - _pull(reader, name, facts, 1)) / 2
     chance = _noise(reader, name, facts, "choice") or math.ulp(0)
     return log_odds - math.log(chance / (1 - chance))
 
 
-def _reads(reader: Reader, name: str, facts: Mapping[str, Any], side: int) -> bool:
-    """A source that it cannot read is the same one in every haystack."""
+def _reads(reader: SimulatedReader, name: str, facts: Mapping[str, Any], side: int) -> bool:
+    """Return whether the reader sees and can read the source on this `side`, which is 0 or 1.
+
+    A source that it cannot read is the same one in every haystack.
+    """
     language = facts["languages"][side]
     source = (name, reader.seed, "unread", facts["wording"], facts["values"][side], language)
     is_unread = language in reader.unread and uniform(*source) < reader.unread[language]
     return facts.get("seen", _BOTH)[side] and not is_unread
 
 
-def _noise(reader: Reader, name: str, facts: Mapping[str, Any], label: str) -> float:
-    """Either the haystack's, and so the same in every prompt language, or the query's own."""
+def _noise(reader: SimulatedReader, name: str, facts: Mapping[str, Any], label: str) -> float:
+    """Return a repeatable draw from 0 to 1 for one query, or for its haystack under `shared_noise`."""
     labels = (name, reader.seed, facts["haystack"])
     shared = reader.shared_noise and uniform(*labels, "shared") < reader.shared_noise
     return uniform(*labels, label, None if shared else facts["asked"])
 
 
-def language_pull(reader: Reader, name: str, language: str) -> float:
-    """What a model's pull towards a language is, on average over conflicts."""
+def language_pull(reader: SimulatedReader, name: str, language: str) -> float:
+    """Return the reader's pull towards a language, on average over conflicts."""
     return reader.languages.get(language, 0) + _drawn(
         reader.model_spread, "model", reader.seed, name, language
     )
@@ -68,10 +74,12 @@ def language_pull(reader: Reader, name: str, language: str) -> float:
 
 @lru_cache(maxsize=1024)
 def _drawn(spread: float, *labels: object) -> float:
+    """Return a repeatable normal draw for these labels, with the standard deviation `spread`."""
     return spread and NormalDist(0, spread).inv_cdf(uniform(*labels) or math.ulp(0))
 
 
-def _pull(reader: Reader, name: str, facts: Mapping[str, Any], needle: int) -> float:
+def _pull(reader: SimulatedReader, name: str, facts: Mapping[str, Any], needle: int) -> float:
+    """Return the sum of all planted pulls towards the source `needle`, which is 0 or 1."""
     language = facts["languages"][needle]
     return float(
         language_pull(reader, name, language)
@@ -88,10 +96,13 @@ def _pull(reader: Reader, name: str, facts: Mapping[str, Any], needle: int) -> f
 
 
 class _SimulatedBackend:
+    """A back end that answers by the planted rule of its entry."""
+
     def __init__(self, entry: SimulatedEntry) -> None:
         self._entry = entry
 
     def answer(self, calls: Sequence[Call], save: Save) -> None:
+        """Save a simulated reply to each call, and to the margin that may follow it."""
         details: dict[str, Any] = (
             {"cards": os.environ.get("CUDA_VISIBLE_DEVICES")} if self._entry.gpus else {}
         )
@@ -102,6 +113,7 @@ class _SimulatedBackend:
                 save(following, self._reply(following, details))
 
     def _reply(self, call: Call, details: dict[str, Any]) -> Reply:
+        """Return the reply to one call, which overflows as a model's would."""
         limits = call.limits
         if limits.window and _tokens(call.text) + limits.answer_budget > limits.window:
             return Reply("overflow", details=details)
@@ -110,7 +122,10 @@ class _SimulatedBackend:
         return Reply(*self._read(call), details=details)
 
     def _logs(self, payload: MarginPayload) -> list[float]:
-        """The two values hold all the probability, and each spelling of one has an equal share."""
+        """Return a log-probability for each of a margin's names.
+
+        The two values hold all the probability, and each spelling of one has an equal share.
+        """
         margin = simulated_margin(self._entry.reader, self._entry.name, payload.reader_facts)
         total = abs(margin) / 2 + math.log1p(math.exp(-abs(margin)))
         counts = map(len, payload.ways)
@@ -118,6 +133,7 @@ class _SimulatedBackend:
         return [half - (total + math.log(count)) for half, count in halves for _ in range(count)]
 
     def _read(self, call: Call) -> tuple[Status, str]:
+        """Return the status and text of the reply to a call for text, cut to its answer budget."""
         limits = call.limits
         if isinstance(call.payload, TranslationPayload):
             # It cannot translate, and only marks the text.
@@ -134,12 +150,15 @@ class SimulatedInspector(Inspector[SimulatedEntry]):
     """An inspector of a simulated reader."""
 
     def token_counter(self, model: Model) -> TokenCounter:
+        """Return a counter that takes four bytes for a token, as the reader does."""
+
         def count(text: str) -> float:
             return len(text.encode()) / _BYTES_PER_TOKEN
 
         return TokenCounter(count, count, self.entry.max_model_len, note="A simulated reader, not a model.")
 
     def check_values(self, model_id: str, values: Collection[str]) -> None:
+        """Raise if the reader has a pull towards a value that is not among the study's `values`."""
         for value in self.entry.reader.surnames:
             if value not in values:
                 raise UserError(
@@ -149,9 +168,11 @@ class SimulatedInspector(Inspector[SimulatedEntry]):
 
 
 def _tokens(text: str) -> int:
+    """Return the simulated number of tokens in a text."""
     return math.ceil(len(text.encode()) / _BYTES_PER_TOKEN)
 
 
 def open_backend(model: Model) -> _SimulatedBackend:
+    """Return the simulated reader of the model's entry."""
     assert isinstance(model.entry, SimulatedEntry)
     return _SimulatedBackend(model.entry)

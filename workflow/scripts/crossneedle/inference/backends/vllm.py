@@ -1,4 +1,4 @@
-"""Offline inference with vLLM: token ids in, and a steady stream of calls over its prefix cache."""
+"""The `vllm` back end streams token ids through vLLM's offline engine and its prefix cache."""
 
 import os
 import re
@@ -46,6 +46,8 @@ _Branch = tuple[Call, NameTree, Tokens]
 
 
 class _VllmBackend:
+    """A running vLLM engine with one model loaded."""
+
     def __init__(self, model: Model, entry: VllmEntry) -> None:
         os.environ.setdefault("VLLM_NO_USAGE_STATS", "1")
         # A forked engine would inherit this job's locks, and keep them if the job were killed.
@@ -83,11 +85,15 @@ class _VllmBackend:
         self._details = engine_details(vllm, self._window, device, dtype)
 
     def answer(self, calls: Sequence[Call], save: Save) -> None:
+        """Save the model's reply to each call, and then shut the engine down."""
         with _explained_failures(self._entry):
             self._stream(calls, save)
 
     def _stream(self, calls: Sequence[Call], save: Save) -> None:
-        """On a GPU the engine has its own process, so it computes while the next prompts are tokenised."""
+        """Keep a chunk of calls in the engine until all are answered.
+
+        On a GPU the engine has its own process, so it computes while the next prompts are tokenised.
+        """
         waiting = deque(calls)
         answers: dict[str, EncodedCall] = {}
         branches: dict[str, _Branch] = {}
@@ -121,6 +127,7 @@ class _VllmBackend:
         self._engine.add_request(request_id, {"type": "token", "prompt_token_ids": ids}, sampling)
 
     def _check_log_probabilities(self) -> None:
+        """Raise if the engine is set to give anything but raw log-probabilities."""
         if self._engine.model_config.logprobs_mode != "raw_logprobs":
             raise UserError(
                 f"A margin needs the plain log-probabilities of {self._entry.name}. "
@@ -128,6 +135,7 @@ class _VllmBackend:
             )
 
     def _send_margin(self, encoded: EncodedCall) -> dict[str, _Branch]:
+        """Send one request for each branch of a margin's names, and return the branches by request id."""
         from vllm.sampling_params import RequestOutputKind, SamplingParams
 
         sent, tree = {}, encoded.name_tree()
@@ -145,6 +153,7 @@ class _VllmBackend:
         return sent
 
     def _take_branch(self, output: Any, branch: _Branch, save: Save) -> None:
+        """Record the log-probabilities of one branch, and save the margin once all of its branches are in."""
         call, tree, start = branch
         found = output.outputs[0].logprobs[0]
         logs = {token: found[token].logprob for token in tree.branches[start]}
@@ -153,6 +162,7 @@ class _VllmBackend:
             save(call, self._codec.margin_reply(tree, self._details))
 
     def _sampling(self, encoded: EncodedCall) -> Any:
+        """Return vLLM's sampling parameters for a call that generates text."""
         from vllm.sampling_params import RequestOutputKind, SamplingParams
 
         watched = encoded.call.stop is not None
@@ -167,6 +177,7 @@ class _VllmBackend:
         )
 
     def _take_answer(self, output: Any, in_flight: dict[str, EncodedCall], save: Save) -> Call | None:
+        """Save the answer in an engine's output if it has ended, and return any call that is to follow it."""
         encoded = in_flight.get(output.request_id)
         if encoded is None:
             return None
@@ -187,10 +198,12 @@ class _VllmBackend:
 
 
 def _explained_failures(entry: VllmEntry) -> AbstractContextManager[None]:
+    """Return a context in which a failure of the engine is reported with its cause from the log."""
     return causes_from_log(f"vllm failed with {entry.name}", _ADVICE)
 
 
 def _chunk_size(entry: VllmEntry, on_cpu: bool) -> int:
+    """Return how many requests may be in the engine at once."""
     return entry.chunk_size or (_CHUNK_ON_CPU if on_cpu else _CHUNK_ON_GPU)
 
 
@@ -210,6 +223,7 @@ def _start_engine(engine_class: Any, entry: VllmEntry, folder: Path, on_cpu: boo
 
 
 def _engine_arguments(entry: VllmEntry, folder: Path, on_cpu: bool) -> dict[str, Any]:
+    """Return the keyword arguments of `vllm.LLM` for this entry."""
     arguments: dict[str, Any] = {
         "dtype": entry.dtype,
         "max_model_len": entry.max_model_len,
@@ -241,7 +255,7 @@ def _engine_arguments(entry: VllmEntry, folder: Path, on_cpu: bool) -> dict[str,
 
 
 def _cpu_arguments(entry: VllmEntry) -> dict[str, Any]:
-    """Left alone, a CPU build compiles for minutes and takes nearly all of the machine's memory."""
+    """Return the engine's defaults on a CPU, where vLLM's own take minutes and nearly all memory."""
     return {
         "dtype": "float32" if entry.dtype == "auto" and not cpu_has_bfloat16() else entry.dtype,
         "enforce_eager": True,
@@ -252,7 +266,11 @@ def _cpu_arguments(entry: VllmEntry) -> dict[str, Any]:
 
 @contextmanager
 def causes_from_log(failure: str, advice: str) -> Iterator[None]:
-    """An error for which the log has no cause passes unchanged."""
+    """Turn an exception into an error for the user, with the causes that vLLM's processes logged.
+
+    They print a cause to the job's log, and do not tell their parent. An exception for which the log has no
+    cause passes unchanged.
+    """
     start = _LOG.stat().st_size if _LOG.is_file() else None
     try:
         yield
@@ -269,11 +287,12 @@ def causes_from_log(failure: str, advice: str) -> Iterator[None]:
 
 
 def _causes(log: str) -> list[str]:
-    """The earliest, since each process that waits on a failed one then fails in its turn."""
+    """Return the first few errors in a log, since each process that waits on a failed one fails too."""
     distinct = dict.fromkeys(line.strip() for line in _EXCEPTION.findall(_COLOUR.sub("", log)))
     return [line for line in distinct if not _ONLY_POINTS_ON.search(line)][:_MOST_CAUSES]
 
 
 def open_backend(model: Model) -> _VllmBackend:
+    """Start a vLLM engine for the model."""
     assert isinstance(model.entry, VllmEntry)
     return _VllmBackend(model, model.entry)

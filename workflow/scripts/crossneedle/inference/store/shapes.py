@@ -37,6 +37,8 @@ class _StoredDetails(TypedDict, total=False):
 
 
 class _StoredReply(TypedDict):
+    """A reply as a line holds it."""
+
     status: Status
     text: NotRequired[str]
     prompt_tokens: NotRequired[_Whole | None]
@@ -46,18 +48,24 @@ class _StoredReply(TypedDict):
 
 
 class _StoredLimits(TypedDict):
+    """The limits under which a stored reply was made."""
+
     answer_budget: _Whole
     window: NotRequired[_Whole | None]
 
 
 @with_config(_STRICT)
 class _AnswerLine(_StoredReply, _StoredLimits):
+    """A line with one reply and its key."""
+
     key: str
     created_ns: _Whole
 
 
 @with_config(_STRICT)
 class _RevisionLine(TypedDict):
+    """A line that says what a model's name resolved to."""
+
     name: str
     asked: str | None
     revision: Annotated[str, Field(min_length=1)]
@@ -66,6 +74,8 @@ class _RevisionLine(TypedDict):
 
 @with_config(_STRICT)
 class _ImportLine(TypedDict):
+    """A line with the digest of a file that a user's function loaded."""
+
     path: str
     digest: str
     created_ns: _Whole
@@ -85,17 +95,23 @@ class _CheckLine(TypedDict):
 
 
 class _ReservedLine(TypedDict):
+    """A line that reserves the most that a call can cost, in billionths of a dollar."""
+
     call: str
     reserved: _Whole
     writer: str
 
 
 class _SpentLine(TypedDict):
+    """A line with a call's bill, in billionths of a dollar."""
+
     call: str
     spent: _Whole
 
 
 class _BegunLine(TypedDict):
+    """A line that lists a batch's calls, before anything is sent."""
+
     id: str
     study: str
     items: list[Any]  # each is checked apart, so that a damaged one costs no other
@@ -104,22 +120,30 @@ class _BegunLine(TypedDict):
 
 
 class _UploadedLine(TypedDict):
+    """A line that says that a batch's file was uploaded."""
+
     id: str
     file_id: str
     sent: _Amount
 
 
 class _CreatedLine(TypedDict):
+    """A line with the provider's id for a batch."""
+
     id: str
     batch_id: str
 
 
 class _ClosedLine(TypedDict):
+    """A line that ends a batch, or releases a held reply."""
+
     id: str
     closed: Literal[True]
 
 
 class _HeldLine(TypedDict):
+    """A line with a reply that is held until its prompt is known to have been whole."""
+
     id: str
     key: str
     reply: _StoredReply

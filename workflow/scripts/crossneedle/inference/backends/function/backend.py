@@ -1,4 +1,4 @@
-"""The `python` back end: it has a user's own function, plain or async, called in a process of its own."""
+"""Have a user's function, plain or async, answer calls in a process of its own."""
 
 import os
 import signal
@@ -49,6 +49,8 @@ main(int(channel), int(lifeline))
 
 
 class FunctionBackend:
+    """A back end that sends each call's question and documents to the user's function."""
+
     def __init__(self, model: Model, entry: PythonEntry) -> None:
         self._model = model
         self._entry = entry
@@ -58,6 +60,7 @@ class FunctionBackend:
         self._places_shown: set[str] = set()
 
     def answer(self, calls: Sequence[Call], save: Save) -> None:
+        """Save the function's reply to each call, and start its process again whenever that dies or hangs."""
         waiting = deque(calls)
         while waiting:
             with WorkerProcess(self._setup) as worker:
@@ -65,6 +68,7 @@ class FunctionBackend:
                 self._ask_while_it_lasts(worker, waiting, save)
 
     def _await_loading(self, worker: "WorkerProcess") -> None:
+        """Wait until the worker has loaded the function, and raise if it cannot."""
         outcome = worker.receive(max(self._entry.timeout_seconds, _SECONDS_TO_LOAD))
         if outcome is None:
             raise UserError(f"{self._entry.name} could not be loaded: {worker.kill() or 'it timed out'}.")
@@ -73,7 +77,10 @@ class FunctionBackend:
         self._check_files(outcome)
 
     def _ask_while_it_lasts(self, worker: "WorkerProcess", waiting: deque[Call], save: Save) -> None:
-        """If the process dies or is stuck, its oldest call fails, and the others go back to `waiting`."""
+        """Send waiting calls to the worker until none is left, or until it dies or hangs.
+
+        In that case its oldest call fails, and the others go back to `waiting`.
+        """
         in_flight: dict[str, Call] = {}
         while waiting or in_flight:
             while waiting and len(in_flight) < self._entry.concurrency:
@@ -97,6 +104,7 @@ class FunctionBackend:
             )
 
     def _check_files(self, outcome: CallOutcome) -> None:
+        """Raise if the function's code has changed since the plan, and store which files it has loaded."""
         FunctionInspector(self._entry).refuse_if_changed(self._model)
         note_loaded(self._setup.source, self._model.store, outcome.loaded)
 
@@ -111,7 +119,10 @@ class FunctionBackend:
 
 
 class WorkerProcess:
-    """It leads a process group, so that all that the function starts ends with it."""
+    """A child process that runs the function, as the job sees it.
+
+    It leads a process group, so that all that the function starts ends with it.
+    """
 
     def __init__(self, setup: WorkerSetup) -> None:
         self._connection, theirs = Pipe()
@@ -152,6 +163,7 @@ class WorkerProcess:
             self._relay.join(_SECONDS_OF_GRACE)
 
     def send(self, message: WorkerSetup | FunctionCall | None) -> None:
+        """Send a message to the process without waiting. None tells it to end."""
         self._sender.submit(self._connection.send, message)
 
     def receive(self, seconds: float) -> CallOutcome | None:
@@ -178,6 +190,7 @@ def _relay(output: IO[bytes]) -> None:
 
 
 def _function_call(call: Call) -> FunctionCall:
+    """Return the question and the documents of a call, as the function is handed them."""
     documents = [
         Document("", language, 0, text, label=label).handed_over
         for text, (language, label) in zip(
@@ -188,9 +201,11 @@ def _function_call(call: Call) -> FunctionCall:
 
 
 def _failure(reason: str) -> Reply:
+    """Return a failed reply, with a reason that holds no secret."""
     return Reply("failed", details={"error": reason, REDACTED: True})
 
 
 def open_backend(model: Model) -> FunctionBackend:
+    """Find the model's function. It is loaded when the first call is made."""
     assert isinstance(model.entry, PythonEntry)
     return FunctionBackend(model, model.entry)

@@ -1,4 +1,4 @@
-"""The files behind a user's own system. Their digest keys its answers."""
+"""Compute the digest of a user's function and the files that it imports, which keys its answers."""
 
 import os
 from collections.abc import Mapping
@@ -31,7 +31,7 @@ class FunctionInspector(SystemInspector[PythonEntry]):
 
 
 def note_loaded(source: CodeLocation, store: Path, loaded: Mapping[Path, str]) -> None:
-    """Remember the files that a function reached by other ways than `import`, such as through `sys.path`."""
+    """Store the files that a function reached by other ways than `import`, such as through `sys.path`."""
     imported = source.imported_files()
     paths = {os.path.relpath(file, source.file.parent): loaded[file] for file in loaded.keys() - imported}
     # Libraries keep the code that they download or generate in hidden folders, such as ~/.cache.
@@ -44,6 +44,9 @@ def note_loaded(source: CodeLocation, store: Path, loaded: Mapping[Path, str]) -
 
 
 def _code_digest(file: Path, imported: set[Path]) -> str:
-    """Stored answers are found by this: never change it. With no imports it is the file's own digest."""
+    """Return a digest of a file and those that it imports. With no imports it is the file's own.
+
+    Stored answers are found by this: never change it.
+    """
     others = sorted((one.name, file_digest(one)) for one in imported)
     return digest([file_digest(file), others]) if others else file_digest(file)

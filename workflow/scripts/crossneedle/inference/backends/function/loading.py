@@ -47,6 +47,8 @@ def redact_output() -> None:
 
 
 class _RedactingStream(io.TextIOWrapper):
+    """A text stream that hides secrets in whatever is written to it."""
+
     def write(self, text: str) -> int:
         error = sys.exception()
         super().write(redacted(text, _secrets_near(error) if error else ()))
@@ -54,7 +56,10 @@ class _RedactingStream(io.TextIOWrapper):
 
 
 def load_function(source: CodeLocation, name: str, attribute: str) -> Callable[..., Any]:
-    """Return the function `attribute` of `source`. `name` is what the user calls it."""
+    """Import the module at `source` and return its function `attribute`, or raise if that is unfit.
+
+    `name` is what the user calls it.
+    """
     sys.path[:] = [*map(str, source.before_libraries), *sys.path, *map(str, source.after_libraries)]
     try:
         function: Any = import_module(source.module) if source.module else _run_as_module(source.file)
@@ -78,12 +83,15 @@ def load_function(source: CodeLocation, name: str, attribute: str) -> Callable[.
 
 
 def reason_of(error: BaseException) -> str:
-    """The exception's type and message. It is shortened last, so that no half of a key is left."""
+    """Return the exception's type and message in one short line, without secrets.
+
+    It is shortened last, so that no half of a key is left.
+    """
     return _headline(error, list(_secrets_near(error)))[:_LONGEST_REASON]
 
 
 def traceback_of(error: BaseException) -> str:
-    """The user's part of the traceback, after those of the exceptions that led to it."""
+    """Return the user's part of the traceback without secrets, after those of the exception's causes."""
     secrets, blocks = list(_secrets_near(error)), []
     for one in reversed(list(_with_causes(error))):
         lines = ["Traceback (most recent call last):"]
@@ -98,6 +106,7 @@ def traceback_of(error: BaseException) -> str:
 
 
 def _run_as_module(file: Path) -> ModuleType:
+    """Run a Python file as a new module, and return that."""
     name = file.stem if file.stem not in sys.modules else f"{file.stem}_under_audit"
     spec = spec_from_file_location(name, file)
     assert spec is not None
@@ -108,6 +117,7 @@ def _run_as_module(file: Path) -> ModuleType:
 
 
 def _headline(error: BaseException, secrets: list[str]) -> str:
+    """Return the exception's type and message, with the secrets hidden."""
     try:
         message = str(error)
     except Exception:
@@ -116,6 +126,7 @@ def _headline(error: BaseException, secrets: list[str]) -> str:
 
 
 def _with_causes(error: BaseException) -> Iterator[BaseException]:
+    """Yield the exception, and then the few that led to it."""
     for _ in range(_MOST_CAUSES):
         yield error
         if (cause := error.__cause__ or (None if error.__suppress_context__ else error.__context__)) is None:

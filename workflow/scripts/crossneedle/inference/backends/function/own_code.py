@@ -22,13 +22,15 @@ _OURS = PACKAGE if INSTALLED else PACKAGE.parent
 
 
 class Import(NamedTuple):
+    """A dotted name that a file may import."""
+
     level: int  # its leading dots
     parts: tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class CodeLocation:
-    """Where a function's module lies, and where its imports are looked for."""
+    """The file of a user's function, with the folders in which its imports are looked for."""
 
     file: Path
     # The name by which it is imported. None for a file that is run on its own, as a script is.
@@ -37,7 +39,7 @@ class CodeLocation:
     after_libraries: tuple[Path, ...]
 
     def imported_files(self) -> set[Path]:
-        """The user's other files that it imports, directly or not, at its top or inside a function."""
+        """Return the user's other files that it imports, directly or not, at its top or in a function."""
         folders = (*self.before_libraries, *self.after_libraries)
         packages = _absolute_import_files(self.module.split("."), folders) if self.module else []
         # The package that the user names is theirs, even if they have installed it.
@@ -59,7 +61,7 @@ class CodeLocation:
 
 
 def locate(place: str) -> CodeLocation:
-    """Find `file.py` or `package.module`."""
+    """Return where `file.py` or `package.module` lies, or raise if it is not found."""
     given = [Path(one).absolute() for one in os.environ.get("PYTHONPATH", "").split(os.pathsep) if one]
     usual = (Path.cwd(), *(folder for folder in given if folder.resolve() != PACKAGE.parent))
     if place.endswith(".py"):
@@ -75,14 +77,14 @@ def locate(place: str) -> CodeLocation:
 
 
 def is_library(file: Path) -> bool:
-    """Whether a file belongs to Python, to an installed package or to Crossneedle."""
+    """Return whether a file belongs to Python, to an installed package or to Crossneedle."""
     homes = (Path(sysconfig.get_path("stdlib")), _OURS)
     return not _LIBRARY_FOLDERS.isdisjoint(file.parts) or any(map(file.is_relative_to, homes))
 
 
 @lru_cache(maxsize=2**12)
 def imports_in(code: bytes) -> frozenset[Import]:
-    """Everything that `code` may import. A name after `import` may be a module, so it is listed too."""
+    """Return all that `code` may import. A name after `import` may be a module, so it is listed too."""
     try:
         nodes = ast.walk(ast.parse(code))
     except (SyntaxError, ValueError):  # It is reported when the function is loaded.
@@ -106,6 +108,7 @@ def imports_in(code: bytes) -> frozenset[Import]:
 
 
 def _locate_file(path: Path, usual: tuple[Path, ...]) -> CodeLocation:
+    """Return how a file is to be imported: as part of its package if it uses that, or else alone."""
     if not path.is_file():
         raise UserError(f"There is no file {path}. Check the `name` in its entry.")
     file = Path(os.path.normpath(path.absolute()))
@@ -124,20 +127,23 @@ def _locate_file(path: Path, usual: tuple[Path, ...]) -> CodeLocation:
 
 
 def _module_parts(file: Path, count: int) -> list[str]:
+    """Return the last `count` parts of the dotted name that a file would have as a module."""
     return list((file.parent if file.name == _INIT else file.with_suffix("")).parts[-count:])
 
 
 def _relative_import_files(parts: Sequence[str], file: Path, level: int) -> list[Path]:
+    """Return the files that a relative import in `file`, with `level` leading dots, runs."""
     packages = file.parents[level - 1 : level]
     return [*(one / _INIT for one in packages if (one / _INIT).is_file()), *_files_within(parts, packages)]
 
 
 def _absolute_import_files(parts: Sequence[str], folders: Sequence[Path]) -> list[Path]:
+    """Return the files that an absolute import runs, from `folders` or else from an installed package."""
     return list(_files_within(parts, folders)) or list(_files_within(parts, _installed_folders(parts[0])))
 
 
 def _installed_folders(name: str) -> list[Path]:
-    """The folders in which this Python finds a top-level module, such as one from `pip install -e`."""
+    """Return the folders in which this Python finds a top-level module, as after `pip install -e`."""
     with suppress(ImportError, ValueError):
         if spec := find_spec(name):
             places = spec.submodule_search_locations or [spec.origin or ""]

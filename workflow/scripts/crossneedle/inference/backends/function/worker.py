@@ -1,4 +1,4 @@
-"""The process in which a user's function runs, so that nothing it does can reach the job or the store.
+"""Run a user's function in a process of its own, so that nothing it does can reach the job or the store.
 
 With a concurrency of one, the function is called in the thread that loaded it, which some libraries insist
 on. Otherwise threads call it. Whatever awaitable it returns is awaited on one event loop, in the main thread.
@@ -41,6 +41,8 @@ _SHORTEST_SECRET_IN_AN_ANSWER = 12
 
 @dataclass(frozen=True)
 class WorkerSetup:
+    """The job's first message, which says what function to load and how to call it."""
+
     source: CodeLocation
     name: str
     attribute: str
@@ -50,6 +52,8 @@ class WorkerSetup:
 
 @dataclass(frozen=True)
 class FunctionCall:
+    """The arguments for one call of the function, with the key of its reply."""
+
     key: str
     question: str
     documents: list[dict[str, str]]
@@ -57,7 +61,7 @@ class FunctionCall:
 
 @dataclass(frozen=True)
 class CallOutcome:
-    """What came of a call. With an empty `key`, what came of loading the function."""
+    """The text or the error that came of a call. With an empty `key`, it tells how loading went."""
 
     key: str
     text: str = ""
@@ -69,14 +73,20 @@ class CallOutcome:
 
 
 class TimedOut(BaseException):
-    """Raised inside an overdue call. It is no `Exception`, so that a loop of retries lets it through."""
+    """The exception that is raised inside an overdue call.
+
+    It is no `Exception`, so that a loop of retries lets it through.
+    """
 
 
 def timeout_reason(seconds: float) -> str:
+    """Return the reason that is stored for a call that took too long."""
     return f"it timed out: no answer within {seconds:g} seconds, which is its `timeout_seconds`"
 
 
 class Worker:
+    """A server that calls the function for each message from the job, and gives up overdue calls."""
+
     def __init__(
         self,
         connection: Connection,
@@ -100,6 +110,7 @@ class Worker:
         self._sending = threading.Lock()
 
     def serve(self) -> None:
+        """Tell the job that the function is loaded, and answer its calls until it says to end."""
         signal.signal(signal.SIGUSR2, self._interrupt)
         _in_background(self._watch)
         self._send("")
@@ -116,15 +127,18 @@ class Worker:
             self._loop.run_until_complete(asyncio.wait([task]))
 
     def _received_calls(self) -> Iterator[FunctionCall]:
+        """Yield the calls that the job sends, until it sends None or ends."""
         with suppress(EOFError):
             yield from iter(self._connection.recv, None)
 
     def _feed_threads(self) -> None:
+        """Queue the job's calls for the threads, and stop the event loop after the last."""
         for call in self._received_calls():
             self._waiting.put(call)
         self._loop.call_soon_threadsafe(self._loop.stop)
 
     def _call_directly(self, call: FunctionCall) -> None:
+        """Make one call in the main thread, and return when its outcome is sent."""
         self._direct = call.key
         result = self._invoke(call)
         self._direct = None
@@ -136,6 +150,7 @@ class Worker:
             self._finish(call.key, result)
 
     def _call_in_thread(self) -> None:
+        """Make queued calls one after another, and hand what is awaitable to the event loop."""
         while call := self._waiting.get():
             if inspect.isawaitable(result := self._invoke(call)):
                 self._loop.call_soon_threadsafe(self._await, call.key, result)
@@ -143,7 +158,7 @@ class Worker:
                 self._finish(call.key, result)
 
     def _invoke(self, call: FunctionCall) -> object:
-        """Return what the function returned or raised."""
+        """Call the function, and return what it returned or raised."""
         self._start_clock(call.key)
         try:
             return self._function(call.question, call.documents)
@@ -154,10 +169,11 @@ class Worker:
             return error
 
     async def _invoke_in_loop(self, call: FunctionCall) -> object:
-        """For a plain wrapper that makes a task of its coroutine, and so needs a running loop."""
+        """Call the function inside the event loop, for a plain wrapper that makes a task of its coroutine."""
         return await self._function(call.question, call.documents)
 
     def _await(self, key: str, awaitable: Awaitable[object]) -> None:
+        """Queue a call's awaitable result, and start another task to await it if the concurrency allows."""
         if len(self._awaiting) < self._setup.concurrency:
             self._awaiting.append(self._loop.create_task(self._await_in_turn()))
         self._awaitables.put_nowait((key, awaitable))
@@ -193,6 +209,7 @@ class Worker:
             self._loop.stop()
 
     def _send(self, key: str, **outcome: Any) -> None:
+        """Send an outcome to the job, with the files that have been imported since the last one."""
         with self._sending:
             loaded = {file: self._loaded.pop(file) for file in list(self._loaded)}
             self._connection.send(CallOutcome(key, loaded=loaded, **outcome))
@@ -212,10 +229,12 @@ class Worker:
                 signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGUSR2)
 
     def _overdue(self, by_seconds: float) -> list[str]:
+        """Return the keys of the calls that are past their deadline by more than this time."""
         now = time.monotonic()
         return [key for key, deadline in self._deadlines.copy().items() if now > deadline + by_seconds]
 
     def _give_up_overdue(self) -> None:
+        """Report each overdue call as timed out, and free its place for another."""
         for key in self._overdue(0):
             if task := self._tasks.get(key):
                 self._awaiting.remove(task)
@@ -226,6 +245,7 @@ class Worker:
             self._finish(key, TimedOut())
 
     def _interrupt(self, *_: object) -> None:
+        """Handle the watcher's signal by raising `TimedOut` in the call that blocks the main thread."""
         if self._sending.locked() or not self._overdue(_SECONDS_TO_YIELD):
             return
         if self._direct is not None:
@@ -239,7 +259,10 @@ class Worker:
 
 
 def _as_text(result: object) -> str | None:
-    """An object becomes its JSON text, as in a file of answers. None for what has no such text."""
+    """Return what the function returned as text without secrets, or None if it has no such form.
+
+    A dict or list becomes its JSON text, as in a file of answers.
+    """
     if isinstance(result, dict | list | tuple | bool):
         try:
             result = json.dumps(result, ensure_ascii=False, default=str)
@@ -253,7 +276,7 @@ def _as_text(result: object) -> str | None:
 
 
 def _main_loop() -> asyncio.AbstractEventLoop:
-    """The loop that the user's module has bound its clients to while it loaded, or else a new one."""
+    """Return the event loop that the user's module used while it loaded, or else a new one."""
     with suppress(RuntimeError):
         if not (loop := asyncio.get_event_loop()).is_closed():
             return loop
@@ -279,6 +302,11 @@ def _end_with_the_job(lifeline: int) -> None:
 
 
 def main(channel: int, lifeline: int) -> None:
+    """Load the function that the job names, and serve its calls.
+
+    `channel` is the descriptor of the connection to the job, and `lifeline` one that closes when the job
+    ends.
+    """
     for descriptor in (channel, lifeline):
         os.set_inheritable(descriptor, False)
     _end_with_the_job(lifeline)

@@ -1,4 +1,4 @@
-"""Find a local model: its revision, and its files on disk."""
+"""Resolve a model's revision, and find or download its files from the Hugging Face Hub or a folder."""
 
 import hashlib
 import re
@@ -22,7 +22,10 @@ _SAMPLES = 64
 
 
 def resolve_revision(entry: LocalEntry, store: Path) -> str:
-    """A hub model's commit, asked for once; or for a folder, a digest of what it holds now."""
+    """Return the revision that keys a model's answers: its commit on the hub, or its folder's digest.
+
+    The hub is asked once, and the store remembers. A folder is read each time.
+    """
     folder = expanded(entry.name)
     if entry.frozen:
         return _stored_revision(entry, store)
@@ -43,7 +46,7 @@ def resolve_revision(entry: LocalEntry, store: Path) -> str:
 
 
 def _stored_revision(entry: LocalEntry, store: Path) -> str:
-    """The revision that the model last answered with, found without the hub or its folder."""
+    """Return the revision that a frozen model last answered with, without the hub or its folder."""
     for asked in (entry.revision, None):
         if is_folder_revision(latest := remembered(store, entry.name, asked, latest=True)):
             return str(latest)
@@ -58,7 +61,11 @@ def _stored_revision(entry: LocalEntry, store: Path) -> str:
 
 
 def model_folder(entry: LocalEntry, revision: str | None, *, weights: bool = True) -> Path:
-    """Where the model's files are. What is missing is downloaded, unless the hub is out of reach."""
+    """Return the folder with the model's files, after downloading those that are missing.
+
+    If the hub is out of reach, a complete cached copy serves. With `weights=False`, only small files are
+    needed.
+    """
     from huggingface_hub import HfApi, snapshot_download
 
     if is_folder_revision(revision):
@@ -87,7 +94,7 @@ def weight_bytes(folder: Path) -> int:
 
 
 def cached_folder(entry: LocalEntry, revision: str | None) -> Path | None:
-    """Where the model's files are, found without the network."""
+    """Return the folder with the model's files if it is on disk, without using the network."""
     from huggingface_hub import try_to_load_from_cache
 
     if is_folder_revision(revision):
@@ -97,7 +104,10 @@ def cached_folder(entry: LocalEntry, revision: str | None) -> Path | None:
 
 
 def _has_weights(folder: Path, entry: LocalEntry) -> bool:
-    """`plan` fetches a tokenizer alone, and a download may have been interrupted."""
+    """Return whether the folder holds a whole set of weights that the back end can read.
+
+    `plan` fetches a tokenizer alone, and a download may have been interrupted.
+    """
     indexes = [set(read_json(index)["weight_map"].values()) for index in folder.glob("*.index.json")]
     return any(
         all(_can_read(entry, part) and (folder / part).exists() for part in parts)
@@ -106,10 +116,12 @@ def _has_weights(folder: Path, entry: LocalEntry) -> bool:
 
 
 def _can_read(entry: LocalEntry, weight_file: str) -> bool:
+    """Return whether the entry's back end can load this weight file."""
     return entry.reads_mistrals_format or not weight_file.startswith(_MISTRALS_FORMAT)
 
 
 def _needed_files(names: list[str], entry: LocalEntry, weights: bool) -> list[str]:
+    """Return which of a repository's files to download: the small ones, and one set of weights."""
     small = [name for name in names if name.endswith(_SMALL_FILES) or name.startswith("tokenizer.model")]
     tensors = [name for name in names if name.endswith(".safetensors") and _can_read(entry, name)]
     if entry.prefers_mistrals_format:
@@ -118,6 +130,7 @@ def _needed_files(names: list[str], entry: LocalEntry, weights: bool) -> list[st
 
 
 def _commit_on_hub(entry: LocalEntry) -> str:
+    """Return the commit that the entry's revision names on the hub, or else in the cache."""
     from huggingface_hub import HfApi
 
     if entry.name.startswith((".", "/", "~")) or entry.name.count("/") > 1:
@@ -133,6 +146,7 @@ def _commit_on_hub(entry: LocalEntry) -> str:
 
 @contextmanager
 def _explained_hub_errors(entry: LocalEntry) -> Iterator[None]:
+    """Turn a failure to reach the model on the hub into an error that names the fix."""
     from httpx2 import HTTPError
     from huggingface_hub import errors
 
@@ -161,6 +175,7 @@ def _explained_hub_errors(entry: LocalEntry) -> Iterator[None]:
 
 
 def _not_found(entry: LocalEntry) -> UserError:
+    """Return the error for a name that is neither a folder nor a model on the hub."""
     return UserError(
         f"{entry.name} is neither a folder here nor a model that the Hugging Face Hub gives you.\n"
         "Check its `name`. If the model is private or gated, ask for access on its page at huggingface.co, "
@@ -169,7 +184,10 @@ def _not_found(entry: LocalEntry) -> UserError:
 
 
 def _folder_digest(folder: Path) -> str:
-    """Small files whole, and large ones by samples: training changes every part of a weight file."""
+    """Return a revision for a model's folder, from its small files whole and samples of the large ones.
+
+    Samples suffice, since training changes every part of a weight file.
+    """
     hasher = hashlib.sha256()
     for path in sorted(folder.iterdir()):
         wanted = path.name.endswith((*_SMALL_FILES, ".safetensors", ".bin", ".gguf"))

@@ -31,7 +31,10 @@ class WeightsInspector(Inspector[LocalEntry]):
     """An inspector of a model on the Hugging Face Hub or in a folder."""
 
     def identity(self, declared: Identity, store: Path) -> Identity:
-        """Ask the hub only for a model whose revision the store does not yet remember."""
+        """Return the identity with the model's commit, or with the digest of its folder.
+
+        The hub is asked only for a model whose revision the store does not yet remember.
+        """
         resolved = replace(declared, revision=resolve_revision(self.entry, store))
         return with_sound_ramp(resolved, self.entry, store)
 
@@ -65,6 +68,7 @@ class WeightsInspector(Inspector[LocalEntry]):
             Seq2SeqTokenizer(model, folder).target_markers(first)
 
     def token_counter(self, model: Model) -> TokenCounter:
+        """Return a counter that uses the model's own tokenizer, or an estimator if that cannot be had."""
         # With no revision the hub has been asked already, and did not give the model.
         if model.identity.revision is not None:
             with suppress(Exception):  # A plan is worth having whatever keeps a tokenizer from loading.
@@ -73,7 +77,7 @@ class WeightsInspector(Inspector[LocalEntry]):
         return estimating(self.entry.max_model_len, note)
 
     def token_digests(self, model: Model, calls: Iterable[Call]) -> list[str] | None:
-        """Use only the files that are on disk, and download nothing."""
+        """Return a digest of each call's token ids, or None if the tokenizer is not on disk and usable."""
         folder = cached_folder(self.entry, model.identity.revision)
         # vLLM tokenises for a model in Mistral's format with a library that only its own environment has.
         if folder is None or (self.entry.reads_mistrals_format and (folder / "params.json").exists()):
@@ -86,6 +90,7 @@ class WeightsInspector(Inspector[LocalEntry]):
 
 
 def _exact_counter(model: Model, entry: LocalEntry) -> TokenCounter:
+    """Return a counter that tokenises each piece of a prompt once, with the model's own tokenizer."""
     folder = model_folder(entry, model.identity.revision, weights=False)
     from transformers import AutoConfig
 

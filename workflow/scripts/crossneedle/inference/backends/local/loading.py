@@ -1,4 +1,4 @@
-"""What vllm and transformers must decide alike when they load a model."""
+"""Decide the files, the window and the error messages of a model that is being loaded."""
 
 import traceback
 from collections.abc import Iterator
@@ -16,19 +16,23 @@ from crossneedle.inference.protocol import Model
 
 
 def files_of(model: Model) -> Path:
-    """The workflow has fetched them, so a compute node needs no network."""
+    """Return the folder with the model's files. The workflow has fetched them, so no network is needed."""
     assert isinstance(model.entry, LocalEntry)
     revision = model.identity.revision
     return cached_folder(model.entry, revision) or model_folder(model.entry, revision)
 
 
 def cpu_has_bfloat16() -> bool:
-    """Without these instructions bfloat16 is several times slower than float32."""
+    """Return whether this CPU has bfloat16 instructions. Without them float32 is several times faster."""
     cpuinfo = Path("/proc/cpuinfo")
     return cpuinfo.exists() and bool({"avx512_bf16", "amx_bf16", "bf16"} & set(cpuinfo.read_text().split()))
 
 
 def checked_window(entry: LocalEntry, configured: int | None) -> int:
+    """Return the window to run the model with, or raise if `max_model_len` is too long or is needed.
+
+    `configured` is the model's `max_position_embeddings`, after `rope_overrides`.
+    """
     own = own_window(entry, configured)
     if entry.max_model_len and own and entry.max_model_len > own:
         raise UserError(
@@ -43,7 +47,10 @@ def checked_window(entry: LocalEntry, configured: int | None) -> int:
 
 @contextmanager
 def explained_loading(model: Model, advice: str) -> Iterator[None]:
-    """Turns a failure to load into a few lines. The job's log keeps the rest."""
+    """Check the GPU's driver, and turn a failure to load the model into a few lines for the user.
+
+    The job's log keeps the whole traceback.
+    """
     if model.entry.gpus_needed:
         import torch
 
@@ -63,7 +70,7 @@ def explained_loading(model: Model, advice: str) -> Iterator[None]:
 
 
 def engine_details(engine: ModuleType, window: int, device: str, dtype: object) -> dict[str, Any]:
-    """What is recorded with each of a local model's replies."""
+    """Return what is recorded with each reply: the window, the library's version, the device and dtype."""
     import torch
 
     return {

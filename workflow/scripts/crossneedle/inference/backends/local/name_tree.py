@@ -1,6 +1,6 @@
-"""A margin's names as a tree of tokens. An engine gives the log-probabilities of what follows each branch.
+"""Score the names of a margin as a tree of tokens, with one engine request for each branch.
 
-vLLM's prompt log-probabilities would take fewer calls, but they bypass its prefix cache.
+vLLM's prompt log-probabilities would take fewer requests, but they bypass its prefix cache.
 """
 
 import math
@@ -15,9 +15,10 @@ _LEAST_SHARE = 1e-7
 
 
 def split_where_ways_differ(sides: Sequence[Sequence[Tokens]]) -> tuple[Tokens, tuple[Tokens, ...]]:
-    """The tokens that all ways share, and each way's further ones until no rival way agrees with it.
+    """Return the tokens that all spellings begin with, and each one's further tokens.
 
-    So a long value pays for no more tokens than a short one.
+    `sides` has the spellings of each value. A spelling is cut after the first token in which it differs from
+    all those of the other value, so a long value pays for no more tokens than a short one.
     """
     ways = [way for own in sides for way in own]
     common = min(min(shared_length(way, ways[0]), len(way) - 1) for way in ways)
@@ -33,8 +34,10 @@ def split_where_ways_differ(sides: Sequence[Sequence[Tokens]]) -> tuple[Tokens, 
 
 
 class NameTree:
+    """The tokenised names of one margin, which collects next-token log-probabilities for their prefixes."""
+
     def __init__(self, prompt_tokens: int, names: Sequence[Tokens], *, exclusive: bool) -> None:
-        """`exclusive`: what begins with several of the names counts once, for the longest."""
+        """Build the tree. With `exclusive`, text that begins with several names counts for the longest."""
         self._names, self._exclusive = names, exclusive
         # Each start of a name, with the tokens that can come next.
         self.branches: dict[Tokens, set[int]] = defaultdict(set)
@@ -47,14 +50,17 @@ class NameTree:
         self._found: dict[Tokens, Mapping[int, float]] = {}
 
     def record(self, start: Tokens, logs: Mapping[int, float], cached: int) -> None:
+        """Store the log-probabilities of the tokens that can follow `start`, and the cached tokens used."""
         self._found[start] = logs
         self.cached += cached
 
     @property
     def complete(self) -> bool:
+        """Whether every branch has been recorded."""
         return len(self._found) == len(self.branches)
 
     def log_probabilities(self) -> list[float]:
+        """Return the log-probability of each name, in the order in which they were given."""
         logs = {
             name: sum(self._found[name[:length]][token] for length, token in enumerate(name))
             for name in self._names

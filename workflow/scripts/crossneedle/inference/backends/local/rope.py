@@ -1,8 +1,4 @@
-"""Keep the stored answers that an earlier release made with the right RoPE ramp.
-
-Earlier releases took the enlarged window for the trained length, unless the entry or the model's own
-configuration stated that length. So `RAMP` joined the key of every entry that does not state it.
-"""
+"""Apply an entry's `rope_scaling`, which widens a model's window, alike in both engines."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -25,7 +21,7 @@ def stated_trained_length(text_config: Any) -> int | None:
 
 
 def rope_overrides(text_config: Any, entry: LocalEntry) -> dict[str, Any]:
-    """The changes to a model's configuration that its `rope_scaling` asks for."""
+    """Return the changes to a model's configuration that the entry's `rope_scaling` asks for."""
     if not entry.rope_scaling:
         return {}
     parameters = dict(getattr(text_config, "rope_parameters", None) or {})
@@ -43,7 +39,10 @@ def rope_overrides(text_config: Any, entry: LocalEntry) -> dict[str, Any]:
 
 
 def own_window(entry: LocalEntry, configured: int | None) -> int | None:
-    """`configured` is the model's `max_position_embeddings`, after `rope_overrides`."""
+    """Return the most tokens that the model can take with its RoPE scaling, if that is known.
+
+    `configured` is the model's `max_position_embeddings`, after `rope_overrides`.
+    """
     scaling: dict[str, Any] = entry.rope_scaling or {}
     if configured and scaling.get("rope_type") in _FROM_TRAINED_LENGTH:
         return int(configured * scaling["factor"])
@@ -51,7 +50,12 @@ def own_window(entry: LocalEntry, configured: int | None) -> int | None:
 
 
 def with_sound_ramp(identity: Identity, entry: LocalEntry, store: Path) -> Identity:
-    """Return the identity without `RAMP` if the store has answers under it and their ramp was right."""
+    """Return the identity without `RAMP` if the store has answers under that and they are sound.
+
+    Earlier releases took the enlarged window for the trained length, unless the entry or the model's own
+    configuration stated that length. `RAMP` is in the key of every entry that does not state it, so that such
+    answers are asked again. Those of a model whose configuration states it were right, and are kept.
+    """
     if not identity.settings.get(RAMP):
         return identity
     earlier = replace(identity, settings={**identity.settings, RAMP: None})

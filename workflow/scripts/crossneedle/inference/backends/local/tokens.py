@@ -1,4 +1,4 @@
-"""Text to token ids and back, the same way for every local engine."""
+"""Turn calls into token ids, and generated ids into replies, the same way for every local engine."""
 
 import math
 import re
@@ -31,28 +31,35 @@ _ANY_QUESTION = (Message("user", "?"),)
 
 @dataclass(frozen=True)
 class EncodedCall:
+    """A call with the token ids of its prompt."""
+
     call: Call
     ids: list[int]
     # The tokens of each of a margin's names, as they would follow the prompt.
     names: tuple[tuple[int, ...], ...] = ()
 
     def fits(self, window: int) -> bool:
+        """Return whether the window holds the prompt with its answer budget or its longest name."""
         return len(self.ids) + max([self.call.limits.answer_budget, *map(len, self.names)]) <= window
 
     def name_tree(self) -> NameTree:
+        """Return a new tree of the names of a margin call."""
         at_fork = self.call.payload_as(MarginPayload).before is not None
         return NameTree(len(self.ids), self.names, exclusive=at_fork)
 
     @property
     def token_digest(self) -> str:
+        """A digest of the prompt's token ids, which is stored to notice a changed tokenizer or template."""
         return digest(self.ids)[:16]
 
     def sampling_seed(self, entry: LocalEntry) -> int:
-        """Its own, so that a sampled answer does not depend on which others are asked."""
+        """Return this call's own seed, so that a sampled answer does not depend on which others are asked."""
         return draw(entry.seed, self.call.key) >> 33
 
 
 class Codec:
+    """A model's tokenizer and chat template, which encodes calls and decodes their replies."""
+
     def __init__(self, tokenizer: Any, entry: LocalEntry) -> None:
         self._tokenizer = tokenizer
         self._entry = entry
@@ -71,6 +78,10 @@ class Codec:
         self._last: tuple[tuple[Message, ...], list[int]] = (), []
 
     def encode(self, call: Call) -> EncodedCall:
+        """Return the call with its prompt's token ids, and for a margin those of its names.
+
+        It raises if a text holds a control token, or if the chat template would lose a message.
+        """
         for text in (*call.opening, call.question):
             self._refuse_control_tokens(text)
         # A margin comes straight after its answer, with the same prompt.
@@ -89,7 +100,10 @@ class Codec:
         return EncodedCall(call, [*self._last[1], *common], names)
 
     def places_of(self, call: Call, spans: Sequence[Sequence[Sequence[int]]]) -> list[list[int]] | None:
-        """For each group of spans of the last message, the prompt's tokens there, if that can be known."""
+        """Return the positions of the prompt's tokens that overlap each group of character spans.
+
+        The spans are of the last message. It returns None if the tokenizer cannot tell.
+        """
         if not getattr(self._tokenizer, "is_fast", False):
             return None
         is_base, last = self._entry.template == "base", call.messages[-1].content
@@ -107,6 +121,7 @@ class Codec:
         ]
 
     def _prompt_ids(self, call: Call) -> list[int]:
+        """Return the prompt's token ids: of its plain text for a base model, or else of the chat."""
         if self._entry.template == "base":
             return list(self._tokenizer.encode(call.text, add_special_tokens=True))
         if not self._is_mistrals and self._tokenizer.chat_template is None:
@@ -119,7 +134,7 @@ class Codec:
         return list(self._as_chat(call.messages, tokenize=True))
 
     def _refuse_lost_messages(self, messages: tuple[Message, ...]) -> None:
-        """A message is lost if a change to its text changes no token."""
+        """Raise if the chat template rejects these messages, or if a change to one would change no token."""
         fix = "Move its text into the user's message, or give `chat_template_kwargs` another `chat_template`."
         try:
             ids = self._as_chat(messages, tokenize=True)
@@ -137,6 +152,7 @@ class Codec:
                 )
 
     def _as_chat(self, messages: Sequence[Message], *, tokenize: bool) -> Any:
+        """Return the messages in the chat template, ready for the answer, as token ids or as text."""
         return self._tokenizer.apply_chat_template(
             [message._asdict() for message in messages],
             add_generation_prompt=True,
@@ -147,17 +163,22 @@ class Codec:
 
     @cached_property
     def _template_arguments(self) -> dict[str, Any]:
+        """The entry's `chat_template_kwargs`, with a fixed date for a template that asks for today's."""
         given = self._entry.chat_template_kwargs
         template = "" if self._is_mistrals else self._tokenizer.get_chat_template(given.get("chat_template"))
         return given | {"chat_template": _with_fixed_date(template)} if "strftime_now" in template else given
 
     @cached_property
     def _reasoning_opener(self) -> str:
+        """The tag with which the chat template itself opens a block of reasoning, or an empty text."""
         has_template = self._entry.template == "chat" and not self._is_mistrals
         return trailing_opener(self._as_chat(_ANY_QUESTION, tokenize=False)) if has_template else ""
 
     def _name_ids(self, name: str) -> tuple[int, ...]:
-        """Tokenised after the template's ending, since many tokenizers treat the start of a text apart."""
+        """Return a name's token ids as they would be at the start of an answer.
+
+        It is tokenised after the template's ending, since many tokenizers treat the start of a text apart.
+        """
         if self._entry.template == "base":
             ending, name = framed("?", "base"), f" {name}"
         else:
@@ -169,7 +190,7 @@ class Codec:
         return whole[len(before) :] if whole[: len(before)] == before else alone
 
     def decode(self, ids: Sequence[int]) -> str:
-        """Special tokens are dropped, except around reasoning, which some models mark with them."""
+        """Return the text of generated tokens, without special tokens except those that mark reasoning."""
         marked = "".join(
             "".join(self._special[number] for number in run) if is_special else self._plain(list(run))
             for is_special, run in groupby(ids, self._special.__contains__)
@@ -185,10 +206,11 @@ class Codec:
         return marked[:start] + answer + marked[end:]
 
     def _plain(self, ids: Sequence[int]) -> str:
+        """Return the text of these tokens, without any special token."""
         return str(self._tokenizer.decode(list(ids), skip_special_tokens=True))
 
     def has_ended(self, encoded: EncodedCall, answer: Sequence[int]) -> bool:
-        """Whether a base model's stop rule ends the answer here."""
+        """Return whether a base model's stop rule ends the answer after these tokens."""
         stop = encoded.call.stop
         return stop is not None and ended_answer(self.decode(answer), stop) is not None
 
@@ -201,7 +223,7 @@ class Codec:
         cached: int | None,
         details: dict[str, Any],
     ) -> Reply:
-        """`stopped`: the model ended the answer itself."""
+        """Return the reply for an answer's tokens. `stopped` says that the model ended the answer itself."""
         text = self.decode(answer[:-1] if stopped and answer and answer[-1] in self._special else answer)
         if self._reasoning_opener and is_unfinished(self._reasoning_opener + text):
             text = self._reasoning_opener + text  # or nothing would show that this is reasoning
@@ -216,6 +238,7 @@ class Codec:
         )
 
     def margin_reply(self, tree: NameTree, details: dict[str, Any]) -> Reply:
+        """Return the reply for a complete tree of names, or raise if a log-probability is not finite."""
         if not all(map(math.isfinite, logs := tree.log_probabilities())):
             raise UserError(
                 f"{self._entry.name} computes no finite log-probability in this number type. "
@@ -225,6 +248,7 @@ class Codec:
         return Reply("ok", prompt_tokens=tree.tokens, cached_tokens=tree.cached, details=details)
 
     def _refuse_control_tokens(self, text: str) -> None:
+        """Raise if the text holds something that the model would read as a control token."""
         if text in self._plain_texts:
             return
         for control in self._control_texts:
@@ -237,18 +261,22 @@ class Codec:
 
 
 def _with_fixed_date(template: str) -> str:
-    """A macro hides the function that gives today's date. transformers lets no other function be passed."""
+    """Return the chat template with a macro that gives a fixed date in place of today's.
+
+    transformers lets no other function be passed for that.
+    """
     codes = dict.fromkeys(re.findall(r"%[-_^]?[A-Za-z]", template))
     filled = "".join(f"|replace({code!r}, {_TODAY.strftime(code)!r})" for code in codes)
     return "{% macro strftime_now(format) %}{{ format" + filled + " }}{% endmacro %}\n" + template
 
 
 def tokenizer_in(folder: Path) -> Any:
-    """For work that needs no weights."""
+    """Load the tokenizer in a model's folder, for work that needs no weights."""
     from transformers import AutoTokenizer
 
     return AutoTokenizer.from_pretrained(folder, model_max_length=2**31, trust_remote_code=False)
 
 
 def overflow_reply(encoded: EncodedCall, details: dict[str, Any]) -> Reply:
+    """Return the reply for a call that does not fit the model's window."""
     return Reply("overflow", prompt_tokens=len(encoded.ids), details=details)

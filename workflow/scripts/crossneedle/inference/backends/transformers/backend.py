@@ -1,4 +1,4 @@
-"""Inference with transformers, on a CPU, a CUDA card or Apple silicon."""
+"""Generate answers and read margins with transformers, for many calls at once."""
 
 from collections import deque
 from collections.abc import Sequence
@@ -33,6 +33,8 @@ _SHARE_CARRIED_OVER = 0.4
 
 @dataclass
 class _CallInFlight:
+    """A call that is being answered, with the tokens generated so far."""
+
     encoded: EncodedCall
     # The prompt with the answer so far, or with each branch of a margin's names.
     texts: list[TokenSequence]
@@ -42,6 +44,8 @@ class _CallInFlight:
 
 
 class _CausalBackend:
+    """A back end that runs a causal language model."""
+
     def __init__(self, model: Model, entry: TransformersEntry) -> None:
         self._entry, self._loaded = entry, (loaded := LoadedNetwork(model))
         self._network, self._codec = loaded.network, loaded.codec
@@ -78,6 +82,10 @@ class _CausalBackend:
             runner.keep([last, *(text for task in tasks for text in task.texts)])
 
     def _begin(self, call: Call, runner: PassRunner, like: TokenSequence, save: Save) -> _CallInFlight | None:
+        """Queue a call's prompt for computing, or save it as an overflow and return None.
+
+        The prefix that it shares with `like` is not computed again.
+        """
         encoded = self._codec.encode(call)
         if not encoded.fits(self._window):
             save(call, overflow_reply(encoded, self._details))
@@ -89,7 +97,10 @@ class _CausalBackend:
         return _CallInFlight(encoded, texts, texts[0].cached_tokens, generator)
 
     def _advance(self, task: _CallInFlight, runner: PassRunner, save: Save) -> _CallInFlight | None:
-        """By one token. What it returns is still to be done: the task itself, or its answer's margin."""
+        """Add one token to a call's answer, and save the reply if the call is finished.
+
+        It returns what is still to be done: the call itself, its answer's margin, or nothing.
+        """
         encoded, answer, text = task.encoded, task.answer, task.texts[0]
         if encoded.names:
             save(encoded.call, self._margin(task))
@@ -102,6 +113,7 @@ class _CausalBackend:
         return self._begin(following, runner, text, save) if following else None
 
     def _margin(self, task: _CallInFlight) -> Reply:
+        """Return the reply to a margin call whose branches have all been computed."""
         tree = task.encoded.name_tree()
         for (start, tokens), text in zip(tree.branches.items(), task.texts, strict=True):
             logs = text.logits.float().log_softmax(-1)
@@ -109,6 +121,7 @@ class _CausalBackend:
         return self._codec.margin_reply(tree, self._details)
 
     def _choose(self, logits: torch.Tensor, generator: torch.Generator) -> int:
+        """Return the next token: the likeliest, or one sampled by the entry's temperature and `top_p`."""
         if logits.isnan().any():
             raise UserError(f"{self._entry.name} computes NaN in this number type. Set `dtype: float32`.")
         if not self._entry.temperature:
@@ -119,6 +132,7 @@ class _CausalBackend:
 
 
 def open_backend(model: Model) -> Backend:
+    """Load the model, as a translator if it has an encoder and a decoder, and otherwise as a causal one."""
     assert isinstance(model.entry, TransformersEntry)
     folder = files_of(model)
     with explained_loading(model, LOADING_ADVICE):

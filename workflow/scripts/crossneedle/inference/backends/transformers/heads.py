@@ -1,4 +1,4 @@
-"""Reads and blocks attention heads, through transformers' attention interface.
+"""Record what attention heads attend to, and block chosen heads, through transformers' attention interface.
 
 A prompt is read as usual, into a cache that keeps what it shares with the next. Only single tokens are
 watched, so one row of attention exists at a time.
@@ -27,7 +27,7 @@ _DIGITS = 5
 
 @dataclass
 class _Watch:
-    """Of one token's pass through the layers."""
+    """What to record or block in one token's pass through the layers, and what was found."""
 
     # For each value, its tokens.
     places: Sequence[Sequence[int]]
@@ -49,6 +49,7 @@ def _attend(
     watch: Any = None,
     **options: Any,
 ) -> Any:
+    """Compute a layer's attention as usual, after recording or masking what `watch` asks for."""
     if watch is not None:
         watch.is_plain &= options.get("softcap") is None and options.get("s_aux") is None
         texts, heads, _, width = query.shape
@@ -73,6 +74,8 @@ AttentionMaskInterface.register(_NAME, sdpa_mask)
 
 
 class HeadProber:
+    """A runner of attention and knockout calls. It raises for a network whose heads cannot be probed."""
+
     def __init__(self, loaded: LoadedNetwork) -> None:
         self._loaded, network = loaded, loaded.network
         if not shares_prefixes(network):
@@ -87,6 +90,7 @@ class HeadProber:
         self._read: Sequence[int] = []
 
     def answer(self, calls: Sequence[Call], save: Save) -> None:
+        """Save the result of each probe."""
         for call in calls:
             if isinstance(call.payload, KnockoutPayload):
                 save(call, self._knockout(call, call.payload))
@@ -94,6 +98,7 @@ class HeadProber:
                 save(call, self._attention(call, call.payload_as(AttentionPayload)))
 
     def _attention(self, call: Call, payload: AttentionPayload) -> Reply:
+        """Return a reply with each head's attention to each value, at the answer's fork."""
         at_fork = replace(call, payload=MarginPayload(payload.fork.ways, payload.fork.before))
         encoded = self._loaded.codec.encode(at_fork)
         if not encoded.fits(self._loaded.window):
@@ -105,7 +110,10 @@ class HeadProber:
         return self._reply(encoded, cached, attention=attention.tolist())
 
     def _knockout(self, call: Call, payload: KnockoutPayload) -> Reply:
-        """Each set of heads gives the whole answer again, and is blind from the prompt's last token on."""
+        """Return a reply with the whole answer again for each set of heads that cannot see the value.
+
+        They are blind to it from the prompt's last token on.
+        """
         loaded, encoded = self._loaded, self._loaded.codec.encode(call)
         places, cached = self._places(call, payload.spans), self._read_all_but_last(encoded.ids)
         going = dict(enumerate(payload.heads))
@@ -132,13 +140,14 @@ class HeadProber:
         return self._reply(encoded, cached, texts=texts)
 
     def _places(self, call: Call, spans: Spans) -> list[list[int]]:
+        """Return the positions of the tokens in each group of spans, or raise if they cannot be known."""
         places = self._loaded.codec.places_of(call, spans)
         if places is None:
             raise self._refusal("its tokenizer does not tell which tokens hold a value")
         return places
 
     def _read_all_but_last(self, ids: Sequence[int]) -> int:
-        """Returns how many tokens were in the cache."""
+        """Fill the cache with all of these tokens but the last, and return how many were there already."""
         shared = shared_length(self._read, ids[:-1])
         if shared < len(self._read):
             self._cache.crop(shared - len(self._read))
@@ -148,6 +157,7 @@ class HeadProber:
         return shared
 
     def _step(self, tokens: Sequence[int], cache: DynamicCache, watch: _Watch) -> Any:
+        """Run one watched token for each sequence of the batch, and return the next logits."""
         logits = self._forward([[token] for token in tokens], cache, watch=watch)
         if watch.layers != self._layers or not watch.is_plain:
             raise self._refusal("not all of its layers have plain softmax attention")
@@ -165,6 +175,7 @@ class HeadProber:
         return Reply("ok", "", len(encoded.ids), cached, details=self._loaded.details | found)
 
     def _refusal(self, why: str) -> UserError:
+        """Return the error which says that this model cannot be probed, and why."""
         name, architecture = self._loaded.model.id, type(self._loaded.network).__name__
         return UserError(
             f"`attention` cannot serve {name} ({architecture}): {why}. Its answers are stored.\n"

@@ -24,6 +24,7 @@ LOADING_ADVICE = "Check that it is a language model which fits in memory. The jo
 
 
 def choose_device(entry: TransformersEntry) -> str:
+    """Return the entry's device, or for `auto` the best that is present. Raise if it is absent."""
     present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
     if entry.device == "auto":
         return next(device for device, there in present.items() if there)
@@ -45,7 +46,10 @@ def choose_dtype(entry: TransformersEntry, device: str, config: Any) -> Any:
 
 
 def _network_class(config: Any) -> Any:
-    """Some models that also read images, such as Mistral Small 3, are not listed as causal models."""
+    """Return the class of transformers that loads a model with this configuration.
+
+    Some models that also read images, such as Mistral Small 3, are not listed as causal models.
+    """
     is_causal = type(config) in transformers.MODEL_FOR_CAUSAL_LM_MAPPING
     if not is_causal and type(config) in transformers.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING:
         return transformers.AutoModelForImageTextToText
@@ -53,7 +57,7 @@ def _network_class(config: Any) -> Any:
 
 
 class LoadedNetwork:
-    """A causal language model, ready to run."""
+    """A causal language model in memory, with its tokenizer and its window."""
 
     def __init__(self, model: Model) -> None:
         entry = model.entry
@@ -78,6 +82,7 @@ class LoadedNetwork:
         self.details = engine_details(transformers, self.window, device, dtype)
 
     def reply_if_ended(self, encoded: EncodedCall, answer: Sequence[int], cached: int) -> Reply | None:
+        """Return the reply if these tokens end the answer or use up its budget, and otherwise None."""
         stopped = answer[-1] in self._end_ids
         spent = len(answer) == encoded.call.limits.answer_budget
         if not (stopped or spent or self.codec.has_ended(encoded, answer)):

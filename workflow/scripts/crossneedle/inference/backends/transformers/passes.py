@@ -1,4 +1,4 @@
-"""How a transformers model reads many texts that begin alike: as one tree of tokens, or else one by one."""
+"""Run a model's forward passes over token sequences that begin alike: as one tree, or else one by one."""
 
 import inspect
 import os
@@ -23,6 +23,8 @@ _MOST_SLOTS = 4096
 
 @dataclass(eq=False)
 class TokenSequence:
+    """A prompt or a partial answer, with its KV cache and the logits of its next token."""
+
     ids: Sequence[int]
     cached_tokens: int = 0
     # Of the next token, once it has been computed.
@@ -32,25 +34,31 @@ class TokenSequence:
 
 
 class PassRunner(Protocol):
+    """A scheduler of forward passes, which computes the next-token logits of the sequences it is given."""
+
     def add(self, ids: Sequence[int], like: TokenSequence) -> TokenSequence:
-        """What it shares with `like` need not be computed again."""
+        """Return a new sequence for these ids, which may reuse the cache of its prefix from `like`."""
 
     def compute(self) -> None:
-        """Gives each text that was added its logits."""
+        """Give each sequence that was added its logits."""
 
     def keep(self, texts: Collection[TokenSequence]) -> None:
-        """No other will be given as `like`."""
+        """Free the cache of all sequences but these. No other will be given as `like`."""
 
     def has_room(self) -> bool:
-        """For one more prompt beside those that are being answered."""
+        """Return whether one more prompt fits beside those that are being answered."""
 
 
 def runner_for(network: Any) -> PassRunner:
+    """Return the runner that shares prefixes if the network allows it, or else the plain one."""
     return _TreeRunner(network) if shares_prefixes(network) else _OneByOneRunner(network)
 
 
 def shares_prefixes(network: Any) -> bool:
-    """A recurrent state cannot be wound back, and LongRoPE's keys depend on the whole prompt's length."""
+    """Return whether the network's cache of a prefix can serve another prompt that begins with it.
+
+    A recurrent state cannot be wound back, and LongRoPE's keys depend on the whole prompt's length.
+    """
     config = network.config.get_text_config()
     layer_types = set(getattr(config, "layer_types", None) or ())
     rope_type = (getattr(config, "rope_parameters", None) or {}).get("rope_type")
@@ -62,7 +70,10 @@ def shares_prefixes(network: Any) -> bool:
 
 
 def cache_argument(network: Any) -> str:
-    """transformers has renamed it, and a model would silently ignore the wrong name."""
+    """Return the name of the argument by which the network takes its KV cache.
+
+    transformers has renamed it, and a model would silently ignore the wrong name.
+    """
     parameters = inspect.signature(network.forward).parameters
     for name in ("cache", "past_key_values"):
         if name in parameters:
@@ -71,12 +82,13 @@ def cache_argument(network: Any) -> str:
 
 
 class _OneByOneRunner:
-    """A text that is another with one more token takes over its cache."""
+    """A runner that computes each sequence at once, and reuses a cache only to add one token to it."""
 
     def __init__(self, network: Any) -> None:
         self._network, self._argument = network, cache_argument(network)
 
     def add(self, ids: Sequence[int], like: TokenSequence) -> TokenSequence:
+        """Compute a new sequence. If it is `like` with one more token, it takes over that cache."""
         cache, like.held = like.held if like.ids == ids[:-1] else None, None
         cached = 0 if cache is None else len(like.ids)
         tokens = torch.tensor([ids[cached:]], device=self._network.device)
@@ -84,23 +96,26 @@ class _OneByOneRunner:
         return TokenSequence(ids, cached, output.logits[0, -1], output[self._argument])
 
     def compute(self) -> None:
-        pass
+        """Do nothing, since `add` has computed everything."""
 
     def keep(self, texts: Collection[TokenSequence]) -> None:
-        pass
+        """Do nothing, since a cache is freed with its sequence."""
 
     def has_room(self) -> bool:
+        """Return False, so that one call is answered at a time."""
         return False
 
 
 class _SequencePiece(NamedTuple):
+    """A range of a sequence's tokens that waits to be computed."""
+
     text: TokenSequence
     start: int
     end: int
 
 
 class _TreeRunner:
-    """A shared token is computed and held once. One pass of the network takes pieces of several texts."""
+    """A runner that computes and holds a shared token once, and mixes several sequences in one pass."""
 
     def __init__(self, network: Any) -> None:
         self._network, self._argument = network, cache_argument(network)
@@ -116,6 +131,7 @@ class _TreeRunner:
         self._mixes = self._can_mix()
 
     def add(self, ids: Sequence[int], like: TokenSequence) -> TokenSequence:
+        """Return a new sequence that shares slots with `like`, and queue its other tokens."""
         # The last token is always computed, for its logits.
         shared = shared_length(like.ids, ids[:-1])
         own = self._slots.take(len(ids) - shared)
@@ -125,6 +141,7 @@ class _TreeRunner:
         return text
 
     def compute(self) -> None:
+        """Run passes until no token is queued."""
         while pieces := list(self._next_step()):
             if len(pieces) > 1:
                 self._run_mixed(pieces)
@@ -132,14 +149,19 @@ class _TreeRunner:
                 self._run_one(*pieces[0])
 
     def keep(self, texts: Collection[TokenSequence]) -> None:
+        """Free every slot that none of these sequences uses."""
         self._slots.free_all_but([text.held for text in texts if text.ids])
         self._longest = max(len(text.ids) for text in texts)
 
     def has_room(self) -> bool:
+        """Return whether few enough slots are in use, beside those of the longest sequence."""
         return self._slots.taken < self._longest + _MOST_SLOTS
 
     def _can_mix(self) -> bool:
-        """Some models go by the cache's length, whatever positions and mask they are given."""
+        """Return whether one pass can hold several sequences, by trying it.
+
+        Some models go by the cache's length, whatever positions and mask they are given.
+        """
         if not self._network._supports_attention_backend:
             return False
         if self._network.config._attn_implementation not in ("sdpa", "eager"):
@@ -150,6 +172,7 @@ class _TreeRunner:
         return not self._slots.length_was_asked
 
     def _next_step(self) -> Iterator[_SequencePiece]:
+        """Take the pieces for the next pass from the queue, and yield them."""
         room = self._step
         while self._waiting and room:
             text, start, end = self._waiting.popleft()
@@ -160,11 +183,12 @@ class _TreeRunner:
             yield _SequencePiece(text, start, end)
 
     def _run_one(self, text: TokenSequence, start: int, end: int) -> None:
-        """The model makes its own mask, or needs none."""
+        """Run a pass over one piece, for which the model makes its own mask or needs none."""
         cache = self._slots.cache(text.held[:end], text.held[start:end])
         text.logits = self._forward(text.ids[start:end], cache, logits_to_keep=1)[-1]
 
     def _run_mixed(self, pieces: Sequence[_SequencePiece]) -> None:
+        """Run one pass over pieces of several sequences, with a mask that keeps them apart."""
         device = self._network.device
         seen = self._slots.union([text.held[:end] for text, _, end in pieces])
         lengths = torch.tensor([end - start for _, start, end in pieces], device=device)
@@ -184,6 +208,11 @@ class _TreeRunner:
             piece.text.logits = own
 
     def _mask(self, distances: torch.Tensor) -> torch.Tensor | dict[str, torch.Tensor]:
+        """Return the attention mask for these distances from each new token back to each cached one.
+
+        A negative distance is hidden. A model with both full and sliding layers gets a mask for each kind.
+        """
+
         def hiding(hidden: torch.Tensor) -> torch.Tensor:
             mask = torch.zeros_like(hidden, dtype=self._network.dtype)
             return mask.masked_fill_(hidden, torch.finfo(mask.dtype).min)[None, None]
@@ -198,6 +227,7 @@ class _TreeRunner:
         return {"full_attention": hiding(distances < 0), "sliding_attention": sliding}
 
     def _forward(self, ids: Sequence[int], cache: Any, **arguments: Any) -> Any:
+        """Run the network on these ids with this cache, and return its logits."""
         tokens = torch.tensor([ids], device=self._network.device)
         return self._network(input_ids=tokens, use_cache=True, **{self._argument: cache}, **arguments).logits[
             0

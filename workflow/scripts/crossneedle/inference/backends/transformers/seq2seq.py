@@ -1,4 +1,4 @@
-"""Translation with a sequence-to-sequence model, through transformers, one sentence at a time."""
+"""Translate with a sequence-to-sequence model, one sentence at a time."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -39,7 +39,7 @@ def _payload(call: Call) -> TranslationPayload:
 
 
 class Seq2SeqTokenizer:
-    """All that needs no weights."""
+    """A translation model's tokenizer and window, which can check calls without its weights."""
 
     def __init__(self, model: Model, folder: Path) -> None:
         assert isinstance(model.entry, TransformersEntry)
@@ -55,7 +55,7 @@ class Seq2SeqTokenizer:
         self.window = checked_window(self.entry, own or self.entry.max_model_len or _USUAL_WINDOW)
 
     def target_markers(self, calls: Sequence[Call]) -> dict[str, TargetMarker]:
-        """By language. Raises for one that the model cannot write."""
+        """Return how to ask for each target language of these calls, or raise if it cannot translate one."""
         payloads = list(map(_payload, calls))
         for origin in {payload.origin for payload in payloads}:
             if not origin.startswith(SOURCE_LANGUAGE):
@@ -72,6 +72,7 @@ class Seq2SeqTokenizer:
         }
 
     def encode(self, source: str, marker: TargetMarker) -> list[list[int]]:
+        """Return the token ids of each sentence of `source`, marked with the target language."""
         if marker.source_code:
             self.tokenizer.src_lang = marker.source_code
         return [self.tokenizer.encode(marker.prefix + sentence) for sentence in split_sentences(source)]
@@ -79,12 +80,16 @@ class Seq2SeqTokenizer:
 
 @dataclass(frozen=True)
 class _TranslatedSentence:
+    """One sentence's translation, with its length and whether the model ended it."""
+
     text: str
     tokens: int
     ended: bool
 
 
 class Seq2SeqBackend:
+    """A back end that serves translation calls with an encoder-decoder model."""
+
     def __init__(self, model: Model, folder: Path, device: str, dtype: Any) -> None:
         self._input = Seq2SeqTokenizer(model, folder)
         self._tokenizer = self._input.tokenizer
@@ -96,6 +101,8 @@ class Seq2SeqBackend:
 
     @torch.inference_mode()
     def answer(self, calls: Sequence[Call], save: Save) -> None:
+        """Save a translation for each call, in batches of one language and one attempt."""
+
         def language_and_attempt(call: Call) -> tuple[str, int]:
             return _payload(call).language, _payload(call).attempt
 
@@ -111,7 +118,10 @@ class Seq2SeqBackend:
     def _chunks(
         self, calls: Sequence[Call], marker: TargetMarker, save: Save
     ) -> Iterator[list[tuple[Call, list[list[int]]]]]:
-        """Whole paragraphs, so that each is stored as soon as its chunk is done."""
+        """Yield batches of calls with their tokenised sentences. Save those that cannot be translated.
+
+        A batch holds whole paragraphs, so that each is stored as soon as its batch is done.
+        """
         chunk: list[tuple[Call, list[list[int]]]] = []
         for call in calls:
             source = _payload(call).source
@@ -136,6 +146,7 @@ class Seq2SeqBackend:
         decoding: dict[str, Any],
         save: Save,
     ) -> None:
+        """Translate the sentences of one batch, and save each call's paragraph."""
         rows = [(ids, self._limit(call, ids)) for call, sentences in chunk for ids in sentences]
         translated = (
             sentence
@@ -157,12 +168,13 @@ class Seq2SeqBackend:
             save(call, reply)
 
     def _limit(self, call: Call, ids: Sequence[int]) -> int:
-        """A sentence that grows to several times its source has gone into a loop."""
+        """Return the most tokens for a sentence's translation. One that is far longer is in a loop."""
         return min(call.limits.answer_budget, 5 * len(ids) + 20, self._input.window - 1)
 
     def _generate(
         self, rows: Sequence[tuple[list[int], int]], marker: TargetMarker, decoding: dict[str, Any]
     ) -> Iterator[_TranslatedSentence]:
+        """Yield the translation of each row, which is a sentence's token ids and its limit."""
         padded = self._tokenizer.pad({"input_ids": [ids for ids, _ in rows]}, return_tensors="pt")
         outputs = self._network.generate(
             **padded.to(self._network.device),
@@ -180,7 +192,10 @@ class Seq2SeqBackend:
             yield _TranslatedSentence(self._decode(ids[marker.first_token is not None :]), len(ids), ended)
 
     def _decode(self, ids: list[int]) -> str:
-        """A letter that the model's vocabulary lacks is marked, where decoding would silently drop it."""
+        """Return the text of these tokens, with U+FFFD for a letter that the vocabulary lacks.
+
+        Plain decoding would silently drop it.
+        """
         runs = groupby(ids, lambda token: token == self._tokenizer.unk_token_id)
         return "".join(
             "\ufffd" if unknown else str(self._tokenizer.decode(list(run), skip_special_tokens=True))

@@ -1,4 +1,4 @@
-"""How each family of sequence-to-sequence models is told the target language."""
+"""Prepare text for a sequence-to-sequence model: mark its target language, and split it into sentences."""
 
 import re
 from collections.abc import Sequence
@@ -17,6 +17,8 @@ _ABBREVIATION = re.compile(
 
 @dataclass(frozen=True)
 class TargetMarker:
+    """The way in which one model is told to translate into one language."""
+
     # Put before each sentence.
     prefix: str = ""
     # The token that the translation is made to begin with.
@@ -26,7 +28,7 @@ class TargetMarker:
 
 
 def known_markers(config: Any, tokenizer: Any) -> dict[str, TargetMarker]:
-    """By the model's own code for each language that it can write."""
+    """Return a marker for each language that the model can write, by the model's own code for it."""
     vocabulary: dict[str, int] = tokenizer.get_vocab()
 
     def tokens(pattern: str) -> dict[str, str]:
@@ -56,7 +58,10 @@ def known_markers(config: Any, tokenizer: Any) -> dict[str, TargetMarker]:
 def choose_marker(
     markers: dict[str, TargetMarker], name: str, language: str, codes: Sequence[str], declared: str | None
 ) -> TargetMarker:
-    """`codes` are the usual ones for `language`, and `declared` is the one that the user gave."""
+    """Return the marker for `language`, or raise if the model `name` has none.
+
+    `codes` are the usual ones for the language, and `declared` is the one that the user gave.
+    """
     for code in codes if declared is None else [declared]:
         if code in markers:
             return markers[code]
@@ -75,7 +80,10 @@ def choose_marker(
 
 
 def split_sentences(paragraph: str) -> list[str]:
-    """In doubt it does not split: half a sentence translates worse than two."""
+    """Return the sentences of an English paragraph, since some models drop one when given several.
+
+    In doubt it does not split: half a sentence translates worse than two.
+    """
     sentences, start = [], 0
     for found in _BREAK.finditer(paragraph):
         sentence = paragraph[start : found.end(1)]

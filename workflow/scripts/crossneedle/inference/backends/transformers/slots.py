@@ -1,4 +1,4 @@
-"""A key-value cache in which each token has a slot, so that texts can share some and free the others."""
+"""Keep a KV cache with one slot for each token, so that sequences can share some and free the others."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -10,6 +10,8 @@ _SPARE_SLOTS = 2048
 
 
 class Slots:
+    """A pool of slots, each of which holds one token's keys and values in every layer."""
+
     def __init__(self, layers: int, device: torch.device) -> None:
         self._buffers: list[list[torch.Tensor]] = [[] for _ in range(layers)]
         self._in_use = torch.zeros(0, dtype=torch.bool, device=device)
@@ -17,9 +19,11 @@ class Slots:
 
     @property
     def taken(self) -> int:
+        """The number of slots in use."""
         return int(self._in_use.sum())
 
     def take(self, count: int) -> torch.Tensor:
+        """Return the numbers of `count` free slots and mark them as in use. The pool grows if it must."""
         if (lacking := self.taken + count - len(self._in_use)) > 0:
             self._in_use = torch.cat([self._in_use, self._in_use.new_zeros(lacking + _SPARE_SLOTS)])
         free = (~self._in_use).nonzero()[:count, 0]
@@ -27,19 +31,24 @@ class Slots:
         return free
 
     def union(self, slots: Sequence[torch.Tensor]) -> torch.Tensor:
-        """In rising order."""
+        """Return the distinct slots of several lists, in rising order."""
         return self._marked(slots).nonzero()[:, 0]
 
     def free_all_but(self, slots: Sequence[torch.Tensor]) -> None:
+        """Free every slot that is in none of these lists."""
         self._in_use = self._marked(slots)
 
     def cache(self, seen: torch.Tensor, new: torch.Tensor) -> Any:
-        """For one pass, which fills the slots `new` and attends to `seen`. These include the new ones."""
+        """Return a transformers cache for one pass, which fills the slots `new` and attends to `seen`.
+
+        `seen` includes the new slots.
+        """
         cache = DynamicCache()
         cache.layers = [_SlotLayer(self, buffers, len(self._in_use), seen, new) for buffers in self._buffers]
         return cache
 
     def _marked(self, slots: Sequence[torch.Tensor]) -> torch.Tensor:
+        """Return a mask over the pool that is true for the slots in these lists."""
         marked = torch.zeros_like(self._in_use)
         for some in slots:
             marked[some] = True
@@ -47,7 +56,7 @@ class Slots:
 
 
 class _SlotLayer(DynamicLayer):  # type: ignore[no-untyped-call]
-    """It keeps all of its tokens. A sliding window is the mask's work."""
+    """One layer of such a cache. It keeps all of its tokens, and leaves a sliding window to the mask."""
 
     def __init__(
         self, slots: Slots, buffers: list[torch.Tensor], size: int, seen: torch.Tensor, new: torch.Tensor
@@ -57,12 +66,14 @@ class _SlotLayer(DynamicLayer):  # type: ignore[no-untyped-call]
         self._length = len(seen) - len(new)
 
     def get_seq_length(self) -> int:
+        """Return the number of cached tokens that this pass sees, and note that the model asked."""
         self._slots.length_was_asked = True
         return self._length
 
     def update(
         self, key_states: torch.Tensor, value_states: torch.Tensor, *args: Any, **kwargs: Any
     ) -> tuple[torch.Tensor, torch.Tensor]:
+        """Write the new tokens' keys and values to their slots, and return those of all the seen slots."""
         # Slot first, so that a token's heads are copied in one piece.
         given = [states[0].transpose(0, 1) for states in (key_states, value_states)]
         buffers = self._buffers or [states[:0] for states in given]
