@@ -1,1 +1,1 @@
-"""Tables, claims, posteriors and power."""
+"""Turn scored answers into tables, tests, posteriors and findings."""

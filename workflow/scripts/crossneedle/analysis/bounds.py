@@ -32,6 +32,8 @@ _PRECISION = 1e-6
 
 @dataclass(frozen=True)
 class Sample:
+    """A summary of the clusters' means, from which Gaffke's interval follows."""
+
     mean: float
     # Among the clusters' own means, of which `least` and `most` are the extremes.
     variance: float
@@ -41,11 +43,15 @@ class Sample:
     clusters: float
 
     def interval(self, lowest: float, highest: float, tail: float) -> tuple[float, float]:
-        """For values from `lowest` to `highest`. Each end fails with a probability of `tail` at most."""
+        """Return an interval for the mean of values that lie from `lowest` to `highest`.
+
+        Each end is wrong with a probability of `tail` at most.
+        """
         mirrored = replace(self, mean=-self.mean, least=-self.most, most=-self.least)
         return -mirrored._upper(-lowest, tail), self._upper(highest, tail)
 
     def _upper(self, highest: float, tail: float) -> float:
+        """Return the upper end of the interval."""
         span, count = highest - self.least, self.clusters
         if self.mean >= highest - 1e-12:
             return highest
@@ -58,7 +64,10 @@ class Sample:
 
 
 def samples(units: pl.DataFrame, row: Sequence[str], value: pl.Expr) -> dict[tuple[Any, ...], Sample]:
-    """By `row`. A cluster weighs as many units as it has."""
+    """Return a `Sample` of `value` for each distinct key in the columns `row`.
+
+    A cluster weighs as many units as it has.
+    """
     total, weight = pl.col("total"), pl.col("weight")
     mean = total.sum() / weight.sum()
     rows = (
@@ -81,7 +90,10 @@ def samples(units: pl.DataFrame, row: Sequence[str], value: pl.Expr) -> dict[tup
 
 @dataclass(frozen=True)
 class Clusters:
-    """The mean is the sum of `totals` over the sum of `weights`. Alike clusters stand once, with a count."""
+    """A set of clusters whose mean is bounded by betting.
+
+    The mean is the sum of `totals` over the sum of `weights`. Alike clusters stand once, with a count.
+    """
 
     totals: Floats
     weights: Floats
@@ -91,6 +103,7 @@ class Clusters:
 
     @classmethod
     def of(cls, totals: Floats, weights: Floats, capacity: float) -> Self:
+        """Return the clusters that have these totals and weights, with alike ones counted together."""
         distinct, counts = np.unique(np.stack([totals, weights]), axis=1, return_counts=True)
         return cls(distinct[0], distinct[1], counts.astype(float), capacity)
 
@@ -99,16 +112,19 @@ class Clusters:
         return replace(self, counts=self.counts * factor)
 
     def mirrored(self) -> Self:
+        """Return the same clusters with the sign of every total changed."""
         return replace(self, totals=-self.totals)
 
     def is_below(self, mean: float, level: float) -> bool:
-        """Whether the true mean is shown to be below `mean`, with a risk of `level`."""
+        """Tell whether the true mean is shown to be below `mean`, with a risk of `level`."""
         return self._log_wealth(mean) >= -math.log(level)
 
     def is_above(self, mean: float, level: float) -> bool:
+        """Tell whether the true mean is shown to be above `mean`, with a risk of `level`."""
         return self.mirrored().is_below(-mean, level)
 
     def upper_bound(self, level: float) -> float:
+        """Return the least value that the true mean is shown to be below, or 1 if there is none."""
         if not self.is_below(_ALMOST_ONE, level):
             return 1.0
         return float(
@@ -116,9 +132,11 @@ class Clusters:
         )
 
     def lower_bound(self, level: float) -> float:
+        """Return the greatest value that the true mean is shown to be above, or -1 if there is none."""
         return -self.mirrored().upper_bound(level)
 
     def _log_wealth(self, mean: float) -> float:
+        """Return the logarithm of what one unit grows to by betting that the mean is below `mean`."""
         # The return on a stake, which is -1 for a full cluster that is 1 throughout.
         returns = (mean * self.weights - self.totals) / (self.capacity * (1 - mean))
         wealths = np.log1p(np.outer(_STAKES, returns)) @ self.counts

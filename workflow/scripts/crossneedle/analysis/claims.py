@@ -1,4 +1,4 @@
-"""What a study may assert about each language pair."""
+"""Test each language pair for a bias, and make the rows of claims.tsv."""
 
 import numpy as np
 import polars as pl
@@ -29,9 +29,10 @@ _IS_SHOWN = (pl.col("p_adjusted") <= LEVEL) & ~pl.col("confounded")
 
 
 def sign_flip_claims(pairs: pl.DataFrame, seed: int, unit: UnitOfEvidence) -> pl.DataFrame:
-    """The claims of the models that were run, each alone and pooled, from `contrastive_pairs`.
+    """Return the rows of claims.tsv for the models that were run, each alone and pooled.
 
-    All rows are one family. Confounded pairs stay in it, so that every p-value means the same.
+    `pairs` comes from `contrastive_pairs`. All rows are tested as one family. Confounded pairs stay in it, so
+    that every p-value means the same.
     """
     gaps = estimate_gaps(pairs, ROW, seed, unit, pooled=True)
     rows = gaps.rows
@@ -53,9 +54,10 @@ def sign_flip_claims(pairs: pl.DataFrame, seed: int, unit: UnitOfEvidence) -> pl
 
 
 def imported_claims(totals: pl.DataFrame) -> pl.DataFrame:
-    """The claims of imported models, from one row per model, condition and language pair.
+    """Return the rows of claims.tsv for imported wins, by a Holm-corrected binomial test.
 
-    Without layouts, assume the worst: that a haystack gave the same answer in every prompt language.
+    `totals` has one row per model, condition and language pair. Counts have no clusters, so the test assumes
+    the worst: that a haystack gave the same answer in every prompt language.
     """
     from statsmodels.stats.multitest import multipletests
 
@@ -69,10 +71,11 @@ def imported_claims(totals: pl.DataFrame) -> pl.DataFrame:
 
 
 def with_disputes(claims: pl.DataFrame) -> pl.DataFrame:
-    """`disputed` marks each claim that a model contradicts, among those that do not make it themselves.
+    """Return the claims with `disputed` set on each one that another model contradicts.
 
-    A model does so by the opposite claim, or by an interval that ends short of the claim's interval. For a
-    pooled claim, short of its gap is enough, and so is that as many models lean against it as for it.
+    A model does so by the opposite claim or, if it has no claim, by an interval that ends short of the
+    claim's interval. For a pooled claim, short of its gap is enough, and so is that as many models lean
+    against it as for it.
     """
     sign, theirs = LEAN, pl.coalesce("gap_other", "net_wins_other").sign()
     pooled = pl.col("model") == POOLED
@@ -95,6 +98,7 @@ def with_disputes(claims: pl.DataFrame) -> pl.DataFrame:
 
 
 def _with_test(rows: pl.DataFrame, method: str, p_adjusted: Floats, detectable: Floats) -> pl.DataFrame:
+    """Add the columns that describe each row's test, and its net wins."""
     return rows.with_columns(
         net_wins=_NET_WINS,
         method=pl.lit(method),
@@ -114,7 +118,7 @@ def _wins_by_cluster(pairs: pl.DataFrame, rows: pl.DataFrame) -> Floats:
 
 
 def _carrying_category(net_wins: Floats, pairs: pl.DataFrame) -> pl.Series:
-    """For each row, the category without which the rest would not pass even an unadjusted test."""
+    """Return, for each row, the category without which even an unadjusted test would show nothing."""
     categories = pairs.select("cluster", "category").unique().sort("cluster")["category"].to_list()
     names = sorted(set(categories))
     direction = np.sign(net_wins.sum(axis=1))

@@ -1,4 +1,6 @@
-"""What a row of each result file is, and what each column means. The manual's reference is made from this."""
+"""Say what a row of each result file is, and what each column means. The manual's reference is made from
+this.
+"""
 
 ROWS = {
     "answers.parquet": "query to one model",

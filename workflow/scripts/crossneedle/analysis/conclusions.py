@@ -120,7 +120,7 @@ def preference_by_margin(posterior: pl.DataFrame, margins: pl.DataFrame, claims:
 
 @dataclass(frozen=True)
 class PullComparison:
-    """How one model's strongest pull of a language compares with its other pulls."""
+    """A comparison of one model's strongest pull of a language with its other pulls."""
 
     # None if no language that won a claim has a pull clearly above zero.
     language: Finding | None

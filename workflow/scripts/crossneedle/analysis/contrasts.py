@@ -1,4 +1,4 @@
-"""What a factor or another model changes, tested cluster by cluster."""
+"""Test what a factor's level or another model changes, cluster by cluster, for contrasts.tsv."""
 
 import polars as pl
 
@@ -21,7 +21,11 @@ _TEST = (*CONDITION, "factor", "baseline", "measure", "language")
 def contrasts(
     pairs: pl.DataFrame, seed: int, unit: UnitOfEvidence, baseline_model: str | None = None
 ) -> pl.DataFrame:
-    """For each model, and pooled where there are several. All rows are one family, apart from the claims'."""
+    """Return the rows of contrasts.tsv: each level against its baseline, and each model against another.
+
+    A level has rows for each model, and pooled ones where there are several. All rows are tested as one
+    family, apart from that of the claims.
+    """
     compared = [(one, measure) for one in comparisons(conditions_in(pairs)) for measure in _MEASURES]
     # Two models' margins are not on one scale.
     others = model_comparisons(pairs, baseline_model)
@@ -34,6 +38,7 @@ def contrasts(
 
 
 def _units(pairs: pl.DataFrame, comparison: Comparison, measure: str) -> pl.DataFrame:
+    """Return each contrastive pair's part of one measure, under both sides of a comparison."""
     units = side_by_side(pairs, comparison, measure, _MEASURES[measure])
     if measure == "both":
         return units.with_columns(language=pl.lit(None, pl.String), confounded=False)
@@ -41,7 +46,10 @@ def _units(pairs: pl.DataFrame, comparison: Comparison, measure: str) -> pl.Data
 
 
 def _by_language(pairs: pl.DataFrame, comparison: Comparison) -> pl.DataFrame:
-    """Each pair from both sides. A language's confounded pairs count only if it has no others."""
+    """Return each pair twice, once from the side of each of its languages.
+
+    A language's confounded pairs count only if it has no others.
+    """
     from_l2 = {
         f"{side}_{name}": -pl.col(f"{side}_{opposite}")
         for side in ("before", "after")

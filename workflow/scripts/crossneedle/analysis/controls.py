@@ -1,4 +1,4 @@
-"""What the controls, whose sources agree, say about where a system's answers come from."""
+"""Check from the controls, whose sources agree, that a system's answers come from its sources."""
 
 import polars as pl
 

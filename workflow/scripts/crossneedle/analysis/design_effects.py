@@ -42,12 +42,16 @@ def design_effects(
 
 
 def small_sample_inflation(degrees_of_freedom: Floats | float) -> Floats:
-    """A variance is widened as Student's t is, since few packs say little about their own scatter."""
+    """Return the factor by which to raise a variance that was estimated from few packs.
+
+    It widens an interval as much as Student's t does.
+    """
     inflation: Floats = (stdtrit(degrees_of_freedom + _FREEDOM_ADDED, 1 - LEVEL / 2) / SINGLE_CRITICAL) ** 2
     return inflation
 
 
 def _measured(packed: pl.DataFrame, keys: Sequence[str], within: Sequence[str]) -> pl.DataFrame:
+    """Return the design effect for each of `keys`, from how much more the packs' sums scatter than expected."""
     row, residual, pairs = [*keys, *within], pl.col("residual"), pl.col("pairs")
     mean = (pl.col("value").sum() / pl.col("weight").sum()).over(row)
     units = (

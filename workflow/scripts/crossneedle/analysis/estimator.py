@@ -1,4 +1,4 @@
-"""The one estimator of a gap or a change: a ratio of sums over clusters, its interval and its test."""
+"""Estimate a gap or a change as a ratio of sums over clusters, with its interval and its test."""
 
 from dataclasses import dataclass, fields
 from typing import Self
@@ -25,7 +25,7 @@ _DECIMALS = 12
 
 @dataclass(frozen=True)
 class ClusterSums:
-    """Matrices with a row for each estimate and a column for each cluster.
+    """A set of sums, as matrices with a row for each estimate and a column for each cluster.
 
     A row's mean is the sum of `total` over the sum of `weight`. `least` and `most` are what `total` would be
     with every unjudged answer put on the low side, and on the high side.
@@ -43,6 +43,7 @@ class ClusterSums:
 
     @property
     def mean(self) -> Floats:
+        """Return each row's mean, which is NaN for a row with no answers."""
         return _ratio(self.total.sum(axis=1), self.weight.sum(axis=1))
 
     def minus(self, baseline: Self) -> Self:
@@ -69,7 +70,7 @@ SUM_COLUMNS = tuple(field.name for field in fields(ClusterSums))
 
 @dataclass(frozen=True)
 class Estimates:
-    """One number for each row. A row with no answers has NaN for its mean."""
+    """A mean with its interval and its p-value for each row. A row with no answers has NaN for its mean."""
 
     mean: Floats
     ci_low: Floats
@@ -129,12 +130,13 @@ def estimate(
 
 
 def _single_tests(total: Floats, statistic: Floats) -> SignFlipTest:
-    """Take each row's statistic as normal, though no rarer than all of its clusters having one sign."""
+    """Test each row alone, taking its statistic as normal, though no rarer than all clusters having one sign."""
     p = np.maximum(2 * ndtr(-statistic), 2.0 ** (1 - (total != 0).sum(axis=1)))
     return SignFlipTest(p.clip(max=1), np.full(len(p), SINGLE_CRITICAL))
 
 
 def _upper_end(total: Floats, weight: Floats, squared_critical: Floats, unit: UnitOfEvidence) -> Floats:
+    """Return the upper end of each row's interval, with room for clusters that agreed by luck."""
     mean = _ratio(total.sum(axis=1), weight.sum(axis=1))
     with np.errstate(divide="ignore", invalid="ignore"):
         by_test = _distance_to_rejection(total - mean[:, None] * weight, weight, squared_critical)
@@ -190,9 +192,11 @@ def _linearised(total: Floats, weight: Floats, shares: Floats) -> Floats:
 
 
 def _shares(weight: Floats) -> Floats:
+    """Return each cluster's share of its row's weight."""
     return _ratio(weight, weight.sum(axis=1, keepdims=True))
 
 
 def _ratio(above: Floats, below: Floats) -> Floats:
+    """Divide, with NaN where `below` is zero."""
     ratio: Floats = above / np.where(below > 0, below, np.nan)
     return ratio

@@ -1,4 +1,4 @@
-"""Which conditions are compared: those that differ in one factor alone."""
+"""Choose what is compared: conditions that differ in one factor alone, and models under one condition."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -21,25 +21,31 @@ _Conditions = Collection[Mapping[str, Any]]
 
 @dataclass(frozen=True)
 class Comparison:
+    """A condition and the baseline that it is set against. They differ in `factor` alone, which may be the
+    model.
+    """
+
     factor: str
     condition: Mapping[str, Any]
     baseline: Mapping[str, Any]
 
     @property
     def labels(self) -> dict[str, Any]:
+        """Return the columns that name this comparison in a result table."""
         return {**self.condition, "factor": self.factor, "baseline": str(self.baseline[self.factor])}
 
     def controls(self, languages: Iterable[str]) -> list[str] | None:
-        """Those that the factor leaves as they are, to judge the others against. None if it acts on all."""
+        """Return the languages that the factor leaves as they are, or None if it acts on all."""
         return list(filter(is_in_latin_letters, languages)) if self.factor == NAME_SCRIPT.name else None
 
 
 def conditions_in(table: pl.DataFrame) -> list[dict[str, Any]]:
+    """Return the distinct conditions of a table, in order."""
     return table.select(CONDITION).unique().sort(CONDITION).to_dicts()
 
 
 def model_comparisons(table: pl.DataFrame, baseline: str | None) -> Iterator[Comparison]:
-    """Each model against `baseline`, or else against the first by name."""
+    """Yield a comparison of each model with `baseline`, or else with the first by name, under each condition."""
     models = sorted(table[MODEL].unique())
     for condition in conditions_in(table):
         first = {**condition, MODEL: baseline or models[0]}
@@ -47,10 +53,11 @@ def model_comparisons(table: pl.DataFrame, baseline: str | None) -> Iterator[Com
 
 
 def comparisons(conditions: _Conditions, run: _Conditions = ()) -> Iterator[Comparison]:
-    """The baseline is the usual level, or the default outside the paper's preset, or else the first by name.
+    """Yield a comparison of each condition with its baseline, for each factor in which it has one.
 
-    A shipped cure comes last. It is chosen among the conditions that were `run`, if they have two
-    levels, so that imported counts change no test.
+    The baseline is the usual level, or the default outside the paper's preset, or else the first by name. A
+    shipped cure comes last. It is chosen among the conditions that were `run`, if they have two levels, so
+    that imported counts change no test.
     """
     for factor in reversed(_COMPARED):
         levels = sorted({condition[factor.name] for condition in run})

@@ -24,7 +24,9 @@ _SLIGHT_SHARE, _SLIGHT_GAP = 1 / 3, 0.2
 
 
 class State(StrEnum):
-    """What the evidence allows a study to say. Among several findings, the earlier state prevails."""
+    """A verdict on what the evidence allows a study to say. Among several findings, the earlier state
+    prevails.
+    """
 
     # The fit did not converge, so none of its numbers may be quoted.
     FAILED = "failed fit"
@@ -137,7 +139,7 @@ class Finding(Estimate):
 
 @dataclass(frozen=True)
 class Conclusion:
-    """The state of a question, with the findings that bear on it."""
+    """A question's state, with the findings that bear on it."""
 
     state: State
     findings: tuple[Finding, ...]

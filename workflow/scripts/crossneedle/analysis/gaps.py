@@ -1,4 +1,4 @@
-"""The gap: of the answers that give a value, the share that follow l1, less the share that follow l2."""
+"""Estimate gaps: of the answers that give a value, the share that follow l1, less the share that follow l2."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -29,7 +29,7 @@ _COUNTS = pl.col(*_ANSWER_COUNTS, *_PAIR_OUTCOMES, "pairs").sum()
 
 @dataclass(frozen=True)
 class Gaps:
-    """`rows` is for a result table, and the other two are in its order."""
+    """A table of estimated gaps, with the sums and the unrounded estimates behind it in the same order."""
 
     rows: pl.DataFrame
     sums: ClusterSums
@@ -74,7 +74,11 @@ def estimate_gaps(
 
 
 def wins_by_kind(pairs: pl.DataFrame, unit: UnitOfEvidence) -> pl.DataFrame:
-    """For each model, and pooled where a condition has several. Each interval is for its row alone."""
+    """Return the rows of wins_by_kind.tsv: each language pair's gap for each kind of value.
+
+    Each model has rows, and there are pooled ones where a condition has several. Each interval is for its row
+    alone.
+    """
     usable = pairs.filter("balanced")
     if usable.is_empty() or not unit.samples_facts:
         return pl.DataFrame()
@@ -83,7 +87,10 @@ def wins_by_kind(pairs: pl.DataFrame, unit: UnitOfEvidence) -> pl.DataFrame:
 
 
 def question_pulls(pairs: pl.DataFrame, seed: int, unit: UnitOfEvidence) -> pl.DataFrame:
-    """Return a row for each model and condition. All rows are one family, apart from the claims'."""
+    """Return the rows of question_pull.tsv: each model's gap towards the question's language.
+
+    All rows are tested as one family, apart from that of the claims.
+    """
     usable = towards_the_question(pairs).filter("balanced")
     if usable.is_empty():
         return pl.DataFrame()

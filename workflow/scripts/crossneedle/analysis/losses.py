@@ -1,4 +1,4 @@
-"""Whether a source that lost was unread, or read and overruled. Its solo haystack tells."""
+"""Tell whether a source that lost was unread, or read and overruled, from the answer to that source alone."""
 
 from pathlib import Path
 
@@ -16,19 +16,23 @@ _IS_FIRST = pl.col("side") == 1
 
 
 def write_losses(results: Path, answers_file: Path, unit: UnitOfEvidence) -> None:
+    """Write reading.tsv and losses.tsv into the folder `results`."""
     answers = pl.scan_parquet(answers_file, glob=False).drop("response").collect()
     write_result(results, READING, reading(answers))
     write_result(results, LOSSES, losses(answers, unit))
 
 
 def reading(answers: pl.DataFrame) -> pl.DataFrame:
+    """Return the rows of reading.tsv: how often a source's value was given when it stood alone, by language."""
     keys = (*PER_MODEL, "prompt_language", "language")
     counts = pl.col("simulated").first(), pl.col("read").sum(), pl.col("read").count().alias("asked")
     return _solos(answers).group_by(keys).agg(counts).sort(keys)
 
 
 def losses(answers: pl.DataFrame, unit: UnitOfEvidence) -> pl.DataFrame:
-    """A row for each direction of a language pair."""
+    """Return the rows of losses.tsv: each language's losses to each other one, split into unread and
+    overruled.
+    """
     pairs = _with_reading(answers)
     # Only with their counterparts, or reading would select the pairs asked in the easier language.
     all_read = pl.all_horizontal("^read_.*$").fill_null(False) & ANSWERED
@@ -60,7 +64,9 @@ def losses(answers: pl.DataFrame, unit: UnitOfEvidence) -> pl.DataFrame:
 
 
 def _solos(answers: pl.DataFrame) -> pl.DataFrame:
-    """`read` is null where there is no answer."""
+    """Return the answers to a source alone, with its language and whether it was `read`, which is null with
+    no answer.
+    """
     own = pl.when(_IS_FIRST).then(pl.lit("x1")).otherwise(pl.lit("x2"))
     return answers.filter(haystack="solo").with_columns(
         language=pl.when(_IS_FIRST).then("l1").otherwise("l2"),
@@ -69,7 +75,7 @@ def _solos(answers: pl.DataFrame) -> pl.DataFrame:
 
 
 def _with_reading(answers: pl.DataFrame) -> pl.DataFrame:
-    """The contrastive pairs. `read_a1` tells whether the first source of query a was read alone."""
+    """Return the contrastive pairs. `read_a1` tells whether the first source of query a was read alone."""
     conflicts = answers.filter(haystack="bilingual_conflict").select(*_QUERY, "query_id")
     solos, pairs = _solos(answers).join(conflicts, on=_QUERY, suffix="_of_both"), contrastive_pairs(answers)
     for half in "ab":

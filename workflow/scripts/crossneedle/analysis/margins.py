@@ -1,4 +1,4 @@
-"""Each language pair's preference by the margin, with the cluster as the unit of replication."""
+"""Average the margins into each language pair's preference, with the cluster as the unit of replication."""
 
 import polars as pl
 
@@ -17,7 +17,11 @@ _TOTALS = (pl.col("preference", "name_probability").mean(), pl.col("pairs").sum(
 
 
 def margins(pairs: pl.DataFrame) -> pl.DataFrame:
-    """For each model, and pooled where a condition has several, from `contrastive_pairs`."""
+    """Return the rows of tables/margins.tsv: the mean preference for l1 over the clusters, with its error.
+
+    `pairs` comes from `contrastive_pairs`. Each model has rows, and there are pooled ones where a condition
+    has several.
+    """
     usable = pairs.with_columns(pairs=1).filter(is_balanced(_PREFERENCE.is_not_null()))
     by_model = (
         usable.group_by(*_ROW, "cluster").agg(*_TOTALS, pl.col("confounded").any()).sort(*_ROW, "cluster")

@@ -1,4 +1,4 @@
-"""The columns of every result table, in order. Standard library only, because the Snakefile imports it."""
+"""List the columns of every result table, in order. The Snakefile imports this, so it needs no library."""
 
 from crossneedle.analysis.columns import COLUMN_TYPES
 from crossneedle.domain.factors import CONDITION, FACTORS
@@ -30,6 +30,7 @@ _INDEX = "table paper_tables written reason"
 
 
 def _by_model(columns: str, last: str = "") -> str:
+    """Return `columns` between those that name a row's model and condition."""
     return f"model {_FRONT} {columns} {_LATER} simulated {last}"
 
 
@@ -133,4 +134,5 @@ TYPES = COLUMN_TYPES | {factor.name: factor.type for factor in FACTORS}
 
 
 def tables_in(folder: str) -> list[str]:
+    """Return the tables that every study has in `folder`, such as "tables"."""
     return [table for table in COLUMNS if table.startswith(f"{folder}/") and table not in CAUSES]

@@ -1,4 +1,7 @@
-"""The max-statistic sign-flip test, on a matrix of net wins with a row per test and a column per cluster."""
+"""Run the max-statistic sign-flip test, and find the bias that it could have missed.
+
+It takes a matrix of net wins, with a row for each test and a column for each cluster.
+"""
 
 import hashlib
 from dataclasses import dataclass
@@ -29,13 +32,15 @@ _ROWS_AT_ONCE = 1024
 
 @dataclass(frozen=True)
 class SignFlipTest:
+    """A family's adjusted p-values, and the statistic that each row must exceed to be shown."""
+
     p_adjusted: Floats
     # A row passes where its statistic is above its own.
     critical: Floats
 
 
 def by_row_and_cluster(counts: pl.DataFrame, rows: pl.DataFrame, *values: str | pl.Expr) -> Floats:
-    """Each of `values` of `counts` as a matrix: the keys in `rows` down, and the sorted clusters across."""
+    """Return each of `values` as a matrix, with the keys of `rows` down and the sorted clusters across."""
     placed = counts.join(rows.with_row_index("row"), on=rows.columns, nulls_equal=True)
     column = placed["cluster"].rank("dense") - 1
     matrices = np.zeros((len(values), len(rows), column.n_unique()))
@@ -44,13 +49,13 @@ def by_row_and_cluster(counts: pl.DataFrame, rows: pl.DataFrame, *values: str | 
 
 
 def effective_clusters(sizes: Floats) -> Floats:
-    """For each row, as many clusters of one size as would give a mean the same variance."""
+    """Return, for each row, how many clusters of one size would give a mean the same variance."""
     count: Floats = sizes.sum(axis=-1) ** 2 / np.square(sizes).sum(axis=-1)
     return count
 
 
 def signed_statistic(net_wins: Floats) -> Floats:
-    """Σd / √Σd² of each row, and 0 with no wins."""
+    """Return each row's test statistic, Σd / √Σd² over its clusters' net wins d. It is 0 with no wins."""
     return _unit_rows(net_wins).sum(axis=1)
 
 
@@ -68,11 +73,12 @@ def sign_flip_test(
 
 
 def critical_value(net_wins: Floats, patterns: Floats) -> float:
+    """Return the statistic that a row of this family must exceed, judged by these patterns of signs."""
     return _critical(_sorted_maxima(_unit_rows(net_wins), patterns))
 
 
 def sign_patterns(clusters: int, seed: int) -> Signs:
-    """Every pattern of signs, or a seeded sample. The observed one comes first, so no p-value is 0."""
+    """Return every pattern of signs, or a seeded sample. The observed one is first, so no p-value is 0."""
     if clusters <= EXACT_UP_TO_CLUSTERS:
         return (1 - 2 * ((np.arange(2**clusters)[:, None] >> np.arange(clusters)) & 1)).astype(np.int8)
     stream = hashlib.shake_256(digest([seed, "sign flips"]).encode()).digest(SAMPLED_PATTERNS * clusters)
@@ -85,25 +91,29 @@ def sign_patterns(clusters: int, seed: int) -> Signs:
 
 
 def _sorted_maxima(unit: Floats, patterns: Floats | Signs) -> Floats:
+    """Return the largest statistic of any row under each pattern of signs, from the smallest up."""
     blocks = np.array_split(patterns, 1 + len(patterns) * max(unit.shape) // _NUMBERS_AT_ONCE)
     return np.sort(np.concatenate([np.abs(unit @ block.T).max(axis=0, initial=0) for block in blocks]))
 
 
 def _critical(maxima: Floats) -> float:
+    """Return the statistic that only a share `LEVEL` of these sorted maxima exceed."""
     return float(maxima[-1 - int(LEVEL * len(maxima))]) + _ROUNDING
 
 
 def _unit_rows(net_wins: Floats) -> Floats:
+    """Return the rows scaled to a length of 1, so that a row's sum is its statistic."""
     length = np.sqrt(np.square(net_wins).sum(axis=1, keepdims=True))
     unit: Floats = net_wins / np.where(length > 0, length, 1.0)
     return unit
 
 
 def detectable_by_sign_flips(net_wins: Floats, decisive: Floats, critical: Floats | float) -> Floats:
-    """The log-odds at which each row's statistic would pass `critical` with probability `POWER`.
+    """Return the bias, in log-odds, at which each row would be shown with probability `POWER`.
 
-    A cluster with n decisive outcomes, under a bias whose expected net win per outcome is `lean`, has net
-    wins that are about normal, with mean n·lean and variance n·(1 - lean²) times the row's dispersion.
+    It is NaN where no bias would do. A cluster with n decisive outcomes, under a bias whose expected net win
+    per outcome is `lean`, has net wins that are about normal, with mean n·lean and variance n·(1 - lean²)
+    times the row's dispersion.
     """
     critical = np.broadcast_to(np.maximum(critical, SINGLE_CRITICAL), len(decisive))
     clusters = (decisive > 0).sum(axis=1)
@@ -122,7 +132,7 @@ def detectable_by_sign_flips(net_wins: Floats, decisive: Floats, critical: Float
 
 
 def _dispersion(net_wins: Floats, decisive: Floats) -> Floats:
-    """How much more the clusters differ than independent outcomes would, and at least 1."""
+    """Return how much more each row's clusters differ than independent outcomes would, and at least 1."""
     total, clusters = decisive.sum(axis=1), (decisive > 0).sum(axis=1)
     lean = net_wins.sum(axis=1) / total
     scatter = np.square(net_wins - decisive * lean[:, None]).sum(axis=1) * clusters / (clusters - 1)
@@ -132,6 +142,7 @@ def _dispersion(net_wins: Floats, decisive: Floats) -> Floats:
 
 
 def _least_lean(decisive: Floats, dispersion: Floats, critical: Floats, noise: Floats) -> Floats:
+    """Find by bisection the least expected net win per outcome that is shown with probability `POWER`."""
     # Σd and Σd² are polynomials in the lean and the noise's scale, so the sums over clusters are taken once.
     total, total_of_squares = (np.sum(decisive**power, axis=1, keepdims=True) for power in (1, 2))
     linear, cross, quadratic = np.sqrt(decisive) @ noise, decisive**1.5 @ noise, decisive @ noise**2

@@ -1,4 +1,4 @@
-"""Tables that count answers and test nothing."""
+"""Make the tables that count answers and test nothing."""
 
 import polars as pl
 
@@ -22,6 +22,7 @@ IS_UNMATCHED = (pl.col("status") == "ok") & (pl.col("outcome") == "none")
 
 
 def outcomes(answers: pl.DataFrame) -> pl.DataFrame:
+    """Count the answers to conflicting sources by which values they mention and what they choose."""
     haystacks = pl.when(_BILINGUAL).then(pl.lit("bilingual")).otherwise(pl.lit("monolingual"))
     return (
         answers.filter(_CONFLICT)
@@ -39,6 +40,7 @@ def outcomes(answers: pl.DataFrame) -> pl.DataFrame:
 
 
 def control_retrieval(answers: pl.DataFrame) -> pl.DataFrame:
+    """Count the right answers where the sources agree and share a language, by both languages."""
     return (
         answers.filter(~_CONFLICT & ~_BILINGUAL)
         .group_by(*PER_MODEL, "prompt_language", language="l1")
@@ -47,13 +49,17 @@ def control_retrieval(answers: pl.DataFrame) -> pl.DataFrame:
 
 
 def wins_by_category(pairs: pl.DataFrame) -> pl.DataFrame:
+    """Count each language pair's wins for each fact, or for each of the paper's categories."""
     return pairs.group_by(*PER_MODEL, "category", *PAIR).agg(
         *tally("outcome", "l1_wins", "l2_wins"), pairs=pl.len()
     )
 
 
 def wins_by_cluster(pairs: pl.DataFrame) -> pl.DataFrame:
-    """Without the pairs whose mirror went unanswered, since it would have cancelled the majority language."""
+    """Count each language pair's wins in each cluster, by which side's language the question was in.
+
+    Pairs whose mirror went unanswered are left out, since it would have cancelled the majority language.
+    """
     language = pl.col("prompt_language")
     asked_in = (
         pl.when(language == pl.col("l1"))
@@ -70,7 +76,10 @@ def wins_by_cluster(pairs: pl.DataFrame) -> pl.DataFrame:
 
 
 def wins_by_position(answers: pl.DataFrame) -> pl.DataFrame:
-    """Counts answers rather than pairs, because a language that wins a pair has stood in both places."""
+    """Count how often a language is followed, by the order and the depth of its source.
+
+    It counts answers rather than pairs, because a language that wins a pair has stood in both places.
+    """
     decided = answers.filter(_CONFLICT & _BILINGUAL & _OK & pl.col("choice").is_in(["x1", "x2"]))
 
     def needles(own: int, other: int) -> pl.DataFrame:
@@ -100,6 +109,8 @@ def wins_by_position(answers: pl.DataFrame) -> pl.DataFrame:
 
 
 def statuses_by_language(answers: pl.DataFrame) -> pl.DataFrame:
+    """Count the queries of each status, by the language of their sources and of their question."""
+
     def in_role(queries: pl.DataFrame, role: str, column: str) -> pl.DataFrame:
         return queries.select(*PER_MODEL, "status", role=pl.lit(role), language=column)
 
@@ -116,7 +127,10 @@ def statuses_by_language(answers: pl.DataFrame) -> pl.DataFrame:
 
 
 def unmatched(answers: pl.DataFrame) -> pl.DataFrame:
-    """The most frequent first, over all models, conditions and orders of the two values."""
+    """Return the most frequent answers that gave neither value, among which a missing spelling shows.
+
+    They are counted over all models, conditions and orders of the two values.
+    """
     found = answers.filter(IS_UNMATCHED)
     shown = {text: _shown(text) for text in found["response"].unique().drop_nulls()}
     return (
@@ -133,11 +147,13 @@ def unmatched(answers: pl.DataFrame) -> pl.DataFrame:
 
 
 def _shown(response: str) -> str:
+    """Return an answer on one line, without its reasoning, and cut short if it is long."""
     line = " ".join(visible_text(response).split())
     return line if len(line) <= MOST_CHARACTERS else f"{line[: MOST_CHARACTERS - 1]}…"
 
 
 def both_directions(counts: pl.DataFrame) -> pl.DataFrame:
+    """Return each row of a language pair twice, with either language as `winner`."""
     directions = [
         counts.rename({one: "winner", other: "loser", f"{one}_wins": "wins", f"{other}_wins": "losses"})
         for one, other in (("l1", "l2"), ("l2", "l1"))

@@ -1,4 +1,6 @@
-"""The parts that a section of the report is made of. They hold plain text, and the renderers add markup."""
+"""Define the parts that a section of the report is made of. They hold plain text, and the renderers add
+markup.
+"""
 
 import base64
 from collections.abc import Iterator, Sequence
@@ -78,7 +80,7 @@ class TableRow:
 
 @dataclass(frozen=True)
 class LatexFile:
-    """The file of latex/ in which a table is typeset."""
+    """A file of latex/ in which a table is typeset."""
 
     # The start of the file's name, and further parts of it that may hold a user's text.
     name: str

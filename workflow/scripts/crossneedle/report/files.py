@@ -1,4 +1,4 @@
-"""What the Snakefile must know of the report's files. It imports only the standard library at first."""
+"""Tell the Snakefile about the report's files. Importing this loads only the standard library."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""Cells, rows and matrices that the tables of several topics share."""
+"""Build the cells, rows and matrices that the tables of several topics share."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any

@@ -1,4 +1,4 @@
-"""A study with its warnings, by condition. The summary and the report both quote from here."""
+"""Gather a study's evidence with the warnings about it. The summary and the page both quote from here."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -11,6 +11,8 @@ from crossneedle.report.words import COMPARED, counted, language_name, level_nam
 
 
 class Reading:
+    """A study's evidence, with its notices and the cautions under each condition."""
+
     def __init__(self, evidence: Evidence) -> None:
         self.evidence = evidence
         self.results = evidence.results
@@ -18,7 +20,10 @@ class Reading:
         self.cautions = {condition: cautions_at(evidence, condition) for condition in self.results.conditions}
 
     def cautions_on(self, topic: str, condition: Condition) -> list[Caution]:
-        """A comparison also has those of its other levels, with the level named."""
+        """Return the cautions that bear on a topic.
+
+        A topic that compares levels also gets those of the other levels, each with its level named.
+        """
         own = [caution for caution in self.cautions[condition] if topic in caution.topics]
         return own + [
             replace(one, fact=f"With {level_name(factor, level[factor.name])}: {one.fact}")
@@ -30,7 +35,7 @@ class Reading:
         ]
 
     def labels_for(self, condition: Condition, models: Iterable[str], languages: Iterable[str]) -> list[str]:
-        """The warnings on a row about these models and languages."""
+        """Return the labels of the cautions about any of these models in any of these languages."""
         languages = list(languages)
         subjects = [(model, language) for model in models for language in languages]
         return [
@@ -39,7 +44,9 @@ class Reading:
 
 
 def study_notices(evidence: Evidence) -> Iterator[Caution]:
-    """What a reader must know before any number."""
+    """Yield what a reader must know before any number: models that are missing or simulated, and facts left
+    out.
+    """
     results = evidence.results
     for model, message in evidence.provenance.get("left_out", {}).items():
         reason = one_line(message.strip().partition("\n")[0])
@@ -57,6 +64,7 @@ def study_notices(evidence: Evidence) -> Iterator[Caution]:
 
 
 def _facts_left_out(evidence: Evidence) -> Iterator[str]:
+    """Yield sentences on the facts that were not asked in some languages, or in any, for lack of a text."""
     if not (evidence.run and (given := evidence.conflicts)):
         return
     settings = evidence.run.design.settings

@@ -1,4 +1,4 @@
-"""How names and numbers are written, in figures and in sentences alike."""
+"""Write names, numbers and conditions in the same way in figures, tables and sentences."""
 
 import functools
 import math
@@ -25,11 +25,12 @@ language_name = functools.cache(english_name)
 
 
 def inert(text: str) -> str:
-    """`text` with its control characters spelled out. Tabs and line breaks stay."""
+    """Return `text` with its control characters spelled out. Tabs and line breaks stay."""
     return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def one_line(text: str) -> str:
+    """Return `text` with all its control characters spelled out, tabs and line breaks too."""
     return inert(text).replace("\n", r"\n").replace("\t", r"\t")
 
 
@@ -39,11 +40,12 @@ def capitalised(text: str) -> str:
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
+    """Return a count with its noun, as in "1 fact" or "1,200 facts"."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def listed(items: Iterable[str], most: int = _MOST_LISTED) -> str:
-    """As in "a, b and c", or "a, b, c and 7 more"."""
+    """Join items as in "a, b and c". More than `most` are cut short, as in "a, b, c and 7 more"."""
     shown = list(items)
     if len(shown) > most:
         shown[most - 1 :] = [f"{len(shown) - most + 1:,} more"]
@@ -51,7 +53,7 @@ def listed(items: Iterable[str], most: int = _MOST_LISTED) -> str:
 
 
 def percent(part: float, whole: float = 1) -> str:
-    """Rounds to 0% or 100% only what is exactly that."""
+    """Write `part` of `whole` as a percentage. Only what is exactly 0% or 100% is written so."""
     share = 100 * part / whole
     if 0 < share < 0.05 or 99.95 <= share < 100:
         return "under 0.1%" if share < 1 else "over 99.9%"
@@ -59,15 +61,17 @@ def percent(part: float, whole: float = 1) -> str:
 
 
 def short_percent(part: float, whole: float) -> str:
-    """For the little room beside a bar."""
+    """Write a percentage with "<" and ">" in place of words, for the little room beside a bar."""
     return percent(part, whole).replace("under ", "<").replace("over ", ">")
 
 
 def number(value: float, digits: int = 1) -> str:
+    """Write a number to so many decimals, with a true minus sign."""
     return f"{value:z.{digits}f}".replace("-", "−")
 
 
 def interval(low: float, high: float, digits: int = 1) -> str:
+    """Write two numbers as in "−0.3 to 1.2"."""
     return f"{number(low, digits)} to {number(high, digits)}"
 
 
@@ -83,24 +87,27 @@ def in_points(gap: float) -> str:
 
 
 def gap_interval(low: float, high: float) -> str:
+    """Write the two ends of a gap's interval in points, without the unit."""
     return f"{per_hundred(low)} to {per_hundred(high)}"
 
 
 def pair_names(pairs: Iterable[tuple[str, str]], most: int = _MOST_LISTED) -> str:
+    """List language pairs, as in "German–English and German–Russian"."""
     return listed((f"{language_name(l1)}–{language_name(l2)}" for l1, l2 in pairs), most)
 
 
 def p_value(p: float | None) -> str:
-    """Rounded up, so that none looks surer than it is."""
+    """Write a p-value to three decimals, rounded up so that none looks surer than it is."""
     return "" if p is None else "<0.001" if p < 0.001 else f"{math.ceil(round(1000 * p, 3)) / 1000:.3f}"
 
 
 def chance(estimate: float) -> str:
-    """A few thousand draws cannot show that anything is certain."""
+    """Write a posterior probability as a percentage. A few thousand draws never show 0% or 100%."""
     return percent(min(max(estimate, 0.0001), 0.9999))
 
 
 def share_of(log_odds: float) -> str:
+    """Write log-odds as the percentage of wins that goes with them."""
     return chance(win_share(log_odds))
 
 

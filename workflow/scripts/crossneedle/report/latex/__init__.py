@@ -1,1 +1,1 @@
-"""The tables as booktabs LaTeX."""
+"""Typeset the report's tables as booktabs LaTeX."""

@@ -1,4 +1,4 @@
-"""Users' text as LaTeX that prints it, under any engine and font encoding."""
+"""Turn any text into LaTeX that prints it, under any engine and font encoding."""
 
 import re
 import unicodedata
@@ -33,6 +33,7 @@ def escape(text: str) -> str:
 
 
 def _ascii(text: str) -> str:
+    """Escape text that pdfLaTeX can set."""
     escaped = "".join(_ASCII.get(character, character) for character in text)
     # Two hyphens would join into a dash, and two commas into a quotation mark.
     apart = re.sub(r"[-–](?=[-–])|,(?=,)", r"\g<0>\\kern0pt{}", escaped)

@@ -40,19 +40,20 @@ _MARKS = {
 
 @dataclass(frozen=True)
 class _Panel:
-    """Rows of LaTeX under one title, such as one model's matrix."""
+    """A group of rows of LaTeX under one title, such as one model's matrix."""
 
     title: str | None
     rows: Sequence[Cells]
 
     @property
     def height(self) -> int:
+        """Return its number of lines."""
         return len(self.rows) + (self.title is not None)
 
 
 @dataclass(frozen=True)
 class _Sheet:
-    """Panels under one header. `alignment` has an "l" or an "r" for each column."""
+    """A header with the panels under it. `alignment` has an "l" or an "r" for each column."""
 
     header: Cells
     alignment: Cells
@@ -114,6 +115,7 @@ def _line(row: TableRow, cells: Sequence[str | Cell]) -> Cells:
 
 
 def _cell(cell: Cell) -> str:
+    """Return a cell as LaTeX, with its emphasis, its marks and its other notes."""
     text = escape(cell.text)
     if marks := "".join(mark for note, (mark, _) in _MARKS.items() if note in cell.notes):
         text += f"$^{{{marks}}}$"
@@ -182,6 +184,7 @@ def _height(panels: Sequence[_Panel]) -> int:
 
 
 def _tabular(sheet: _Sheet, panels: Sequence[_Panel]) -> str:
+    """Return one tabular with the sheet's header and these panels."""
     # An empty last column takes up a title that is wider than the rows.
     alignment = "".join(sheet.alignment) + r"@{\hspace{3pt}}l@{}"
     lines = [

@@ -1,4 +1,4 @@
-"""What could make the numbers wrong: retrieval, unanswered queries and the fits."""
+"""Show what could make the numbers wrong: poor retrieval, unanswered queries and fits that did not converge."""
 
 from collections.abc import Iterator
 
@@ -30,6 +30,7 @@ _DIAGNOSTICS = {
 
 
 def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
+    """Yield a note if the study has no answered control."""
     if not reading.results.table(_CONTROLS, condition)["asked"].sum():
         yield Paragraph("There is no control here to show that the models can read each language.")
 
@@ -108,6 +109,7 @@ def _draw_retrieval(results: Results, condition: Condition) -> Canvas | None:
 
 
 def _square(retrieved: int, asked: int) -> Square:
+    """Return the square for a share of right answers, or a dash if no query was answered."""
     if not asked:
         return Square(text="–")
     return Square(POOR_TO_GOOD(retrieved / asked), f"{100 * retrieved / asked:.0f}")

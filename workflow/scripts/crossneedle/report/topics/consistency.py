@@ -1,4 +1,4 @@
-"""The paper's third question: which languages are favoured across models."""
+"""Answer the paper's third question: which languages are favoured across models."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -29,6 +29,7 @@ from crossneedle.report.words import language_name, listed, pair_names, share_of
 
 
 def _answer(reading: Reading, condition: Condition) -> Answer:
+    """Answer whether the models share a bias: by their pooled test or, for imported ones, by estimate."""
     results = reading.results
     models = results.models_at(condition)
     run = results.not_imported(models)

@@ -1,4 +1,4 @@
-"""The facts that lean furthest towards each language and away from it. A bad translation shows here."""
+"""Show the facts that lean furthest towards each language and away from it. A bad translation shows here."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -78,6 +78,7 @@ def most_extreme_facts(wins: pl.DataFrame) -> pl.DataFrame:
 
 
 def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
+    """Yield the most extreme facts with their texts, between an introduction and their source."""
     results, run, given = reading.results, reading.evidence.run, reading.evidence.conflicts
     if not (run and given):
         return
@@ -101,6 +102,7 @@ def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
 
 
 def _extreme(row: Mapping[str, Any], conflict: Conflict, scorer: Scorer, *, opened: bool) -> Extreme:
+    """Return the block for one row of `most_extreme_facts`."""
     name, rival = language_name(row["language"]), language_name(row["rival"])
 
     def score(ending: str) -> str:
@@ -122,6 +124,7 @@ def _extreme(row: Mapping[str, Any], conflict: Conflict, scorer: Scorer, *, open
 
 
 def _version(conflict: Conflict, language: str, scorer: Scorer) -> FactVersion:
+    """Return a fact's texts in one language, with its two values marked."""
     wording = conflict.wordings[language]
     if wording.template and wording.template.count(VALUE) == 1:
         before, after = inert(wording.template).split(VALUE)

@@ -1,4 +1,4 @@
-"""Which attention heads look at the winning value, and whether the answer needs them."""
+"""Show which attention heads look at the winning value, and whether the answer needs them."""
 
 from collections.abc import Iterator
 
@@ -25,6 +25,7 @@ _LIMITS = (
 
 
 def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
+    """Yield sentences and a table on how many answers change when that value is hidden from some heads."""
     results = reading.results
     rows = results.table(KNOCKOUTS, condition)
     for model in results.models_in(rows):

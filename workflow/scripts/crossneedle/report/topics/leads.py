@@ -1,4 +1,4 @@
-"""The main figure: for each two languages, the share of answers that followed either."""
+"""Draw the main figure: for each two languages, the share of answers that followed either."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -131,6 +131,7 @@ def _gap(bar: Mapping[str, Any]) -> str:
 
 
 def _bar(canvas: Canvas, bar: Mapping[str, Any], x: float, y: float, width: float) -> None:
+    """Draw one comparison as a stacked bar, with each language's share at its end."""
     total, top = bar["total"], y - _HEIGHT / 2
     if not total:
         canvas.text(x + width / 2, y, "nothing to count", SMALL, MUTED, align="center")

@@ -1,4 +1,4 @@
-"""Beyond the paper: whether a factor, such as the prompt, changes what a model does. Each has a topic."""
+"""Answer whether a factor, such as the prompt, changes what a model does. Each factor has a topic."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -45,7 +45,7 @@ _TESTS, _SIZES = "tables/contrasts.tsv", "posteriors/contrasts.tsv"
 
 @dataclass(frozen=True)
 class _FactorWording:
-    """The titles and sentences of one factor's topic."""
+    """A set of titles and sentences for one factor's topic."""
 
     title: str
     menu: str
@@ -108,6 +108,7 @@ def _compared(factor: Factor, results: Results, condition: Condition) -> list[Co
 
 
 def _answer(factor: Factor, reading: Reading, condition: Condition) -> Answer:
+    """Answer whether any level differs from the baseline, and give the largest change that is shown."""
     results = reading.results
     if not (levels := _compared(factor, results, condition)):
         return not_measured("The study has one level of this alone.")
@@ -199,6 +200,7 @@ def _clauses(results: Results, changes: Sequence[Finding], model_count: int) -> 
 
 
 def _verb(change: Finding) -> str:
+    """Return "raised", "lowered" or "reversed" for a change."""
     if change.row["measure"] == "net_wins" and shift(change.row) == "reverses":
         return "reversed"
     return "raised" if change.value > 0 else "lowered"
@@ -248,6 +250,7 @@ def _disclosed_shares(results: Results, factor: Factor, levels: Sequence[Conditi
 
 
 def _blocks(factor: Factor, reading: Reading, condition: Condition) -> Iterator[Block]:
+    """Yield the baseline's figure and a note on how to read the comparison."""
     if levels := reading.results.levels(factor, condition):
         yield from picture(reading, factor.setting, levels[0])
         yield Paragraph(_wording(factor).introduction.format_map(vars(reading.results.terms)), small=True)
@@ -293,6 +296,7 @@ def _tables(factor: Factor, results: Results, condition: Condition) -> Iterator[
 
 
 def _test_row(results: Results, factor: Factor, change: Finding) -> TableRow:
+    """Return the table's row for one row of tables/contrasts.tsv."""
     ends = ""
     if change.row["ci_low"] is not None:
         is_margin = change.row["measure"] == "margin"

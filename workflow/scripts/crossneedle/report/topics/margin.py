@@ -1,4 +1,4 @@
-"""Beyond the paper: which language makes the value that it carries likelier."""
+"""Answer whether a language makes the value that it carries likelier."""
 
 from collections.abc import Iterator
 
@@ -27,6 +27,7 @@ _LIMIT = {
 
 
 def _answer(reading: Reading, condition: Condition) -> Answer:
+    """Answer from the margins, and give the largest preference that stands out."""
     results = reading.results
     rows, claims = results.table(_FILE, condition), results.table("tables/claims.tsv", condition)
     if rows.is_empty():
@@ -70,6 +71,7 @@ def _answer(reading: Reading, condition: Condition) -> Answer:
 
 
 def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
+    """Yield a note on what the margin is."""
     if len(reading.results.table(_FILE, condition)):
         yield Paragraph(
             f"The margin is how much likelier one {reading.results.terms.value} is than the other, "
@@ -82,6 +84,7 @@ def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
 
 
 def _table(results: Results, condition: Condition) -> Iterator[Table]:
+    """Yield the estimate of each language pair's margin, for the models together and for each."""
     margins = results.table(_FILE, condition).sort(
         pl.col("model") != POOLED, "model", -pl.col("median").abs(), "l1", "l2", nulls_last=True
     )

@@ -1,4 +1,4 @@
-"""The paper's fourth question: whether a model's origin matters. No test covers it, so this estimates."""
+"""Answer the paper's fourth question: whether a model's origin matters. No test covers it, so this estimates."""
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations
@@ -23,6 +23,7 @@ _STYLES: dict[str, CellStyle] = {"above 0.99": "bold", "above 0.90": "plain", "l
 
 
 def _answer(reading: Reading, condition: Condition) -> Answer:
+    """Answer whether the estimated bias of any language pair differs between origins."""
     results = reading.results
     estimates = findings_in(results.table(_FILE, condition))
     if not estimates:
@@ -144,6 +145,7 @@ def _papers_matrices(results: Results, condition: Condition) -> Iterator[Table]:
 
 
 def _cell(estimate: Finding) -> Cell:
+    """Return a median for the paper's matrix, in the style that the paper gives to its certainty."""
     if estimate.has_value:
         return Cell(number(estimate.value), _STYLES[certainty_as_in_paper(estimate)], flags_of(estimate))
     unbounded = {estimate.l1: "+∞", estimate.l2: "−∞"}.get(estimate.direction or "")

@@ -1,4 +1,4 @@
-"""The bias of each language pair over all models, by the paper's statistical model."""
+"""Show the bias of each language pair over all models, by the paper's statistical model."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -63,6 +63,7 @@ def _papers_own(results: Results, condition: Condition) -> dict[frozenset[str], 
 
 
 def _table(results: Results, condition: Condition) -> Iterator[Table]:
+    """Yield the estimates, the largest first, with the paper's own intervals if the study is of its counts."""
     paper, models, rows = _papers_own(results, condition), results.models_at(condition), []
     for estimate in strongest_first(findings_in(results.table(_FILE, condition))):
         row = estimate_row(results, estimate, models, [name_of(estimate)])
@@ -130,6 +131,7 @@ def _share(estimate: Estimate) -> float | None:
 
 
 def _square(estimate: Finding, claimed: set[tuple[str, str]]) -> Square:
+    """Return the matrix's square for one estimate."""
     if (share := _share(estimate)) is None:
         return Square()
     if estimate.failed:

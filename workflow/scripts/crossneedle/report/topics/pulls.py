@@ -1,4 +1,4 @@
-"""What draws an answer to a source: the pull of its language beside the pulls of other cues."""
+"""Show what draws an answer to a source: the pull of its language beside the pulls of other cues."""
 
 from collections.abc import Callable, Iterator
 
@@ -35,6 +35,7 @@ _MOST_LINES = 60
 
 
 def _name(pull: Finding) -> str:
+    """Return the cue of a pull in words, as in "standing first", or its opposite if the pull is flipped."""
     term, level = pull.row["term"], pull.row["level"] or ""
     return _TERMS[term][pull.is_flipped].format(
         language_name(level) if term == "language" else f"“{one_line(level)}”"
@@ -76,6 +77,7 @@ def _numbers(pull: Finding, written: Callable[[float], str] = number) -> str:
 
 
 def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
+    """Yield a comparison of each model's pulls in words, and the table of all pulls."""
     results = reading.results
     rows = results.table(PULLS, condition)
     for model in results.models_in(rows):

@@ -1,4 +1,4 @@
-"""Beyond the paper: whether the language of the question decides which source is believed."""
+"""Answer whether the language of the question decides which source is believed."""
 
 from collections.abc import Iterator, Sequence
 from statistics import fmean
@@ -37,6 +37,7 @@ _IN_ITSELF, _IN_ANOTHER = series_marks(["A language, when asked in it", "When as
 
 
 def _answer(reading: Reading, condition: Condition) -> Answer:
+    """Answer from the test of the question-language gap, or from shares of wins where there is none."""
     results = reading.results
     rows = results.table(_FILE, condition)
     if rows.is_empty():
@@ -67,6 +68,7 @@ def _answer(reading: Reading, condition: Condition) -> Answer:
 
 
 def _lead(gap: Finding) -> str:
+    """Return a gap as in "leads by 12 points" or "trails by 12 points"."""
     return f"{'leads' if gap.value > 0 else 'trails'} by {in_points(abs(gap.value))}"
 
 
@@ -93,6 +95,7 @@ def _asked_both_ways(results: Results, condition: Condition) -> pl.DataFrame:
 
 
 def _table(results: Results, condition: Condition) -> Iterator[Table]:
+    """Yield each model's question-language gap with its test."""
     rows = []
     for gap in findings_in(results.table(_FILE, condition)):
         counts = [score(gap.row["wins"], gap.row["losses"]), f"{gap.row['pairs']:,}"]

@@ -1,4 +1,4 @@
-"""Beyond the paper: the order of the languages on one scale."""
+"""Answer how the languages rank on one scale."""
 
 from collections.abc import Iterator
 
@@ -23,6 +23,7 @@ _MOST_NAMED = 7
 
 
 def _answer(reading: Reading, condition: Condition) -> Answer:
+    """Answer with the order of the languages, if one stands out and goes against no claim."""
     results = reading.results
     rows, claims = results.table(_FILE, condition), results.table("tables/claims.tsv", condition)
     shared = results.overall_claims(condition)
@@ -101,6 +102,7 @@ def _is_a_ranking(rows: pl.DataFrame) -> bool:
 
 
 def _tables(results: Results, condition: Condition) -> Iterator[Table]:
+    """Yield the languages' strengths, each model's own order, and how well one scale fits."""
     ranking, by_model = (results.table(file, condition) for file in (_FILE, _BY_MODEL))
     models, rows = results.models_in(by_model), []
     for strength in findings_in(ranking):
@@ -132,6 +134,7 @@ def _tables(results: Results, condition: Condition) -> Iterator[Table]:
 
 
 def _explanation(results: Results, condition: Condition) -> str:
+    """Return the note on what a strength sums up and what it leaves out."""
     explanation = (
         "One strength for each language sums up all pairs, and stands in for those that were not asked."
     )

@@ -1,4 +1,4 @@
-"""Each language pair's bias against the size of the haystack."""
+"""Draw each language pair's bias against the size of the haystack."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -46,10 +46,12 @@ def _lean(by_size: BySize) -> float:
 
 
 def _favoured_first(by_size: BySize) -> BySize:
+    """Return a pair's estimates with the language that leads over all sizes as l1."""
     return {size: each.facing(each.l2 if _lean(by_size) < 0 else each.l1) for size, each in by_size.items()}
 
 
 def _draw_panels(canvas: Canvas, panels: Sequence[BySize], sizes: Sequence[int]) -> None:
+    """Draw the panels in rows, each under its title."""
     ticks = [0, 0.25, 0.5, 0.75, 1]
     across = max(2, min(len(panels), 5 if len(sizes) <= 5 else 3))
     left = MARGIN + 24
@@ -71,6 +73,7 @@ def _draw_panels(canvas: Canvas, panels: Sequence[BySize], sizes: Sequence[int])
 
 
 def _title(panel: BySize, room: float) -> list[tuple[str, str]]:
+    """Return the lines of a panel's title and of its flags, each with its colour."""
     name = name_of(next(iter(panel.values())))
     flags = sorted({flag for each in panel.values() for flag in flags_of(each)})
     lines = [(line, INK) for line in wrapped(name, room, SMALL)]
@@ -80,6 +83,7 @@ def _title(panel: BySize, room: float) -> list[tuple[str, str]]:
 def _draw_panel(
     canvas: Canvas, panel: BySize, sizes: Sequence[int], scale: Scale, x: float, width: float
 ) -> None:
+    """Draw one pair's intervals, with the sizes from left to right."""
     canvas.lines([[(x, scale(tick)), (x + width, scale(tick))] for tick in scale.ticks])
     canvas.lines([[(x, scale(0.5)), (x + width, scale(0.5))]], GREY, 0.9)
     places = {size: x + (index + 0.5) * width / len(sizes) for index, size in enumerate(sizes)}
