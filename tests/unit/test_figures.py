@@ -173,6 +173,16 @@ def test_a_failed_fit_by_origin_is_marked():
     assert "Failed fit: do not quote" in words(chart)
 
 
+def test_a_figure_with_nothing_to_draw_is_not_drawn():
+    no_wins = [{"l1": "deu", "l2": "eng", "estimate": "no_wins", "size": size} for size in (500, 1000)]
+    tables = results(
+        claims=[claim("deu", "eng", 0, 0, with_value=0)],
+        bias=no_wins,
+        control_retrieval=[{"language": "deu", "prompt_language": "deu", "retrieved": 0, "asked": 0}],
+    )
+    assert [name for name, *_ in charts(tables)] == []
+
+
 def test_a_matrix_holds_the_wins_of_its_row():
     chart = drawn(wins, results(claims=[claim("deu", "eng", 17, 4)]))
     places = {text.get_text(): text.get_position() for text in texts(chart)}

@@ -51,7 +51,7 @@ def small_sample_inflation(degrees_of_freedom: Floats | float) -> Floats:
 
 
 def _measured(packed: pl.DataFrame, keys: Sequence[str], within: Sequence[str]) -> pl.DataFrame:
-    """Return the design effect for each of `keys`, from how much more the packs' sums scatter than expected."""
+    """Return the design effect for each of `keys`, from the excess scatter of the packs' sums."""
     row, residual, pairs = [*keys, *within], pl.col("residual"), pl.col("pairs")
     mean = (pl.col("value").sum() / pl.col("weight").sum()).over(row)
     units = (

@@ -130,7 +130,7 @@ def estimate(
 
 
 def _single_tests(total: Floats, statistic: Floats) -> SignFlipTest:
-    """Test each row alone, taking its statistic as normal, though no rarer than all clusters having one sign."""
+    """Test each row alone by the normal law, with p no lower than that of all clusters having one sign."""
     p = np.maximum(2 * ndtr(-statistic), 2.0 ** (1 - (total != 0).sum(axis=1)))
     return SignFlipTest(p.clip(max=1), np.full(len(p), SINGLE_CRITICAL))
 

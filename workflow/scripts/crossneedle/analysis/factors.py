@@ -45,7 +45,7 @@ def conditions_in(table: pl.DataFrame) -> list[dict[str, Any]]:
 
 
 def model_comparisons(table: pl.DataFrame, baseline: str | None) -> Iterator[Comparison]:
-    """Yield a comparison of each model with `baseline`, or else with the first by name, under each condition."""
+    """Yield a comparison of each model with `baseline`, or else with the first by name."""
     models = sorted(table[MODEL].unique())
     for condition in conditions_in(table):
         first = {**condition, MODEL: baseline or models[0]}

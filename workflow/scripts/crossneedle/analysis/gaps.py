@@ -1,4 +1,4 @@
-"""Estimate gaps: of the answers that give a value, the share that follow l1, less the share that follow l2."""
+"""Estimate gaps: of the answers with a value, the share that follow l1, less the share that follow l2."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

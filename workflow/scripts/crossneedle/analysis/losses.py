@@ -23,16 +23,14 @@ def write_losses(results: Path, answers_file: Path, unit: UnitOfEvidence) -> Non
 
 
 def reading(answers: pl.DataFrame) -> pl.DataFrame:
-    """Return the rows of reading.tsv: how often a source's value was given when it stood alone, by language."""
+    """Return the rows of reading.tsv: how often a source's value was given when it stood alone."""
     keys = (*PER_MODEL, "prompt_language", "language")
     counts = pl.col("simulated").first(), pl.col("read").sum(), pl.col("read").count().alias("asked")
     return _solos(answers).group_by(keys).agg(counts).sort(keys)
 
 
 def losses(answers: pl.DataFrame, unit: UnitOfEvidence) -> pl.DataFrame:
-    """Return the rows of losses.tsv: each language's losses to each other one, split into unread and
-    overruled.
-    """
+    """Return the rows of losses.tsv: each language's losses, split into unread and overruled."""
     pairs = _with_reading(answers)
     # Only with their counterparts, or reading would select the pairs asked in the easier language.
     all_read = pl.all_horizontal("^read_.*$").fill_null(False) & ANSWERED

@@ -1,4 +1,4 @@
-"""Show what could make the numbers wrong: poor retrieval, unanswered queries and fits that did not converge."""
+"""Show what could make the numbers wrong: poor retrieval, unanswered queries and failed fits."""
 
 from collections.abc import Iterator
 

@@ -83,7 +83,7 @@ def _pooled(
     details = {
         "Answers": answers_behind(top),
         "Shown": preferred,
-        "Lean that way": results.how_many_of(agreeing, models),
+        "Lean that way": f"{results.how_many_of(agreeing, models)}, in each claimed pair",
         "Could be missed elsewhere": could_be_missed(conclusion, results.unit),
     }
     return Answer(

@@ -1,4 +1,4 @@
-"""Answer the paper's fourth question: whether a model's origin matters. No test covers it, so this estimates."""
+"""Answer the paper's fourth question, by estimate and with no test: whether a model's origin matters."""
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations

@@ -63,7 +63,7 @@ def _papers_own(results: Results, condition: Condition) -> dict[frozenset[str], 
 
 
 def _table(results: Results, condition: Condition) -> Iterator[Table]:
-    """Yield the estimates, the largest first, with the paper's own intervals if the study is of its counts."""
+    """Yield the estimates, the largest first, and the paper's own intervals if these are its counts."""
     paper, models, rows = _papers_own(results, condition), results.models_at(condition), []
     for estimate in strongest_first(findings_in(results.table(_FILE, condition))):
         row = estimate_row(results, estimate, models, [name_of(estimate)])
