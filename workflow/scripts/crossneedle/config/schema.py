@@ -1,7 +1,7 @@
-"""The schema of a study."""
+"""The schema of a study: every key of a config, and the checks that involve several."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -14,13 +14,15 @@ from crossneedle.config.design import DesignSettings
 from crossneedle.config.entries import AnyEntry, refusal_of
 from crossneedle.config.prompts import PROMPTS, TRANSLATION
 from crossneedle.config.targets import GateSettings, PowerSettings
-from crossneedle.domain.errors import suggestion
+from crossneedle.domain.errors import not_one_of, suggestion
 from crossneedle.domain.vocabulary import POOLED, MarginPlace
 
 _LONGEST_STUDY_NAME = 200
 
 
 class Study(DesignSettings):
+    """A study's checked settings, with all defaults filled in."""
+
     study: str
     """Results go to `results/<study>/`. By default, the file's name."""
     store: UserPath = Path("store")
@@ -62,21 +64,25 @@ class Study(DesignSettings):
 
     @property
     def design(self) -> DesignSettings:
+        """Return the part of the settings on which the prompts depend."""
         return DesignSettings.model_validate(self.model_dump(include=set(DesignSettings.model_fields)))
 
     def records_margin(self, model_id: str) -> MarginPlace:
+        """Return where this model's margin is read, or False if it has none."""
         return self.model_catalog[model_id].margin and self.margin
 
     def records_attention(self, model_id: str) -> bool:
+        """Tell whether this model's attention is recorded."""
         return self.model_catalog[model_id].attention and self.attention
 
     def step_translator(self, model_id: str) -> str | None:
-        """The model that translates its documents under `translate_first`, if the study has that."""
+        """Return the model that translates this model's documents, or None if no prompt needs that."""
         return (self.translator or model_id) if self.translates_first else None
 
     @model_validator(mode="before")
     @classmethod
     def _complete_the_catalogue(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """Add the shipped entries that the study uses, and fill in those that it only changes."""
         fields = dict(given)
         catalog = {} if fields.get("model_catalog") is None else fields["model_catalog"]
         if isinstance(catalog, Mapping):
@@ -90,7 +96,7 @@ class Study(DesignSettings):
 
     @field_validator("margin", mode="wrap")
     @classmethod
-    def _a_place(cls, given: object, read: Callable[[object], MarginPlace]) -> MarginPlace:
+    def _explain_margin_fault(cls, given: object, read: Callable[[object], MarginPlace]) -> MarginPlace:
         try:
             return read(given)
         except ValueError:
@@ -101,7 +107,7 @@ class Study(DesignSettings):
 
     @field_validator("study")
     @classmethod
-    def _a_plain_name(cls, name: str) -> str:
+    def _name_can_be_a_folder(cls, name: str) -> str:
         plain = name.isprintable() and name == name.strip() and not set(name) & set("/\\{}")
         if not plain or not name or name.startswith((".", "~")) or len(name.encode()) > _LONGEST_STUDY_NAME:
             raise ValueError(
@@ -113,7 +119,7 @@ class Study(DesignSettings):
         return name
 
     @model_validator(mode="after")
-    def _consistent(self) -> Self:
+    def _models_are_known(self) -> Self:
         known = sorted({*shipped_entries(), *self.model_catalog})
         for key, name in [*(("models", name) for name in self.models), ("translator", self.translator)]:
             if name is not None and name not in self.model_catalog:
@@ -126,7 +132,10 @@ class Study(DesignSettings):
                 raise ValueError(f"model_catalog: {name!r} cannot be a model's id. Choose another.")
             if isinstance(entry.answer_budget, dict):
                 known_prompts = (*PROMPTS, *self.prompt_catalog, TRANSLATION)
-                _refuse_unknown(f"prompt in the answer_budget of {name}", entry.answer_budget, known_prompts)
+                for prompt in sorted(entry.answer_budget.keys() - set(known_prompts)):
+                    raise ValueError(
+                        not_one_of(prompt, f"a prompt in the answer_budget of {name}", known_prompts)
+                    )
         return self
 
     @model_validator(mode="after")
@@ -138,7 +147,7 @@ class Study(DesignSettings):
         return self
 
     @model_validator(mode="after")
-    def _systems_can_take_part(self) -> Self:
+    def _translators_can_translate(self) -> Self:
         for name in self.models:
             if self.translates_first and self.model_catalog[name].receives == "query_id":
                 raise ValueError(
@@ -157,7 +166,7 @@ class Study(DesignSettings):
         return self
 
     @model_validator(mode="after")
-    def _decisions_have_their_data(self) -> Self:
+    def _baseline_and_gate_have_models(self) -> Self:
         if self.baseline_model not in (None, *self.models):
             raise ValueError(
                 f"baseline_model: '{self.baseline_model}' is not among `models`. Name one of them."
@@ -170,7 +179,7 @@ class Study(DesignSettings):
         return self
 
     @model_validator(mode="after")
-    def _attention_can_be_had(self) -> Self:
+    def _models_can_record_attention(self) -> Self:
         for name in filter(self.records_attention, self.models):
             if refusal := refusal_of(name, self.model_catalog[name], "attention"):
                 raise ValueError(
@@ -182,18 +191,10 @@ class Study(DesignSettings):
         return self
 
     @model_validator(mode="after")
-    def _margins_can_be_had(self) -> Self:
+    def _models_can_record_margins(self) -> Self:
         for name in filter(self.records_margin, self.models):
             if refusal := refusal_of(name, self.model_catalog[name], "margin"):
                 raise ValueError(
                     f"margin: {refusal} Or leave it out: `model_catalog: {{{name}: {{margin: false}}}}`."
                 )
         return self
-
-
-def _refuse_unknown(what: str, given: Iterable[str], known: tuple[str, ...]) -> None:
-    for name in given:
-        if name not in known:
-            raise ValueError(
-                f"'{name}' is not a {what}.{suggestion(name, known)} Choose from {', '.join(known)}."
-            )

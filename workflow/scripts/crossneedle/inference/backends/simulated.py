@@ -25,7 +25,7 @@ _NO_ANSWER = "The text does not say."
 def simulated_answer(reader: SimulatedReader, name: str, facts: Mapping[str, Any]) -> str:
     """Return the text that the reader answers to one query.
 
-    `name` is its entry's, and seeds its draws. `facts` are those of `design.facts.reader_facts`.
+    `name` is its entry's, and seeds its draws. `facts` are those of `design.reader_facts`.
     """
     answers = facts["answers"]
     if len(read := [answers[side] for side in (0, 1) if _reads(reader, name, facts, side)]) < 2:
