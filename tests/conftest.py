@@ -1,5 +1,6 @@
 """Fixtures for what a test needs from outside the repository. In CI, a skipped test is a failure."""
 
+import gc
 import os
 import shutil
 from pathlib import Path
@@ -21,6 +22,8 @@ os.environ["CROSSNEEDLE_XQUAD_URL"] = "http://127.0.0.1:9"
 os.environ.update(OMP_WAIT_POLICY="passive", KMP_BLOCKTIME="0", OPENBLAS_NUM_THREADS="1")
 # Containers often set this, and then each of a run's jobs compiles the modules that it imports again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+# With PyTorch and the like imported, each search for reference cycles is slow.
+gc.set_threshold(100_000)
 
 
 def pytest_collection_modifyitems(items):

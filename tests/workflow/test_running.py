@@ -99,6 +99,18 @@ def study(tabled, tmp_path):
     return Study(tmp_path, SMALL)
 
 
+def test_short_jobs_share_their_processes(study, tmp_path):
+    (tmp_path / "spy").mkdir()
+    (tmp_path / "spy" / "sitecustomize.py").write_text(
+        "import sys\nwith open('started', 'a') as file: print(*sys.orig_argv, file=file)"
+    )
+    shutil.rmtree(study.results)
+    study.run("tables", env={"PYTHONPATH": f"{ROOT}/workflow/scripts:{tmp_path}/spy"})
+    started = (tmp_path / "started").read_text()
+    assert "crossneedle.runner.workers" in started
+    assert ".snakemake/scripts" not in started
+
+
 def test_a_torn_line_costs_that_answer_alone(study, tmp_path):
     before = study.answers()
     (path,) = study.store.glob("answers/*/*.jsonl")
@@ -155,7 +167,7 @@ def test_two_runs_that_share_a_store_do_not_harm_each_other(tmp_path):
         ({"langauges": ["deu", "eng"]}, "Did you mean 'languages'?"),
         ({"sizes": [25000]}, "Set `sizes` within"),
         ({"spellings": {"Delcroft": ["Quellman"]}}, "Quellman"),
-        ({"vllm_python": sys.executable, "models": ["simulated", "local"]}, "has vLLM"),
+        ({"vllm_python": sys.executable, "models": ["simulated", "local"]}, "or later that has vllm"),
         ({"models": ["simulated", "local"]}, "No NVIDIA GPU"),
     ],
 )

@@ -61,6 +61,9 @@ UPSTREAM = [GIVEN_CORPUS, CORPUS, DESIGN, *RESPONSES, ANSWERS] if SETTINGS.model
 NEEDLE_LANGUAGES = sorted({*SETTINGS.languages, *SETTINGS.question_languages})
 
 
+include: "workers.smk"
+
+
 wildcard_constraints:
     model="[^/]+",
 

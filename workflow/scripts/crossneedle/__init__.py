@@ -6,18 +6,11 @@
 The names in `__all__` are public, and docs/reference/commands.md describes them. The subpackages are private.
 """
 
-import sys
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 __version__ = "0.1.0"
 __all__ = ["Results", "UserError", "load_results", "run", "score"]
-
-# Snakemake has started this process for a rule's script, and this is the first of our code that it runs.
-if hasattr(sys.modules.get("__main__"), "snakemake"):
-    from crossneedle.io.jobs import collect_garbage_rarely
-
-    collect_garbage_rarely()
 
 if TYPE_CHECKING:
     from crossneedle.domain.errors import UserError

@@ -24,8 +24,8 @@ from crossneedle.inference.environments import activate, built_environment
 from crossneedle.io.files import WORKFLOW, home, locked
 from crossneedle.io.notices import progress
 
-# A model that runs on this machine's cores goes first.
-_BACKGROUND_NICENESS = 10
+# A model on this machine's cores goes first. With more, a fit would wait long on a machine that others use.
+_BACKGROUND_NICENESS = 5
 
 
 def compiled_model(name: str) -> cmdstanpy.CmdStanModel:

@@ -1,0 +1,89 @@
+"""Scripts in a worker that is used again behave as they would in a process of their own."""
+
+import json
+import os
+import signal
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+
+from crossneedle.runner.workers import WorkerPool
+
+SPY = """
+import json, os, pathlib, sys, tempfile
+from crossneedle.io import notices
+seen = dict(
+    pid=os.getpid(), folder=os.getcwd(), scratch=tempfile.gettempdir(), left=os.getenv("LEFT_BEHIND"),
+    kept="wave" in sys.modules, cached=notices.notice.cache_info().currsize,
+    path=len(sys.path), name=__name__,
+)
+pathlib.Path("seen.json").write_text(json.dumps(seen))
+import wave
+notices.notice("Once.")
+os.environ["LEFT_BEHIND"] = "yes"
+sys.path.append("elsewhere")
+os.chdir("/")
+"""
+
+
+@pytest.fixture
+def pool(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with closing(WorkerPool()) as pool:
+        yield pool
+
+
+@pytest.fixture
+def spy(pool, tmp_path):
+    (tmp_path / "spy.py").write_text(SPY)
+
+    def run(**variables):
+        pool.run("spy.py", variables)
+        return json.loads((tmp_path / "seen.json").read_text())
+
+    return run
+
+
+def test_a_second_script_finds_the_libraries_but_nothing_else_of_the_first(spy, tmp_path):
+    first, second = spy(), spy(TMPDIR=str(tmp_path))
+    assert first.items() >= {"folder": str(tmp_path), "left": None, "cached": 0, "name": "__main__"}.items()
+    assert not first["kept"]
+    assert second == first | {"kept": True, "scratch": str(tmp_path)}
+
+
+@pytest.mark.parametrize(
+    ("code", "status"),
+    [("raise SystemExit(65)", 65), ("1 / 0", 1), ("import os; os.kill(os.getpid(), 9)", -signal.SIGKILL)],
+)
+def test_a_failure_has_its_own_status_and_the_next_script_a_new_worker(pool, spy, tmp_path, code, status):
+    before = spy()["pid"]
+    (tmp_path / "fails.py").write_text(code)
+    with pytest.raises(subprocess.CalledProcessError) as raised:
+        pool.run("fails.py", {})
+    assert raised.value.returncode == status
+    assert spy()["pid"] != before
+
+
+def test_an_idle_worker_that_was_killed_or_one_that_worked_long_is_replaced(pool, spy, tmp_path):
+    killed = spy()["pid"]
+    os.kill(killed, signal.SIGKILL)
+    os.waitid(os.P_PID, killed, os.WEXITED | os.WNOWAIT)
+    tired = spy()["pid"]
+    (tmp_path / "long.py").write_text("import time; time.process_time = lambda: 1e9")
+    pool.run("long.py", {})
+    assert len({killed, tired, spy()["pid"]}) == 3
+
+
+def test_scripts_run_side_by_side_and_closing_leaves_no_worker(pool, tmp_path):
+    (tmp_path / "meets.py").write_text(
+        "import glob, os, time\nopen(f'{os.getpid()}.pid', 'w').close()\n"
+        "while len(glob.glob('*.pid')) < 3: time.sleep(0.01)"
+    )
+    with ThreadPoolExecutor(3) as threads:
+        list(threads.map(pool.run, ["meets.py"] * 3, [{}] * 3))
+    pool.close()
+    for path in tmp_path.glob("*.pid"):
+        with pytest.raises(ProcessLookupError):
+            os.kill(int(path.stem), 0)
