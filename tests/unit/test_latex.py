@@ -10,9 +10,11 @@ from crossneedle.analysis.schemas import COLUMNS
 from crossneedle.analysis.tsv import from_rows, read_result, write_result
 from crossneedle.domain.evidence import LAYOUTS
 from crossneedle.io.files import RESOURCES
+from crossneedle.report.blocks import Table, TableRow
 from crossneedle.report.files import latex_files
 from crossneedle.report.latex.document import write_latex
 from crossneedle.report.latex.escape import escape
+from crossneedle.report.latex.typeset import typeset
 from support.answers import against, biased, overflowing, queries
 
 PUBLISHED = [
@@ -107,7 +109,7 @@ def test_only_the_papers_counterparts_have_its_marks(tmp_path):
     assert "gray" not in ours
     assert "pooled" not in text_of(tmp_path, "claims-1000")
     for table in (papers, text_of(tmp_path, "win-percent-by-prompt-1000")):
-        assert "and are no claims of this study" in table
+        assert "The marks are the paper's, and are no claims" in table
 
 
 def test_estimates_carry_their_warnings(tmp_path):
@@ -125,8 +127,8 @@ def test_estimates_carry_their_warnings(tmp_path):
     assert r"German over Chinese & 1.50 & 0.00 to 2.50 & 0.980 &" in overall
     assert "English over Chinese$^{!}$" in overall
     assert "English over German$^{co}$" in overall
-    assert r"Turkish over Russian & unbounded &  &  &" in overall
-    assert r"English over Russian & no wins &  &  &" in overall
+    assert r"Turkish over Russian & unbounded &" in overall
+    assert r"English over Russian & no wins &" in overall
     assert r"cmn &  & $-$1.5 & {\bfseries\boldmath $-$1.5$^{!}$} &" in east
     assert r"\textcolor{gray}{1.5$^{co}$}" in east
     assert r"rus &  &  & -- &  & $-$$\infty$ \\" in east
@@ -195,3 +197,20 @@ def test_every_table_compiles_and_fits_the_page(tmp_path, write_study):
     assert sorted(re.findall(r"\\newlabel\{(.*?)\}", (tmp_path / "latex" / "all.aux").read_text())) == sorted(
         labels
     )
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex on the PATH")
+def test_a_table_with_a_heading_for_each_model_is_as_wide_as_its_rows(tmp_path):
+    """Otherwise it runs off the page, and LaTeX does not complain."""
+    rows = [TableRow(["m", "wide " * 10, "1"])] * 2
+    tabular = re.search(
+        r"(?s)\\begin\{tabular.*end\{tabular\}", typeset(Table("T", ["Model", "A", "B>"], rows), "", "")
+    )[0]
+    measure = rf"\sbox0{{{tabular}}}\typeout{{width \the\wd0}}"
+    (tmp_path / "a.tex").write_text(
+        rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{measure}\end{{document}}"
+    )
+    done = subprocess.run(
+        ["pdflatex", "-halt-on-error", "a.tex"], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert float(re.search(r"width (\S+)pt", done.stdout)[1]) > 200

@@ -1,4 +1,4 @@
-"""The tables of attention heads, from what the store holds of each model's probes."""
+"""Make the tables of attention heads from what the store holds of each model's probes."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -23,6 +23,7 @@ _MOST_DIGITS = 5
 
 
 def write_mechanisms(results: Path, models: Iterable[Probes], scorers: Scorers) -> None:
+    """Write heads.tsv and knockout.tsv into the folder `results`."""
     heads: list[Row] = []
     knockouts: list[Row] = []
     for probes in models:
@@ -42,7 +43,7 @@ def write_mechanisms(results: Path, models: Iterable[Probes], scorers: Scorers) 
 
 
 def _heads(probes: Probes) -> Iterator[Row]:
-    """Means over both halves."""
+    """Yield each head's mean attention to the winning and to the losing value, over all probed answers."""
     totals: dict[Condition, Any] = defaultdict(float)
     counts: dict[Condition, int] = defaultdict(int)
     for probe in probes.all:
@@ -58,7 +59,10 @@ def _heads(probes: Probes) -> Iterator[Row]:
 
 
 def _knockouts(probes: Probes, scorers: Scorers) -> Iterator[Row]:
-    """An answer that does not come again with nothing hidden counts in that row alone."""
+    """Yield how many answers changed with the winning value hidden from each set of heads.
+
+    An answer that does not come again with nothing hidden counts in that row alone.
+    """
     trials: dict[Condition, list[Row]] = defaultdict(list)
     for probe, call in probes.knockouts():
         row, reply = probe.row, probes.reply(KNOCKOUT, call)

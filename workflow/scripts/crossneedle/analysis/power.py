@@ -1,4 +1,4 @@
-"""The chance that a planted bias is claimed, in simulated studies of a design's shape."""
+"""Simulate studies of a design's shape, to find what bias it would show and which design costs least."""
 
 import math
 from bisect import bisect_left
@@ -36,6 +36,8 @@ _REPLICATES = (1, 2, 3, 4, 6, 8, 12, 16)
 
 @dataclass(frozen=True)
 class _PlannedPair:
+    """A language pair of the design, as far as the simulation tells pairs apart."""
+
     # For each prompt language: 1 if it is the pair's favoured language, -1 if the other, else 0.
     asked: tuple[int, ...]
     planted: bool
@@ -43,16 +45,19 @@ class _PlannedPair:
 
 @dataclass(frozen=True)
 class Chances:
-    """That one given pair of the losing language is claimed."""
+    """A pair of chances that a given language pair of the loser is claimed: for one model, and for all
+    pooled.
+    """
 
     model: float
     pooled: float
 
 
 class Simulation:
-    """One language loses to each of its partners by the same bias, in every model and condition.
+    """A simulated study in which one language loses to each of its partners by the same bias.
 
-    A design grows by `units`: replicates of the paper's layouts, or else conflicts.
+    It does so in every model and condition. A design grows by `units`: replicates of the paper's layouts, or
+    else facts.
     """
 
     def __init__(self, study: Study, conflicts: ConflictSet = NO_FACTS) -> None:
@@ -86,10 +91,13 @@ class Simulation:
 
     @property
     def tests(self) -> int:
-        """The size of the family of claims. With one model, the pooled rows repeat its own."""
+        """Return the number of claims that are tested together. With one model, the pooled rows repeat its
+        own.
+        """
         return self._pairs.total() * self.conditions * (self.models + (self.models > 1))
 
     def chances(self, bias: float, units: int) -> Chances:
+        """Return the chances that a `bias`, in log-odds, is claimed in a design of so many `units`."""
         clusters = self.clusters * units // self.units
         effect = self._design_effect(units, self._study.replicates, max(self._study.conflicts_per_haystack))
         if self.samples_facts and clusters > _MOST_CLUSTERS_OF_CONFLICTS:
@@ -100,22 +108,23 @@ class Simulation:
         return self._known[case]
 
     def standard_error(self, conflicts: int, replicates: int, most: int) -> float:
-        """Of one model's gap with no bias, as the test takes it, with `most` conflicts in a haystack."""
+        """Return the standard error of one unbiased model's gap, with `most` facts in a haystack."""
         variance = self._variance(self._replicates(replicates, most)) * self.units / self.clusters / conflicts
         return math.sqrt(variance * self._design_effect(conflicts, replicates, most))
 
     def _replicates(self, replicates: int, most: int) -> int:
-        """Two sources alone have none."""
+        """Return the replicates that count. Two sources alone cannot be replicated."""
         return replicates if most > 1 or all(self._study.sizes) else 1
 
     def _variance_of(self, replicates: int) -> float:
-        """Of a cluster's gap, in the pair that is asked in the fewest languages."""
+        """Return the variance of a cluster's gap, in the pair that is asked in the fewest languages."""
         pair = min(self._pairs, key=lambda pair: len(pair.asked))
         random, mirrors = np.random.default_rng(self._seed), self.units / self.clusters * replicates
         net_wins = self._net_wins(random, pair, 0, 1, _CLUSTERS_FOR_A_VARIANCE, mirrors)[0, 0]
         return float(net_wins.var() / (2 * len(pair.asked) * mirrors) ** 2)
 
     def _design_effect(self, conflicts: int, replicates: int, most: int) -> float:
+        """Return how many times packing `most` facts in a haystack raises the variance."""
         if (size := min(self.pack_size(most), conflicts)) <= 1:
             return 1.0
         # A pack and its mirror, in each replicate and language pair.
@@ -127,7 +136,7 @@ class Simulation:
         return 1 + excess * min(1, self._variance(1) / self._variance(replicates) / replicates)
 
     def _pack_size(self, most: int) -> float:
-        """Of the pack that a conflict is in, on average, at the size that has the most room."""
+        """Return the mean size of the pack that a fact is in, at the size of haystack with the most room."""
         if most == 1:
             return 1
         size, pair = max(self._study.sizes) * all(self._study.sizes), self._study.language_pairs()[0]
@@ -136,6 +145,7 @@ class Simulation:
         return float(np.average(sizes, weights=sizes)) if sizes else most
 
     def _simulate(self, bias: float, clusters: int, design_effect: float) -> Chances:
+        """Return the shares of simulated tests that show the bias."""
         if self.loser is None or 2.0 ** (1 - clusters) > LEVEL:
             return Chances(0, 0)
         # The same noise at every bias, so that the chance rises steadily with it.
@@ -163,6 +173,7 @@ class Simulation:
         return Chances(*(float(np.mean(statistic[:, None] > critical)) for statistic in statistics))
 
     def _critical(self, random: np.random.Generator, bias: float, clusters: int) -> float:
+        """Return the critical value of one simulated family of tests."""
         net_wins = np.concatenate(
             [
                 self._net_wins(
@@ -183,7 +194,7 @@ class Simulation:
         clusters: int,
         mirrors: float,
     ) -> Floats:
-        """By row, model and cluster. The reader is the simulated back end's, with a pull of position."""
+        """Draw net wins by row, model and cluster, from the simulated reader with a pull of position."""
         reader = self._reader
         # With this pull and no other, a reader gives two different names in `decisive` of its pairs.
         position = logit((1 + math.sqrt(1 - 2 * reader.decisive)) / 2)
@@ -211,7 +222,9 @@ class Simulation:
 
 
 def _thinnest_pair(study: Study, given: ConflictSet) -> tuple[int, int]:
-    """The conflicts of the language pair with the fewest clusters, and the equal clusters they are worth."""
+    """Return the facts of the language pair with the fewest clusters, and the equal clusters that they are
+    worth.
+    """
     found = []
     for pair in study.language_pairs():
         held = (one for one in given.conflicts if study.translator or one.wordings.keys() >= set(pair))
@@ -227,6 +240,8 @@ def _thinnest_pair(study: Study, given: ConflictSet) -> tuple[int, int]:
 
 @dataclass(frozen=True)
 class PowerRow:
+    """A row of power.tsv: the chance of claiming one bias, and the units that the wanted chance takes."""
+
     scope: str
     bias: float
     units: int
@@ -237,11 +252,14 @@ class PowerRow:
 
 
 def power_rows(study: Study, simulation: Simulation) -> Iterator[PowerRow]:
+    """Yield a row for each bias of the study's `power`, for one model and, with several, for all pooled."""
     for scope in ("model", "pooled") if simulation.models > 1 else ("model",):
         yield from _rows_of(study, simulation, scope)
 
 
 def _rows_of(study: Study, simulation: Simulation, scope: str) -> Iterator[PowerRow]:
+    """Yield the rows of one scope, which is "model" or "pooled"."""
+
     def chance(bias: float, units: int) -> float:
         return float(getattr(simulation.chances(bias, units), scope))
 
@@ -257,7 +275,10 @@ def _rows_of(study: Study, simulation: Simulation, scope: str) -> Iterator[Power
 
 
 def _least(enough: Callable[[int], bool], most: int) -> int | None:
-    """Doubles before it bisects, because a simulation's cost grows with its clusters."""
+    """Return the least number up to `most` that is `enough`, or None.
+
+    It doubles before it bisects, because a simulation's cost grows with its clusters.
+    """
     high = 1
     while not enough(high):
         if high >= most:
@@ -268,6 +289,8 @@ def _least(enough: Callable[[int], bool], most: int) -> int | None:
 
 @dataclass(frozen=True)
 class Offer:
+    """A design that reaches the wanted precision, with its cost for one model."""
+
     conflicts_per_haystack: int
     conflicts: int
     replicates: int
@@ -277,7 +300,7 @@ class Offer:
 
 
 def offers(study: Study, simulation: Simulation, costs: Mapping[int, Cost]) -> list[Offer]:
-    """For each level of packing, the cheapest design that is precise enough. The cheapest of all is first."""
+    """Return each level of packing's cheapest design that is precise enough, the cheapest first."""
     fewest = math.ceil(FEWEST_CLUSTERS_FOR_A_CLAIM * simulation.units / simulation.clusters)
     found = []
     for most, cost in costs.items():

@@ -1,4 +1,6 @@
-"""Warnings. Each knows the topics that it affects, and stands beside the first of them."""
+"""Find what a reader must be warned of. Each caution names the topics it affects, and stands beside the
+first.
+"""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -42,6 +44,8 @@ _STATUSES = {
 
 @dataclass(frozen=True)
 class Caution:
+    """A warning that states a fact about the results, with advice on what to do."""
+
     # Two or three words, for a table's row.
     label: str
     fact: str
@@ -53,6 +57,7 @@ class Caution:
 
 
 def cautions_at(evidence: Evidence, condition: Condition) -> list[Caution]:
+    """Return all cautions about the results under one condition."""
     checks = (
         _failed_fits,
         _unjudged,
@@ -70,6 +75,7 @@ def cautions_at(evidence: Evidence, condition: Condition) -> list[Caution]:
 
 
 def _failed_fits(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
+    """Yield a caution for each fit that did not converge."""
     fits = evidence.results.table("posteriors/diagnostics.tsv", condition)
     advice = "No sentence quotes its numbers. `posteriors/diagnostics.tsv` shows what failed."
     for fit, prior in fits.filter(passed=False).select("fit", "prior").rows():
@@ -79,6 +85,7 @@ def _failed_fits(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
 
 
 def _unjudged(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
+    """Yield a caution if some answers are unjudged, with the largest gap that they could hide."""
     results = evidence.results
     claims = results.model_claims(condition)
     if not (models := results.models_in(claims.filter(pl.col("unjudged") > 0))):
@@ -102,6 +109,7 @@ def _unjudged(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
 
 
 def _failed_controls(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
+    """Yield a caution if a model gave the rival value although the sources agreed."""
     if not evidence.run:
         return
     results, terms = evidence.results, evidence.results.terms
@@ -128,6 +136,7 @@ def _failed_controls(evidence: Evidence, condition: Condition) -> Iterator[Cauti
 
 
 def _unanswered(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
+    """Yield a caution for each way in which queries got no answer."""
     results = evidence.results
     statuses = results.table("tables/statuses_by_language.tsv", condition)
     for status, (happened, remedy) in _STATUSES.items():
@@ -158,7 +167,7 @@ def _unanswered(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
 
 
 def _unevenness(statuses: pl.DataFrame, status: str) -> tuple[str, str] | None:
-    """The model whose languages differ most in `status`, and how."""
+    """Return the model whose languages differ most in `status`, and how, if any differ much."""
     share, language = pl.col("share"), pl.col("language")
     model, role, worst, high, best, low = (
         statuses.with_columns(share=pl.col(status) / pl.col("queries"))
@@ -175,6 +184,7 @@ def _unevenness(statuses: pl.DataFrame, status: str) -> tuple[str, str] | None:
 
 
 def _confounded(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
+    """Yield a caution if some language pairs were asked in the language of one side alone."""
     claims = evidence.results.model_claims(condition)
     rows = claims.filter("confounded")
     pairs = rows.select("l1", "l2").unique().sort("l1", "l2").rows()
@@ -196,6 +206,7 @@ def _confounded(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
 
 
 def _poor_retrieval(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
+    """Yield a caution if a model often misses the value in some language although the sources agree."""
     results = evidence.results
     controls = results.table("tables/control_retrieval.tsv", condition)
     by_source, by_question = (
@@ -227,6 +238,7 @@ def _poor_retrieval(evidence: Evidence, condition: Condition) -> Iterator[Cautio
 
 
 def _fragile_claims(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
+    """Yield cautions on claims that rest on one category, and on those withheld for unanswered queries."""
     results, terms = evidence.results, evidence.results.terms
     by_model = leader_first(results.model_claims(condition))
     models = results.models_in(by_model)
@@ -254,6 +266,7 @@ def _fragile_claims(evidence: Evidence, condition: Condition) -> Iterator[Cautio
 
 
 def _low_probability(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
+    """Yield a caution if margins compare two values that the model would hardly say there."""
     results, value = evidence.results, evidence.results.terms.value
     margins = results.table("tables/margins.tsv", condition).filter(pl.col("model") != POOLED)
     if len(low := margins.filter("low_probability")):
@@ -273,6 +286,7 @@ def _low_probability(evidence: Evidence, condition: Condition) -> Iterator[Cauti
 
 
 def _packing(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
+    """Yield a caution if a haystack holds several facts."""
     if not (sizes := evidence.pack_sizes(condition)):
         return
     held = " to ".join(dict.fromkeys(map(str, (sizes[0], sizes[-1]))))
@@ -287,6 +301,7 @@ def _packing(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
 
 
 def _joined_answers(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
+    """Yield a caution if the prompt's strategy joins each answer from several calls."""
     strategy = evidence.run and evidence.run.design.settings.strategy_of(condition[PROMPT.name])
     if calls := _JOINED.get(strategy or ""):
         fact = f"Each answer here is joined from several calls: {calls}."
@@ -296,6 +311,7 @@ def _joined_answers(evidence: Evidence, condition: Condition) -> Iterator[Cautio
 
 
 def _draft_needles(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
+    """Yield a caution if the needles of some language have not been reviewed."""
     needles = evidence.provenance["needles"]
     if drafts := [language for language in sorted(needles) if needles[language]["provenance"] == "draft"]:
         fact = f"The needles in {listed(map(language_name, drafts))} are an unreviewed draft."

@@ -1,4 +1,4 @@
-"""The least bias that a design would detect, and the replicates or conflicts that a given bias needs."""
+"""Report the least bias that a design would detect, and the replicates or facts that a given bias needs."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -25,7 +25,7 @@ def report_power(
     conflicts: ConflictSet = NO_FACTS,
     costs: Mapping[int, Cost] | None = None,
 ) -> str:
-    """Writes power.tsv, and returns it as a few lines."""
+    """Write power.tsv, and return it in words for the terminal. With `costs`, add the cheapest designs."""
     if not study.models:
         raise UserError(
             "`power` simulates the design of a study's `models`, and this one names none. Add one."
@@ -48,6 +48,7 @@ def report_power(
 
 
 def _lines(study: Study, simulation: Simulation, rows: list[PowerRow]) -> Iterator[str]:
+    """Yield the lines on what the simulation assumes and what it found."""
     assert simulation.loser is not None
     assumed, wanted = study.power, percent(study.power.chance)
     yield f"\nPower of the study {study.study}, by simulation. No model was called."
@@ -78,10 +79,12 @@ def _lines(study: Study, simulation: Simulation, rows: list[PowerRow]) -> Iterat
 
 
 def _sized(bias: float) -> str:
+    """Write a bias in log-odds and as a share of wins."""
     return f"{bias:g} log-odds ({percent(win_share(bias))} of wins)"
 
 
 def _cheapest_lines(study: Study, simulation: Simulation, costs: Mapping[int, Cost]) -> Iterator[str]:
+    """Yield the lines on the cheapest designs that reach the wanted precision."""
     wanted = study.power.precision
     own = simulation.standard_error(simulation.units, study.replicates, max(study.conflicts_per_haystack))
     yield f"\nA pair's gap has a standard error of about {own:.3f} in this design."

@@ -64,7 +64,7 @@ class _Sheet:
 def typeset(table: Table, label: str, scope: str) -> str:
     """Return the table as LaTeX. `scope` is a sentence for the caption, on what the table covers."""
     caption, floats = _caption(table, scope), []
-    for number, page in enumerate(_pages(_sheet_of(table))):
+    for number, page in enumerate(_pages(_sheet_of(_without_empty_columns(table)))):
         ending = rf"\caption{{{caption}}}\label{{{label}}}"
         if number:
             ending = rf"\addtocounter{{table}}{{-1}}\caption[]{{(Continued.) {caption}}}"
@@ -88,7 +88,16 @@ def _caption(table: Table, scope: str) -> str:
         note for cell in cells for note in cell.notes
     }
     legend = [f"$^{{{mark}}}${meaning}" for note, (mark, meaning) in _MARKS.items() if note in notes]
-    return " ".join(filter(None, [f"{escape(table.title)}.", escape(scope), explanation, *legend]))
+    caption = " ".join(filter(None, [f"{escape(table.title)}.", escape(scope), explanation, *legend]))
+    # In prose, it is an apostrophe.
+    return caption.replace(r"\textquotesingle{}", "'")
+
+
+def _without_empty_columns(table: Table) -> Table:
+    """Return the table without the columns in which no row has any text, since a page is narrow."""
+    kept = [at for at in range(len(table.columns)) if any(str(row.cells[at]) for row in table.rows)]
+    rows = [replace(row, cells=[row.cells[at] for at in kept]) for row in table.rows]
+    return replace(table, columns=[table.columns[at] for at in kept], rows=rows)
 
 
 def _sheet_of(table: Table) -> _Sheet:
@@ -185,13 +194,14 @@ def _height(panels: Sequence[_Panel]) -> int:
 
 def _tabular(sheet: _Sheet, panels: Sequence[_Panel]) -> str:
     """Return one tabular with the sheet's header and these panels."""
-    # An empty last column takes up a title that is wider than the rows.
+    # An empty last column takes up a title that is wider than the rows. The header must have a cell in it:
+    # TeX gives a table the wrong width if only spanning cells reach its last column.
     alignment = "".join(sheet.alignment) + r"@{\hspace{3pt}}l@{}"
     lines = [
         rf"\begin{{tabular}}[t]{{{alignment}}}",
         r"\toprule",
         *_span_lines(sheet.spans),
-        _row(sheet.header),
+        _row([*sheet.header, ""]),
     ]
     for panel in panels:
         lines.append(r"\midrule")

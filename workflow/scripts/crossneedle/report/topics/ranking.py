@@ -39,7 +39,7 @@ def _answer(reading: Reading, condition: Condition) -> Answer:
                 conclusion, results.sentence_about(models, "the fit of the ranking did not converge")
             )
         case State.DISPUTED if results.disputed_pairs(condition):
-            word, clause = "No one order.", "the orders differ from model to model"
+            word, clause = "No one order.", "no one scale holds, since they disagree on some languages"
         case State.DISPUTED:
             word, clause = "No one order.", "one scale would go against a claim"
             details["Shown"] = preferences(claims_against(order, claims), order)

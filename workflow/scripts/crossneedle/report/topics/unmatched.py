@@ -1,4 +1,4 @@
-"""The answers that matched nothing, among which a missing spelling shows."""
+"""Show the answers that gave neither value, among which a missing spelling shows."""
 
 from collections.abc import Iterator
 
@@ -15,6 +15,7 @@ _MOST_ANSWERS, _LONGEST = 20, 200
 
 
 def _blocks(reading: Reading, _: Condition) -> Iterator[Block]:
+    """Yield the share of such answers, and a table of the most frequent."""
     run, results, terms = reading.evidence.run, reading.results, reading.results.terms
     if run is None or (missed := run.answers.filter(outcome="none")).is_empty():
         return
