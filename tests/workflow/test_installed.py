@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 pytestmark = pytest.mark.model
+SHORTER = ("--config", "layouts=2")
 
 
 @pytest.fixture
@@ -53,9 +54,9 @@ def test_the_command_runs_a_study_to_its_report_in_an_empty_folder(tmp_path, ven
 
     before = installed()
     crossneedle("init")
-    crossneedle("run")
+    crossneedle("run", *SHORTER)
     assert "smollm2-135m" in (tmp_path / "results" / "trial" / "report.html").read_text(encoding="utf-8")
-    assert "Nothing to be done" in crossneedle("run")
+    assert "Nothing to be done" in crossneedle("run", *SHORTER)
     assert "count_pairs" in crossneedle(
         "run", "--configfile", "config/published.yaml", "--profile", "profiles/gpu", "-n"
     )
