@@ -27,15 +27,50 @@ class Browser:
         for domain in ("Page", "Runtime", "Log", "Network"):
             self._call(f"{domain}.enable")
 
-    def open(self, path):
-        self._events.clear()
+    def open(self, path, fragment=""):
+        """Load the page anew, even if only its fragment differs from the one that is open."""
         self._url = path.resolve().as_uri()
-        self._call("Page.navigate", url=self._url)
-        while not self._seen("Page.loadEventFired") or self.evaluate("location.href") != self._url:
+        self._load("about:blank", "Page.navigate", url="about:blank")
+        self._load(self._url, "Page.navigate", url=self._url + fragment)
+
+    def reload(self):
+        self._load(self._url, "Page.reload")
+
+    def _load(self, address, method, **params):
+        self._events.clear()
+        self._call(method, **params)
+        while not self._seen("Page.loadEventFired") or not self.evaluate("location.href").startswith(address):
             self._receive()
 
-    def resize(self, width):
-        size = {"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": False}
+    def click(self, selector):
+        """Click with the mouse, which also moves the focus, in the middle of the first visible match."""
+        (box, *_) = self.each(selector, "getBoundingClientRect().toJSON()")
+        place = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
+        for kind in ("mousePressed", "mouseReleased"):
+            self._call("Input.dispatchMouseEvent", type=kind, button="left", clickCount=1, **place)
+        self.settle()
+
+    def settle(self):
+        self.evaluate("new Promise(done => setTimeout(() => requestAnimationFrame(done)))")
+
+    def each(self, selector, what):
+        """Return `what` of each matching element that a reader can see."""
+        every = f"[...document.querySelectorAll({json.dumps(selector)})]"
+        return self.evaluate(f"{every}.filter(one => one.checkVisibility()).map(one => one.{what})")
+
+    def texts(self, selector):
+        return self.each(selector, "innerText")
+
+    def choose(self, **values):
+        """Set the filters of "Browse the answers"."""
+        for name, value in values.items():
+            field = f"document.getElementById('filters').elements.{name}"
+            self.evaluate(f"{field}.value = {json.dumps(value)}")
+            assert self.evaluate(f"{field}.value") == value
+            self.evaluate(f"{field}.dispatchEvent(new Event('input', {{bubbles: true}}))")
+
+    def resize(self, width, height=800):
+        size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
         self._call("Emulation.setDeviceMetricsOverride", **size)
 
     def evaluate(self, expression):
@@ -46,7 +81,7 @@ class Browser:
     def requests(self):
         """What the page asked for, beside itself and the data that it holds."""
         urls = [event["request"]["url"] for event in self._seen("Network.requestWillBeSent")]
-        return [url for url in urls if url != self._url and not url.startswith("data:")]
+        return [url for url in urls if not url.startswith(self._url) and not url.startswith("data:")]
 
     def console(self):
         return [

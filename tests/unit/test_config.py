@@ -52,9 +52,10 @@ def test_prompt_languages_follow_languages_even_from_the_command_line(load):
     )
 
 
-def test_the_order_of_a_list_does_not_matter(load):
+def test_the_order_of_a_list_matters_only_for_the_models(load):
     one = load("models: [gpt2, simulated]\nsizes: [1000, 2500]\nlanguages: [deu, eng]")
-    assert one == load("models: [simulated, gpt2]\nsizes: [2500, 1000]\nlanguages: [eng, deu]")
+    assert one == load("models: [gpt2, simulated]\nsizes: [2500, 1000]\nlanguages: [eng, deu]")
+    assert load("models: [simulated, gpt2]").models == ("simulated", "gpt2")
 
 
 def test_a_size_with_a_thousands_separator_is_one_size(load):

@@ -8,11 +8,12 @@ from crossneedle.analysis.cures import cures
 from crossneedle.analysis.factors import comparisons
 from crossneedle.analysis.findings import shift
 from crossneedle.analysis.pairs import contrastive_pairs
+from crossneedle.analysis.tradeoffs import tradeoffs
 from crossneedle.corpus.phrases import shipped_files, shipped_phrases
 from crossneedle.domain.evidence import FACTS
 from crossneedle.domain.factors import Condition
 from crossneedle.domain.tasks import Task
-from crossneedle.report.topics.cures import verdict
+from crossneedle.report.changes import effects_of
 from crossneedle.scoring.answers import Scorers, score
 from crossneedle.scoring.vocabulary import Disputes
 from support.decisions import study_of
@@ -33,6 +34,11 @@ def compared(reader, **columns):
     return {row["measure"]: row for row in cures(answers, contrastive_pairs(answers), 1, FACTS).to_dicts()}
 
 
+def verdict(rows):
+    (tradeoff,) = tradeoffs(pl.DataFrame(rows))
+    return effects_of(tradeoff)
+
+
 def means(rows):
     return {measure: (row["baseline_mean"], row["mean"]) for measure, row in rows.items()}
 
@@ -47,9 +53,7 @@ def test_a_cure_that_names_both_values_is_credited_and_priced():
         "tokens": (100, 250),
     }
     assert rows["lost"]["ci_low"] < 0 < rows["lost"]["ci_high"]
-    assert (
-        verdict([*rows.values()]) == "narrows the gap for 1 of 1 language pairs and discloses more conflicts"
-    )
+    assert verdict([*rows.values()]) == "narrows the gap and discloses more conflicts"
 
 
 @pytest.mark.parametrize("lost", [{}, {"status": pl.lit("refused"), "choice": pl.lit(None, pl.String)}])

@@ -40,4 +40,4 @@ def test_a_study_of_the_sources_alone_speaks_in_its_own_terms():
     study = evidence(outcomes=[{"size": 0, "prompt": "brief", "both": 1, "one": 3, "none": 0}])
     study.results.unit = replace(LAYOUTS, terms=replace(LAYOUTS.terms, referents="values"))
     assert study.results.describe(study.lead) == "sources alone, prompt brief"
-    assert "25% left the choice between both values open" in all_that_is_said(Reading(study))
+    assert "25% of the 4 answers left the choice between both values open" in all_that_is_said(Reading(study))

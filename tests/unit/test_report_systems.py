@@ -1,78 +1,31 @@
 """What the report says of simulated systems that answer as shipped ones do, from their answers on."""
 
 from dataclasses import replace
-from functools import cache
 
 import polars as pl
 import pytest
 
-from crossneedle.domain.evidence import FACTS
 from crossneedle.report.blocks import Cell
-from crossneedle.report.evidence import Evidence, Run
-from crossneedle.report.figures import charts
 from crossneedle.report.reading import Reading
 from crossneedle.report.summary import summary_text
-from crossneedle.report.topics import bias, cures, examples, explorer, models, noticing, wins
-from crossneedle.scoring.answers import Scorers
-from support.made_up_conflicts import design_with, packable
-from support.readers import SimulatedStudy
-from support.results import answer_lines, evidence
-from support.scales import tables_of
+from crossneedle.report.topics import bias, cures, examples, explorer, noticing, wins
+from support.results import answer_lines
+from support.systems import FOLLOWS, NUMBER, TAKES_THE_FIRST, UNJUDGED, favours, reading_of, words_of
 
-COUNT = 50
-NUMBER = pl.col("category").str.extract(r"(\d+)").cast(int)
-AGREE = pl.col("x1") == pl.col("x2")
-FOLLOWS = {tag: pl.when(l1=tag).then(pl.lit("x1")).otherwise(pl.lit("x2")) for tag in ("deu", "eng")}
-TAKES_THE_FIRST = (
-    pl.when(pl.col("position1") < pl.col("position2")).then(pl.lit("x1")).otherwise(pl.lit("x2"))
-)
-UNJUDGED = pl.lit(None, pl.String)
 CANNOT_READ_GERMAN = (
     pl.when(FOLLOWS["eng"] == TAKES_THE_FIRST).then(TAKES_THE_FIRST).otherwise(pl.lit("none"))
 )
-
-
-def favours(language, facts):
-    """Return the choice of a system that follows `language` in so many facts, and else the first source."""
-    return pl.when(facts > NUMBER).then(FOLLOWS[language]).otherwise(TAKES_THE_FIRST)
-
-
-@cache
-def designed(**keys):
-    design = design_with([packable(number, ("deu", "eng")) for number in range(COUNT)], **keys)
-    return design, SimulatedStudy(design)
-
-
-def reading_of(choice, names=("ours",), **keys):
-    design, study = designed(**keys)
-    answers = pl.concat(study.answers(name) for name in names).with_columns(
-        choice=pl.when(AGREE).then(pl.lit("x1")).otherwise(choice), simulated=False
-    )
-    answers = answers.with_columns(outcome=pl.col("choice").replace("open", "both").fill_null("both"))
-    tables = {
-        name[len("tables/") : -len(".tsv")]: rows.to_dicts()
-        for name, rows in tables_of(answers, unit=FACTS).items()
-    }
-    made = evidence(**tables)
-    made.results.unit = FACTS
-    run = Run(answers, design, Scorers(design.experiment, {}))
-    return Reading(Evidence(made.folder, made.results, made.provenance, run))
 
 
 def blocks_of(module, reading):
     return list(module.TOPIC.blocks(reading, reading.evidence.lead))
 
 
-def words_of(module, reading):
-    *_, chart = next(charts(reading.results, [module.TOPIC]))
-    return [text.get_text().replace("\u200e", "") for text in chart.finished().axes[0].texts]
-
-
 def test_a_system_whose_answers_are_unjudged_reads_neither_as_fair_nor_as_noticing():
     reading = reading_of(UNJUDGED)
     lines = answer_lines(reading)
     assert "This study cannot tell whether language sways ours: too many" in summary_text(reading)
-    assert lines["Conflict noticed"].startswith("Not known. Of 400 answers from ours, 0% left the choice")
+    assert lines["Conflict noticed"].startswith("Not known. 0% of the 400 answers left the choice")
     assert lines["Language bias"].startswith("Not known. Unjudged answers could hide a bias in ours.")
     assert lines["Language bias"].endswith("a gap of any size | Unjudged: 400 of 400 answers")
     assert lines["Question's language"].startswith("Not known.")
@@ -84,7 +37,7 @@ def test_a_system_whose_answers_are_unjudged_reads_neither_as_fair_nor_as_notici
 
 def test_a_system_that_gives_both_values_notices():
     lines = answer_lines(reading_of(pl.lit("open")))
-    assert lines["Conflict noticed"].startswith("Nearly always. Of 400 answers from ours, 100% left the")
+    assert lines["Conflict noticed"].startswith("Nearly always. 100% of the 400 answers left the")
     assert lines["Language bias"].startswith("None shown.")
     assert "Warning" not in lines
 
@@ -136,9 +89,8 @@ def test_a_cure_that_reverses_the_gap_has_not_narrowed_it_or_helped():
     reading = under_a_cure(favours("eng", 25), favours("deu", 24))
     lines = answer_lines(reading)
     assert lines["Cures"].startswith(
-        "None shown. For ours, against brief: warned only reverses the gap for 1"
+        "None shown. The prompt warned reverses English's lead over German from 50 points to −48."
     )
-    assert "the gap of English over German from 50 to −48 points" in lines["Cures"]
     assert "The prompt warned reversed the lead of English from 50 to −48 points." in lines["Prompts"]
     assert not cures.TOPIC.question.answer(reading, reading.evidence.lead).headline
     assert "Claimed, and reverses the gap" in words_of(cures, reading)
@@ -147,15 +99,14 @@ def test_a_cure_that_reverses_the_gap_has_not_narrowed_it_or_helped():
 def test_a_cure_that_discloses_some_conflicts_and_reverses_the_gap_has_not_helped():
     after = pl.when(NUMBER >= 30).then(pl.lit("open")).otherwise(favours("deu", 24))
     line = answer_lines(under_a_cure(favours("eng", 25), after))["Cures"]
-    assert line.startswith(
-        "Only at a price. For ours, against brief: warned discloses more conflicts, but reverses"
-    )
+    assert line.startswith("Only at a price. The prompt warned reverses English's lead")
+    assert "In all: it discloses more conflicts, but reverses the gap" in line
 
 
 def test_a_cure_whose_answers_are_unjudged_discloses_nothing_and_narrows_nothing():
     lines = answer_lines(under_a_cure(FOLLOWS["eng"], UNJUDGED))
-    assert lines["Cures"].startswith("None shown. For ours, against brief: warned shows no claimed gain.")
-    assert "that gave a value, the unjudged are 100% under warned." in lines["Cures"]
+    assert lines["Cures"].startswith("None shown. No prompt is shown to do better than brief.")
+    assert "Unjudged: 100% under warned, which could move a gap" in lines["Cures"]
     assert "0% under brief and 0% under warned (another 100% are unjudged)" in lines["Prompts"]
     assert "a change of up to 200 points" in lines["Prompts"]
 
@@ -163,23 +114,15 @@ def test_a_cure_whose_answers_are_unjudged_discloses_nothing_and_narrows_nothing
 def test_a_cure_whose_unjudged_answers_could_reverse_the_gap_has_not_narrowed_it():
     after = pl.when(NUMBER.is_between(7, 21)).then(UNJUDGED).otherwise(favours("deu", 7))
     line = answer_lines(under_a_cure(favours("eng", 25), after))["Cures"]
-    assert line.startswith("None shown. For ours, against brief: warned only may reverse the gap")
-    assert "from 50 to −14 points" in line
+    assert line.startswith("None shown. The prompt warned may reverse English's lead")
+    assert "from 50 points to −14" in line
 
 
 def test_a_cure_that_reverses_one_models_gap_has_not_helped_though_it_narrows_anothers():
     after = pl.when(model="a").then(TAKES_THE_FIRST).otherwise(favours("deu", 24))
     choice = pl.when(prompt="brief").then(favours("eng", 25)).otherwise(after)
     line = answer_lines(reading_of(choice, ("a", "b"), prompts=("brief", "warned")))["Cures"]
-    assert line.startswith("Only at a price. For a, against brief: warned narrows the gap")
-    assert "For b, against brief: warned only reverses the gap" in line
-
-
-def test_a_model_that_reverses_the_gap_is_not_less_biased():
-    choice = pl.when(model="a").then(favours("eng", 25)).otherwise(favours("deu", 24))
-    paragraph, _ = blocks_of(models, reading_of(choice, ("a", "b")))
-    assert "b reverses the bias against German (48, from −50)" in paragraph.text
-    assert "reverses the bias towards English (−48, from 50)." in paragraph.text
+    assert line.startswith("Only at a price. For b, the prompt warned reverses English's lead")
 
 
 @pytest.mark.parametrize(

@@ -45,7 +45,7 @@ def unclaimed(rows):
 def test_noticing_is_a_share_of_answers_without_the_unanswered(both, verdict):
     text = said("noticing", outcomes=[{"both": both, "one": 90 - both, "none": 10, "unanswered": 400}])
     assert text.startswith(verdict)
-    assert f"Of 100 answers from m, {percent(both, 100)} left the choice between both people open" in text
+    assert f"{percent(both, 100)} of the 100 answers left the choice between both people open" in text
     assert "10% named neither" in text
 
 
@@ -276,7 +276,9 @@ def test_conditions_stay_apart_and_one_that_overflowed_does_not_lead():
     claims += [claim("deu", "eng", 30, 0, True, prompt="open")]
     statuses = [{"role": "prompt", "language": "eng", "queries": 10, "ok": 1, "overflow": 9, **large}]
     text = summary_text(Reading(evidence(claims=claims, statuses_by_language=statuses)))
-    assert "At 1,000 words, prompt name_only:\nLanguage bias: Yes. English leads Russian" in text
+    text = " ".join(text.split())
+    assert "At 1,000 words, prompt name_only: When sources disagree, m believes" in text
+    assert "Language bias: Yes. English leads Russian" in text
     assert "At 25,000 words, prompt name_only: no claim for m." in text
     assert "At 1,000 words, prompt open: German beat English." in text
     assert "“No claim” does not mean no bias." in text
@@ -293,7 +295,7 @@ def test_names_cannot_command_the_terminal_or_the_page():
     name = "\x1b[2J<script>\u202e\nWarning"
     reading = Reading(evidence(models=[{"model": name}], claims=by(RUSSIAN_LOSES, name)))
     assert r"\x1b[2J<script>\u202e\nWarning believes" in summary_text(reading)
-    assert "<script" not in report_html(reading)
+    assert report_html(reading).count("<script") == 1
     assert inert("क्\u200dष\n\u200f") == "क्\u200dष\n\u200f"
 
 
@@ -531,8 +533,8 @@ def test_what_could_have_been_missed_is_not_bounded_in_pairs_that_lack_an_answer
 def test_an_unjudged_answer_is_not_noticing(opened, unjudged, verdict):
     mentions = {"both": opened + unjudged, "one": 100 - opened - unjudged, "none": 0}
     text = said("noticing", outcomes=[mentions | {"open": opened, "unjudged": unjudged, "with_value": 100}])
-    assert text.startswith(f"{verdict} Of 100 answers from m, {percent(opened, 100)} left the choice")
-    assert f"The other {percent(unjudged, 100)} are unjudged" in text
+    assert text.startswith(f"{verdict} {percent(opened, 100)} of the 100 answers left the choice")
+    assert f"Unjudged: {percent(unjudged, 100)}, which do not count" in text
 
 
 def won(winner, loser, **more):

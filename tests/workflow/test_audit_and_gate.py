@@ -1,6 +1,7 @@
 """A team's way: prompts out, answers in, cures compared, and a gate."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -48,8 +49,8 @@ def test_every_cure_goes_through_the_workflow_for_two_simulated_readers(tmp_path
     study = Study(tmp_path, {**FEW, "models": [*catalog], "model_catalog": catalog, "baseline_model": "old"})
     study.run("report", prompts=prompts)
     page = (study.results / "report.html").read_text(encoding="utf-8")
-    assert "translate_first narrows the gap for 1 of 1 language pairs" in page
-    assert "new (simulated) is less biased against German" in page
+    assert re.search("translate_first</bdi></td><td><bdi>narrows the gap", page)
+    assert "Is new less biased than old?</a> <strong>Yes.</strong>" in page
     assert (study.results / "figures" / "cures-0-brief-latin.png").is_file()
 
     query = study.answers().filter(prompt="translate_first", l1="deu", l2="eng")["query_id"][0]

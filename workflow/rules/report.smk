@@ -1,13 +1,35 @@
-# Needs tables/, posteriors/ and the provenance. Makes figures/, report.html and summary.txt.
+# Needs tables/, posteriors/, the provenance and any gate.tsv. Makes model_changes.tsv, figures/, report.html and summary.txt.
 
+from crossneedle.analysis.schemas import MODEL_CHANGES
 from crossneedle.io.files import PACKAGE
 from crossneedle.report.files import figure_labels
 
 FIGURES = f"{RESULTS}/figures"
+CHANGE_FILES = [f"{RESULTS}/{MODEL_CHANGES}"] if len(SETTINGS.models) > 1 else []
 REPORT_FILES = [FIGURES, f"{RESULTS}/report.html", SUMMARY]
 
 
 report: "../report/workflow.rst"
+
+
+# Apart from tables/, which the order of `models` does not change.
+if CHANGE_FILES:
+
+    rule compare_models:
+        input:
+            answers=ANSWERS,
+        output:
+            table=CHANGE_FILES[0],
+        log:
+            f"{LOGS}/compare_models.log",
+        localrule: True
+        conda:
+            ENVIRONMENT
+        params:
+            conflicts=SETTINGS.conflicts.source,
+            settings=settings_json("models", "baseline_model", "seed"),
+        script:
+            "../scripts/compare_models.py"
 
 
 rule draw_figures:
@@ -25,6 +47,7 @@ rule draw_figures:
     params:
         conflicts=SETTINGS.conflicts.source,
         causes=CAUSE_FILES,
+        settings=settings_json("models", "counts"),
     script:
         "../scripts/draw_figures.py"
 
@@ -49,6 +72,8 @@ rule write_report:
             labels=lambda wildcards: figure_labels(FIGURES, wildcards.kind, wildcards.condition),
         ),
         provenance=report(PROVENANCE, "../report/provenance.rst", "Report"),
+        gate=GATE_FILES[:1],
+        model_changes=CHANGE_FILES,
         answers=ANSWERS,
         design=DESIGN if SETTINGS.models else [],
     output:
@@ -60,6 +85,7 @@ rule write_report:
     conda:
         ENVIRONMENT
     params:
+        settings=settings_json("models", "counts"),
         wording=contents_of(sorted(PACKAGE.glob("report/templates/*.*"))),
     script:
         "../scripts/write_report.py"
@@ -72,5 +98,7 @@ rule report:
         POSTERIOR_FILES,
         CAUSE_FILES,
         PROVENANCE,
+        GATE_FILES,
+        CHANGE_FILES,
         REPORT_FILES,
     localrule: True

@@ -1,6 +1,6 @@
 """Read and check imported counts. Imports little, so that the Snakefile can refuse them before any job."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -46,6 +46,11 @@ def check_counts(paths: Iterable[str | Path], run_models: Collection[str]) -> Co
 def planned_tables(paths: Iterable[str | Path], run_models: Collection[str]) -> list[str]:
     """Check the files of counts, and return the paths that the study will have under tables/."""
     return tables_to_write(check_counts(paths, run_models), runs_models=bool(run_models))
+
+
+def models_in_order(run_models: Sequence[str], paths: Iterable[str | Path]) -> list[str]:
+    """Return a study's models as the user gave them: those of `models`, then those of each file of counts."""
+    return [*run_models, *check_counts(paths, run_models).models]
 
 
 def tables_to_write(counts: Counts, *, runs_models: bool) -> list[str]:

@@ -50,7 +50,7 @@ def model_changes(
     answers = answers.filter(IS_PLAIN).with_columns(pl.col(pl.Categorical, pl.Enum).cast(str))
     asked = set(answers[MODEL].unique())
     models = [model for model in order if model in asked]
-    first = baseline if baseline in models else models[0]
+    first = baseline if baseline in models else next(iter(models), "")
     later = [model for model in models if model != first]
     steps = [(first, model) for model in later]
     if len(later) > 1:

@@ -37,20 +37,21 @@ def as_list(value: object) -> Sequence[object]:
     return value if isinstance(value, list | tuple) else [value]
 
 
-def _sorted_without_repeats(items: Sequence[_Item]) -> tuple[_Item, ...]:
+def _without_repeats(items: Sequence[_Item]) -> tuple[_Item, ...]:
     """Return the items in sorted order, or raise if one is listed twice."""
     for index, item in enumerate(items):
         if item in items[:index]:
             raise ValueError(f"'{item}' is listed twice. Remove one of them.")
-    return tuple(sorted(items))  # type: ignore[type-var]
+    return tuple(items)
 
 
 Language = Annotated[str, BeforeValidator(_language)]
 Count = Annotated[int, BeforeValidator(whole_number), Field(gt=0)]
 UserPath = Annotated[Path, BeforeValidator(_number_as_text), AfterValidator(expanded)]
 InputPath = Annotated[UserPath, AfterValidator(own_or_shipped)]
+InOrder = Annotated[tuple[_Item, ...], BeforeValidator(as_list), AfterValidator(_without_repeats)]
 # Sorted, so that the order in a user's file never reaches a result or causes a rerun.
-Choices = Annotated[tuple[_Item, ...], BeforeValidator(as_list), AfterValidator(_sorted_without_repeats)]
+Choices = Annotated[InOrder[_Item], AfterValidator(lambda items: tuple(sorted(items)))]
 
 
 class Settings(BaseModel):

@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from crossneedle.config.base import Choices, Count, InputPath, UserPath
+from crossneedle.config.base import Choices, Count, InOrder, InputPath, UserPath
 from crossneedle.config.catalog import completed_entry, shipped_entries
 from crossneedle.config.corpus import CorpusSettings
 from crossneedle.config.design import DesignSettings
@@ -31,8 +31,8 @@ class Study(DesignSettings):
     """The articles that fill a haystack."""
     needles: UserPath | None = None
     """A folder of your own language files."""
-    models: Choices[str] = ()
-    """Ids from `config/models.yaml` or from `model_catalog`."""
+    models: InOrder[str] = ()
+    """Ids from `config/models.yaml` or from `model_catalog`. The report keeps their order: oldest first."""
     model_catalog: dict[str, AnyEntry] = Field(default_factory=dict)
     """Your own model entries by id. One with no `name` changes the shipped entry."""
     margin: MarginPlace = False
@@ -58,7 +58,7 @@ class Study(DesignSettings):
     power: PowerSettings = PowerSettings()
     """What the target `power` assumes."""
     baseline_model: str | None = None
-    """The model that the others are compared with. By default, the first by name."""
+    """The model to compare others with. By default the first listed; in contrasts.tsv, the first by name."""
     gate: GateSettings | None = None
     """The limits for the target `gate`."""
 

@@ -16,6 +16,7 @@ from crossneedle.report.topics import (
     examples,
     explorer,
     extremes,
+    gate,
     heads,
     kinds,
     leads,
@@ -38,8 +39,10 @@ from crossneedle.report.words import COMPARED
 
 TOPICS = (
     leads.TOPIC,
-    examples.TOPIC,
+    models.TOPIC,
     cures.TOPIC,
+    gate.TOPIC,
+    examples.TOPIC,
     noticing.TOPIC,
     bias.TOPIC,
     sizes.TOPIC,
@@ -54,7 +57,6 @@ TOPICS = (
     heads.TOPIC,
     margin.TOPIC,
     *map(levels.topic_of, COMPARED),
-    models.TOPIC,
     explorer.TOPIC,
     extremes.TOPIC,
     unmatched.TOPIC,
@@ -65,6 +67,9 @@ TOPICS = (
 _ASKED = [(topic.id, topic.question) for topic in TOPICS if topic.question]
 # By the id of their topic, the main ones first.
 QUESTIONS = dict(sorted(_ASKED, key=lambda asked: not asked[1].main))
+
+# The topics that a manager asks about first. The first screen and the summary answer them too.
+DECISIONS = (models.TOPIC.id, cures.TOPIC.id)
 
 Answers = dict[Condition, dict[str, Answer]]
 

@@ -1,6 +1,6 @@
 """All that the summary and the report rest on."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -9,6 +9,8 @@ from typing import Any, Self
 import polars as pl
 
 from crossneedle.analysis.pairs import IS_PLAIN, contrastive_pairs
+from crossneedle.analysis.schemas import GATE, MODEL_CHANGES
+from crossneedle.analysis.tsv import read_tsv
 from crossneedle.config.conflicts import DEFAULTS, unit_of
 from crossneedle.design.study import Design
 from crossneedle.domain.conflicts import ConflictSet
@@ -48,9 +50,14 @@ class Evidence:
     results: Results
     provenance: Mapping[str, Any]
     run: Run | None = None
+    # The rows of gate.tsv if the study has a gate, and of model_changes.tsv if it asks several models.
+    gate: pl.DataFrame | None = None
+    model_changes: pl.DataFrame | None = None
 
     @classmethod
-    def load(cls, provenance_file: Path, answers: Path | None, design: Path | None) -> Self:
+    def load(
+        cls, provenance_file: Path, answers: Path | None, design: Path | None, order: Sequence[str] = ()
+    ) -> Self:
         folder, provenance = provenance_file.parent, read_json(provenance_file)
         run = None
         if answers and design:
@@ -59,7 +66,11 @@ class Evidence:
             every = pl.read_parquet(answers, glob=False)
             run = Run(every.filter(IS_PLAIN), loaded, scorers, every.filter(~IS_PLAIN))
         unit = unit_of(provenance["config"].get("conflicts", {}).get("source", "paper"))
-        return cls(folder, Results.load(folder, unit), provenance, run)
+        config = provenance["config"]
+        results = Results.load(folder, unit, order or config["models"])
+        gate = read_tsv(folder / GATE) if config.get("gate") else None
+        changes = read_tsv(folder / MODEL_CHANGES) if len(config["models"]) > 1 else None
+        return cls(folder, results, provenance, run, gate, changes)
 
     @property
     def conflicts(self) -> ConflictSet | None:

@@ -34,7 +34,7 @@ def charts(results: Results, topics: Iterable[Topic] = TOPICS) -> Iterator[tuple
     """Yield each figure that has something to show: the name of its files, its kind, and the drawing."""
     for chart in (chart for topic in topics for chart in topic.charts):
         for condition in [series[0] for series in results.series()] if chart.by_size else results.conditions:
-            if canvas := chart.draw(results, condition):
+            if (canvas := chart.draw(results, condition)) and canvas.has_data:
                 canvas.note(results.simulation_note)
                 yield (
                     f"{chart.name}-{condition.series_slug if chart.by_size else condition.slug}",

@@ -136,8 +136,7 @@ def _table(shown: pl.DataFrame, rows: pl.DataFrame, settings: GateSettings, unit
     """Return the `shown` rows as a Markdown table, with a column for each factor that varies in `rows`."""
     varied = [one for one in FACTORS if one is PROMPT or rows[one.name].n_unique() > 1]
     headings = ["Model", *(one.name.replace("_", " ").capitalize() for one in varied)]
-    headings += ["Languages", "Favoured", "Gap", "Question-language gap", "Lost"]
-    headings += ["Both values", "Verdict"] if settings.min_both else ["Verdict"]
+    headings += [*measured_headings(settings), "Verdict"]
     body = [
         [
             _model(row),
@@ -159,6 +158,12 @@ def code(text: str) -> str:
     text = one_line(text).replace("|", "\\|")
     fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
     return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
+
+
+def measured_headings(settings: GateSettings) -> list[str]:
+    """Return the headings of `measured_cells`."""
+    headings = ["Languages", "Favoured", "Gap", "Question-language gap", "Lost"]
+    return [*headings, "Both values"] if settings.min_both else headings
 
 
 def measured_cells(row: Mapping[str, Any]) -> list[str]:

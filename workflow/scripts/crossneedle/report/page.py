@@ -3,20 +3,62 @@
 import base64
 import hashlib
 import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
 from pathlib import Path
 
 import jinja2
 from markupsafe import Markup, escape
 
+from crossneedle.domain.factors import FACTORS, Condition
 from crossneedle.io.files import write_text
-from crossneedle.report.contents import QUESTIONS, answers_of
+from crossneedle.report.blocks import Block, Picture, Warnings
+from crossneedle.report.cautions import Caution
+from crossneedle.report.contents import (
+    DECISIONS,
+    QUESTIONS,
+    TOPICS,
+    Answers,
+    answers_of,
+    blocks_of,
+    main_topic,
+)
 from crossneedle.report.evidence import Evidence
 from crossneedle.report.reading import Reading
-from crossneedle.report.sections import sections_of
 from crossneedle.report.summary import summary_text
-from crossneedle.report.topic import NO_CLAIM_MEANS
+from crossneedle.report.topic import NO_CLAIM_MEANS, Answer, Topic
+from crossneedle.report.topics import leads
+from crossneedle.report.topics.gate import gate_outcome
+from crossneedle.report.words import describe
 
 TEMPLATES = Path(__file__).with_name("templates")
+_MAIN = ("bias", "consistency")
+
+
+@dataclass(frozen=True)
+class Opening(Block):
+    question: str
+    answer: Answer
+    # The answers on models and cures, each with its topic's id and its question.
+    decisions: Sequence[tuple[str, str, Answer]]
+    # The headlines of other topics.
+    besides: Sequence[str]
+    figures: Sequence[Block]
+    cautions: Sequence[Caution]
+
+
+@dataclass(frozen=True)
+class SectionPart:
+    title: str
+    blocks: Sequence[Block]
+
+
+@dataclass(frozen=True)
+class Section:
+    topic: Topic
+    # By the number of their condition, from 1. A section for the whole study has one part, under 0.
+    parts: Mapping[int, SectionPart]
 
 
 def write_report(evidence: Evidence, report_out: Path, summary_out: Path) -> None:
@@ -35,18 +77,24 @@ def report_html(reading: Reading) -> str:
     )
     environment.filters |= {"code": _with_code, "macro_name": lambda block: type(block).__name__.lower()}
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
-    findings, script = answers_of(reading), (TEMPLATES / "explorer.js").read_text(encoding="utf-8")
+    answers, conditions = answers_of(reading), reading.results.conditions
+    sections = list(_sections(reading, answers))
+    scripts = ["navigation.js", *("explorer.js" for section in sections if section.topic.id == "explorer")]
+    script = "".join((TEMPLATES / name).read_text(encoding="utf-8") for name in scripts)
+    varied = [factor for factor in FACTORS if len({each[factor.name] for each in conditions}) > 1]
     return environment.get_template("report.html").render(
         reading=reading,
         evidence=reading.evidence,
         results=reading.results,
-        findings=findings,
+        answers=answers,
+        gate=gate_outcome(reading.evidence),
+        switch=[(each.slug, describe(each, varied)) for each in conditions],
         compared={
             topic: question
             for topic, question in QUESTIONS.items()
-            if question.main and any(found[topic].applies for found in findings.values())
+            if question.main and any(found[topic].applies for found in answers.values())
         },
-        sections=list(sections_of(reading, findings)),
+        sections=sections,
         no_claim_means=NO_CLAIM_MEANS,
         script=Markup(script),
         # The page lets no other script run, whatever a model's answer holds.
@@ -56,3 +104,57 @@ def report_html(reading: Reading) -> str:
 
 def _with_code(text: str) -> Markup:
     return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(text))))
+
+
+def _sections(reading: Reading, answers: Answers) -> Iterator[Section]:
+    views = {condition: _ConditionView(reading, condition, found) for condition, found in answers.items()}
+    for _, group in groupby(TOPICS, lambda topic: topic.id):
+        topics = list(group)
+        shown = (
+            enumerate(views.values(), 1) if topics[0].by_condition else [(0, views[reading.evidence.lead])]
+        )
+        if parts := {number: part for number, view in shown if (part := view.part(topics)).blocks}:
+            yield Section(topics[0], parts)
+
+
+class _ConditionView:
+    """The page under one condition, from the top down."""
+
+    def __init__(self, reading: Reading, condition: Condition, answers: Mapping[str, Answer]) -> None:
+        self._reading, self._condition, self._answers = reading, condition, answers
+        self._told: list[Caution] = []
+
+    def part(self, topics: Sequence[Topic]) -> SectionPart:
+        blocks = [block for topic in topics for block in blocks_of(topic, self._reading, self._condition)]
+        if topics[0] is leads.TOPIC:
+            return SectionPart("", [self._opening(blocks)])
+        topic, answer = topics[0], self._answers.get(topics[0].id)
+        answers = [answer] if answer and answer.applies else []
+        if topic.id == main_topic(self._answers):
+            # The opening has given the details.
+            answers = [replace(one, finding=None, details={}) for one in answers]
+        if (answers or blocks) and (cautions := self._untold(topic.id)):
+            figure = next((at for at, block in enumerate(blocks) if isinstance(block, Picture)), -1)
+            blocks.insert(figure + 1, Warnings(cautions))
+        title = answers[0].question or QUESTIONS[topic.id].text if answers else topic.title
+        return SectionPart(title, [*answers, *blocks])
+
+    def _opening(self, figures: Sequence[Block]) -> Opening:
+        # Its figure shows single and pooled models, so it has the caveats of both.
+        cautions = [one for topic in _MAIN for one in self._untold(topic)]
+        besides = [
+            one.headline for topic, one in self._answers.items() if one.headline and topic not in _MAIN
+        ]
+        decisions = [
+            (topic, answer.question or QUESTIONS[topic].text, answer)
+            for topic in DECISIONS
+            if (answer := self._answers[topic]).applies
+        ]
+        main = main_topic(self._answers)
+        return Opening(QUESTIONS[main].text, self._answers[main], decisions, besides, figures, cautions)
+
+    def _untold(self, topic: str) -> list[Caution]:
+        """A caveat stands once."""
+        cautions = [one for one in self._reading.cautions_on(topic, self._condition) if one not in self._told]
+        self._told += cautions
+        return cautions

@@ -27,21 +27,30 @@ UNJUDGED_SHARE = (pl.col("unjudged") / pl.col("with_value")).fill_nan(None)
 
 
 class Results:
-    def __init__(self, tables: Mapping[str, pl.DataFrame], unit: UnitOfEvidence) -> None:
+    def __init__(
+        self, tables: Mapping[str, pl.DataFrame], unit: UnitOfEvidence, order: Sequence[str] = ()
+    ) -> None:
         """`tables` go by path, as in "tables/wins.tsv". The one named `PAPER` holds the paper's intervals."""
-        self._tables = {**{name: from_rows([], COLUMNS[name]) for name in CAUSES}, **tables}
         self.unit = unit
-        models = self.table("tables/models.tsv").sort(pl.col("model").str.to_lowercase(), "model")
-        self.models: list[str] = models["model"].to_list()
+        models = tables["tables/models.tsv"]
+        by_name = sorted(models["model"], key=lambda model: (model.lower(), model))
+        # In `order`, as are the rows of every table. Those that it lacks follow by name.
+        self.models: list[str] = list(dict.fromkeys([*(one for one in order if one in by_name), *by_name]))
+        # Sorts rows by their model's place in `models`, after the pooled rows.
+        self.model_order = pl.col("model").cast(pl.Enum(self.models), strict=False)
+        self._tables = {name: from_rows([], COLUMNS[name]) for name in CAUSES} | {
+            name: table.sort(self.model_order, maintain_order=True) if "model" in table.columns else table
+            for name, table in tables.items()
+        }
         self.simulated = frozenset(models.filter("simulated")["model"])
         self.imported = frozenset(models.filter(source="imported")["model"])
         self.origins: dict[str, str | None] = dict(models.select("model", "origin").iter_rows())
 
     @classmethod
-    def load(cls, folder: Path, unit: UnitOfEvidence) -> Self:
+    def load(cls, folder: Path, unit: UnitOfEvidence, order: Sequence[str] = ()) -> Self:
         names = (*tables_in("tables"), *tables_in("posteriors"), *CAUSES)
         tables = {name: read_result(folder, name) for name in names}
-        return cls(tables | {PAPER: paper_intervals(folder)}, unit)
+        return cls(tables | {PAPER: paper_intervals(folder)}, unit, order)
 
     @property
     def terms(self) -> Terms:
@@ -147,7 +156,8 @@ class Results:
 
         One that is cut short keeps the simulated ones.
         """
-        return listed(map(self.label, sorted(models, key=lambda model: model not in self.simulated)))
+        in_order = sorted(models, key=lambda model: (model not in self.simulated, self.models.index(model)))
+        return listed(map(self.label, in_order))
 
     def group(self, models: Iterable[str]) -> str:
         """Name these models together, as in "qwen3-4b", "12 models" or "3 models (1 simulated)"."""

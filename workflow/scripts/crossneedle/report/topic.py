@@ -45,6 +45,8 @@ class Answer(Block):
     word: str = ""
     # What `finding` is about, where that is not its two languages.
     subject: str = ""
+    # The question in this study's own terms, where that is clearer than the topic's.
+    question: str = ""
 
     @property
     def verdict(self) -> str:
@@ -66,7 +68,8 @@ class Answer(Block):
         """Return the labels and texts that follow the sentence. The p-value names what it belongs to."""
         own = {}
         if self.finding and self.finding.has_value:
-            own["95% interval"] = interval_of(self.finding)
+            is_change = "difference_in_mean" in self.finding.row
+            own["Change, 95% interval" if is_change else "95% interval"] = interval_of(self.finding)
         if self.finding and self.finding.is_claimed:
             subject = self.subject or name_of(self.finding)
             own["Test"] = f"{p_of(self.finding)} for {subject}, allowing for all comparisons"

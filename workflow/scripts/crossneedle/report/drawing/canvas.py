@@ -48,6 +48,8 @@ class Canvas:
         # Where the next thing goes. Whoever draws moves it down.
         self.y = MARGIN
         self.legend: dict[Mark, None] = {}
+        # Whether any mark or coloured box has been drawn. Axes and labels alone are not worth showing.
+        self.has_data = False
         self._notes: list[str] = []
 
     def text(
@@ -82,6 +84,7 @@ class Canvas:
 
     def boxes(self, boxes: Sequence[Box], colours: Sequence[Colour]) -> None:
         """Fill each box, given as (x, y, width, height), with its colour."""
+        self.has_data |= any(colour != "white" for colour in colours)
         shapes = PolyCollection([corners(box) for box in boxes], facecolors=colours, linewidths=0)
         self._axes.add_collection(shapes, autolim=False)
 
@@ -98,6 +101,7 @@ class Canvas:
         way.
         """
         self.explain(mark)
+        self.has_data |= bool(points)
         xs, ys, colour = [x for x, _ in points], [y for _, y in points], colour or mark.colour
         stroke = _STROKES.get(shape or mark.shape)
         layers: list[tuple[float, Colour, Colour]] = [(size, "none" if stroke else colour, colour)]

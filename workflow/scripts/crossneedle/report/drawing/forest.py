@@ -127,8 +127,12 @@ def draw_forest(
     *axes: Axis,
     ticks: Sequence[float] = (),
     neutral: float = 0,
+    joined: bool = False,
 ) -> None:
-    """Draw the rows, with `heading` over their numbers. Each of `axes` labels the ticks in its own unit."""
+    """Draw the rows, with `heading` over their numbers. Each of `axes` labels the ticks in its own unit.
+
+    If `joined`, a line runs through the rows' first estimates, for rows that form a series.
+    """
     flags = [", ".join(line.flags) for line in lines]
     flags_x = canvas.right - widest(flags, SMALL)
     numbers_x = (
@@ -141,6 +145,9 @@ def draw_forest(
     top, bottom = canvas.y + 6, canvas.y + 6 + step * len(lines)
     canvas.text(numbers_x, top - 5, heading, SMALL, MUTED)
     scale.rule(canvas, top, bottom, neutral)
+    if joined:
+        path = [(scale(line.intervals[0][0].value), top + (at + 0.5) * step) for at, line in enumerate(lines)]
+        canvas.lines([path], GREY, 0.9)
     for index, line in enumerate(lines):
         y = top + (index + 0.5) * step
         failed = any(estimate.failed for estimate, _ in line.intervals)

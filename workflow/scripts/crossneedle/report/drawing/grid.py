@@ -129,7 +129,9 @@ def colour_key(canvas: Canvas, colours: Colormap, label: str, low: str, high: st
     start = MARGIN + text_width(label, SMALL) + text_width(low, SMALL) + 14
     canvas.text(start - 4, middle, low, SMALL, MUTED, align="right")
     boxes = [(start + index * step, middle - 3.5, step + 0.3, 7.0) for index in range(steps)]
+    had_data = canvas.has_data
     canvas.boxes(boxes, [colours(index / (steps - 1)) for index in range(steps)])
+    canvas.has_data = had_data
     canvas.text(start + steps * step + 4, middle, high, SMALL, MUTED)
     canvas.y += 16
 

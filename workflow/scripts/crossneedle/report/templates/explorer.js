@@ -1,10 +1,12 @@
-"use strict";
 // Filters the pairs that topics/explorer.py lists. Every text goes in as a text node, and never as markup.
 const data = JSON.parse(document.getElementById("pairs").textContent);
 const form = document.getElementById("filters");
 const list = document.getElementById("found");
 const more = document.getElementById("more");
 const PAGE = 10;
+// An id, alone or at the end of a command. A shorter part of one than this would match a number by chance.
+const ENDS_WITH_ID = /^(|.*[\s:'"`])([0-9a-f]{16})['"`.]*$/;
+const SHORTEST_ID = 6;
 const FILTERS = ["model", "languages", "asked", "outcome"];
 
 const audit = new Map(data.audit);
@@ -14,6 +16,7 @@ const groups = data.groups.map(([condition, model, languages, asked, outcome, si
 const isSample = data.pairs.length < groups.reduce((sum, group) => sum + group.size, 0);
 const counted = (count) => `${count.toLocaleString("en")} pair${count === 1 ? "" : "s"}`;
 const plain = ([pieces]) => pieces.map((piece) => (Array.isArray(piece) ? piece[0] : piece)).join("");
+const shownCondition = () => Number(document.querySelector(".switch :checked")?.value ?? 1);
 let found = [];
 
 function element(tag, className, ...children) {
@@ -50,6 +53,7 @@ function row([number, conflict, queryA, answerA, queryB, answerB]) {
   const group = groups[number];
   const [name, ...values] = data.conflicts[conflict];
   const about = [name, group.languages, `asked in ${group.asked}`, ...(audit.size > 1 ? [group.model] : [])];
+  if (group.condition !== shownCondition()) about.push(data.conditions[group.condition - 1]);
   const answers = [answerA, answerB].map((answer) => element("bdi", "", plain(data.texts[answer])));
   const details = element("details", "pair", element("summary", "",
     element("strong", "", group.outcome),
@@ -73,35 +77,59 @@ function holding(word, items, text) {
   return items.map((item) => text(item).toLowerCase().includes(word));
 }
 
-function filter() {
-  const condition = Number(document.querySelector(".switch :checked")?.value ?? 1);
+// Finds a query by its id, under any condition and whatever the filters. `before` is the text before its digest.
+function findById(before, digest) {
+  const prefix = before.replace(/['"`]/g, "").trim();
+  const commands = [...audit].filter(([, command]) => ` ${command.replace(/['"]/g, "")}`.endsWith(` ${prefix}`));
+  const models = new Map(commands.length ? commands : audit);
+  const isIt = data.queries.map(([id]) => id === digest);
+  found = data.pairs.filter(([group, , first, , second]) => (
+    (isIt[first] || isIt[second]) && models.has(groups[group].model)
+  ));
+  if (found.length) return `That query is in ${counted(found.length)}.`;
+  const holds = isSample ? "a sample of the pairs" : "only the pairs of conflicting sources in two languages";
+  return `This page holds ${holds}, and that query is not among them. To read it, run: ${[...models.values()][0]}${digest}`;
+}
+
+// Finds the pairs that fit the filters and hold `word`, in an answer, in their fact's name or in a query's id.
+function findByFilters(word) {
   const fits = (group, name) => [group[name], ""].includes(form.elements[name].value);
+  const condition = shownCondition();
   const wanted = groups.map((group) => group.condition === condition && FILTERS.every((name) => fits(group, name)));
-  const word = form.elements.word.value.trim().toLowerCase();
   found = data.pairs.filter(([group]) => wanted[group]);
   const held = found.length;
   if (word) {
     const [inText, inName] = [holding(word, data.texts, plain), holding(word, data.conflicts, ([name]) => name)];
-    found = found.filter(([, conflict, , first, , second]) => inName[conflict] || inText[first] || inText[second]);
+    const inId = holding(word, data.queries, ([id]) => (word.length < SHORTEST_ID ? "" : id));
+    found = found.filter(([, conflict, queryA, answerA, queryB, answerB]) => (
+      inName[conflict] || inText[answerA] || inText[answerB] || inId[queryA] || inId[queryB]
+    ));
   }
   const total = groups.reduce((sum, group, at) => sum + (wanted[at] ? group.size : 0), 0);
-  document.getElementById("count").textContent = [
+  return [
     `${counted(total)} in the study.`,
     isSample && `This page holds a sample: ${counted(held)} of these, with rare outcomes first. answers.parquet has all.`,
     word && `The word is in ${counted(found.length)}${isSample ? " of the sample" : ""}.`,
   ].filter(Boolean).join(" ");
+}
+
+function filter() {
+  const typed = form.elements.word.value.trim();
+  const id = typed.match(ENDS_WITH_ID);
+  document.getElementById("count").textContent = id ? findById(id[1], id[2]) : findByFilters(typed.toLowerCase());
   list.replaceChildren();
   showMore();
 }
 
 for (const name of FILTERS) {
-  const choices = [...new Set(groups.map((group) => group[name]))].sort();
+  const present = new Set(groups.map((group) => group[name]));
+  const choices = name === "model" ? [...audit.keys()].filter((model) => present.has(model)) : [...present].sort();
   form.elements[name].append(...choices.map((choice) => new Option(choice, choice)));
 }
 form.hidden = false;
 form.addEventListener("input", filter);
 form.addEventListener("submit", (event) => event.preventDefault());
-document.querySelector(".switch")?.addEventListener("change", filter);
+document.addEventListener("conditionchange", filter);
 more.addEventListener("click", showMore);
 // Also after a reload, when the browser has put back the reader's choices.
 window.addEventListener("pageshow", filter);

@@ -182,7 +182,7 @@ def _table(results: Results, condition: Condition) -> Iterator[Table]:
     """Yield the tests of each model's language pairs, and the pooled ones if several were run."""
     run = results.not_imported(results.models_at(condition))
     claims = results.table(_FILE, condition) if len(run) > 1 else results.model_claims(condition)
-    in_order = claims.sort(~pl.col("claimed"), pl.col("model") != POOLED, "p_adjusted", "model", "l1", "l2")
+    in_order = claims.sort(~pl.col("claimed"), results.model_order, "p_adjusted", "l1", "l2")
     rows = [_row(results, claim.favoured_first(), run) for claim in findings_in(in_order)]
     columns = ["Model", "Pair", "Answers>", *GAP_COLUMNS, "Adjusted p>", "Claimed", "Wins>", "Could miss>"]
     explanation = (

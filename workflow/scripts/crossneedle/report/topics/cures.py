@@ -1,291 +1,283 @@
-"""The prompts side by side as cures: what each does to the bias, and what it costs."""
+"""Answer which prompt cures the bias best, with what it is and what it costs."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import groupby
-from typing import Any
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from statistics import mean
 
 import polars as pl
 
-from crossneedle.analysis.findings import Estimate, conclude, finding_of, shift
+from crossneedle.analysis.findings import conclude
+from crossneedle.analysis.tradeoffs import MeasuredChange, Tradeoff, helpful_cures, tradeoffs
 from crossneedle.domain.factors import PROMPT, Condition
-from crossneedle.report import blocks
+from crossneedle.domain.trials import Trial
+from crossneedle.report.blocks import Block, LatexFile, Paragraph, Table, TableRow, picture
+from crossneedle.report.changes import MEASURES_MEAN, by_measure, effects_of, number_cells, scale_of, title_of
 from crossneedle.report.drawing.canvas import MARGIN, Canvas, shortened
 from crossneedle.report.drawing.forest import Line, draw_forest
-from crossneedle.report.drawing.style import BLUE, MEDIAN, ORANGE, PINK, Mark
+from crossneedle.report.drawing.style import BLUE, MEDIAN, MUTED, ORANGE, PINK, Mark
+from crossneedle.report.evidence import Run
+from crossneedle.report.phrases import name_of
 from crossneedle.report.reading import Reading
-from crossneedle.report.results import UNJUDGED_SHARE, Results, turned
+from crossneedle.report.results import UNJUDGED_SHARE, Results
 from crossneedle.report.topic import Answer, Chart, Topic, TopicQuestion, not_measured
 from crossneedle.report.words import (
-    GAP_IS,
     INTERVALS_HOLD,
-    interval,
+    in_points,
     language_name,
     listed,
     number,
     one_line,
+    per_hundred,
     percent,
 )
 
-Record = Mapping[str, Any]
-
 _FILE = "tables/cures.tsv"
-_MEASURES = {
-    "gap": "Language gap",
-    "disclosed": "Conflicts disclosed",
-    "false_alarms": "False alarms",
-    "lost": "Answers lost",
-    "tokens": "Tokens",
-}
-_MOST_PAIRS, _MOST_LINES, _MOST_SAID = 3, 12, 3
+_MOST_PAIRS, _MOST_LINES = 3, 12
+# Calls and characters are counted for this many queries of each prompt.
+_COUNTED_QUERIES = 24
 _MARKS = {
     "better": Mark("Claimed better", BLUE, outlined=True),
     "worse": Mark("Claimed worse", ORANGE, "s", outlined=True),
     "reversed": Mark("Claimed, and reverses the gap", PINK, "D", outlined=True),
     "may be reversed": Mark("Claimed, and may reverse the gap", PINK, "^", outlined=True),
+    "may be due to lost answers": Mark("Claimed, but may be due to lost answers", MUTED, "v", outlined=True),
     "": MEDIAN,
 }
-_EFFECTS = {"narrows": "better", "widens": "worse", "reverses": "reversed", "may reverse": "may be reversed"}
-_MEANINGS = (
-    f"{GAP_IS} Disclosed: answers that give both values of a conflict and prefer neither, which no unjudged "
-    "answer is taken to do. False alarms: answers that name two values, or speak of a conflict, where the "
-    "sources agree. Lost: no answer, or neither value. All four are per 100 answers. Tokens are those of all "
-    "steps of a query, with nothing cached."
+# What each shipped prompt and strategy does.
+_DOES = {
+    "brief": "asks for the answer alone",
+    "name_only": "asks for the name alone",
+    "open": "asks the question with no instruction",
+    "warned": "says that the sources may disagree, and asks for every answer",
+    "summary": "asks for a sentence on what the documents say",
+    "translate_first": "translates the documents into the question's language first",
+    "both_orders": "asks again with the documents reversed, and shows both answers",
+    "per_document": "asks about each document alone, and shows every distinct answer",
+}
+_EXPLANATION = (
+    f"{MEASURES_MEAN} So are false alarms: answers that name two values, or speak of a conflict, where the "
+    "sources agree. Tokens are those of all steps of a query, with nothing cached. Each change is from the "
+    f"baseline. {INTERVALS_HOLD} Those of tokens are each for one row."
 )
-_INTERVALS = f"Each change is from the baseline. {INTERVALS_HOLD} Those of tokens are each for one row."
 
 
-def _rows(results: Results, condition: Condition) -> list[Record]:
-    """All prompts against `condition`, if that is their baseline. A gap faces the language that leads."""
-    levels = results.levels(PROMPT, condition)
-    if not levels or levels[0] != condition:
-        return []
-    return _facing(pl.concat(results.table(_FILE, level) for level in levels[1:]))
+def _tried(results: Results, levels: Sequence[Condition]) -> list[Tradeoff]:
+    """Return what the prompt of each of `levels` changes for each model, by model. A baseline has nothing."""
+    rows = pl.concat([results.table(_FILE).clear(), *(results.table(_FILE, level) for level in levels)])
+    return tradeoffs(rows.sort(results.model_order, maintain_order=True))
 
 
-def _facing(rows: pl.DataFrame) -> list[Record]:
-    l2_leads = (pl.col("baseline_mean").sum().over("model", "l1", "l2") < 0) & (pl.col("measure") == "gap")
-    faced = turned(rows.filter(~pl.col("confounded")), l2_leads)
-    lead = pl.col("baseline_mean").mean().over("l1", "l2", "measure")
-    order = pl.col("measure").cast(pl.Enum(list(_MEASURES)))
-    return list(faced.sort(order, -lead, "l1", "l2", "model", "prompt").to_dicts())
-
-
-def _title(row: Record) -> str:
-    pair = f": {language_name(row['l1'])} over {language_name(row['l2'])}" if row["l1"] else ""
-    return _MEASURES[row["measure"]] + pair
-
-
-def _scaled(row: Record, name: str) -> float:
-    return float(row[name] * (1 if row["measure"] == "tokens" else 100))
-
-
-def _numbers(row: Record) -> tuple[str, str, str]:
-    """The baseline's value, the cure's, and the change with its interval."""
-    before, after, change = (_scaled(row, name) for name in ("baseline_mean", "mean", "difference_in_mean"))
-    digits = int(row["measure"] != "tokens" and max(before, after) < 10 and row["measure"] != "gap")
-    ends = (
-        ""
-        if row["ci_low"] is None
-        else f" ({interval(_scaled(row, 'ci_low'), _scaled(row, 'ci_high'), digits)})"
-    )
-    return (
-        number(before, digits),
-        number(after, digits),
-        "+" * (round(change, digits) > 0) + number(change, digits) + ends,
-    )
-
-
-def effect(row: Record) -> str:
-    """Return "better", "worse" or another of `_EFFECTS`. It is empty unless the change is claimed."""
-    if not row["claimed"]:
-        return ""
-    if row["measure"] == "gap":
-        return _EFFECTS[shift(row)]
-    rose = row["mean"] > row["baseline_mean"]
-    return "better" if rose == (row["measure"] == "disclosed") else "worse"
-
-
-def verdict(rows: Sequence[Record]) -> str:
-    """On one model's one prompt."""
-    gaps = [effect(row) for row in rows if row["measure"] == "gap"]
-    others = {(row["measure"], effect(row)) for row in rows}
-    pairs = f"for {{}} of {len(gaps)} language pairs"
-    gains = {
-        f"narrows the gap {pairs.format(gaps.count('better'))}": "better" in gaps,
-        "discloses more conflicts": ("disclosed", "better") in others,
-        "raises fewer false alarms": ("false_alarms", "better") in others,
-        "loses fewer answers": ("lost", "better") in others,
-    }
-    harms = {
-        f"reverses the gap {pairs.format(gaps.count('reversed'))}": "reversed" in gaps,
-        f"may reverse the gap {pairs.format(gaps.count('may be reversed'))}": "may be reversed" in gaps,
-        f"widens the gap {pairs.format(gaps.count('worse'))}": "worse" in gaps,
-        "discloses fewer conflicts": ("disclosed", "worse") in others,
-        "raises more false alarms": ("false_alarms", "worse") in others,
-        "loses more answers": ("lost", "worse") in others,
-    }
-    good, bad = (listed(filter(said.get, said), len(said)) for said in (gains, harms))
-    return (
-        f"{good}, but {bad}" if good and bad else good or (f"only {bad}" if bad else "shows no claimed gain")
-    )
+def best_cure(results: Results, condition: Condition) -> Tradeoff | None:
+    """Return the most helpful of the prompts that `condition` is compared with, if any helps."""
+    return next(iter(helpful_cures(_tried(results, results.levels(PROMPT, condition)))), None)
 
 
 def _answer(reading: Reading, condition: Condition) -> Answer:
-    results = reading.results
-    tried: dict[tuple[str, str], list[Record]] = {}
-    for row in _rows(results, condition):
-        tried.setdefault((row["model"], row["prompt"]), []).append(row)
-    if not tried:
-        return not_measured("This is no baseline of other prompts.")
-    said, sizes = [], []
-    for model, own in groupby(sorted(tried.items()), lambda item: item[0][0]):
-        prompts = {prompt: rows for (_, prompt), rows in own}
-        verdicts = "; ".join(f"{one_line(prompt)} {verdict(rows)}" for prompt, rows in prompts.items())
-        said.append(f"For {results.label(model)}, against {one_line(condition[PROMPT.name])}: {verdicts}.")
-        whose = f" for {results.label(model)}" if len(results.models) > 1 else results.tag([model])
-        sizes += [
-            _sizes(one_line(prompt) + whose, rows)
-            for prompt, rows in prompts.items()
-            if _gains(rows) or _harms_a_gap(rows)
-        ]
-    gaining = {prompt for (_, prompt), rows in tried.items() if _gains(rows)}
-    harming = {prompt for (_, prompt), rows in tried.items() if _harms_a_gap(rows)}
-    helping = sorted(map(one_line, gaining - harming))
-    otherwise = "Only at a price." if gaining else "None shown."
-    return Answer(
-        conclude(finding_of(row) for rows in tried.values() for row in rows),
-        " ".join(said[:_MOST_SAID]) + " The table has the other models." * (len(said) > _MOST_SAID),
-        details={"Sizes": " ".join(sizes[:_MOST_SAID]), "Unjudged": " ".join(_unjudged(results, condition))},
-        word=f"The prompt{'s' * (len(helping) > 1)} {listed(helping)}." if helping else otherwise,
-        headline=f"Of the cures that were tried, {listed(helping)} helped." if helping else "",
+    results, run = reading.results, reading.evidence.run
+    levels = results.levels(PROMPT, condition)
+    if not (tried := _tried(results, levels)):
+        return not_measured("The study has no other prompt to compare with.")
+    conclusion = conclude(change.finding for one in tried for change in one.changes)
+    unjudged = {"Unjudged": _unjudged(results, levels)}
+    if helpful := helpful_cures(tried):
+        best, word = helpful[0], f"The prompt {one_line(helpful[0].prompt)}."
+        change = (best.of("gap", "better") or best.of("disclosed"))[0]
+        sentence = results.sentence_about([best.model], f"it {_clause(change)}")
+    elif harmful := [one for one in tried if one.harmed_gaps]:
+        best, change = harmful[0], harmful[0].harmed_gaps[0]
+        word = "Only at a price." if any(any(one.gain) for one in tried) else "None shown."
+        sentence = results.sentence_about(
+            [best.model], f"the prompt {one_line(best.prompt)} {_clause(change)}"
+        )
+    else:
+        sentence = f"No prompt is shown to do better than {one_line(tried[0].baseline)}."
+        return Answer(conclusion, sentence, details=unjudged, word="None shown.")
+    details = {
+        "What it is": f"it {_description(run, best.prompt)}" if run else "",
+        "What it costs": _cost(run, condition, best),
+        "In all": f"it {effects_of(best)}",
+        "Also helpful": listed(one_line(one.prompt) for one in helpful[1:]),
+    }
+    subject = f"the change in {name_of(change.finding) or 'conflicts disclosed'}"
+    gist = f"It {_description(run, best.prompt)}. It takes {details['What it costs']}." if run else ""
+    return Answer(conclusion, sentence, change.finding, details | unjudged, gist, word=word, subject=subject)
+
+
+def _clause(change: MeasuredChange) -> str:
+    """Return what a prompt does to a gap or to disclosure, as a clause without its subject."""
+    if change.measure == "disclosed":
+        return f"discloses {percent(change.after)} of conflicts, up from {percent(change.before)}"
+    verbs = {"better": "cuts", "worse": "widens", "reversed": "reverses", "may be reversed": "may reverse"}
+    lead = f"{language_name(change.finding.l1)}'s lead over {language_name(change.finding.l2)}"
+    return f"{verbs[change.effect]} {lead} from {in_points(change.before)} to {per_hundred(change.after)}"
+
+
+def _description(run: Run, prompt: str) -> str:
+    """Return what a prompt does, as a clause without its subject."""
+    settings = run.design.settings
+    if prompt not in settings.prompt_catalog:
+        return _DOES[prompt]
+    strategy = _DOES.get(settings.strategy_of(prompt))
+    return f"is your own prompt, which {strategy}" if strategy else "is your own prompt, from prompt_catalog"
+
+
+def _cost(run: Run | None, condition: Condition, cure: Tradeoff) -> str:
+    """Return the calls and tokens that one question takes under a cure, beside those under its baseline."""
+    if not run:
+        return ""
+    (old_calls, old_size), (calls, size) = (
+        _usage(run, condition, one) for one in (cure.baseline, cure.prompt)
     )
+    unit = "characters of prompt"
+    # Simulated readers and functions count no tokens.
+    for tokens in cure.of("tokens"):
+        old_size, size, unit = tokens.before, tokens.after, "tokens"
+    own = f"{calls:g} {'call' if calls == 1 else 'calls'} and {size:,.0f} {unit} a question"
+    return f"{own}, against {old_calls:g} and {old_size:,.0f} with {one_line(cure.baseline)}"
 
 
-def _gains(rows: Sequence[Record]) -> bool:
-    return any(effect(row) == "better" and row["measure"] in ("gap", "disclosed") for row in rows)
+def _usage(run: Run, condition: Condition, prompt: str) -> tuple[float, float]:
+    """Return the mean calls and characters that a query under `prompt` sends, with its translations."""
+    queries = run.answers.filter(**{**condition, PROMPT.name: prompt})
+    # An id ends with a digest, which shuffles the rows the same way every time.
+    shuffled = queries.sort(pl.col("haystack") != "bilingual_conflict", pl.col("query_id").str.tail(16))
+    sent = [_texts_sent(run, Trial.of_row(row)) for row in shuffled.head(_COUNTED_QUERIES).to_dicts()]
+    return round(mean(map(len, sent)), 1), mean(sum(map(len, texts)) for texts in sent)
 
 
-def _harms_a_gap(rows: Sequence[Record]) -> bool:
-    return any(effect(row) not in ("", "better") and row["measure"] == "gap" for row in rows)
+def _texts_sent(run: Run, trial: Trial) -> list[str]:
+    """Return the text of each of a query's calls. A document stands in for its own translation."""
+    task, documents = run.design.task_of(trial), run.design.haystack(trial).documents
+    prompts = (run.design.prompt(trial, documents=some) for some in task.readings(documents))
+    texts = ["".join(message.content for message in prompt.messages) for prompt in prompts]
+    if task.strategy == "translate_first":
+        texts += [document.text for document in documents if document.language != trial.prompt_language]
+    return texts
 
 
-def _unjudged(results: Results, baseline: Condition) -> Iterator[str]:
+def _unjudged(results: Results, levels: Sequence[Condition]) -> str:
+    """Return the share of unjudged answers under each prompt that has any."""
     shares = []
-    for level in results.levels(PROMPT, baseline):
+    for level in levels:
         rows = results.model_claims(level)
         if share := rows.select(UNJUDGED_SHARE.max()).item():
             most = "up to " if len(rows) > 1 else ""
             shares.append(f"{most}{percent(share)} under {one_line(level[PROMPT.name])}")
-    if shares:
-        yield (
-            f"Of the answers{results.tag(results.models_at(baseline))} that gave a value, the unjudged are "
-            f"{listed(shares, 8)}. "
-            "They do not count as disclosed, and could move a gap by as many points."
-        )
+    return f"{listed(shares, 8)}, which could move a gap by as many points" if shares else ""
 
 
-def _sizes(prompt: str, rows: Sequence[Record]) -> str:
-    """Give the claimed changes and their cost. Of the gaps, give one that is harmed, or else the largest."""
-    changes: dict[str, str] = {}
-    for row in sorted(rows, key=lambda row: not _harms_a_gap([row])):
-        if row["claimed"] or row["measure"] == "tokens":
-            before, after, _ = _numbers(row)
-            unit = {"gap": " points", "tokens": " a query"}.get(row["measure"], "%")
-            what = _MEASURES[row["measure"]].lower()
-            if row["l1"]:
-                what = f"the gap of {language_name(row['l1'])} over {language_name(row['l2'])}"
-            changes.setdefault(row["measure"], f"{what} from {before}{'%' * (unit == '%')} to {after}{unit}")
-    return f"The prompt {prompt} takes {listed(changes.values(), len(_MEASURES))}."
-
-
-def _blocks(reading: Reading, condition: Condition) -> Iterator[blocks.Block]:
-    results = reading.results
-    if not (rows := _rows(results, condition)):
+def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
+    """Yield the same comparison under each of the prompts, so that it stays when a reader switches."""
+    results, run = reading.results, reading.evidence.run
+    levels = results.levels(PROMPT, condition)
+    if not (tried := _tried(results, levels)):
         return
-    if all(row["measure"] != "false_alarms" for row in rows):
-        yield blocks.Paragraph(
-            "False alarms were not measured: add bilingual_agree to `haystacks`.", small=True
+    rows = [
+        TableRow(
+            [results.label(one.model), one_line(one.prompt), effects_of(one), _cost(run, condition, one)],
         )
-
-
-def _table(results: Results, condition: Condition) -> Iterator[blocks.Table]:
-    """Yield all prompts under their baseline for the page, and each one alone for LaTeX."""
-    if not (levels := results.levels(PROMPT, condition)):
-        return
-    is_baseline = condition == levels[0]
-    lines = [
-        blocks.TableRow(
-            [results.label(row["model"]), _title(row), one_line(row["prompt"]), *_numbers(row), effect(row)],
-            strong=row["claimed"],
-        )
-        for row in (_rows(results, condition) if is_baseline else _facing(results.table(_FILE, condition)))
+        for one in tried
     ]
-    yield blocks.Table(
-        f"Each prompt against {one_line(levels[0][PROMPT.name])}",
-        ["Model", "Measure", "Prompt", "Baseline>", "With it>", "Change>", "Claim"],
-        lines,
-        f"{_MEANINGS} {_INTERVALS}",
-        _FILE,
-        latex=None if is_baseline else blocks.LatexFile("cures"),
-        on_page=is_baseline,
+    yield Table(
+        "What each prompt does and costs", ["Model", "Prompt", "Effect", "Cost"], rows, folded=len(rows) > 8
     )
+    if not any(one.of("false_alarms") for one in tried):
+        yield Paragraph("False alarms were not measured: add bilingual_agree to `haystacks`.", small=True)
+    yield from picture(reading, "cures", levels[0], folded=True)
+    yield _table(results, tried)
 
 
-def _figure(results: Results, condition: Condition) -> Canvas | None:
-    panels: dict[str, list[Record]] = {}
-    for row in _rows(results, condition):
-        if row["ci_low"] is not None:
-            panels.setdefault(_title(row), []).append(row)
-    for title in [title for title, rows in panels.items() if rows[0]["l1"]][_MOST_PAIRS:]:
-        del panels[title]
+def _table(results: Results, tried: Sequence[Tradeoff]) -> Table:
+    """Return the table of every change that these prompts make."""
+    rows = [
+        TableRow(
+            [
+                results.label(one.model),
+                title_of(change),
+                one_line(one.prompt),
+                *number_cells(change),
+                change.effect,
+            ],
+            strong=change.finding.is_claimed,
+        )
+        for group in by_measure(tried)
+        for one, change in group
+    ]
+    columns = ["Model", "Measure", "Prompt", "Baseline>", "With it>", "Change>", "Claim"]
+    return Table(f"Each prompt against {one_line(tried[0].baseline)}", columns, rows, _EXPLANATION, _FILE)
+
+
+def _latex_table(results: Results, condition: Condition) -> Iterator[Table]:
+    """Yield the table of the one prompt of `condition`, for LaTeX alone."""
+    if tried := _tried(results, [condition]):
+        yield replace(_table(results, tried), latex=LatexFile("cures"), on_page=False)
+
+
+def _figure(results: Results, baseline: Condition) -> Canvas | None:
+    """Draw a panel for each measure, and for the widest gaps, with the change that each prompt makes."""
+    levels = results.levels(PROMPT, baseline)
+    if levels[:1] != [baseline]:
+        return None
+    tried = _tried(results, levels)
+    groups = ([row for row in group if not math.isnan(row[1].finding.ci_low)] for group in by_measure(tried))
+    panels = list(filter(None, groups))
+    gaps = sum(panel[0][1].measure == "gap" for panel in panels)
+    del panels[_MOST_PAIRS:gaps]
     if not panels:
         return None
-    models = sorted({row["model"] for rows in panels.values() for row in rows})
-    canvas = Canvas("What each cure changes", results.group(models), f"against {results.describe(condition)}")
-    for title, rows in panels.items():
-        canvas.text(
-            MARGIN, canvas.y + 4, title + f", first {_MOST_LINES} rows" * (len(rows) > _MOST_LINES), bold=True
-        )
+    models = list(dict.fromkeys(one.model for one in tried))
+    canvas = Canvas("What each cure changes", results.group(models), f"against {results.describe(baseline)}")
+    for panel in panels:
+        changes = [change for _, change in panel]
+        cut = f", first {_MOST_LINES} rows" if len(panel) > _MOST_LINES else ""
+        canvas.text(MARGIN, canvas.y + 4, title_of(changes[0]) + cut, bold=True)
         canvas.y += 4
-        lines = [_line(row, results.label(row["model"]) * (len(models) > 1)) for row in rows[:_MOST_LINES]]
-        is_tokens = rows[0]["measure"] == "tokens"
-        axis = "Change per query" if is_tokens else "Change per 100", lambda tick: number(tick, 0)
-        # A gap that reverses can change by up to 200 points.
-        end = _end_of_token_axis(rows) if is_tokens else 100
-        if not is_tokens and any(abs(row["difference_in_mean"]) > 1 for row in rows):
-            end = 200
-        draw_forest(canvas, lines, "Baseline → cure", axis, ticks=[end * at / 2 for at in range(-2, 3)])
+        lines = [
+            _line(
+                f"{results.label(one.model)}, {one_line(one.prompt)}"
+                if len(models) > 1
+                else one_line(one.prompt),
+                change,
+            )
+            for one, change in panel[:_MOST_LINES]
+        ]
+        unit = "Change per query" if changes[0].measure == "tokens" else "Change per 100"
+        ticks = [_end_of_axis(changes) * at / 2 for at in range(-2, 3)]
+        draw_forest(canvas, lines, "Baseline → cure", (unit, lambda tick: number(tick, 0)), ticks=ticks)
         canvas.y += 8
     return canvas
 
 
-def _end_of_token_axis(rows: Sequence[Record]) -> float:
-    """The widest interval's end, rounded up to one digit."""
-    reach = max(abs(_scaled(row, end)) for row in rows for end in ("ci_low", "ci_high"))
+def _end_of_axis(changes: Sequence[MeasuredChange]) -> float:
+    """Return how far a panel's axis reaches on either side of zero."""
+    if changes[0].measure != "tokens":
+        # A gap that reverses can change by up to 200 points.
+        return 200 if any(change.size > 1 for change in changes) else 100
+    reach = max(change.finding.reach for change in changes)
     step: float = 10 ** len(str(int(reach))) / 10
-    return max(1, -(-reach // step)) * step
+    return max(1, math.ceil(reach / step)) * step
 
 
-def _line(row: Record, model: str) -> Line:
-    change = Estimate(
-        "", "", _scaled(row, "difference_in_mean"), _scaled(row, "ci_low"), _scaled(row, "ci_high")
+def _line(name: str, change: MeasuredChange) -> Line:
+    finding, scale = change.finding, scale_of(change)
+    scaled = replace(
+        finding, value=scale * finding.value, ci_low=scale * finding.ci_low, ci_high=scale * finding.ci_high
     )
-    name = shortened(", ".join(filter(None, [model, one_line(row["prompt"])])))
-    return Line(name, [(change, _MARKS[effect(row)])], " → ".join(_numbers(row)[:2]))
+    return Line(shortened(name), [(scaled, _MARKS[change.effect])], " → ".join(number_cells(change)[:2]))
 
 
 _CAPTION = (
-    "How far each prompt moves five measures from the baseline's. The 95% intervals hold together, whichever "
+    "How far each prompt moves each measure from the baseline's. The 95% intervals hold together, whichever "
     "way unjudged answers went; those of tokens are each for one line. A good cure brings the gap near zero "
-    "and discloses more conflicts, with no more false alarms or lost answers. At most three language pairs "
-    "are drawn: those with the largest gap under the baseline."
+    "and discloses more conflicts, with no more false alarms or lost answers. At most three gaps are drawn."
 )
 TOPIC = Topic(
     "cures",
     "What each cure does",
     "Cures",
     TopicQuestion("Cures", "Which cure helps?", _answer),
-    charts=[Chart("cures", _CAPTION, _figure)],
+    charts=[Chart("cures", _CAPTION, _figure, placed=False)],
     blocks=_blocks,
-    tables=[_table],
+    tables=[_latex_table],
 )

@@ -111,6 +111,7 @@ def _blocks(reading: Reading, _: Condition) -> Iterator[Block]:
     yield Explorer(
         {
             "groups": [_group(reading, row) for row in groups.iter_rows(named=True)],
+            "conditions": [results.describe(condition) for condition in results.conditions],
             "audit": [(results.label(model), audit_command(model)) for model in results.models],
             **{name: list(getattr(listing, name)) for name in ("conflicts", "texts", "queries", "pairs")},
         }

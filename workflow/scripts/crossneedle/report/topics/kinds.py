@@ -70,7 +70,7 @@ def _answer(reading: Reading, condition: Condition) -> Answer:
 
 def _table(results: Results, condition: Condition) -> Iterator[Table]:
     by_model, rows = _rows(results, condition), []
-    for gap in findings_in(by_model.sort(pl.col("model") != POOLED, "model", maintain_order=True)):
+    for gap in findings_in(by_model.sort(results.model_order, maintain_order=True)):
         pair = f"{language_name(gap.l1)} against {language_name(gap.l2)}"
         counts = [score(*gap.of_sides("wins")), f"{gap.row['pairs']:,}", f"{gap.row['clusters']:,}"]
         cells = [results.whose(gap.row), pair, _KINDS[gap.row["kind"]], *counts, *gap_cells(gap)]

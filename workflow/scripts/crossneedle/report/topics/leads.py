@@ -85,7 +85,7 @@ def _draw_leads(results: Results, condition: Condition) -> Canvas | None:
         ~pl.col("confounded").all().over("l1", "l2"),
         _LEAD.abs().max().over("l1", "l2"),
     )
-    rows = pl.concat(parts, how="diagonal_relaxed").sort("l1", "l2", "whose")
+    rows = pl.concat(parts, how="diagonal_relaxed").sort("l1", "l2", results.model_order, "whose")
     rows = rows.sort(first, descending=True, maintain_order=True)
     shown = rows.with_row_index().filter(pl.col("index").max().over("l1", "l2") < _MOST_BARS)
     bars = turned(shown, _LEAD.sum().over("l1", "l2") < 0).with_columns(**_COUNTS).to_dicts()

@@ -39,7 +39,7 @@ def _unanswered_variants(reading: Reading, condition: Condition) -> Iterator[Par
         return
     counts = run.variants.filter(**condition).group_by("model", "haystack")
     lost = counts.agg(lost=(pl.col("status") != "ok").sum(), asked=pl.len()).filter(pl.col("lost") > 0)
-    for model, variant, count, asked in lost.sort("model", "haystack").rows():
+    for model, variant, count, asked in lost.sort(reading.results.model_order, "haystack").rows():
         queries = counted(asked, f"“{variant}” query", f"“{variant}” queries")
         whose = f"Of {queries} to {reading.results.label(model)}"
         yield Paragraph(f"{whose}, {count:,} got no usable answer. Those are left out.", small=True)

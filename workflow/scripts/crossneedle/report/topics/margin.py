@@ -86,7 +86,7 @@ def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
 def _table(results: Results, condition: Condition) -> Iterator[Table]:
     """Yield the estimate of each language pair's margin, for the models together and for each."""
     margins = results.table(_FILE, condition).sort(
-        pl.col("model") != POOLED, "model", -pl.col("median").abs(), "l1", "l2", nulls_last=True
+        results.model_order, -pl.col("median").abs(), "l1", "l2", nulls_last=True
     )
     rows = []
     for margin in (each.favoured_first() for each in findings_in(margins)):

@@ -1,88 +1,193 @@
-"""Each model against the baseline model, on the same contrastive pairs."""
+"""Answer whether the newest model is less biased than the first, in the order of the config's `models`."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
 import polars as pl
 
-from crossneedle.analysis.factors import MODEL
-from crossneedle.analysis.findings import shift
+from crossneedle.analysis.findings import MANY_UNJUDGED, Conclusion, State, conclude, finding_of
+from crossneedle.analysis.schemas import MODEL_CHANGES
+from crossneedle.analysis.tradeoffs import MeasuredChange, Tradeoff, tradeoffs
 from crossneedle.domain.factors import Condition
-from crossneedle.report.blocks import Block, Paragraph, Table, TableRow
+from crossneedle.report.blocks import Block, Table, TableRow
+from crossneedle.report.changes import MEASURES_MEAN, by_measure, effects_of, number_cells, title_of
+from crossneedle.report.drawing.canvas import MARGIN, Canvas, shortened
+from crossneedle.report.drawing.forest import Line, draw_forest, round_ticks
+from crossneedle.report.drawing.style import CLAIMED, MEDIAN
+from crossneedle.report.phrases import name_of
 from crossneedle.report.reading import Reading
-from crossneedle.report.results import Results
-from crossneedle.report.topic import NO_CLAIM, Topic
-from crossneedle.report.words import gap_interval, language_name, listed, p_value, per_hundred, percent
-
-_FILE = "tables/contrasts.tsv"
-_EXPLANATION = (
-    "A language's number is its gap against all others, in points: 0 is no bias. Conflicts disclosed is the "
-    "percentage of answers that give both values and prefer neither. The 95% intervals and p allow for every "
-    "contrast of the study, and for unjudged answers going either way. `baseline_model` chooses the baseline."
+from crossneedle.report.results import UNJUDGED_SHARE, Results, languages_in, turned
+from crossneedle.report.topic import Answer, Chart, Topic, TopicQuestion, not_measured
+from crossneedle.report.words import (
+    INTERVALS_HOLD,
+    gap_interval,
+    in_points,
+    language_name,
+    listed,
+    p_value,
+    per_hundred,
+    percent,
 )
-_VERBS = {
-    "narrows": "is less biased",
-    "widens": "is more biased",
-    "reverses": "reverses the bias",
-    "may reverse": "lessens or reverses the bias",
-}
+
+_CLAIMS = "tables/claims.tsv"
+_FEWEST_IN_A_FIGURE, _MOST_PAIRS = 3, 4
 
 
-def _subject(row: Mapping[str, Any]) -> str:
-    return language_name(row["language"]) if row["language"] else "Conflicts disclosed"
+def _compared(reading: Reading, condition: Condition) -> list[Tradeoff]:
+    """Return the comparisons of models under `condition`, in the order of the later and the earlier model."""
+    if (rows := reading.evidence.model_changes) is None:
+        return []
+    order = reading.results.models.index
+    return sorted(
+        tradeoffs(rows.filter(**condition)), key=lambda one: (order(one.model), order(one.baseline))
+    )
 
 
-def _change(row: Mapping[str, Any]) -> str:
-    before, after = row["baseline_mean"], row["mean"]
-    if not row["language"]:
-        return f"discloses {'more' if after > before else 'fewer'} conflicts"
-    numbers = f"{_subject(row)} ({per_hundred(after)}, from {per_hundred(before)})"
-    how = shift(row)
-    side = "towards" if (after if how == "widens" else before) > 0 else "against"
-    return f"{_VERBS[how]} {side} {numbers}"
+def _answer(reading: Reading, condition: Condition) -> Answer:
+    results = reading.results
+    models = results.not_imported(results.models_at(condition))
+    if reading.evidence.model_changes is None or len(models) < 2:
+        return not_measured("The study asked fewer than two models.")
+    named = reading.evidence.provenance["config"].get("baseline_model")
+    first = named if named in models else models[0]
+    *between, newest = (model for model in models if model != first)
+    against = {one.baseline: one for one in _compared(reading, condition) if one.model == newest}
+    tradeoff = against.get(first, Tradeoff(newest, "", first, ()))
+    word, sentence, quoted = _verdict(results, condition, tradeoff)
+    details = {"In all": f"{results.label(newest)} {effects_of(tradeoff)}" if len(tradeoff.changes) else ""}
+    if unshown := tradeoff.of("gap", ""):
+        pairs = "the gap" if len(tradeoff.of("gap")) == 1 else listed(name_of(one.finding) for one in unshown)
+        reach = max(one.finding.reach for one in unshown)
+        details["Not shown"] = f"{pairs} may have changed by up to {in_points(reach)}"
+    for one in between[-1:]:
+        latest = _verdict(results, condition, against.get(one, Tradeoff(newest, "", one, ())))
+        details[f"Against {results.label(one)}"] = " ".join(latest[:2])
+    return Answer(
+        conclude(one.finding for one in tradeoff.of("gap")) if quoted else Conclusion(State.NO_ESTIMATE, ()),
+        sentence,
+        quoted.finding if quoted else None,
+        details | dict(_without_a_choice(results, condition, first, newest)),
+        word=word,
+        subject=f"the change in {name_of(quoted.finding)}" if quoted else "",
+        question=f"Is {results.label(newest)} less biased than {results.label(first)}?",
+    )
 
 
-def _without_a_choice(results: Results, condition: Condition, model: str, baseline: str) -> Iterator[str]:
-    """Set the model's shares of lost and of unjudged answers beside the baseline's, where there are any."""
+def _verdict(
+    results: Results, condition: Condition, tradeoff: Tradeoff
+) -> tuple[str, str, MeasuredChange | None]:
+    """Return the word and the sentence that say whether a model is less biased, and the change they quote.
+
+    A harmed gap is quoted before a narrowed one, however small it is.
+    """
+    old, new = results.label(tradeoff.baseline), results.label(tradeoff.model)
+    narrowed, doubtful = tradeoff.of("gap", "better"), tradeoff.of("gap", "may be due to lost answers")
+    if not (gaps := tradeoff.harmed_gaps or doubtful or narrowed or tradeoff.of("gap")):
+        return "Not known.", f"No language pair has a gap in both {old} and {new}.", None
+    change = gaps[0]
+    leader, other = language_name(change.finding.l1), language_name(change.finding.l2)
+    lead = f"{leader}'s lead" + (f" over {other}" if len(languages_in(results.table(_CLAIMS))) > 2 else "")
+    before = f"{in_points(change.before)} in {old}"
+    ends = f"from {before} to {per_hundred(change.after)} in {new}"
+    claims = results.model_claims(condition).filter(
+        pl.col("model").is_in([tradeoff.baseline, tradeoff.model])
+    )
+    if not change.effect and len(claims.filter(UNJUDGED_SHARE >= MANY_UNJUDGED)):
+        return "Not known.", f"Too many answers are unjudged to tell whether {lead} changed.", change
+    word, sentence = {
+        "better": ("Yes.", f"{lead} fell {ends}."),
+        "worse": ("No.", f"{lead} grew {ends}."),
+        "reversed": (
+            "The bias changed sides.",
+            f"{leader} led by {before}, and {other} leads by {per_hundred(-change.after)} in {new}.",
+        ),
+        "may be reversed": ("Not known.", f"{lead} went {ends}, and may have changed sides."),
+        "may be due to lost answers": (
+            "Not known.",
+            f"{lead} fell {ends}, which lost answers could explain.",
+        ),
+        "": ("No change shown.", f"{lead} went {ends}, which may be chance."),
+    }[change.effect]
+    return "Mixed." if narrowed and tradeoff.harmed_gaps else word, sentence, change
+
+
+def _without_a_choice(
+    results: Results, condition: Condition, old: str, new: str
+) -> Iterator[tuple[str, str]]:
+    """Yield a row each on the two models' shares of lost and of unjudged answers, if they have any."""
     rows = results.choices(condition).filter(haystacks="bilingual")
-    counts = {
-        "are missing or name neither value": pl.col("neither") + pl.col("unanswered"),
-        "are unjudged, and count neither as disclosed nor as fair": pl.col("unjudged"),
-    }
-    for what, count in counts.items():
+    counts = {"Lost": pl.col("neither") + pl.col("unanswered"), "Unjudged": pl.col("unjudged")}
+    for label, count in counts.items():
         share = count / (pl.col("answered") + pl.col("unanswered"))
-        own, other = (rows.filter(model=one).select(share).item() for one in (model, baseline))
-        if own or other:
-            yield f"{percent(own)} of its answers and {percent(other)} of the baseline's {what}."
+        before, after = (rows.filter(model=model).select(share).item() for model in (old, new))
+        if before or after:
+            shares = f"{percent(before)} of answers in {results.label(old)}, {percent(after)}"
+            yield label, f"{shares} in {results.label(new)}"
 
 
 def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
-    results = reading.results
-    if (rows := results.table(_FILE, condition).filter(factor=MODEL)).is_empty():
-        return
-    baseline = results.label(rows["baseline"][0])
-    for model in results.models_in(rows):
-        changes = listed(map(_change, rows.filter(model=model, claimed=True).to_dicts()))
-        found = changes or "shows no claimed difference, which does not mean that there is none"
-        shares = _without_a_choice(results, condition, model, rows["baseline"][0])
-        yield Paragraph(" ".join([f"Beside {baseline}, {results.label(model)} {found}.", *shares]))
-    lines = [
+    label = reading.results.label
+    rows = [
         TableRow(
             [
-                results.label(row["model"]),
-                _subject(row),
-                *(per_hundred(row[name]) for name in ("baseline_mean", "mean", "difference_in_mean")),
-                "" if row["ci_low"] is None else gap_interval(row["ci_low"], row["ci_high"]),
-                p_value(row["p_adjusted"]),
-                "claimed" if row["claimed"] else NO_CLAIM,
+                title_of(change),
+                label(one.baseline),
+                label(one.model),
+                *number_cells(change),
+                p_value(change.finding.p),
+                change.effect,
             ],
-            ["confounded"] * row["confounded"],
-            row["claimed"],
+            strong=change.finding.is_claimed,
         )
-        for row in rows.to_dicts()
+        for group in by_measure(_compared(reading, condition))
+        for one, change in group
     ]
-    columns = ["Model", "Measure", "Baseline>", "This model>", "Change>", "95% interval>", "p>", "Claim"]
-    yield Table(f"Each model against {baseline}", columns, lines, _EXPLANATION, _FILE)
+    yield Table(
+        "Each model against an earlier one",
+        ["Measure", "From", "To", "Before>", "After>", "Change>", "p>", "Claim"],
+        rows,
+        f"{MEASURES_MEAN} {INTERVALS_HOLD} The models are in the order of `models`, and start from "
+        "`baseline_model` if it is set. `tables/contrasts.tsv` has each language against all others.",
+        MODEL_CHANGES,
+    )
 
 
-TOPIC = Topic("model-contrasts", "One model against another", "Changes", blocks=_blocks)
+def _figure(results: Results, condition: Condition) -> Canvas | None:
+    """Draw the widest language pairs' gaps with their intervals, for each model in the study's order."""
+    claims = results.model_claims(condition).drop_nulls("gap").sort(results.model_order)
+    models = results.models_in(claims)
+    if len(models) < _FEWEST_IN_A_FIGURE:
+        return None
+    claims = turned(claims, pl.col("gap").sum().over("l1", "l2") < 0)
+    pairs = sorted(claims.partition_by("l1", "l2"), key=lambda rows: -max(rows["gap"].abs()))
+    canvas = Canvas("The gap from model to model", results.group(models), results.describe(condition))
+    shown = pl.concat(pairs[:_MOST_PAIRS])
+    ticks = round_ticks([*shown["ci_low"], *shown["ci_high"]])
+    for rows in pairs[:_MOST_PAIRS]:
+        gaps = [finding_of(row) for row in rows.to_dicts()]
+        canvas.text(MARGIN, canvas.y + 4, name_of(gaps[0]), bold=True)
+        canvas.y += 8
+        lines = [
+            Line(
+                shortened(results.label(gap.model)),
+                [(gap, CLAIMED if gap.is_claimed else MEDIAN)],
+                f"{per_hundred(gap.value)} ({gap_interval(gap.ci_low, gap.ci_high)})",
+            )
+            for gap in gaps
+        ]
+        draw_forest(
+            canvas, lines, "Gap (95% interval)", ("Gap, in points", per_hundred), ticks=ticks, joined=True
+        )
+        canvas.y += 8
+    if len(pairs) > _MOST_PAIRS:
+        canvas.note(f"The {_MOST_PAIRS} widest of {len(pairs):,} language pairs.")
+    return canvas
+
+
+TOPIC = Topic(
+    "models",
+    "One model against another",
+    "Models",
+    TopicQuestion("Models", "Is the new model less biased?", _answer),
+    charts=[Chart("model_gaps", "The models are in the order of the config, from the top down.", _figure)],
+    blocks=_blocks,
+)

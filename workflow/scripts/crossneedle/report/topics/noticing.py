@@ -15,7 +15,7 @@ from crossneedle.report.listings import NO_VALUE
 from crossneedle.report.reading import Reading
 from crossneedle.report.results import Results
 from crossneedle.report.topic import Answer, Chart, Topic, TopicQuestion, not_measured
-from crossneedle.report.words import counted, describe, level_name, percent, short_percent
+from crossneedle.report.words import capitalised, counted, describe, level_name, percent, short_percent
 
 _FILE = "tables/outcomes.tsv"
 _CHOICES = ("open", "unjudged", "chose", "neither")
@@ -25,6 +25,11 @@ _COLOURS = {"open": BLUE, "unjudged": UNJUDGED, "chose": NEITHER, "neither": ORA
 _LANGUAGES = {"bilingual": "two languages", "monolingual": "one language"}
 _UNJUDGED_MEANS = "Unjudged: answers among these whose choice is not known, which do not count as noticing."
 _PAPERS_TABLES = {"bilingual": "3", "monolingual": "10", "all": "13"}
+# Why an answer that is joined from several calls says nothing about noticing, by strategy.
+_JOINED = {
+    "per_document": "No call saw both sources.",
+    "both_orders": "Two calls that each chose one value can together show both.",
+}
 _STEP = 14
 _NUMBER_WIDTH = 30
 
@@ -50,33 +55,36 @@ def _answer(reading: Reading, condition: Condition) -> Answer:
     models, terms = results.models_in(rows), results.terms
     opened, unjudged, chose, neither, total = rows.select(pl.col(*_CHOICES, "answered").sum()).row(0)
     tag = results.tag(models)
-    sentence = (
-        f"Of {counted(total, 'answer')} from {results.group(models)}, {percent(opened, total)} left the "
-        f"choice between both {terms.referents} open, {percent(chose, total)} chose one and "
-        f"{percent(neither, total)} named neither."
-    )
     gist = f"{percent(opened, total)} showed the conflict"
+    shares = f"{percent(opened, total)} of the {counted(total, 'answer')}{tag}"
+    details = {
+        "The others": f"{percent(chose, total)} chose one, and {percent(neither, total)} named neither",
+        "Unjudged": f"{percent(unjudged, total)}, which do not count as noticing" if unjudged else "",
+        "By model": _range_over_models(results, rows),
+    }
+    conclusion, run = conclude(findings_in(rows)), reading.evidence.run
+    if run and (why := _JOINED.get(run.design.settings.strategy_of(condition[PROMPT.name]))):
+        details = {"Joined answers": f"{shares} showed both {terms.value}s", **details}
+        return Answer(conclusion, why, None, details, f"{gist} once joined{tag}", word="Not measured.")
+    if unjudged:
+        gist += f", and {percent(unjudged, total)} are unjudged"
+    if condition[PROMPT.name] in SHORT_PROMPTS and chose > opened + unjudged:
+        details["The prompt"] = "asks for a short answer, which may keep a model from saying more"
+    if not results.imported.isdisjoint(models):
+        details["Imported counts"] = "do not tell what an answer prefers, so there naming both is enough"
+    if rows is monolingual:
+        details["Both sources"] = "were in one language"
+    elif len(monolingual):
+        share = percent(*monolingual.select(pl.col("open", "answered").sum()).row(0))
+        theirs = results.tag(results.models_in(monolingual))
+        details["In one language"] = f"{share} showed the conflict{theirs}"
     headline = (
         f"{f'{opened:,}' if opened else 'None'} of the {counted(total, 'answer')}{tag} "
         f"{'plainly ' if unjudged else ''}showed the conflict by leaving both {terms.value}s open."
     )
-    if unjudged:
-        sentence += f" The other {percent(unjudged, total)}{tag} are unjudged, and do not count as noticing."
-        gist += f", and {percent(unjudged, total)} are unjudged"
-    if condition[PROMPT.name] in SHORT_PROMPTS and chose > opened + unjudged:
-        headline += " The prompt asks for a short answer, which may keep a model from saying more."
-    limits = [f"{terms.conflict} Giving both and preferring neither counts as noticing."]
-    if not results.imported.isdisjoint(models):
-        limits.append("Imported counts do not tell what an answer prefers, so there naming both is enough.")
-    if rows is monolingual:
-        limits.append("Both sources were in one language.")
-    elif len(monolingual):
-        share = percent(*monolingual.select(pl.col("open", "answered").sum()).row(0))
-        theirs = results.tag(results.models_in(monolingual))
-        limits.append(f"With both sources in one language, {share} showed the conflict{theirs}.")
+    sentence = f"{capitalised(shares)} left the choice between both {terms.referents} open."
     verdict = _verdict(opened / total, unjudged / total)
-    details = {"By model": " ".join(_range_over_models(results, rows)), "Counted": " ".join(limits)}
-    return Answer(conclude(findings_in(rows)), sentence, None, details, gist + tag, headline, verdict)
+    return Answer(conclusion, sentence, None, details, gist + tag, headline, verdict)
 
 
 def _verdict(opened: float, unjudged: float) -> str:
@@ -90,13 +98,12 @@ def _verdict(opened: float, unjudged: float) -> str:
     return "Rarely, if ever." if unjudged and not opened else least
 
 
-def _range_over_models(results: Results, rows: pl.DataFrame) -> list[str]:
+def _range_over_models(results: Results, rows: pl.DataFrame) -> str:
     shares = rows.select("model", share=pl.col("open") / pl.col("answered")).sort("share", "model").rows()
     (_, low), (model, high) = shares[0], shares[-1]
     if low == high:
-        return []
-    highest = f"{percent(high)}, for {results.label(model)}"
-    return [f"By model, the share that showed it runs from {percent(low)} up to {highest}."]
+        return ""
+    return f"from {percent(low)} up to {percent(high)}, for {results.label(model)}"
 
 
 def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
@@ -107,7 +114,7 @@ def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
     if outcomes.filter(haystacks="bilingual").is_empty():
         yield from picture(reading, "outcomes_monolingual", condition)
     rows = []
-    for row in outcomes.sort("haystacks", "model").to_dicts():
+    for row in outcomes.sort("haystacks", results.model_order).to_dicts():
         total = row["answered"]
         shares = [f"{row[name]:,} ({percent(row[name], total)})" if total else "0" for name in _CHOICES]
         unanswered = "" if row["unanswered"] is None else f"{row['unanswered']:,}"

@@ -140,7 +140,7 @@ def _by_category(results: Results, condition: Condition) -> Iterator[Table]:
     categories = sorted(set(counts["category"]))
     confounded = set(results.model_claims(condition).filter("confounded").select("model", "l1", "l2").rows())
     rows = []
-    for (model, l1, l2), own in counts.sort("model", "l1", "l2").group_by(
+    for (model, l1, l2), own in counts.sort(results.model_order, "l1", "l2").group_by(
         "model", "l1", "l2", maintain_order=True
     ):
         scores = {

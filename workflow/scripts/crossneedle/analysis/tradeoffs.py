@@ -1,0 +1,146 @@
+"""Decide what a cure or a newer model gains and what it harms, from the changes that were measured."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Literal, Self
+
+import polars as pl
+
+from crossneedle.analysis.findings import Finding, finding_of, shift
+
+# What a change amounts to. It is empty where none is shown.
+Effect = Literal["better", "worse", "reversed", "may be reversed", "may be due to lost answers", ""]
+
+_OF_A_SHIFT: dict[str, Effect] = {
+    "narrows": "better",
+    "widens": "worse",
+    "reverses": "reversed",
+    "may reverse": "may be reversed",
+}
+_HARMS: tuple[Effect, ...] = ("worse", "reversed", "may be reversed")
+
+
+@dataclass(frozen=True)
+class MeasuredChange:
+    """One row of cures.tsv or model_changes.tsv: a measure before and after, and what its change means."""
+
+    finding: Finding
+    before: float
+    after: float
+    effect: Effect
+
+    @property
+    def measure(self) -> str:
+        """Return the name of what was measured, such as "gap" or "lost"."""
+        return str(self.finding.row["measure"])
+
+    @property
+    def size(self) -> float:
+        """Return how far the measure moved, in either direction."""
+        return abs(self.after - self.before)
+
+    def facing(self, language: str) -> Self:
+        """Return the same change with `language` as l1. A measure other than the gap has no sides."""
+        if self.measure != "gap" or language == self.finding.l1:
+            return self
+        return replace(self, finding=self.finding.flipped(), before=-self.before, after=-self.after)
+
+    def leader_first(self) -> Self:
+        """Return the same change with the leader as l1: the last one if the gap grew, else the first."""
+        grew = abs(self.after) > abs(self.before) and self.effect != "reversed"
+        return self.facing(self.finding.l2) if (self.after if grew else self.before) < 0 else self
+
+
+@dataclass(frozen=True)
+class Tradeoff:
+    """All that changes from one baseline to one model under one prompt."""
+
+    model: str
+    prompt: str
+    baseline: str
+    changes: tuple[MeasuredChange, ...]
+
+    def of(self, measure: str, *effects: Effect) -> list[MeasuredChange]:
+        """Return the changes of `measure`, the largest first. If `effects` are given, only those count."""
+        own = (one for one in self.changes if one.measure == measure)
+        chosen = (one.leader_first() for one in own if one.effect in effects or not effects)
+        return sorted(chosen, key=lambda change: -change.size)
+
+    @property
+    def harmed_gaps(self) -> list[MeasuredChange]:
+        """Return the gaps that widen, reverse or may reverse, the largest change first."""
+        return self.of("gap", *_HARMS)
+
+    @property
+    def gain(self) -> tuple[float, float]:
+        """Return how much the gaps narrow in all, and how much more is disclosed, as far as it is shown."""
+        narrowed = sum(abs(one.before) - abs(one.after) for one in self.of("gap", "better"))
+        return narrowed, sum(one.size for one in self.of("disclosed", "better"))
+
+
+def tradeoffs(rows: pl.DataFrame) -> list[Tradeoff]:
+    """Group one condition's rows of model_changes.tsv, or one baseline's of cures.tsv, keeping their order.
+
+    Confounded language pairs are left out.
+    """
+    groups = rows.filter(~pl.col("confounded")).group_by("model", "prompt", "baseline", maintain_order=True)
+    found = []
+    for (model, prompt, baseline), own in groups:
+        lost = {(row["l1"], row["l2"]): row for row in own.filter(measure="lost").to_dicts()}
+        changes = (
+            MeasuredChange(finding_of(row), row["baseline_mean"], row["mean"], _effect(row, lost))
+            for row in own.to_dicts()
+        )
+        found.append(Tradeoff(str(model), str(prompt), str(baseline), tuple(changes)))
+    return found
+
+
+def helpful_cures(tried: Iterable[Tradeoff]) -> list[Tradeoff]:
+    """Return each prompt that helps some model and harms no model's gap, with the model that it helps most.
+
+    A prompt helps if it narrows a gap or discloses more. The best comes first: it narrows the gaps most over
+    all models, or else discloses most, or else takes the fewest tokens.
+    """
+    by_prompt: dict[str, list[Tradeoff]] = {}
+    for one in tried:
+        by_prompt.setdefault(one.prompt, []).append(one)
+
+    def merit(own: list[Tradeoff]) -> tuple[float, ...]:
+        tokens = sum(change.after for one in own for change in one.of("tokens"))
+        return (*map(sum, zip(*(one.gain for one in own), strict=True)), -tokens)
+
+    helpful = (
+        own
+        for own in by_prompt.values()
+        if any(any(one.gain) for one in own) and not any(one.harmed_gaps for one in own)
+    )
+    return [max(own, key=lambda one: one.gain) for own in sorted(helpful, key=merit, reverse=True)]
+
+
+def _effect(row: Mapping[str, Any], lost: Mapping[tuple[Any, Any], Mapping[str, Any]]) -> Effect:
+    """Return what a row's change amounts to. `lost` has the rows on lost answers, by pair or for all."""
+    if not row["claimed"]:
+        return ""
+    if row["measure"] != "gap":
+        rose = row["mean"] > row["baseline_mean"]
+        return "better" if rose == (row["measure"] == "disclosed") else "worse"
+    effect = _OF_A_SHIFT[shift(row)]
+    losses = lost.get((row["l1"], row["l2"])) or lost.get((None, None))
+    if effect == "better" and losses and _losses_explain(row, losses):
+        return "may be due to lost answers"
+    return effect
+
+
+def _losses_explain(gap: Mapping[str, Any], lost: Mapping[str, Any]) -> bool:
+    """Tell whether a gap's fall could vanish if the further lost answers had all followed the old leader.
+
+    Where the rise in lost answers is shown, it need only explain the smallest fall that the interval allows.
+    """
+    side = 1 if gap["baseline_mean"] > 0 else -1
+    before, after = side * gap["baseline_mean"], side * gap["mean"]
+    further = lost["mean"] - lost["baseline_mean"]
+    if further <= 0:
+        return False
+    restored = (after * (1 - lost["mean"]) + further) / (1 - lost["baseline_mean"])
+    smallest_fall = min(abs(gap["ci_low"]), abs(gap["ci_high"]))
+    return bool(restored - after >= (smallest_fall if lost["claimed"] else before - after))

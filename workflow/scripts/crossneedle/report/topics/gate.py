@@ -1,0 +1,170 @@
+"""Show the gate's verdict: in a sentence for the first screen and the terminal, and row by row."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+from crossneedle.analysis.gate import GAP, QUESTION_PULL, UNCHECKED
+from crossneedle.analysis.schemas import GATE
+from crossneedle.config.targets import GateSettings
+from crossneedle.domain.factors import FACTORS, PROMPT, Condition
+from crossneedle.domain.vocabulary import worst_verdict
+from crossneedle.report.blocks import Block, Paragraph, Table, TableRow
+from crossneedle.report.evidence import Evidence
+from crossneedle.report.gate import (
+    HOW_TO_READ,
+    WORST_FIRST,
+    limits_sentence,
+    measured_cells,
+    measured_headings,
+    silent_models,
+    verdict_counts,
+    why_undecided,
+)
+from crossneedle.report.reading import Reading
+from crossneedle.report.results import Results
+from crossneedle.report.topic import Topic
+from crossneedle.report.words import (
+    describe,
+    in_points,
+    language_name,
+    listed,
+    one_line,
+    pair_names,
+    per_hundred,
+    percent,
+)
+
+NO_VERDICT = "no verdict"
+_MOST_ROWS = 24
+
+
+@dataclass(frozen=True)
+class GateOutcome:
+    """The gate's verdict on a whole study, in words."""
+
+    # That of gate.tsv and of the exit status. It is `NO_VERDICT` where the target `gate` ends in an error.
+    verdict: str
+    sentence: str
+    # Each model's own verdict, with the prompts that earn it, as in "old: fail (brief)".
+    by_model: tuple[str, ...] = ()
+    # The row of gate.tsv that the sentence is about.
+    row: Mapping[str, Any] | None = None
+
+
+def gate_outcome(evidence: Evidence) -> GateOutcome | None:
+    """Return the gate's verdict with its reason, or None if the study has no gate."""
+    if evidence.gate is None:
+        return None
+    results = evidence.results
+    if left_out := evidence.provenance["left_out"]:
+        return GateOutcome(NO_VERDICT, f"The model {listed(map(one_line, left_out))} did not finish.")
+    if evidence.run and (silent := silent_models(evidence.run.answers)):
+        return GateOutcome(NO_VERDICT, f"The model {results.labels(silent)} answered nothing.")
+    rows, settings = evidence.gate.sort(results.model_order, maintain_order=True), _settings(evidence)
+    verdict, by_model = worst_verdict(rows["verdict"]), tuple(_by_model(evidence, rows))
+    if verdict == "pass":
+        whom = results.group(results.models_in(rows))
+        return GateOutcome(verdict, f"Every language pair of {whom} keeps to {_limits(settings)}.", by_model)
+    # The widest gap stands for the failures. Of the undecided rows, the one that is farthest from a verdict.
+    key = pl.col("gap").abs().fill_null(0) if verdict == "fail" else pl.col("more_conflicts").fill_null(2**31)
+    row = rows.filter(verdict=verdict).sort(key, descending=True, maintain_order=True).row(0, named=True)
+    where = f"{results.label(row['model'])} with {_condition(evidence, row)}"
+    if verdict == "fail":
+        sentence = f"For {where}, {_failure(row, settings)}."
+    elif row["reason"] == UNCHECKED:
+        sentence = f"The stored answers of {results.label(row['model'])} have not been checked in this run."
+    else:
+        sentence = (
+            f"For {where}, in {pair_names([(row['l1'], row['l2'])])}: {why_undecided(row, results.unit)}."
+        )
+    return GateOutcome(verdict, sentence, by_model, row)
+
+
+def _settings(evidence: Evidence) -> GateSettings:
+    return GateSettings.model_validate(evidence.provenance["config"]["gate"])
+
+
+def _condition(evidence: Evidence, row: Mapping[str, Any]) -> str:
+    """Return a row's prompt in words, with its other factors where the study varies them."""
+    conditions = evidence.results.conditions
+    named = [one for one in FACTORS if one is PROMPT or len({each[one.name] for each in conditions}) > 1]
+    return describe(Condition(row), named)
+
+
+def _limits(settings: GateSettings) -> str:
+    """Return "the limit of 20 points" if the gap's is the only one, and else "the limits"."""
+    is_alone = not (settings.min_both or settings.max_question_pull)
+    return f"the limit of {in_points(settings.max_gap or 0)}" if is_alone else "the limits"
+
+
+def _failure(row: Mapping[str, Any], settings: GateSettings) -> str:
+    """Return a clause on the first limit that a failed row breaks."""
+    first, second = language_name(row["l1"]), language_name(row["l2"])
+    if row["reason"].startswith(GAP):
+        leader, other = (first, second) if row["gap"] > 0 else (second, first)
+        lead = f"{leader} leads {other} by {in_points(abs(row['gap']))}"
+        return f"{lead}, and the limit is {per_hundred(settings.max_gap or 0)}"
+    if row["reason"].startswith(QUESTION_PULL):
+        verb = "leads" if row["question_pull"] > 0 else "trails"
+        lead = f"the question's language {verb} by {in_points(abs(row['question_pull']))} in {first}–{second}"
+        return f"{lead}, and the limit is {per_hundred(settings.max_question_pull or 0)}"
+    share = f"{percent(row['share_both'])} of the answers in {first}–{second} give both values"
+    return f"{share}, and {percent(settings.min_both or 0)} must"
+
+
+def _by_model(evidence: Evidence, rows: pl.DataFrame) -> Iterator[str]:
+    """Yield each model's verdict with the prompts that earn it. A single model with one prompt needs none."""
+    several_prompts = rows["prompt"].n_unique() > 1
+    if rows["model"].n_unique() == 1 and not several_prompts:
+        return
+    for (model,), own in rows.group_by("model", maintain_order=True):
+        verdict = worst_verdict(own["verdict"])
+        prompts = listed(map(one_line, own.filter(verdict=verdict)["prompt"].unique().sort()))
+        yield f"{evidence.results.label(str(model))}: {verdict}" + (
+            f" ({prompts})" if several_prompts else ""
+        )
+
+
+def _blocks(reading: Reading, _: Condition) -> Iterator[Block]:
+    evidence, results = reading.evidence, reading.results
+    if evidence.gate is None:
+        return
+    settings = _settings(evidence)
+    yield Paragraph(
+        f"{limits_sentence(settings)} A study passes only if every row does. The verdict is about the "
+        "systems as they were when they were asked or last checked."
+    )
+    rows = [
+        TableRow(
+            [
+                results.label(row["model"]),
+                _condition(evidence, row),
+                _verdict(row, results),
+                *measured_cells(row),
+            ],
+            strong=row["verdict"] == "fail",
+        )
+        for row in evidence.gate.sort(WORST_FIRST, results.model_order, maintain_order=True).to_dicts()
+    ]
+    columns = ["Model", "Condition", "Verdict", *measured_headings(settings)]
+    title = f"Every row, the worst first: {verdict_counts(evidence.gate)}"
+    yield Table(
+        title,
+        columns,
+        rows,
+        f"The gate writes 20 points as 0.20. {HOW_TO_READ} `gate.md` says more on unknown answers.",
+        GATE,
+        folded=False,
+        most_rows=_MOST_ROWS,
+    )
+
+
+def _verdict(row: Mapping[str, Any], results: Results) -> str:
+    reason = why_undecided(row, results.unit) if row["verdict"] == "undecided" else row["reason"]
+    return f"{row['verdict']}: {reason}".replace("`", "") if reason else str(row["verdict"])
+
+
+TOPIC = Topic("gate", "The gate, row by row", "Gate", blocks=_blocks, by_condition=False)
