@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: build.sh ENVIRONMENT_FILE PREFIX
+# Usage: build.sh ENVIRONMENT_FILE PREFIX [--progress]
 # Builds the environment unless it is whole and current. It needs no root and changes no shell settings.
 set -euo pipefail
 
@@ -18,6 +18,16 @@ fetch_micromamba() {
     echo "No conda was found, so micromamba is fetched into $home." >&2
     python3 "$(dirname "$0")/fetch_micromamba.py" "$home/micromamba" >>"$log" 2>&1 ||
         fail "$(tail -n 5 "$log")" "micromamba could not be fetched; see $log. Check the network, or install micromamba."
+}
+
+show_progress() {
+    local next=10
+    while sleep 1 >/dev/null 2>&1 && kill -0 $$ 2>/dev/null; do
+        if [ "$SECONDS" -ge "$next" ]; then
+            printf 'Setting up: %02d:%02d gone\n' $((SECONDS / 60)) $((SECONDS % 60)) >&2
+            next=$((SECONDS + 30))
+        fi
+    done
 }
 
 current && exit 0
@@ -41,6 +51,11 @@ if [ ! -x "$tool" ]; then
 fi
 
 echo "Setting up $prefix. This takes a few minutes, once; the log is $log." >&2
+# A job shows its own progress.
+if [ "${3:-}" = --progress ]; then
+    show_progress 9>&- &
+    trap "kill $! 2>/dev/null || true" EXIT
+fi
 rm -rf "$prefix"
 # micromamba writes beside the file that it is given, and this one's folder may be read-only.
 cp "$file" "$prefix.yml"

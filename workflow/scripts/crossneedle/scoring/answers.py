@@ -17,6 +17,7 @@ from crossneedle.domain.errors import UserError
 from crossneedle.domain.observations import COLUMNS
 from crossneedle.domain.vocabulary import SOURCE_LANGUAGE, Choice, Outcome
 from crossneedle.io.languages import canonical
+from crossneedle.io.notices import with_progress
 from crossneedle.scoring.choices import choice_of, joined_choice
 from crossneedle.scoring.denials import Phrase, beside_values
 from crossneedle.scoring.outcomes import Scorer
@@ -174,6 +175,7 @@ def write_answers(scorers: Scorers, queries: Path, responses: Sequence[Path], an
     )
     scored_on = ["status", "category", "response", "parts", "x1", "x2", *scorers.language_columns]
     distinct = answers.filter(status="ok").select(scored_on).unique().sort("category")
+    rows = with_progress(distinct.rows(), "Scoring", "different answers")
     scores = [
         (
             scorers.of(conflict, languages).outcome(response, x1, x2),
@@ -181,7 +183,7 @@ def write_answers(scorers: Scorers, queries: Path, responses: Sequence[Path], an
             scorers.choice(response, conflict, x1, x2, languages, parts),
             scorers.names_rival(response, conflict, x1, languages) if x1 == x2 else None,
         )
-        for _, conflict, response, parts, x1, x2, *languages in distinct.iter_rows()
+        for _, conflict, response, parts, x1, x2, *languages in rows
     ]
     schema = {"outcome": str, "false_alarm": bool, "choice": str, "names_rival": bool}
     distinct = distinct.hstack(pl.DataFrame(scores, schema, orient="row"))
