@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
+from fontTools import subset
 from matplotlib import style
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
@@ -18,6 +19,10 @@ from crossneedle.report.results import Results
 from crossneedle.report.topic import Chart, Topic
 
 _DPI = 216
+
+# A PDF holds glyphs that are already chosen and placed, so its fonts need no tables for that. Cutting those
+# down took a third of the time of drawing, and matplotlib has no setting for it.
+getattr(subset.Options, "_drop_tables_default", []).extend(["GDEF", "GPOS", "GSUB", "MATH", "kern"])
 
 
 def draw_figures(results: Results, folder: Path) -> None:
