@@ -16,7 +16,7 @@ from transformers import AutoTokenizer
 
 from crossneedle.domain.calls import Call
 from crossneedle.inference.protocol import in_prefix_order
-from crossneedle.inference.sharding import split
+from crossneedle.inference.shards import split
 
 
 def computed_tokens(prompts: Iterable[NDArray[np.uint32]], block: int, capacity: int) -> int:

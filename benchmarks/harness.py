@@ -19,8 +19,9 @@ from crossneedle.config.schema import Study
 from crossneedle.corpus.phrases import phrase_file
 from crossneedle.design.build import checked_design, query_table
 from crossneedle.domain.calls import Call
+from crossneedle.inference.models import identify
 from crossneedle.inference.protocol import Model
-from crossneedle.inference.requests import identify, requests_for
+from crossneedle.inference.queries import plain_calls
 from crossneedle.runner.material import read_material
 
 GRANITE = "ibm-granite/granite-4.0-350m"
@@ -101,7 +102,7 @@ def requests_of(settings: dict[str, Any], folder: Path) -> tuple[Model, pl.DataF
     ((model_id, entry),) = study.model_catalog.items()
     model = Model(model_id, entry, identify(model_id, entry, folder / "store"), folder / "store", "study")
     queries = query_table(design)
-    return model, queries, [request for _, request in requests_for(model, design, queries)]
+    return model, queries, [request for _, request in plain_calls(model, design, queries)]
 
 
 def token_ids(model: Model, requests: Iterable[Call]) -> list[list[int]]:

@@ -53,7 +53,7 @@ _ENTRIES |= {
 }
 FILES = {
     "answers.parquet": (*observations.COLUMNS, "side"),
-    "plan.tsv": tuple(field.name for field in fields(plan.Row)),
+    "plan.tsv": tuple(field.name for field in fields(plan.ForecastRow)),
     "power.tsv": (*(field.name.replace("units", "replicates") for field in fields(PowerRow)), "simulated"),
     **COLUMNS,
 }

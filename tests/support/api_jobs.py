@@ -7,20 +7,16 @@ import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import polars as pl
-
 from crossneedle.config.entries import parse_entry
 from crossneedle.domain.calls import Call, Limits, prompt_digest
 from crossneedle.domain.hashing import text_digest
-from crossneedle.inference.collecting import collect_answers
 from crossneedle.inference.job import answer_shard
-from crossneedle.inference.plans import Plan
 from crossneedle.inference.protocol import Model
 from crossneedle.inference.shards import Shard
+from crossneedle.inference.stages.answers import describe_model
 from crossneedle.inference.store.answers import Answers
 from crossneedle.inference.store.keys import Identity
 from crossneedle.inference.store.spending import Spending
-from crossneedle.io.files import read_json
 from support.studies import ROOT
 
 KEY = "sk-fake-0123456789abcdefghij"
@@ -100,21 +96,7 @@ class Job:
 
 
 def described(job):
-    shard, folder = job.shard(), job.store
-    Plan(folder).write(shard.model, [], "model")
-    digests = [text_digest(request.text) for request in shard.requests]
-    queries = pl.DataFrame({"chat_digest": digests}).with_columns(
-        query="chat_digest",
-        prompt=pl.lit("name_only"),
-        short=True,
-        strategy=pl.lit("direct"),
-        names1=["John Delcroft"],
-        names2=["John Quellman"],
-    )
-    queries.write_parquet(folder / "queries.parquet")
-    files = ("design.json", "queries.parquet", "responses.parquet", "model.json")
-    collect_answers(folder, *(folder / name for name in files))
-    return read_json(folder / "model.json")
+    return describe_model(job.shard().model, job.replies())
 
 
 def wait_until(condition, seconds=60, pause=0.005):

@@ -8,8 +8,9 @@ import polars as pl
 from crossneedle.config.entries import parse_entry
 from crossneedle.design.build import query_table
 from crossneedle.inference.backends.simulated import simulated_answer, simulated_margin
+from crossneedle.inference.models import identify
 from crossneedle.inference.protocol import Model
-from crossneedle.inference.requests import identify, requests_for
+from crossneedle.inference.queries import plain_calls
 from crossneedle.scoring.answers import Scorers
 
 
@@ -21,7 +22,7 @@ class SimulatedStudy:
         entry = parse_entry({"backend": "simulated", "name": "reader"})
         model = Model("reader", entry, identify("reader", entry, Path()), Path(), "test")
         self._asked = [
-            (row, request.payload.reader_facts) for row, request in requests_for(model, design, self.queries)
+            (row, request.payload.reader_facts) for row, request in plain_calls(model, design, self.queries)
         ]
         self._scorers = Scorers(design.experiment, {})
         self._scored = cache(self._score)

@@ -1,20 +1,17 @@
 """A FAKE translator: no model, but a rule that writes each word backwards, and so passes the checks."""
 
-import json
 import re
 
 from crossneedle.config.schema import Study
 from crossneedle.corpus.model import Corpus
 from crossneedle.domain.calls import Reply
-from crossneedle.inference.plans import Plan
+from crossneedle.inference.models import resolve_model
+from crossneedle.inference.settings import model_settings
+from crossneedle.inference.stages.listing import CORPUS, GIVEN_CORPUS, NEEDLES
 from crossneedle.inference.store.answers import Answers
-from crossneedle.inference.translation.collecting import collect_translations
-from crossneedle.inference.translation.drafts import draft_needles
-from crossneedle.inference.translation.planning import plan_translation
-from crossneedle.io.files import write_text
-from crossneedle.runner.translation import settings_json
-from crossneedle.scoring.leaks import faults_in
+from crossneedle.inference.translation.translator import Translator
 from support.corpus_folders import CorpusFolder
+from support.stages import run_stage
 
 _KEPT = re.compile("John|Miller|David|Baker|Zentrix|ZENTRIX|XQ7|ZK9|Ansel|Rook|[0-9]+")
 _SOURCE = re.compile(r"Translate the.*\n\n(.*)|English text:\n(.*)|You translate.*\n\nThe text:\n(.*)")
@@ -56,9 +53,12 @@ class Stage:
     def study(self):
         return Study.model_validate(self.settings)
 
-    def sliced(self, task):
-        """The study as the task's jobs get it."""
-        return Study.model_validate(json.loads(settings_json(self.study, task)))
+    @property
+    def translator(self):
+        study = self.study
+        return Translator(
+            study, resolve_model(model_settings(study, study.translator, "translation"), "translation")
+        )
 
     @property
     def asked(self):
@@ -74,35 +74,26 @@ class Stage:
         return {article.id: article.paragraphs["deu"] for article in self.made.articles}
 
     def complete(self, corpus):
-        given, made = self.folder / "given.json", self.folder / "corpus.json"
-        corpus.save(given)
-        self._ask(given)
-        collect_translations(self.sliced("corpus"), given, made, faults_in)
-        self.made = Corpus.load(made)
+        corpus.save(self.folder / GIVEN_CORPUS)
+        self._run(CORPUS)
+        self.made = Corpus.load(self.folder / CORPUS.makes["corpus"])
         return self.made
 
     def draft(self, **changes):
         self.settings |= changes
-        self._ask(None)
-        draft_needles(self.sliced("needles"), self.folder / "drafts")
+        self._run(NEEDLES)
 
-    def _ask(self, corpus):
-        self.rounds, before = [], None
-        for name in ("first", "retries"):
-            plan = Plan(self.folder / "work" / name / "plan")
-            plan_translation(self.sliced("corpus" if corpus else "needles"), corpus, plan, before)
-            if not plan.shards():
-                return
-            (shard,), before = plan.shards(), plan
-            write_text(plan.marks()[0], "")
-            self.rounds.append(shard.requests)
-            answers = Answers(shard.model.store, shard.model.identity)
-            for request in shard.requests:
-                reply = self.reply(request.payload.source, request.payload.attempt)
-                answers.add(
-                    request.key, request.limits, Reply("ok", reply) if isinstance(reply, str) else reply
-                )
-            answers.close()
+    def _run(self, stage):
+        self.rounds = []
+        run_stage(stage, self.study, self.study.translator, self.folder, self._ask)
+
+    def _ask(self, shard):
+        self.rounds.append(shard.requests)
+        answers = Answers(shard.model.store, shard.model.identity)
+        for call in shard.requests:
+            reply = self.reply(call.payload.source, call.payload.attempt)
+            answers.add(call.key, call.limits, Reply("ok", reply) if isinstance(reply, str) else reply)
+        answers.close()
 
 
 def replace_in(path, old, new):

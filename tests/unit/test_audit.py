@@ -1,7 +1,6 @@
 """The ids of prompts.jsonl lead to their answers, and `audit` shows those."""
 
 import json
-import shutil
 
 import polars as pl
 import pytest
@@ -32,15 +31,6 @@ def lines_of(stages):
     return [json.loads(line) for line in (stages.folder / "prompts.jsonl").read_text().splitlines()]
 
 
-def finish(stages):
-    """Run the study, and put its files where the workflow does."""
-    answers, work = stages.run(), stages.folder / "work"
-    shutil.copytree(work / "models" / "plan", work / "models" / "ours" / "plan")
-    shutil.copy(work / "model.json", work / "models" / "ours")
-    answers.write_parquet(stages.folder / "answers.parquet")
-    return answers
-
-
 def audited(capsys, query_id):
     audit([query_id])
     return capsys.readouterr().out
@@ -55,7 +45,7 @@ def test_each_line_of_the_prompts_leads_to_its_answer(backend, stages, fake, tmp
     replies = (json.dumps({"query_id": one, "response": "Hm."}) + "\n" for one in lines)
     (tmp_path / "answers.jsonl").write_text("".join(replies))
 
-    joined = finish(study).with_columns(pl.col("prompt_id").str.split(" ")).explode("prompt_id")
+    joined = study.run().with_columns(pl.col("prompt_id").str.split(" ")).explode("prompt_id")
     assert set(joined["prompt_id"]) == set(lines)
     for row in joined.filter(prompt="brief").to_dicts():
         assert {one["language"] for one in lines[row["prompt_id"]]["documents"]} == {row["l1"], row["l2"]}
@@ -73,7 +63,7 @@ def test_each_line_of_the_prompts_leads_to_its_answer(backend, stages, fake, tmp
 
 def test_the_choice_is_shown_and_earlier_results_still_open(stages, capsys):
     study = stages(backend="python", name="hedging.py:answer")
-    answers = finish(study)
+    answers = study.run()
     hedged = answers.filter(prompt="brief")["query_id"][0]
     assert "outcome: both\nchoice: unjudged" in audited(capsys, hedged)
     answers.with_columns(choice=pl.lit("open")).write_parquet(study.folder / "answers.parquet")
@@ -84,7 +74,7 @@ def test_the_choice_is_shown_and_earlier_results_still_open(stages, capsys):
 
 def test_an_apis_reasoning_is_shown_for_a_call_and_for_each_step(stages, fake, capsys):
     fake.after = lambda _, reply: reply["choices"][0]["message"].update(reasoning_content="I weigh it.")
-    answers = finish(stages(backend="openai", name="m", base_url=fake.url))
+    answers = stages(backend="openai", name="m", base_url=fake.url).run()
     for prompt, parts in zip(PROMPTS, (["Raw answer"], ["Step 1, reply", "Step 2, reply"]), strict=True):
         sections = audited(capsys, answers.filter(prompt=prompt)["query_id"][0]).split("===== ")
         assert ["I weigh it." in one for one in sections if one.startswith(tuple(parts))] == [True] * len(

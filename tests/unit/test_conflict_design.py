@@ -13,8 +13,9 @@ from crossneedle.design.build import checked_design, query_table
 from crossneedle.design.study import Design
 from crossneedle.domain.conflicts import Conflict, ConflictSet, Value, Wording
 from crossneedle.domain.errors import UserError
+from crossneedle.inference.models import identify
 from crossneedle.inference.protocol import Model
-from crossneedle.inference.requests import identify, keys_and_limits
+from crossneedle.inference.queries import keys_and_limits
 from support.designs import corpus_of, design_of, prompt_of
 
 TEXTS = {

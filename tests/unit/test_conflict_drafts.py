@@ -11,7 +11,7 @@ from crossneedle.corpus.translation.values import without_translator
 from crossneedle.design.build import checked_design, query_table
 from crossneedle.domain.conflicts import Value
 from crossneedle.domain.errors import UserError
-from crossneedle.inference.forecast.build import plan_rows
+from crossneedle.inference.forecast.build import Forecast
 from crossneedle.io.notices import notice
 from crossneedle.runner.checks import check_inputs
 from crossneedle.runner.material import read_material
@@ -242,10 +242,10 @@ def test_checks_and_plan_reckon_with_the_drafts_and_call_nothing(stage):
     given = read_material(stage.study)
     given.save(stage.folder / "given.json")
     check_inputs(stage.study, stage.folder / "given.json", stage.phrases)
-    translation, before = plan_rows(stage.study, given, stage.phrases)
+    translation, before = Forecast(stage.study, given, stage.phrases).rows()
     assert not (stage.folder / "translations").exists()
     stage.drafted()
-    (after,) = plan_rows(stage.study, given, stage.phrases)
+    (after,) = Forecast(stage.study, given, stage.phrases).rows()
     assert translation.queries == len(stage.asked) == 18
     assert before.queries == after.queries == 90
     # Were stand-ins alike in two languages, their prompts would be priced as one.

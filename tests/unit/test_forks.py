@@ -11,8 +11,8 @@ from crossneedle.config.entries import parse_entry
 from crossneedle.corpus.conflicts.quantities import value_of
 from crossneedle.design.needles import shipped_needles, surname_values
 from crossneedle.domain.calls import AnswerPayload, Call, Fork, ForkSearch, Limits, Search
+from crossneedle.inference.models import identify
 from crossneedle.inference.protocol import Model
-from crossneedle.inference.requests import identify
 from crossneedle.inference.shards import Shard
 from crossneedle.scoring.forks import fork_in
 
@@ -99,7 +99,7 @@ class Lacking:
 sys.meta_path.insert(0, Lacking())
 sys.path.insert(0, sys.argv[2])
 from crossneedle.domain.calls import Reply
-from crossneedle.inference.fork_calls import fork_call
+from crossneedle.inference.job import fork_call
 from crossneedle.inference.shards import Shard
 shard = Shard.load(Path(sys.argv[1]))
 print(*fork_call(shard.model, shard.requests[0], Reply("ok", "About 1,500.")).continuations)

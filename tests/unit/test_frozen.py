@@ -9,9 +9,9 @@ import pytest
 from crossneedle.config.entries import parse_entry
 from crossneedle.domain.errors import UserError
 from crossneedle.inference.backends.local.hub import resolve_revision
-from crossneedle.inference.collecting import NOT_STORED
+from crossneedle.inference.models import declared_identity
 from crossneedle.inference.releases import successor
-from crossneedle.inference.requests import declared_identity
+from crossneedle.inference.stages.work import NOT_STORED
 from crossneedle.io.notices import notice
 from support.fake_openai import FakeOpenAI
 from support.made_up_conflicts import packable

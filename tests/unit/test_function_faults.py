@@ -109,7 +109,7 @@ def answer(question, documents):
     raise ValueError
 """
     function(code, concurrency=1).run()
-    (shard,) = Path("work/models/plan/shards").iterdir()
+    (shard,) = Path("work/models/ours/plan/shards").iterdir()
     command = [sys.executable, "-I", ROOT / "workflow/scripts/answer_shard.py", shard, "done", "log"]
     with subprocess.Popen(command, env=os.environ | {"HANG": "1"}) as job, Path("alive").open() as alive:
         assert alive.readline() == "started\n"

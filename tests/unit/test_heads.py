@@ -11,8 +11,8 @@ from crossneedle.config.load import check_study
 from crossneedle.domain.calls import AnswerPayload, AttentionPayload, Call, Fork, KnockoutPayload, Limits
 from crossneedle.domain.errors import UserError
 from crossneedle.inference.backends.transformers import heads
+from crossneedle.inference.models import identify
 from crossneedle.inference.protocol import Model, open_backend
-from crossneedle.inference.requests import identify
 from support.tiny_models import save_tiny_model
 
 SERVED = ["llama", "sliding_window", "all_sliding", "gpt2", "gemma3n", "gemma4"]

@@ -14,14 +14,9 @@ from crossneedle.config.entries import parse_entry
 from crossneedle.design.build import query_table
 from crossneedle.domain.calls import Call, Limits, MarginPayload, Reply
 from crossneedle.inference.backends.simulated import open_backend
-from crossneedle.inference.margins import (
-    margin_calls,
-    margin_queries,
-    margin_requests,
-    margin_table,
-)
+from crossneedle.inference.models import identify
 from crossneedle.inference.protocol import Model
-from crossneedle.inference.requests import identify
+from crossneedle.inference.stages.margins import calls_for_job, margin_queries, margin_table, start_calls
 from crossneedle.inference.store.keys import Identity
 from support.answers import answering, queries
 from support.designs import design_of
@@ -47,7 +42,7 @@ def keys(**settings):
     model = Model("m", entry, identity, Path(), "study", records_margin=True)
     wanted = margin_queries(model, query_table(design_of(sizes=[100], languages=["eng", "rus"])))
     assert len(wanted) == 24 * 4 * 2
-    return [call.key for call in margin_calls(model, None, wanted, None)]
+    return [call.key for call in start_calls(model, wanted)]
 
 
 def test_a_margins_key_is_pinned_and_ignores_how_answers_are_sampled():
@@ -69,7 +64,7 @@ def simulated_margins(*conflicts):
     model = Model("m", entry, identify("m", entry, Path()), Path(), "study", records_margin=True)
     design, replies = design_with(conflicts), []
     wanted = margin_queries(model, query_table(design))
-    calls = [call for _, call in margin_requests(model, design, wanted)]
+    calls = [call for _, call in calls_for_job(model, design, wanted)]
     open_backend(model).answer(calls, lambda *measured: replies.append(measured))
     return wanted.join(margin_table(wanted, replies), on="query")
 

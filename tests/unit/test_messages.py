@@ -13,10 +13,9 @@ from crossneedle.domain.hashing import text_digest
 from crossneedle.inference.backends.inspection import counter_for
 from crossneedle.inference.backends.local.tokens import Codec, tokenizer_in
 from crossneedle.inference.backends.openai import estimates
+from crossneedle.inference.models import identify
 from crossneedle.inference.protocol import Model, in_prefix_order, open_backend
-from crossneedle.inference.requests import identify
-from crossneedle.inference.sharding import tree_tokens
-from crossneedle.inference.shards import Shard
+from crossneedle.inference.shards import Shard, tree_tokens
 from support.api_jobs import prompts
 from support.fake_openai import error
 from support.tiny_models import save_tiny_model

@@ -8,8 +8,8 @@ from crossneedle.config.entries import parse_entry
 from crossneedle.domain.calls import Call, Limits
 from crossneedle.inference.backends.transformers.network import choose_dtype
 from crossneedle.inference.backends.vllm import _start_engine
+from crossneedle.inference.models import identify
 from crossneedle.inference.protocol import Model, open_backend
-from crossneedle.inference.requests import identify
 from support.tiny_models import CONFIGS, save_tokenizer
 
 QUESTIONS = ("Who?", "Who, then?")

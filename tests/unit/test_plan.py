@@ -11,12 +11,13 @@ from crossneedle.domain.calls import Call, Limits
 from crossneedle.domain.errors import UserError
 from crossneedle.inference.backends.local.tokens import Codec
 from crossneedle.inference.backends.openai import estimates
-from crossneedle.inference.forecast.build import plan_rows
+from crossneedle.inference.forecast.build import Forecast
 from crossneedle.inference.forecast.counting import TokenCounter
-from crossneedle.inference.forecast.terminal import describe
+from crossneedle.inference.forecast.terminal import describe_forecast
 from crossneedle.inference.job import answer_shard
+from crossneedle.inference.models import identify
 from crossneedle.inference.protocol import Model
-from crossneedle.inference.requests import identify, requests_for
+from crossneedle.inference.queries import plain_calls
 from crossneedle.inference.shards import Shard
 from crossneedle.inference.store.answers import Answers
 from support.studies import SMALL
@@ -32,16 +33,16 @@ class Planned:
         self.needles = {name: str(needle_file(name, None)) for name in self.study.languages}
 
     def rows(self):
-        return plan_rows(self.study, self.corpus, self.needles)
+        return Forecast(self.study, self.corpus, self.needles).rows()
 
     def printed(self):
-        return " ".join(describe(self.study, self.rows(), "plan.tsv").split())
+        return " ".join(describe_forecast(self.study, self.rows(), "plan.tsv").split())
 
     def shard(self):
         entry, store = self.study.model_catalog["m"], self.study.store
         model = Model("m", entry, identify("m", entry, store), store, "s", 10)
         design = checked_design(self.study.design, self.corpus, self.needles)
-        return Shard(model, [request for _, request in requests_for(model, design, query_table(design))], "m")
+        return Shard(model, [request for _, request in plain_calls(model, design, query_table(design))], "m")
 
 
 def test_the_tree_counts_each_opening_once():

@@ -12,12 +12,12 @@ from crossneedle.config.api import ApiEntry
 from crossneedle.design.build import query_table
 from crossneedle.domain.calls import Reply
 from crossneedle.domain.errors import UserError
-from crossneedle.inference.ages import Ages
+from crossneedle.inference.models import declared_identity
 from crossneedle.inference.protocol import Model
-from crossneedle.inference.rechecks import MOST_OF_CONFLICTS, MOST_OF_CONTROLS, all_calls, sample_for
+from crossneedle.inference.queries import all_calls
+from crossneedle.inference.rechecks import MOST_OF_CONFLICTS, MOST_OF_CONTROLS, sample_for
 from crossneedle.inference.releases import needs_recheck
-from crossneedle.inference.requests import declared_identity
-from crossneedle.inference.runs import Run
+from crossneedle.inference.runs import Ages, Run
 from crossneedle.inference.store.answers import Answers
 from crossneedle.inference.store.checks import Check
 from crossneedle.io.notices import notice

@@ -12,8 +12,8 @@ from crossneedle.config.entries import parse_entry
 from crossneedle.domain.calls import Limits, Reply
 from crossneedle.inference.backends.transformers.network import LoadedNetwork
 from crossneedle.inference.backends.vllm import _engine_arguments
+from crossneedle.inference.models import identify
 from crossneedle.inference.protocol import Model
-from crossneedle.inference.requests import identify
 from crossneedle.inference.store.answers import Answers
 from support.tiny_models import CONFIGS, save_tiny_model
 

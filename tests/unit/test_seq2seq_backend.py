@@ -9,9 +9,9 @@ import transformers
 
 from crossneedle.config.local import TransformersEntry
 from crossneedle.domain.errors import UserError
+from crossneedle.inference.models import identify
 from crossneedle.inference.protocol import Model, open_backend
-from crossneedle.inference.requests import identify
-from crossneedle.inference.translation.attempts import Passage, request_for
+from crossneedle.inference.translation.attempts import Passage, translation_call
 
 TEXT = "It rained. We left."
 TINY = {
@@ -73,7 +73,7 @@ def saved_model(family, folder, kind="translation"):
 
 def translated(model, *texts, language="deu"):
     replies = {}
-    requests = [request_for(model, Passage(text, language), 0) for text in texts]
+    requests = [translation_call(model, Passage(text, language), 0) for text in texts]
     open_backend(model, requests).answer(
         requests, lambda request, reply: replies.update({request.payload.source: reply})
     )
@@ -82,7 +82,7 @@ def translated(model, *texts, language="deu"):
 
 def test_it_starts_from_english_alone(tmp_path):
     model, _ = saved_model(marian, tmp_path)
-    request = request_for(model, Passage("Es regnet.", "nld", origin="deu"), 0)
+    request = translation_call(model, Passage("Es regnet.", "nld", origin="deu"), 0)
     with pytest.raises(UserError, match=r"can only start from English.*a text in deu"):
         open_backend(model, [request]).answer([request], None)
 

@@ -7,10 +7,10 @@ from crossneedle.config.entries import parse_entry
 from crossneedle.design.build import query_table
 from crossneedle.domain.calls import AnswerPayload
 from crossneedle.inference import job
+from crossneedle.inference.models import identify
 from crossneedle.inference.protocol import Model, in_prefix_order, shared_length
-from crossneedle.inference.requests import identify, requests_for
-from crossneedle.inference.sharding import split, tree_tokens
-from crossneedle.inference.shards import Shard
+from crossneedle.inference.queries import plain_calls
+from crossneedle.inference.shards import Shard, split, tree_tokens
 from crossneedle.io.files import PACKAGE, WORKFLOW
 from crossneedle.runner.staleness import modules_used
 from support.designs import design_of
@@ -25,7 +25,7 @@ def model(tmp_path):
 def layouts_of(model, **keys):
     design = design_of(**keys)
     by_layout = query_table(design).partition_by("category", "x1", "x2")
-    return [[request for _, request in requests_for(model, design, rows)] for rows in by_layout]
+    return [[request for _, request in plain_calls(model, design, rows)] for rows in by_layout]
 
 
 def test_prefix_order_is_the_order_of_the_texts(model):
@@ -92,5 +92,5 @@ def test_an_edit_to_a_later_stage_reruns_no_earlier_rule():
     assert "scoring" in stages_used("score_answers")
     assert "scoring" not in stages_used("build_design")
     # The other two use the scorer, which finds where an answer forks.
-    for script in ("build_design", "plan_shards", "collect_answers"):
+    for script in ("build_design", "plan_calls", "collect_replies"):
         assert not stages_used(script) & {"tables", "posteriors", "figures", "report"}

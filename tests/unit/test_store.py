@@ -10,8 +10,9 @@ from crossneedle.design.build import query_table
 from crossneedle.domain.calls import Limits, Reply
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.hashing import text_digest
+from crossneedle.inference.models import identify
 from crossneedle.inference.protocol import Model
-from crossneedle.inference.requests import identify, keys_and_limits
+from crossneedle.inference.queries import keys_and_limits
 from crossneedle.inference.store import revisions
 from crossneedle.inference.store.answers import Answers
 from crossneedle.inference.store.journal import Journal

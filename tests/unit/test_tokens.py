@@ -4,13 +4,15 @@ import pytest
 
 from crossneedle.config.entries import parse_entry
 from crossneedle.design.build import query_table
+from crossneedle.design.study import Design
 from crossneedle.domain.calls import Call, Limits
 from crossneedle.domain.reasoning import visible_text
 from crossneedle.inference.backends.local.tokens import Codec, tokenizer_in
+from crossneedle.inference.models import identify
 from crossneedle.inference.protocol import Model
-from crossneedle.inference.requests import identify, requests_for
+from crossneedle.inference.queries import plain_calls
+from crossneedle.inference.rechecks import notice_token_drift
 from crossneedle.inference.store.answers import Answers
-from crossneedle.inference.token_drift import notice_token_drift
 from support.designs import design_of
 from support.tiny_models import save_tiny_model
 
@@ -102,13 +104,13 @@ def test_answers_to_other_tokens_are_pointed_out(tmp_path, capsys, added_then, h
     design.save(tmp_path / "design.json", tmp_path / "corpus.json")
     tokenizer.chat_template += added_then
     codec, answers, queries = Codec(tokenizer, entry), Answers(tmp_path, model.identity), query_table(design)
-    for _, request in requests_for(model, design, queries.head(24)):
+    for _, request in plain_calls(model, design, queries.head(24)):
         reply = codec.reply(codec.encode(request), tokenizer.encode("Jo"), stopped=True, cached=0, details={})
         answers.add(request.key, request.limits, reply)
     answers.close()
     if not has_tokenizer:
         folder.rename(tmp_path / "archived")
     capsys.readouterr()
-    notice_token_drift(model, answers.refresh(), tmp_path / "design.json", queries)
+    notice_token_drift(model, answers.refresh(), lambda: Design.load(tmp_path / "design.json"), queries)
     said = capsys.readouterr().err
     assert "token digest of 12 of 12 stored answers" in said if is_noted else said == ""

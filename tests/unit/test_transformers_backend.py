@@ -13,8 +13,8 @@ from crossneedle.domain.errors import UserError
 from crossneedle.inference.backends.inspection import counter_for
 from crossneedle.inference.backends.local.tokens import Codec
 from crossneedle.inference.backends.vllm import _engine_arguments
+from crossneedle.inference.models import identify
 from crossneedle.inference.protocol import Model, in_prefix_order, open_backend, shared_length
-from crossneedle.inference.requests import identify
 from support.forward_pass import PlainModel
 from support.tiny_models import CONFIGS, save_tiny_model
 

@@ -17,9 +17,9 @@ from crossneedle.domain.calls import Reply
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.hashing import digest
 from crossneedle.inference.engines import prepare_engines
-from crossneedle.inference.translation.attempts import ATTEMPTS, Passage, request_for
-from crossneedle.inference.translation.pending import pending_translations
-from crossneedle.inference.translation.translator import Translator
+from crossneedle.inference.forecast.build import Forecast
+from crossneedle.inference.stages.listing import CORPUS
+from crossneedle.inference.translation.attempts import ATTEMPTS, Passage, translation_call
 from crossneedle.runner.checks import check_inputs
 from support.translators import Stage, backwards, replace_in, server_entry
 
@@ -249,27 +249,32 @@ def test_the_keys_of_stored_translations_never_change(stage):
     keys = []
     for template in ("chat", "base"):
         stage.settings["model_catalog"] = {"one": server_entry(template=template)}
-        model = Translator(stage.study).model
+        model = stage.translator.model
         passages = (Passage(FIRST, "ron"), Passage("{person} leads {entity}.", "srp-Latn", is_template=True))
-        keys += [request_for(model, passage, attempt).key for passage in passages for attempt in ATTEMPTS]
+        keys += [
+            translation_call(model, passage, attempt).key for passage in passages for attempt in ATTEMPTS
+        ]
     assert len(set(keys)) == 12
     assert digest(keys)[:16] == "aa0771fc2952d6d8"
 
 
-def test_pending_translations_writes_nothing_and_gives_what_is_known(corrected):
+def test_a_forecast_writes_nothing_and_gives_what_is_known(corrected):
     write_english(corrected, "The vote came late in the day.", SECOND)
     shutil.rmtree(corrected.folder / "translations")
-    pending = pending_translations(corrected.study, corrected.corpus.read())
-    assert [request.payload.source for request in pending.requests] == ["The vote came late in the day."]
-    assert [article.id for article in pending.corpus.articles if "deu" not in article.paragraphs] == [ARTICLE]
-    assert pending.model.budget_usd == 10
+    corpus = corrected.corpus.read()
+    work = Forecast(corrected.study, corpus, {}).work(CORPUS, "one")
+    assert [call.payload.source for call in work.calls()] == ["The vote came late in the day."]
+    assert [one.id for one in work.foreseen_corpus(corpus).articles if "deu" not in one.paragraphs] == [
+        ARTICLE
+    ]
+    assert work.model.budget_usd == 10
     assert not (corrected.folder / "translations").exists()
 
 
 def test_a_lacking_translation_needs_a_translator(stage):
     stage.settings["translator"] = None
     with pytest.raises(UserError, match=r"12 in deu .*\nName a model"):
-        pending_translations(stage.study, stage.corpus.read())
+        _ = Forecast(stage.study, stage.corpus.read(), {}).design
 
 
 def test_a_size_that_cannot_work_is_refused_before_anything_is_translated(stage):

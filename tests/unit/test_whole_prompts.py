@@ -11,7 +11,7 @@ from crossneedle.design.build import query_table
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.tasks import Task
 from crossneedle.domain.trials import Document
-from crossneedle.inference.forecast.samples import sample_prompts
+from crossneedle.inference.forecast.terminal import sample_prompts
 from support.designs import design_of
 from support.made_up_conflicts import conflict, design_with
 

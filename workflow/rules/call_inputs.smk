@@ -1,43 +1,113 @@
-# What the rules that make calls ask of a plan: its jobs, and what each of them needs.
+# What the rules that plan and make calls ask of a stage and its plans: their jobs, and what each of them needs.
 
-from crossneedle.inference.plans import Plan
-from crossneedle.runner.resources import ShardNeeds
+from crossneedle.inference.plans import Plan, ShardNeeds
+from crossneedle.inference.stages.listing import called_models, stage_in
+
+CALLS = f"{WORK}/{{stage}}/{{model}}"
+CALL_LOGS = f"{LOGS}/{{stage}}/{{model}}"
+MODEL_BY_FOLDER = {folder_name(model_id): model_id for model_id in SETTINGS.model_catalog}
+NEEDS_ENGINES = any(SETTINGS.model_catalog[name].needs_gpu_environment for name in called_models(SETTINGS))
+
+
+wildcard_constraints:
+    stage="|".join(folder for stage in STAGES for folder in stage.folders),
+    shard="[0-9a-f]+",
+
+
+def stage_of(wildcards):
+    return stage_in(wildcards.stage)
 
 
 def plan_of(wildcards):
-    return Plan(f"{WORK}/{wildcards.kind}/{wildcards.caller}/plan")
+    return Plan(f"{WORK}/{wildcards.stage}/{wildcards.model}/plan")
 
 
-def stage_of(kind, caller):
-    """All models are checked together, so that none loads in a study that cannot finish."""
-    return caller if kind == "translation" else kind
+def models_of(stage, wildcards):
+    """Return the job's model in a list. A job with no such wildcard has the stage's only model, if any."""
+    return [MODEL_BY_FOLDER[wildcards.model]] if wildcards.get("model") else stage.models(SETTINGS)
 
 
-def plans_of_stage(wildcards):
-    together = {"models": PLANS, "steps": sorted(set(STEP_PLANS.values()))}
-    together |= {
-        kind: [f"{WORK}/{kind}/{one}/plan" for one in ATTENTIVE] for kind in ("attention", "knockout")
-    }
-    return together.get(wildcards.stage, [f"{WORK}/translation/{wildcards.stage}/plan"])
+def job_settings(stage, wildcards):
+    return canonical_json(stage.job_settings(SETTINGS, next(iter(models_of(stage, wildcards)), None)))
 
 
-def made_calls(folder):
-    """What the plan's jobs leave. Nothing where the store has it all, so that no job queues for a GPU."""
-    plan = Plan(folder)
-    kind, caller = plan.folder.parts[-3:-1]
+def is_collected(stage):
+    """Tell whether the stage has a rule that collects its replies."""
+    return stage.on_request or bool(stage.makes and stage.models(SETTINGS))
+
+
+def files_to_collect_from(stage):
+    """Return what the stage needs and its first plan, which are known before any checkpoint has run."""
+    if not stage.collects_each_model:
+        models = stage.models(SETTINGS)
+        return [*files_of(stage.needs, models), *(str(stage.plan_folder(RESULTS, one)) for one in models)]
+    own = [f"{RESULTS}/{path}" for path in (*stage.needs, f"work/{stage.name}/{{model}}/plan")]
+    return [file for path in own for file in expand(path, models=MODEL_IDS, allow_missing=True)]
+
+
+def plans_of_round(folder):
+    """Return the plans of all models in one round of a stage."""
+    stage = stage_in(folder)
+    return [str(stage.plan_folder(RESULTS, model_id, folder)) for model_id in stage.models(SETTINGS)]
+
+
+def finished_round(folder, model_id):
+    """Return one model's plan in one round, and then what its jobs leave.
+
+    A plan has no jobs where the store has it all, so that none queues for a GPU.
+    """
+    model = folder_name(model_id)
+    path = checkpoints.plan_calls.get(stage=folder, model=model).output.plan
+    plan = Plan(path)
+    # These are awaited and are no inputs, or a change to any model would run every finished shard again.
     if not plan.is_done:
-        # Awaited here and no input, or a change to any model would run every finished shard again.
-        checkpoints.prepare_engines.get(stage=stage_of(kind, caller))
+        # All models are checked together, so that none is called in a study that cannot finish.
+        if not stage_in(folder).on_request:
+            checkpoints.check_inputs.get()
+        for other in stage_in(folder).models(SETTINGS):
+            checkpoints.plan_calls.get(stage=folder, model=folder_name(other))
+        if NEEDS_ENGINES:
+            checkpoints.prepare_engines.get(stage=folder)
         if plan.needs_weights:
-            checkpoints.fetch_model.get(kind=kind, caller=caller)
+            checkpoints.fetch_model.get(stage=folder, model=model)
             if "problem" in read_json(plan.fetched):
-                return []
-    return list(map(str, plan.marks()))
+                return [path]
+    return [path, *map(str, plan.marks())]
+
+
+def finished_calls(stage, model_id):
+    """Return `finished_round` of each of the stage's rounds, until one has made no calls."""
+    files = []
+    for folder in stage.folders:
+        plan, *marks = finished_round(folder, model_id)
+        files += [plan, *marks]
+        if not marks:
+            break
+    return files
+
+
+def calls_before(wildcards):
+    """Return the finished calls that a plan waits for: of earlier stages, or of its own last round."""
+    stage, model_id = stage_of(wildcards), MODEL_BY_FOLDER[wildcards.model]
+    if number := stage.folders.index(wildcards.stage):
+        return finished_round(stage.folders[number - 1], model_id)
+    return [file for earlier in stage.earlier(SETTINGS, model_id) for file in finished_calls(*earlier)]
+
+
+def calls_to_collect(stage, wildcards):
+    return [file for model_id in models_of(stage, wildcards) for file in finished_calls(stage, model_id)]
+
+
+def unfinished_plans():
+    """Return the plans that the last run left with failed calls, and those that they wait for."""
+    for stage, model_id in stages_of(SETTINGS):
+        if Plan(stage.plan_folder(RESULTS, model_id)).is_unfinished:
+            for one, its_model in [(stage, model_id), *stage.earlier(SETTINGS, model_id)]:
+                yield str(one.plan_folder(RESULTS, its_model))
 
 
 def interpreter(wildcards):
-    entry = plan_of(wildcards).model.entry
-    engines = Path(WORK, "engines", f"{stage_of(wildcards.kind, wildcards.caller)}.json")
+    entry, engines = plan_of(wildcards).model.entry, Path(WORK, "engines", f"{wildcards.stage}.json")
     pythons = read_json(engines) if entry.needs_gpu_environment and engines.exists() else {}
     return pythons.get(entry.backend, sys.executable)
 
@@ -52,39 +122,3 @@ def shard_threads(wildcards):
 
 def shard_needs(wildcards):
     return ShardNeeds.read(plan_of(wildcards), wildcards.shard)
-
-
-def finished(planning, **wildcards):
-    """The plan of that checkpoint, and then what its jobs leave."""
-    plan = planning.get(**wildcards).output.plan
-    return [plan, *made_calls(plan)]
-
-
-def finished_round(task, name):
-    return finished(checkpoints.plan_translation, task=task, round=name)
-
-
-def last_round(task):
-    """Its plan, and then what its jobs leave."""
-    first = finished_round(task, "first")
-    return finished_round(task, "retries") if Plan(first[0]).marks() else first
-
-
-def finished_steps(wildcards):
-    """The translations that a model's prompts are made of."""
-    if not (translator := SETTINGS.step_translator(MODEL_IDS[wildcards.model])):
-        return []
-    return finished(checkpoints.plan_steps, caller=models.folder_name(translator))
-
-
-def finished_probes(kind, caller):
-    return finished(checkpoints.plan_probes, probe=kind, caller=caller)
-
-
-def translator_settings(wildcards):
-    model_id = MODEL_IDS[wildcards.caller] if SETTINGS.translator is None else SETTINGS.translator
-    return canonical_json(models.model_settings(SETTINGS, model_id) | {"margin": False})
-
-
-def model_settings(wildcards):
-    return canonical_json(models.model_settings(SETTINGS, MODEL_IDS[wildcards.model]))

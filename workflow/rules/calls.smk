@@ -1,9 +1,7 @@
-# Needs a plan: of answers, of the steps before them, of the probes after them, or of translations. Makes its calls, which go into the store.
+# Needs a plan of any stage. Makes its calls, which go into the store.
 
 import shlex
 
-CALLS = f"{WORK}/{{kind}}/{{caller}}"
-CALL_LOGS = f"{LOGS}/{{kind}}/{{caller}}"
 SHARD_JOB = str(WORKFLOW / "scripts" / "answer_shard.py")
 CALL = "{resources.python:q} -I {resources.job:q} {params.shard:q} {output:q} {log:q}"
 # When the last attempt fails, the job ends well and leaves the path of its log. So the other models go on.
@@ -14,22 +12,14 @@ ON_CLUSTER = workflow.resource_settings.nodes is not None
 RETRIES = 2 if ON_CLUSTER else 0
 
 # Snakemake only counts cards, and only when told how many there are. Each job picks its own.
-if not ON_CLUSTER and any(SETTINGS.model_catalog[name].gpus_needed for name in SETTINGS.models):
+if not ON_CLUSTER and any(SETTINGS.model_catalog[name].gpus_needed for name in called_models(SETTINGS)):
     if "gpu" not in workflow.global_resources and (cards := len(visible_cards())):
         workflow.register_resource("gpu", cards)
 
 
-wildcard_constraints:
-    kind="models|steps|translation|attention|knockout",
-    caller="[^/]+",
-    stage="[^/]+",
-    shard="[0-9a-f]+",
-
-
 checkpoint prepare_engines:
     input:
-        plans=plans_of_stage,
-        checked=lambda wildcards: [] if wildcards.stage.startswith("needles") else rules.check_inputs.output,
+        plans=lambda wildcards: plans_of_round(wildcards.stage),
     output:
         engines=f"{WORK}/engines/{{stage}}.json",
     log:
@@ -39,6 +29,7 @@ checkpoint prepare_engines:
         ENVIRONMENT
     params:
         settings=settings_json(),
+        readers_follow=lambda wildcards: stage_of(wildcards).precedes_answers,
         runs_here=lambda wildcards: workflow.local_exec,
     script:
         "../scripts/prepare_engines.py"
@@ -83,7 +74,7 @@ rule answer_shard:
         f"{CALL} {OR_GIVE_UP}"
 
 
-# One job on this machine for all of a model's requests, so that its concurrency and budget hold.
+# One job on this machine for all of a model's calls, so that its concurrency and budget hold.
 rule ask_api:
     output:
         f"{CALLS}/answered/{{shard}}.api",
@@ -97,7 +88,7 @@ rule ask_api:
         python=sys.executable,
         job=SHARD_JOB,
         # The models share the cap, so the one that stops at it counts what the others lack too.
-        plans=lambda wildcards: shlex.join(PLANS if wildcards.kind == "models" else []),
+        plans=lambda wildcards: shlex.join(plans_of_round(wildcards.stage)),
         on_failure="echo",
     params:
         shard=f"{CALLS}/plan/shards/{{shard}}.json",

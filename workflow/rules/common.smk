@@ -9,7 +9,7 @@ SCRIPTS = str(Path(str(workflow.current_basedir)).resolve().parent / "scripts")
 sys.path.insert(0, SCRIPTS)
 os.environ.update(PYTHONPATH=os.pathsep.join(filter(None, [SCRIPTS, os.getenv("PYTHONPATH")])))
 
-from crossneedle.runner import models, outdated
+from crossneedle.runner import outdated
 from crossneedle.runner.inputs import protect_inputs
 from crossneedle.analysis.schemas import HEADS, KNOCKOUTS, LOSSES, PULLS, READING
 from crossneedle.config.load import load_study, read_overrides
@@ -18,7 +18,8 @@ from crossneedle.domain.errors import UserError
 from crossneedle.domain.hashing import canonical_json
 from crossneedle.io.files import ROOT, WORKFLOW, file_digest, read_json
 from crossneedle.corpus.phrases import language_files
-from crossneedle.inference import left_out
+from crossneedle.inference.settings import folder_name
+from crossneedle.inference.stages.listing import STAGES, files_named, stages_of
 
 try:
     # From the files themselves, not from `config`: Snakemake's YAML reads 25,000 as two numbers.
@@ -38,26 +39,29 @@ GIVEN_CORPUS = f"{WORK}/corpus_as_given.json"
 CORPUS = f"{WORK}/corpus.json" if SETTINGS.translator else GIVEN_CORPUS
 DESIGN = f"{WORK}/design.json"
 QUERIES = f"{WORK}/queries.parquet"
+# Written as each run starts.
+RUN = f"{WORK}/run.json"
 ANSWERS = f"{RESULTS}/answers.parquet" if SETTINGS.models else []
 PROVENANCE = f"{RESULTS}/provenance.json"
 SUMMARY = f"{RESULTS}/summary.txt"
 GATE_FILES = [f"{RESULTS}/gate.tsv", f"{RESULTS}/gate.md"] if SETTINGS.gate else []
 
 MODEL_FOLDER = f"{WORK}/models/{{model}}"
-MODEL_LOGS = f"{LOGS}/models/{{model}}"
-MODEL_IDS = {models.folder_name(model_id): model_id for model_id in SETTINGS.models}
+MODEL_IDS = {folder_name(model_id): model_id for model_id in sorted(SETTINGS.models)}
 PLANS = expand(f"{MODEL_FOLDER}/plan", model=MODEL_IDS)
-# By the plan of each model that needs one.
-STEP_PLANS = {
-    plan: f"{WORK}/steps/{models.folder_name(translator)}/plan"
-    for plan, translator in zip(PLANS, map(SETTINGS.step_translator, MODEL_IDS.values()))
-    if translator
-}
 RESPONSES = expand(f"{MODEL_FOLDER}/responses.parquet", model=MODEL_IDS)
 DESCRIPTIONS = expand(f"{MODEL_FOLDER}/model.json", model=MODEL_IDS)
+
+
+def files_of(patterns, model_ids):
+    """Return the paths of a stage's `needs` or `makes`, for these of its models."""
+    return [f"{RESULTS}/{file}" for one in patterns for file in files_named(one, SETTINGS, model_ids)]
+
+
+STAGE_FILES = [file for stage, name in stages_of(SETTINGS) for file in files_of(stage.makes.values(), [name])]
 # Every target asks for these too. Snakemake does not rebuild a missing intermediate file for a result that
 # exists, so after a failed run it would take the results of an older config for up to date.
-UPSTREAM = [GIVEN_CORPUS, CORPUS, DESIGN, *RESPONSES, ANSWERS] if SETTINGS.models else []
+UPSTREAM = [GIVEN_CORPUS, DESIGN, *STAGE_FILES, ANSWERS] if SETTINGS.models else []
 NEEDLE_LANGUAGES = sorted({*SETTINGS.languages, *SETTINGS.question_languages})
 
 

@@ -1,7 +1,7 @@
 # Needs the corpus and the conflicts that the config names. Makes their texts, in the languages that they have.
 
 from crossneedle.corpus.sources import contents_digest, corpus_files
-from crossneedle.runner import translation
+from crossneedle.inference.settings import material_settings
 
 CORPUS_FILES = corpus_files(SETTINGS.corpus, SETTINGS.languages) if any(SETTINGS.sizes) else []
 # It is for the job to report one that is missing.
@@ -19,7 +19,7 @@ rule read_corpus:
     conda:
         ENVIRONMENT
     params:
-        settings=lambda wildcards: translation.material_json(SETTINGS),
+        settings=lambda wildcards: canonical_json(material_settings(SETTINGS)),
         contents=contents_digest(CORPUS_FILES),
         conflicts=" ".join(contents_of(CONFLICT_FILES)),
     script:

@@ -46,7 +46,7 @@ rule prompts:
 
 
 # No call is paid for until this has passed.
-rule check_inputs:
+checkpoint check_inputs:
     input:
         corpus=GIVEN_CORPUS,
         needles=needle_inputs,

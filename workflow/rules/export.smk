@@ -5,7 +5,7 @@ rule export_study:
     input:
         public=[*TABLE_FILES, *POSTERIOR_FILES, *CAUSE_FILES, PROVENANCE],
         answers=ANSWERS,
-        design=[DESIGN, QUERIES, *PLANS] if SETTINGS.models else [],
+        design=[DESIGN, QUERIES, *PLANS, *STAGE_FILES] if SETTINGS.models else [],
         corpus=CORPUS if SETTINGS.models else [],
         corpus_as_given=GIVEN_CORPUS if SETTINGS.models else [],
         needles=needle_inputs if SETTINGS.models else [],

@@ -7,6 +7,7 @@ from contextlib import ExitStack
 
 from snakemake.common import NOTHING_TO_BE_DONE_MSG
 
+from crossneedle.inference.plans import explain_left_out, left_out
 from crossneedle.inference.runs import Run
 from crossneedle.runner.snakemake_log import RunLog
 from crossneedle.io.files import locked
@@ -43,13 +44,11 @@ onsuccess:
         print(f"\n{Path(SUMMARY).read_text(encoding='utf-8')}", flush=True)
     if waiting := outdated.what_waits(Path(RESULTS)):
         print(f"\n{waiting}", flush=True)
-    if reasons := left_out.left_out(set(DESCRIPTIONS) & set(outputs_of(workflow.dag.jobs))):
-        sys.exit(f"\n{left_out.explanation(dict(sorted(reasons.items())))}")
+    if reasons := left_out(set(DESCRIPTIONS) & set(outputs_of(workflow.dag.jobs))):
+        sys.exit(f"\n{explain_left_out(dict(sorted(reasons.items())))}")
     if any(job.name == "gate" for job in workflow.dag.finished_jobs):
-        from crossneedle.runner.gate import status_of
-
         print(Path(GATE_FILES[1]).read_text(encoding="utf-8"), flush=True)
-        if status := status_of(Path(GATE_FILES[0])):
+        if status := GATE_STATUSES[gate_verdict()]:
             sys.exit(status)
 
 

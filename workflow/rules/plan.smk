@@ -23,6 +23,7 @@ rule record_plan:
     input:
         corpus=GIVEN_CORPUS,
         answers=ANSWERS,
+        replies=lambda wildcards: [*STAGE_FILES, *HEAD_FILES],
     output:
         PLAN_FILES,
     log:

@@ -6,8 +6,7 @@ from crossneedle.runner.staleness import code_digest
 from crossneedle.runner.staleness import MadeFrom
 
 STAMPS = Path(".snakemake", "crossneedle", "stamps")
-UNFINISHED = [plan for plan, path in zip(PLANS, DESCRIPTIONS) if left_out.has_more_to_ask(Path(path))]
-UNFINISHED += [STEP_PLANS[plan] for plan in UNFINISHED if plan in STEP_PLANS]
+UNFINISHED = list(unfinished_plans()) if SETTINGS.models else []
 # A verdict is about the system as it is now, so each asking of the gate makes these again.
 RECHECKED = [
     plan for plan, name in zip(PLANS, MODEL_IDS.values()) if needs_recheck(SETTINGS.model_catalog[name])

@@ -9,8 +9,7 @@ from crossneedle.analysis.schemas import GATE
 from crossneedle.analysis.tsv import write_result
 from crossneedle.config.conflicts import unit_of
 from crossneedle.config.targets import GateSettings
-from crossneedle.inference.ages import Ages
-from crossneedle.inference.runs import Run
+from crossneedle.inference.runs import Ages, Run
 from crossneedle.io.jobs import reporting
 
 if TYPE_CHECKING:

@@ -4,10 +4,9 @@ from typing import TYPE_CHECKING
 
 from crossneedle.config.schema import Study
 from crossneedle.corpus.model import Corpus
-from crossneedle.inference.forecast.build import planned_design, write_plan
+from crossneedle.inference.forecast.build import Forecast, write_forecast
 from crossneedle.inference.forecast.packings import packing_advice
-from crossneedle.inference.forecast.samples import sample_prompts
-from crossneedle.inference.forecast.terminal import describe
+from crossneedle.inference.forecast.terminal import describe_forecast, sample_prompts
 from crossneedle.io.jobs import reporting
 from crossneedle.report.words import inert
 from crossneedle.runner.material import read_material
@@ -18,10 +17,9 @@ if TYPE_CHECKING:
 with reporting(snakemake.log[0]):
     study = Study.model_validate(json.loads(snakemake.params.settings))
     needles, plan = json.loads(snakemake.params.needles)["files"], Path("results", study.study, "plan.tsv")
+    corpus = read_material(study) if snakemake.rule == "plan" else Corpus.load(Path(snakemake.input.corpus))
+    forecast = Forecast(study, corpus, needles)
+    write_forecast(rows := forecast.rows(), plan)
     if snakemake.rule == "plan":
-        corpus = read_material(study)
-        rows = write_plan(study, corpus, needles, plan)
-        print(inert("\n".join(sample_prompts(*planned_design(study, corpus, needles)))))
-        print(describe(study, rows, plan, packing_advice(study, corpus, needles)), flush=True)
-    else:
-        write_plan(study, Corpus.load(Path(snakemake.input.corpus)), needles, plan)
+        print(inert("\n".join(sample_prompts(forecast.design, forecast.has_stand_ins))))
+        print(describe_forecast(study, rows, plan, packing_advice(study, corpus, needles)), flush=True)

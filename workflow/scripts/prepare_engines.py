@@ -16,6 +16,6 @@ with reporting(snakemake.log[0]):
         Study.model_validate(json.loads(snakemake.params.settings)),
         [Plan(plan) for plan in snakemake.input.plans],
         snakemake.params.runs_here,
-        readers_follow=snakemake.wildcards["stage"].startswith(("corpus", "steps")),
+        readers_follow=snakemake.params.readers_follow,
     )
     write_json(Path(snakemake.output.engines), pythons)

@@ -3,7 +3,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from crossneedle.design.study import Design
-from crossneedle.inference.left_out import finished_responses
+from crossneedle.inference.plans import finished_responses
 from crossneedle.io.jobs import reporting
 from crossneedle.scoring.answers import Scorers, write_answers
 

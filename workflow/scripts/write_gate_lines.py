@@ -4,9 +4,8 @@ from typing import TYPE_CHECKING
 
 from crossneedle.config.conflicts import unit_of
 from crossneedle.config.targets import GateSettings
-from crossneedle.inference.ages import Ages
-from crossneedle.inference.left_out import left_out
-from crossneedle.inference.runs import Run
+from crossneedle.inference.plans import left_out
+from crossneedle.inference.runs import Ages, Run
 from crossneedle.io.jobs import reporting
 from crossneedle.report.gate import age_note, refuse_silent_models, write_gate_lines
 

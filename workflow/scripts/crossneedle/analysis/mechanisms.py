@@ -14,7 +14,7 @@ from crossneedle.analysis.sign_flip import LEVEL
 from crossneedle.analysis.tsv import from_rows, write_result
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.factors import Condition
-from crossneedle.inference.attention.probes import ARMS, Probes
+from crossneedle.inference.stages.probes import ARMS, Probes
 from crossneedle.inference.store.keys import ATTENTION, KNOCKOUT
 from crossneedle.scoring.answers import Scorers
 

@@ -8,12 +8,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TextIO
 
-from crossneedle.domain.calls import Call, MarginPayload, Reply
+from crossneedle.domain.calls import AnswerPayload, Call, Limits, MarginPayload, Reply
 from crossneedle.domain.errors import UserError
+from crossneedle.domain.hashing import canonical_json
 from crossneedle.domain.reasoning import visible_text
 from crossneedle.inference.cards import holding_cards
-from crossneedle.inference.fork_calls import fork_call
-from crossneedle.inference.protocol import in_prefix_order, open_backend
+from crossneedle.inference.protocol import Model, in_prefix_order, open_backend
 from crossneedle.inference.shards import Recheck, Shard
 from crossneedle.inference.store.answers import Answers, judged
 from crossneedle.inference.store.checks import Checks
@@ -40,6 +40,24 @@ def answer_shard(shard: Shard, terminal: TextIO | None = None, plans: Sequence[P
             if shard.recheck
             else _ask_missing(shard, terminal)
         )
+
+
+def fork_call(model: Model, answer: Call, reply: Reply) -> Call | None:
+    """None unless `answer` asks for one, and its reply comes to a value."""
+    if not answer.fork_search or reply.status != "ok":
+        return None
+    # Not at the top: a job borrows the scorer's libraries only once it has read a shard with forks.
+    from crossneedle.scoring.forks import fork_in
+
+    if (fork := fork_in(answer.fork_search, reply.text)) is None:
+        return None
+    return replace(
+        answer,
+        key=model.margin_identity.key(answer.key, canonical_json(["fork", fork.before, fork.ways])),
+        limits=Limits(0, answer.limits.window),
+        stop=None,
+        payload=MarginPayload(fork.ways, fork.before, answer.payload_as(AnswerPayload).reader_facts),
+    )
 
 
 def _recheck_and_ask(shard: Shard, recheck: Recheck, terminal: TextIO | None) -> int:

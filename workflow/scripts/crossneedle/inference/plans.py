@@ -1,32 +1,45 @@
-"""A plan: the calls that a model is to make, for answers and translations alike, and how far they have come.
+"""A plan: the calls that one stage is to make of one model, how far they have come, and what their jobs need.
 
 plan/plan.json         the model, and the size of each shard; or the problem that keeps it from running
 plan/shards/<id>.json  all that one job needs
 fetched.json           the size of a local model's weights, or the problem with downloading them
 answered/<id>.<place>  empty once the job has finished, or else the path of its log
+unfinished             there if a call failed, so that the next run plans again
 """
 
+import math
+import shutil
 import uuid
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from crossneedle.domain.calls import Call
 from crossneedle.domain.errors import UserError
-from crossneedle.inference.ages import Basis
 from crossneedle.inference.protocol import Model
-from crossneedle.inference.sharding import tree_tokens
-from crossneedle.inference.shards import Recheck, Shard, dump_model, parse_model
+from crossneedle.inference.runs import Basis
+from crossneedle.inference.shards import Recheck, Shard, dump_model, parse_model, tree_tokens
 from crossneedle.inference.store.checks import Check, Checks
 from crossneedle.io.files import read_json, write_json
 from crossneedle.io.jobs import user_error_in
+
+# A token costs two operations per parameter, and a parameter is two bytes: one operation per byte of weights.
+# These rates are far below a card's peak, to leave room for long contexts and for decoding.
+_OPERATIONS_A_SECOND_ON_GPU = 5e13
+_OPERATIONS_A_SECOND_ON_CPU = 5e10
+_MINUTES_TO_START = 15
+_WEIGHT_BYTES_READ_A_MINUTE = 6e9
+_ENGINE_MB = 6000
+# Each token is held as text, and the prompts in flight as Python integers too.
+_TOKENS_PER_MB = 20_000
 
 
 class Plan:
     def __init__(self, folder: str | Path) -> None:
         self.folder = Path(folder)
         self.fetched = self.folder.with_name("fetched.json")
+        self._unfinished = self.folder.with_name("unfinished")
 
     def write(
         self,
@@ -43,16 +56,42 @@ class Plan:
         edition = uuid.uuid4().hex[:8]
         shards = {}
         groups = () if model.entry.frozen else groups
-        for number, requests in enumerate(groups, start=1):
+        for number, calls in enumerate(groups, start=1):
             part = f", shard {number} of {len(groups)}" if len(groups) > 1 else ""
-            shard = Shard(model, requests, label + part, recheck if recheck and recheck.keys else None)
+            shard = Shard(model, calls, label + part, recheck if recheck and recheck.keys else None)
             shard.save(self.folder / "shards" / f"{shard.name}{edition}.json")
-            shards[shard.name + edition] = {"tokens": work * tree_tokens(requests)}
+            shards[shard.name + edition] = {"tokens": work * tree_tokens(calls)}
         content = {"model": dump_model(model), "basis": basis, "check": recheck and recheck.check}
         write_json(self.folder / "plan.json", content | {"shards": shards})
 
     def write_empty(self, problem: str | None = None) -> None:
         write_json(self.folder / "plan.json", {"problem": problem, "shards": {}})
+
+    def clear(self) -> None:
+        """Delete the plan and its shards."""
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+    def mark_unfinished(self, is_unfinished: bool) -> None:
+        """Record whether the next run must make the plan again, to ask what failed."""
+        if is_unfinished:
+            self._unfinished.touch()
+        else:
+            self._unfinished.unlink(missing_ok=True)
+
+    @property
+    def is_unfinished(self) -> bool:
+        """Tell whether the last run marked the plan as unfinished."""
+        return self._unfinished.exists()
+
+    @property
+    def stage_folder(self) -> str:
+        """Return the name of the folder under work/ that it lies in, which tells its stage and round."""
+        return self.folder.parents[1].name
+
+    @property
+    def model_id(self) -> str | None:
+        """Return the id of its model, or None if the plan is empty or not yet written."""
+        return self._content.get("model", {}).get("id") if (self.folder / "plan.json").exists() else None
 
     @property
     def model(self) -> Model:
@@ -112,3 +151,48 @@ class Plan:
     def _content(self) -> dict[str, Any]:
         content: dict[str, Any] = read_json(self.folder / "plan.json")
         return content
+
+
+@dataclass(frozen=True)
+class ShardNeeds:
+    tokens: int
+    weight_bytes: int
+    gpus: int
+
+    @classmethod
+    def read(cls, plan: Plan, shard: str) -> "ShardNeeds":
+        weight_bytes = read_json(plan.fetched).get("weight_bytes", 0) if plan.fetched.exists() else 0
+        return cls(plan.tokens(shard), weight_bytes, plan.model.entry.gpus_needed)
+
+    def minutes(self, attempt: int) -> int:
+        rate = _OPERATIONS_A_SECOND_ON_GPU * self.gpus or _OPERATIONS_A_SECOND_ON_CPU
+        loading = _MINUTES_TO_START + self.weight_bytes / _WEIGHT_BYTES_READ_A_MINUTE
+        return math.ceil(loading + self.tokens * self.weight_bytes / rate / 60) * attempt
+
+    def memory_mb(self, attempt: int) -> int:
+        # Weights pass through main memory on their way to a card. On a CPU they may double, as float32.
+        weights = self.weight_bytes / 1e6 * (1 if self.gpus else 2.5)
+        first = _ENGINE_MB * max(1, self.gpus) + weights + self.tokens / _TOKENS_PER_MB
+        return math.ceil(first * (1 + attempt) / 2)
+
+
+def plans_among(paths: Iterable[str]) -> list[Plan]:
+    """Return the plans among a job's input files, which also hold what the plans' jobs left."""
+    return [Plan(path) for path in paths if Path(path).name == "plan"]
+
+
+def left_out(descriptions: Iterable[str | Path]) -> dict[str, str]:
+    """Return the id of each model that did not finish, with the reason that its description file gives."""
+    return {one["id"]: one["problem"] for one in map(read_json, map(Path, descriptions)) if "problem" in one}
+
+
+def explain_left_out(reasons: dict[str, str]) -> str:
+    """Return a line for each model that did not finish."""
+    return "\n".join(f"The model {model} did not finish. {reason}" for model, reason in reasons.items())
+
+
+def finished_responses(responses: Iterable[str], descriptions: Iterable[str]) -> list[Path]:
+    """Return the response files of the models that finished. Raise with the reasons if none did."""
+    if finished := [path for path in map(Path, responses) if path.stat().st_size]:
+        return finished
+    raise UserError(explain_left_out(left_out(descriptions)))

@@ -1,8 +1,9 @@
 """Choose which stored answers the gate asks again, of a system whose state nothing vouches for."""
 
+import math
 import random
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import cycle
 
@@ -12,13 +13,14 @@ from crossneedle.design.study import Design
 from crossneedle.domain.calls import Call
 from crossneedle.domain.hashing import digest
 from crossneedle.domain.trials import Trial
+from crossneedle.inference.backends.inspection import inspector_of
 from crossneedle.inference.protocol import Model
-from crossneedle.inference.requests import Row, requests_for, split_plain
+from crossneedle.inference.queries import QueryRow, all_calls, keys_and_limits, plain_calls
 from crossneedle.inference.runs import Run
-from crossneedle.inference.steps import Steps
-from crossneedle.inference.store.answers import Answers
+from crossneedle.inference.store.answers import Answers, journal_of
 from crossneedle.inference.store.batches import Batches
 from crossneedle.inference.store.checks import Check, Checks
+from crossneedle.io.notices import notice
 
 # A hundred contrastive pairs miss a change to a tenth of the facts with a chance of 0.9 ** 100, or 0.003%.
 MOST_OF_CONFLICTS = 200
@@ -26,18 +28,10 @@ MOST_OF_CONTROLS = 24
 _SHARE = 4  # one answer in so many, up to those limits
 # After a longer pause the system may have changed, so what an interrupted run asked counts as old.
 _RESUMED_WITHIN_NS = 3600 * 10**9
+# How many stored answers are tokenised again.
+_DRIFT_SAMPLE = 12
 
-Asked = Sequence[tuple[Row, Call]]
-
-
-def all_calls(model: Model, design: Design, queries: pl.DataFrame) -> Asked:
-    """Every call that answers one of `queries`, with that query."""
-    plain, stepped = split_plain(model, queries)
-    steps = Steps(model, design)
-    further = (
-        (row, call) for row in stepped.iter_rows(named=True) for call in steps.calls(Trial.of_row(row))
-    )
-    return [*requests_for(model, design, plain), *further]
+Asked = Sequence[tuple[QueryRow, Call]]
 
 
 def with_whole_generation(model: Model, design: Design, queries: pl.DataFrame) -> Model:
@@ -45,8 +39,6 @@ def with_whole_generation(model: Model, design: Design, queries: pl.DataFrame) -
 
     Otherwise one study's gate would have another study asked again.
     """
-    if model.identity.generation is None:
-        return model
     keys = {call.key for _, call in all_calls(model, design, queries)}
     for identity in Checks(model.store, model.identity).generations():
         if all(map(Answers(model.store, identity).refresh().latest, keys)):
@@ -127,3 +119,29 @@ def _is_continued(check: Check, model: Model, run: Run) -> bool:
     return (
         check.begun_ns >= run.first_ns and run.began_ns - max([check.begun_ns, *times]) < _RESUMED_WITHIN_NS
     )
+
+
+def notice_token_drift(
+    model: Model, answers: Answers, design: Callable[[], Design], queries: pl.DataFrame
+) -> None:
+    """Checks a sample, with the files that are on disk. It downloads nothing and asks nothing again."""
+    if not model.entry.has_weights:
+        return
+    stored = [
+        (row, reply.details["token_digest"])
+        for row, asked in enumerate(keys_and_limits(model, queries))
+        if (reply := answers.settled(*asked)) and "token_digest" in reply.details
+    ]
+    if not stored:
+        return
+    sample = dict(stored[:: math.ceil(len(stored) / _DRIFT_SAMPLE)])
+    calls = [call for _, call in plain_calls(model, design(), queries[list(sample)])]
+    if (now := inspector_of(model.entry).token_digests(model, calls)) is None:
+        return
+    if changed := sum(then != digest for then, digest in zip(sample.values(), now, strict=True)):
+        notice(
+            f"{model.id}: the token digest of {changed} of {len(sample)} stored answers that were checked no "
+            "longer matches. The model was sent other tokens then than it would be now: its chat template "
+            "held that day's date, or its tokenizer has changed. The answers are used as they are. To ask "
+            f"them again, move {journal_of(model.store, model.identity).folder} out of the store."
+        )

@@ -35,7 +35,9 @@ def rivals_of(study: Study, model_id: str) -> dict[Revision, bool]:
     """The study's other revisions of a model's system, and for each whether it is frozen."""
     own, rivals = study.model_catalog[model_id], {}
     # A revision that is listed both ways counts as not frozen.
-    for other in sorted((study.model_catalog[name] for name in study.models), key=lambda one: not one.frozen):
+    for other in sorted(
+        (study.model_catalog[name] for name in sorted(study.models)), key=lambda one: not one.frozen
+    ):
         if other.system == own.system and revision_in(other) != revision_in(own):
             rivals[revision_in(other)] = other.frozen
     return rivals

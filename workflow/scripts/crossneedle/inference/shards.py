@@ -1,7 +1,9 @@
 """A shard: the requests of one job, in a file that holds all that the job needs."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
@@ -11,10 +13,12 @@ from crossneedle.config.entries import dump_entry, parse_entry
 from crossneedle.domain.calls import AnswerPayload, Call, ForkSearch, Limits, Message, Payload
 from crossneedle.domain.hashing import digest
 from crossneedle.inference.environments import borrow, lendable
-from crossneedle.inference.protocol import Model
+from crossneedle.inference.protocol import Model, unshared_pieces
 from crossneedle.inference.store.keys import Identity
 from crossneedle.io.files import read_json, write_json
 
+# Near enough to balance shards and to size their jobs, in any script and with no tokenizer.
+_BYTES_PER_TOKEN = 4
 _FORKS = TypeAdapter(list[ForkSearch])
 _PAYLOADS: TypeAdapter[list[Payload]] = TypeAdapter(list[Annotated[Payload, Field(discriminator="kind")]])
 
@@ -34,11 +38,17 @@ def dump_model(model: Model) -> dict[str, Any]:
 
 
 def parse_model(saved: dict[str, Any]) -> Model:
-    entry, identity = parse_entry(saved["entry"]), Identity(**saved["identity"])
-    study = (saved["study"], saved["budget_usd"], saved.get("records_margin", False))
-    translator = parse_model(saved["translator"]) if saved.get("translator") else None
-    model = Model(saved["id"], entry, identity, Path(saved["store"]), *study, translator=translator)
-    return replace(model, spellings=saved.get("spellings", {}))
+    return Model(
+        saved["id"],
+        parse_entry(saved["entry"]),
+        Identity(**saved["identity"]),
+        Path(saved["store"]),
+        saved["study"],
+        budget_usd=saved["budget_usd"],
+        records_margin=saved["records_margin"],
+        translator=saved["translator"] and parse_model(saved["translator"]),
+        spellings=saved["spellings"],
+    )
 
 
 class Recheck(NamedTuple):
@@ -116,3 +126,38 @@ def _with_fork(payload: Payload, fork: ForkSearch | None) -> Payload:
 
 def _numbered(items: Iterable[Any]) -> dict[Any, int]:
     return {item: number for number, item in enumerate(dict.fromkeys(items))}
+
+
+def distinct(calls: Iterable[Call]) -> list[Call]:
+    """The last of each key, with the largest budget that any of them has."""
+    chosen: dict[str, Call] = {}
+    for call in calls:
+        limits = chosen.get(call.key, call).limits
+        chosen[call.key] = (
+            replace(call, limits=limits) if limits.answer_budget > call.limits.answer_budget else call
+        )
+    return list(chosen.values())
+
+
+@cache
+def _bytes(text: str) -> int:
+    return len(text.encode())
+
+
+def tree_tokens(calls: Sequence[Call]) -> int:
+    """An estimate of the tokens to compute when each shared opening is computed once."""
+    pieces = [*unshared_pieces(calls), *(call.question for call in calls)]
+    return math.ceil(sum(map(_bytes, pieces)) / _BYTES_PER_TOKEN)
+
+
+def split(groups: Sequence[Sequence[Call]], shard_tokens: int) -> list[list[Call]]:
+    """A group stays whole, since its haystacks share their opening articles."""
+    weighed = sorted(((tree_tokens(group), index) for index, group in enumerate(groups)), reverse=True)
+    count = min(len(groups), math.ceil(sum(tokens for tokens, _ in weighed) / shard_tokens))
+    shards: list[list[Call]] = [[] for _ in range(count)]
+    loads = [0] * count
+    for tokens, index in weighed:
+        lightest = loads.index(min(loads))
+        shards[lightest] += groups[index]
+        loads[lightest] += tokens
+    return shards

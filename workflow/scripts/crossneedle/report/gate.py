@@ -17,7 +17,7 @@ from crossneedle.domain.errors import UserError
 from crossneedle.domain.evidence import UnitOfEvidence
 from crossneedle.domain.factors import FACTORS, PROMPT
 from crossneedle.domain.vocabulary import VERDICTS, worst_verdict
-from crossneedle.inference.ages import Ages, Basis
+from crossneedle.inference.runs import Ages, Basis
 from crossneedle.io.files import write_text
 from crossneedle.report.words import counted, language_name, one_line
 

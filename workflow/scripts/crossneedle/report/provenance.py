@@ -11,7 +11,7 @@ from crossneedle import __version__
 from crossneedle.corpus.model import Corpus
 from crossneedle.domain.conflicts import ConflictSet
 from crossneedle.domain.hashing import digest
-from crossneedle.inference.left_out import left_out
+from crossneedle.inference.plans import left_out
 from crossneedle.io.files import ROOT, file_digest, home, read_json, write_json
 from crossneedle.report.export.texts import table_rows
 from crossneedle.report.public import public_config, public_entry, public_message, short_paths

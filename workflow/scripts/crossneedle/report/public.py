@@ -10,6 +10,8 @@ from urllib.parse import urlsplit
 from crossneedle.config.api import NO_ADDRESS
 from crossneedle.config.design import DesignSettings
 from crossneedle.config.prompts import TRANSLATION
+from crossneedle.config.schema import Study
+from crossneedle.inference.stages.listing import called_models
 from crossneedle.io.files import ROOT
 
 # These go to a model as they are, however much they look like paths.
@@ -30,7 +32,9 @@ def public_config(config: Mapping[str, Any]) -> dict[str, Any]:
     public["prompt_catalog"] = _only(config["prompt_catalog"], prompts)
     if "label" not in design.cues:
         public["labels"] = DesignSettings().model_dump(mode="json")["labels"]
-    used = _only(config["model_catalog"], {*config["models"], config["translator"]})
+    # The baseline may be a model that did not finish, and is no longer among `models`.
+    called = called_models(Study.model_validate({**config, "baseline_model": None}))
+    used = _only(config["model_catalog"], set(called))
     public["model_catalog"] = {name: public_entry(name, entry) for name, entry in used.items()}
     for entry in public["model_catalog"].values():
         if isinstance(entry.get("answer_budget"), dict):

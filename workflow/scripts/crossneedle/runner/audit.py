@@ -8,7 +8,6 @@ import polars as pl
 
 from crossneedle.config.entries import ENTRY_TYPES
 from crossneedle.config.load import load_study
-from crossneedle.design.study import Design
 from crossneedle.domain.calls import Call, Limits
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.evidence import Terms
@@ -17,13 +16,12 @@ from crossneedle.domain.reasoning import visible_range, with_reasoning
 from crossneedle.domain.trials import Trial
 from crossneedle.domain.vocabulary import Template
 from crossneedle.inference.plans import Plan
-from crossneedle.inference.protocol import Model
-from crossneedle.inference.steps import Steps
-from crossneedle.inference.store.answers import Answers
+from crossneedle.inference.settings import folder_name
+from crossneedle.inference.stages.listing import ANSWERS, STAGES, Stage
+from crossneedle.inference.stages.work import StageInputs
 from crossneedle.io.files import read_json
 from crossneedle.report.evidence import AUDIT
 from crossneedle.report.words import inert, listed, one_line
-from crossneedle.runner.models import folder_name
 from crossneedle.runner.run import take_config_files
 from crossneedle.scoring.answers import Scorers
 from crossneedle.scoring.outcomes import Scorer
@@ -92,8 +90,7 @@ def _queries_with(given: str, folder: Path) -> pl.DataFrame:
     if len(named := answers.filter(query_id=given).collect()):
         return named
     model, _, own = given.rpartition(":")
-    # The results of earlier releases lack the column.
-    lines = pl.coalesce(pl.col("^prompt_id$"), pl.lit(" ")).str.split(" ")
+    lines = pl.col("prompt_id").fill_null(" ").str.split(" ")
     has_id = pl.col("query_id").str.ends_with(f":{own}") | lines.list.contains(own)
     of_model = pl.col("model") == model if model else pl.lit(True)
     found = answers.filter(has_id, of_model, pl.lit(bool(own)))
@@ -113,7 +110,8 @@ def _account(folder: Path, row: Row, spellings: Mapping[str, Sequence[str]]) -> 
             f"{one_line(str(folder))}/work lacks what the prompt is made from.\n"
             "Run the study again, which takes its answers from the store."
         )
-    design, described = Design.load(design_file), read_json(model_file)
+    inputs, described = StageInputs(folder), read_json(model_file)
+    design, later = inputs.design, STAGES.index(ANSWERS) + 1
     trial, template = Trial.of_row(row), described["template"]
 
     gets_documents = ENTRY_TYPES[described["backend"]].receives == "documents"
@@ -123,12 +121,14 @@ def _account(folder: Path, row: Row, spellings: Mapping[str, Sequence[str]]) -> 
             Call("", prompt.context, prompt.ending, Limits(0, None), lead=prompt.lead), template
         )
     else:
-        yield from _steps(Plan(model_file.with_name("plan")).model, design, trial)
+        yield from _calls_behind(row, inputs, STAGES[:later], "Step")
     yield _rule("Raw answer")
     yield row["response"]
+    for stage in STAGES[later:]:
+        yield from _calls_behind(row, inputs, [stage], stage.kind.capitalize())
     yield _rule("Query")
     yield f"query_id: {row['query_id']}"
-    if row.get("prompt_id"):
+    if row["prompt_id"]:
         yield f"prompt_id: {row['prompt_id']}"
     yield f"study: {folder.name}"
     yield f"model: {row['model']}{' (simulated)' if row['simulated'] else ''}"
@@ -166,19 +166,22 @@ def _prompt(call: Call, template: Template, title: str = "Prompt") -> Iterator[s
         yield from (_rule(f"{title}, {which}"), message.content)
 
 
-def _steps(model: Model, design: Design, trial: Trial) -> Iterator[str]:
-    steps = Steps(model, design)
-    asked = [(model.translator or model, call) for call in steps.translations(trial).values()]
-    asked += [(model, call) for call in steps.calls(trial)]
-    stored = {False: steps.translated, True: Answers(model.store, model.identity).refresh()}
-    for number, (one, call) in enumerate(asked, start=1):
-        if one.entry.receives == "documents":
-            yield from (_rule(f"Step {number}, documents and question"), call.text)
+def _calls_behind(row: Row, inputs: StageInputs, stages: Sequence[Stage], title: str) -> Iterator[str]:
+    """Yield the prompt and the stored reply of each call that these stages made for one answer."""
+    works = [
+        inputs.work(stage, model_id)
+        for stage in stages
+        for folder in sorted(inputs.results.glob(f"work/{stage.name}/*/plan"))
+        if (model_id := Plan(folder).model_id)
+    ]
+    asked = [(work, call) for work in works for call in work.calls_behind(row)]
+    for number, (work, call) in enumerate(asked, start=1):
+        if work.model.entry.receives == "documents":
+            yield from (_rule(f"{title} {number}, documents and question"), call.text)
         else:
-            yield from _prompt(call, one.entry.template, f"Step {number}")
-        records = stored[one is model]
-        reply = records and (records.settled(call.key, call.limits) or records.failure(call.key))
-        yield _rule(f"Step {number}, reply of {one.id}")
+            yield from _prompt(call, work.model.entry.template, f"{title} {number}")
+        reply = work.stored.settled(call.key, call.limits) or work.stored.failure(call.key)
+        yield _rule(f"{title} {number}, reply of {work.model_id}")
         yield (
             with_reasoning(reply.text, reply.details.get("reasoning", "")) if reply else "(not in the store)"
         )
@@ -198,8 +201,7 @@ def _scoring(row: Row, scorer: Scorer, terms: Terms) -> Iterator[str]:
     if not mentions:
         yield f"matched: no {terms.value}"
     yield f"outcome: {row['outcome']}"
-    if "choice" in row:
-        yield f"choice: {row['choice'] or 'unjudged'}"
+    yield f"choice: {row['choice'] or 'unjudged'}"
     if (now := scorer.outcome(response, row["x1"], row["x2"])) != row["outcome"]:
         yield f"With these spellings the outcome is {now}. Run the study to rescore it, which calls no model."
 

@@ -12,15 +12,17 @@ import polars as pl
 
 from crossneedle.config.entries import parse_entry
 from crossneedle.config.load import check_study
+from crossneedle.config.schema import Study
 from crossneedle.corpus.model import Corpus
 from crossneedle.corpus.phrases import phrase_file
 from crossneedle.design.build import checked_design, query_table
 from crossneedle.design.study import Design
 from crossneedle.domain.errors import UserError
-from crossneedle.inference.copying import Details, copy_records
-from crossneedle.inference.plans import Plan
+from crossneedle.inference.models import declared_identity
 from crossneedle.inference.protocol import Model
-from crossneedle.inference.requests import declared_identity
+from crossneedle.inference.settings import folder_name
+from crossneedle.inference.stages.loop import Details, copy_records, exported_works
+from crossneedle.inference.stages.work import StageInputs
 from crossneedle.inference.store.revisions import remember
 from crossneedle.io.files import read_json, write_text
 from crossneedle.io.notices import notice
@@ -29,7 +31,6 @@ from crossneedle.report.export.folder import NO_REASON
 from crossneedle.report.export.texts import restricted_articles
 from crossneedle.report.public import short_paths
 from crossneedle.runner.material import read_material
-from crossneedle.runner.models import folder_name
 
 _CONFIG, _STORE = "study.yaml", "store"
 _RERUN = f"""
@@ -44,20 +45,22 @@ _LOCAL = ("corpus", "needles", "translations", "translator", "vllm_python")
 
 def add_rerun(config: Mapping[str, Any], as_given: Path, export: Path) -> None:
     """`config` has the study's whole settings, of which the export gets the public ones."""
-    work, public = export.with_name("work"), read_json(export.with_name("provenance.json"))["config"]
-    design, queries = Design.load(work / "design.json"), pl.read_parquet(work / "queries.parquet", glob=False)
-    conflicts = design.corpus.conflicts
-    if restricted_articles(design.corpus) or (conflicts and not conflicts.shareable):
+    public, inputs = read_json(export.with_name("provenance.json"))["config"], StageInputs(export.parent)
+    # Without the models that did not finish.
+    inputs.study = Study.model_validate(config).model_copy(update={"models": tuple(public["models"])})
+    design, queries = inputs.design, inputs.queries
+    if restricted_articles(design.corpus) or not design.corpus.conflicts.shareable:
         return _give_up(export, "its prompts hold texts that may not be passed on.")
-    models = [Plan(work / "models" / folder_name(name) / "plan").model for name in public["models"]]
-    called = [*filter(None, (model.translator for model in models)), *models]
-    entries = {model.id: _frozen_entry(model, public["model_catalog"][model.id]) for model in called}
+    works = exported_works(inputs)
+    entries = {one.model_id: _frozen_entry(one.model, public["model_catalog"][one.model_id]) for one in works}
     settings = _settings(public, design, Corpus.load(as_given), export) | {"model_catalog": entries}
     if not _gives_the_same_queries(settings, config, queries, export):
         return _give_up(export, "its texts, read from the export, would not give the very same queries.")
-    for model in models:
-        twin, probed = _twin(model, entries, export / _STORE), config["attention"] and model.entry.attention
-        copy_records(model, twin, design, queries, _public_details, probed=probed)
+    store = export / _STORE
+    for model in {work.model_id: work.model for work in works}.values():
+        _remember_revision(_twin(model, entries, store))
+    for work in works:
+        copy_records(work, lambda model: _twin(model, entries, store), _public_details)
     write_text(export / _CONFIG, _written(settings | {"counts": _copied(config["counts"], export)}))
     _add_to_readme(export, _RERUN)
     return None
@@ -73,12 +76,15 @@ def _frozen_entry(model: Model, public: Mapping[str, Any]) -> dict[str, Any]:
 def _twin(model: Model, entries: Mapping[str, Any], store: Path) -> Model:
     """Return the model as a rerun of the export will know it."""
     entry, kind, revision = parse_entry(entries[model.id]), model.identity.kind, model.identity.revision
-    if entry.has_weights and revision:
-        # So that the keys are found with no hub, and whatever has been pushed there since.
-        remember(store, entry.name, entry.stated_revision, revision)
     identity = replace(declared_identity(model.id, entry, kind), revision=revision)
     translator = model.translator and _twin(model.translator, entries, store)
     return replace(model, entry=entry, identity=identity, store=store, translator=translator)
+
+
+def _remember_revision(twin: Model) -> None:
+    """Store the commit of a model's weights, so that its keys are found with no hub and after any push."""
+    if twin.entry.has_weights and twin.identity.revision:
+        remember(twin.store, twin.entry.name, twin.entry.stated_revision, twin.identity.revision)
 
 
 def _public_details(details: Details) -> Details:

@@ -82,8 +82,8 @@ _digest_of = cache(file_digest)
 
 @cache
 def _imports_of(source: Path) -> frozenset[Path]:
-    # Inspectors are imported by the names that entries give.
-    paths = set(source.parent.rglob("*.py")) if source.name == "inspection.py" else set()
+    # These two import the inspectors and the stages beside them by name.
+    paths = set(source.parent.rglob("*.py")) if source.name in ("inspection.py", "work.py") else set()
     # So are the sources of conflicts, which are read here.
     if source.name == "material.py":
         paths |= set(PACKAGE.glob("corpus/conflicts/*.py"))

@@ -23,23 +23,23 @@ class TokenCounter:
     # What the template adds for these messages, beside their texts.
     lead: Callable[[tuple[Message, ...]], float] = lambda lead: estimates.USUAL_PER_MESSAGE * len(lead)
 
-    def prompts(self, requests: Sequence[Call]) -> list[int]:
+    def prompts(self, calls: Sequence[Call]) -> list[int]:
         counts = []
-        for (lead, _), group in groupby(requests, lambda request: request.shared):
+        for (lead, _), group in groupby(calls, lambda call: call.shared):
             sharing = list(group)
             opening = self.lead(lead) + sum(map(self.piece, sharing[0].opening))
-            counts += [math.ceil(opening + self.question(request.question)) for request in sharing]
+            counts += [math.ceil(opening + self.question(call.question)) for call in sharing]
         return counts
 
-    def tree(self, requests: Sequence[Call]) -> int:
+    def tree(self, calls: Sequence[Call]) -> int:
         """The tokens to compute when each run of opening articles is computed once."""
-        leads = sum(map(self.lead, {request.lead for request in requests}))
-        questions = sum(self.question(request.question) for request in requests)
-        return math.ceil(leads + sum(map(self.piece, unshared_pieces(requests))) + questions)
+        leads = sum(map(self.lead, {call.lead for call in calls}))
+        questions = sum(self.question(call.question) for call in calls)
+        return math.ceil(leads + sum(map(self.piece, unshared_pieces(calls))) + questions)
 
-    def is_exact(self, requests: Sequence[Call]) -> bool:
+    def is_exact(self, calls: Sequence[Call]) -> bool:
         """Whether the pieces add up to the whole, on a few prompts."""
-        sample = requests[:: math.ceil(len(requests) / _PROMPTS_CHECKED)]
+        sample = calls[:: math.ceil(len(calls) / _PROMPTS_CHECKED)]
         return self.whole is not None and list(map(self.whole, sample)) == self.prompts(sample)
 
 

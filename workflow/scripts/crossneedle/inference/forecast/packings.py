@@ -15,7 +15,7 @@ from crossneedle.domain.trials import Trial
 from crossneedle.inference.backends.inspection import inspector_of
 from crossneedle.inference.forecast.counting import estimating
 from crossneedle.inference.protocol import in_prefix_order
-from crossneedle.inference.steps import distinct
+from crossneedle.inference.shards import distinct
 
 FULL_PACK = 24
 _TRIED = (1, 3, 6, 12, FULL_PACK)

@@ -1,7 +1,7 @@
-"""The rows of plan.tsv: one model's requests, set against the store."""
+"""The rows of plan.tsv: one model's calls, set against the store."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from crossneedle.config.api import MODES
@@ -17,7 +17,7 @@ _TOKENS_OF_A_FORK = 16
 
 
 @dataclass(frozen=True)
-class Row:
+class ForecastRow:
     model: str
     task: str  # a kind of record
     size: int | None
@@ -43,7 +43,7 @@ class Row:
         return {"live": self.usd_live, "flex": self.usd_flex, "batch": self.usd_batch}.get(self.mode or "")
 
 
-class Planner:
+class Forecaster:
     def __init__(self, model: Model, counter: TokenCounter) -> None:
         self._model = model
         self._counter = counter
@@ -55,38 +55,43 @@ class Planner:
         self._seen: set[str] = set()
 
     def row(
-        self, size: int | None, requests: Sequence[Call], languages: Sequence[set[str]], *, final: bool
-    ) -> Row:
-        """`languages` are those of each request's haystack. `final`: no text stands in for a translation."""
+        self,
+        calls: Sequence[Call],
+        size: int | None = None,
+        languages: Sequence[Collection[str]] = (),
+        *,
+        has_stand_ins: bool = False,
+    ) -> ForecastRow:
+        """`languages` are those of each call's haystack. `final`: no text stands in for a translation."""
         counter = self._counter
-        tokens = counter.prompts(requests)
+        tokens = counter.prompts(calls)
         left: list[Call] = []
         overflowing: list[set[str]] = []
         stored, paid = 0, 0.0
-        for request, count, spoken in zip(requests, tokens, languages, strict=True):
-            reply = self._answers.settled(request.key, request.limits)
-            too_long = counter.window is not None and count + request.limits.answer_budget > counter.window
+        for call, count, spoken in zip(calls, tokens, languages or [()] * len(calls), strict=True):
+            reply = self._answers.settled(call.key, call.limits)
+            too_long = counter.window is not None and count + call.limits.answer_budget > counter.window
             if reply.status == "overflow" if reply else too_long:
-                overflowing.append(spoken)
+                overflowing.append(set(spoken))
             stored += reply is not None
-            if request.key not in self._seen:
-                self._seen.add(request.key)
+            if call.key not in self._seen:
+                self._seen.add(call.key)
                 paid += reply.details.get("cost_usd", 0) if reply else 0
-                left += [] if reply or too_long or self._model.entry.frozen else [request]
+                left += [] if reply or too_long or self._model.entry.frozen else [call]
         by_language = Counter(language for spoken in overflowing for language in spoken)
-        unbought = in_prefix_order([request for request in left if request.key not in self._submitted])
+        unbought = in_prefix_order([call for call in left if call.key not in self._submitted])
         costs = (self._pricing.cost(unbought, mode) if self._pricing else None for mode in MODES)
         live, flex, batch = (None if cost is None else round(cost, 6) for cost in costs)
-        return Row(
+        return ForecastRow(
             model=self._model.id,
             task=self._model.identity.kind,
             size=size,
-            queries=len(requests),
+            queries=len(calls),
             stored=stored,
             prompt_tokens=sum(tokens),
-            tree_tokens=counter.tree(requests),
+            tree_tokens=counter.tree(calls),
             tree_tokens_left=counter.tree(left),
-            counted="exact" if final and counter.is_exact(requests) else "estimated",
+            counted="exact" if not has_stand_ins and counter.is_exact(calls) else "estimated",
             window=counter.window,
             overflow=len(overflowing),
             overflow_by_language=", ".join(f"{name} {count}" for name, count in sorted(by_language.items())),
@@ -95,23 +100,21 @@ class Planner:
             usd_flex=flex,
             usd_batch=batch,
             usd_paid=None if live is None else round(paid, 6),
-            note=" ".join(self._notes(final, bool(left), len(left) > len(unbought))),
+            note=" ".join(self._notes(has_stand_ins, bool(left), len(left) > len(unbought))),
         )
 
-    def margin_row(self, answered: Row, answers: Sequence[Call], margins: Sequence[Call]) -> Row:
+    def margin_row(
+        self, answered: ForecastRow, answers: Sequence[Call], margins: Sequence[Call], stored: Answers
+    ) -> ForecastRow:
         """Its trees are what the margins add to those of `answered`, the row of `answers`."""
-        counter, stored = self._counter, Answers(self._model.store, self._model.margin_identity).refresh()
+        counter = self._counter
         tokens = counter.prompts(margins)
-        replies = [stored.settled(request.key, request.limits) for request in margins]
+        replies = [stored.settled(call.key, call.limits) for call in margins]
         fitting = [counter.window is None or count < counter.window for count in tokens]
         left = [
-            request
-            for request, reply, fits in zip(margins, replies, fitting, strict=True)
-            if fits and not reply
+            call for call, reply, fits in zip(margins, replies, fitting, strict=True) if fits and not reply
         ]
-        unanswered = [
-            request for request in answers if not self._answers.settled(request.key, request.limits)
-        ]
+        unanswered = [call for call in answers if not self._answers.settled(call.key, call.limits)]
         return replace(
             answered,
             task="margin",
@@ -127,7 +130,7 @@ class Planner:
 
     def _added(self, answers: Sequence[Call], margins: Sequence[Call]) -> int:
         """A fork that follows its answer in one job finds the whole prompt in the cache."""
-        asked = {(request.shared, request.question) for request in answers}
+        asked = {(call.shared, call.question) for call in answers}
         afresh = [
             one
             for one in margins
@@ -136,11 +139,11 @@ class Planner:
         forks = _TOKENS_OF_A_FORK * (len(margins) - len(afresh))
         return self._counter.tree([*answers, *afresh]) - self._counter.tree(answers) + forks
 
-    def _notes(self, final: bool, unfinished: bool, in_batches: bool) -> list[str]:
+    def _notes(self, has_stand_ins: bool, unfinished: bool, in_batches: bool) -> list[str]:
         notes = [self._counter.note]
         if self._model.entry.frozen:
             return [self._counter.note or ""]
-        if not final:
+        if has_stand_ins:
             notes.append("English stands in for text that is not yet translated.")
         entry = self._model.entry
         if self._counter.window is None and not (entry.is_simulated or entry.is_own_system):

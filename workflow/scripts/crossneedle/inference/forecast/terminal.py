@@ -2,21 +2,35 @@
 
 import textwrap
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from crossneedle.config.schema import Study
+from crossneedle.design.study import Design
+from crossneedle.domain.trials import BLANK_LINE, Document, Trial
+from crossneedle.domain.vocabulary import SOURCE_LANGUAGE
 from crossneedle.inference.backends.openai.prices import usd
-from crossneedle.inference.forecast.rows import Row
+from crossneedle.inference.forecast.rows import ForecastRow
 from crossneedle.inference.store.spending import Spending
 
 _WIDTH = 110
 _HEADINGS = ("model", "size", "queries", "stored", "prompt tokens", "prefix tree", "overflow")
 _FURTHER = {"margin": ", margins", "attention": ", attention", "knockout": ", knock-outs"}
 _COST_HEADINGS = ("USD live", "flex", "batch")
+_MOST_CHARACTERS = 4000
+_KEPT_OF_A_DOCUMENT = 100
+_STRATEGIES = {
+    "direct": "",
+    "translate_first": " Before it is sent, each document is translated into the question's language.",
+    "both_orders": " It is asked again with the documents reversed.",
+    "per_document": " Each other document is asked about in the same way.",
+}
 
 
-def describe(study: Study, rows: Sequence[Row], plan_file: Path, advice: Iterable[str] = ()) -> str:
+def describe_forecast(
+    study: Study, rows: Sequence[ForecastRow], plan_file: Path, advice: Iterable[str] = ()
+) -> str:
     priced = any(row.usd is not None for row in rows)
     paragraphs = [
         "~ marks an estimate; other counts are exact, by the model's tokenizer. The prefix tree is the "
@@ -33,7 +47,7 @@ def describe(study: Study, rows: Sequence[Row], plan_file: Path, advice: Iterabl
     return "\n".join(["", title, "", *_table(rows, priced), "", *wrapped, f"Saved as {plan_file}"])
 
 
-def _table(rows: Sequence[Row], priced: bool) -> list[str]:
+def _table(rows: Sequence[ForecastRow], priced: bool) -> list[str]:
     lines = [[*_HEADINGS, *(_COST_HEADINGS if priced else ())]]
     for row in rows:
         mark = "" if row.counted == "exact" else "~"
@@ -58,7 +72,7 @@ def _table(rows: Sequence[Row], priced: bool) -> list[str]:
     ]
 
 
-def _overflows(rows: Sequence[Row]) -> list[str]:
+def _overflows(rows: Sequence[ForecastRow]) -> list[str]:
     return [
         f"Overflow of {row.model} at {row.size:,} words, by language of the haystack: "
         f"{row.overflow_by_language}."
@@ -67,14 +81,14 @@ def _overflows(rows: Sequence[Row]) -> list[str]:
     ]
 
 
-def _notes(rows: Sequence[Row]) -> list[str]:
+def _notes(rows: Sequence[ForecastRow]) -> list[str]:
     models: dict[str, dict[str, None]] = defaultdict(dict)
     for row in rows:
         models[row.note][row.model] = None
     return [f"{', '.join(names)}: {note}" for note, names in models.items() if note]
 
 
-def _costs(study: Study, rows: Sequence[Row]) -> list[str]:
+def _costs(study: Study, rows: Sequence[ForecastRow]) -> list[str]:
     rest, spent = sum(row.usd or 0 for row in rows), Spending(study.store, study.study).total()
     verdict = "The run will stop at that cap." if spent + rest > study.budget_usd else ""
     return [
@@ -83,3 +97,37 @@ def _costs(study: Study, rows: Sequence[Row]) -> list[str]:
         f"To finish in the configured modes: about {usd(rest)}. Spent so far: {usd(spent)}. "
         f"`budget_usd` is {study.budget_usd:g}. {verdict}",
     ]
+
+
+def sample_prompts(design: Design, has_stand_ins: bool = False) -> Iterator[str]:
+    """Lines for a terminal."""
+    if has_stand_ins:
+        yield "\nIn these prompts, the original stands in for text that is not yet translated."
+    for name, trial in _samples(design).items():
+        task = design.task_of(trial)
+        documents, cut = task.readings(design.haystack(trial).documents)[0], ""
+        if sum(len(one.text) for one in documents) > _MOST_CHARACTERS:
+            documents = tuple(map(_shortened, documents[:2] + documents[2:][-1:]))
+            cut = " Documents are shortened or left out here: the target `prompts` writes them whole."
+        yield f"\nA prompt of {name}.{_STRATEGIES[task.strategy]}{cut}"
+        for message in design.prompt(trial, documents=documents).messages:
+            yield f"  [{message.role}]"
+            yield from (f"  {line}".rstrip() for line in message.content.split("\n"))
+
+
+def _samples(design: Design) -> dict[str, Trial]:
+    """If there is one, the first that shows a conflict between languages and asks in English."""
+    best: dict[str, tuple[int, Trial]] = {}
+    for trial in design.trials():
+        merit = 2 * (trial.kind == "bilingual_conflict") + (trial.prompt_language == SOURCE_LANGUAGE)
+        if merit > best.get(trial.condition["prompt"], (-1,))[0]:
+            best[trial.condition["prompt"]] = merit, trial
+        if [merit for merit, _ in best.values()] == [3] * len(design.settings.prompts):
+            break
+    return {name: trial for name, (_, trial) in best.items()}
+
+
+def _shortened(document: Document) -> Document:
+    body = document.body
+    kept = f"{body[:_KEPT_OF_A_DOCUMENT]} […]" if len(body) > _KEPT_OF_A_DOCUMENT else body
+    return replace(document, text=kept + BLANK_LINE)

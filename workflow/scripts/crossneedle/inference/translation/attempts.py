@@ -77,7 +77,7 @@ class Passage:
         return translation
 
 
-def request_for(model: Model, passage: Passage, attempt: int) -> Call:
+def translation_call(model: Model, passage: Passage, attempt: int) -> Call:
     """A language model reads the prompt. A sequence-to-sequence model reads the payload."""
     entry, language, source = model.entry, target(passage.language), passage.source(attempt)
     origin = target(passage.origin).name

@@ -35,15 +35,16 @@ _ADVICE = {
     Fault.PLACEHOLDER: "Where a placeholder was lost, write `{value}` where the fact stands.",
 }
 # What is wrong with a table's rows, each fault after its place.
-Check = Callable[[ConflictSet], Iterable[str]]
+FindFaults = Callable[[ConflictSet], Iterable[str]]
 
 
-def collect_translations(study: Study, given: Path, corpus_out: Path, check: Check) -> None:
-    corpus = Corpus.load(given)
+def collect_translations(
+    study: Study, corpus: Corpus, find_translator: Callable[[], Translator], check: FindFaults
+) -> Corpus:
     versions = lacking_versions(study, corpus)
     _mention_unused_corrections(study, versions)
     if versions:
-        translator = Translator(study)
+        translator = find_translator()
         translator.refuse_unasked(passages_of(versions))
         written = [(version.path, one) for version in versions for one in _write(version, translator)]
         _refuse_rejected(study, [(path, one) for path, one in written if one.state == "rejected"])
@@ -53,10 +54,10 @@ def collect_translations(study: Study, given: Path, corpus_out: Path, check: Che
         if drafts := [version for version in versions if isinstance(version.of, Conflict)]:
             _refuse_faulty(corpus.conflicts, drafts, check)
             corpus = replace(corpus, conflicts=_announced(corpus.conflicts, drafts, translator))
-    corpus.save(corpus_out)
+    return corpus
 
 
-def _refuse_faulty(given: ConflictSet, drafts: Sequence[Version], check: Check) -> None:
+def _refuse_faulty(given: ConflictSet, drafts: Sequence[Version], check: FindFaults) -> None:
     """Checked in every language, since a drafted spelling counts in all of them."""
     drafted = {version.of.id for version in drafts}
     conflicts = {one.id: one for one in given.conflicts if one.id in drafted}
@@ -147,7 +148,7 @@ def _refuse_rejected(study: Study, rejected: Sequence[tuple[Path, Paragraph]]) -
         "\n".join(
             [
                 f"{study.translator} gave no usable translation of {len(rejected):,} "
-                f"paragraph{'s' * (len(rejected) > 1)}:",
+                f"{'paragraphs' if len(rejected) > 1 else 'paragraph'}:",
                 *lines,
                 "Correct each in its file, or write `accepted` for `rejected` in its heading to keep it as "
                 "it is, and run again. Or name another `translator`.",

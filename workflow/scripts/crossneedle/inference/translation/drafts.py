@@ -41,14 +41,10 @@ def wanted_passages(study: Study) -> list[Passage]:
     return [Passage(text, language, is_template=True) for language in languages for text in texts]
 
 
-def draft_needles(study: Study, unfinished: Path) -> None:
+def draft_needles(study: Study, translator: Translator, unfinished: Path) -> None:
     """A draft with a sentence missing goes into the folder `unfinished`, where no study reads it."""
     passages = wanted_passages(study)
-    if not passages:
-        print("Every language of the study has its needles already, so nothing was drafted.")
-        return
     assert study.needles is not None
-    translator = Translator(study)
     translator.refuse_unasked(passages)
     problems = []
     for language in dict.fromkeys(passage.language for passage in passages):

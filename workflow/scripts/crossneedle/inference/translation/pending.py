@@ -10,7 +10,6 @@ from crossneedle.corpus.model import Article, Corpus
 from crossneedle.corpus.translation.missing import (
     missing_articles,
     missing_conflicts,
-    refuse_missing_articles,
 )
 from crossneedle.corpus.translation.plain_files import (
     Paragraph,
@@ -21,23 +20,12 @@ from crossneedle.corpus.translation.plain_files import (
     users_paragraphs,
 )
 from crossneedle.design.study import experiment_of
-from crossneedle.domain.calls import Call
 from crossneedle.domain.conflicts import VALUE, Conflict, ConflictSet
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.vocabulary import SOURCE_LANGUAGE
-from crossneedle.inference.protocol import Model
 from crossneedle.inference.translation.attempts import Passage
 from crossneedle.inference.translation.translator import Translator
 from crossneedle.inference.translation.wordings import joined, parts_of
-
-
-@dataclass(frozen=True)
-class Pending:
-    # None where the corpus lacks nothing.
-    model: Model | None
-    requests: list[Call]
-    # An article or conflict has a language once all of its paragraphs are known.
-    corpus: Corpus
 
 
 @dataclass(frozen=True)
@@ -65,18 +53,6 @@ class Version:
             state = "machine" if result.good else "rejected"
             paragraphs[number] = Paragraph(number, passage.text, result.text, state, result.fault or "")
         return tuple(paragraphs[number] for number in sorted(paragraphs))
-
-
-def pending_translations(study: Study, corpus: Corpus) -> Pending:
-    """`corpus` is as given. The requests are those of the next round: retries follow what comes back."""
-    if study.translator is None:
-        refuse_missing_articles(corpus, study.languages)
-    versions = lacking_versions(study, corpus)
-    if not versions:
-        return Pending(None, [], corpus)
-    translator = Translator(study)
-    requests = translator.next_requests(passages_of(versions))
-    return Pending(translator.model, requests, with_translations(corpus, versions, translator))
 
 
 def lacking_versions(study: Study, corpus: Corpus) -> list[Version]:

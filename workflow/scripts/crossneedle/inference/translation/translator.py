@@ -11,15 +11,14 @@ from crossneedle.domain.calls import Call, TranslationPayload
 from crossneedle.domain.conflicts import VALUE
 from crossneedle.domain.errors import UserError
 from crossneedle.inference.protocol import Model
-from crossneedle.inference.requests import identify
 from crossneedle.inference.store.answers import Answers
-from crossneedle.inference.translation.attempts import ATTEMPTS, Passage, request_for
+from crossneedle.inference.translation.attempts import ATTEMPTS, Passage, translation_call
 from crossneedle.io.notices import notice
 
 
 @dataclass(frozen=True)
-class Result:
-    """A good translation, or a bad one with its fault, or the requests that may yet bring a good one."""
+class TranslationResult:
+    """A good translation, or a bad one with its fault, or the calls that may yet bring a good one."""
 
     text: str = ""
     fault: Fault | None = None
@@ -35,54 +34,50 @@ class Result:
 class Translator:
     """Calls no model."""
 
-    def __init__(self, study: Study) -> None:
-        assert study.translator is not None
-        entry = study.model_catalog[study.translator]
-        if entry.is_simulated:
+    def __init__(self, study: Study, model: Model) -> None:
+        if model.entry.is_simulated:
             raise UserError(
-                f"`translator` is {study.translator}, a simulated reader, which cannot translate.\n"
+                f"`translator` is {model.id}, a simulated reader, which cannot translate.\n"
                 "Name a real model, such as madlad400-3b, or flan-t5-base for a trial."
             )
-        identity = identify(study.translator, entry, study.store, kind="translation")
-        budget = study.budget_usd if entry.spends_budget else None
-        self.model = Model(study.translator, entry, identity, study.store, study.study, budget)
-        self._answers = Answers(study.store, identity).refresh()
+        self.model = model
+        self._answers = Answers(model.store, model.identity).refresh()
         self._demands = experiment_of(study).demands
-        self._results: dict[Passage, Result] = {}
+        self._results: dict[Passage, TranslationResult] = {}
 
     @property
     def description(self) -> str:
         identity = self.model.identity
         return identity.name + (f" (revision {identity.revision})" if identity.revision else "")
 
-    def result(self, passage: Passage) -> Result:
+    def result(self, passage: Passage) -> TranslationResult:
         if passage not in self._results:
             self._results[passage] = self._judge(passage)
         return self._results[passage]
 
-    def next_requests(self, passages: Iterable[Passage], tried: Collection[str] = ()) -> list[Call]:
+    def due_calls(self, passages: Iterable[Passage], tried: Collection[str] = ()) -> list[Call]:
         """`tried` has the keys that this run has asked already."""
-        requests: list[Call] = []
+        calls: list[Call] = []
         for result in map(self.result, passages):
             due = [*result.waiting, *(call for call in result.failed if call.key not in tried)]
-            requests += [call for call in due if call.payload_as(TranslationPayload).attempt == 0] or due
-        return list({request.key: request for request in requests}.values())
+            calls += [call for call in due if call.payload_as(TranslationPayload).attempt == 0] or due
+        return list({call.key: call for call in calls}.values())
 
-    def _judge(self, passage: Passage) -> Result:
+    def _judge(self, passage: Passage) -> TranslationResult:
         """The first attempt that passes stands."""
         if passage.known or not any(map(str.isalpha, passage.text.replace(VALUE, ""))):
-            return Result(passage.known or passage.text)
-        rejected: dict[int, Result] = {}
+            return TranslationResult(passage.known or passage.text)
+        rejected: dict[int, TranslationResult] = {}
         unasked: dict[int, Call] = {}
         failed: list[Call] = []
         reasons: list[str] = []
         for attempt in ATTEMPTS:
-            request = request_for(self.model, passage, attempt)
-            reply = self._answers.settled(request.key, request.limits)
-            if reply is None and (reply := self._answers.failure(request.key)):
-                failed.append(request)
+            call = translation_call(self.model, passage, attempt)
+            reply = self._answers.settled(call.key, call.limits)
+            if reply is None and (reply := self._answers.failure(call.key)):
+                failed.append(call)
             if reply is None:
-                unasked[attempt] = request
+                unasked[attempt] = call
                 continue
             if reply.status == "failed":
                 reasons.append(reply.details.get("error", "no reason was given"))
@@ -93,13 +88,13 @@ class Translator:
                 text, fault = as_a_value(source, text, fault)
             restored = passage.restored(text, attempt)
             if fault is None and restored is not None:
-                return Result(restored)
-            rejected[attempt] = Result(restored or text, fault or Fault.PLACEHOLDER)
+                return TranslationResult(restored)
+            rejected[attempt] = TranslationResult(restored or text, fault or Fault.PLACEHOLDER)
         if 0 in unasked:
-            return Result(waiting=(unasked[0],))
+            return TranslationResult(waiting=(unasked[0],))
         if unasked and rejected[0].fault is not Fault.OVERFLOW:
             # All retries at once, so that a model is loaded twice at most.
-            return Result(waiting=tuple(unasked.values()), failed=tuple(failed))
+            return TranslationResult(waiting=tuple(unasked.values()), failed=tuple(failed))
         for reason in reasons:
             notice(f"A translation by {self.model.id} failed: {reason}")
         return replace(rejected[0], failed=tuple(failed))

@@ -22,7 +22,10 @@ def parts_of(conflict: Conflict, values: Sequence[Value], language: str) -> list
     stand_ins = _stand_ins(values[0], wording.written[0], " ".join(lines))
     return [
         Passage(wording.question, language, origin=origin),
-        *(Passage(line, language, origin=origin, for_value=stand_ins * (VALUE in line)) for line in lines),
+        *(
+            Passage(line, language, origin=origin, for_value=stand_ins if VALUE in line else ())
+            for line in lines
+        ),
         *(
             Passage(
                 written,

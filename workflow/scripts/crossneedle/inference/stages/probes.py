@@ -1,4 +1,7 @@
-"""The calls that look inside a model. Each follows from a stored answer that names one value."""
+"""The stages that look inside a model: what its heads attend to, and what changes when they cannot.
+
+Each probe follows from a stored answer that names one value.
+"""
 
 import re
 from collections import defaultdict
@@ -15,9 +18,14 @@ from crossneedle.domain.calls import AttentionPayload, Call, Fork, Head, Knockou
 from crossneedle.domain.factors import Condition
 from crossneedle.domain.hashing import canonical_json, draw
 from crossneedle.domain.trials import Trial
-from crossneedle.inference.margins import forks_of
+from crossneedle.inference.forecast.rows import Forecaster, ForecastRow
+from crossneedle.inference.plans import Plan
 from crossneedle.inference.protocol import Model
-from crossneedle.inference.requests import Row, requests_for
+from crossneedle.inference.queries import QueryRow, by_layout, plain_calls
+from crossneedle.inference.stages.answers import QueryAnswers
+from crossneedle.inference.stages.listing import ANSWERS
+from crossneedle.inference.stages.margins import fork_searches
+from crossneedle.inference.stages.work import StageWork
 from crossneedle.inference.store.answers import Answers
 from crossneedle.inference.store.keys import ATTENTION, KNOCKOUT, PROBES
 from crossneedle.scoring.forks import fork_in, sides_named
@@ -29,7 +37,7 @@ _SHARE_CHOSEN = 0.05
 
 @dataclass(frozen=True)
 class Probe:
-    row: Row
+    row: QueryRow
     answer: Call
     text: str  # of the stored answer
     winner: int  # the source whose value it names
@@ -42,19 +50,57 @@ class Probe:
         return Condition(self.row)
 
 
-def probed_queries(queries: pl.DataFrame) -> pl.DataFrame:
-    return queries.filter(haystack="bilingual_conflict", strategy="direct")
+class ProbeWork(StageWork):
+    """One model's attention records or knock-outs, by the stage's kind. The analysis reads its `probes`."""
+
+    @cached_property
+    def _answers(self) -> QueryAnswers:
+        return self.inputs.work_as(QueryAnswers, ANSWERS, self.model_id)
+
+    @cached_property
+    def model(self) -> Model:
+        return _as_kind(self._answers.model, self.stage.kind)
+
+    @cached_property
+    def probes(self) -> "Probes":
+        """Return the probes of all of the model's answers."""
+        return Probes(self._answers.model, self.inputs.design, self.inputs.queries)
+
+    def calls(self) -> list[Call]:
+        return [call for _, call in self.probes.calls(self.stage.kind)]
+
+    def plan(self, plan: Plan, last_round: Plan | None) -> None:
+        if self.inputs.is_left_out(self.model_id):
+            plan.write_empty()
+        else:
+            super().plan(plan, last_round)
+
+    def missing(self) -> list[list[Call]]:
+        calls = self.probes.calls(self.stage.kind)
+        return by_layout((probe.row, call) for probe, call in calls if self.is_missing(call))
+
+    def forecast(self) -> Iterator[ForecastRow]:
+        """Yield a row for each size. An answer that is not yet stored is taken to name one value."""
+        for size in self._answers.forecast_by_size:
+            probes = Probes(self._answers.model, self.inputs.design, size.plain)
+            calls, unknown = [call for _, call in probes.calls(self.stage.kind)], probes.unanswered
+            if self.stage.kind == KNOCKOUT and not calls:
+                # Knock-outs take half of the answers.
+                unknown = [*unknown[::2], *(one.answer for one in probes.all if not probes.chooses(one))]
+            if calls or unknown:
+                row = Forecaster(self.model, self._answers.counter).row([*calls, *unknown], size.row.size)
+                yield replace(row, counted="estimated")
 
 
-def as_kind(model: Model, kind: str) -> Model:
+def _as_kind(model: Model, kind: str) -> Model:
     return replace(model, identity=replace(model.identity, kind=kind), records_margin=False)
 
 
 class Probes:
     def __init__(self, model: Model, design: Design, queries: pl.DataFrame) -> None:
-        self._design, self._queries = design, probed_queries(queries)
+        self._design, self._queries = design, queries.filter(haystack="bilingual_conflict", strategy="direct")
         self._model = model
-        self.models = {kind: as_kind(model, kind) for kind in PROBES}
+        self.models = {kind: _as_kind(model, kind) for kind in PROBES}
         self.stored = {kind: Answers(one.store, one.identity).refresh() for kind, one in self.models.items()}
         clusters = sorted(
             set(self._queries["cluster"]), key=lambda one: draw(design.settings.seed, "half", one)
@@ -126,8 +172,8 @@ class Probes:
 
     def _found(self) -> Iterator[Probe]:
         answers = Answers(self._model.store, self._model.identity).refresh()
-        asked = requests_for(self._model, self._design, self._queries)
-        forks = forks_of(self._model, self._design, self._queries)
+        asked = plain_calls(self._model, self._design, self._queries)
+        forks = fork_searches(self._model, self._design, self._queries)
         for (row, call), sought in zip(asked, forks, strict=True):
             if (reply := answers.settled(call.key, call.limits)) is None:
                 self.unanswered += [] if answers.failure(call.key) else [call]

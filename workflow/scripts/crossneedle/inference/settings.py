@@ -1,0 +1,85 @@
+"""Cut a study's settings down to what one job reads, so that a change elsewhere does not run it again."""
+
+import re
+from typing import Any
+
+from crossneedle.config.entries import dump_entry
+from crossneedle.config.schema import Study
+from crossneedle.domain.hashing import digest, text_digest
+from crossneedle.inference.backends.inspection import inspector_of
+from crossneedle.inference.releases import rivals_of
+from crossneedle.io.files import file_digest
+
+# Part of a study's settings, as JSON values.
+Slice = dict[str, Any]
+
+
+def folder_name(model_id: str) -> str:
+    """Return a name for the model's folders that is safe in a path and in a wildcard.
+
+    Two ids get different names even where the file system ignores case.
+    """
+    safe = re.sub(r"[^a-z0-9._-]|^[.-]", "_", model_id.lower())[:60]
+    return safe if safe == model_id else f"{safe}-{text_digest(model_id)[:8]}"
+
+
+def model_settings(study: Study, model_id: str, kind: str) -> Slice:
+    """Return the settings that decide how one model is asked calls of one `kind`."""
+    entry = study.model_catalog[model_id]
+    settings: Slice = {
+        "id": model_id,
+        "entry": dump_entry(entry),
+        "store": str(study.store),
+        "study": study.study,
+    }
+    if kind == "answer":
+        settings |= {"margin": study.records_margin(model_id), "translator": study.step_translator(model_id)}
+        if settings["margin"] == "fork" or study.records_attention(model_id):
+            # They decide where a value is found, and so where an answer forks.
+            settings["spellings"] = study.spellings
+    if entry.frozen:
+        return settings
+    if rivals := rivals_of(study, model_id):
+        settings["rivals"] = list(rivals.items())
+    if (files := inspector_of(entry).files_state(study.store)) is not None:
+        settings["files"] = files
+    if entry.spends_budget:
+        settings["budget_usd"] = study.budget_usd
+    if not entry.runs_as_one_job:
+        settings["shard_tokens"] = study.shard_tokens
+    return settings
+
+
+def material_settings(study: Study) -> Slice:
+    """Return a valid study of only the keys that reading the articles and conflicts needs."""
+    return _only(study, {"study", "corpus", "languages", *study.conflict_source.depends_on})
+
+
+def corpus_translation_settings(study: Study) -> Slice:
+    """Return a valid study of only the keys that translating the articles and conflicts needs."""
+    return _only(study, _translator_keys(study) | {"translations"})
+
+
+def needle_translation_settings(study: Study) -> Slice:
+    """Return a valid study of only the keys that drafting needle files needs."""
+    return _only(study, _translator_keys(study) | {"needles", "prompt_languages"})
+
+
+def needle_files_digest(study: Study) -> str:
+    """Return a digest of the files in the user's `needles` folder."""
+    files = sorted(study.needles.glob("*")) if study.needles else []
+    return digest([(path.name, file_digest(path)) for path in files if path.is_file()])[:16]
+
+
+def _translator_keys(study: Study) -> set[str]:
+    keys = {"study", "store", "languages", "translator", "model_catalog"}
+    if study.translator and study.model_catalog[study.translator].spends_budget:
+        keys.add("budget_usd")
+    return keys
+
+
+def _only(study: Study, keys: set[str]) -> Slice:
+    """Return these keys and those that name the conflicts, with only the translator in the catalogue."""
+    keys = keys | (study.conflict_source.depends_on & {"conflicts", "prompt_languages"})
+    catalog = {name: entry for name, entry in study.model_catalog.items() if name == study.translator}
+    return study.model_copy(update={"model_catalog": catalog}).model_dump(mode="json", include=keys)

@@ -1,0 +1,233 @@
+"""What a stage's module subclasses, and what it lists its calls from."""
+
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any, ClassVar, TypeVar
+
+import polars as pl
+
+from crossneedle.config.schema import Study
+from crossneedle.corpus.model import Corpus
+from crossneedle.design.study import Design
+from crossneedle.domain.calls import Call, Limits, Reply
+from crossneedle.domain.errors import UserError
+from crossneedle.domain.vocabulary import Status
+from crossneedle.inference.backends.inspection import counter_for
+from crossneedle.inference.forecast.rows import Forecaster, ForecastRow
+from crossneedle.inference.models import resolve_model
+from crossneedle.inference.plans import Plan, left_out
+from crossneedle.inference.protocol import Model
+from crossneedle.inference.queries import QueryRow
+from crossneedle.inference.runs import Run
+from crossneedle.inference.settings import Slice, folder_name, model_settings
+from crossneedle.inference.shards import distinct, split
+from crossneedle.inference.stages.listing import DESCRIPTION, DESIGN, GIVEN_CORPUS, QUERIES, Stage
+from crossneedle.inference.store.answers import Answers, Record
+
+NOT_STORED = Reply("failed", details={"error": "not asked: the model is frozen, and has no stored answer"})
+# A model that runs as one job has no `shard_tokens`.
+_NO_LIMIT = 2**62
+
+_Work = TypeVar("_Work", bound="StageWork")
+
+
+class StageInputs:
+    """What the stages of one study list their calls from. Each part is read from `results` on first use."""
+
+    # In a forecast nothing has been made yet, so a reply that the store lacks is not lost.
+    is_forecast: ClassVar[bool] = False
+
+    def __init__(self, results: Path, job: Mapping[str, Any] | None = None) -> None:
+        """`job` is what `Stage.job_settings` gave, if this is a job of one stage."""
+        self.results = results
+        # For what the works of several models can share, such as rendered prompts.
+        self.shared: dict[Hashable, Any] = {}
+        self._job = job or {}
+        self._works: dict[tuple[Stage, str], StageWork] = {}
+
+    @cached_property
+    def study(self) -> Study:
+        """Return the settings that the job's stage `reads`."""
+        return Study.model_validate(self._job["study"])
+
+    @cached_property
+    def corpus(self) -> Corpus:
+        """Return the articles and conflicts as the user gave them."""
+        return Corpus.load(self.results / GIVEN_CORPUS)
+
+    @cached_property
+    def design(self) -> Design:
+        """Return the study's design, which is slow to load."""
+        return Design.load(self.results / DESIGN)
+
+    @cached_property
+    def queries(self) -> pl.DataFrame:
+        """Return the table of queries that all models share."""
+        return pl.read_parquet(self.results / QUERIES, glob=False)
+
+    @cached_property
+    def run(self) -> Run:
+        """Return the run that this job is part of."""
+        return Run.load(self.results / "work" / "run.json")
+
+    @property
+    def has_stand_ins(self) -> bool:
+        """Tell whether some text of the design stands in for a translation that is still to come."""
+        return False
+
+    def work(self, stage: Stage, model_id: str) -> "StageWork":
+        """Return one stage's work for one model. It is the same object each time."""
+        if (stage, model_id) not in self._works:
+            subclass = resolve_name(f"{__package__}.{stage.work}")
+            self._works[stage, model_id] = subclass(stage, model_id, self)
+        return self._works[stage, model_id]
+
+    def work_as(self, subclass: type[_Work], stage: Stage, model_id: str) -> _Work:
+        """Return the same as `work`, for code that needs what the stage's `subclass` adds."""
+        work = self.work(stage, model_id)
+        assert isinstance(work, subclass)
+        return work
+
+    def model_settings(self, stage: Stage, model_id: str) -> Slice:
+        """Return the settings that decide how a stage asks one model."""
+        own: Slice | None = self._job.get("model")
+        if own and (self._job["stage"], own["id"]) == (stage.name, model_id):
+            return own
+        return model_settings(self.study, model_id, stage.kind)
+
+    def planned_model(self, stage: Stage, model_id: str) -> Model | None:
+        """Return the model as the stage's plan has it, or None if there is no such plan yet."""
+        plan = Plan(stage.plan_folder(self.results, model_id))
+        return plan.model if plan.model_id else None
+
+    def is_left_out(self, model_id: str) -> bool:
+        """Tell whether one of the study's `models` did not finish its answers."""
+        return bool(left_out([self.results / DESCRIPTION.format(model=folder_name(model_id))]))
+
+
+class StageWork:
+    """One stage's work for one model.
+
+    A subclass lists its `calls`, and `collect`s their replies if its stage makes files. From those, the
+    methods here plan, forecast and export it. Override them where the stage knows better.
+    """
+
+    # The time that a token of a prompt takes, against one that is only read. It sizes shards and their jobs.
+    work_per_token: ClassVar[int] = 1
+
+    def __init__(self, stage: Stage, model_id: str, inputs: StageInputs) -> None:
+        self.stage = stage
+        self.model_id = model_id
+        self.inputs = inputs
+
+    def calls(self) -> Iterable[Call]:
+        """Return every call that can be known from the design and the store, whether it is stored or not.
+
+        Their keys come from `self.model.identity.key`, and calls with equal keys are asked once. An export
+        lists them again for a renamed model, so their order must not depend on their keys.
+        """
+        raise NotImplementedError
+
+    def collect(self, outputs: Mapping[str, Path]) -> None:
+        """Write the files that the stage `makes`, from the stored replies."""
+        raise NotImplementedError
+
+    def foreseen(self) -> Iterable[Call]:
+        """Return the calls that a forecast counts. Override it to add stand-ins for those not yet known."""
+        return self.calls()
+
+    def calls_behind(self, answer: QueryRow) -> Iterable[Call]:
+        """Return the stage's calls that `audit` shows for one row of answers.parquet."""
+        return ()
+
+    @cached_property
+    def model(self) -> Model:
+        """Return the model that is called: as it was planned, or else as the settings have it now."""
+        return self.inputs.planned_model(self.stage, self.model_id) or self.resolve()
+
+    def resolve(self) -> Model:
+        """Return the model as the settings have it now, which may ask the hub for its revision."""
+        return resolve_model(self.settings, self.stage.kind, must_exist=not self.inputs.is_forecast)
+
+    @cached_property
+    def settings(self) -> Slice:
+        """Return the settings that decide how the model is asked."""
+        return self.inputs.model_settings(self.stage, self.model_id)
+
+    @cached_property
+    def stored(self) -> Answers:
+        """Return the model's stored replies of this stage's kind."""
+        return Answers(self.model.store, self.model.identity).refresh()
+
+    def is_missing(self, call: Call) -> bool:
+        """Tell whether the store lacks a reply that settles the call."""
+        return not self.stored.settled(call.key, call.limits)
+
+    def record(self, key: str, limits: Limits) -> Record | None:
+        """Return the record that stands for a call, or else its last failure.
+
+        A frozen model cannot be asked under new limits, so its last record stands whatever its status.
+        """
+        last_of: Status | None = None if self.model.entry.frozen else "failed"
+        return self.stored.standing(key, limits) or self.stored.latest(key, last_of)
+
+    def replies_to(self, calls: Iterable[Call]) -> list[Reply]:
+        """Return the stored reply to each call. See `replies_under` for one that has none."""
+        return self.replies_under([(call.key, call.limits) for call in calls])
+
+    def replies_under(self, wanted: Sequence[tuple[str, Limits]]) -> list[Reply]:
+        """Return the stored reply under each key and limits.
+
+        Where there is none, a frozen model or a forecast gives a failed reply. Otherwise the store has lost
+        it, which raises.
+        """
+        found = [self.record(key, limits) for key, limits in wanted]
+        lost = sum(record is None for record in found)
+        if lost and not (self.model.entry.frozen or self.inputs.is_forecast):
+            raise UserError(
+                f"The store at {self.model.store} has lost {lost:,} {self.stage.kind}s of {self.model_id}.\n"
+                "Put it back if it was moved. Otherwise run again, and they will be asked again."
+            )
+        return [record.reply if record else NOT_STORED for record in found]
+
+    @property
+    def label(self) -> str:
+        """Return what the progress bars of its jobs are called."""
+        return f"{self.model_id}, {self.stage.name}"
+
+    def plan(self, plan: Plan, last_round: Plan | None) -> None:
+        """Write shards of the calls that the store lacks. `last_round` is the stage's own, in this run."""
+        plan.write(self.model, self.into_shards(self.missing()), self.label, self.work_per_token)
+
+    def missing(self) -> list[list[Call]]:
+        """Return the calls that the store lacks, in groups that share a prefix and so stay in one shard."""
+        return [[call] for call in distinct(self.calls()) if self.is_missing(call)]
+
+    def into_shards(self, groups: Sequence[Sequence[Call]]) -> list[list[Call]]:
+        """Join groups of calls into shards of about `shard_tokens` each."""
+        return split(groups, max(1, self.settings.get("shard_tokens", _NO_LIMIT) // self.work_per_token))
+
+    def collect_despite(self, error: UserError, outputs: Mapping[str, Path]) -> None:
+        """Handle an error that kept the calls from being made or collected. By default it stops the run."""
+        raise error
+
+    @property
+    def has_failed_calls(self) -> bool:
+        """Tell whether a collected call got no reply, so that the next run must plan the stage again."""
+        return any(reply.status == "failed" for reply in self.replies_to(self.calls()))
+
+    def forecast(self) -> Iterator[ForecastRow]:
+        """Yield the stage's rows of plan.tsv."""
+        if calls := distinct(self.foreseen()):
+            forecaster = Forecaster(self.model, counter_for(self.model))
+            yield forecaster.row(calls, has_stand_ins=self.inputs.has_stand_ins)
+
+    def foreseen_corpus(self, corpus: Corpus) -> Corpus:
+        """Return the corpus with what the store already holds of the texts that this stage adds to it."""
+        return corpus
+
+    def keys(self) -> list[str]:
+        """Return the keys of the stage's calls, whose stored replies go into an export."""
+        return [call.key for call in self.calls()]
