@@ -2,6 +2,7 @@
 
 import io
 import json
+import shutil
 from contextlib import chdir
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,19 +10,31 @@ from pathlib import Path
 import polars as pl
 
 from crossneedle.config.load import check_study
-from crossneedle.corpus.phrases import phrase_file
+from crossneedle.corpus.phrases import language_files, phrase_file
 from crossneedle.design.build import query_table, write_design
 from crossneedle.design.study import Design
 from crossneedle.domain.errors import UserError
-from crossneedle.domain.hashing import canonical_json
+from crossneedle.domain.hashing import canonical_json, digest
 from crossneedle.inference.forecast.build import Forecast
 from crossneedle.inference.job import answer_shard
 from crossneedle.inference.plans import Plan, left_out
-from crossneedle.inference.runs import Ages, Run
+from crossneedle.inference.runs import Ages, WorkflowRun
 from crossneedle.inference.settings import folder_name
-from crossneedle.inference.stages.listing import ANSWERS, CORPUS, DESIGN, GIVEN_CORPUS, QUERIES, stages_of
+from crossneedle.inference.stages.listing import (
+    ANSWERS,
+    CORPUS,
+    DESIGN,
+    GIVEN_CORPUS,
+    QUERIES,
+    files_named,
+    stages_of,
+)
 from crossneedle.inference.stages.loop import collect_replies, plan_calls
+from crossneedle.io.files import file_digest
+from crossneedle.report.export.folder import RunFiles, export_study
+from crossneedle.report.provenance import write_provenance
 from crossneedle.runner.material import read_material
+from crossneedle.runner.rerun_export import add_rerun
 from crossneedle.scoring.answers import Scorers, write_answers
 from support.made_up_conflicts import design_with, packable, study_of
 from support.studies import Study
@@ -66,44 +79,68 @@ def score(study, results):
 
 
 class InProcess(Study):
-    """A study of any config. Every stage is planned afresh in each run, so only the store spares a call."""
+    """A study of any config, without Snakemake.
+
+    As there, a stage is planned again only if its job's settings or a file that it needs have changed, an
+    earlier stage was, or its last plan is unfinished. `planned` names the stages and models of the last run.
+    """
 
     def checked(self, **changes):
-        self.settings = {"study": "study", **self.settings, **changes}
-        return check_study(json.loads(json.dumps(self.settings, default=str)), "a test")
+        self.settings = {**self.settings, **changes}
+        return check_study(json.loads(json.dumps({"study": "study", **self.settings}, default=str)), "a test")
 
     def forecast(self, **changes):
         """Return the rows of plan.tsv."""
+        self.folder.mkdir(parents=True, exist_ok=True)
         with chdir(self.folder):
             study = self.checked(**changes)
-            return Forecast(study, read_material(study), _needle_files(study)).rows()
+            return Forecast(study, read_material(study), language_files(study)).rows()
 
-    def run(self, asks_gate=False, **changes):
+    def run(self, **changes):
         """Run it as far as answers.parquet, and return how many records that added to the store."""
         self.folder.mkdir(parents=True, exist_ok=True)
-        before = len(self.records())
+        self.planned = []
         with chdir(self.folder):
-            study = self.checked(**changes)
-            results = self.results
-            read_material(study).save(results / GIVEN_CORPUS)
-            Run.begin(results / "work" / "run.json", asks_gate=asks_gate)
-            corpus = GIVEN_CORPUS
+            study, results, before = self.checked(**changes), self.results, len(self.records())
+            read_material(study).save(corpus := results / GIVEN_CORPUS)
+            WorkflowRun.begin(results / "work" / "run.json", asks_gate=False)
             for model_id in CORPUS.models(study):
-                run_stage(CORPUS, study, model_id, results)
-                corpus = CORPUS.makes["corpus"]
-            write_design(
-                study.design, results / corpus, _needle_files(study), results / DESIGN, results / QUERIES
-            )
+                self._run_if_due(CORPUS, study, model_id)
+                corpus = results / CORPUS.makes["corpus"]
+            write_design(study.design, corpus, language_files(study), results / DESIGN, results / QUERIES)
             for stage, model_id in stages_of(study):
-                if stage is not CORPUS:
-                    run_stage(stage, study, model_id, results)
+                if stage is not CORPUS and not stage.goes_with_answers:
+                    self._run_if_due(stage, study, model_id)
             score(study, results)
         return len(self.records()) - before
 
+    def export(self, folder=None):
+        """Export it without its tables. With a `folder`, return the study of someone who was sent that."""
+        with chdir(self.folder):
+            study, results = self.checked(), self.results
+            config = study.model_dump(mode="json")
+            described = [made_by(ANSWERS, one, results)["description"] for one in study.models]
+            write_provenance(config, results / DESIGN, described, results / "provenance.json")
+            corpus = results / (CORPUS.makes["corpus"] if study.translator else GIVEN_CORPUS)
+            run = RunFiles(corpus, results / GIVEN_CORPUS, results / "answers.parquet", language_files(study))
+            shutil.rmtree(results / "export", ignore_errors=True)
+            export_study(results, [results / "provenance.json"], run, results / "export")
+            add_rerun(config, results / GIVEN_CORPUS, results / "export")
+        return InProcess(folder, self.colleague(folder).settings) if folder else None
 
-def _needle_files(study):
-    found = {tag: phrase_file(tag, study.needles) for tag in {*study.languages, *study.question_languages}}
-    return {tag: str(path) for tag, path in found.items() if path}
+    def _run_if_due(self, stage, study, model_id):
+        plan = Plan(stage.plan_folder(self.results, model_id))
+        needs = [file for one in stage.needs for file in files_named(one, study, [model_id])]
+        made_from = digest(
+            [stage.job_settings(study, model_id), [file_digest(self.results / one) for one in needs]]
+        )
+        record = plan.folder.with_name("made_from")
+        follows = any((one.name, its) in self.planned for one, its in stage.earlier(study, model_id))
+        if follows or plan.is_unfinished or not record.exists() or record.read_text() != made_from:
+            record.unlink(missing_ok=True)
+            self.planned.append((stage.name, model_id))
+            run_stage(stage, study, model_id, self.results)
+            record.write_text(made_from)
 
 
 @dataclass
@@ -133,7 +170,7 @@ class Stages:
         design.corpus.save(results / GIVEN_CORPUS)
         design.save(results / DESIGN, results / GIVEN_CORPUS)
         query_table(design).write_parquet(results / QUERIES)
-        run = Run.begin(results / "work" / "run.json", asks_gate=asks_gate)
+        run = WorkflowRun.begin(results / "work" / "run.json", asks_gate=asks_gate)
         for stage, model_id in stages_of(study):
             if stage is not CORPUS:
                 run_stage(stage, study, model_id, results)

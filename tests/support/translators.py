@@ -11,10 +11,20 @@ from crossneedle.inference.stages.listing import CORPUS, GIVEN_CORPUS, NEEDLES
 from crossneedle.inference.store.answers import Answers
 from crossneedle.inference.translation.translator import Translator
 from support.corpus_folders import CorpusFolder
+from support.fake_openai import some_name
 from support.stages import run_stage
 
 _KEPT = re.compile("John|Miller|David|Baker|Zentrix|ZENTRIX|XQ7|ZK9|Ansel|Rook|[0-9]+")
 _SOURCE = re.compile(r"Translate the.*\n\n(.*)|English text:\n(.*)|You translate.*\n\nThe text:\n(.*)")
+# Of a host of the first two layouts.
+HOSTED = "The summer music festival returns to the old harbour in July."
+NEWS_STUDY = {
+    "corpus": {"source": "folder", "path": "news"},
+    "languages": ["deu", "eng"],
+    "sizes": [55],
+    "layouts": 4,
+    "models": ["simulated"],
+}
 
 
 def backwards(text):
@@ -100,3 +110,15 @@ def replace_in(path, old, new):
     text = path.read_text(encoding="utf-8")
     assert old in text
     path.write_text(text.replace(old, new), encoding="utf-8")
+
+
+def translate_or_read(prompt):
+    source = source_in(prompt)
+    return backwards(source) if source else some_name(prompt)
+
+
+def taken(fake):
+    """Since the last look: the texts that were to be translated, and the reader's prompts."""
+    prompts = [call.prompt for call in fake.calls]
+    fake.calls.clear()
+    return [*filter(None, map(source_in, prompts))], [prompt for prompt in prompts if not source_in(prompt)]

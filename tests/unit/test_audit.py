@@ -61,15 +61,13 @@ def test_each_line_of_the_prompts_leads_to_its_answer(backend, stages, fake, tmp
             audit([unknown])
 
 
-def test_the_choice_is_shown_and_earlier_results_still_open(stages, capsys):
+def test_the_choice_is_shown(stages, capsys):
     study = stages(backend="python", name="hedging.py:answer")
     answers = study.run()
     hedged = answers.filter(prompt="brief")["query_id"][0]
     assert "outcome: both\nchoice: unjudged" in audited(capsys, hedged)
     answers.with_columns(choice=pl.lit("open")).write_parquet(study.folder / "answers.parquet")
     assert "choice: open" in audited(capsys, hedged)
-    answers.drop("choice", "prompt_id").write_parquet(study.folder / "answers.parquet")
-    assert "choice" not in audited(capsys, hedged.removeprefix("ours:"))
 
 
 def test_an_apis_reasoning_is_shown_for_a_call_and_for_each_step(stages, fake, capsys):

@@ -11,7 +11,7 @@ from crossneedle.analysis.claims import sign_flip_claims
 from crossneedle.analysis.pairs import NET_WIN, contrastive_pairs
 from crossneedle.analysis.power import Simulation, offers
 from crossneedle.domain.evidence import FACTS
-from crossneedle.inference.forecast.packings import Cost
+from crossneedle.inference.forecast.packings import PackingCost
 from support.conflict_calibration import Case
 from support.made_up_conflicts import conflict_set, design_with, packable, study_of
 from support.readers import SimulatedStudy
@@ -56,7 +56,7 @@ def test_the_forecast_standard_error_is_the_scatter_of_real_studies():
 def test_the_cheapest_design_is_first_and_none_has_a_conflict_to_spare():
     study = study_of(TWO, sizes=[5000], power={"precision": 0.07})
     simulation = Simulation(study, conflict_set(CONFLICTS))
-    packed, alone = offers(study, simulation, {1: Cost(1000, 0.01), 12: Cost(100, 0.001)})
+    packed, alone = offers(study, simulation, {1: PackingCost(1000, 0.01), 12: PackingCost(100, 0.001)})
     assert (packed.conflicts_per_haystack, packed.conflicts % 12) == (12, 0)
     assert packed.usd == pytest.approx(0.001 * packed.conflicts * packed.replicates)
     assert max(packed.standard_error, alone.standard_error) <= 0.07

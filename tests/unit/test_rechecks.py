@@ -17,7 +17,7 @@ from crossneedle.inference.protocol import Model
 from crossneedle.inference.queries import all_calls
 from crossneedle.inference.rechecks import MOST_OF_CONFLICTS, MOST_OF_CONTROLS, sample_for
 from crossneedle.inference.releases import needs_recheck
-from crossneedle.inference.runs import Ages, Run
+from crossneedle.inference.runs import Ages, WorkflowRun
 from crossneedle.inference.store.answers import Answers
 from crossneedle.inference.store.checks import Check
 from crossneedle.io.notices import notice
@@ -175,7 +175,7 @@ def test_the_sample_is_capped_and_has_every_fact_and_language_pair_in_both_order
 
 
 def test_a_note_says_what_was_asked_and_how_old_the_rest_is(tmp_path):
-    day, run = 86_400 * 10**9, Run(40 * 86_400 * 10**9)
+    day, run = 86_400 * 10**9, WorkflowRun(40 * 86_400 * 10**9)
     ages = Ages.of("ours", "revision", [9 * day, 10 * day, 41 * day], run, None)
     assert age_note(ages, run.began_ns) == (
         "`ours`: 1 answer was asked in this run. 2 answers were taken from the store, up to 31 days old "
@@ -183,5 +183,5 @@ def test_a_note_says_what_was_asked_and_how_old_the_rest_is(tmp_path):
         "has not changed since."
     )
     ages.save(tmp_path / "ages.json")
-    later = age_note(Ages.load(tmp_path / "ages.json", Run(50 * day)), 50 * day)
+    later = age_note(Ages.load(tmp_path / "ages.json", WorkflowRun(50 * day)), 50 * day)
     assert later.startswith("`ours`: nothing was asked in this run. 3 answers were taken from the store")

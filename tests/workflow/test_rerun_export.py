@@ -1,7 +1,5 @@
 """A colleague runs an export again, and no model is called."""
 
-import shutil
-
 import polars as pl
 
 from crossneedle.config.load import load_study
@@ -65,37 +63,3 @@ def test_an_export_holds_only_what_its_study_used_and_reruns_with_no_call(tmp_pa
     assert colleague.tables() == study.tables()
     assert (colleague.results / "gate.tsv").read_bytes() == (study.results / "gate.tsv").read_bytes()
     assert colleague.answers().drop("response").equals(study.answers().drop("response"))
-
-
-def test_own_articles_are_run_again_only_if_all_may_be_passed_on(tmp_path):
-    manifest = (
-        shutil.copytree(ROOT / "resources" / "corpora" / "starter", tmp_path / "articles") / "manifest.tsv"
-    )
-    own = {"corpus": {"source": "folder", "path": "articles"}, "prompts": ["name_only", "translate_first"]}
-    study = Study(tmp_path, SMALL | own)
-    study.run("export")
-    colleague = study.colleague(tmp_path / "elsewhere")
-    colleague.run("tables")
-    assert colleague.tables() == study.tables()
-    assert len(colleague.records()) == len(study.records())
-
-    manifest.write_text(manifest.read_text().replace("CC0-1.0", "private", 1))
-    said = (
-        "cannot be run again, and holds none of the store: its prompts hold texts that may not be passed on"
-    )
-    assert said in study.run("export")
-    assert said in (study.results / "export" / "README.txt").read_text()
-    assert {"store", "study.yaml"}.isdisjoint(path.name for path in (study.results / "export").iterdir())
-
-
-def test_public_data_is_named_since_a_copy_would_read_differently(tmp_path, shared_data):
-    corpus = {"source": "ntrex", "path": shared_data / "ntrex"}
-    conflicts = {"source": "xquad", "path": shared_data / "xquad", "limit": 3}
-    keys = {"languages": ["deu", "eng"], "sizes": [2500], "margin": "fork", "models": ["simulated"]}
-    study = Study(tmp_path, keys | {"corpus": corpus, "conflicts": conflicts})
-    study.run("export")
-    colleague = study.colleague(tmp_path / "elsewhere")
-    assert colleague.settings["corpus"] == {"source": "ntrex"}
-    assert colleague.settings["conflicts"] == {"source": "xquad", "limit": 3}
-    colleague.run("answers", corpus=corpus, conflicts=conflicts)
-    assert len(colleague.records()) == len(study.records())

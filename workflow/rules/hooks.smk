@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from snakemake.common import NOTHING_TO_BE_DONE_MSG
 
 from crossneedle.inference.plans import explain_left_out, left_out
-from crossneedle.inference.runs import Run
+from crossneedle.inference.runs import WorkflowRun
 from crossneedle.runner.snakemake_log import RunLog
 from crossneedle.io.files import locked
 
@@ -33,7 +33,7 @@ onstart:
     retire_stale_results()
     compile_stan_ahead()
     if SETTINGS.models:
-        Run.begin(Path(RUN), asks_gate=asks_gate())
+        WorkflowRun.begin(Path(RUN), asks_gate=asks_gate())
     signal.signal(signal.SIGINT, note_interrupt)
     RUN_LOG.running = True
 

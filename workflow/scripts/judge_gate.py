@@ -9,7 +9,7 @@ from crossneedle.analysis.schemas import GATE
 from crossneedle.analysis.tsv import write_result
 from crossneedle.config.conflicts import unit_of
 from crossneedle.config.targets import GateSettings
-from crossneedle.inference.runs import Ages, Run
+from crossneedle.inference.runs import Ages, WorkflowRun
 from crossneedle.io.jobs import reporting
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 with reporting(snakemake.log[0]):
     settings = GateSettings.model_validate(json.loads(snakemake.params.settings)["gate"])
-    run = Run.load(Path(snakemake.params.run))
+    run = WorkflowRun.load(Path(snakemake.params.run))
     ages = [Ages.load(path, run) for path in map(Path, snakemake.input.ages) if path.stat().st_size]
     unchecked = [one.model for one in ages if one.is_unchecked]
     answers = pl.scan_parquet(snakemake.input.answers, glob=False).drop("response").collect()

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from crossneedle.config.conflicts import unit_of
 from crossneedle.config.targets import GateSettings
 from crossneedle.inference.plans import left_out
-from crossneedle.inference.runs import Ages, Run
+from crossneedle.inference.runs import Ages, WorkflowRun
 from crossneedle.io.jobs import reporting
 from crossneedle.report.gate import age_note, refuse_silent_models, write_gate_lines
 
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with reporting(snakemake.log[0]):
-    run = Run.load(Path(snakemake.params.run))
+    run = WorkflowRun.load(Path(snakemake.params.run))
     if run.asks_gate:
         refuse_silent_models(Path(snakemake.input.answers))
     ages = [Ages.load(path, run) for path in map(Path, snakemake.input.ages) if path.stat().st_size]

@@ -19,7 +19,7 @@ from crossneedle.design.packs import pack_up
 from crossneedle.domain.conflicts import NO_FACTS, ConflictSet
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.hashing import draw
-from crossneedle.inference.forecast.packings import Cost
+from crossneedle.inference.forecast.packings import PackingCost
 
 _TESTS_OF_THE_PLANTED = 2000
 # The critical value of a large family hardly varies, and costs most.
@@ -299,7 +299,7 @@ class Offer:
     usd: float | None
 
 
-def offers(study: Study, simulation: Simulation, costs: Mapping[int, Cost]) -> list[Offer]:
+def offers(study: Study, simulation: Simulation, costs: Mapping[int, PackingCost]) -> list[Offer]:
     """Return each level of packing's cheapest design that is precise enough, the cheapest first."""
     fewest = math.ceil(FEWEST_CLUSTERS_FOR_A_CLAIM * simulation.units / simulation.clusters)
     found = []

@@ -1,1 +1,1 @@
-"""The store, the plan and the back ends: from prompts to stored answers."""
+"""Turn prompts into stored replies: the stages and their plans, the back ends, and the store."""

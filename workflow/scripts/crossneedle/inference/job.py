@@ -17,7 +17,6 @@ from crossneedle.inference.protocol import Model, in_prefix_order, open_backend
 from crossneedle.inference.shards import Recheck, Shard
 from crossneedle.inference.store.answers import Answers, judged
 from crossneedle.inference.store.checks import Checks
-from crossneedle.inference.store.keys import PROBES
 from crossneedle.io.files import locked
 from crossneedle.io.notices import notice, progress
 
@@ -26,15 +25,18 @@ _ATTEMPTS_AT_A_SAMPLE = 3
 
 
 def answer_shard(shard: Shard, terminal: TextIO | None = None, plans: Sequence[Path] = ()) -> int:
-    """Returns how many requests the back end was given. With none missing, no model is loaded.
+    """Make the shard's calls that the store lacks, and return how many the back end was given.
 
-    With the `plans` of the study's models, a stop at the cap names a cap that finishes them all.
+    With none missing, no model is loaded. Given the `plans` of all of the stage's models, a stop at the cap
+    names a cap that finishes them all.
     """
     shard = replace(shard, model=replace(shard.model, plans=tuple(plans)))
     model = shard.model
-    # Another run may be at work on the same requests. Waiting for it is cheaper than asking twice.
+    # Another run may be at work on the same calls. Waiting for it is cheaper than asking twice.
     held = model.identity.key_digest[:24] if model.entry.runs_as_one_job else shard.name
-    with locked(model.store / "locks" / held, _waiting(shard, "another run that asks the same", terminal)):
+    with locked(
+        model.store / "locks" / held, _wait_message(shard, "another run that asks the same", terminal)
+    ):
         return (
             _recheck_and_ask(shard, shard.recheck, terminal)
             if shard.recheck
@@ -43,7 +45,10 @@ def answer_shard(shard: Shard, terminal: TextIO | None = None, plans: Sequence[P
 
 
 def fork_call(model: Model, answer: Call, reply: Reply) -> Call | None:
-    """None unless `answer` asks for one, and its reply comes to a value."""
+    """Return the call for the margin at the fork of an answer's reply.
+
+    It is None unless `answer` asks for a margin and its reply names a value.
+    """
     if not answer.fork_search or reply.status != "ok":
         return None
     # Not at the top: a job borrows the scorer's libraries only once it has read a shard with forks.
@@ -65,7 +70,7 @@ def _recheck_and_ask(shard: Shard, recheck: Recheck, terminal: TextIO | None) ->
     model, checks = shard.model, Checks(shard.model.store, shard.model.identity)
     check = checks.all()[recheck.check]
     afresh = replace(model, identity=checks.identity_of(check), compared_with=model.identity)
-    calls = {request.key: request for request in shard.requests}
+    calls = {call.key: call for call in shard.requests}
     asked = 0
     if check.changed is None:
         sample = Shard(afresh, [calls[key] for key in recheck.keys], f"{shard.label}, asking a sample again")
@@ -82,7 +87,7 @@ def _recheck_and_ask(shard: Shard, recheck: Recheck, terminal: TextIO | None) ->
 
 
 def _ask_sample(sample: Shard, old: Answers, terminal: TextIO | None) -> tuple[int, bool]:
-    """Return how many requests were made, and whether the system has changed.
+    """Ask the sample, and return how many calls were made and whether the system has changed.
 
     A query that keeps failing is a change too, but one passing fault must not cost a whole study.
     """
@@ -92,7 +97,9 @@ def _ask_sample(sample: Shard, old: Answers, terminal: TextIO | None) -> tuple[i
         new.refresh()
         replies = [(one, new.settled(one.key, one.limits)) for one in sample.requests]
         answered = [
-            (_gist(old.settled(one.key, one.limits)), _gist(reply)) for one, reply in replies if reply
+            (_status_and_text(old.settled(one.key, one.limits)), _status_and_text(reply))
+            for one, reply in replies
+            if reply
         ]
         if not answered:
             failure = new.failure(sample.requests[0].key)
@@ -106,80 +113,81 @@ def _ask_sample(sample: Shard, old: Answers, terminal: TextIO | None) -> tuple[i
     return asked, True
 
 
-def _gist(reply: Reply | None) -> tuple[str, str] | None:
+def _status_and_text(reply: Reply | None) -> tuple[str, str] | None:
     return (reply.status, visible_text(reply.text).strip()) if reply else None
 
 
-def _waiting(shard: Shard, what: str, terminal: TextIO | None) -> Callable[[], None]:
+def _wait_message(shard: Shard, what: str, terminal: TextIO | None) -> Callable[[], None]:
+    """Return a function that prints what the job is waiting for."""
     return lambda: print(f"{shard.label}: waiting for {what}", file=terminal or sys.stderr)
 
 
 def _ask_missing(shard: Shard, terminal: TextIO | None) -> int:
+    """Make the calls that have no stored reply, and return how many those were."""
     model = shard.model
     with (
         closing(Answers(model.store, model.identity).refresh()) as answers,
         closing(Answers(model.store, model.margin_identity).refresh()) as margins,
     ):
 
-        def records_of(request: Call) -> Answers:
-            return margins if isinstance(request.payload, MarginPayload) else answers
+        def records_of(call: Call) -> Answers:
+            return margins if isinstance(call.payload, MarginPayload) else answers
 
-        def still_to_ask(request: Call | None) -> Call | None:
-            """The request itself, or else the margin at the fork of its stored answer."""
-            reply = request and records_of(request).settled(request.key, request.limits)
-            return still_to_ask(fork_call(model, request, reply)) if request and reply else request
+        def still_to_ask(call: Call | None) -> Call | None:
+            """Return the call if it has no reply, or else the missing margin at its fork, if any."""
+            reply = call and records_of(call).settled(call.key, call.limits)
+            return still_to_ask(fork_call(model, call, reply)) if call and reply else call
 
         missing = list(filter(None, map(still_to_ask, shard.requests)))
         if missing:
             for records in {*map(records_of, missing), *(margins for one in missing if one.fork_search)}:
                 records.prepare()
-            with holding_cards(model.entry.gpus_needed, _waiting(shard, "a free card", terminal)):
+            with holding_cards(model.entry.gpus_needed, _wait_message(shard, "a free card", terminal)):
                 _ask(shard, in_prefix_order(missing), records_of, still_to_ask, terminal)
     return len(missing)
 
 
 def _ask(
     shard: Shard,
-    requests: list[Call],
+    calls: list[Call],
     records_of: Callable[[Call], Answers],
     still_to_ask: Callable[[Call | None], Call | None],
     terminal: TextIO | None,
 ) -> None:
-    unanswered = {request.key for request in requests}
+    """Load the back end, give it the calls, and store each reply as it comes."""
+    unanswered = {call.key for call in calls}
     failures: Counter[str] = Counter()
     label = shard.label + (" (simulated)" if shard.model.entry.is_simulated else "")
     if shard.model.entry.has_weights:
         print(f"{label}: loading {shard.model.entry.name}", file=terminal or sys.stderr)
-    backend = open_backend(shard.model, requests)
-    own = "record" if shard.model.identity.kind in PROBES else shard.model.identity.kind
-    kinds = {"margin" if isinstance(request.payload, MarginPayload) else own for request in requests}
-    with progress(
-        label, len(requests), " and ".join(f"{kind}s" for kind in sorted(kinds)), always=True
-    ) as bar:
+    backend = open_backend(shard.model, calls)
+    units = " and ".join(sorted({f"{records_of(call).identity.kind}s" for call in calls}))
+    with progress(label, len(calls), units, always=True) as bar:
 
-        def save(request: Call, reply: Reply) -> Call | None:
-            if request.generates_text:
+        def save(call: Call, reply: Reply) -> Call | None:
+            if call.generates_text:
                 reply = judged(reply)
-            records_of(request).add(request.key, request.limits, reply)
+            records_of(call).add(call.key, call.limits, reply)
             if reply.status == "failed":
                 failures[reply.details["error"]] += 1
-            unanswered.discard(request.key)
-            if following := still_to_ask(fork_call(shard.model, request, reply)):
+            unanswered.discard(call.key)
+            if following := still_to_ask(fork_call(shard.model, call, reply)):
                 unanswered.add(following.key)
             else:
                 bar.update()
             return following
 
-        backend.answer(requests, save)
+        backend.answer(calls, save)
     if failures and shard.model.identity.kind == "answer":
-        _tell_of(failures, shard.label)
+        _report_failures(failures, shard.label)
     if unanswered:
         raise RuntimeError(
-            f"The {shard.model.entry.backend} back end left {len(unanswered)} requests unanswered."
+            f"The {shard.model.entry.backend} back end left {len(unanswered)} calls unanswered."
         )
 
 
-def _tell_of(failures: Counter[str], label: str) -> None:
+def _report_failures(failures: Counter[str], label: str) -> None:
+    """Tell the user how many queries failed, with the commonest reasons."""
     reasons = "".join(f"\n  {count:,}: {reason}" for reason, count in failures.most_common(_REASONS_SHOWN))
     notice(
         f"{label}: {failures.total():,} of its queries got no answer in this run, and have the status "

@@ -36,6 +36,8 @@ _TOKENS_PER_MB = 20_000
 
 
 class Plan:
+    """The folder that holds one stage's missing calls to one model, as shards."""
+
     def __init__(self, folder: str | Path) -> None:
         self.folder = Path(folder)
         self.fetched = self.folder.with_name("fetched.json")
@@ -51,7 +53,10 @@ class Plan:
         basis: Basis = "key",
         recheck: Recheck | None = None,
     ) -> None:
-        """`work` is what a prompt's token takes, against one that is only read."""
+        """Save the plan, with a shard for each group of calls. A frozen model gets none.
+
+        `work` is the time that a prompt's token takes, against one that is only read.
+        """
         # In each id, so that no job of an older plan passes for one of this plan.
         edition = uuid.uuid4().hex[:8]
         shards = {}
@@ -65,6 +70,7 @@ class Plan:
         write_json(self.folder / "plan.json", content | {"shards": shards})
 
     def write_empty(self, problem: str | None = None) -> None:
+        """Save a plan with no model and no calls, and the `problem` that kept it from having any."""
         write_json(self.folder / "plan.json", {"problem": problem, "shards": {}})
 
     def clear(self) -> None:
@@ -95,7 +101,7 @@ class Plan:
 
     @property
     def model(self) -> Model:
-        """As planned, or in its new generation if the plan's check has found the system changed."""
+        """Return the model as planned, or in its new generation if the recheck found the system changed."""
         model, check = parse_model(self._content["model"]), self.check
         if check and check.changed:
             return replace(model, identity=Checks(model.store, model.identity).identity_of(check))
@@ -103,6 +109,7 @@ class Plan:
 
     @property
     def check(self) -> Check | None:
+        """Return the stored state of the plan's recheck, or None if it has none."""
         content = self._content
         if not content.get("check"):
             return None
@@ -111,36 +118,41 @@ class Plan:
 
     @property
     def basis(self) -> Basis:
+        """Return what vouches that the model's old answers still hold."""
         basis: Basis = self._content["basis"]
         return basis
 
     @property
     def problem(self) -> str | None:
-        """What kept the model from being planned."""
+        """Return the error that kept the model from being planned, if any."""
         return self._content.get("problem")
 
     def tokens(self, shard: str) -> int:
+        """Return the estimated work of one shard, in tokens."""
         return int(self._content["shards"][shard]["tokens"])
 
     def shards(self) -> list[Shard]:
+        """Read and return all of its shards."""
         return [Shard.load(self.folder / "shards" / f"{name}.json") for name in self._content["shards"]]
 
     def marks(self) -> list[Path]:
-        """What its jobs leave."""
+        """Return the file that each shard's job writes when it ends."""
         names = self._content["shards"]
         place = "api" if names and self.model.entry.runs_as_one_job else "shard"
         return [self.folder.with_name("answered") / f"{name}.{place}" for name in names]
 
     @property
     def is_done(self) -> bool:
+        """Tell whether the jobs of all its shards have ended."""
         return all(map(Path.exists, self.marks()))
 
     @property
     def needs_weights(self) -> bool:
+        """Tell whether the model must be downloaded before a job starts."""
         return self.model.entry.has_weights
 
     def refuse_if_failed(self) -> None:
-        """Raises what kept any of its calls from being made."""
+        """Raise the error that kept any of its calls from being made, if there was one."""
         if problem := self.problem or (not self.is_done and read_json(self.fetched)["problem"]):
             raise UserError(problem)
         for mark in self.marks():
@@ -155,21 +167,29 @@ class Plan:
 
 @dataclass(frozen=True)
 class ShardNeeds:
+    """What one shard's job asks of a cluster.
+
+    The estimates are generous, since running out costs a place in the queue.
+    """
+
     tokens: int
     weight_bytes: int
     gpus: int
 
     @classmethod
     def read(cls, plan: Plan, shard: str) -> "ShardNeeds":
+        """Return the needs of one of the plan's shards."""
         weight_bytes = read_json(plan.fetched).get("weight_bytes", 0) if plan.fetched.exists() else 0
         return cls(plan.tokens(shard), weight_bytes, plan.model.entry.gpus_needed)
 
     def minutes(self, attempt: int) -> int:
+        """Return the time limit, which grows with each attempt. Attempts count from 1."""
         rate = _OPERATIONS_A_SECOND_ON_GPU * self.gpus or _OPERATIONS_A_SECOND_ON_CPU
         loading = _MINUTES_TO_START + self.weight_bytes / _WEIGHT_BYTES_READ_A_MINUTE
         return math.ceil(loading + self.tokens * self.weight_bytes / rate / 60) * attempt
 
     def memory_mb(self, attempt: int) -> int:
+        """Return the main memory to ask for, which grows with each attempt."""
         # Weights pass through main memory on their way to a card. On a CPU they may double, as float32.
         weights = self.weight_bytes / 1e6 * (1 if self.gpus else 2.5)
         first = _ENGINE_MB * max(1, self.gpus) + weights + self.tokens / _TOKENS_PER_MB

@@ -1,4 +1,8 @@
-"""Choose which stored answers the gate asks again, of a system whose state nothing vouches for."""
+"""Check that stored answers still hold, where their keys cannot tell.
+
+A system with no `revision` may have changed, so the gate asks a sample of its answers again. And a key holds
+a prompt's text, while the chat template and the tokenizer change with their library.
+"""
 
 import math
 import random
@@ -16,7 +20,7 @@ from crossneedle.domain.trials import Trial
 from crossneedle.inference.backends.inspection import inspector_of
 from crossneedle.inference.protocol import Model
 from crossneedle.inference.queries import QueryRow, all_calls, keys_and_limits, plain_calls
-from crossneedle.inference.runs import Run
+from crossneedle.inference.runs import WorkflowRun
 from crossneedle.inference.store.answers import Answers, journal_of
 from crossneedle.inference.store.batches import Batches
 from crossneedle.inference.store.checks import Check, Checks
@@ -35,9 +39,9 @@ Asked = Sequence[tuple[QueryRow, Call]]
 
 
 def with_whole_generation(model: Model, design: Design, queries: pl.DataFrame) -> Model:
-    """Give a target other than the gate the newest generation that has all of its answers, if any has.
+    """Return the model in the newest generation that has answers to all `queries`, if any has.
 
-    Otherwise one study's gate would have another study asked again.
+    This is for targets other than the gate. Otherwise one study's gate would have another study asked again.
     """
     keys = {call.key for _, call in all_calls(model, design, queries)}
     for identity in Checks(model.store, model.identity).generations():
@@ -46,7 +50,7 @@ def with_whole_generation(model: Model, design: Design, queries: pl.DataFrame) -
     return model
 
 
-def check_for(model: Model, run: Run) -> Check:
+def check_for(model: Model, run: WorkflowRun) -> Check:
     """Return the study's check that this run continues, or else a new one, which is not yet stored."""
     checks = Checks(model.store, model.identity)
     own = [check for check in checks.all().values() if check.study == model.study]
@@ -56,7 +60,7 @@ def check_for(model: Model, run: Run) -> Check:
 
 
 def sample_for(model: Model, check: Check, asked: Asked) -> list[Call]:
-    """Choose among the answers that were stored before `check` began.
+    """Return the calls to ask again, chosen among those whose answers were stored before `check` began.
 
     Each check draws another sample, and the same one again when it is resumed.
     """
@@ -75,12 +79,20 @@ def sample_for(model: Model, check: Check, asked: Asked) -> list[Call]:
     earlier = sum(one.begun_ns < check.begun_ns for one in Checks(model.store, model.identity).all().values())
     luck = random.Random(earlier)
     return list(
-        (_spread(conflicts, MOST_OF_CONFLICTS, luck) | _spread(controls, MOST_OF_CONTROLS, luck)).values()
+        (
+            _balanced_sample(conflicts, MOST_OF_CONFLICTS, luck)
+            | _balanced_sample(controls, MOST_OF_CONTROLS, luck)
+        ).values()
     )
 
 
-def _spread(pairs: Mapping[Trial, Mapping[str, Call]], most: int, luck: random.Random) -> dict[str, Call]:
-    """Go round the combinations of prompt and languages, each time taking the fact that was taken least."""
+def _balanced_sample(
+    pairs: Mapping[Trial, Mapping[str, Call]], most: int, luck: random.Random
+) -> dict[str, Call]:
+    """Return at most `most` calls by key, spread evenly over prompts, languages and facts.
+
+    It goes round the combinations of prompt and languages, each time taking the fact that was taken least.
+    """
     cells: dict[Hashable, list[Trial]] = defaultdict(list)
     for trial in luck.sample(list(pairs), len(pairs)):
         cells[trial.condition, trial.prompt_language, trial.languages, trial.kind].append(trial)
@@ -92,21 +104,24 @@ def _spread(pairs: Mapping[Trial, Mapping[str, Call]], most: int, luck: random.R
         if not wanted or len(chosen) >= most:
             break
         if cell:
-            trial = min(cell, key=lambda one: sorted(map(taken.__getitem__, _covered(one)), reverse=True))
+            trial = min(
+                cell, key=lambda one: sorted(map(taken.__getitem__, _fact_and_languages(one)), reverse=True)
+            )
             cell.remove(trial)
-            taken.update(_covered(trial))
+            taken.update(_fact_and_languages(trial))
             chosen |= pairs[trial]
             wanted -= 1
     return dict(list(chosen.items())[:most])
 
 
-def _covered(trial: Trial) -> Iterable[tuple[str, ...]]:
-    """The trial's fact, alone and in each of its languages."""
+def _fact_and_languages(trial: Trial) -> Iterable[tuple[str, ...]]:
+    """Return the trial's fact, alone and with each of its languages."""
     fact = trial.layout.conflict
     return [(fact,), *((fact, language) for language in trial.languages)]
 
 
-def _is_continued(check: Check, model: Model, run: Run) -> bool:
+def _is_continued(check: Check, model: Model, run: WorkflowRun) -> bool:
+    """Tell whether this run carries on an earlier check, and does not begin a new one."""
     if check.closed_ns is not None:
         # Two entries of a study may name one function.
         return check.closed_ns >= run.began_ns
@@ -124,7 +139,10 @@ def _is_continued(check: Check, model: Model, run: Run) -> bool:
 def notice_token_drift(
     model: Model, answers: Answers, design: Callable[[], Design], queries: pl.DataFrame
 ) -> None:
-    """Checks a sample, with the files that are on disk. It downloads nothing and asks nothing again."""
+    """Warn if a sample of stored answers had other prompt tokens than the model would get now.
+
+    It uses the files that are on disk, downloads nothing, and asks nothing again.
+    """
     if not model.entry.has_weights:
         return
     stored = [

@@ -23,21 +23,21 @@ _MOST_LISTED = 5
 
 
 def revision_in(entry: Entry) -> Revision:
-    """The user's word for the state of a function or a server."""
+    """Return the `revision` that the user gave a function or a server, or None for any other model."""
     return entry.stated_revision if entry.system else None
 
 
 def needs_recheck(entry: Entry) -> bool:
+    """Tell whether the gate must ask a sample of the entry's stored answers again."""
     return entry.can_change_unnoticed and not entry.frozen
 
 
 def rivals_of(study: Study, model_id: str) -> dict[Revision, bool]:
-    """The study's other revisions of a model's system, and for each whether it is frozen."""
+    """Return the study's other revisions of a model's system, and for each whether it is frozen."""
     own, rivals = study.model_catalog[model_id], {}
     # A revision that is listed both ways counts as not frozen.
-    for other in sorted(
-        (study.model_catalog[name] for name in sorted(study.models)), key=lambda one: not one.frozen
-    ):
+    entries = (study.model_catalog[name] for name in sorted(study.models))
+    for other in sorted(entries, key=lambda one: not one.frozen):
         if other.system == own.system and revision_in(other) != revision_in(own):
             rivals[revision_in(other)] = other.frozen
     return rivals
@@ -53,13 +53,16 @@ def note_in_use(store: Path, entry: Entry, identity: Identity) -> None:
 
 
 def frozen_identity(entry: Entry, store: Path, declared: Identity) -> Identity:
-    """Find a frozen function, file or server in the store. `declared` is its identity without any file."""
+    """Return the identity under which the store holds a frozen function's, file's or server's answers.
+
+    `declared` is its identity without any file. It raises if the store has no such answers.
+    """
     history = _history(entry, store, declared)
-    versions = [one for one in history if _free_of_id(one) == _free_of_id(declared)]
+    versions = [one for one in history if _settings_without_id(one) == _settings_without_id(declared)]
     if not versions:
         if not entry.is_own_system and not history:
             return declared
-        raise UserError(_not_stored(entry, store, history))
+        raise UserError(_no_answers_message(entry, store, history))
     if any(one.digest == declared.digest for one in versions):
         return declared
     last = remembered(store, entry.system or "", revision_in(entry), latest=True)
@@ -69,9 +72,10 @@ def frozen_identity(entry: Entry, store: Path, declared: Identity) -> Identity:
 
 
 def successor(entry: Entry, store: Path, declared: Identity, rivals: Mapping[Revision, bool]) -> str | None:
-    """Name a newer revision of the entry's system, if there is one.
+    """Return a phrase that names a newer revision of the entry's system, or None if there is none.
 
-    `rivals` has the study's other revisions of that system, and for each whether it is frozen.
+    `rivals` has the study's other revisions of that system, and for each whether it is frozen. It raises if
+    their order cannot be told.
     """
     own = revision_in(entry)
     if entry.frozen or (own is None and not rivals):
@@ -84,27 +88,29 @@ def successor(entry: Entry, store: Path, declared: Identity, rivals: Mapping[Rev
         return first in began and began.get(second, float("inf")) > began[first]
 
     newer: list[Revision] = [
-        other for other in began if own and other and came_later(own, other) and not _counts_up(other, own)
+        other
+        for other in began
+        if own and other and came_later(own, other) and not _is_numbered_lower(other, own)
     ]
     for other, is_frozen in rivals.items():
-        if _counts_up(own, other):
+        if _is_numbered_lower(own, other):
             newer.append(other)
-        elif is_frozen or _counts_up(other, own) or (other and came_later(other, own)):
+        elif is_frozen or _is_numbered_lower(other, own) or (other and came_later(other, own)):
             continue
         # An entry with no revision may as well mean today's system, however old its answers are.
         elif own and came_later(own, other):
             newer.append(other)
         else:
             raise UserError(
-                f"The study lists {entry.name} with {_shown(own)} and with {_shown(other)}. Only one of them "
-                "can be the system that answers today, and the store does not tell which.\n"
+                f"The study lists {entry.name} with {_phrase(own)} and with {_phrase(other)}. "
+                "Only one of them can be the system that answers today, and the store does not tell which.\n"
                 "Add `frozen: true` to the older entry, or give both the same `revision`."
             )
-    return _shown(newer[-1]) if newer else None
+    return _phrase(newer[-1]) if newer else None
 
 
 def _history(entry: Entry, store: Path, declared: Identity) -> dict[Identity, int]:
-    """Each identity under which the entry's system has answered, oldest first, with the time it began."""
+    """Return each identity under which the entry's system has answered, oldest first, with when it began."""
     system = entry.system or ""
     noted = {line["revision"] for line in resolutions(store, system)}
     found = []
@@ -122,35 +128,35 @@ def _history(entry: Entry, store: Path, declared: Identity) -> dict[Identity, in
 
 
 def _is_mislabelled(version: Identity, history: Mapping[Identity, int]) -> bool:
-    """Whether these are a later revision's answers, which earlier releases also stored under the old one."""
+    """Tell whether these are a later revision's answers, which old releases stored under this one too."""
     return any(
         other != version and other.revision == version.revision and began < history[version] + _ONE_RUN_NS
         for other, began in history.items()
     )
 
 
-def _free_of_id(identity: Identity) -> dict[str, object]:
+def _settings_without_id(identity: Identity) -> dict[str, object]:
     settings = identity.declared.get("settings", {})
     return {name: value for name, value in settings.items() if name != "catalog_id"}
 
 
-def _counts_up(first: Revision, second: Revision) -> bool:
-    """Whether the two differ only in their numbers, and the second's are higher, as from v1.9 to v1.10."""
+def _is_numbered_lower(first: Revision, second: Revision) -> bool:
+    """Tell whether the two differ only in their numbers, and the first's are lower, as v1.9 and v1.10."""
     if first is None or second is None or re.sub("[0-9]+", "0", first) != re.sub("[0-9]+", "0", second):
         return False
     earlier, later = ([int(number) for number in re.findall("[0-9]+", one)] for one in (first, second))
     return earlier < later
 
 
-def _shown(revision: Revision) -> str:
+def _phrase(revision: Revision) -> str:
     return "no revision" if revision is None else f"the revision {revision!r}"
 
 
-def _not_stored(entry: Entry, store: Path, history: Mapping[Identity, int]) -> str:
-    held = list(dict.fromkeys(_shown(one.settings.get("revision")) for one in history))[-_MOST_LISTED:]
+def _no_answers_message(entry: Entry, store: Path, history: Mapping[Identity, int]) -> str:
+    held = list(dict.fromkeys(_phrase(one.settings.get("revision")) for one in history))[-_MOST_LISTED:]
     return (
         f"It is frozen, and the store at {store} has no answers of {entry.name} with "
-        f"{_shown(revision_in(entry))} and these settings."
+        f"{_phrase(revision_in(entry))} and these settings."
         + (f" It has some with {', and '.join(held)}." if held else "")
         + "\nGive the entry as it was when it answered, and check `store`."
     )

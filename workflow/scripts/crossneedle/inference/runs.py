@@ -18,7 +18,7 @@ Basis = Literal["key", "revision", "sample", "frozen", "overtaken"]
 
 
 @dataclass(frozen=True)
-class Run:
+class WorkflowRun:
     """One run of the workflow: when it began, and whether it asks for the gate's verdict."""
 
     began_ns: int = field(default_factory=time.time_ns)
@@ -27,7 +27,7 @@ class Run:
     first_ns: int = 0
 
     @classmethod
-    def begin(cls, record: Path, *, asks_gate: bool) -> "Run":
+    def begin(cls, record: Path, *, asks_gate: bool) -> "WorkflowRun":
         """Write to `record` that a run begins now, and return that run."""
         now = time.time_ns()
         run = cls(now, asks_gate, cls.load(record).first_ns or now)
@@ -35,7 +35,7 @@ class Run:
         return run
 
     @classmethod
-    def load(cls, record: Path) -> "Run":
+    def load(cls, record: Path) -> "WorkflowRun":
         """Return the run in `record`, or one that begins now if there is no such file."""
         return cls(**read_json(record)) if record.exists() else cls()
 
@@ -57,7 +57,13 @@ class Ages:
     resumed: bool = False
 
     @classmethod
-    def of(cls, model: str, basis: Basis, times: Collection[int], run: Run, check: Check | None) -> "Ages":
+    def of(
+        cls, model: str, basis: Basis, times: Collection[int], run: WorkflowRun, check: Check | None
+    ) -> "Ages":
+        """Return the ages of answers stored at these `times`.
+
+        Those from before the run, or before its recheck, are old.
+        """
         old = [time for time in times if time < (check.begun_ns if check else run.began_ns)]
         ages = cls(model, basis, run.began_ns, len(times) - len(old), len(old), _span(old), _span(times))
         if check is None:
@@ -66,19 +72,20 @@ class Ages:
         return replace(ages, sampled=check.sampled, changed=bool(check.changed), resumed=resumed)
 
     @classmethod
-    def load(cls, path: Path, run: Run) -> "Ages":
-        """If an earlier run collected the answers, they are all old by now, and unchecked."""
+    def load(cls, path: Path, run: WorkflowRun) -> "Ages":
+        """Read saved ages. If an earlier run collected the answers, they are all old and unchecked."""
         ages = cls(**read_json(path))
         if ages.run_ns == run.began_ns:
             return ages
         return cls(ages.model, ages.basis, ages.run_ns, 0, ages.new + ages.old, ages.span, ages.span)
 
     def save(self, path: Path) -> None:
+        """Write the ages as JSON."""
         write_json(path, asdict(self))
 
     @property
     def is_unchecked(self) -> bool:
-        """Whether the answers may be those of another system than today's, so that they allow no verdict."""
+        """Tell whether the answers may be of another system than today's, and so allow no verdict."""
         return self.basis == "overtaken" or (self.basis == "sample" and self.old > 0 and not self.sampled)
 
 

@@ -1,4 +1,4 @@
-"""A shard: the requests of one job, in a file that holds all that the job needs."""
+"""Split calls into shards. A shard is the work of one job, in a file that holds all that the job needs."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -24,6 +24,7 @@ _PAYLOADS: TypeAdapter[list[Payload]] = TypeAdapter(list[Annotated[Payload, Fiel
 
 
 def dump_model(model: Model) -> dict[str, Any]:
+    """Return the model as JSON values, which `parse_model` reads."""
     return {
         "id": model.id,
         "entry": dump_entry(model.entry),
@@ -38,6 +39,7 @@ def dump_model(model: Model) -> dict[str, Any]:
 
 
 def parse_model(saved: dict[str, Any]) -> Model:
+    """Return the model that `dump_model` saved."""
     return Model(
         saved["id"],
         parse_entry(saved["entry"]),
@@ -52,7 +54,7 @@ def parse_model(saved: dict[str, Any]) -> Model:
 
 
 class Recheck(NamedTuple):
-    """A sample that is asked again first. Its shard holds all of the model's calls, in case it differs."""
+    """A sample of calls that is asked again first. Its shard holds all calls, in case the sample differs."""
 
     check: str  # an id in the store's checks
     keys: Sequence[str]
@@ -60,6 +62,8 @@ class Recheck(NamedTuple):
 
 @dataclass(frozen=True)
 class Shard:
+    """The calls that one job makes of one model."""
+
     model: Model
     requests: Sequence[Call]
     label: str  # for its progress bar
@@ -67,26 +71,30 @@ class Shard:
 
     @property
     def name(self) -> str:
-        return digest(sorted(request.key for request in self.requests))[:16]
+        """Return a name that depends only on the keys of its calls."""
+        return digest(sorted(call.key for call in self.requests))[:16]
 
     def save(self, path: Path) -> None:
-        contexts = _numbered(request.context for request in self.requests)
+        """Write the shard as JSON, in which a text that calls share stands only once."""
+        contexts = _numbered(call.context for call in self.requests)
         texts = _numbered(text for context in contexts for text in context)
-        messages = _numbered(message for request in self.requests for message in request.lead)
-        forks = _numbered(filter(None, (request.fork_search for request in self.requests)))
-        payloads = [_with_fork(r.payload, None) if r.fork_search else r.payload for r in self.requests]
-        requests = [
+        messages = _numbered(message for call in self.requests for message in call.lead)
+        forks = _numbered(filter(None, (call.fork_search for call in self.requests)))
+        payloads = [
+            _with_fork(call.payload, None) if call.fork_search else call.payload for call in self.requests
+        ]
+        rows = [
             [
-                r.key,
-                contexts[r.context],
-                r.question,
-                r.limits.answer_budget,
-                r.limits.window,
-                r.stop,
-                [messages[message] for message in r.lead],
-                forks.get(r.fork_search),
+                call.key,
+                contexts[call.context],
+                call.question,
+                call.limits.answer_budget,
+                call.limits.window,
+                call.stop,
+                [messages[message] for message in call.lead],
+                forks.get(call.fork_search),
             ]
-            for r in self.requests
+            for call in self.requests
         ]
         saved = {
             "model": dump_model(self.model),
@@ -98,25 +106,26 @@ class Shard:
             "forks": _FORKS.dump_python(list(forks)),
             "payloads": _PAYLOADS.dump_python(payloads),
             "libraries": lendable() if forks else {},
-            "requests": requests,
+            "calls": rows,
         }
         write_json(path, saved)
 
     @classmethod
     def load(cls, path: Path) -> "Shard":
+        """Read a saved shard, and import the libraries that its job needs to find forks."""
         saved = read_json(path)
         contexts = [tuple(saved["texts"][index] for index in context) for context in saved["contexts"]]
         messages = [Message(*message) for message in saved["messages"]]
         forks = _FORKS.validate_python(saved["forks"])
         borrow(saved["libraries"])
-        requests = []
-        for row, payload in zip(saved["requests"], _PAYLOADS.validate_python(saved["payloads"]), strict=True):
+        calls = []
+        for row, payload in zip(saved["calls"], _PAYLOADS.validate_python(saved["payloads"]), strict=True):
             key, context, question, budget, window, stop, numbers, fork = row
             limits, lead = Limits(budget, window), tuple(messages[number] for number in numbers)
             whole = payload if fork is None else _with_fork(payload, forks[fork])
-            requests.append(Call(key, contexts[context], question, limits, stop, whole, lead))
+            calls.append(Call(key, contexts[context], question, limits, stop, whole, lead))
         recheck = Recheck(*saved["recheck"]) if saved["recheck"] else None
-        return cls(parse_model(saved["model"]), requests, saved["label"], recheck)
+        return cls(parse_model(saved["model"]), calls, saved["label"], recheck)
 
 
 def _with_fork(payload: Payload, fork: ForkSearch | None) -> Payload:
@@ -125,11 +134,12 @@ def _with_fork(payload: Payload, fork: ForkSearch | None) -> Payload:
 
 
 def _numbered(items: Iterable[Any]) -> dict[Any, int]:
+    """Return a number for each distinct item, counting from 0 in order of first appearance."""
     return {item: number for number, item in enumerate(dict.fromkeys(items))}
 
 
 def distinct(calls: Iterable[Call]) -> list[Call]:
-    """The last of each key, with the largest budget that any of them has."""
+    """Return one call for each key: the last, with the largest answer budget that any of them has."""
     chosen: dict[str, Call] = {}
     for call in calls:
         limits = chosen.get(call.key, call).limits
@@ -140,18 +150,21 @@ def distinct(calls: Iterable[Call]) -> list[Call]:
 
 
 @cache
-def _bytes(text: str) -> int:
+def _size_in_bytes(text: str) -> int:
     return len(text.encode())
 
 
 def tree_tokens(calls: Sequence[Call]) -> int:
-    """An estimate of the tokens to compute when each shared opening is computed once."""
+    """Estimate the tokens to compute for the calls, when each shared prefix is computed once."""
     pieces = [*unshared_pieces(calls), *(call.question for call in calls)]
-    return math.ceil(sum(map(_bytes, pieces)) / _BYTES_PER_TOKEN)
+    return math.ceil(sum(map(_size_in_bytes, pieces)) / _BYTES_PER_TOKEN)
 
 
 def split(groups: Sequence[Sequence[Call]], shard_tokens: int) -> list[list[Call]]:
-    """A group stays whole, since its haystacks share their opening articles."""
+    """Join groups of calls into shards of about equal work, and about `shard_tokens` each.
+
+    A group stays whole, since its calls share a prefix.
+    """
     weighed = sorted(((tree_tokens(group), index) for index, group in enumerate(groups)), reverse=True)
     count = min(len(groups), math.ceil(sum(tokens for tokens, _ in weighed) / shard_tokens))
     shards: list[list[Call]] = [[] for _ in range(count)]

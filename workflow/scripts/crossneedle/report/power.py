@@ -12,7 +12,7 @@ from crossneedle.analysis.power import PowerRow, Simulation, offers, power_rows
 from crossneedle.config.schema import Study
 from crossneedle.domain.conflicts import NO_FACTS, ConflictSet
 from crossneedle.domain.errors import UserError
-from crossneedle.inference.forecast.packings import Cost
+from crossneedle.inference.forecast.packings import PackingCost
 from crossneedle.io.tsv import write_tsv
 from crossneedle.report.words import counted, language_name, percent
 
@@ -23,7 +23,7 @@ def report_power(
     study: Study,
     power_out: Path,
     conflicts: ConflictSet = NO_FACTS,
-    costs: Mapping[int, Cost] | None = None,
+    costs: Mapping[int, PackingCost] | None = None,
 ) -> str:
     """Write power.tsv, and return it in words for the terminal. With `costs`, add the cheapest designs."""
     if not study.models:
@@ -83,7 +83,7 @@ def _sized(bias: float) -> str:
     return f"{bias:g} log-odds ({percent(win_share(bias))} of wins)"
 
 
-def _cheapest_lines(study: Study, simulation: Simulation, costs: Mapping[int, Cost]) -> Iterator[str]:
+def _cheapest_lines(study: Study, simulation: Simulation, costs: Mapping[int, PackingCost]) -> Iterator[str]:
     """Yield the lines on the cheapest designs that reach the wanted precision."""
     wanted = study.power.precision
     own = simulation.standard_error(simulation.units, study.replicates, max(study.conflicts_per_haystack))

@@ -44,6 +44,7 @@ Row = Mapping[str, Any]
 
 
 def audit(arguments: Sequence[str]) -> None:
+    """Print the prompt, the raw answer and the scoring of the query whose id is among the `arguments`."""
     files, rest = take_config_files(arguments)
     if len(rest) != 1:
         raise UserError(
@@ -51,16 +52,17 @@ def audit(arguments: Sequence[str]) -> None:
             "The ids are in answers.parquet and prompts.jsonl, and beside the examples in report.html."
         )
     study = load_study(files) if files else None
-    folder, rows = _find(rest[0], [_RESULTS / study.study] if study else sorted(_RESULTS.glob("*/")))
+    folder, rows = _find_queries(rest[0], [_RESULTS / study.study] if study else sorted(_RESULTS.glob("*/")))
     spellings = study.spellings if study else _recorded_spellings(folder)
     for same_model in rows.partition_by("model", maintain_order=True):
         row, *others = same_model.to_dicts()
-        print(inert("\n".join(_account(folder, row, spellings))))
+        print(inert("\n".join(_describe_answer(folder, row, spellings))))
         if others:
             print(f"This prompt also serves {listed((one_line(one['query_id']) for one in others), 10)}.")
 
 
-def _find(query_id: str, folders: Sequence[Path]) -> tuple[Path, pl.DataFrame]:
+def _find_queries(query_id: str, folders: Sequence[Path]) -> tuple[Path, pl.DataFrame]:
+    """Return the one folder of results that has this id, and its rows. Raise if none or several have it."""
     answered = [folder for folder in folders if (folder / "answers.parquet").is_file()]
     if not answered:
         where = folders[0] if len(folders) == 1 else _RESULTS
@@ -85,7 +87,7 @@ def _find(query_id: str, folders: Sequence[Path]) -> tuple[Path, pl.DataFrame]:
 
 
 def _queries_with(given: str, folder: Path) -> pl.DataFrame:
-    """Return the queries that have this id, or else a line of prompts.jsonl with it. One call comes first."""
+    """Return the answers whose query or line of prompts.jsonl has this id. Those of one call come first."""
     answers = pl.scan_parquet(folder / "answers.parquet", glob=False)
     if len(named := answers.filter(query_id=given).collect()):
         return named
@@ -102,7 +104,8 @@ def _recorded_spellings(folder: Path) -> Mapping[str, Sequence[str]]:
     return read_json(provenance)["config"]["spellings"] if provenance.is_file() else {}
 
 
-def _account(folder: Path, row: Row, spellings: Mapping[str, Sequence[str]]) -> Iterator[str]:
+def _describe_answer(folder: Path, row: Row, spellings: Mapping[str, Sequence[str]]) -> Iterator[str]:
+    """Yield the lines that `audit` prints for one row of answers.parquet."""
     design_file = folder / "work" / "design.json"
     model_file = folder / "work" / "models" / folder_name(row["model"]) / "model.json"
     if not (design_file.is_file() and model_file.is_file()):
@@ -122,11 +125,11 @@ def _account(folder: Path, row: Row, spellings: Mapping[str, Sequence[str]]) -> 
         )
     else:
         yield from _calls_behind(row, inputs, STAGES[:later], "Step")
-    yield _rule("Raw answer")
+    yield _heading("Raw answer")
     yield row["response"]
     for stage in STAGES[later:]:
         yield from _calls_behind(row, inputs, [stage], stage.kind.capitalize())
-    yield _rule("Query")
+    yield _heading("Query")
     yield f"query_id: {row['query_id']}"
     if row["prompt_id"]:
         yield f"prompt_id: {row['prompt_id']}"
@@ -142,7 +145,7 @@ def _account(folder: Path, row: Row, spellings: Mapping[str, Sequence[str]]) -> 
         yield f"x{number}: {one_line(row[f'x{number}'])}, in {row[f'l{number}']}, {place}"
     if trial.variant:
         yield f"side: x{trial.side} {_SIDES[trial.variant]}"
-    yield _rule("Scoring")
+    yield _heading("Scoring")
     yield f"status: {row['status']}"
     if row["status"] == "ok":
         languages = (row["prompt_language"], row["l1"], row["l2"])
@@ -158,12 +161,13 @@ def _account(folder: Path, row: Row, spellings: Mapping[str, Sequence[str]]) -> 
 
 
 def _prompt(call: Call, template: Template, title: str = "Prompt") -> Iterator[str]:
+    """Yield a call's prompt as the model got it, with a heading over each message."""
     if template == "base":
-        yield from (_rule(title), call.text)
+        yield from (_heading(title), call.text)
         return
     for count, message in enumerate(call.messages, start=1):
         which = f"message {count}, {message.role}" if call.lead else "as one user message"
-        yield from (_rule(f"{title}, {which}"), message.content)
+        yield from (_heading(f"{title}, {which}"), message.content)
 
 
 def _calls_behind(row: Row, inputs: StageInputs, stages: Sequence[Stage], title: str) -> Iterator[str]:
@@ -177,17 +181,18 @@ def _calls_behind(row: Row, inputs: StageInputs, stages: Sequence[Stage], title:
     asked = [(work, call) for work in works for call in work.calls_behind(row)]
     for number, (work, call) in enumerate(asked, start=1):
         if work.model.entry.receives == "documents":
-            yield from (_rule(f"{title} {number}, documents and question"), call.text)
+            yield from (_heading(f"{title} {number}, documents and question"), call.text)
         else:
             yield from _prompt(call, work.model.entry.template, f"{title} {number}")
         reply = work.stored.settled(call.key, call.limits) or work.stored.failure(call.key)
-        yield _rule(f"{title} {number}, reply of {work.model_id}")
+        yield _heading(f"{title} {number}, reply of {work.model_id}")
         yield (
             with_reasoning(reply.text, reply.details.get("reasoning", "")) if reply else "(not in the store)"
         )
 
 
 def _scoring(row: Row, scorer: Scorer, terms: Terms) -> Iterator[str]:
+    """Yield the values that the scorer finds in the answer, and its outcome and choice."""
     response = row["response"]
     start, end = visible_range(response)
     if (start, end) != (0, len(response)):
@@ -206,5 +211,5 @@ def _scoring(row: Row, scorer: Scorer, terms: Terms) -> Iterator[str]:
         yield f"With these spellings the outcome is {now}. Run the study to rescore it, which calls no model."
 
 
-def _rule(title: str) -> str:
+def _heading(title: str) -> str:
     return f"===== {title} ".ljust(72, "=")

@@ -44,7 +44,10 @@ _LOCAL = ("corpus", "needles", "translations", "translator", "vllm_python")
 
 
 def add_rerun(config: Mapping[str, Any], as_given: Path, export: Path) -> None:
-    """`config` has the study's whole settings, of which the export gets the public ones."""
+    """Add the study's stored calls and a config to an export, or a note on why it cannot be run again.
+
+    `config` has the study's whole settings, of which the export gets the public ones.
+    """
     public, inputs = read_json(export.with_name("provenance.json"))["config"], StageInputs(export.parent)
     # Without the models that did not finish.
     inputs.study = Study.model_validate(config).model_copy(update={"models": tuple(public["models"])})
@@ -53,15 +56,15 @@ def add_rerun(config: Mapping[str, Any], as_given: Path, export: Path) -> None:
         return _give_up(export, "its prompts hold texts that may not be passed on.")
     works = exported_works(inputs)
     entries = {one.model_id: _frozen_entry(one.model, public["model_catalog"][one.model_id]) for one in works}
-    settings = _settings(public, design, Corpus.load(as_given), export) | {"model_catalog": entries}
+    settings = _exported_settings(public, design, Corpus.load(as_given), export) | {"model_catalog": entries}
     if not _gives_the_same_queries(settings, config, queries, export):
         return _give_up(export, "its texts, read from the export, would not give the very same queries.")
     store = export / _STORE
     for model in {work.model_id: work.model for work in works}.values():
-        _remember_revision(_twin(model, entries, store))
+        _remember_revision(_exported_model(model, entries, store))
     for work in works:
-        copy_records(work, lambda model: _twin(model, entries, store), _public_details)
-    write_text(export / _CONFIG, _written(settings | {"counts": _copied(config["counts"], export)}))
+        copy_records(work, lambda model: _exported_model(model, entries, store), _public_details)
+    write_text(export / _CONFIG, _as_yaml(settings | {"counts": _copy_counts(config["counts"], export)}))
     _add_to_readme(export, _RERUN)
     return None
 
@@ -73,21 +76,22 @@ def _frozen_entry(model: Model, public: Mapping[str, Any]) -> dict[str, Any]:
     return {**public, "frozen": True} | model.entry.fields_for_export(folder, model.identity.revision)
 
 
-def _twin(model: Model, entries: Mapping[str, Any], store: Path) -> Model:
+def _exported_model(model: Model, entries: Mapping[str, Any], store: Path) -> Model:
     """Return the model as a rerun of the export will know it."""
     entry, kind, revision = parse_entry(entries[model.id]), model.identity.kind, model.identity.revision
     identity = replace(declared_identity(model.id, entry, kind), revision=revision)
-    translator = model.translator and _twin(model.translator, entries, store)
+    translator = model.translator and _exported_model(model.translator, entries, store)
     return replace(model, entry=entry, identity=identity, store=store, translator=translator)
 
 
-def _remember_revision(twin: Model) -> None:
+def _remember_revision(model: Model) -> None:
     """Store the commit of a model's weights, so that its keys are found with no hub and after any push."""
-    if twin.entry.has_weights and twin.identity.revision:
-        remember(twin.store, twin.entry.name, twin.entry.stated_revision, twin.identity.revision)
+    if model.entry.has_weights and model.identity.revision:
+        remember(model.store, model.entry.name, model.entry.stated_revision, model.identity.revision)
 
 
 def _public_details(details: Details) -> Details:
+    """Return a record's details without the text of an error or a local path."""
     public = dict(details)
     if "error" in public:
         public["error"] = NO_REASON
@@ -96,7 +100,10 @@ def _public_details(details: Details) -> Details:
     return public
 
 
-def _settings(config: Mapping[str, Any], design: Design, as_given: Corpus, export: Path) -> dict[str, Any]:
+def _exported_settings(
+    config: Mapping[str, Any], design: Design, as_given: Corpus, export: Path
+) -> dict[str, Any]:
+    """Return the config for the export's folder, which names the export's own files or shipped data."""
     corpus = design.corpus
     settings = {key: value for key, value in config.items() if key not in _LOCAL and value is not None}
     settings["store"] = _STORE
@@ -118,8 +125,8 @@ def _settings(config: Mapping[str, Any], design: Design, as_given: Corpus, expor
     return settings
 
 
-def _written(settings: Mapping[str, Any]) -> str:
-    """JSON is YAML in which no text can be taken for a number, or is folded."""
+def _as_yaml(settings: Mapping[str, Any]) -> str:
+    """Return the settings as JSON, which is YAML in which no text can be taken for a number, or is folded."""
     return json.dumps(settings, indent=2, ensure_ascii=False) + "\n"
 
 
@@ -128,7 +135,7 @@ def _gives_the_same_queries(
 ) -> bool:
     """Tell whether the export's texts give the study's prompts, without which no answer would be found."""
     try:
-        here = parse_mapping(_written({**settings, "counts": []}), _CONFIG)
+        here = parse_mapping(_as_yaml({**settings, "counts": []}), _CONFIG)
         # What the colleague downloads is read from this machine's copy.
         for key in ("corpus", "conflicts"):
             if here.get(key, {}).get("source") in ("ntrex", "xquad") and config[key]["path"]:
@@ -147,7 +154,8 @@ def _gives_the_same_queries(
     return again.select(compared).sort("query").equals(queries.select(compared).sort("query"))
 
 
-def _copied(counts: Sequence[str], export: Path) -> list[str]:
+def _copy_counts(counts: Sequence[str], export: Path) -> list[str]:
+    """Copy the files of imported counts into the export, and return their paths there."""
     names = [f"counts/{number}-{Path(path).name}" for number, path in enumerate(counts, start=1)]
     for path, name in zip(counts, names, strict=True):
         (export / "counts").mkdir(exist_ok=True)
@@ -156,6 +164,7 @@ def _copied(counts: Sequence[str], export: Path) -> list[str]:
 
 
 def _give_up(export: Path, why: str) -> None:
+    """Say in the terminal and in the export's README why it cannot be run again."""
     message = f"The export cannot be run again, and holds none of the store: {why}"
     notice(message)
     _add_to_readme(export, f"\n{message}\n")

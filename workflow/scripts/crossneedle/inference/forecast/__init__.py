@@ -1,1 +1,1 @@
-"""What a study would take in queries, tokens and money, worked out with no model call."""
+"""Work out what a study would take in calls, tokens and money, without calling a model."""

@@ -13,7 +13,7 @@ from crossneedle.corpus.translation.missing import refuse_missing_articles, with
 from crossneedle.design.build import checked_design, query_table
 from crossneedle.design.study import Design
 from crossneedle.inference.forecast.rows import ForecastRow
-from crossneedle.inference.runs import Run
+from crossneedle.inference.runs import WorkflowRun
 from crossneedle.inference.stages.listing import Stage, stages_of
 from crossneedle.inference.stages.work import StageInputs
 from crossneedle.io.tsv import write_tsv
@@ -27,7 +27,7 @@ class Forecast(StageInputs):
     def __init__(self, study: Study, corpus: Corpus, needle_files: Mapping[str, str]) -> None:
         super().__init__(Path("results", study.study))
         self.study, self.corpus = study, corpus
-        self.run = Run(asks_gate=study.gate is not None)
+        self.run = WorkflowRun(asks_gate=study.gate is not None)
         self._needle_files = needle_files
 
     @cached_property

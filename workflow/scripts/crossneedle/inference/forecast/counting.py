@@ -14,6 +14,8 @@ _PROMPTS_CHECKED = 4
 
 @dataclass(frozen=True)
 class TokenCounter:
+    """A counter of one model's prompt tokens, from functions that count or estimate each part of a prompt."""
+
     piece: Callable[[str], float]
     question: Callable[[str], float]  # with all that the template adds
     window: int | None
@@ -24,6 +26,7 @@ class TokenCounter:
     lead: Callable[[tuple[Message, ...]], float] = lambda lead: estimates.USUAL_PER_MESSAGE * len(lead)
 
     def prompts(self, calls: Sequence[Call]) -> list[int]:
+        """Return the tokens in each call's prompt."""
         counts = []
         for (lead, _), group in groupby(calls, lambda call: call.shared):
             sharing = list(group)
@@ -32,18 +35,19 @@ class TokenCounter:
         return counts
 
     def tree(self, calls: Sequence[Call]) -> int:
-        """The tokens to compute when each run of opening articles is computed once."""
+        """Return the tokens to compute for all calls, when each shared prefix is computed once."""
         leads = sum(map(self.lead, {call.lead for call in calls}))
         questions = sum(self.question(call.question) for call in calls)
         return math.ceil(leads + sum(map(self.piece, unshared_pieces(calls))) + questions)
 
     def is_exact(self, calls: Sequence[Call]) -> bool:
-        """Whether the pieces add up to the whole, on a few prompts."""
+        """Tell whether the counts by piece equal those of the whole prompts, on a sample of the calls."""
         sample = calls[:: math.ceil(len(calls) / _PROMPTS_CHECKED)]
         return self.whole is not None and list(map(self.whole, sample)) == self.prompts(sample)
 
 
 def estimating(window: int | None, note: str | None = None) -> TokenCounter:
+    """Return a counter that estimates tokens from the text's script, with no tokenizer."""
     return TokenCounter(
         estimates.likely, lambda text: estimates.likely(text) + estimates.USUAL_TEMPLATE, window, note=note
     )

@@ -1,4 +1,4 @@
-"""What a study would cost with so many conflicts in a haystack. Tokens are estimated by script."""
+"""Estimate what a study would cost with different numbers of facts in each haystack."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -26,19 +26,21 @@ _WORTH_SAYING = 2
 
 
 @dataclass(frozen=True)
-class Cost:
-    """Of one conflict in one replicate, over all of the study's conditions."""
+class PackingCost:
+    """The cost of one fact in one replicate, over all of the study's conditions."""
 
     tokens: float  # computed, for each model
     usd: float | None  # for all models that have a price
 
 
-def costs_by_packing(study: Study, corpus: Corpus, files: Files) -> dict[int, Cost]:
+def costs_by_packing(study: Study, corpus: Corpus, files: Files) -> dict[int, PackingCost]:
+    """Return the cost of a fact for each `conflicts_per_haystack` that is worth trying."""
     levels = (1,) if study.depths or study.variants else sorted({*_TRIED, *study.conflicts_per_haystack})
     return {most: _cost(study, corpus, files, most) for most in levels}
 
 
 def packing_advice(study: Study, corpus: Corpus, files: Files) -> Iterator[str]:
+    """Yield a sentence that suggests `conflicts_per_haystack`, if that would at least halve the tokens."""
     if not corpus.conflicts or study.is_packed or study.depths or study.variants or not any(study.sizes):
         return
     alone, packed = (_cost(study, corpus, files, most) for most in (1, FULL_PACK))
@@ -52,7 +54,8 @@ def packing_advice(study: Study, corpus: Corpus, files: Files) -> Iterator[str]:
         )
 
 
-def _cost(study: Study, given: Corpus, files: Files, most: int) -> Cost:
+def _cost(study: Study, given: Corpus, files: Files, most: int) -> PackingCost:
+    """Return the cost of a fact with at `most` so many in a haystack, from a sample of the facts."""
     sample = given.conflicts.limited({one.id for one in given.conflicts.conflicts}, _SAMPLE, study.seed)
     corpus = with_stand_ins(replace(given, conflicts=sample), study)
     settings = study.design.model_copy(update={"conflicts_per_haystack": (most,), "replicates": 1})
@@ -64,10 +67,12 @@ def _cost(study: Study, given: Corpus, files: Files, most: int) -> Cost:
         and (cost := pricing.cost(_calls(design, entry), pricing.mode)) is not None
     ]
     count = len(sample.conflicts)
-    return Cost(estimating(None).tree(_calls(design)) / count, sum(prices) / count if prices else None)
+    return PackingCost(estimating(None).tree(_calls(design)) / count, sum(prices) / count if prices else None)
 
 
 def _calls(design: Design, entry: Entry | None = None) -> list[Call]:
+    """Return the design's distinct calls in prefix order, with the entry's answer budgets if it is given."""
+
     def calls(trial: Trial) -> Iterator[Call]:
         task = design.task_of(trial)
         limits = Limits(entry.budget_for(trial.condition[PROMPT.name], task.short) if entry else 0, None)

@@ -1,4 +1,4 @@
-"""The rows of plan.tsv: one model's calls, set against the store."""
+"""Make the rows of plan.tsv, each of which sets some of one model's calls against the store."""
 
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -18,6 +18,8 @@ _TOKENS_OF_A_FORK = 16
 
 @dataclass(frozen=True)
 class ForecastRow:
+    """A row of plan.tsv: how many calls of one kind a model has, how many are stored, and what they cost."""
+
     model: str
     task: str  # a kind of record
     size: int | None
@@ -39,11 +41,13 @@ class ForecastRow:
 
     @property
     def usd(self) -> float | None:
-        """In the entry's own mode."""
+        """Return the cost of the missing calls in the entry's own mode, if it has a price."""
         return {"live": self.usd_live, "flex": self.usd_flex, "batch": self.usd_batch}.get(self.mode or "")
 
 
 class Forecaster:
+    """A maker of one model's rows. A call that is in several of them is paid for in the first."""
+
     def __init__(self, model: Model, counter: TokenCounter) -> None:
         self._model = model
         self._counter = counter
@@ -62,7 +66,11 @@ class Forecaster:
         *,
         has_stand_ins: bool = False,
     ) -> ForecastRow:
-        """`languages` are those of each call's haystack. `final`: no text stands in for a translation."""
+        """Return the row of these calls.
+
+        `languages` has those of each call's haystack, by which overflow is counted. With `has_stand_ins`,
+        some text is not yet translated, so no count is exact.
+        """
         counter = self._counter
         tokens = counter.prompts(calls)
         left: list[Call] = []
@@ -106,7 +114,10 @@ class Forecaster:
     def margin_row(
         self, answered: ForecastRow, answers: Sequence[Call], margins: Sequence[Call], stored: Answers
     ) -> ForecastRow:
-        """Its trees are what the margins add to those of `answered`, the row of `answers`."""
+        """Return the row of the `margins`, whose trees count only what they add to their `answers`.
+
+        `answered` is the row of those answers, and `stored` has the stored margins.
+        """
         counter = self._counter
         tokens = counter.prompts(margins)
         replies = [stored.settled(call.key, call.limits) for call in margins]
@@ -129,7 +140,10 @@ class Forecaster:
         )
 
     def _added(self, answers: Sequence[Call], margins: Sequence[Call]) -> int:
-        """A fork that follows its answer in one job finds the whole prompt in the cache."""
+        """Return the tokens that the margins add to their answers' prefix tree.
+
+        A fork that follows its answer in one job finds the whole prompt in the cache.
+        """
         asked = {(call.shared, call.question) for call in answers}
         afresh = [
             one

@@ -1,4 +1,4 @@
-"""The plan as a few aligned lines."""
+"""Word a study's forecast for the terminal: a table, its notes, and a sample of each prompt."""
 
 import textwrap
 from collections import defaultdict
@@ -16,7 +16,8 @@ from crossneedle.inference.store.spending import Spending
 
 _WIDTH = 110
 _HEADINGS = ("model", "size", "queries", "stored", "prompt tokens", "prefix tree", "overflow")
-_FURTHER = {"margin": ", margins", "attention": ", attention", "knockout": ", knock-outs"}
+# What follows a model's id in a row that has a size and is not of its answers.
+_FURTHER = {"answer": "", "margin": ", margins", "knockout": ", knock-outs"}
 _COST_HEADINGS = ("USD live", "flex", "batch")
 _MOST_CHARACTERS = 4000
 _KEPT_OF_A_DOCUMENT = 100
@@ -31,6 +32,7 @@ _STRATEGIES = {
 def describe_forecast(
     study: Study, rows: Sequence[ForecastRow], plan_file: Path, advice: Iterable[str] = ()
 ) -> str:
+    """Return the text that the target `plan` prints: the rows as a table, with notes and costs."""
     priced = any(row.usd is not None for row in rows)
     paragraphs = [
         "~ marks an estimate; other counts are exact, by the model's tokenizer. The prefix tree is the "
@@ -48,6 +50,7 @@ def describe_forecast(
 
 
 def _table(rows: Sequence[ForecastRow], priced: bool) -> list[str]:
+    """Return the rows as aligned lines under their headings."""
     lines = [[*_HEADINGS, *(_COST_HEADINGS if priced else ())]]
     for row in rows:
         mark = "" if row.counted == "exact" else "~"
@@ -55,7 +58,7 @@ def _table(rows: Sequence[ForecastRow], priced: bool) -> list[str]:
         costs = (row.usd_live, row.usd_flex, row.usd_batch) if priced else ()
         lines.append(
             [
-                row.model + _FURTHER.get(row.task, ""),
+                row.model if row.size is None else row.model + _FURTHER.get(row.task, f", {row.task}"),
                 row.task if row.size is None else f"{row.size:,}",
                 f"{row.queries:,}",
                 f"{row.stored:,}",
@@ -82,6 +85,7 @@ def _overflows(rows: Sequence[ForecastRow]) -> list[str]:
 
 
 def _notes(rows: Sequence[ForecastRow]) -> list[str]:
+    """Return each distinct note once, after the models that it is about."""
     models: dict[str, dict[str, None]] = defaultdict(dict)
     for row in rows:
         models[row.note][row.model] = None
@@ -89,6 +93,7 @@ def _notes(rows: Sequence[ForecastRow]) -> list[str]:
 
 
 def _costs(study: Study, rows: Sequence[ForecastRow]) -> list[str]:
+    """Return sentences that set the cost to finish against `budget_usd`."""
     rest, spent = sum(row.usd or 0 for row in rows), Spending(study.store, study.study).total()
     verdict = "The run will stop at that cap." if spent + rest > study.budget_usd else ""
     return [
@@ -100,7 +105,7 @@ def _costs(study: Study, rows: Sequence[ForecastRow]) -> list[str]:
 
 
 def sample_prompts(design: Design, has_stand_ins: bool = False) -> Iterator[str]:
-    """Lines for a terminal."""
+    """Yield lines that show one example of each of the study's prompts, as a model would get it."""
     if has_stand_ins:
         yield "\nIn these prompts, the original stands in for text that is not yet translated."
     for name, trial in _samples(design).items():
@@ -116,7 +121,7 @@ def sample_prompts(design: Design, has_stand_ins: bool = False) -> Iterator[str]
 
 
 def _samples(design: Design) -> dict[str, Trial]:
-    """If there is one, the first that shows a conflict between languages and asks in English."""
+    """Return a trial for each prompt: if there is one, the first bilingual conflict that asks in English."""
     best: dict[str, tuple[int, Trial]] = {}
     for trial in design.trials():
         merit = 2 * (trial.kind == "bilingual_conflict") + (trial.prompt_language == SOURCE_LANGUAGE)

@@ -37,6 +37,8 @@ _SHARE_CHOSEN = 0.05
 
 @dataclass(frozen=True)
 class Probe:
+    """A stored answer that names one value, with what is needed to look inside the model as it gave it."""
+
     row: QueryRow
     answer: Call
     text: str  # of the stored answer
@@ -47,6 +49,7 @@ class Probe:
 
     @property
     def condition(self) -> Condition:
+        """Return the condition of the answer's query."""
         return Condition(self.row)
 
 
@@ -93,10 +96,13 @@ class ProbeWork(StageWork):
 
 
 def _as_kind(model: Model, kind: str) -> Model:
+    """Return the model with the identity under which one kind of probe is stored."""
     return replace(model, identity=replace(model.identity, kind=kind), records_margin=False)
 
 
 class Probes:
+    """One model's probes: which answers have one, their calls, and what the store holds of those."""
+
     def __init__(self, model: Model, design: Design, queries: pl.DataFrame) -> None:
         self._design, self._queries = design, queries.filter(haystack="bilingual_conflict", strategy="direct")
         self._model = model
@@ -111,10 +117,11 @@ class Probes:
         self.all = list(self._found())
 
     def chooses(self, probe: Probe) -> bool:
-        """Whether it is in the half on which heads are chosen. They are tried on the other."""
+        """Tell whether the probe is in the half on which heads are chosen. They are tried on the other."""
         return probe.row["cluster"] in self._choosing
 
     def attention_call(self, probe: Probe) -> Call:
+        """Return the call that records the attention to both values at the answer's fork."""
         variant = canonical_json([probe.fork.before, probe.fork.ways, probe.spans])
         return replace(
             probe.answer,
@@ -124,17 +131,18 @@ class Probes:
         )
 
     def attention(self, probe: Probe) -> NDArray[np.float64] | None:
-        """To the winning value and to the losing one, by layer and head."""
+        """Return the stored attention to the winning and the losing value, by layer and head, or None."""
         reply = self.reply(ATTENTION, self.attention_call(probe))
         return np.array(reply.details["attention"])[[probe.winner, 1 - probe.winner]] if reply else None
 
     def reply(self, kind: str, call: Call) -> Reply | None:
+        """Return the stored reply to a probe's call of one kind, or None unless it is `ok`."""
         reply = self.stored[kind].settled(call.key, call.limits)
         return reply if reply and reply.status == "ok" else None
 
     @cached_property
     def heads(self) -> dict[Condition, tuple[list[Head], list[Head]]]:
-        """The chosen ones, which favour the winning value most, and all others."""
+        """Return for each condition the chosen heads, which favour the winning value most, and all others."""
         totals: dict[Condition, NDArray[np.float64] | float] = defaultdict(float)
         for probe in filter(self.chooses, self.all):
             if (attention := self.attention(probe)) is not None:
@@ -150,7 +158,10 @@ class Probes:
         return found
 
     def knockouts(self) -> Iterator[tuple[Probe, Call]]:
-        """Each answer has random heads of its own, so that no one draw's luck decides."""
+        """Yield each probe of the half that tries the chosen heads, with the call that knocks them out.
+
+        Each answer has random heads of its own to compare with, so that no one draw's luck decides.
+        """
         for probe in self.all:
             if not self.chooses(probe) and probe.condition in self.heads:
                 chosen, others = self.heads[probe.condition]
@@ -164,6 +175,7 @@ class Probes:
                 yield probe, replace(probe.answer, key=key, payload=payload)
 
     def calls(self, kind: str) -> list[tuple[Probe, Call]]:
+        """Return each probe that has a call of this kind, with that call."""
         return (
             [(one, self.attention_call(one)) for one in self.all]
             if kind == ATTENTION
@@ -171,6 +183,7 @@ class Probes:
         )
 
     def _found(self) -> Iterator[Probe]:
+        """Yield a probe for each stored answer that names one value, and note the answers still to come."""
         answers = Answers(self._model.store, self._model.identity).refresh()
         asked = plain_calls(self._model, self._design, self._queries)
         forks = fork_searches(self._model, self._design, self._queries)
@@ -184,6 +197,7 @@ class Probes:
                 yield Probe(row, call, reply.text, named[0], fork, spans)
 
     def _spans(self, trial: Trial, call: Call) -> Spans:
+        """Return for each source the character ranges of its value in the call's last message."""
         haystack, wordings = self._design.haystack(trial), self._design.conflict(trial).wordings
         # A template may put a piece before the documents.
         first, spans = len(call.context) - len(haystack.documents), []

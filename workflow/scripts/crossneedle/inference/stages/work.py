@@ -20,7 +20,7 @@ from crossneedle.inference.models import resolve_model
 from crossneedle.inference.plans import Plan, left_out
 from crossneedle.inference.protocol import Model
 from crossneedle.inference.queries import QueryRow
-from crossneedle.inference.runs import Run
+from crossneedle.inference.runs import WorkflowRun
 from crossneedle.inference.settings import Slice, folder_name, model_settings
 from crossneedle.inference.shards import distinct, split
 from crossneedle.inference.stages.listing import DESCRIPTION, DESIGN, GIVEN_CORPUS, QUERIES, Stage
@@ -68,9 +68,9 @@ class StageInputs:
         return pl.read_parquet(self.results / QUERIES, glob=False)
 
     @cached_property
-    def run(self) -> Run:
+    def run(self) -> WorkflowRun:
         """Return the run that this job is part of."""
-        return Run.load(self.results / "work" / "run.json")
+        return WorkflowRun.load(self.results / "work" / "run.json")
 
     @property
     def has_stand_ins(self) -> bool:

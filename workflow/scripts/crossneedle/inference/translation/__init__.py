@@ -1,1 +1,1 @@
-"""Translations as model calls: what is still to ask, and what came back."""
+"""Translate with a model: word each attempt, check what came back, and put the texts together."""

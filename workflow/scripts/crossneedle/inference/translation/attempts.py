@@ -1,4 +1,4 @@
-"""The ways in which a text is put to a translator. Stored translations depend on every byte of them."""
+"""Word each attempt at a translation. Stored translations depend on every byte of these prompts."""
 
 import re
 from dataclasses import dataclass
@@ -54,20 +54,24 @@ class Passage:
     known: str | None = None
 
     def source(self, attempt: int) -> str:
+        """Return the text that the translator is given at an attempt, with stand-ins for its placeholders."""
         text = self.text
         for placeholder, name in self.stand_ins(attempt).items():
             text = text.replace(placeholder, name)
         return text
 
     def stand_ins(self, attempt: int) -> dict[str, str]:
-        """By placeholder."""
+        """Return the word that stands in for each of the text's placeholders at an attempt."""
         if self.for_value:
             return {VALUE: self.for_value[attempt]}
         names = _STAND_INS[attempt].items() if self.is_template else ()
         return {f"{{{key}}}": name for key, name in names if f"{{{key}}}" in self.text}
 
     def restored(self, translation: str, attempt: int) -> str | None:
-        """With its placeholders back, or None unless each has survived uninflected, and as often."""
+        """Return a translation with its placeholders put back.
+
+        It is None unless each stand-in has survived uninflected, and as often as in the original.
+        """
         for placeholder, name in self.stand_ins(attempt).items():
             whole = re.findall(rf"(?<![A-Za-zÀ-ž0-9]){re.escape(name)}(?![A-Za-zÀ-ž0-9])", translation)
             counts = {len(whole), translation.casefold().count(name.casefold()), self.text.count(placeholder)}
@@ -78,7 +82,7 @@ class Passage:
 
 
 def translation_call(model: Model, passage: Passage, attempt: int) -> Call:
-    """A language model reads the prompt. A sequence-to-sequence model reads the payload."""
+    """Return the call for one attempt at translating a passage."""
     entry, language, source = model.entry, target(passage.language), passage.source(attempt)
     origin = target(passage.origin).name
     names = " and ".join(passage.stand_ins(attempt).values())
@@ -113,11 +117,13 @@ def translation_call(model: Model, passage: Passage, attempt: int) -> Call:
 
 
 def _declared_code(entry: Entry, language: str) -> str | None:
+    """Return the code that the entry's `language_codes` gives a language, if any."""
     codes: dict[str, str] = getattr(entry, "language_codes", {})
     return next((code for tag, code in codes.items() if canonical(tag) == language), None)
 
 
 def _budget(entry: Entry, source: str) -> int:
+    """Return the answer budget for translating `source`, which grows with it unless the entry sets one."""
     budget = entry.answer_budget
     declared = isinstance(budget, int) or "translation" in (budget or {})
     # Some tokenizers spend more than a token on each letter of Hindi or Bengali.

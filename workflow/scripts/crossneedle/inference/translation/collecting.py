@@ -41,24 +41,33 @@ FindFaults = Callable[[ConflictSet], Iterable[str]]
 def collect_translations(
     study: Study, corpus: Corpus, find_translator: Callable[[], Translator], check: FindFaults
 ) -> Corpus:
+    """Return the corpus in all of the study's languages, and write each translation to a file to edit.
+
+    It raises for translations that were rejected. The translator is looked up only if something needs it.
+    """
     versions = lacking_versions(study, corpus)
     _mention_unused_corrections(study, versions)
     if versions:
         translator = find_translator()
         translator.refuse_unasked(passages_of(versions))
-        written = [(version.path, one) for version in versions for one in _write(version, translator)]
+        written = [
+            (version.path, one) for version in versions for one in _write_plain_file(version, translator)
+        ]
         _refuse_rejected(study, [(path, one) for path, one in written if one.state == "rejected"])
         corpus = with_translations(corpus, versions, translator)
         if articles := [version for version in versions if isinstance(version.of, Article)]:
             corpus = replace(corpus, credit=f"{corpus.credit} {_credit(translator, articles)}")
         if drafts := [version for version in versions if isinstance(version.of, Conflict)]:
             _refuse_faulty(corpus.conflicts, drafts, check)
-            corpus = replace(corpus, conflicts=_announced(corpus.conflicts, drafts, translator))
+            corpus = replace(corpus, conflicts=_with_notices_and_credit(corpus.conflicts, drafts, translator))
     return corpus
 
 
 def _refuse_faulty(given: ConflictSet, drafts: Sequence[Version], check: FindFaults) -> None:
-    """Checked in every language, since a drafted spelling counts in all of them."""
+    """Raise if a drafted conflict changes a quantity or cannot be scored.
+
+    Each is checked in every language, since a drafted spelling counts in all of them.
+    """
     drafted = {version.of.id for version in drafts}
     conflicts = {one.id: one for one in given.conflicts if one.id in drafted}
     changed = [
@@ -81,7 +90,10 @@ def _refuse_faulty(given: ConflictSet, drafts: Sequence[Version], check: FindFau
         ) from None
 
 
-def _announced(given: ConflictSet, drafts: Sequence[Version], translator: Translator) -> ConflictSet:
+def _with_notices_and_credit(
+    given: ConflictSet, drafts: Sequence[Version], translator: Translator
+) -> ConflictSet:
+    """Tell the user which conflicts were drafted, and return them with a credit that says so."""
     counts = Counter(version.language for version in drafts)
     corrected = sum(
         any(one.state == "corrected" for one in version.corrections.values()) for version in drafts
@@ -109,7 +121,8 @@ def _announced(given: ConflictSet, drafts: Sequence[Version], translator: Transl
     return replace(given, credit=credit)
 
 
-def _write(version: Version, translator: Translator) -> tuple[Paragraph, ...]:
+def _write_plain_file(version: Version, translator: Translator) -> tuple[Paragraph, ...]:
+    """Write a version's paragraphs to the file that the user may correct, and return them."""
     paragraphs = version.paragraphs(translator)
     content = replace(version.on_disk, paragraphs=paragraphs + version.unused)
     if content != version.on_disk:
@@ -120,6 +133,7 @@ def _write(version: Version, translator: Translator) -> tuple[Paragraph, ...]:
 
 
 def _mention_unused_corrections(study: Study, versions: Sequence[Version]) -> None:
+    """Tell the user of corrections whose original has changed or is no longer translated."""
     for version in versions:
         if version.unused:
             notice(
@@ -137,6 +151,7 @@ def _mention_unused_corrections(study: Study, versions: Sequence[Version]) -> No
 
 
 def _refuse_rejected(study: Study, rejected: Sequence[tuple[Path, Paragraph]]) -> None:
+    """Raise an error that lists the rejected paragraphs and how to mend them, if there are any."""
     if not rejected:
         return
     lines = [f"  {path}, paragraph {paragraph.number}: {paragraph.fault}" for path, paragraph in rejected]
@@ -159,6 +174,7 @@ def _refuse_rejected(study: Study, rejected: Sequence[tuple[Path, Paragraph]]) -
 
 
 def _credit(translator: Translator, versions: Sequence[Version]) -> str:
+    """Return a sentence that says how many paragraphs were machine-translated, and how many corrected."""
     states = Counter(one.state for version in versions for one in version.paragraphs(translator))
     languages = ", ".join(dict.fromkeys(version.language for version in versions))
     return (

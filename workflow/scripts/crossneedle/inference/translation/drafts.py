@@ -17,6 +17,7 @@ from crossneedle.io.text import listing
 
 
 def wanted_passages(study: Study) -> list[Passage]:
+    """Return the English instructions, questions and needles for each language that has no needle file."""
     languages = _languages_without_needles(study)
     if not languages:
         return []
@@ -42,7 +43,10 @@ def wanted_passages(study: Study) -> list[Passage]:
 
 
 def draft_needles(study: Study, translator: Translator, unfinished: Path) -> None:
-    """A draft with a sentence missing goes into the folder `unfinished`, where no study reads it."""
+    """Write a needle file for each language that has none, from the stored translations.
+
+    A draft with a sentence missing goes into the folder `unfinished`, where no study reads it, and raises.
+    """
     passages = wanted_passages(study)
     assert study.needles is not None
     translator.refuse_unasked(passages)
@@ -73,12 +77,13 @@ def _languages_without_needles(study: Study) -> list[str]:
 
 
 def _english(study: Study) -> Needles:
+    """Return the English needles that drafts are translated from: the user's, or else the shipped ones."""
     folder = study.needles if study.needles and study.needles.exists() else None
     return _read(study, needle_file(SOURCE_LANGUAGE, folder), SOURCE_LANGUAGE)
 
 
 def _read(study: Study, path: Path, language: str) -> Needles:
-    """Read a language's file, with its needles only if the study asks needles."""
+    """Read a language's file. It has needles only in a study whose conflicts are placed as needles."""
     if study.conflict_source.placement == "needles":
         return read_needles(path, language)
     return Needles(**vars(PhraseReader(path, language).phrases()), categories={})
@@ -87,6 +92,8 @@ def _read(study: Study, path: Path, language: str) -> Needles:
 def _as_yaml(
     english: Needles, language: str, translator: str, translated: Callable[[str], str | None]
 ) -> str:
+    """Return the text of a drafted needle file, with each sentence's English in a comment above it."""
+
     def entry(start: str, source: str) -> list[str]:
         indent = " " * (len(start) - len(start.lstrip()))
         # A JSON string is a YAML string, whatever a model has put into it.
@@ -110,7 +117,7 @@ def _as_yaml(
 
 
 def _faults_as_a_file(study: Study, draft: Path, language: str) -> list[str]:
-    """Such as two needles that came back as one sentence."""
+    """Return the error that reading the draft gives, as when two needles came back as one sentence."""
     try:
         _read(study, draft, language)
     except UserError as error:
@@ -119,6 +126,7 @@ def _faults_as_a_file(study: Study, draft: Path, language: str) -> list[str]:
 
 
 def _publish(draft: Path, path: Path) -> None:
+    """Move a finished draft into the user's `needles` folder. It never replaces a file."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("xb") as file:

@@ -1,4 +1,4 @@
-"""How far a study's translation has come. Nothing here calls a model or writes a plain file."""
+"""Find the articles and conflicts that lack a language, and add their translations to a corpus."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -25,7 +25,7 @@ from crossneedle.domain.errors import UserError
 from crossneedle.domain.vocabulary import SOURCE_LANGUAGE
 from crossneedle.inference.translation.attempts import Passage
 from crossneedle.inference.translation.translator import Translator
-from crossneedle.inference.translation.wordings import joined, parts_of
+from crossneedle.inference.translation.wordings import parts_of, wording_from_parts
 
 
 @dataclass(frozen=True)
@@ -42,11 +42,12 @@ class Version:
 
     @property
     def passages(self) -> dict[int, Passage]:
-        """What is left to the translator, by paragraph number."""
+        """Return the parts that the user has not corrected, by paragraph number."""
         numbered = enumerate(self.parts, start=1)
         return {number: part for number, part in numbered if number not in self.corrections}
 
     def paragraphs(self, translator: Translator) -> tuple[Paragraph, ...]:
+        """Return all of its paragraphs in order: the user's corrections, and otherwise the translator's."""
         paragraphs = dict(self.corrections)
         for number, passage in self.passages.items():
             result = translator.result(passage)
@@ -56,6 +57,7 @@ class Version:
 
 
 def lacking_versions(study: Study, corpus: Corpus) -> list[Version]:
+    """Return a version for each article or conflict and each of the study's languages that it lacks."""
     versions = []
     for article, language in missing_articles(corpus, study.languages):
         parts = [Passage(text, language) for text in article.paragraphs[SOURCE_LANGUAGE]]
@@ -71,6 +73,7 @@ def lacking_versions(study: Study, corpus: Corpus) -> list[Version]:
 def _version(
     study: Study, of: Article | Conflict, language: str, path: Path, parts: list[Passage]
 ) -> Version:
+    """Return a version with the corrections in its file. Raise for one that cannot be used."""
     on_disk = read_plain_file(path)
     own = users_paragraphs(on_disk, [part.text for part in parts])
     corrections = {paragraph.number: paragraph for paragraph in own if paragraph.number}
@@ -88,10 +91,12 @@ def _version(
 
 
 def passages_of(versions: Sequence[Version]) -> list[Passage]:
+    """Return the passages that these versions leave to the translator."""
     return [passage for version in versions for passage in version.passages.values()]
 
 
 def with_translations(corpus: Corpus, versions: Sequence[Version], translator: Translator) -> Corpus:
+    """Return the corpus with each version added whose paragraphs are all translated or corrected."""
     added: dict[str, dict[str, tuple[str, ...]]] = defaultdict(dict)
     drafts: dict[str, list[tuple[Version, tuple[str, ...]]]] = defaultdict(list)
     for version in versions:
@@ -108,11 +113,12 @@ def with_translations(corpus: Corpus, versions: Sequence[Version], translator: T
 
 
 def _with_drafts(given: ConflictSet, drafts: dict[str, list[tuple[Version, tuple[str, ...]]]]) -> ConflictSet:
+    """Return the conflicts with a wording added for each drafted version."""
     conflicts, values = [], dict(given.values)
     for conflict in given.conflicts:
         wordings = dict(conflict.wordings)
         for version, texts in drafts.get(conflict.id, ()):
-            drafted = joined(conflict, values[conflict.id], texts, str(version.path))
+            drafted = wording_from_parts(conflict, values[conflict.id], texts, str(version.path))
             wordings[version.language], values[conflict.id] = drafted
         conflicts.append(replace(conflict, wordings=wordings))
     return replace(given, conflicts=tuple(conflicts), values=values)

@@ -1,4 +1,4 @@
-"""A study's translator as the store knows it: what it has made of a passage, and what is still to ask."""
+"""Check a translator's stored attempts at each passage, and tell which attempts are still to be made."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
@@ -28,11 +28,12 @@ class TranslationResult:
 
     @property
     def good(self) -> bool:
+        """Tell whether it is a finished translation that passed the checks."""
         return not self.fault and not self.waiting
 
 
 class Translator:
-    """Calls no model."""
+    """A view of what a study's translator has stored. It calls no model."""
 
     def __init__(self, study: Study, model: Model) -> None:
         if model.entry.is_simulated:
@@ -47,24 +48,26 @@ class Translator:
 
     @property
     def description(self) -> str:
+        """Return the model's name and revision, for a credit line."""
         identity = self.model.identity
         return identity.name + (f" (revision {identity.revision})" if identity.revision else "")
 
     def result(self, passage: Passage) -> TranslationResult:
+        """Return what the stored attempts make of a passage."""
         if passage not in self._results:
-            self._results[passage] = self._judge(passage)
+            self._results[passage] = self._check_attempts(passage)
         return self._results[passage]
 
     def due_calls(self, passages: Iterable[Passage], tried: Collection[str] = ()) -> list[Call]:
-        """`tried` has the keys that this run has asked already."""
+        """Return the attempts to make next. `tried` has the keys that this run has asked already."""
         calls: list[Call] = []
         for result in map(self.result, passages):
             due = [*result.waiting, *(call for call in result.failed if call.key not in tried)]
             calls += [call for call in due if call.payload_as(TranslationPayload).attempt == 0] or due
         return list({call.key: call for call in calls}.values())
 
-    def _judge(self, passage: Passage) -> TranslationResult:
-        """The first attempt that passes stands."""
+    def _check_attempts(self, passage: Passage) -> TranslationResult:
+        """Return the first attempt that passes the checks, or else the fault or the calls to make."""
         if passage.known or not any(map(str.isalpha, passage.text.replace(VALUE, ""))):
             return TranslationResult(passage.known or passage.text)
         rejected: dict[int, TranslationResult] = {}
@@ -100,6 +103,7 @@ class Translator:
         return replace(rejected[0], failed=tuple(failed))
 
     def refuse_unasked(self, passages: Iterable[Passage]) -> None:
+        """Raise if the store lacks an attempt at these passages that should have been made by now."""
         if missing := {call.key for passage in passages for call in self.result(passage).waiting}:
             raise UserError(
                 f"The store at {self.model.store} lacks {len(missing):,} translations by {self.model.id}.\n"

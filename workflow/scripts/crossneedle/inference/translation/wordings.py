@@ -1,4 +1,4 @@
-"""A conflict's wording taken apart for a translator, and put together again in another language."""
+"""Take a conflict's wording apart for a translator, and put it together again in another language."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -16,7 +16,7 @@ _INVENTED = ("Zentrix", "ZENTRIX", CODE)
 
 
 def parts_of(conflict: Conflict, values: Sequence[Value], language: str) -> list[Passage]:
-    """The question, each line of the passages, and the two values."""
+    """Return what to translate of a conflict: its question, each line of its passages, and its two values."""
     origin, wording = source_wording(conflict)
     lines = [line for text in _texts(wording, values) for line in text.split("\n")]
     stand_ins = _stand_ins(values[0], wording.written[0], " ".join(lines))
@@ -39,10 +39,10 @@ def parts_of(conflict: Conflict, values: Sequence[Value], language: str) -> list
     ]
 
 
-def joined(
+def wording_from_parts(
     conflict: Conflict, values: Sequence[Value], parts: Sequence[str], place: str
 ) -> tuple[Wording, tuple[Value, Value]]:
-    """From the translations of `parts_of`. The values gain their new spellings."""
+    """Return the wording that the translated `parts_of` make, and the values with new spellings."""
     source, lines = source_wording(conflict)[1], iter(parts[1:-2])
     texts = ["\n".join(islice(lines, text.count("\n") + 1)) for text in _texts(source, values)]
     spellings = [[one.strip() for one in part.split("|") if one.strip()] or [part] for part in parts[-2:]]
@@ -57,21 +57,27 @@ def joined(
 
 
 def _texts(wording: Wording, values: Sequence[Value]) -> list[str]:
-    """In a finished passage words are translated in their sentence. A name or figure must not change."""
+    """Return the wording's passages to translate, with a placeholder for any value that must not change.
+
+    A name or a figure must not change. A value that is ordinary words is translated in its sentence.
+    """
     if wording.template:
         return [wording.template]
     return [
-        passage if value.kind == "text" else regex.sub(_alone(written), VALUE, passage)
+        passage if value.kind == "text" else regex.sub(_whole_word_pattern(written), VALUE, passage)
         for value, written, passage in zip(values, wording.written, wording.passages, strict=True)
     ]
 
 
-def _alone(written: str) -> str:
+def _whole_word_pattern(written: str) -> str:
     return rf"(?<!\w|\d[.,]){regex.escape(written)}(?!\w|[.,]\d)"
 
 
 def _stand_ins(value: Value, written: str, text: str) -> tuple[str, ...]:
-    """By attempt. The first is most like the value, so that the sentence around it comes out right."""
+    """Return what stands in for the value at each attempt.
+
+    The first is most like the value, so that the sentence around it comes out right.
+    """
     if value.kind == "name" and written.isascii() and written.casefold() not in text.casefold():
         return (written, *_INVENTED[1:])
     is_year = bool(regex.fullmatch(r"(1\d|20)\d\d", written))
