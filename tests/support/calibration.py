@@ -15,7 +15,7 @@ from crossneedle.analysis.schemas import tables_in
 from crossneedle.domain.evidence import LAYOUTS
 from crossneedle.report.evidence import Evidence
 from crossneedle.report.reading import Reading
-from crossneedle.report.results import PAPER, Results
+from crossneedle.report.results import PAPER, ResultTables
 from crossneedle.report.topics import bias, margin, ranking
 from support.designs import FIVE, design_of
 from support.readers import SimulatedStudy
@@ -128,7 +128,7 @@ def summary_findings(habit, seed, models=1, threads=2):
     tables = simulated_tables(habit, seed, models=models)
     scales = {f"posteriors/{name}.tsv": table for name, table in scales_of(tables, seed, threads).items()}
     empty = results()
-    found = Results(
+    found = ResultTables(
         {name: empty.table(name) for name in (*tables_in("posteriors"), PAPER)} | tables | scales, LAYOUTS
     )
     reading = Reading(Evidence(Path(), found, evidence().provenance))

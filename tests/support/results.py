@@ -8,7 +8,7 @@ from crossneedle.domain.evidence import LAYOUTS
 from crossneedle.report.contents import QUESTIONS, answers_of
 from crossneedle.report.evidence import Evidence
 from crossneedle.report.reading import Reading
-from crossneedle.report.results import PAPER, Results
+from crossneedle.report.results import PAPER, ResultTables
 
 CONDITION = {"size": 1000, "prompt": "name_only", "name_script": "latin", "conflicts_per_haystack": 1}
 _USUAL = {
@@ -61,7 +61,7 @@ def results(**rows):
     columns = {table: COLUMNS[table] for table in tables_in("tables") + tables_in("posteriors")}
     columns[PAPER] = _PAPER_COLUMNS
     assert set(rows) <= {Path(table).stem for table in columns}
-    return Results(
+    return ResultTables(
         {
             table: from_rows([_USUAL | row for row in rows.get(Path(table).stem, [])], names)
             for table, names in columns.items()

@@ -8,10 +8,10 @@ from crossneedle.analysis.cures import model_changes
 from crossneedle.analysis.gate import judge
 from crossneedle.config.targets import GateSettings
 from crossneedle.domain.evidence import FACTS
-from crossneedle.report.evidence import Evidence, Run
+from crossneedle.report.evidence import Evidence, StudyRun
 from crossneedle.report.figures import charts
 from crossneedle.report.reading import Reading
-from crossneedle.report.results import Results
+from crossneedle.report.results import ResultTables
 from crossneedle.scoring.answers import Scorers
 from support.made_up_conflicts import design_with, packable
 from support.readers import SimulatedStudy
@@ -59,8 +59,8 @@ def reading_of(choice, names=("ours",), languages=("deu", "eng"), config=None, c
     config = made.provenance["config"] | (config or {})
     gate = judge(answers, GateSettings(**config["gate"]), FACTS) if "gate" in config else None
     changes = model_changes(answers, names, config.get("baseline_model"), 1, FACTS) if names[1:] else None
-    results = Results(made.results._tables | tables_of(answers, unit=FACTS), FACTS, names)
-    run = Run(answers, design, Scorers(design.experiment, {}))
+    results = ResultTables(made.results._tables | tables_of(answers, unit=FACTS), FACTS, names)
+    run = StudyRun(answers, design, Scorers(design.experiment, {}))
     return Reading(Evidence(made.folder, results, made.provenance | {"config": config}, run, gate, changes))
 
 

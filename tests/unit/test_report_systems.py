@@ -30,7 +30,7 @@ def test_a_system_whose_answers_are_unjudged_reads_neither_as_fair_nor_as_notici
     assert lines["Language bias"].endswith("a gap of any size | Unjudged: 400 of 400 answers")
     assert lines["Question's language"].startswith("Not known.")
     (caution,) = reading.cautions_on("bias", reading.evidence.lead)
-    assert caution.fact.endswith("400 (100%) are unjudged, which could hide a gap of any size.")
+    assert caution.fact.endswith("400 (100%) are unjudged. That could hide a gap of any size.")
     assert {"0%", "Unjudged"} <= set(words_of(noticing, reading))
     assert "100% unjudged" in words_of(bias, reading)
 

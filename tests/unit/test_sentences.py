@@ -148,7 +148,7 @@ def test_models_are_claimed_for_alone_and_together():
     together = said("consistency", **rows)
     assert together.startswith("Taken together, yes. Across 2 models, English leads Russian by 42 points.")
     assert "Shown: Russian lost to every other language" in together
-    assert "Lean that way: all 2 models" in together
+    assert "Lean that way: both models" in together
 
 
 def test_run_models_get_no_claim_from_the_posterior():
@@ -518,7 +518,7 @@ def test_what_could_have_been_missed_allows_for_unjudged_answers(unjudged, reach
     rows = [claim("deu", "eng", 1, 1, detectable=0.2, **answers(2, 2, 100, -reach, reach, unjudged))]
     assert said("bias", claims=rows).startswith(verdict)
     assert f"Could be missed: {missed}" in said("bias", claims=rows)
-    assert f"are unjudged, which could hide a gap of up to {unjudged} points." in summary(claims=rows)
+    assert f"are unjudged. That could hide a gap of up to {unjudged} points." in summary(claims=rows)
 
 
 def test_what_could_have_been_missed_is_not_bounded_in_pairs_that_lack_an_answer():

@@ -11,7 +11,7 @@ from crossneedle.report.evidence import Evidence
 from crossneedle.report.figures import charts
 from crossneedle.report.page import report_html
 from crossneedle.report.reading import Reading
-from crossneedle.report.results import Results
+from crossneedle.report.results import ResultTables
 from crossneedle.report.summary import summary_text
 from support.answers import answering, overflowing, plainly, queries
 from support.results import evidence
@@ -57,7 +57,7 @@ def test_it_says_why_there_is_little_to_say(tmp_path, answers, counts, expected)
     )
     write_posteriors(tmp_path, Options("paper", 1), LAYOUTS)
 
-    results = Results.load(tmp_path, LAYOUTS)
+    results = ResultTables.load(tmp_path, LAYOUTS)
     assert all(min(canvas.finished().get_size_inches()) > 0.5 for *_, canvas in charts(results))
     reading = Reading(Evidence(tmp_path, results, evidence().provenance))
     assert expected in report_html(reading)

@@ -15,7 +15,7 @@ def test_a_table_reaches_its_report_and_an_edit_asks_only_what_it_changes(tmp_pa
     assert set(study.answers().filter(outcome="none")["response"]) == {"The text does not say."}
     assert set(study.answers()["kind"]) == {"name", "number", "date", "text"}
     assert set(load_results(study.results).table("claims")["clusters"]) == {4}
-    assert "The conflicts that pull hardest" in (study.results / "report.html").read_text(encoding="utf-8")
+    assert "The facts that lean furthest" in (study.results / "report.html").read_text(encoding="utf-8")
 
     table = tmp_path / "facts.csv"
     table.write_bytes(table.read_bytes().replace(b"{value}", b"**{value}**", 1))

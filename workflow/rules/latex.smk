@@ -9,6 +9,7 @@ rule typeset_tables:
     input:
         tables=TABLE_FILES,
         posteriors=POSTERIOR_FILES,
+        causes=CAUSE_FILES,
     output:
         LATEX_FILES,
     log:

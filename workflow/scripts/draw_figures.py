@@ -6,7 +6,7 @@ from crossneedle.analysis.counts import models_in_order
 from crossneedle.config.conflicts import unit_of
 from crossneedle.io.jobs import reporting
 from crossneedle.report.figures import draw_figures
-from crossneedle.report.results import Results
+from crossneedle.report.results import ResultTables
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
@@ -15,4 +15,4 @@ with reporting(snakemake.log[0]):
     figures = Path(snakemake.output.figures)
     settings = json.loads(snakemake.params.settings)
     order = models_in_order(settings["models"], settings["counts"])
-    draw_figures(Results.load(figures.parent, unit_of(snakemake.params.conflicts), order), figures)
+    draw_figures(ResultTables.load(figures.parent, unit_of(snakemake.params.conflicts), order), figures)

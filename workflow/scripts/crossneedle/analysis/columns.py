@@ -56,7 +56,7 @@ _ENTRIES: dict[type, dict[str, str]] = {
         "language prompt_language": "Of a source, and of the question.",
         "winner loser": "Languages.",
         "asked_in": "`l1`, `l2` or `other`.",
-        "category": "The conflict's id, or one of the paper's four.",
+        "category": "The fact's id, or one of the paper's four.",
         "x1 x2": "The two values, each by its first English spelling.",
         "kind": "`name`, `number`, `date` or `text`.",
         "cluster": "The unit of evidence.",
@@ -147,10 +147,12 @@ _ENTRIES: dict[type, dict[str, str]] = {
     },
     bool: {
         "simulated": "A simulated model is behind the row.",
-        "claimed": "It passes the test, whichever way the unjudged answers went, and is not confounded.",
+        "claimed": "The test shows it, whichever way the unjudged answers went, and is not confounded.",
         "confounded": "Something else, such as the question's language, could be the cause.",
         "disputed": "A model contradicts the claim. Do not quote such a pooled row.",
-        "rests_on_unanswered": "It would pass only by counting answers whose counterpart went unanswered.",
+        "rests_on_unanswered": (
+            "It would be shown only by counting answers whose counterpart went unanswered."
+        ),
         "passed": "The fit converged. Quote no row where this is false.",
         "one_sided": "All wins are on one side, so the prior sets the size.",
         "shifted": "Another language is confounded. Quote this one's order, and not its number.",

@@ -1,6 +1,6 @@
-"""How much less the conflicts of a packed haystack say than as many independent ones would.
+"""Estimate how much less the facts of a packed haystack say than as many independent ones would.
 
-The cluster stays the conflict. A haystack can pull all its conflicts one way, and that is measured from how
+The cluster stays the fact. A haystack can tilt all its facts one way, and that is measured from how
 far the packs' sums scatter. Tests and intervals take their variance as so many times larger.
 """
 

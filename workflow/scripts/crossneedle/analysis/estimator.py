@@ -104,7 +104,7 @@ def estimate(
     """Test all rows as one family, and give each the interval of means that the test would not reject.
 
     Both hold whichever way the unjudged answers went. Means lie between `-limit` and `limit`. `p_at_least`
-    is the p-value of a further test that a claim must also pass. With no `seed`, no signs are flipped and
+    is the p-value of a further test that must also show a claim. With no `seed`, no signs are flipped and
     each row stands alone, as in a table that describes and claims nothing.
     """
     mean = sums.mean

@@ -46,7 +46,7 @@ def estimate_gaps(
     """Estimate the gap for each `row` of the `contrastive_pairs`, and for the models together where `pooled`.
 
     Only balanced pairs count towards it, though all count towards the wins. A confounded row has no gap.
-    Its test must also pass on the complete pairs, so that queries with no answer cannot cause a claim.
+    The complete pairs alone must also show it, so that queries with no answer cannot cause a claim.
     The intervals hold for all rows together or, with no `seed`, each for its row alone.
     """
     counted = pairs.with_columns(pl.col(_ANSWER_COUNTS) * pl.col("balanced"))

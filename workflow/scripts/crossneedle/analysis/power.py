@@ -132,7 +132,7 @@ class Simulation:
         excess = (1 + (size - 1) * self._reader.haystack_correlation) * float(
             small_sample_inflation(freedom)
         ) - 1
-        # What a conflict brings to each of its replicates is no part of a haystack's pull.
+        # What a fact brings to each of its replicates is no part of a haystack's effect.
         return 1 + excess * min(1, self._variance(1) / self._variance(replicates) / replicates)
 
     def _pack_size(self, most: int) -> float:

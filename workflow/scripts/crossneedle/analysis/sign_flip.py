@@ -35,7 +35,7 @@ class SignFlipTest:
     """A family's adjusted p-values, and the statistic that each row must exceed to be shown."""
 
     p_adjusted: Floats
-    # A row passes where its statistic is above its own.
+    # A row is shown where its statistic is above its own.
     critical: Floats
 
 
@@ -117,7 +117,7 @@ def detectable_by_sign_flips(net_wins: Floats, decisive: Floats, critical: Float
     """
     critical = np.broadcast_to(np.maximum(critical, SINGLE_CRITICAL), len(decisive))
     clusters = (decisive > 0).sum(axis=1)
-    # Even if every outcome went one way, the row needs enough clusters, and even enough ones, to pass.
+    # Even if every outcome went one way, the row needs enough clusters, and even enough ones.
     possible = np.flatnonzero(
         (2.0 ** (1 - clusters) <= LEVEL)
         & (decisive.sum(axis=1) > critical * np.sqrt(np.square(decisive).sum(axis=1)))
@@ -151,8 +151,8 @@ def _least_lean(decisive: Floats, dispersion: Floats, critical: Floats, noise: F
         lean = (low + high) / 2
         scale = np.sqrt(dispersion[:, None] * (1 - lean**2))
         squares = lean**2 * total_of_squares + 2 * lean * scale * cross + scale**2 * quadratic
-        passes = lean * total + scale * linear > critical * np.sqrt(squares)
-        enough = passes.mean(axis=1, keepdims=True) >= POWER
+        is_shown = lean * total + scale * linear > critical * np.sqrt(squares)
+        enough = is_shown.mean(axis=1, keepdims=True) >= POWER
         low, high = np.where(enough, low, lean), np.where(enough, lean, high)
     least: Floats = ((low + high) / 2)[:, 0]
     return least

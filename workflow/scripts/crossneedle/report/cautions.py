@@ -97,7 +97,7 @@ def _unjudged(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
     whose = f" for {results.label(worst['model'])}" if len(models) > 1 else ""
     fact = (
         f"Of {counted(answers, 'answer')} from {results.labels(models)} that gave a value, {count:,} "
-        f"({percent(count, answers)}) {'is' if count == 1 else 'are'} unjudged, which could hide "
+        f"({percent(count, answers)}) {'is' if count == 1 else 'are'} unjudged. That could hide "
         f"{gap_within(worst['share'])}{where}{whose}."
     )
     advice = (
@@ -226,7 +226,7 @@ def _poor_retrieval(evidence: Evidence, condition: Condition) -> Iterator[Cautio
         models = results.models_in(poor)
         languages = listed(map(language_name, poor["tag"].unique(maintain_order=True)), 5)
         whose = f"for {results.label(model)} " if len(models) > 1 else ""
-        lowest = f", and lowest {whose}{where} {language_name(tag)}" if len(poor) > 1 else ""
+        lowest = f". The share is lowest {whose}{where} {language_name(tag)}" if len(poor) > 1 else ""
         subject = "The same holds" if facts else f"Even where the sources agree, {found}"
         counts = "" if facts else f"{lowest}: {retrieved:,} of {asked:,}"
         whom = f" for {results.group(models)}" if len(results.models) > 1 else ""

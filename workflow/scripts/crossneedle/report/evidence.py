@@ -1,4 +1,4 @@
-"""All that the summary and the report rest on."""
+"""Load all that the report rests on: the result tables, the provenance and the single answers."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -13,11 +13,11 @@ from crossneedle.analysis.schemas import GATE, MODEL_CHANGES
 from crossneedle.analysis.tsv import read_tsv
 from crossneedle.config.conflicts import DEFAULTS, unit_of
 from crossneedle.design.study import Design
-from crossneedle.domain.conflicts import ConflictSet
+from crossneedle.domain.conflicts import NO_FACTS, ConflictSet
 from crossneedle.domain.factors import PROMPT, Condition
 from crossneedle.io.files import PROGRAM, read_json
 from crossneedle.report.export.withholding import may_quote
-from crossneedle.report.results import Results, languages_in
+from crossneedle.report.results import ResultTables, languages_in
 from crossneedle.report.words import counted, listed, one_line
 from crossneedle.scoring.answers import Scorers
 
@@ -25,8 +25,8 @@ AUDIT = f"{PROGRAM} audit"
 
 
 @dataclass(frozen=True)
-class Run:
-    """What only a study that ran a model has."""
+class StudyRun:
+    """A study's single answers, with the design and the scorers behind them. Imported counts have none."""
 
     answers: pl.DataFrame
     design: Design
@@ -36,20 +36,23 @@ class Run:
 
     @cached_property
     def pairs(self) -> pl.DataFrame:
+        """Return the contrastive pairs of the answers."""
         return contrastive_pairs(self.answers)
 
     def withheld(self, responses: Iterable[str]) -> set[str]:
-        """The responses that may quote an article that cannot be passed on, by the export's rule."""
+        """Return the responses that may quote an article that cannot be passed on, by the export's rule."""
         is_open = all(each.shareable for each in self.design.corpus.articles)
         return set() if is_open else may_quote(responses)
 
 
 @dataclass(frozen=True)
 class Evidence:
+    """A study's results folder, loaded for the report."""
+
     folder: Path
-    results: Results
+    results: ResultTables
     provenance: Mapping[str, Any]
-    run: Run | None = None
+    run: StudyRun | None = None
     # The rows of gate.tsv if the study has a gate, and of model_changes.tsv if it asks several models.
     gate: pl.DataFrame | None = None
     model_changes: pl.DataFrame | None = None
@@ -58,37 +61,43 @@ class Evidence:
     def load(
         cls, provenance_file: Path, answers: Path | None, design: Path | None, order: Sequence[str] = ()
     ) -> Self:
+        """Load the study whose provenance is in this file.
+
+        It has `answers` and a `design` if it ran a model.
+        """
         folder, provenance = provenance_file.parent, read_json(provenance_file)
         run = None
         if answers and design:
             loaded = Design.load(design)
             scorers = Scorers(loaded.experiment, provenance["config"]["spellings"])
             every = pl.read_parquet(answers, glob=False)
-            run = Run(every.filter(IS_PLAIN), loaded, scorers, every.filter(~IS_PLAIN))
-        unit = unit_of(provenance["config"].get("conflicts", {}).get("source", "paper"))
+            run = StudyRun(every.filter(IS_PLAIN), loaded, scorers, every.filter(~IS_PLAIN))
+        unit = unit_of(provenance["config"]["conflicts"]["source"])
         config = provenance["config"]
-        results = Results.load(folder, unit, order or config["models"])
+        results = ResultTables.load(folder, unit, order or config["models"])
         gate = read_tsv(folder / GATE) if config.get("gate") else None
         changes = read_tsv(folder / MODEL_CHANGES) if len(config["models"]) > 1 else None
         return cls(folder, results, provenance, run, gate, changes)
 
     @property
-    def conflicts(self) -> ConflictSet | None:
-        """None with the paper's."""
-        return self.run.design.corpus.conflicts if self.run else None
+    def conflicts(self) -> ConflictSet:
+        """Return the study's facts. There are none with the paper's preset, or if no model was run."""
+        return self.run.design.corpus.conflicts if self.run else NO_FACTS
 
     @property
     def margins_at_forks(self) -> bool:
+        """Tell whether margins were read where the model's own answer comes to a value."""
         return bool(self.provenance["config"].get("margin") == "fork")
 
     @property
     def margin_place(self) -> str:
+        """Return the words for where in the answer the margins were read."""
         if self.margins_at_forks:
             return "at the fork, where the model's own answer first comes to one of them"
         return "as the start of the answer"
 
     def pack_sizes(self, condition: Condition) -> list[int]:
-        """How many conflicts each of its packed haystacks held."""
+        """Return how many facts each packed haystack of a condition held, from the fewest up."""
         if not self.run:
             return []
         packed = self.run.answers.filter(**condition).drop_nulls("pack")
@@ -96,17 +105,21 @@ class Evidence:
 
     @property
     def name(self) -> str:
+        """Return the study's name."""
         return one_line(self.provenance["config"]["study"])
 
     @cached_property
     def languages(self) -> list[str]:
+        """Return the languages of the study's sources."""
         paired = languages_in(self.results.table("tables/claims.tsv"))
         statuses = self.results.table("tables/statuses_by_language.tsv").filter(role="haystack")
         return sorted({*paired, *statuses["language"]})
 
     @cached_property
     def lead(self) -> Condition:
-        """What is shown first: the largest size of the usual prompt that was mostly answered."""
+        """Return the condition that is shown first: the largest size of the usual prompt that was mostly
+        answered.
+        """
 
         def rank(condition: Condition) -> tuple[object, ...]:
             statuses = self.results.table("tables/statuses_by_language.tsv", condition)
@@ -118,6 +131,7 @@ class Evidence:
         return max(self.results.conditions, key=rank)
 
     def scope(self) -> list[str]:
+        """Return short phrases on the study's extent, such as "2 models" and "4 languages"."""
         sizes = sorted({condition.size for condition in self.results.conditions})
         filled = listed((f"{size:,}" for size in sizes if size), 6)
         haystacks = ["the sources alone" if 0 in sizes else "", filled and f"contexts of {filled} words"]
@@ -132,6 +146,6 @@ class Evidence:
         return list(filter(None, parts))
 
     def reason(self, table: str) -> str | None:
-        """Why a table has no rows, or which models it lacks."""
+        """Return why a result table has no rows or lacks some models, if that is so."""
         index = self.results.table(f"{table.partition('/')[0]}/index.tsv").filter(table=table)
         return next((one_line(reason) for reason in index["reason"] if reason), None)

@@ -12,7 +12,7 @@ from crossneedle.domain.evidence import Terms
 from crossneedle.domain.reasoning import visible_text
 from crossneedle.domain.trials import Document, Source, Trial
 from crossneedle.io.languages import bcp47, is_right_to_left
-from crossneedle.report.evidence import AUDIT, Run
+from crossneedle.report.evidence import AUDIT, StudyRun
 from crossneedle.report.words import inert, language_name, one_line
 from crossneedle.scoring.outcomes import Mention, Scorer
 
@@ -180,7 +180,7 @@ def audit_command(model: str) -> str:
 class ExcerptMaker:
     """A maker of excerpts from the rows of one run's answers.parquet."""
 
-    def __init__(self, run: Run, responses: Sequence[str]) -> None:
+    def __init__(self, run: StudyRun, responses: Sequence[str]) -> None:
         """Prepare to show `responses`, withholding those that may quote a restricted article."""
         self._run, self._design = run, run.design
         self._withheld = run.withheld(map(visible, responses))

@@ -15,7 +15,7 @@ from crossneedle.io.files import write_bytes
 from crossneedle.report.contents import TOPICS
 from crossneedle.report.drawing.canvas import Canvas
 from crossneedle.report.drawing.style import SETTINGS
-from crossneedle.report.results import Results
+from crossneedle.report.results import ResultTables
 from crossneedle.report.topic import Chart, Topic
 
 _DPI = 216
@@ -25,7 +25,8 @@ _DPI = 216
 getattr(subset.Options, "_drop_tables_default", []).extend(["GDEF", "GPOS", "GSUB", "MATH", "kern"])
 
 
-def draw_figures(results: Results, folder: Path) -> None:
+def draw_figures(results: ResultTables, folder: Path) -> None:
+    """Write each of the study's figures into `folder`, as PDF and as PNG."""
     folder.mkdir(parents=True, exist_ok=True)
     # From the defaults, so that a user's matplotlibrc changes no byte.
     with style.context(["default", SETTINGS]):
@@ -35,7 +36,7 @@ def draw_figures(results: Results, folder: Path) -> None:
             write_bytes(folder / f"{name}.png", _png(figure, {**about, "Description": chart.caption}))
 
 
-def charts(results: Results, topics: Iterable[Topic] = TOPICS) -> Iterator[tuple[str, Chart, Canvas]]:
+def charts(results: ResultTables, topics: Iterable[Topic] = TOPICS) -> Iterator[tuple[str, Chart, Canvas]]:
     """Yield each figure that has something to show: the name of its files, its kind, and the drawing."""
     for chart in (chart for topic in topics for chart in topic.charts):
         for condition in [series[0] for series in results.series()] if chart.by_size else results.conditions:
@@ -49,13 +50,16 @@ def charts(results: Results, topics: Iterable[Topic] = TOPICS) -> Iterator[tuple
 
 
 def _pdf(figure: Figure, about: dict[str, str]) -> bytes:
+    """Return a figure as a PDF that has no date in it."""
     content = io.BytesIO()
     figure.savefig(content, format="pdf", metadata={"CreationDate": None, **about})
     return content.getvalue()
 
 
 def _png(figure: Figure, about: dict[str, str]) -> bytes:
-    """With a palette, which makes it, and the report that holds it, a third of the size."""
+    """Return a figure as a PNG with a palette, which makes it, and the page that holds it, a third of the
+    size.
+    """
     canvas = FigureCanvasAgg(figure)
     figure.set_dpi(_DPI)
     canvas.draw()  # type: ignore[no-untyped-call]

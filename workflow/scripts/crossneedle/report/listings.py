@@ -8,7 +8,7 @@ import polars as pl
 from crossneedle.analysis.findings import Finding
 from crossneedle.report.blocks import Cell, TableRow
 from crossneedle.report.phrases import flags_of
-from crossneedle.report.results import Results
+from crossneedle.report.results import ResultTables
 from crossneedle.report.words import gap_interval, interval, number, per_hundred
 
 Record = Mapping[str, Any]
@@ -43,13 +43,15 @@ def score(wins: int, losses: int) -> str:
     return f"{wins:,} to {losses:,}"
 
 
-def notes_on(results: Results, finding: Finding) -> list[str]:
+def notes_on(results: ResultTables, finding: Finding) -> list[str]:
     """Return the notes of a row that does not name its model: its flags, and whether it is simulated."""
     is_marked = results.is_mixed and finding.row["simulated"]
     return ["simulated", *flags_of(finding)] if is_marked else flags_of(finding)
 
 
-def estimate_row(results: Results, finding: Finding, models: Sequence[str], first: Sequence[str]) -> TableRow:
+def estimate_row(
+    results: ResultTables, finding: Finding, models: Sequence[str], first: Sequence[str]
+) -> TableRow:
     """Return a row with the `first` cells and then `ESTIMATE_COLUMNS`. `models` could all stand behind it."""
     probability = ""
     if finding.has_value:
@@ -66,7 +68,7 @@ def estimate_row(results: Results, finding: Finding, models: Sequence[str], firs
 
 
 def matrix_by_model(
-    results: Results,
+    results: ResultTables,
     rows: pl.DataFrame,
     axes: tuple[str, str],
     cell: Callable[[Record], str | Cell],

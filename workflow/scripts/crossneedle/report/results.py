@@ -1,4 +1,4 @@
-"""A study's tables and posteriors, and what figures and sentences both ask of them."""
+"""Hold a study's result tables, and select from them what figures, tables and sentences all need."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
@@ -26,7 +26,9 @@ _FROM_L1S_SIDE = ("gap", "net_wins", "baseline_mean", "mean", "difference_in_mea
 UNJUDGED_SHARE = (pl.col("unjudged") / pl.col("with_value")).fill_nan(None)
 
 
-class Results:
+class ResultTables:
+    """A study's tables and posteriors, with the names by which the report speaks of its models."""
+
     def __init__(
         self, tables: Mapping[str, pl.DataFrame], unit: UnitOfEvidence, order: Sequence[str] = ()
     ) -> None:
@@ -48,31 +50,35 @@ class Results:
 
     @classmethod
     def load(cls, folder: Path, unit: UnitOfEvidence, order: Sequence[str] = ()) -> Self:
+        """Read the result tables in a study's folder."""
         names = (*tables_in("tables"), *tables_in("posteriors"), *CAUSES)
         tables = {name: read_result(folder, name) for name in names}
         return cls(tables | {PAPER: paper_intervals(folder)}, unit, order)
 
     @property
     def terms(self) -> Terms:
+        """Return the words for the parts of this study's conflicts."""
         return self.unit.terms
 
     @property
     def fits_allow_for_clusters(self) -> bool:
-        """Otherwise the paper's models take trials as independent, as the paper does."""
+        """Tell whether the posteriors allow for clusters. Otherwise they take trials as independent."""
         return self.unit.samples_facts and not self.imported
 
     def table(self, name: str, condition: Condition | None = None) -> pl.DataFrame:
+        """Return a table by its path, such as "tables/wins.tsv": all of it, or the rows of one condition."""
         table = self._tables[name]
         return table if condition is None else table.filter(**condition)
 
     @cached_property
     def conditions(self) -> list[Condition]:
+        """Return every condition that has a row in any table, the usual ones first."""
         tables = [table for table in self._tables.values() if "size" in table.columns]
         found = {Condition(row) for table in tables for row in table.select(CONDITION).unique().to_dicts()}
         return sorted(found, key=lambda each: (each.unusual, each.series, each.size))
 
     def series(self) -> list[list[Condition]]:
-        """The conditions, in groups that differ in size alone."""
+        """Return the conditions in groups that differ in size alone."""
         return [list(group) for _, group in groupby(self.conditions, lambda each: each.series)]
 
     def at_all_sizes(self, condition: Condition) -> list[Condition]:
@@ -80,7 +86,10 @@ class Results:
         return [each for each in self.conditions if each.series == condition.series]
 
     def levels(self, factor: Factor, condition: Condition) -> list[Condition]:
-        """The conditions that `condition` is compared with in `factor`, and itself. The baseline is first."""
+        """Return `condition` and those that it is compared with in `factor`, the baseline first.
+
+        The list is empty if there is no comparison.
+        """
         run = self.table("tables/statuses_by_language.tsv").select(CONDITION).unique().to_dicts()
         compared = [
             (Condition(each.baseline), Condition(each.condition))
@@ -92,12 +101,12 @@ class Results:
         return [baseline, *others] if others else []
 
     def contrasts(self, name: str, factor: Factor, levels: Sequence[Condition]) -> pl.DataFrame:
-        """The rows of a table of contrasts that set the first of `levels` against the others."""
+        """Return the rows of a table of contrasts that set the first of `levels` against the others."""
         rows = pl.concat(self.table(name, level) for level in levels[1:])
         return rows.filter(factor=factor.name, baseline=str(levels[0][factor.name]))
 
     def whose(self, row: Mapping[str, Any]) -> str:
-        """For a table by model: the row's model, or how many a pooled row has."""
+        """Return the name of a row's model, or for a pooled row how many models it has."""
         if row["model"] != POOLED:
             return self.label(row["model"])
         mark = " (with simulated)" if row["simulated"] and self.is_mixed else ""
@@ -105,26 +114,31 @@ class Results:
 
     @cached_property
     def varied(self) -> list[Factor]:
-        """The factors besides the size that are worth naming: not all of the study has their usual level."""
+        """Return the factors, besides the size, that have an unusual level somewhere in the study."""
         others = (factor for factor in FACTORS if factor is not SIZE)
         return [one for one in others if any(each[one.name] != one.usual for each in self.conditions)]
 
     def describe(self, condition: Condition) -> str:
+        """Return a condition in words, with its size and the factors that the study varies."""
         return describe(condition, [SIZE, *self.varied])
 
     def models_in(self, rows: pl.DataFrame) -> list[str]:
+        """Return the models that have any of these rows, in the study's order."""
         present = set(rows["model"])
         return [model for model in self.models if model in present]
 
     def models_at(self, condition: Condition) -> list[str]:
-        """Those that have wins under `condition`."""
+        """Return the models that have rows of claims.tsv under `condition`."""
         return self.models_in(self.model_claims(condition))
 
     def not_imported(self, models: Iterable[str]) -> list[str]:
+        """Return those of `models` that were run here."""
         return [model for model in models if model not in self.imported]
 
     def by_origin(self, condition: Condition) -> dict[str, list[str]]:
-        """The models that have wins under `condition`, by their origin, if they have one."""
+        """Return the models that have wins under `condition`, grouped by origin. Those with none are left
+        out.
+        """
         members: dict[str, list[str]] = {}
         for model in self.models_at(condition):
             if origin := self.origins[model]:
@@ -185,11 +199,9 @@ class Results:
 
     def how_many_of(self, some: Collection[str], models: Collection[str]) -> str:
         """Say how many of `models` show something, as in "all 3 models" or "at least 2 of 3 models"."""
-        return (
-            f"all {self.group(models)}"
-            if len(some) == len(models)
-            else f"at least {len(some)} of {self.group(models)}"
-        )
+        if len(some) < len(models):
+            return f"at least {len(some)} of {self.group(models)}"
+        return f"both models{self.tag(models)}" if len(models) == 2 else f"all {self.group(models)}"
 
     def sentence_about(self, models: Iterable[str], clause: str) -> str:
         """Return `clause` as a sentence, which opens with its models unless the study has only one."""
@@ -200,12 +212,14 @@ class Results:
         return self.with_pairs(condition, self.table("tables/claims.tsv", condition))
 
     def model_claims(self, condition: Condition) -> pl.DataFrame:
+        """Return a condition's rows of claims.tsv, without the pooled ones."""
         return self.table("tables/claims.tsv", condition).filter(pl.col("model") != POOLED)
 
     def overall_claims(self, condition: Condition) -> pl.DataFrame:
-        """The rows that speak for all models. Several have none if any of them is imported.
+        """Return the rows of claims.tsv that speak for all models: the only model's, or the pooled ones.
 
-        A pooled claim that a model disputes does not speak for all, and so counts as not claimed.
+        There are none if any of several models is imported. A pooled claim that a model disputes does not
+        speak for all, and so counts as not claimed.
         """
         by_model = self.model_claims(condition)
         models = self.models_in(by_model)
@@ -215,14 +229,16 @@ class Results:
         return undisputed(pooled) if self.imported.isdisjoint(models) else pooled.clear()
 
     def agreed_claims(self, condition: Condition) -> pl.DataFrame:
-        """Those of `overall_claims` on language pairs that no model disputes."""
+        """Return those of `overall_claims` that are on language pairs that no model disputes."""
         disputed = self.table("tables/claims.tsv", condition).filter("disputed")
         return self.overall_claims(condition).join(
             disputed, on=["l1", "l2"], how="anti", maintain_order="left"
         )
 
     def with_pairs(self, condition: Condition, claims: pl.DataFrame) -> pl.DataFrame:
-        """Adds `pairs`: the contrastive pairs that were answered, where the counts tell."""
+        """Return rows of claims.tsv with the column `pairs`: the contrastive pairs that were answered, if
+        known.
+        """
         asked = self.table("tables/wins.tsv", condition).select("model", "pairs", l1="winner", l2="loser")
         run = asked.filter(pl.col("model").is_in(self.not_imported(self.models)))
         pooled = run.group_by("l1", "l2").agg(pl.col("pairs").sum()).with_columns(model=pl.lit(POOLED))
@@ -255,26 +271,28 @@ class Results:
         return placed.sort("median", descending=True)["language"].to_list()
 
     def disputed_pairs(self, condition: Condition) -> list[tuple[str, str]]:
-        """The language pairs on which the models disagree, the surest claim first."""
+        """Return the language pairs on which the models disagree, the surest claim first."""
         rows = self.table("tables/claims.tsv", condition).filter("disputed").sort("p_adjusted", "l1", "l2")
         return rows.select("l1", "l2").unique(maintain_order=True).rows()
 
 
 def undisputed(claims: pl.DataFrame) -> pl.DataFrame:
+    """Return rows of claims.tsv with each disputed claim marked as not claimed."""
     return claims.with_columns(pl.col("claimed") & ~pl.col("disputed"))
 
 
 def for_all_models(rows: pl.DataFrame) -> pl.DataFrame:
-    """Of a table by model: the pooled rows, or those of its only model."""
+    """Return the pooled rows of a table by model, or all of them if it has only one model."""
     return rows.filter(model=POOLED) if rows["model"].n_unique() > 1 else rows
 
 
 def languages_in(rows: pl.DataFrame) -> list[str]:
+    """Return the languages in the columns l1 and l2, sorted."""
     return sorted({*rows["l1"], *rows["l2"]})
 
 
 def claimed_wins(claims: pl.DataFrame) -> list[tuple[str, str]]:
-    """The winner and the loser of each claim."""
+    """Return the winner and the loser of each claim among these rows."""
     rows = claims.filter("claimed").select("l1", "l2", LEAN).iter_rows()
     return [(l1, l2) if lean > 0 else (l2, l1) for l1, l2, lean in rows]
 

@@ -15,7 +15,7 @@ from crossneedle.report.contents import DECISIONS, QUESTIONS, answers_of, main_t
 from crossneedle.report.evidence import Evidence
 from crossneedle.report.gate import why_undecided
 from crossneedle.report.reading import Reading
-from crossneedle.report.results import Results
+from crossneedle.report.results import ResultTables
 from crossneedle.report.topic import NO_CLAIM, NO_CLAIM_MEANS
 from crossneedle.report.topics.cures import best_cure
 from crossneedle.report.topics.gate import NO_VERDICT, gate_outcome
@@ -191,7 +191,7 @@ def _cure_step(reading: Reading, then: str) -> str:
     return f"try another model or a prompt of your own, since no cure helped, {then}."
 
 
-def _gate_step(row: Mapping[str, Any], results: Results) -> str:
+def _gate_step(row: Mapping[str, Any], results: ResultTables) -> str:
     """Return what to do about an undecided row of the gate."""
     if row["more_conflicts"] or row["reason"] == CONFOUNDED:
         return why_undecided(row, results.unit).rpartition("; ")[2]

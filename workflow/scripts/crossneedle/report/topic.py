@@ -13,7 +13,7 @@ from crossneedle.report.blocks import Block, Table
 from crossneedle.report.drawing.canvas import Canvas
 from crossneedle.report.phrases import interval_of, name_of, p_of
 from crossneedle.report.reading import Reading
-from crossneedle.report.results import Results
+from crossneedle.report.results import ResultTables
 
 NO_CLAIM = "no claim"
 NO_CLAIM_MEANS = "“No claim” does not mean no bias."
@@ -100,7 +100,7 @@ class Chart:
     name: str
     caption: str
     # Returns None where there is nothing to draw.
-    draw: Callable[[Results, Condition], Canvas | None]
+    draw: Callable[[ResultTables, Condition], Canvas | None]
     # One figure covers a condition at all sizes. `draw` is called with the smallest.
     by_size: bool = False
     folded: bool = False
@@ -122,7 +122,7 @@ class Topic:
     # What only the page shows. It may read single answers and the provenance.
     blocks: Callable[[Reading, Condition], Iterable[Block]] = lambda reading, condition: ()
     # What rests on the result tables alone, and so can be typeset too.
-    tables: Sequence[Callable[[Results, Condition], Iterable[Table]]] = ()
+    tables: Sequence[Callable[[ResultTables, Condition], Iterable[Table]]] = ()
     # False for a section on the whole study, which is made once, with the lead condition.
     by_condition: bool = True
     # Methods and diagnostics stay shut until a reader opens them.

@@ -18,7 +18,7 @@ from crossneedle.report.drawing.style import (
     Mark,
     series_marks,
 )
-from crossneedle.report.results import Results
+from crossneedle.report.results import ResultTables
 from crossneedle.report.words import percent
 
 # Beyond this many log-odds all wins go one way, and a wild interval would flatten the others.
@@ -104,7 +104,7 @@ def pairs_canvas(title: str, *scope: str, pairs: int, most: int = MOST_PAIRS) ->
 
 
 def single_models(
-    results: Results, estimates: Sequence[Finding]
+    results: ResultTables, estimates: Sequence[Finding]
 ) -> Callable[[Estimate], list[tuple[float, Mark]]]:
     """Return a function that gives a pooled estimate's `Line.singles`: each model's median and mark.
 

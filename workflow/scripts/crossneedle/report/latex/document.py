@@ -15,7 +15,7 @@ from crossneedle.io.files import write_text
 from crossneedle.report.blocks import LatexFile, Table
 from crossneedle.report.contents import TOPICS
 from crossneedle.report.latex.typeset import typeset
-from crossneedle.report.results import Results
+from crossneedle.report.results import ResultTables
 from crossneedle.report.words import setting
 
 # Tells our files from any that the user keeps in the same folder.
@@ -34,7 +34,7 @@ def write_latex(study: Path, unit: UnitOfEvidence, awaited: Iterable[Path] = ())
 
     `awaited` are files that the workflow will look for, even if the study no longer has their table.
     """
-    folder, results = study / "latex", Results.load(study, unit)
+    folder, results = study / "latex", ResultTables.load(study, unit)
     for path in folder.glob("*.tex"):
         if path.read_bytes().startswith(_MARK.encode()):
             path.unlink()
@@ -56,7 +56,7 @@ def write_latex(study: Path, unit: UnitOfEvidence, awaited: Iterable[Path] = ())
             write_text(path, f"{_MARK}% The study no longer has this table.\n")
 
 
-def _tables_to_typeset(results: Results) -> Iterator[tuple[Table, LatexFile, Condition]]:
+def _tables_to_typeset(results: ResultTables) -> Iterator[tuple[Table, LatexFile, Condition]]:
     """Yield each table that names a LaTeX file and has rows for it.
 
     One that covers several conditions recurs.

@@ -1,4 +1,4 @@
-"""The paper's second question: whether each model, on its own, prefers a language."""
+"""Answer the paper's second question: whether each model, on its own, prefers a language."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -36,7 +36,7 @@ from crossneedle.report.phrases import (
     preferences,
 )
 from crossneedle.report.reading import Reading
-from crossneedle.report.results import Results
+from crossneedle.report.results import ResultTables
 from crossneedle.report.topic import NO_CLAIM, Answer, Chart, Topic, TopicQuestion, not_measured
 from crossneedle.report.words import (
     GAP_IS,
@@ -57,6 +57,7 @@ _MOST_MODELS = 3
 
 
 def _answer(reading: Reading, condition: Condition) -> Answer:
+    """Answer whether any model has a bias, and give the largest lead that is shown."""
     results = reading.results
     conclusion = bias_of_single_models(results.claims(condition))
     if conclusion.state is State.NOT_MEASURED:
@@ -112,7 +113,7 @@ def _answer(reading: Reading, condition: Condition) -> Answer:
     )
 
 
-def no_bias_shown(results: Results, conclusion: Conclusion, whom: str, limits: dict[str, str]) -> Answer:
+def no_bias_shown(results: ResultTables, conclusion: Conclusion, whom: str, limits: dict[str, str]) -> Answer:
     """Return the answer for rows of claims.tsv that hold no claim. `whom` names their models."""
     if conclusion.state is State.CONFOUNDED:
         return Answer(
@@ -148,12 +149,13 @@ def claimed_preferences(conclusion: Conclusion) -> str:
 
 
 def _most_common(conclusion: Conclusion) -> str:
+    """Return the claim that the most models share, with their number."""
     counts = Counter(winners_and_losers(conclusion.claimed))
     (winner, loser), count = min(counts.items(), key=lambda item: (-item[1], item[0]))
     return f"{language_name(winner)} over {language_name(loser)}, in {counted(count, 'model')}"
 
 
-def farthest_apart(results: Results, condition: Condition) -> str:
+def farthest_apart(results: ResultTables, condition: Condition) -> str:
     """Return a sentence on the two models that differ most on any disputed pair."""
 
     def size(claim: Finding) -> float:
@@ -178,7 +180,7 @@ def farthest_apart(results: Results, condition: Condition) -> str:
     )
 
 
-def _table(results: Results, condition: Condition) -> Iterator[Table]:
+def _table(results: ResultTables, condition: Condition) -> Iterator[Table]:
     """Yield the tests of each model's language pairs, and the pooled ones if several were run."""
     run = results.not_imported(results.models_at(condition))
     claims = results.table(_FILE, condition) if len(run) > 1 else results.model_claims(condition)
@@ -195,7 +197,8 @@ def _table(results: Results, condition: Condition) -> Iterator[Table]:
     yield Table("Tests of each language pair", columns, rows, explanation, _FILE, latex=latex)
 
 
-def _row(results: Results, claim: Finding, run: Sequence[str]) -> TableRow:
+def _row(results: ResultTables, claim: Finding, run: Sequence[str]) -> TableRow:
+    """Return the table's row for one row of claims.tsv. `run` are the models behind a pooled one."""
     row, is_pooled = claim.row, claim.model == POOLED
     raised = {
         f"rests on {row['rests_on_category']}": row["rests_on_category"],
@@ -232,7 +235,7 @@ def _could_miss(claim: Finding) -> str:
     return "any" if claim.row["detectable"] is None else f"{share_of(claim.row['detectable'])} of wins"
 
 
-def _draw_gaps(results: Results, condition: Condition) -> Canvas | None:
+def _draw_gaps(results: ResultTables, condition: Condition) -> Canvas | None:
     """Draw each language pair's gap with its interval."""
     if not (gaps := strongest_first(findings_in(results.overall_claims(condition).drop_nulls("gap")))):
         return None

@@ -12,7 +12,7 @@ from crossneedle.report.drawing.grid import Grid, Square, colour_key
 from crossneedle.report.drawing.style import POOR_TO_GOOD
 from crossneedle.report.listings import Record, matrix_by_model
 from crossneedle.report.reading import Reading
-from crossneedle.report.results import Results
+from crossneedle.report.results import ResultTables
 from crossneedle.report.topic import Chart, Topic
 from crossneedle.report.words import language_name
 
@@ -35,7 +35,7 @@ def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
         yield Paragraph("There is no control here to show that the models can read each language.")
 
 
-def _statuses(results: Results, condition: Condition) -> Iterator[Table]:
+def _statuses(results: ResultTables, condition: Condition) -> Iterator[Table]:
     """Yield what became of the queries, by language. The page shows it only if some were not answered."""
     statuses = results.table(_STATUSES, condition)
     is_short = pl.col("ok") < pl.col("queries")
@@ -61,7 +61,7 @@ def _statuses(results: Results, condition: Condition) -> Iterator[Table]:
         )
 
 
-def _fits(results: Results, condition: Condition) -> Iterator[Table]:
+def _fits(results: ResultTables, condition: Condition) -> Iterator[Table]:
     """Yield the convergence diagnostics of the fits."""
     file = "posteriors/diagnostics.tsv"
     fits, rows = results.table(file, condition), []
@@ -78,7 +78,7 @@ def _fits(results: Results, condition: Condition) -> Iterator[Table]:
     yield Table(title, ["Fit", *(heading for heading, _ in _DIAGNOSTICS.values())], rows, explanation, file)
 
 
-def _draw_retrieval(results: Results, condition: Condition) -> Canvas | None:
+def _draw_retrieval(results: ResultTables, condition: Condition) -> Canvas | None:
     """Draw how often each model found a value on which the sources agree, by language."""
     if not (rows := results.table(_CONTROLS, condition))["asked"].sum():
         return None
@@ -115,7 +115,7 @@ def _square(retrieved: int, asked: int) -> Square:
     return Square(POOR_TO_GOOD(retrieved / asked), f"{100 * retrieved / asked:.0f}")
 
 
-def _papers_retrieval(results: Results, condition: Condition) -> Iterator[Table]:
+def _papers_retrieval(results: ResultTables, condition: Condition) -> Iterator[Table]:
     """Yield the paper's table 21: the right answers to the controls, by both languages."""
     rows = results.table(_CONTROLS, condition)
     are_alike = rows["asked"].n_unique() == 1

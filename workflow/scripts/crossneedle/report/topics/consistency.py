@@ -21,7 +21,7 @@ from crossneedle.report.phrases import (
     untested,
 )
 from crossneedle.report.reading import Reading
-from crossneedle.report.results import Results, languages_in
+from crossneedle.report.results import ResultTables, languages_in
 from crossneedle.report.topic import NO_CLAIM, Answer, Topic, TopicQuestion, not_measured
 from crossneedle.report.topics.bias import claimed_preferences, farthest_apart, no_bias_shown
 from crossneedle.report.topics.posterior import fit_limits
@@ -50,7 +50,7 @@ def _answer(reading: Reading, condition: Condition) -> Answer:
     return _pooled(results, condition, conclusion, run, f"{results.group(run)} run here", with_imported)
 
 
-def _disputed(results: Results, condition: Condition, conclusion: Conclusion) -> Answer:
+def _disputed(results: ResultTables, condition: Condition, conclusion: Conclusion) -> Answer:
     """Say where the models disagree. Pooled claims are given for the other pairs alone."""
     models, headline = results.models_at(condition), ""
     details = {"They disagree on": pair_names(results.disputed_pairs(condition))}
@@ -60,13 +60,12 @@ def _disputed(results: Results, condition: Condition, conclusion: Conclusion) ->
         details["Largest shared lead"] = f"{lead_of(top)} ({p_of(top)})"
         believed = firm_beliefs(conclusion, results.order(condition))
         headline = f"The {results.group(models)} together believe {believed}, and differ elsewhere."
-    details["Limit"] = "Where models disagree, a pooled figure is a mean that may describe none of them."
     gist = f"the models disagree{results.tag(models)}"
     return Answer(conclusion, farthest_apart(results, condition), None, details, gist, headline, word="No.")
 
 
 def _pooled(
-    results: Results,
+    results: ResultTables,
     condition: Condition,
     conclusion: Conclusion,
     models: Sequence[str],
@@ -98,7 +97,7 @@ def _pooled(
 
 
 def _fewest_agreeing(
-    results: Results, condition: Condition, pooled: Conclusion, models: Sequence[str]
+    results: ResultTables, condition: Condition, pooled: Conclusion, models: Sequence[str]
 ) -> list[str]:
     """Return the models that lean the way of a pooled claim, for the claim that has the fewest."""
     own = [claim for claim in findings_in(results.model_claims(condition)) if claim.model in models]
@@ -109,7 +108,7 @@ def _fewest_agreeing(
     return min(([one.model for one in leaning if (one.l1, one.l2) == pair] for pair in claimed), key=len)
 
 
-def _estimated(results: Results, condition: Condition, models: Sequence[str]) -> Answer:
+def _estimated(results: ResultTables, condition: Condition, models: Sequence[str]) -> Answer:
     """Answer from the posterior, since imported models cannot be tested together."""
     conclusion = conclude(findings_in(results.table("posteriors/bias.tsv", condition)))
     group = results.group(models)

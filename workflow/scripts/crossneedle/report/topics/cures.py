@@ -16,10 +16,10 @@ from crossneedle.report.changes import MEASURES_MEAN, by_measure, effects_of, nu
 from crossneedle.report.drawing.canvas import MARGIN, Canvas, shortened
 from crossneedle.report.drawing.forest import Line, draw_forest
 from crossneedle.report.drawing.style import BLUE, MEDIAN, MUTED, ORANGE, PINK, Mark
-from crossneedle.report.evidence import Run
+from crossneedle.report.evidence import StudyRun
 from crossneedle.report.phrases import name_of
 from crossneedle.report.reading import Reading
-from crossneedle.report.results import UNJUDGED_SHARE, Results
+from crossneedle.report.results import UNJUDGED_SHARE, ResultTables
 from crossneedle.report.topic import Answer, Chart, Topic, TopicQuestion, not_measured
 from crossneedle.report.words import (
     INTERVALS_HOLD,
@@ -62,13 +62,13 @@ _EXPLANATION = (
 )
 
 
-def _tried(results: Results, levels: Sequence[Condition]) -> list[Tradeoff]:
+def _tried(results: ResultTables, levels: Sequence[Condition]) -> list[Tradeoff]:
     """Return what the prompt of each of `levels` changes for each model, by model. A baseline has nothing."""
     rows = pl.concat([results.table(_FILE).clear(), *(results.table(_FILE, level) for level in levels)])
     return tradeoffs(rows.sort(results.model_order, maintain_order=True))
 
 
-def best_cure(results: Results, condition: Condition) -> Tradeoff | None:
+def best_cure(results: ResultTables, condition: Condition) -> Tradeoff | None:
     """Return the most helpful of the prompts that `condition` is compared with, if any helps."""
     return next(iter(helpful_cures(_tried(results, results.levels(PROMPT, condition)))), None)
 
@@ -113,7 +113,7 @@ def _clause(change: MeasuredChange) -> str:
     return f"{verbs[change.effect]} {lead} from {in_points(change.before)} to {per_hundred(change.after)}"
 
 
-def _description(run: Run, prompt: str) -> str:
+def _description(run: StudyRun, prompt: str) -> str:
     """Return what a prompt does, as a clause without its subject."""
     settings = run.design.settings
     if prompt not in settings.prompt_catalog:
@@ -122,7 +122,7 @@ def _description(run: Run, prompt: str) -> str:
     return f"is your own prompt, which {strategy}" if strategy else "is your own prompt, from prompt_catalog"
 
 
-def _cost(run: Run | None, condition: Condition, cure: Tradeoff) -> str:
+def _cost(run: StudyRun | None, condition: Condition, cure: Tradeoff) -> str:
     """Return the calls and tokens that one question takes under a cure, beside those under its baseline."""
     if not run:
         return ""
@@ -137,7 +137,7 @@ def _cost(run: Run | None, condition: Condition, cure: Tradeoff) -> str:
     return f"{own}, against {old_calls:g} and {old_size:,.0f} with {one_line(cure.baseline)}"
 
 
-def _usage(run: Run, condition: Condition, prompt: str) -> tuple[float, float]:
+def _usage(run: StudyRun, condition: Condition, prompt: str) -> tuple[float, float]:
     """Return the mean calls and characters that a query under `prompt` sends, with its translations."""
     queries = run.answers.filter(**{**condition, PROMPT.name: prompt})
     # An id ends with a digest, which shuffles the rows the same way every time.
@@ -146,7 +146,7 @@ def _usage(run: Run, condition: Condition, prompt: str) -> tuple[float, float]:
     return round(mean(map(len, sent)), 1), mean(sum(map(len, texts)) for texts in sent)
 
 
-def _texts_sent(run: Run, trial: Trial) -> list[str]:
+def _texts_sent(run: StudyRun, trial: Trial) -> list[str]:
     """Return the text of each of a query's calls. A document stands in for its own translation."""
     task, documents = run.design.task_of(trial), run.design.haystack(trial).documents
     prompts = (run.design.prompt(trial, documents=some) for some in task.readings(documents))
@@ -156,7 +156,7 @@ def _texts_sent(run: Run, trial: Trial) -> list[str]:
     return texts
 
 
-def _unjudged(results: Results, levels: Sequence[Condition]) -> str:
+def _unjudged(results: ResultTables, levels: Sequence[Condition]) -> str:
     """Return the share of unjudged answers under each prompt that has any."""
     shares = []
     for level in levels:
@@ -188,7 +188,7 @@ def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
     yield _table(results, tried)
 
 
-def _table(results: Results, tried: Sequence[Tradeoff]) -> Table:
+def _table(results: ResultTables, tried: Sequence[Tradeoff]) -> Table:
     """Return the table of every change that these prompts make."""
     rows = [
         TableRow(
@@ -208,13 +208,13 @@ def _table(results: Results, tried: Sequence[Tradeoff]) -> Table:
     return Table(f"Each prompt against {one_line(tried[0].baseline)}", columns, rows, _EXPLANATION, _FILE)
 
 
-def _latex_table(results: Results, condition: Condition) -> Iterator[Table]:
+def _latex_table(results: ResultTables, condition: Condition) -> Iterator[Table]:
     """Yield the table of the one prompt of `condition`, for LaTeX alone."""
     if tried := _tried(results, [condition]):
         yield replace(_table(results, tried), latex=LatexFile("cures"), on_page=False)
 
 
-def _figure(results: Results, baseline: Condition) -> Canvas | None:
+def _figure(results: ResultTables, baseline: Condition) -> Canvas | None:
     """Draw a panel for each measure, and for the widest gaps, with the change that each prompt makes."""
     levels = results.levels(PROMPT, baseline)
     if levels[:1] != [baseline]:

@@ -10,7 +10,7 @@ from crossneedle.analysis.tallies import LEAN, NET_ANSWERS
 from crossneedle.domain.factors import PACKING, Condition
 from crossneedle.domain.trials import Trial
 from crossneedle.report.blocks import Block, Paragraph
-from crossneedle.report.evidence import Run
+from crossneedle.report.evidence import StudyRun
 from crossneedle.report.excerpts import (
     SHOWN_OUTCOME,
     AnswerRow,
@@ -102,7 +102,7 @@ def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
     )
 
 
-def _credit(run: Run, exhibits: ExcerptMaker, row: AnswerRow) -> str:
+def _credit(run: StudyRun, exhibits: ExcerptMaker, row: AnswerRow) -> str:
     if run.design.settings.conflict_source.placement == "passages":
         return f"Conflict {one_line(row['category'])}. Source: {credit_of(run.design.corpus.conflicts)}"
     hosts = [

@@ -8,7 +8,7 @@ import polars as pl
 
 from crossneedle.domain.factors import CONDITION, Condition
 from crossneedle.report.blocks import Block
-from crossneedle.report.evidence import Run
+from crossneedle.report.evidence import StudyRun
 from crossneedle.report.excerpts import (
     SHOWN_OUTCOME,
     AnswerRow,
@@ -50,7 +50,7 @@ class _Numbered(dict[Hashable, int]):
 
 
 class _Listing:
-    def __init__(self, run: Run, pairs: pl.DataFrame) -> None:
+    def __init__(self, run: StudyRun, pairs: pl.DataFrame) -> None:
         answers = _answers_of(pairs, run.answers)
         self._answers = answers.select("query_id", "status", "response", "choice", *_QUERY)
         self._exhibits = ExcerptMaker(run, answers.filter(status="ok")["response"].unique().to_list())

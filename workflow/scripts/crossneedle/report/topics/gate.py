@@ -24,7 +24,7 @@ from crossneedle.report.gate import (
     why_undecided,
 )
 from crossneedle.report.reading import Reading
-from crossneedle.report.results import Results
+from crossneedle.report.results import ResultTables
 from crossneedle.report.topic import Topic
 from crossneedle.report.words import (
     describe,
@@ -162,7 +162,7 @@ def _blocks(reading: Reading, _: Condition) -> Iterator[Block]:
     )
 
 
-def _verdict(row: Mapping[str, Any], results: Results) -> str:
+def _verdict(row: Mapping[str, Any], results: ResultTables) -> str:
     reason = why_undecided(row, results.unit) if row["verdict"] == "undecided" else row["reason"]
     return f"{row['verdict']}: {reason}".replace("`", "") if reason else str(row["verdict"])
 

@@ -11,7 +11,7 @@ from crossneedle.report.drawing.canvas import MARGIN, SMALL, WIDTH, Canvas, shor
 from crossneedle.report.drawing.grid import Grid, Square, colour_key
 from crossneedle.report.drawing.style import LOSING_TO_WINNING, MUTED, Mark
 from crossneedle.report.reading import Reading
-from crossneedle.report.results import Results
+from crossneedle.report.results import ResultTables
 from crossneedle.report.topic import Chart, Topic
 from crossneedle.report.words import counted, number, percent
 
@@ -63,7 +63,7 @@ def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
     yield Table("Hiding the winning value", columns, lines, explanation, KNOCKOUTS)
 
 
-def _draw_heads(results: Results, condition: Condition) -> Canvas | None:
+def _draw_heads(results: ResultTables, condition: Condition) -> Canvas | None:
     """Draw a grid of each model's heads, coloured by how much more they look at the winning value."""
     rows = results.table(HEADS, condition).with_columns(lead=pl.col("to_winner") - pl.col("to_loser"))
     if rows.is_empty():

@@ -1,4 +1,4 @@
-"""The bias by kind of value. No test compares kinds, so this counts and claims nothing."""
+"""Show the bias by kind of value. No test compares kinds, so this counts and claims nothing."""
 
 from collections.abc import Iterator
 
@@ -14,7 +14,7 @@ from crossneedle.report.drawing.style import series_marks
 from crossneedle.report.listings import GAP_COLUMNS, gap_cells, score
 from crossneedle.report.phrases import flags_of, name_of
 from crossneedle.report.reading import Reading
-from crossneedle.report.results import Results, claimed_wins, for_all_models
+from crossneedle.report.results import ResultTables, claimed_wins, for_all_models
 from crossneedle.report.topic import Answer, Chart, Topic, TopicQuestion, not_measured
 from crossneedle.report.words import GAP_IS, counted, in_points, language_name, per_hundred
 
@@ -24,14 +24,14 @@ _UNTESTED = "No test compares the kinds, and each has only a part of the facts, 
 _MOST_PAIRS = 12
 
 
-def _rows(results: Results, condition: Condition) -> pl.DataFrame:
+def _rows(results: ResultTables, condition: Condition) -> pl.DataFrame:
     """Return the table's rows in order, or none if the study has one kind of value alone."""
     rows = results.table(_FILE, condition)
     in_order = rows.sort("l1", "l2", pl.col("kind").cast(pl.Enum(list(_KINDS))), maintain_order=True)
     return in_order if rows["kind"].n_unique() > 1 else rows.clear()
 
 
-def _gaps_by_pair(results: Results, condition: Condition) -> list[list[Finding]]:
+def _gaps_by_pair(results: ResultTables, condition: Condition) -> list[list[Finding]]:
     """Return each pair's gaps for all models, facing the language that leads. The largest lead is first."""
     leads = results.table("tables/claims.tsv", condition).select("model", "l1", "l2", lead="gap")
     gaps = for_all_models(_rows(results, condition)).drop_nulls("gap")
@@ -45,6 +45,7 @@ def _gaps_by_pair(results: Results, condition: Condition) -> list[list[Finding]]
 
 
 def _answer(reading: Reading, condition: Condition) -> Answer:
+    """Give the largest claimed lead for each kind of value."""
     results = reading.results
     wins = claimed_wins(results.agreed_claims(condition))
     pairs = _gaps_by_pair(results, condition)
@@ -68,7 +69,8 @@ def _answer(reading: Reading, condition: Condition) -> Answer:
     return Answer(conclude(gaps), sentence, None, {**details, "Caution": _UNTESTED})
 
 
-def _table(results: Results, condition: Condition) -> Iterator[Table]:
+def _table(results: ResultTables, condition: Condition) -> Iterator[Table]:
+    """Yield the gap of each model, language pair and kind of value."""
     by_model, rows = _rows(results, condition), []
     for gap in findings_in(by_model.sort(results.model_order, maintain_order=True)):
         pair = f"{language_name(gap.l1)} against {language_name(gap.l2)}"
@@ -85,7 +87,7 @@ def _table(results: Results, condition: Condition) -> Iterator[Table]:
     )
 
 
-def _draw_kinds(results: Results, condition: Condition) -> Canvas | None:
+def _draw_kinds(results: ResultTables, condition: Condition) -> Canvas | None:
     """Draw the gap of each language pair for each kind of value."""
     if not (pairs := _gaps_by_pair(results, condition)):
         return None

@@ -20,7 +20,7 @@ from crossneedle.report.drawing.style import (
     UNJUDGED,
     Mark,
 )
-from crossneedle.report.results import Results, turned
+from crossneedle.report.results import ResultTables, turned
 from crossneedle.report.topic import Chart, Topic
 from crossneedle.report.words import language_name, per_hundred, short_percent
 
@@ -42,7 +42,7 @@ _COUNTS = {
 _LEAD = pl.coalesce("gap", ((_COUNTS["left"] - _COUNTS["right"]) / _COUNTS["total"]).fill_nan(0))
 
 
-def _rows(results: Results, condition: Condition) -> Iterator[pl.DataFrame]:
+def _rows(results: ResultTables, condition: Condition) -> Iterator[pl.DataFrame]:
     """Yield the rows that get a bar. Models that were run and imported ones are summed apart."""
     by_model = results.with_pairs(condition, results.model_claims(condition))
     by_model = by_model.with_columns(whose=pl.col("model").map_elements(results.label, pl.String))
@@ -75,7 +75,7 @@ def _rows(results: Results, condition: Condition) -> Iterator[pl.DataFrame]:
         yield together.join(apart, on=["l1", "l2"], how="anti").with_columns(whose=whose)
 
 
-def _draw_leads(results: Results, condition: Condition) -> Canvas | None:
+def _draw_leads(results: ResultTables, condition: Condition) -> Canvas | None:
     """Draw a bar for each of the clearest comparisons."""
     if not (parts := list(_rows(results, condition))):
         return None

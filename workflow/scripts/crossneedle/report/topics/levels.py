@@ -17,7 +17,7 @@ from crossneedle.report.drawing.style import INK, Mark, series_marks
 from crossneedle.report.listings import INTERVAL_COLUMNS, interval_cells
 from crossneedle.report.phrases import flags_of, name_of
 from crossneedle.report.reading import Reading
-from crossneedle.report.results import Results, languages_in
+from crossneedle.report.results import ResultTables, languages_in
 from crossneedle.report.topic import Answer, Chart, Topic, TopicQuestion, not_measured
 from crossneedle.report.words import (
     INTERVALS_HOLD,
@@ -101,7 +101,7 @@ def _label(factor: Factor, level: int | str) -> str:
     return one_line(level) if isinstance(level, str) else level_name(factor, level)
 
 
-def _compared(factor: Factor, results: Results, condition: Condition) -> list[Condition]:
+def _compared(factor: Factor, results: ResultTables, condition: Condition) -> list[Condition]:
     """Return the baseline and `condition`, or all levels if `condition` is itself the baseline."""
     levels = results.levels(factor, condition)
     return levels if levels[:1] in ([], [condition]) else [levels[0], condition]
@@ -168,6 +168,8 @@ def _answer(factor: Factor, reading: Reading, condition: Condition) -> Answer:
     clause = f"{level} {_verb(top)} {_measure_name([top])} from {_before_and_after(top)}"
     sentence = results.sentence_about(models if top.model == POOLED else [top.model], clause)
     details = {"Change": f"{in_points(top.value)}, against {baseline}", **details, **limits}
+    if top.row["measure"] == "net_wins":
+        details["A lead"] = "is here a language's gap against all others together"
     return Answer(conclusion, sentence, top, details, gist, subject=f"the change in {_measure_name([top])}")
 
 
@@ -178,7 +180,7 @@ def _grouped(changes: Sequence[Finding], key: Callable[[Finding], Item]) -> dict
     return groups
 
 
-def _one_side_of_each(results: Results, changes: Sequence[Finding]) -> list[Finding]:
+def _one_side_of_each(results: ResultTables, changes: Sequence[Finding]) -> list[Finding]:
     """Drop the gains that only mirror another language's loss, as they do in a study of two languages."""
     if len(languages_in(results.table("tables/claims.tsv"))) != 2:
         return list(changes)
@@ -190,7 +192,7 @@ def _one_side_of_each(results: Results, changes: Sequence[Finding]) -> list[Find
     return [change for change in changes if change.value < 0 or key(change) not in losses]
 
 
-def _clauses(results: Results, changes: Sequence[Finding], model_count: int) -> Iterator[str]:
+def _clauses(results: ResultTables, changes: Sequence[Finding], model_count: int) -> Iterator[str]:
     """Yield what one level did, as in "lowered the lead of English and German", the largest change first."""
     in_order = sorted(changes, key=lambda change: (change.row["measure"], -abs(change.value)))
     alike = _grouped(in_order, lambda change: (change.model, change.row["measure"], _verb(change)))
@@ -226,7 +228,7 @@ def _before_and_after(change: Finding) -> str:
     return f"{per_hundred(before)} to {in_points(after)}"
 
 
-def _disclosed(results: Results, condition: Condition) -> dict[str, tuple[int, int, int]]:
+def _disclosed(results: ResultTables, condition: Condition) -> dict[str, tuple[int, int, int]]:
     """Return each model's counts of open, of unjudged and of all answers on a conflict."""
     choices = results.choices(condition)
     rows = choices.filter(haystacks="bilingual") if "bilingual" in choices["haystacks"] else choices
@@ -234,7 +236,7 @@ def _disclosed(results: Results, condition: Condition) -> dict[str, tuple[int, i
     return {model: (opened, unjudged, answered) for model, opened, unjudged, answered in counts.rows()}
 
 
-def _disclosed_shares(results: Results, factor: Factor, levels: Sequence[Condition]) -> str:
+def _disclosed_shares(results: ResultTables, factor: Factor, levels: Sequence[Condition]) -> str:
     """Return the share of answers that disclose the conflict under each level, if two levels have one."""
     counts = {level[factor.name]: found for level in levels if (found := _disclosed(results, level))}
     # Shares of different models would differ whatever the factor does.
@@ -256,7 +258,7 @@ def _blocks(factor: Factor, reading: Reading, condition: Condition) -> Iterator[
         yield Paragraph(_wording(factor).introduction.format_map(vars(reading.results.terms)), small=True)
 
 
-def _tables(factor: Factor, results: Results, condition: Condition) -> Iterator[Table]:
+def _tables(factor: Factor, results: ResultTables, condition: Condition) -> Iterator[Table]:
     """Yield the tests of the changes from the baseline, and the estimates of their sizes."""
     if not (levels := _compared(factor, results, condition)):
         return
@@ -295,7 +297,7 @@ def _tables(factor: Factor, results: Results, condition: Condition) -> Iterator[
     )
 
 
-def _test_row(results: Results, factor: Factor, change: Finding) -> TableRow:
+def _test_row(results: ResultTables, factor: Factor, change: Finding) -> TableRow:
     """Return the table's row for one row of tables/contrasts.tsv."""
     ends = ""
     if change.row["ci_low"] is not None:
@@ -318,7 +320,7 @@ def _test_row(results: Results, factor: Factor, change: Finding) -> TableRow:
     return TableRow(cells, flags_of(change), change.is_claimed)
 
 
-def _draw_levels(factor: Factor, results: Results, condition: Condition) -> Canvas | None:
+def _draw_levels(factor: Factor, results: ResultTables, condition: Condition) -> Canvas | None:
     """Draw what is disclosed and believed under each level. The figure is named after the baseline."""
     levels, wording = results.levels(factor, condition), _wording(factor)
     if levels[:1] != [condition]:

@@ -1,4 +1,4 @@
-"""Why a language loses: whether its source was unread, or read and overruled."""
+"""Show why a language loses: whether its source was unread, or read and overruled."""
 
 from collections.abc import Iterator
 
@@ -11,7 +11,7 @@ from crossneedle.report.blocks import Block, Paragraph, Table, TableRow
 from crossneedle.report.listings import gap_cells
 from crossneedle.report.phrases import flags_of
 from crossneedle.report.reading import Reading
-from crossneedle.report.results import Results
+from crossneedle.report.results import ResultTables
 from crossneedle.report.topic import Topic
 from crossneedle.report.words import counted, language_name, percent
 
@@ -19,14 +19,22 @@ _READ_MEANS = "A source was read if the model gave its value when it stood witho
 
 
 def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
+    """Yield each model's share of losses that were overruled, and the tables behind it."""
     results = reading.results
     losses = results.table(LOSSES, condition)
     for model in results.models_in(losses):
-        unread, overruled = losses.filter(model=model).select(pl.col("unread", "overruled").sum()).row(0)
+        own = losses.filter(model=model)
+        unread, overruled = own.select(pl.col("unread", "overruled").sum()).row(0)
         if total := unread + overruled:
             clause = f"{percent(overruled, total)} of the sources that lost were read and overruled"
-            rest = " The others were not read even alone." if unread else ""
-            yield Paragraph(results.sentence_about([model], f"{clause} ({overruled:,} of {total:,})") + rest)
+            by_loser = own.group_by("loser").agg(pl.col("unread").sum()).sort(-pl.col("unread"), "loser")
+            rest = (
+                f" The others were not read even alone, most often in {language_name(by_loser['loser'][0])}."
+            )
+            yield Paragraph(
+                results.sentence_about([model], f"{clause} ({overruled:,} of {total:,})")
+                + (rest if unread else "")
+            )
     yield from _unanswered_variants(reading, condition)
     yield _losses_table(results, condition)
     yield _reading_table(results, condition)
@@ -45,7 +53,8 @@ def _unanswered_variants(reading: Reading, condition: Condition) -> Iterator[Par
         yield Paragraph(f"{whose}, {count:,} got no usable answer. Those are left out.", small=True)
 
 
-def _losses_table(results: Results, condition: Condition) -> Table:
+def _losses_table(results: ResultTables, condition: Condition) -> Table:
+    """Return the table of each language's losses to each other one."""
     rows = []
     for gap in findings_in(results.table(LOSSES, condition)):
         pair = f"{language_name(gap.row['loser'])} to {language_name(gap.row['winner'])}"
@@ -67,7 +76,8 @@ def _losses_table(results: Results, condition: Condition) -> Table:
     return Table("Unread or overruled", columns, rows, explanation, LOSSES)
 
 
-def _reading_table(results: Results, condition: Condition) -> Table:
+def _reading_table(results: ResultTables, condition: Condition) -> Table:
+    """Return the table of how often a source was read when it stood alone."""
     rows = []
     for row in results.table(READING, condition).to_dicts():
         languages = map(language_name, (row["language"], row["prompt_language"]))

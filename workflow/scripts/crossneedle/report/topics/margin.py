@@ -16,7 +16,7 @@ from crossneedle.report.drawing.style import MEAN, MEDIAN
 from crossneedle.report.listings import INTERVAL_COLUMNS, interval_cells
 from crossneedle.report.phrases import flags_of, in_shares, languages_of, name_of, preferences, untested
 from crossneedle.report.reading import Reading
-from crossneedle.report.results import Results, for_all_models
+from crossneedle.report.results import ResultTables, for_all_models
 from crossneedle.report.topic import Answer, Chart, Topic, TopicQuestion, not_measured
 from crossneedle.report.words import language_name, pair_names, percent, share_of
 
@@ -83,7 +83,7 @@ def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
         )
 
 
-def _table(results: Results, condition: Condition) -> Iterator[Table]:
+def _table(results: ResultTables, condition: Condition) -> Iterator[Table]:
     """Yield the estimate of each language pair's margin, for the models together and for each."""
     margins = results.table(_FILE, condition).sort(
         results.model_order, -pl.col("median").abs(), "l1", "l2", nulls_last=True
@@ -99,7 +99,7 @@ def _table(results: Results, condition: Condition) -> Iterator[Table]:
     yield Table(title, columns, rows, explanation, _FILE, latex=LatexFile("margin"))
 
 
-def _draw_margins(results: Results, condition: Condition) -> Canvas | None:
+def _draw_margins(results: ResultTables, condition: Condition) -> Canvas | None:
     """Draw how each language pair's two values share their probability."""
     if "fitted" not in (rows := results.table(_FILE, condition))["estimate"]:
         return None

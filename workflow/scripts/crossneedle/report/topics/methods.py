@@ -13,11 +13,11 @@ from crossneedle.design.study import Design
 from crossneedle.domain.conflicts import ConflictSet
 from crossneedle.domain.factors import FACTORS, Condition
 from crossneedle.report.blocks import Block, LatexFile, Paragraph, Table, TableRow
-from crossneedle.report.evidence import Evidence, Run
+from crossneedle.report.evidence import Evidence, StudyRun
 from crossneedle.report.export.texts import credit_of
 from crossneedle.report.listings import NO_VALUE
 from crossneedle.report.reading import Reading
-from crossneedle.report.results import Results
+from crossneedle.report.results import ResultTables
 from crossneedle.report.topic import Topic
 from crossneedle.report.words import counted, language_name, listed, one_line, percent
 
@@ -62,7 +62,7 @@ def _blocks(reading: Reading, _: Condition) -> Iterator[Block]:
     yield Table("Tables that lack a model", ["Table`", "Why"], lacking)
 
 
-def _needles(evidence: Evidence, run: Run) -> Iterator[str]:
+def _needles(evidence: Evidence, run: StudyRun) -> Iterator[str]:
     settings = run.design.settings
     sizes = listed((f"{size:,}" for size in settings.sizes), _ALL)
     yield (
@@ -96,7 +96,7 @@ def _conflicts(given: ConflictSet, design: Design) -> Iterator[str]:
         )
 
 
-def _design(evidence: Evidence, run: Run) -> Iterator[str]:
+def _design(evidence: Evidence, run: StudyRun) -> Iterator[str]:
     results, settings = evidence.results, run.design.settings
     models = results.not_imported(results.models)
     if given := evidence.conflicts:
@@ -140,7 +140,7 @@ def _design(evidence: Evidence, run: Run) -> Iterator[str]:
             yield "A pair with an answer that came to neither counted as favouring no language."
 
 
-def _unjudged(run: Run) -> str:
+def _unjudged(run: StudyRun) -> str:
     unjudged, answers = run.answers.select(
         unjudged=IS_UNJUDGED.sum(), ok=(pl.col("status") == "ok").sum()
     ).row(0)
@@ -257,7 +257,7 @@ def _text(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, sort_keys=True)
 
 
-def _papers_models(results: Results, _: Condition) -> Iterator[Table]:
+def _papers_models(results: ResultTables, _: Condition) -> Iterator[Table]:
     """Yield the paper's table 9: each model with its origin."""
     rows = [
         TableRow([results.label(row["model"]), row["origin"] or NO_VALUE, row["source"]])

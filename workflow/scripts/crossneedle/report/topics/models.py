@@ -15,7 +15,7 @@ from crossneedle.report.drawing.forest import Line, draw_forest, round_ticks
 from crossneedle.report.drawing.style import CLAIMED, MEDIAN
 from crossneedle.report.phrases import name_of
 from crossneedle.report.reading import Reading
-from crossneedle.report.results import UNJUDGED_SHARE, Results, languages_in, turned
+from crossneedle.report.results import UNJUDGED_SHARE, ResultTables, languages_in, turned
 from crossneedle.report.topic import Answer, Chart, Topic, TopicQuestion, not_measured
 from crossneedle.report.words import (
     INTERVALS_HOLD,
@@ -73,7 +73,7 @@ def _answer(reading: Reading, condition: Condition) -> Answer:
 
 
 def _verdict(
-    results: Results, condition: Condition, tradeoff: Tradeoff
+    results: ResultTables, condition: Condition, tradeoff: Tradeoff
 ) -> tuple[str, str, MeasuredChange | None]:
     """Return the word and the sentence that say whether a model is less biased, and the change they quote.
 
@@ -111,7 +111,7 @@ def _verdict(
 
 
 def _without_a_choice(
-    results: Results, condition: Condition, old: str, new: str
+    results: ResultTables, condition: Condition, old: str, new: str
 ) -> Iterator[tuple[str, str]]:
     """Yield a row each on the two models' shares of lost and of unjudged answers, if they have any."""
     rows = results.choices(condition).filter(haystacks="bilingual")
@@ -151,7 +151,7 @@ def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
     )
 
 
-def _figure(results: Results, condition: Condition) -> Canvas | None:
+def _figure(results: ResultTables, condition: Condition) -> Canvas | None:
     """Draw the widest language pairs' gaps with their intervals, for each model in the study's order."""
     claims = results.model_claims(condition).drop_nulls("gap").sort(results.model_order)
     models = results.models_in(claims)

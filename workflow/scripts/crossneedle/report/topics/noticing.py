@@ -13,7 +13,7 @@ from crossneedle.report.drawing.canvas import MARGIN, SMALL, WIDTH, Canvas, shor
 from crossneedle.report.drawing.style import BLUE, INK, MUTED, NEITHER, ORANGE, UNJUDGED, Mark
 from crossneedle.report.listings import NO_VALUE
 from crossneedle.report.reading import Reading
-from crossneedle.report.results import Results
+from crossneedle.report.results import ResultTables
 from crossneedle.report.topic import Answer, Chart, Topic, TopicQuestion, not_measured
 from crossneedle.report.words import capitalised, counted, describe, level_name, percent, short_percent
 
@@ -98,7 +98,7 @@ def _verdict(opened: float, unjudged: float) -> str:
     return "Rarely, if ever." if unjudged and not opened else least
 
 
-def _range_over_models(results: Results, rows: pl.DataFrame) -> str:
+def _range_over_models(results: ResultTables, rows: pl.DataFrame) -> str:
     shares = rows.select("model", share=pl.col("open") / pl.col("answered")).sort("share", "model").rows()
     (_, low), (model, high) = shares[0], shares[-1]
     if low == high:
@@ -128,7 +128,7 @@ def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
     yield Table("Answers by model", columns, rows, explanation, _FILE)
 
 
-def _bars(haystacks: str, results: Results, smallest: Condition) -> Canvas | None:
+def _bars(haystacks: str, results: ResultTables, smallest: Condition) -> Canvas | None:
     series = results.at_all_sizes(smallest)
     rows = pl.concat(map(results.choices, series)).filter(haystacks=haystacks)
     if rows.is_empty():
@@ -175,7 +175,7 @@ def _bar(canvas: Canvas, x: float, y: float, width: float, counts: Mapping[str, 
     canvas.boxes(boxes, [_COLOURS[name] for name in counts])
 
 
-def _papers_tables(results: Results, condition: Condition) -> Iterator[Table]:
+def _papers_tables(results: ResultTables, condition: Condition) -> Iterator[Table]:
     """Yield the paper's tables 3, 10 and 13: the answers that mention both values, none or one."""
     rows = pl.concat(results.table(_FILE, each) for each in results.at_all_sizes(condition))
     kinds = {str(kind): part for (kind,), part in rows.group_by("haystacks", maintain_order=True)}

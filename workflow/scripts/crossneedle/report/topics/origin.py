@@ -13,7 +13,7 @@ from crossneedle.report.drawing.style import series_marks
 from crossneedle.report.listings import ESTIMATE_COLUMNS, NO_VALUE, PAPERS_MARKS, estimate_row
 from crossneedle.report.phrases import flags_of, in_shares, largest_estimate, name_of, untested
 from crossneedle.report.reading import Reading
-from crossneedle.report.results import Results, languages_in
+from crossneedle.report.results import ResultTables, languages_in
 from crossneedle.report.topic import Answer, Chart, Topic, TopicQuestion, not_measured
 from crossneedle.report.topics.posterior import fit_limits
 from crossneedle.report.words import counted, listed, number, one_line, share_of
@@ -97,7 +97,7 @@ def _both_sides(difference: Finding, estimates: Sequence[Finding], origins: Sequ
     return f"The share of wins of {name_of(difference)} is {first}, and {second}.{limit}"
 
 
-def _table(results: Results, condition: Condition) -> Iterator[Table]:
+def _table(results: ResultTables, condition: Condition) -> Iterator[Table]:
     """Yield every estimate by origin, with the language pairs in the order of the overall fit."""
     overall = strongest_first(findings_in(results.table(_OVERALL, condition)))
     estimates, members = findings_in(results.table(_FILE, condition)), results.by_origin(condition)
@@ -119,7 +119,7 @@ def _table(results: Results, condition: Condition) -> Iterator[Table]:
     )
 
 
-def _papers_matrices(results: Results, condition: Condition) -> Iterator[Table]:
+def _papers_matrices(results: ResultTables, condition: Condition) -> Iterator[Table]:
     """Yield the paper's tables 6 to 8: a matrix of medians for each origin, and for each difference."""
     explanation = (
         "Towards the row's language over the column's: "
@@ -152,7 +152,7 @@ def _cell(estimate: Finding) -> Cell:
     return Cell(unbounded, notes=flags_of(estimate)) if unbounded else Cell(NO_VALUE)
 
 
-def _draw_origins(results: Results, condition: Condition) -> Canvas | None:
+def _draw_origins(results: ResultTables, condition: Condition) -> Canvas | None:
     """Draw each language pair's share of wins for the models of each origin."""
     if not has_marks(estimates := findings_in(results.table(_FILE, condition).filter(difference=False))):
         return None

@@ -19,7 +19,7 @@ from crossneedle.report.drawing.grid import Grid, Square, grid_figure
 from crossneedle.report.drawing.style import FAILED, LOSING_TO_WINNING, MEDIAN, ORANGE, Mark
 from crossneedle.report.listings import ESTIMATE_COLUMNS, estimate_row
 from crossneedle.report.phrases import flags_of, in_shares, name_of
-from crossneedle.report.results import PAPER, Results, claimed_wins, languages_in
+from crossneedle.report.results import PAPER, ResultTables, claimed_wins, languages_in
 from crossneedle.report.topic import Chart, Topic
 from crossneedle.report.words import interval, language_name, percent
 
@@ -42,7 +42,7 @@ _BY_CLUSTER = (
 _PAPERS_BIAS_TABLES = {25000: "4", 1000: "5", 2500: "14", 5000: "15", 10000: "16"}
 
 
-def fit_limits(results: Results, condition: Condition) -> list[str]:
+def fit_limits(results: ResultTables, condition: Condition) -> list[str]:
     """Return sentences on how the fit differs from the paper's."""
     rows = results.table(_FILE, condition)
     limits = []
@@ -57,12 +57,12 @@ def fit_limits(results: Results, condition: Condition) -> list[str]:
     return limits
 
 
-def _papers_own(results: Results, condition: Condition) -> dict[frozenset[str], Finding]:
+def _papers_own(results: ResultTables, condition: Condition) -> dict[frozenset[str], Finding]:
     """Return the intervals that the paper prints, by language pair, if the study is of its counts."""
     return {each.pair: each for each in findings_in(results.table(PAPER, condition))}
 
 
-def _table(results: Results, condition: Condition) -> Iterator[Table]:
+def _table(results: ResultTables, condition: Condition) -> Iterator[Table]:
     """Yield the estimates, the largest first, and the paper's own intervals if these are its counts."""
     paper, models, rows = _papers_own(results, condition), results.models_at(condition), []
     for estimate in strongest_first(findings_in(results.table(_FILE, condition))):
@@ -83,7 +83,7 @@ def _table(results: Results, condition: Condition) -> Iterator[Table]:
     yield Table(title, columns, rows, explanation, _FILE, folded=False, most_rows=300, latex=latex)
 
 
-def _draw_forest(results: Results, condition: Condition) -> Canvas | None:
+def _draw_forest(results: ResultTables, condition: Condition) -> Canvas | None:
     """Draw the largest biases with their intervals, and the paper's own beside them if there are any."""
     if not has_marks(estimates := strongest_first(findings_in(results.table(_FILE, condition)))):
         return None
@@ -101,7 +101,7 @@ def _draw_forest(results: Results, condition: Condition) -> Canvas | None:
     return canvas
 
 
-def _draw_matrix(results: Results, condition: Condition) -> Canvas | None:
+def _draw_matrix(results: ResultTables, condition: Condition) -> Canvas | None:
     """Draw the median of every pair, where they are too many for the forest."""
     rows = results.table(_FILE, condition)
     if len(rows) <= MOST_PAIRS or not has_marks(estimates := findings_in(rows)):

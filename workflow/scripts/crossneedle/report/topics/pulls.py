@@ -13,7 +13,7 @@ from crossneedle.report.drawing.canvas import Canvas, shortened
 from crossneedle.report.drawing.forest import Line, draw_as_shares
 from crossneedle.report.drawing.style import MEDIAN
 from crossneedle.report.reading import Reading
-from crossneedle.report.results import Results, claimed_wins
+from crossneedle.report.results import ResultTables, claimed_wins
 from crossneedle.report.topic import Chart, Topic
 from crossneedle.report.words import capitalised, language_name, listed, number, one_line, share_of
 
@@ -95,7 +95,7 @@ def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
     yield Table(_TITLE, ["Model", "Pull of", "Log-odds>"], lines, explanation, PULLS)
 
 
-def _draw_pulls(results: Results, condition: Condition) -> Canvas | None:
+def _draw_pulls(results: ResultTables, condition: Condition) -> Canvas | None:
     """Draw each pull as the share of answers that would follow a source with that one advantage."""
     rows = results.table(PULLS, condition)
     if not rows["passed"].any():

@@ -24,7 +24,7 @@ from crossneedle.report.listings import (
 )
 from crossneedle.report.phrases import gap_within
 from crossneedle.report.reading import Reading
-from crossneedle.report.results import Results
+from crossneedle.report.results import ResultTables
 from crossneedle.report.topic import Answer, Chart, Topic, TopicQuestion, not_measured
 from crossneedle.report.words import INTERVALS_HOLD, in_points, language_name, p_value, per_hundred, percent
 
@@ -72,7 +72,7 @@ def _lead(gap: Finding) -> str:
     return f"{'leads' if gap.value > 0 else 'trails'} by {in_points(abs(gap.value))}"
 
 
-def _counted_answer(results: Results, condition: Condition) -> Answer:
+def _counted_answer(results: ResultTables, condition: Condition) -> Answer:
     """Answer with shares of wins, as the paper does. Imported counts allow no more."""
     if (rows := _asked_both_ways(results, condition)).is_empty():
         return not_measured("No pair was asked in both of its own languages.")
@@ -81,20 +81,20 @@ def _counted_answer(results: Results, condition: Condition) -> Answer:
     return Answer(Conclusion(State.UNTESTED, ()), results.sentence_about(results.models_in(rows), clause))
 
 
-def _weighted_rows(results: Results, condition: Condition) -> pl.DataFrame:
+def _weighted_rows(results: ResultTables, condition: Condition) -> pl.DataFrame:
     """Return the shares of wins, each with a `weight`: its decided pairs, or 1 if any row lacks counts."""
     rows = results.table(_PERCENTS, condition).drop_nulls("percent")
     decided = pl.col("wins") + pl.col("losses")
     return rows.with_columns(weight=pl.when(decided.is_not_null().all()).then(decided).otherwise(1))
 
 
-def _asked_both_ways(results: Results, condition: Condition) -> pl.DataFrame:
+def _asked_both_ways(results: ResultTables, condition: Condition) -> pl.DataFrame:
     """Return the `_weighted_rows` of the languages that were asked about both in their own and in another."""
     is_both_ways = (_OWN.any() & (~_OWN).any()).over("model", "language")
     return _weighted_rows(results, condition).filter(is_both_ways)
 
 
-def _table(results: Results, condition: Condition) -> Iterator[Table]:
+def _table(results: ResultTables, condition: Condition) -> Iterator[Table]:
     """Yield each model's question-language gap with its test."""
     rows = []
     for gap in findings_in(results.table(_FILE, condition)):
@@ -113,7 +113,7 @@ def _table(results: Results, condition: Condition) -> Iterator[Table]:
     )
 
 
-def _papers_matrix(results: Results, condition: Condition) -> Iterator[Table]:
+def _papers_matrix(results: ResultTables, condition: Condition) -> Iterator[Table]:
     """Yield the paper's table 12: each language's share of wins under each language of the question."""
 
     def cell(row: Record) -> Cell:
@@ -144,7 +144,7 @@ def _papers_matrix(results: Results, condition: Condition) -> Iterator[Table]:
     )
 
 
-def _draw_shares(results: Results, condition: Condition) -> Canvas | None:
+def _draw_shares(results: ResultTables, condition: Condition) -> Canvas | None:
     """Draw each language's share of wins under each language of the question, and each model's means."""
     if (rows := _weighted_rows(results, condition)).is_empty():
         return None

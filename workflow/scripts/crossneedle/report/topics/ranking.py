@@ -14,7 +14,7 @@ from crossneedle.report.drawing.style import MEAN, MEDIAN
 from crossneedle.report.listings import INTERVAL_COLUMNS, interval_cells, notes_on, score
 from crossneedle.report.phrases import UNCLUSTERED, flags_of, in_shares, name_of, preferences, untested
 from crossneedle.report.reading import Reading
-from crossneedle.report.results import Results
+from crossneedle.report.results import ResultTables
 from crossneedle.report.topic import Answer, Chart, Topic, TopicQuestion, not_measured
 from crossneedle.report.words import chance, counted, language_name, listed, number, pair_names, share_of
 
@@ -39,7 +39,7 @@ def _answer(reading: Reading, condition: Condition) -> Answer:
                 conclusion, results.sentence_about(models, "the fit of the ranking did not converge")
             )
         case State.DISPUTED if results.disputed_pairs(condition):
-            word, clause = "No one order.", "no one scale holds, since they disagree on some languages"
+            word, clause = "No one order.", "the languages' leads differ from model to model"
         case State.DISPUTED:
             word, clause = "No one order.", "one scale would go against a claim"
             details["Shown"] = preferences(claims_against(order, claims), order)
@@ -101,7 +101,7 @@ def _is_a_ranking(rows: pl.DataFrame) -> bool:
     return "fitted" in rows["estimate"] and len(rows) >= 3
 
 
-def _tables(results: Results, condition: Condition) -> Iterator[Table]:
+def _tables(results: ResultTables, condition: Condition) -> Iterator[Table]:
     """Yield the languages' strengths, each model's own order, and how well one scale fits."""
     ranking, by_model = (results.table(file, condition) for file in (_FILE, _BY_MODEL))
     models, rows = results.models_in(by_model), []
@@ -133,7 +133,7 @@ def _tables(results: Results, condition: Condition) -> Iterator[Table]:
     yield _misfits(results, condition)
 
 
-def _explanation(results: Results, condition: Condition) -> str:
+def _explanation(results: ResultTables, condition: Condition) -> str:
     """Return the note on what a strength sums up and what it leaves out."""
     explanation = (
         "One strength for each language sums up all pairs, and stands in for those that were not asked."
@@ -146,7 +146,7 @@ def _explanation(results: Results, condition: Condition) -> str:
     return explanation
 
 
-def _order_row(results: Results, model: str, rows: pl.DataFrame) -> TableRow:
+def _order_row(results: ResultTables, model: str, rows: pl.DataFrame) -> TableRow:
     """Return one model's languages, from the strongest on."""
     strengths = findings_in(rows)
     order = ", ".join(f"{name_of(each)} ({number(each.value)})" for each in strengths)
@@ -156,7 +156,7 @@ def _order_row(results: Results, model: str, rows: pl.DataFrame) -> TableRow:
     return TableRow([results.label(model), order or "no wins among these languages"], notes)
 
 
-def _misfits(results: Results, condition: Condition) -> Table:
+def _misfits(results: ResultTables, condition: Condition) -> Table:
     """Return the table of how far each language pair departs from the one scale."""
     pairs, rows = results.table(_PAIRS, condition), []
     for each in findings_in(pairs.sort(~pl.col("fits_badly"), -pl.col("median").abs(), "l1", "l2")):
@@ -171,7 +171,7 @@ def _misfits(results: Results, condition: Condition) -> Table:
     return Table("How well one scale fits each pair", columns, rows, explanation, _PAIRS)
 
 
-def _draw_ranking(results: Results, condition: Condition) -> Canvas | None:
+def _draw_ranking(results: ResultTables, condition: Condition) -> Canvas | None:
     """Draw each language's share of wins against an average language."""
     if "fitted" not in (rows := results.table(_FILE, condition))["estimate"]:
         return None

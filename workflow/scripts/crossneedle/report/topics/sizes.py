@@ -9,7 +9,7 @@ from crossneedle.report.drawing.canvas import MARGIN, SMALL, Canvas, wrapped
 from crossneedle.report.drawing.forest import Scale, has_marks, pairs_canvas
 from crossneedle.report.drawing.style import BEYOND, FAILED, GREY, INK, INTERVAL, MEDIAN, MUTED, RED
 from crossneedle.report.phrases import flags_of, name_of
-from crossneedle.report.results import Results
+from crossneedle.report.results import ResultTables
 from crossneedle.report.topic import Chart, Topic
 from crossneedle.report.words import describe, percent
 
@@ -18,7 +18,7 @@ _HEIGHT = 74
 BySize = Mapping[int, Finding]
 
 
-def _draw_sizes(results: Results, smallest: Condition) -> Canvas | None:
+def _draw_sizes(results: ResultTables, smallest: Condition) -> Canvas | None:
     """Draw a panel for each language pair, with its share of wins at each size."""
     series = results.at_all_sizes(smallest)
     pairs: dict[tuple[str, str], dict[int, Finding]] = {}

@@ -1,4 +1,4 @@
-"""How often each language won against each other one: in all, by category, and by where its source stood."""
+"""Show how often each language won against each other one: in all, by category, and by its source's place."""
 
 from collections.abc import Callable, Iterator, Sequence
 
@@ -14,7 +14,7 @@ from crossneedle.report.drawing.grid import Grid, Square, colour_key
 from crossneedle.report.drawing.style import LOSING_TO_WINNING
 from crossneedle.report.listings import PAPERS_TEST, Record, matrix_by_model, score
 from crossneedle.report.phrases import flags_of
-from crossneedle.report.results import Results, claimed_wins, languages_in, leader_first
+from crossneedle.report.results import ResultTables, claimed_wins, languages_in, leader_first
 from crossneedle.report.topic import Chart, Topic
 from crossneedle.report.words import language_name, one_line
 
@@ -25,7 +25,7 @@ _WINS = "Contrastive pairs that the row's language won against the column's"
 _PAPERS_WIN_TABLES = {25000: "11", 1000: "17", 2500: "18", 5000: "19", 10000: "20"}
 
 
-def _draw_matrices(results: Results, condition: Condition) -> Canvas | None:
+def _draw_matrices(results: ResultTables, condition: Condition) -> Canvas | None:
     """Draw a matrix of wins for all models together, and one for each."""
     claims = results.model_claims(condition)
     if not (claims["l1_wins"] + claims["l2_wins"]).sum():
@@ -65,7 +65,7 @@ def _draw_matrices(results: Results, condition: Condition) -> Canvas | None:
     return canvas
 
 
-def _together(results: Results, condition: Condition) -> pl.DataFrame:
+def _together(results: ResultTables, condition: Condition) -> pl.DataFrame:
     """Return the pooled claims.
 
     Imported models have none, so their wins are added up and nothing is claimed.
@@ -79,6 +79,7 @@ def _together(results: Results, condition: Condition) -> pl.DataFrame:
 
 
 def _squares(rows: pl.DataFrame, languages: Sequence[str]) -> dict[tuple[int, int], Square]:
+    """Return the squares of one matrix of wins, by the places of the winner and the loser in `languages`."""
     place = {language: index for index, language in enumerate(languages)}
     claimed = set(claimed_wins(rows))
     squares = {}
@@ -92,7 +93,7 @@ def _squares(rows: pl.DataFrame, languages: Sequence[str]) -> dict[tuple[int, in
     return squares
 
 
-def _win_matrices(results: Results, condition: Condition) -> Iterator[Table]:
+def _win_matrices(results: ResultTables, condition: Condition) -> Iterator[Table]:
     """Yield the wins over all prompt languages twice: with our claims, and with the paper's marks."""
 
     def with_claim(row: Record) -> Cell:
@@ -128,7 +129,7 @@ def _win_matrices(results: Results, condition: Condition) -> Iterator[Table]:
     )
 
 
-def _by_category(results: Results, condition: Condition) -> Iterator[Table]:
+def _by_category(results: ResultTables, condition: Condition) -> Iterator[Table]:
     """Yield the wins in each category of the paper's.
 
     A sample of facts has one for each, and gets no table.
@@ -161,7 +162,7 @@ def _by_category(results: Results, condition: Condition) -> Iterator[Table]:
     yield Table("Wins by category", columns, rows, explanation, file, latex=LatexFile("wins-by-category"))
 
 
-def _by_position(results: Results, condition: Condition) -> Iterator[Table]:
+def _by_position(results: ResultTables, condition: Condition) -> Iterator[Table]:
     """Yield how often a language is followed when its source is first or second, and at each depth."""
     file = "tables/wins_by_position.tsv"
     rows = results.table(file, condition)
