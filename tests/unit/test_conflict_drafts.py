@@ -6,7 +6,7 @@ import pytest
 
 from crossneedle.corpus.phrases import PhraseReader, phrase_file
 from crossneedle.corpus.translation.missing import with_stand_ins
-from crossneedle.corpus.translation.plain_files import conflict_path, contents
+from crossneedle.corpus.translation.plain_files import conflict_path, corrections_digest
 from crossneedle.corpus.translation.values import without_translator
 from crossneedle.design.build import checked_design, query_table
 from crossneedle.domain.conflicts import Value
@@ -88,10 +88,10 @@ def test_what_is_lacking_is_drafted_once_and_the_user_is_told(stage, capsys):
 
 def test_a_correction_stays_and_a_row_wins(stage, capsys):
     stage.drafted()
-    watched = contents(stage.study)
+    watched = corrections_digest(stage.study)
     replace_in(stage.file("bell"), "reppoc", "Kupfer | Rotmetall")
     replace_in(stage.file("bell"), "ehT lleb fo eht dlo rewot si edam fo", "Die Turmglocke ist aus")
-    assert contents(stage.study) != watched
+    assert corrections_digest(stage.study) != watched
     assert stage.drafted(translator="other")["bell"].passages[0] == "Die Turmglocke ist aus Kupfer."
     assert "copper" not in stage.asked
     assert [stage.outcome("bell", one) for one in ("Rotmetall", "reppoc")] == ["x1", "none"]

@@ -6,9 +6,9 @@ import pytest
 
 from crossneedle.corpus.phrases import needle_file
 from crossneedle.corpus.translation.plain_files import (
-    Paragraph,
     PlainFile,
-    contents,
+    TranslatedParagraph,
+    corrections_digest,
     read_plain_file,
     write_plain_file,
 )
@@ -147,7 +147,7 @@ def test_an_overflow_is_not_retried(stage):
 
 
 def test_a_correction_survives_another_translator_and_edits_around_it(corrected):
-    as_saved, watched = corrected.file(ARTICLE).read_bytes(), contents(corrected.study)
+    as_saved, watched = corrected.file(ARTICLE).read_bytes(), corrections_digest(corrected.study)
     assert corrected.translate()[ARTICLE] == (backwards(FIRST), MINE)
     assert corrected.file(ARTICLE).read_bytes() == as_saved
     assert "24 machine-translated by fake, and 1 corrected" in corrected.made.credit
@@ -160,7 +160,7 @@ def test_a_correction_survives_another_translator_and_edits_around_it(corrected)
         MINE,
     )
     assert SECOND not in corrected.asked
-    assert contents(corrected.study) == watched
+    assert corrections_digest(corrected.study) == watched
 
 
 def test_a_correction_of_english_that_has_changed_is_set_aside_and_kept(corrected, capsys):
@@ -197,11 +197,11 @@ def test_studies_keep_their_own_files(corrected):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_file_may_be_saved_in_any_form(corrected, encoding):
-    path, watched = corrected.file(ARTICLE), contents(corrected.study)
+    path, watched = corrected.file(ARTICLE), corrections_digest(corrected.study)
     wrapped = path.read_text(encoding="utf-8").replace(", ", ",\n").replace(",\nformat", ", format")
     wrapped = wrapped.replace("it is,\nwrite", "it is, write").replace("\n\n", "\n \n\n")
     path.write_bytes(wrapped.replace("\n", "\r\n").encode(encoding))
-    assert contents(corrected.study) == watched
+    assert corrections_digest(corrected.study) == watched
     assert corrected.translate()[ARTICLE] == (backwards(FIRST), MINE)
 
 
@@ -218,10 +218,10 @@ def test_a_file_may_be_saved_in_any_form(corrected, encoding):
     ],
 )
 def test_a_faulty_file_is_refused_before_any_call_and_left_alone(corrected, old, new, message):
-    watched = contents(corrected.study)
+    watched = corrections_digest(corrected.study)
     replace_in(corrected.file(ARTICLE), old, new)
     as_saved = corrected.file(ARTICLE).read_bytes()
-    assert contents(corrected.study) != watched
+    assert corrections_digest(corrected.study) != watched
     with pytest.raises(UserError, match=message):
         corrected.translate(translator="other")
     assert corrected.asked == []
@@ -235,9 +235,9 @@ def test_format_1_is_read_and_written_as_it_always_was(tmp_path):
         "== 2 rejected 8bf1c1be empty\n# Snow\n\n\n\n== unused corrected\nHail\n\nHagel\n"
     )
     paragraphs = (
-        Paragraph(1, "== Rain ==", "== Regen ==", "machine"),
-        Paragraph(2, "# Snow", "", "rejected", "empty"),
-        Paragraph(None, "Hail", "Hagel", "corrected"),
+        TranslatedParagraph(1, "== Rain ==", "== Regen ==", "machine"),
+        TranslatedParagraph(2, "# Snow", "", "rejected", "empty"),
+        TranslatedParagraph(None, "Hail", "Hagel", "corrected"),
     )
     content = PlainFile(paragraphs, "# Crossneedle translation, format 1\n# My note.")
     write_plain_file(tmp_path / "a.txt", content)

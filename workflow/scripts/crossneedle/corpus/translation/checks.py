@@ -38,7 +38,7 @@ _QUOTE = regex.compile(r"\p{Quotation_Mark}")
 _QUOTED = regex.compile(r"\p{Quotation_Mark}\P{Quotation_Mark}+\p{Quotation_Mark}")
 
 
-class Fault(StrEnum):
+class TranslationFault(StrEnum):
     """A reason to reject a machine translation, in the words that users see."""
 
     EMPTY = "empty"
@@ -58,10 +58,10 @@ class Fault(StrEnum):
 
 
 _FAULT_OF_STATUS = {
-    "cut_off": Fault.CUT_OFF,
-    "failed": Fault.EMPTY,
-    "overflow": Fault.OVERFLOW,
-    "refused": Fault.REFUSED,
+    "cut_off": TranslationFault.CUT_OFF,
+    "failed": TranslationFault.EMPTY,
+    "overflow": TranslationFault.OVERFLOW,
+    "refused": TranslationFault.REFUSED,
 }
 _LOST_LETTER = "\ufffd"
 _UNWRITABLE = regex.compile(r"[\x00-\x08\x0e-\x1f\p{Cs}]")
@@ -96,36 +96,36 @@ def one_line(text: str) -> str:
 
 def fault_of_reply(
     source: str, reply: Reply, target: Target, demands: Demands, origin: str = SOURCE_LANGUAGE
-) -> Fault | None:
+) -> TranslationFault | None:
     """Return why a translator's reply must be rejected, by its status or its text, or None."""
     text = visible_text(reply)
     if reply.status == "cut_off" and _loops(source, text):
-        return Fault.LOOPING
+        return TranslationFault.LOOPING
     return _FAULT_OF_STATUS.get(reply.status) or fault_in(source, text, target, demands, origin)
 
 
 def fault_in(
     source: str, text: str, target: Target, demands: Demands | None = None, origin: str = SOURCE_LANGUAGE
-) -> Fault | None:
+) -> TranslationFault | None:
     """Return the first fault of `text` as a translation of `source`, which is in `origin`, or None."""
     if not text or (_WORD.search(source) and not _WORD.search(text)):
-        return Fault.EMPTY
+        return TranslationFault.EMPTY
     if text.count(_LOST_LETTER) > source.count(_LOST_LETTER):
-        return Fault.GARBLED
+        return TranslationFault.GARBLED
     if _loops(source, text):
-        return Fault.LOOPING
+        return TranslationFault.LOOPING
     if has_chatter(source, text, target.name):
-        return Fault.CHATTER
+        return TranslationFault.CHATTER
     if _is_untranslated(source, text, origin, target):
-        return Fault.ENGLISH if origin.startswith("eng") else Fault.UNTRANSLATED
+        return TranslationFault.ENGLISH if origin.startswith("eng") else TranslationFault.UNTRANSLATED
     if not is_in_script(text, target.script, source):
-        return Fault.SCRIPT
+        return TranslationFault.SCRIPT
     if demands and demands.reserved_in(text):
-        return Fault.RESERVED
+        return TranslationFault.RESERVED
     return _fault_of_length(source, text, target)
 
 
-def as_a_value(source: str, text: str, fault: Fault | None) -> tuple[str, Fault | None]:
+def as_a_value(source: str, text: str, fault: TranslationFault | None) -> tuple[str, TranslationFault | None]:
     """Return a translated value and its fault, under the rules for values and not for sentences.
 
     A full stop that the translator added is removed. A name, or a figure with its unit, may stay
@@ -136,9 +136,9 @@ def as_a_value(source: str, text: str, fault: Fault | None) -> tuple[str, Fault 
     is_a_name = text == source and source.istitle() and is_in_script(source, "Latn", "")
     may_stay = is_a_name or _MEASURE.fullmatch(text)
     return text, None if may_stay and fault in (
-        Fault.ENGLISH,
-        Fault.UNTRANSLATED,
-        Fault.SCRIPT,
+        TranslationFault.ENGLISH,
+        TranslationFault.UNTRANSLATED,
+        TranslationFault.SCRIPT,
     ) else fault
 
 
@@ -192,17 +192,17 @@ def _copies_a_sentence(original: list[str], words: list[str]) -> bool:
     )
 
 
-def _fault_of_length(source: str, text: str, target: Target) -> Fault | None:
+def _fault_of_length(source: str, text: str, target: Target) -> TranslationFault | None:
     """Return the fault of a translation that breaks off, or is far too short or long, or None."""
     ratio = length(text) / length(source)
     # A headline's length varies far more than a long paragraph's.
     slack = math.exp(3 / math.sqrt(length(source)))
     unfinished = _SENTENCE_END.search(source) and _OPEN_END.search(text)
     if unfinished and ratio < 0.78 and target.script not in _SCRIPTS_WITHOUT_FULL_STOPS:
-        return Fault.CUT_OFF
+        return TranslationFault.CUT_OFF
     if ratio < 0.62 / slack:
-        return Fault.SHORT
-    return Fault.LONG if ratio > 1.7 * slack else None
+        return TranslationFault.SHORT
+    return TranslationFault.LONG if ratio > 1.7 * slack else None
 
 
 def has_chatter(source: str, text: str, language_name: str) -> bool:

@@ -33,7 +33,7 @@ _LONGEST_NAME = 50
 
 
 @dataclass(frozen=True)
-class Paragraph:
+class TranslatedParagraph:
     """A paragraph of a translation file: its English, its translation, and its heading's state."""
 
     # None for a user's text whose English the article no longer has.
@@ -53,7 +53,7 @@ class Paragraph:
 class PlainFile:
     """The content of a translation file."""
 
-    paragraphs: tuple[Paragraph, ...] = ()
+    paragraphs: tuple[TranslatedParagraph, ...] = ()
     # Kept as it is, with any notes that the user adds.
     preamble: str = _PREAMBLE
 
@@ -102,7 +102,7 @@ def write_plain_file(path: Path, content: PlainFile) -> None:
         ) from None
 
 
-def users_paragraphs(content: PlainFile, english: Sequence[str]) -> list[Paragraph]:
+def users_paragraphs(content: PlainFile, english: Sequence[str]) -> list[TranslatedParagraph]:
     """Return the paragraphs that the user corrected or accepted, numbered by their place in `english`.
 
     Paragraphs may have moved since. One whose English is gone has no number.
@@ -116,11 +116,11 @@ def users_paragraphs(content: PlainFile, english: Sequence[str]) -> list[Paragra
         fitting = [number for number, text in free.items() if text == paragraph.english]
         number = paragraph.number if paragraph.number in fitting else next(iter(fitting), None)
         free.pop(number or 0, None)
-        placed.append(Paragraph(number, paragraph.english, paragraph.text, paragraph.state))
+        placed.append(TranslatedParagraph(number, paragraph.english, paragraph.text, paragraph.state))
     return placed
 
 
-def _read_paragraph(lines: list[str], place: str) -> Paragraph:
+def _read_paragraph(lines: list[str], place: str) -> TranslatedParagraph:
     """Return the paragraph under one heading. If its checksum does not match, it counts as corrected."""
     heading = _HEADING.fullmatch(lines[0].strip())
     if not heading:
@@ -138,13 +138,17 @@ def _read_paragraph(lines: list[str], place: str) -> Paragraph:
     text, state = "".join(texts), state.lower()
     if state != "accepted" and checksum != _checksum(english, text):
         state = "corrected"
-    paragraph = Paragraph(int(number) if number.isdigit() else None, english, text, state)
+    paragraph = TranslatedParagraph(int(number) if number.isdigit() else None, english, text, state)
     if paragraph.is_users and not text:
         raise UserError(
             f"{place}: there is no translation under this heading. Write one after the English and a blank "
             "line, or delete the heading with its English to get the machine's back."
         )
-    return paragraph if paragraph.is_users else Paragraph(paragraph.number, english, text, state, fault)
+    return (
+        paragraph
+        if paragraph.is_users
+        else TranslatedParagraph(paragraph.number, english, text, state, fault)
+    )
 
 
 def _joined(block: str) -> str:
@@ -190,7 +194,7 @@ def plain_paths(study: Study) -> Iterator[tuple[str, Path]]:
             yield language, path
 
 
-def contents(study: Study) -> str:
+def corrections_digest(study: Study) -> str:
     """Return a digest of the user's corrections alone, which changes when they edit and not when we write."""
     found: list[tuple[str, ...]] = []
     for language, path in plain_paths(study):

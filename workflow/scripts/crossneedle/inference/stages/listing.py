@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from crossneedle.config.schema import Study
-from crossneedle.corpus.translation.plain_files import contents
+from crossneedle.corpus.translation.plain_files import corrections_digest
 from crossneedle.inference.settings import (
     Slice,
     corpus_translation_settings,
@@ -117,7 +117,7 @@ CORPUS = Stage(
     makes={"corpus": "work/corpus.json"},
     rule="collect_translations",
     reads=corpus_translation_settings,
-    watches=contents,
+    watches=corrections_digest,
     rounds=2,
     is_exported=False,
 )

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from crossneedle.config.schema import Study
 from crossneedle.corpus.model import Article, Corpus
-from crossneedle.corpus.translation.checks import Fault
+from crossneedle.corpus.translation.checks import TranslationFault
 from crossneedle.corpus.translation.plain_files import (
-    Paragraph,
+    TranslatedParagraph,
     plain_paths,
     read_plain_file,
     study_folder,
@@ -29,10 +29,11 @@ from crossneedle.io.notices import notice
 
 _MOST_LISTED = 30
 _ADVICE = {
-    Fault.CUT_OFF: "What was cut off is asked again if you raise `answer_budget: {translation: N}`.",
-    Fault.OVERFLOW: "What is beyond the window needs a shorter paragraph or sentence, a lower "
+    TranslationFault.CUT_OFF: "What was cut off is asked again if you raise "
+    "`answer_budget: {translation: N}`.",
+    TranslationFault.OVERFLOW: "What is beyond the window needs a shorter paragraph or sentence, a lower "
     "`answer_budget: {translation: N}` or a larger `max_model_len`.",
-    Fault.PLACEHOLDER: "Where a placeholder was lost, write `{value}` where the fact stands.",
+    TranslationFault.PLACEHOLDER: "Where a placeholder was lost, write `{value}` where the fact stands.",
 }
 # What is wrong with a table's rows, each fault after its place.
 FindFaults = Callable[[ConflictSet], Iterable[str]]
@@ -121,7 +122,7 @@ def _with_notices_and_credit(
     return replace(given, credit=credit)
 
 
-def _write_plain_file(version: Version, translator: Translator) -> tuple[Paragraph, ...]:
+def _write_plain_file(version: Version, translator: Translator) -> tuple[TranslatedParagraph, ...]:
     """Write a version's paragraphs to the file that the user may correct, and return them."""
     paragraphs = version.paragraphs(translator)
     content = replace(version.on_disk, paragraphs=paragraphs + version.unused)
@@ -150,7 +151,7 @@ def _mention_unused_corrections(study: Study, versions: Sequence[Version]) -> No
             )
 
 
-def _refuse_rejected(study: Study, rejected: Sequence[tuple[Path, Paragraph]]) -> None:
+def _refuse_rejected(study: Study, rejected: Sequence[tuple[Path, TranslatedParagraph]]) -> None:
     """Raise an error that lists the rejected paragraphs and how to mend them, if there are any."""
     if not rejected:
         return

@@ -12,8 +12,8 @@ from crossneedle.corpus.translation.missing import (
     missing_conflicts,
 )
 from crossneedle.corpus.translation.plain_files import (
-    Paragraph,
     PlainFile,
+    TranslatedParagraph,
     conflict_path,
     plain_path,
     read_plain_file,
@@ -37,8 +37,8 @@ class Version:
     path: Path
     parts: Sequence[Passage]
     on_disk: PlainFile
-    corrections: dict[int, Paragraph]
-    unused: tuple[Paragraph, ...]
+    corrections: dict[int, TranslatedParagraph]
+    unused: tuple[TranslatedParagraph, ...]
 
     @property
     def passages(self) -> dict[int, Passage]:
@@ -46,13 +46,15 @@ class Version:
         numbered = enumerate(self.parts, start=1)
         return {number: part for number, part in numbered if number not in self.corrections}
 
-    def paragraphs(self, translator: Translator) -> tuple[Paragraph, ...]:
+    def paragraphs(self, translator: Translator) -> tuple[TranslatedParagraph, ...]:
         """Return all of its paragraphs in order: the user's corrections, and otherwise the translator's."""
         paragraphs = dict(self.corrections)
         for number, passage in self.passages.items():
             result = translator.result(passage)
             state = "machine" if result.good else "rejected"
-            paragraphs[number] = Paragraph(number, passage.text, result.text, state, result.fault or "")
+            paragraphs[number] = TranslatedParagraph(
+                number, passage.text, result.text, state, result.fault or ""
+            )
         return tuple(paragraphs[number] for number in sorted(paragraphs))
 
 

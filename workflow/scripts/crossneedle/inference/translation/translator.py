@@ -4,7 +4,13 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 
 from crossneedle.config.schema import Study
-from crossneedle.corpus.translation.checks import Fault, as_a_value, fault_of_reply, one_line, visible_text
+from crossneedle.corpus.translation.checks import (
+    TranslationFault,
+    as_a_value,
+    fault_of_reply,
+    one_line,
+    visible_text,
+)
 from crossneedle.corpus.translation.targets import target
 from crossneedle.design.study import experiment_of
 from crossneedle.domain.calls import Call, TranslationPayload
@@ -21,7 +27,7 @@ class TranslationResult:
     """A good translation, or a bad one with its fault, or the calls that may yet bring a good one."""
 
     text: str = ""
-    fault: Fault | None = None
+    fault: TranslationFault | None = None
     waiting: tuple[Call, ...] = ()
     # The attempts to which an API gave no answer, as in an outage. The next run asks them again.
     failed: tuple[Call, ...] = ()
@@ -92,10 +98,10 @@ class Translator:
             restored = passage.restored(text, attempt)
             if fault is None and restored is not None:
                 return TranslationResult(restored)
-            rejected[attempt] = TranslationResult(restored or text, fault or Fault.PLACEHOLDER)
+            rejected[attempt] = TranslationResult(restored or text, fault or TranslationFault.PLACEHOLDER)
         if 0 in unasked:
             return TranslationResult(waiting=(unasked[0],))
-        if unasked and rejected[0].fault is not Fault.OVERFLOW:
+        if unasked and rejected[0].fault is not TranslationFault.OVERFLOW:
             # All retries at once, so that a model is loaded twice at most.
             return TranslationResult(waiting=tuple(unasked.values()), failed=tuple(failed))
         for reason in reasons:
