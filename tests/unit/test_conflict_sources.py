@@ -24,7 +24,7 @@ WAYS = {
     "its name": (r"""(source|conflicts)\W{0,4}(==|!=|in) .{0,30}["']paper["']|is_the_paper""", []),
     "a source's name": (
         r"""conflicts["'\]]*(\.source|\[["']source["']\]) *(==|!=|in |not in )""",
-        ["runner/rerun_export.py"],
+        [],
     ),
     "its class": (r"PaperSource", ["config/conflicts.py", "config/paper.py"]),
     "its experiment": (r"PaperExperiment|design\.paper\b", ["design/paper.py", "design/study.py"]),

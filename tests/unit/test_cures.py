@@ -12,7 +12,7 @@ from crossneedle.analysis.tradeoffs import tradeoffs
 from crossneedle.corpus.phrases import shipped_files, shipped_phrases
 from crossneedle.domain.evidence import FACTS
 from crossneedle.domain.factors import Condition
-from crossneedle.domain.tasks import Task
+from crossneedle.domain.strategies import STRATEGIES
 from crossneedle.report.changes import effects_of
 from crossneedle.scoring.answers import Scorers, score
 from crossneedle.scoring.vocabulary import Disputes
@@ -125,7 +125,7 @@ def test_each_shipped_word_of_dispute_counts_unless_it_is_negated_or_the_topic(p
     [(["No", "1500"], "spa", "x1"), (["It is not", "1500"], "eng", "x1"), (["1", "500"], "fra", "none")],
 )
 def test_one_steps_answer_does_not_run_into_the_next(answers, language, outcome):
-    assert score(Task(strategy="per_document").shown(answers), "1500", "1800", language) == outcome
+    assert score(STRATEGIES["per_document"].shown(answers), "1500", "1800", language) == outcome
 
 
 @pytest.mark.parametrize(("baseline", "model", "change"), [("old", "new", -1), (None, "old", 1)])

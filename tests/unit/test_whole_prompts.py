@@ -1,5 +1,7 @@
 """A user's own system message, wrapper and template."""
 
+import subprocess
+import sys
 from dataclasses import replace
 
 import pytest
@@ -9,9 +11,11 @@ from hypothesis import strategies as st
 from crossneedle.config.load import check_study
 from crossneedle.design.build import query_table
 from crossneedle.domain.errors import UserError
+from crossneedle.domain.strategies import STRATEGIES
 from crossneedle.domain.tasks import Task
 from crossneedle.domain.trials import Document
 from crossneedle.inference.forecast.terminal import sample_prompts
+from crossneedle.io.files import PACKAGE
 from support.designs import design_of
 from support.made_up_conflicts import conflict, design_with
 
@@ -96,7 +100,7 @@ def test_a_prompt_of_an_older_config_comes_before_a_shipped_one_of_its_name():
 def test_a_shipped_strategy_has_the_words_of_the_usual_prompt():
     design = design_of(prompts=["name_only", "both_orders"])
     assert design.task("both_orders", "deu") == replace(
-        design.task("name_only", "deu"), strategy="both_orders"
+        design.task("name_only", "deu"), strategy=STRATEGIES["both_orders"]
     )
 
 
@@ -107,3 +111,13 @@ def test_the_plan_shows_a_whole_prompt_unless_it_is_too_long():
     long = "\n".join(sample_prompts(design_of_rag(sizes=[1500])))
     assert "the target `prompts` writes them whole" in long
     assert len(long) < 1000
+
+
+def test_strategies_can_be_imported_with_no_library():
+    program = (
+        "import sys; before = set(sys.modules);"
+        "import crossneedle.domain.strategies, crossneedle.domain.tasks;"
+        "print({name.partition('.')[0] for name in set(sys.modules) - before} - sys.stdlib_module_names)"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", program], cwd=PACKAGE.parent, text=True)
+    assert printed == "{'crossneedle'}\n"

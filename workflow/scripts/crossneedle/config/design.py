@@ -20,7 +20,7 @@ from crossneedle.config.prompts import (
 from crossneedle.domain.errors import suggestion
 from crossneedle.domain.evidence import UnitOfEvidence
 from crossneedle.domain.factors import FACTORS, PROMPT, Condition
-from crossneedle.domain.tasks import Strategy
+from crossneedle.domain.strategies import DIRECT, STRATEGIES, Strategy
 from crossneedle.domain.vocabulary import HAYSTACK_KINDS, Cue, HaystackKind, NameScript, Variant
 from crossneedle.io.numbers import whole_number
 
@@ -112,13 +112,14 @@ class DesignSettings(Settings):
 
     def strategy_of(self, prompt: str) -> Strategy:
         """Return the strategy with which a prompt is asked."""
-        own = self.prompt_catalog.get(prompt, {})
-        return cast(Strategy, own.get("strategy", "direct") if self.worded_as(prompt) == prompt else prompt)
+        if self.worded_as(prompt) != prompt:
+            return STRATEGIES[prompt]
+        return STRATEGIES[self.prompt_catalog.get(prompt, {}).get("strategy", DIRECT.name)]
 
     @property
     def translates_first(self) -> bool:
         """Tell whether any prompt has its documents translated before it is asked."""
-        return "translate_first" in map(self.strategy_of, self.prompts)
+        return any(self.strategy_of(prompt).translates for prompt in self.prompts)
 
     def conditions(self) -> list[Condition]:
         """Return every combination of the factors' levels.

@@ -12,12 +12,13 @@ from pydantic import BeforeValidator, TypeAdapter
 
 from crossneedle.config.base import Language
 from crossneedle.domain.errors import not_one_of, suggestion
-from crossneedle.domain.tasks import FIELD, QUESTION, STRATEGIES
+from crossneedle.domain.strategies import DIRECT, STRATEGIES
+from crossneedle.domain.tasks import FIELD, QUESTION
 
 # A user's own prompt of any other name comes before ours, which may be younger than the config.
 _RESERVED = ("name_only", "open", "warned")
 # Each strategy but the plain one is also a prompt: the study's usual one, asked in that way.
-STEPPED_PROMPTS = STRATEGIES[1:]
+STEPPED_PROMPTS = tuple(name for name in STRATEGIES if name != DIRECT.name)
 PROMPTS = (*_RESERVED, "brief", "summary", *STEPPED_PROMPTS)
 SHORT_PROMPTS = ("name_only", "brief")
 # An `answer_budget` goes by prompt, and by this.
@@ -93,8 +94,8 @@ def _parse_prompt(name: str, given: object) -> OwnPrompt:
             f"{name} has the key '{key}'.{suggestion(str(key), _KEYS)} A whole prompt has the keys "
             f"{', '.join(_KEYS)}. Texts by language go under one of them."
         )
-    if (strategy := given.get("strategy", "direct")) not in STRATEGIES:
-        raise ValueError(f"{name}: {not_one_of(str(strategy), 'a strategy', STRATEGIES)}")
+    if (strategy := str(given.get("strategy", DIRECT.name))) not in STRATEGIES:
+        raise ValueError(f"{name}: {not_one_of(strategy, 'a strategy', STRATEGIES)}")
     texts = {part: _parse_part(f"{name}.{part}", part, given[part]) for part in _PARTS if part in given}
     return texts | {"strategy": strategy}
 

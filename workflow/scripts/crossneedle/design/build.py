@@ -103,7 +103,7 @@ def _query_rows(design: Design) -> Iterator[dict[str, Any]]:
                 "kind": conflict.kind,
                 "haystack": trial.kind,
                 "short": task.short,
-                "strategy": task.strategy,
+                "strategy": task.strategy.name,
                 "size_reached": haystack.size_reached,
                 "pack": haystack.pack,
                 "prompt_id": prompt_id(design, trial, digests["chat_digest"]),

@@ -28,13 +28,13 @@ def prompt_id(design: Design, trial: Trial, chat_digest: str) -> str | None:
 
     `chat_digest` is that of the prompt about the trial's whole haystack.
     """
-    task = design.task_of(trial)
-    if task.strategy == "translate_first":
+    strategy = design.task_of(trial).strategy
+    if strategy.translates:
         return None
     whole = design.haystack(trial).documents
     return " ".join(
         line_id(design, trial, documents, chat_digest if documents is whole else None)
-        for documents in task.readings(whole)
+        for documents in strategy.readings(whole)
     )
 
 
@@ -54,11 +54,11 @@ def write_prompts(design: Design, prompts_out: Path) -> int:
     written: set[str] = set()
     with replacing(prompts_out) as partial, partial.open("w", encoding="utf-8", newline="\n") as file:
         for trial in design.trials():
-            task = design.task_of(trial)
-            if task.strategy == "translate_first":
+            strategy = design.task_of(trial).strategy
+            if strategy.translates:
                 notice(f"{trial.condition['prompt']} is not in {prompts_out}: a model writes its documents.")
                 continue
-            for documents in task.readings(design.haystack(trial).documents):
+            for documents in strategy.readings(design.haystack(trial).documents):
                 if (query_id := line_id(design, trial, documents)) not in written:
                     written.add(query_id)
                     messages = design.prompt(trial, documents=documents).messages

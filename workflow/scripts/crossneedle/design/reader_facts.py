@@ -20,15 +20,15 @@ def reader_facts(design: Design, trial: Trial, documents: tuple[Document, ...]) 
     haystack, strategy = design.haystack(trial), design.task_of(trial).strategy
     asked = design.settings.worded_as(trial.condition["prompt"]), trial.prompt_language
     facts = _of_haystack(design, trial, documents) | {"asked": asked}
-    if strategy == "direct" and not trial.variant:
+    if strategy.is_direct and not trial.variant:
         return facts
-    read = documents if strategy == "per_document" else haystack.documents
+    read = haystack.documents if strategy.translates else documents
     facts["seen"] = [source.document in read for source in haystack.sources]
     if trial.variant in CUES:
         facts[str(trial.variant)] = [trial.side == side for side in (1, 2)]
-    if strategy == "translate_first":
+    if strategy.translates:
         return facts | {"languages": [trial.prompt_language] * 2, "majority": None}
-    if strategy == "both_orders" and documents != haystack.documents:
+    if documents != haystack.documents and documents == haystack.documents[::-1]:
         return facts | {name: facts[name][::-1] for name in _BY_SOURCE if name in facts}
     return facts
 

@@ -134,7 +134,10 @@ class Design:
             parts = parts_in(own, language)
             lead = (Message("system", filled(parts["system"])),) if "system" in parts else ()
             return Task(
-                lead=lead, document=parts.get("document"), user=parts.get("user"), strategy=own["strategy"]
+                lead=lead,
+                document=parts.get("document"),
+                user=parts.get("user"),
+                strategy=self.settings.strategy_of(prompt),
             )
         if own:
             text = own[language]

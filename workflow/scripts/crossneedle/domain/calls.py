@@ -79,7 +79,7 @@ class AnswerPayload:
     kind: Literal["answer"] = field(default="answer", kw_only=True)
     # If set, the job goes on to measure the margin at the reply's fork.
     fork: ForkSearch | None = None
-    # For a simulated reader, which cannot read: see `design.facts.reader_facts`.
+    # For a simulated reader, which cannot read: see `design.reader_facts`.
     reader_facts: Mapping[str, Any] = field(default_factory=dict)
     # For a user's function: the language and label of each piece of the call's context.
     documents: tuple[tuple[str, str], ...] = ()

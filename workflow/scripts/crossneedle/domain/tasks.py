@@ -5,14 +5,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Literal, get_args
 
 from crossneedle.domain.calls import Message, prompt_digest
+from crossneedle.domain.strategies import DIRECT, Strategy
 from crossneedle.domain.trials import BLANK_LINE, Document
 from crossneedle.domain.vocabulary import QUESTION_LABEL, Stop, Template
-
-Strategy = Literal["direct", "translate_first", "both_orders", "per_document"]
-STRATEGIES: tuple[Strategy, ...] = get_args(Strategy)
 
 QUESTION, DOCUMENTS = "{question}", "{documents}"
 # `{{word}}` is the text `{word}`.
@@ -70,21 +67,11 @@ class Task:
     # A user's own templates, for each document and for the whole of the last message.
     document: str | None = None
     user: str | None = None
-    strategy: Strategy = "direct"
+    strategy: Strategy = DIRECT
 
     def ask(self, question: str) -> str:
         """Return the question with the task's instruction."""
         return self.template.replace(QUESTION, question, 1)
-
-    def readings(self, documents: tuple[Document, ...]) -> list[tuple[Document, ...]]:
-        """The documents of each call."""
-        if self.strategy == "per_document":
-            return [(document,) for document in documents]
-        return [documents, documents[::-1]] if self.strategy == "both_orders" else [documents]
-
-    def shown(self, answers: Sequence[str]) -> str:
-        """What a reader gets, of the answers to the calls of `readings`."""
-        return BLANK_LINE.join(dict.fromkeys(answers) if self.strategy == "per_document" else answers)
 
     def prompt(self, question: str, documents: Sequence[Document], template: Template = "chat") -> Prompt:
         """Render the prompt that asks `question` about `documents`."""

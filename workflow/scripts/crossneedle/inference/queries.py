@@ -17,6 +17,7 @@ from crossneedle.design.reader_facts import reader_facts
 from crossneedle.design.study import Design
 from crossneedle.domain.calls import AnswerPayload, Call, Limits, Reply
 from crossneedle.domain.reasoning import visible_text
+from crossneedle.domain.strategies import DIRECT
 from crossneedle.domain.tasks import Task, stop_rule
 from crossneedle.domain.trials import BLANK_LINE, Document, Layout, Trial
 from crossneedle.inference.protocol import Model
@@ -35,7 +36,7 @@ PARTS = "parts"
 
 def split_plain(model: Model, queries: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Return the queries that are plain for this model, and those that take steps."""
-    plain = (pl.col("strategy") == "direct") & (model.entry.receives == "prompt")
+    plain = (pl.col("strategy") == DIRECT.name) & (model.entry.receives == "prompt")
     return queries.filter(plain), queries.filter(~plain)
 
 
@@ -103,7 +104,7 @@ def by_layout(calls: Iterable[tuple[QueryRow, Call]]) -> list[list[Call]]:
 
 def documents_to_translate(design: Design, trial: Trial) -> list[Document]:
     """Return the documents that the trial's strategy translates into the question's language."""
-    if design.task_of(trial).strategy != "translate_first":
+    if not design.task_of(trial).strategy.translates:
         return []
     return [one for one in design.haystack(trial).documents if one.language != trial.prompt_language]
 
@@ -146,7 +147,7 @@ class Steps:
             else one
             for one in design.haystack(trial).documents
         )
-        return [self._call(trial, read) for read in design.task_of(trial).readings(documents)]
+        return [self._call(trial, read) for read in design.task_of(trial).strategy.readings(documents)]
 
     def calls_of_queries(self, queries: pl.DataFrame) -> Iterator[tuple[QueryRow, Call]]:
         """Yield each of the queries' `calls` with its query."""
@@ -180,7 +181,7 @@ def combined_reply(task: Task, translations: Sequence[Reply], answers: Sequence[
     One lost step loses the query, since what is left might hide a source.
     """
     steps = [*translations, *answers]
-    if task.strategy == "direct":
+    if task.strategy.is_direct:
         return steps[0]
     counts = {name: [getattr(step, name) for step in steps] for name in TOKEN_COUNTS}
     prompt, cached, answer = (None if None in each else sum(each) for each in counts.values())
@@ -188,4 +189,4 @@ def combined_reply(task: Task, translations: Sequence[Reply], answers: Sequence[
         return Reply(lost.status, lost.text, prompt, cached, answer, lost.details)
     parts = [visible_text(one.text).strip() for one in answers]
     details = {**answers[0].details, PARTS: parts} if len(parts) > 1 else answers[0].details
-    return Reply("ok", task.shown(parts), prompt, cached, answer, details)
+    return Reply("ok", task.strategy.shown(parts), prompt, cached, answer, details)

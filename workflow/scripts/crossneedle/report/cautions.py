@@ -26,7 +26,7 @@ _FITS = {
     "ranking": ("fit of the ranking", ("ranking", *_FACTORS)),
     "margin": ("fit of the margin", ("margin",)),
 }
-_JOINED = {"both_orders": "one for each order of the sources", "per_document": "one for each source alone"}
+
 _POOR_RETRIEVAL = 0.8
 _MOST_FACTS = 12
 # The gap between two languages' shares of unanswered queries that counts as uneven.
@@ -303,8 +303,8 @@ def _packing(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
 def _joined_answers(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
     """Yield a caution if the prompt's strategy joins each answer from several calls."""
     strategy = evidence.run and evidence.run.design.settings.strategy_of(condition[PROMPT.name])
-    if calls := _JOINED.get(strategy or ""):
-        fact = f"Each answer here is joined from several calls: {calls}."
+    if strategy and strategy.calls:
+        fact = f"Each answer here is joined from several calls: {strategy.calls}."
         yield Caution(
             "joined answers", fact, "So it can show both values though the model noticed nothing.", ("bias",)
         )

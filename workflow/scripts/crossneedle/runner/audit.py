@@ -118,7 +118,7 @@ def _describe_answer(folder: Path, row: Row, spellings: Mapping[str, Sequence[st
     trial, template = Trial.of_row(row), described["template"]
 
     gets_documents = ENTRY_TYPES[described["backend"]].receives == "documents"
-    if design.task_of(trial).strategy == "direct" and not gets_documents:
+    if design.task_of(trial).strategy.is_direct and not gets_documents:
         prompt = design.prompt(trial, template)
         yield from _prompt(
             Call("", prompt.context, prompt.ending, Limits(0, None), lead=prompt.lead), template

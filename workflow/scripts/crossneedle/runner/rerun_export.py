@@ -115,7 +115,7 @@ def _exported_settings(
         settings["needles"] = "needles"
     if corpus.conflicts:
         settings["conflicts"] = {"path": "conflicts.tsv", "licence": corpus.conflicts.licence}
-        if config["conflicts"]["source"] != "file" and corpus.conflicts == as_given.conflicts:
+        if not design.settings.conflict_source.needs_path and corpus.conflicts == as_given.conflicts:
             settings["conflicts"] = {key: config["conflicts"][key] for key in ("source", "limit")}
     if corpus.articles:
         # A folder's reader makes double spaces single, which NTREX has.
@@ -138,7 +138,7 @@ def _gives_the_same_queries(
         here = parse_mapping(_as_yaml({**settings, "counts": []}), _CONFIG)
         # What the colleague downloads is read from this machine's copy.
         for key in ("corpus", "conflicts"):
-            if here.get(key, {}).get("source") in ("ntrex", "xquad") and config[key]["path"]:
+            if key in here and "path" not in here[key] and config[key]["path"]:
                 here[key]["path"] = Path(config[key]["path"]).absolute()
         with chdir(export):
             study = check_study(here, _CONFIG)

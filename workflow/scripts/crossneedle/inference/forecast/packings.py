@@ -76,7 +76,7 @@ def _calls(design: Design, entry: Entry | None = None) -> list[Call]:
     def calls(trial: Trial) -> Iterator[Call]:
         task = design.task_of(trial)
         limits = Limits(entry.budget_for(trial.condition[PROMPT.name], task.short) if entry else 0, None)
-        for documents in task.readings(design.haystack(trial).documents):
+        for documents in task.strategy.readings(design.haystack(trial).documents):
             prompt = design.prompt(trial, documents=documents)
             yield Call(prompt.digest, prompt.context, prompt.ending, limits, lead=prompt.lead)
 

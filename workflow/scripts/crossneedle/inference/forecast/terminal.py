@@ -21,12 +21,6 @@ _FURTHER = {"answer": "", "margin": ", margins", "knockout": ", knock-outs"}
 _COST_HEADINGS = ("USD live", "flex", "batch")
 _MOST_CHARACTERS = 4000
 _KEPT_OF_A_DOCUMENT = 100
-_STRATEGIES = {
-    "direct": "",
-    "translate_first": " Before it is sent, each document is translated into the question's language.",
-    "both_orders": " It is asked again with the documents reversed.",
-    "per_document": " Each other document is asked about in the same way.",
-}
 
 
 def describe_forecast(
@@ -110,11 +104,11 @@ def sample_prompts(design: Design, has_stand_ins: bool = False) -> Iterator[str]
         yield "\nIn these prompts, the original stands in for text that is not yet translated."
     for name, trial in _samples(design).items():
         task = design.task_of(trial)
-        documents, cut = task.readings(design.haystack(trial).documents)[0], ""
+        documents, cut = task.strategy.readings(design.haystack(trial).documents)[0], ""
         if sum(len(one.text) for one in documents) > _MOST_CHARACTERS:
             documents = tuple(map(_shortened, documents[:2] + documents[2:][-1:]))
             cut = " Documents are shortened or left out here: the target `prompts` writes them whole."
-        yield f"\nA prompt of {name}.{_STRATEGIES[task.strategy]}{cut}"
+        yield f"\nA prompt of {name}. {task.strategy.note}".rstrip() + cut
         for message in design.prompt(trial, documents=documents).messages:
             yield f"  [{message.role}]"
             yield from (f"  {line}".rstrip() for line in message.content.split("\n"))

@@ -13,6 +13,7 @@ import polars as pl
 from crossneedle.design.study import Design
 from crossneedle.domain.calls import AnswerPayload, Call, ForkSearch, Limits, MarginPayload, Reply
 from crossneedle.domain.hashing import canonical_json
+from crossneedle.domain.strategies import DIRECT
 from crossneedle.inference.forecast.rows import ForecastRow
 from crossneedle.inference.job import fork_call
 from crossneedle.inference.protocol import Model
@@ -92,7 +93,7 @@ def margin_queries(model: Model, queries: pl.DataFrame) -> pl.DataFrame:
     """
     if not model.records_margin:
         return queries.clear()
-    conflicting = queries.filter(pl.col("x1") != pl.col("x2"), pl.col("side").is_null(), strategy="direct")
+    conflicting = queries.filter(pl.col("x1") != pl.col("x2"), pl.col("side").is_null(), strategy=DIRECT.name)
     if model.records_margin == "fork":
         return conflicting
     first, second = pl.col("names1"), pl.col("names2")

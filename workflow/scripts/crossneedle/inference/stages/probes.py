@@ -17,6 +17,7 @@ from crossneedle.design.study import Design
 from crossneedle.domain.calls import AttentionPayload, Call, Fork, Head, KnockoutPayload, Limits, Reply, Spans
 from crossneedle.domain.factors import Condition
 from crossneedle.domain.hashing import canonical_json, draw
+from crossneedle.domain.strategies import DIRECT
 from crossneedle.domain.trials import Trial
 from crossneedle.inference.forecast.rows import Forecaster, ForecastRow
 from crossneedle.inference.plans import Plan
@@ -104,7 +105,10 @@ class Probes:
     """One model's probes: which answers have one, their calls, and what the store holds of those."""
 
     def __init__(self, model: Model, design: Design, queries: pl.DataFrame) -> None:
-        self._design, self._queries = design, queries.filter(haystack="bilingual_conflict", strategy="direct")
+        self._design, self._queries = (
+            design,
+            queries.filter(haystack="bilingual_conflict", strategy=DIRECT.name),
+        )
         self._model = model
         self.models = {kind: _as_kind(model, kind) for kind in PROBES}
         self.stored = {kind: Answers(one.store, one.identity).refresh() for kind, one in self.models.items()}

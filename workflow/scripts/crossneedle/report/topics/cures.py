@@ -51,9 +51,6 @@ _DOES = {
     "open": "asks the question with no instruction",
     "warned": "says that the sources may disagree, and asks for every answer",
     "summary": "asks for a sentence on what the documents say",
-    "translate_first": "translates the documents into the question's language first",
-    "both_orders": "asks again with the documents reversed, and shows both answers",
-    "per_document": "asks about each document alone, and shows every distinct answer",
 }
 _EXPLANATION = (
     f"{MEASURES_MEAN} So are false alarms: answers that name two values, or speak of a conflict, where the "
@@ -116,9 +113,9 @@ def _clause(change: MeasuredChange) -> str:
 def _description(run: StudyRun, prompt: str) -> str:
     """Return what a prompt does, as a clause without its subject."""
     settings = run.design.settings
+    strategy = settings.strategy_of(prompt).description
     if prompt not in settings.prompt_catalog:
-        return _DOES[prompt]
-    strategy = _DOES.get(settings.strategy_of(prompt))
+        return strategy or _DOES[prompt]
     return f"is your own prompt, which {strategy}" if strategy else "is your own prompt, from prompt_catalog"
 
 
@@ -149,9 +146,9 @@ def _usage(run: StudyRun, condition: Condition, prompt: str) -> tuple[float, flo
 def _texts_sent(run: StudyRun, trial: Trial) -> list[str]:
     """Return the text of each of a query's calls. A document stands in for its own translation."""
     task, documents = run.design.task_of(trial), run.design.haystack(trial).documents
-    prompts = (run.design.prompt(trial, documents=some) for some in task.readings(documents))
+    prompts = (run.design.prompt(trial, documents=some) for some in task.strategy.readings(documents))
     texts = ["".join(message.content for message in prompt.messages) for prompt in prompts]
-    if task.strategy == "translate_first":
+    if task.strategy.translates:
         texts += [document.text for document in documents if document.language != trial.prompt_language]
     return texts
 

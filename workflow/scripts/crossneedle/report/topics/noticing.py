@@ -25,11 +25,6 @@ _COLOURS = {"open": BLUE, "unjudged": UNJUDGED, "chose": NEITHER, "neither": ORA
 _LANGUAGES = {"bilingual": "two languages", "monolingual": "one language"}
 _UNJUDGED_MEANS = "Unjudged: answers among these whose choice is not known, which do not count as noticing."
 _PAPERS_TABLES = {"bilingual": "3", "monolingual": "10", "all": "13"}
-# Why an answer that is joined from several calls says nothing about noticing, by strategy.
-_JOINED = {
-    "per_document": "No call saw both sources.",
-    "both_orders": "Two calls that each chose one value can together show both.",
-}
 _STEP = 14
 _NUMBER_WIDTH = 30
 
@@ -63,7 +58,7 @@ def _answer(reading: Reading, condition: Condition) -> Answer:
         "By model": _range_over_models(results, rows),
     }
     conclusion, run = conclude(findings_in(rows)), reading.evidence.run
-    if run and (why := _JOINED.get(run.design.settings.strategy_of(condition[PROMPT.name]))):
+    if run and (why := run.design.settings.strategy_of(condition[PROMPT.name]).why_not_noticing):
         details = {"Joined answers": f"{shares} showed both {terms.value}s", **details}
         return Answer(conclusion, why, None, details, f"{gist} once joined{tag}", word="Not measured.")
     if unjudged:
