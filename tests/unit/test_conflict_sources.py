@@ -15,6 +15,7 @@ from crossneedle.domain.errors import UserError
 from crossneedle.domain.evidence import FACTS, LAYOUTS
 from crossneedle.io.files import PACKAGE, ROOT
 from crossneedle.runner.material import read_material
+from crossneedle.runner.staleness import modules_used
 from support.decisions import study_of
 from support.made_up_conflicts import conflict_set, packable
 from support.scales import tables_of
@@ -98,3 +99,8 @@ def test_a_new_source_is_one_class_and_one_line(monkeypatch):
 def test_an_unknown_source_is_refused_with_the_nearest():
     with pytest.raises(UserError, match=r"conflicts.source: 'xqad' is not a source. Did you mean 'xquad'\?"):
         check_study({"study": "s", "conflicts": {"source": "xqad"}, "models": ["simulated"]}, "s.yaml")
+
+
+def test_an_edit_to_a_sources_module_reads_the_facts_again():
+    used = modules_used(PACKAGE.parent / "read_corpus.py")
+    assert {PACKAGE / "corpus" / "conflicts" / name for name in ("table.py", "xquad.py")} <= used
