@@ -1,5 +1,6 @@
 """The contract of a stage: its calls are forecast, made once, and exported. Models are simulated or fake."""
 
+import subprocess
 import sys
 from collections import Counter
 from contextlib import chdir
@@ -24,6 +25,7 @@ from crossneedle.io.files import read_json, write_json
 from crossneedle.runner.audit import audit
 from support.fake_openai import FakeOpenAI, error
 from support.stages import InProcess
+from support.studies import environment
 from support.tiny_models import save_tiny_model
 from support.translators import server_entry, translate_or_read
 
@@ -179,3 +181,11 @@ def test_a_new_stages_frozen_model_is_never_called(tmp_path, fake, echoes):
     study.run()
     assert not fake.calls
     assert (study.run(), study.planned) == (0, [])
+
+
+def test_the_snakefile_can_read_the_list_without_importing_any_stage():
+    program = "import sys, crossneedle.inference.stages.listing; print(*sys.modules)"
+    loaded = set(
+        subprocess.check_output([sys.executable, "-c", program], env=environment(), text=True).split()
+    )
+    assert loaded.isdisjoint({"polars", "numpy", "crossneedle.inference.stages.work"})
