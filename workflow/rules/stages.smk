@@ -14,7 +14,7 @@ checkpoint plan_calls:
     conda:
         ENVIRONMENT
     params:
-        results=RESULTS,
+        results=lambda wildcards: RESULTS,
         job=lambda wildcards: job_settings(stage_of(wildcards), wildcards),
     script:
         "../scripts/plan_calls.py"
@@ -36,7 +36,7 @@ for stage in filter(is_collected, STAGES):
         conda:
             ENVIRONMENT
         params:
-            results=RESULTS,
+            results=lambda wildcards: RESULTS,
             job=lambda wildcards, stage=stage: job_settings(stage, wildcards),
         script:
             "../scripts/collect_replies.py"
