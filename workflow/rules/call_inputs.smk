@@ -28,12 +28,18 @@ def models_of(stage, wildcards):
 
 
 def job_settings(stage, wildcards):
+    """Return what a job of the stage is told, as JSON."""
     return canonical_json(stage.job_settings(SETTINGS, next(iter(models_of(stage, wildcards)), None)))
 
 
 def is_collected(stage):
     """Tell whether the stage has a rule that collects its replies."""
     return stage.on_request or bool(stage.makes and stage.models(SETTINGS))
+
+
+def log_of_collecting(stage):
+    folder = f"{LOGS}/{stage.name}/{{model}}" if stage.collects_each_model else f"{LOGS}/{stage.name}"
+    return f"{folder}/collect_replies.log"
 
 
 def files_to_collect_from(stage):
@@ -95,6 +101,7 @@ def calls_before(wildcards):
 
 
 def calls_to_collect(stage, wildcards):
+    """Return `finished_calls` for the job's model, or for each of the stage's models."""
     return [file for model_id in models_of(stage, wildcards) for file in finished_calls(stage, model_id)]
 
 
@@ -107,13 +114,14 @@ def unfinished_plans():
 
 
 def interpreter(wildcards):
+    """Return the Python that runs a shard: its engine's own, or else this one."""
     entry, engines = plan_of(wildcards).model.entry, Path(WORK, "engines", f"{wildcards.stage}.json")
     pythons = read_json(engines) if entry.needs_gpu_environment and engines.exists() else {}
     return pythons.get(entry.backend, sys.executable)
 
 
 def shard_threads(wildcards):
-    """On one machine an engine takes every core, so that one shard runs at a time unless a profile differs."""
+    """Return a shard's cores. On one machine an engine takes all, so that one shard runs at a time."""
     entry = plan_of(wildcards).model.entry
     if not entry.has_weights:
         return 1

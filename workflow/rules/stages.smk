@@ -31,7 +31,7 @@ for stage in filter(is_collected, STAGES):
         output:
             **{name: f"{RESULTS}/{path}" for name, path in stage.makes.items()},
         log:
-            f"{LOGS}/{stage.name}{'/{model}' if stage.collects_each_model else ''}/collect_replies.log",
+            log_of_collecting(stage),
         localrule: True
         conda:
             ENVIRONMENT
