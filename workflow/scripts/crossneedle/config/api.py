@@ -61,6 +61,8 @@ class Price(Settings):
 
 
 class ApiEntry(DecodingEntry):
+    """A model behind the OpenAI API or a server that speaks Chat Completions."""
+
     module = "openai.backend"
     inspector = "openai.inspector:ApiInspector"
     runs_as_one_job = True
