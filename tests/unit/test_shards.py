@@ -94,3 +94,9 @@ def test_an_edit_to_a_later_stage_reruns_no_earlier_rule():
     # The other two use the scorer, which finds where an answer forks.
     for script in ("build_design", "plan_calls", "collect_replies"):
         assert not stages_used(script) & {"tables", "posteriors", "figures", "report"}
+
+
+def test_an_edit_to_a_module_that_is_imported_by_name_plans_again():
+    used = modules_used(WORKFLOW / "scripts" / "plan_calls.py")
+    named = ("inference/stages/probes.py", "inference/backends/openai/inspector.py")
+    assert {PACKAGE / name for name in named} <= used

@@ -13,7 +13,7 @@ import pytest
 
 from crossneedle.analysis.tsv import read_result
 from support.fake_hub import fake_hub
-from support.programs import fake_cards
+from support.programs import fake_cards, fake_program
 from support.studies import ROOT, SMALL, Study, environment
 
 PLANTED = {"backend": "simulated", "reader": {"languages": {"eng": 1, "rus": -1}}}
@@ -146,6 +146,26 @@ def test_ctrl_c_stops_the_whole_run_and_the_next_goes_on(tmp_path):
     assert len(study.records()) < 32
     study.run("answers")
     assert len(study.records()) == study.answers().height == 64
+
+
+def test_stan_compiles_while_the_model_answers_but_only_for_a_run_that_fits(tmp_path):
+    """With a fake make, which never ends."""
+    fake_program(tmp_path / "bin", "make", f"echo $$ > {tmp_path}/make.pid; exec sleep 600")
+    machine = {"MAKE": str(tmp_path / "bin" / "make"), "CROSSNEEDLE_HOME": str(tmp_path / "home")}
+    study = Study(tmp_path, SMALL)
+    study.run("tables", env=machine)
+    assert not (tmp_path / "home" / "stan").exists()
+
+    catalog = {"slow": {"backend": "simulated", "seconds_per_answer": 10}}
+    process = study.start("posteriors", "--cores", "1", env=machine, models=["slow"], model_catalog=catalog)
+    while not ((tmp_path / "make.pid").exists() and list(study.results.glob("logs/*/slow/answer_*"))):
+        assert process.poll() is None, process.communicate()[0]
+        time.sleep(0.05)
+    os.killpg(process.pid, signal.SIGINT)
+    process.communicate()
+    assert len(study.records()) < 2 * 32
+    state = ["ps", "-o", "stat=", "-p", (tmp_path / "make.pid").read_text().strip()]
+    assert subprocess.run(state, capture_output=True, text=True).stdout[:1] in ("", "Z")
 
 
 def test_two_runs_that_share_a_store_do_not_harm_each_other(tmp_path):

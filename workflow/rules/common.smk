@@ -73,25 +73,28 @@ wildcard_constraints:
 
 
 def settings_json(*keys):
-    """A rule's slice of the settings. Snakemake notices a change in a string, but not in an object."""
+    """Return a rule's slice of the settings. Snakemake notices a change in a string, not an object."""
     text = canonical_json(SETTINGS.model_dump(mode="json", include=set(keys) or None))
     # From a function, or Snakemake would look for wildcards in its braces.
     return lambda wildcards: text
 
 
 def asks_gate():
-    """Whether this run may pay for asking stored answers again. The targets are known only after parsing."""
+    """Tell whether this run may pay for asking stored answers again. Call it only after parsing."""
     targets = {os.path.relpath(target) for target in workflow.dag_settings.targets}
     return bool(SETTINGS.gate) and not targets.isdisjoint(["gate", "judge_gate", *GATE_FILES])
 
 
 def as_inputs(paths):
-    """Users' files. Snakemake takes {x} and <x> for variables, so give `contents_of` them as a param too."""
+    """Return those of a user's files that can be inputs. Give `contents_of` all as a param too.
+
+    Snakemake would take {x} or <x> in a path for a variable.
+    """
     return [str(path) for path in paths if not set(str(path)) & set("{}<")]
 
 
 def contents_of(paths):
-    """Snakemake goes by dates, and so misses a file that was replaced with an older one."""
+    """Return each file's digest. Snakemake goes by dates, and misses a file replaced with an older one."""
     return [file_digest(Path(path)) for path in paths]
 
 

@@ -2,8 +2,7 @@
 # results were made from, wherever those results were made.
 
 from crossneedle.inference.releases import needs_recheck
-from crossneedle.runner.staleness import code_digest
-from crossneedle.runner.staleness import MadeFrom
+from crossneedle.runner.staleness import MadeFrom, code_digest
 
 STAMPS = Path(".snakemake", "crossneedle", "stamps")
 UNFINISHED = list(unfinished_plans()) if SETTINGS.models else []
@@ -15,6 +14,7 @@ MADE_FROM = MadeFrom(Path(WORK, "made_from.json"), STAMPS if workflow.is_main_pr
 
 
 def stamp(step, wildcards):
+    """Return the stamp of one job of a rule, as a list of inputs."""
     params = [value(wildcards) if callable(value) else value for value in step.params]
     code = code_digest(WORKFLOW / "rules" / step.script)
     job = str(step.output[0].apply_wildcards(dict(wildcards.items())))
@@ -32,7 +32,7 @@ def outputs_of(jobs):
 
 
 def retire_stale_results():
-    """Of the jobs that are about to run, and of all that follows from them, asked for or not."""
+    """Set aside the results of the jobs that are about to run, and all that follows from them."""
     jobs = list(workflow.dag.needrun_jobs())
     steps = [([*filter(lambda path: not callable(path), step.input)], step.output) for step in workflow.rules]
     stale = outdated.downstream(outputs_of(jobs), steps)
@@ -42,5 +42,6 @@ def retire_stale_results():
 
 
 def record_results():
+    """Note what the results of a finished run were made from, and drop those that they replace."""
     MADE_FROM.remember(outputs_of(workflow.dag.jobs))
     outdated.drop_once_replaced(Path(RESULTS))

@@ -15,7 +15,9 @@ NEEDS_SNAKEMAKE = ("conda_env", "container_img", "env_modules", "shadow_dir", "b
 
 
 def run_in_worker(script, file, edit=False):
-    if any(getattr(script, name, True) for name in NEEDS_SNAKEMAKE):
+    # A workflow that includes this one has scripts of its own.
+    is_ours = Path(str(script.path)).resolve().parent == Path(SCRIPTS)
+    if not is_ours or any(getattr(script, name, True) for name in NEEDS_SNAKEMAKE):
         return RUN_IN_NEW_PROCESS(script, file, edit=edit)
     scratch = script.resources.get("tmpdir")
     WORKERS.run(file, {"TMPDIR": scratch} if scratch else {})

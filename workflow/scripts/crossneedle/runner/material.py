@@ -26,6 +26,7 @@ def read_material(study: Study) -> Corpus:
 
 def _read_facts(study: Study) -> ConflictSet:
     """Return the facts to ask: the source's sound ones that have enough languages, up to `limit`."""
+    # Imports by name: corpus/conflicts/*.py
     source, languages = study.conflict_source, {*study.languages, *study.question_languages}
     if not study.translator:
         source.require_languages(languages)

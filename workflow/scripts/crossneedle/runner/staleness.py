@@ -18,6 +18,8 @@ from crossneedle.io.files import PACKAGE, file_digest, read_json, write_json, wr
 
 _LONG_AGO = 946_684_800  # the year 2000, which every file system can hold
 _IMPORT = re.compile(r"^\s*from (crossneedle[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+# A module that imports others by their names has such a comment, with a pattern for their files.
+_IMPORTS_BY_NAME = re.compile(r"^\s*# Imports by name: (\S+)$", re.MULTILINE)
 
 
 class MadeFrom:
@@ -82,12 +84,10 @@ _digest_of = cache(file_digest)
 
 @cache
 def _imports_of(source: Path) -> frozenset[Path]:
-    # These two import the inspectors and the stages beside them by name.
-    paths = set(source.parent.rglob("*.py")) if source.name in ("inspection.py", "work.py") else set()
-    # So are the sources of conflicts, which are read here.
-    if source.name == "material.py":
-        paths |= set(PACKAGE.glob("corpus/conflicts/*.py"))
-    for module, names in _IMPORT.findall(source.read_text(encoding="utf-8")):
+    """Return the files that one module imports, in statements or by name."""
+    text = source.read_text(encoding="utf-8")
+    paths = {path for pattern in _IMPORTS_BY_NAME.findall(text) for path in PACKAGE.glob(pattern)}
+    for module, names in _IMPORT.findall(text):
         target = PACKAGE.joinpath(*module.split(".")[1:])
         if target.is_dir():
             paths |= {target / f"{name}.py" for name in ("__init__", *re.findall(r"\w+", names))}

@@ -114,6 +114,7 @@ class SystemInspector(Inspector[_Entry], ABC):
 
 def inspector_of(entry: Entry) -> Inspector[Any]:
     """Return the inspector that the entry names."""
+    # Imports by name: inference/backends/**/*.py
     inspector: Inspector[Any] = resolve_name(f"crossneedle.inference.backends.{entry.inspector}")(entry)
     return inspector
 

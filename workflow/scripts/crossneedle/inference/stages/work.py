@@ -80,6 +80,7 @@ class StageInputs:
     def work(self, stage: Stage, model_id: str) -> "StageWork":
         """Return one stage's work for one model. It is the same object each time."""
         if (stage, model_id) not in self._works:
+            # Imports by name: inference/stages/*.py
             subclass = resolve_name(f"{__package__}.{stage.work}")
             self._works[stage, model_id] = subclass(stage, model_id, self)
         return self._works[stage, model_id]
