@@ -39,7 +39,7 @@ def test_the_summary_and_the_report_show_the_comparisons(study):
     assert "Language bias: None shown." in summary
     assert "Ranking: None shown." in summary
     assert "Margin: None shown." in summary
-    assert "Name script: Yes. For reader (simulated), against latin names, native names lowered" in summary
+    assert "Name script: Yes. Native names lowered the lead of" in summary
     assert "Prompts: None shown." in summary
     page = (study.results / "report.html").read_text(encoding="utf-8")
     for section in ("ranking", "margin", "name_scripts", "prompts"):
