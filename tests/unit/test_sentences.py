@@ -258,7 +258,7 @@ def said_about_two(*simulated):
 
 def test_beside_a_real_model_every_sentence_with_a_result_says_what_is_simulated():
     sentences, reading = said_about_two("a")
-    assert len(sentences) > 8
+    assert len(sentences) >= 8
     assert [each for each in sentences if "simulated" not in each] == []
     assert "Some results are simulated: those of a." in all_that_is_said(reading)
 

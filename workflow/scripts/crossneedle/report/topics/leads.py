@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from crossneedle.analysis.findings import MANY_UNJUDGED
+from crossneedle.analysis.findings import State, state_of
 from crossneedle.domain.factors import Condition
 from crossneedle.domain.vocabulary import POOLED
 from crossneedle.report.drawing.canvas import MARGIN, SMALL, Canvas, shortened, text_width, widest
@@ -126,8 +126,7 @@ def _gap(bar: Mapping[str, Any]) -> str:
     """Return the gap to print beside a bar, or "?" if unjudged answers could move it far."""
     if bar["gap"] is None:
         return ""
-    is_unknown = not bar["claimed"] and bar["unjudged"] and bar["unjudged"] >= MANY_UNJUDGED * bar["total"]
-    return "?" if is_unknown else per_hundred(bar["gap"])
+    return "?" if state_of(bar) is State.UNJUDGED else per_hundred(bar["gap"])
 
 
 def _bar(canvas: Canvas, bar: Mapping[str, Any], x: float, y: float, width: float) -> None:
