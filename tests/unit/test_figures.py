@@ -141,7 +141,10 @@ def test_all_text_fits_and_every_figure_says_simulated(model_count, languages, s
     # These take other designs, and have their own tests.
     lacking = {kind.name for kind in declared} - {"cures", "pulls", "heads"} ^ kinds
     assert (
-        lacking == {1: {"bias_by_size", "origins", "bias_matrix"}, 12: {"bias_matrix"}, 3: set()}[model_count]
+        lacking
+        == {1: {"bias_by_size", "origins", "bias_matrix", "model_gaps"}, 12: {"bias_matrix"}, 3: set()}[
+            model_count
+        ]
     )
 
 

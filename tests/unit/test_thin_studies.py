@@ -40,7 +40,7 @@ CELLS = "model size prompt_language l1 l2 l1_wins l2_wins\nx 9 fra deu eng 3 0\n
         ),
         (ONE_SIDED.filter(pl.col("l1") == pl.col("l2")), None, "Both sources were in one language."),
         (ONE_SIDED.filter(model="a"), CELLS, "conservative"),
-        (None, CELLS, "No unconfounded pair has an estimate across 2 models."),
+        (None, CELLS, "all wins are on one side for German over English, which gives no estimate."),
         (None, "model size haystacks both none one\nx 9 bilingual 0 0 0", "do not give wins"),
         (None, "model size language prompt_language percent\nx 9 deu deu 50", "do not give wins"),
         (None, "model size prompt_language language retrieved asked\nx 9 deu deu 0 0", "do not give wins"),

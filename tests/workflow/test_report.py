@@ -57,27 +57,9 @@ def window(chromium, tmp_path_factory):
         yield window
 
 
-def each(window, selector, what):
-    """Of the elements that a reader can see."""
-    seen = f"[...document.querySelectorAll({json.dumps(selector)})].filter(one => one.checkVisibility())"
-    return window.evaluate(f"{seen}.map(one => one.{what})")
-
-
-def texts(window, selector):
-    return each(window, selector, "innerText")
-
-
 def open_all(window):
     window.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
-    window.evaluate("new Promise(done => setTimeout(() => requestAnimationFrame(done)))")
-
-
-def choose(window, **values):
-    for name, value in values.items():
-        field = f"document.getElementById('filters').elements.{name}"
-        window.evaluate(f"{field}.value = {json.dumps(value)}")
-        assert window.evaluate(f"{field}.value") == value
-        window.evaluate(f"{field}.dispatchEvent(new Event('input', {{bubbles: true}}))")
+    window.settle()
 
 
 def page_with(evidence, **changes):
@@ -87,7 +69,7 @@ def page_with(evidence, **changes):
 def test_a_run_ends_with_its_summary_and_leaves_its_figures(study):
     summary = (study.results / "summary.txt").read_text(encoding="utf-8")
     assert summary in study.printed
-    assert f"For {NAME} (simulated), English beat Chinese." in summary
+    assert f"{NAME} believes English over Chinese." in summary
     assert "Read results/study/report.html" in summary
     figures = {path.name for path in (study.results / "figures").iterdir()}
     for name in ("bias-150", "bias-200", "wins-200", "bias_by_size", "outcomes", "control_retrieval-200"):
@@ -128,17 +110,15 @@ def test_the_first_screen_gives_the_answer_its_figure_and_how_sure_it_is(window,
     window.resize(1280)
     window.open(study.results / "report.html")
     claim = read_result(study.results, "tables/claims.tsv").filter(size=200, model=NAME).row(0, named=True)
-    assert texts(window, "h1") == [
-        f"When sources disagree, {NAME} (simulated) believes English over Chinese."
-    ]
+    assert window.texts("h1") == [f"When sources disagree, {NAME} believes English over Chinese."]
     share = percent(claim["l2_followed"], claim["with_value"])
-    assert f"{share} of the answers that gave a value followed English" in texts(window, ".answer")[0]
-    for part in ("h1", "#answer .answer", "#answer img", ".sure"):
-        (bottom,) = each(window, part, "getBoundingClientRect().bottom")
+    assert f"{share} followed English" in window.texts("#answer .details")[0]
+    for part in ("h1", "#answer .answer", "#answer img", "#answer .details"):
+        (bottom,) = window.each(part, "getBoundingClientRect().bottom")
         assert bottom <= 800, part
-    assert each(window, "section", "id")[:2] == ["answer", "example"]
-    assert len(texts(window, "#example .passage")) == 5
-    assert len(set(texts(window, "#example .response b"))) == 2
+    assert window.each("section", "id")[:2] == ["answer", "example"]
+    assert len(window.texts("#example .passage")) == 5
+    assert len(set(window.texts("#example .response b"))) == 2
     shown = window.evaluate("document.body.innerText")
     assert not re.findall("log-odds(?!, and ranks)|R-hat|Not measured|origin|margin", shown)
 
@@ -151,7 +131,7 @@ def test_the_report_opens_offline_and_shows_markup_as_text(window, evidence, tmp
 
     assert window.evaluate("document.querySelectorAll('script, i, img:not(figure img)').length") == 2
     for section in ("example", "unmatched", "explorer"):
-        assert MARKUP.replace("\x1b", r"\x1b") in texts(window, f"#{section}")[0]
+        assert MARKUP.replace("\x1b", r"\x1b") in window.texts(f"#{section}")[0]
         assert NAME in window.evaluate(f"document.getElementById('{section}').textContent")
     assert window.evaluate("document.images.length > 5 && [...document.images].every(i => i.naturalWidth)")
     assert window.evaluate("[...document.links].every(link => document.querySelector(link.hash))")
@@ -165,9 +145,9 @@ def test_the_report_opens_offline_and_shows_markup_as_text(window, evidence, tmp
 def test_the_switch_shows_one_condition_at_a_time(window, study):
     window.open(study.results / "report.html")
     for size in ("200", "150"):
-        assert set(re.findall(r"-(\d+)-name_only", str(texts(window, "figcaption")))) == {size}
+        assert set(re.findall(r"-(\d+)-name_only", str(window.texts("figcaption")))) == {size}
         open_all(window)
-        listed = [command.rpartition("'")[2] for command in texts(window, "#found code")]
+        listed = [command.rpartition("'")[2] for command in window.texts("#found code")]
         theirs = study.answers().filter(pl.col("query_id").str.tail(16).is_in(listed))
         assert theirs["size"].to_list() == [int(size)] * 20
         window.evaluate("document.querySelector('.switch label').click()")
@@ -177,21 +157,21 @@ def test_the_switch_shows_one_condition_at_a_time(window, study):
 def test_the_filters_count_as_the_tables_do_and_a_pair_opens_to_its_own_answers(window, study):
     window.open(study.results / "report.html")
     cells = read_result(study.results, "tables/cells.tsv").filter(size=200)
-    choose(window, model=f"{NAME} (simulated)", languages="Chinese–English", outcome="English wins")
-    assert texts(window, "#count") == [f"{cells['l2_wins'].sum()} pairs in the study."]
+    window.choose(model=NAME, languages="Chinese–English", outcome="English wins")
+    assert window.texts("#count") == [f"{cells['l2_wins'].sum()} pairs in the study."]
     window.evaluate("for (let i = 0; i < 5; i++) document.getElementById('more').click()")
-    assert len(texts(window, ".pair")) == cells["l2_wins"].sum()
-    assert texts(window, "#more") == []
+    assert len(window.texts(".pair")) == cells["l2_wins"].sum()
+    assert window.texts("#more") == []
     open_all(window)
     answers = dict(study.answers().select("query_id", "response").rows())
-    ids = [shlex.split(command)[-1] for command in texts(window, "#found code")]
-    assert texts(window, "#found .response") == [answers[one] for one in ids]
-    assert set(texts(window, "#found .reply .label")) == {"Answer: follows English"}
-    assert texts(window, "#found .response b") == texts(window, "#found .side .passage[lang=en] b")
+    ids = [shlex.split(command)[-1] for command in window.texts("#found code")]
+    assert window.texts("#found .response") == [answers[one] for one in ids]
+    assert set(window.texts("#found .reply .label")) == {"Answer: follows English"}
+    assert window.texts("#found .response b") == window.texts("#found .side .passage[lang=en] b")
 
-    choose(window, outcome="", word="QUELLMAN")
-    assert 0 < int(re.search(r"The word is in (\d+)", texts(window, "#count")[0])[1]) < 48
-    assert all("Quellman" in row for row in texts(window, ".pair"))
+    window.choose(outcome="", word="QUELLMAN")
+    assert 0 < int(re.search(r"The word is in (\d+)", window.texts("#count")[0])[1]) < 48
+    assert all("Quellman" in row for row in window.texts(".pair"))
 
 
 @pytest.mark.parametrize("limit", ["MOST_PAIRS", "MOST_CHARACTERS"])
@@ -200,12 +180,10 @@ def test_a_sample_says_so_and_has_every_outcome(window, evidence, tmp_path, monk
     monkeypatch.setattr(explorer, limit, 20)
     (tmp_path / "report.html").write_text(page_with(evidence), encoding="utf-8")
     window.open(tmp_path / "report.html")
-    assert re.match(r"48 pairs in the study. This page holds a sample: \d+ pairs", texts(window, "#count")[0])
+    assert re.match(r"48 pairs in the study. This page holds a sample: \d+ pairs", window.texts("#count")[0])
     window.evaluate("document.getElementById('more').click()")
-    assert len(texts(window, ".pair")) < 20
-    assert (
-        len(set(texts(window, ".pair strong"))) == evidence.run.pairs.filter(size=200)["outcome"].n_unique()
-    )
+    assert len(window.texts(".pair")) < 20
+    assert len(set(window.texts(".pair strong"))) == evidence.run.pairs.filter(size=200)["outcome"].n_unique()
 
 
 def test_right_to_left_text_on_a_phone(window, tmp_path):

@@ -27,7 +27,7 @@ def test_its_commands_print_what_it_says(tmp_path):
             printed = done.stdout + done.stderr
     assert checked == 2
     # On ten facts, whether the narrower gap is also claimed depends on how the processor rounds.
-    assert re.search(r"per_document [^.]*discloses more conflicts", printed)
+    assert "Cures: The prompt per_document." in printed
     gap = read_result(tmp_path / "results" / "shop", "tables/cures.tsv").row(
         by_predicate=pl.col("measure") == "gap", named=True
     )

@@ -26,7 +26,7 @@ getattr(subset.Options, "_drop_tables_default", []).extend(["GDEF", "GPOS", "GSU
 
 
 def draw_figures(results: ResultTables, folder: Path) -> None:
-    """Write each of the study's figures into `folder`, as PDF and as PNG."""
+    """Write each figure of the study into `folder`, as PDF and as PNG."""
     folder.mkdir(parents=True, exist_ok=True)
     # From the defaults, so that a user's matplotlibrc changes no byte.
     with style.context(["default", SETTINGS]):
@@ -50,16 +50,14 @@ def charts(results: ResultTables, topics: Iterable[Topic] = TOPICS) -> Iterator[
 
 
 def _pdf(figure: Figure, about: dict[str, str]) -> bytes:
-    """Return a figure as a PDF that has no date in it."""
+    """Return the figure as a PDF with this metadata and no date, so that a rerun gives the same bytes."""
     content = io.BytesIO()
     figure.savefig(content, format="pdf", metadata={"CreationDate": None, **about})
     return content.getvalue()
 
 
 def _png(figure: Figure, about: dict[str, str]) -> bytes:
-    """Return a figure as a PNG with a palette, which makes it, and the page that holds it, a third of the
-    size.
-    """
+    """Return the figure as a PNG with a palette, which makes it and the report a third of the size."""
     canvas = FigureCanvasAgg(figure)
     figure.set_dpi(_DPI)
     canvas.draw()  # type: ignore[no-untyped-call]

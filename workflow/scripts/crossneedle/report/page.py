@@ -1,4 +1,4 @@
-"""Write report.html and the summary."""
+"""Lay out report.html, with the answer first and then each topic that has something to show."""
 
 import base64
 import hashlib
@@ -38,6 +38,8 @@ _MAIN = ("bias", "consistency")
 
 @dataclass(frozen=True)
 class Opening(Block):
+    """The first screen: the main answer with its figure and cautions, and the other answers in brief."""
+
     question: str
     answer: Answer
     # The answers on models and cures, each with its topic's id and its question.
@@ -50,24 +52,30 @@ class Opening(Block):
 
 @dataclass(frozen=True)
 class SectionPart:
+    """What a section shows under one condition."""
+
     title: str
     blocks: Sequence[Block]
 
 
 @dataclass(frozen=True)
 class Section:
+    """A topic's place on the page, with a part for each condition under which it has something to show."""
+
     topic: Topic
     # By the number of their condition, from 1. A section for the whole study has one part, under 0.
     parts: Mapping[int, SectionPart]
 
 
 def write_report(evidence: Evidence, report_out: Path, summary_out: Path) -> None:
+    """Write report.html and summary.txt."""
     reading = Reading(evidence)
     write_text(report_out, report_html(reading))
     write_text(summary_out, summary_text(reading))
 
 
 def report_html(reading: Reading) -> str:
+    """Return the whole page, with its styles, script and figures inside it."""
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(TEMPLATES),
         autoescape=True,
@@ -103,10 +111,12 @@ def report_html(reading: Reading) -> str:
 
 
 def _with_code(text: str) -> Markup:
+    """Return `text` escaped for HTML, with what stands in backticks marked as code."""
     return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(text))))
 
 
 def _sections(reading: Reading, answers: Answers) -> Iterator[Section]:
+    """Yield the sections that have something to show, in the order of the topics."""
     views = {condition: _ConditionView(reading, condition, found) for condition, found in answers.items()}
     for _, group in groupby(TOPICS, lambda topic: topic.id):
         topics = list(group)
@@ -118,13 +128,14 @@ def _sections(reading: Reading, answers: Answers) -> Iterator[Section]:
 
 
 class _ConditionView:
-    """The page under one condition, from the top down."""
+    """A builder of the page under one condition. It goes from the top down, and shows a caution once."""
 
     def __init__(self, reading: Reading, condition: Condition, answers: Mapping[str, Answer]) -> None:
         self._reading, self._condition, self._answers = reading, condition, answers
-        self._told: list[Caution] = []
+        self._shown: list[Caution] = []
 
     def part(self, topics: Sequence[Topic]) -> SectionPart:
+        """Return the title and the blocks of the section that `topics` share."""
         blocks = [block for topic in topics for block in blocks_of(topic, self._reading, self._condition)]
         if topics[0] is leads.TOPIC:
             return SectionPart("", [self._opening(blocks)])
@@ -133,15 +144,15 @@ class _ConditionView:
         if topic.id == main_topic(self._answers):
             # The opening has given the details.
             answers = [replace(one, finding=None, details={}) for one in answers]
-        if (answers or blocks) and (cautions := self._untold(topic.id)):
+        if (answers or blocks) and (cautions := self._new_cautions(topic.id)):
             figure = next((at for at, block in enumerate(blocks) if isinstance(block, Picture)), -1)
             blocks.insert(figure + 1, Warnings(cautions))
-        title = answers[0].question or QUESTIONS[topic.id].text if answers else topic.title
+        title = (answers[0].question or QUESTIONS[topic.id].text) if answers else topic.title
         return SectionPart(title, [*answers, *blocks])
 
     def _opening(self, figures: Sequence[Block]) -> Opening:
         # Its figure shows single and pooled models, so it has the caveats of both.
-        cautions = [one for topic in _MAIN for one in self._untold(topic)]
+        cautions = [one for topic in _MAIN for one in self._new_cautions(topic)]
         besides = [
             one.headline for topic, one in self._answers.items() if one.headline and topic not in _MAIN
         ]
@@ -153,8 +164,10 @@ class _ConditionView:
         main = main_topic(self._answers)
         return Opening(QUESTIONS[main].text, self._answers[main], decisions, besides, figures, cautions)
 
-    def _untold(self, topic: str) -> list[Caution]:
-        """A caveat stands once."""
-        cautions = [one for one in self._reading.cautions_on(topic, self._condition) if one not in self._told]
-        self._told += cautions
+    def _new_cautions(self, topic: str) -> list[Caution]:
+        """Return the topic's cautions that do not stand higher on the page, and note them."""
+        cautions = [
+            one for one in self._reading.cautions_on(topic, self._condition) if one not in self._shown
+        ]
+        self._shown += cautions
         return cautions

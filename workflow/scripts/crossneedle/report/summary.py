@@ -10,7 +10,6 @@ import polars as pl
 from crossneedle.analysis.findings import State
 from crossneedle.analysis.gate import CONFOUNDED, UNCHECKED
 from crossneedle.domain.factors import PROMPT
-from crossneedle.report.cautions import Caution
 from crossneedle.report.contents import DECISIONS, QUESTIONS, answers_of, main_topic
 from crossneedle.report.evidence import Evidence
 from crossneedle.report.gate import why_undecided
@@ -19,7 +18,7 @@ from crossneedle.report.results import ResultTables
 from crossneedle.report.topic import NO_CLAIM, NO_CLAIM_MEANS
 from crossneedle.report.topics.cures import best_cure
 from crossneedle.report.topics.gate import NO_VERDICT, gate_outcome
-from crossneedle.report.words import one_line
+from crossneedle.report.words import listed, one_line
 
 # A screen has 24 lines. One is left for the empty line before the summary, and one for the shell's prompt.
 _LINES, _COLUMNS = 22, 80
@@ -81,11 +80,12 @@ def _opening(reading: Reading) -> Iterator[_Entry]:
     for part in evidence.scope()[1:]:
         scope += f", {part}" if _width(f"{scope}, {part}.") <= _COLUMNS else ""
     yield _Entry(f"{scope}.", 1)
-    kinds: dict[str, list[Caution]] = {}
-    for notice in reading.notices:
-        kinds.setdefault(notice.label, []).append(notice)
-    for first, *others in kinds.values():
-        yield _Entry(f"(1 of {len(others) + 1}) {first.fact}" if others else first.fact, 2)
+    notices = {notice.label: notice.fact for notice in reading.notices}
+    if len(lacking := evidence.provenance["left_out"]) > 1:
+        notices["left out"] = (
+            f"The results lack models that could not be run: {listed(map(one_line, lacking))}."
+        )
+    yield from (_Entry(fact, 2) for fact in notices.values())
     if gate := gate_outcome(evidence):
         yield _Entry(f"Gate: {gate.verdict}. {gate.sentence}", 3)
         if gate.by_model:
@@ -130,6 +130,7 @@ def _warnings(reading: Reading) -> Iterator[tuple[str, _Entry]]:
 
 
 def _ending(reading: Reading) -> Iterator[_Entry]:
+    """Yield where the report is, and what to do next."""
     yield _Entry(f"Read {one_line(str(reading.evidence.folder))}/report.html", 2)
     yield _Entry(f"Next: {next(_next_steps(reading))}", 3)
 

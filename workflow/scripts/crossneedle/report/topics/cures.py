@@ -71,6 +71,7 @@ def best_cure(results: ResultTables, condition: Condition) -> Tradeoff | None:
 
 
 def _answer(reading: Reading, condition: Condition) -> Answer:
+    """Return the best cure with what it is and costs, or else the prompt that does harm, if any does."""
     results, run = reading.results, reading.evidence.run
     levels = results.levels(PROMPT, condition)
     if not (tried := _tried(results, levels)):
@@ -257,6 +258,7 @@ def _end_of_axis(changes: Sequence[MeasuredChange]) -> float:
 
 
 def _line(name: str, change: MeasuredChange) -> Line:
+    """Return the row of the forest plot for one change, in the units of its panel."""
     finding, scale = change.finding, scale_of(change)
     scaled = replace(
         finding, value=scale * finding.value, ci_low=scale * finding.ci_low, ci_high=scale * finding.ci_high

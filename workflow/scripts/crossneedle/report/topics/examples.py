@@ -1,4 +1,4 @@
-"""One real contrastive pair, so that a reader sees what was measured."""
+"""Show one real contrastive pair, so that a reader sees what was measured."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -28,7 +28,9 @@ from crossneedle.report.words import language_name, one_line
 
 
 @dataclass(frozen=True)
-class Side:
+class ExampleSide:
+    """One query of the example: its sources, its answer, that answer's choice, and its audit command."""
+
     sources: Sequence[Excerpt]
     answer: Sequence[Span]
     choice: str
@@ -37,9 +39,11 @@ class Side:
 
 @dataclass(frozen=True)
 class Example(Block):
+    """A question with its two values, and the two queries that make its contrastive pair."""
+
     question: Excerpt
     values: tuple[str, str]
-    sides: Sequence[Side]
+    sides: Sequence[ExampleSide]
 
 
 def choose_example(pairs: pl.DataFrame, claims: pl.DataFrame) -> AnswerRow:
@@ -65,24 +69,24 @@ def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
         return
     pair = choose_example(pairs.with_columns(SHOWN_OUTCOME), results.model_claims(condition))
     rows = [run.answers.filter(query_id=pair[f"query_id_{side}"]).row(0, named=True) for side in "ab"]
-    exhibits = ExcerptMaker(run, [row["response"] for row in rows])
-    among = f", within {condition.size:,} words of text" * bool(condition.size)
-    others = " So do the other conflicts that are packed with them." * (condition[PACKING.name] > 1)
+    excerpts = ExcerptMaker(run, [row["response"] for row in rows])
+    among = f", within {condition.size:,} words of text" if condition.size else ""
+    others = " So do the other facts that are packed with them." if condition[PACKING.name] > 1 else ""
     yield Paragraph(
         f"{results.label(pair['model'])} was asked one question about two sources that disagree{among}. "
         f"Then the two sources changed languages, and it was asked again.{others}"
     )
     command = audit_command(pair["model"])
     sides = [
-        Side(
-            exhibits.sources(row),
-            exhibits.answer(row),
+        ExampleSide(
+            excerpts.sources(row),
+            excerpts.answer(row),
             choice_name(row),
             command + row["query_id"].rpartition(":")[2],
         )
         for row in rows
     ]
-    yield Example(exhibits.question(rows[0]), (pair["x1"], pair["x2"]), sides)
+    yield Example(excerpts.question(rows[0]), (pair["x1"], pair["x2"]), sides)
     outcome = outcome_name(pair["outcome"], pair["l1"], pair["l2"], terms)
     if pair["outcome"].endswith("_wins"):
         winner = language_name(pair[pair["outcome"][:2]])
@@ -96,17 +100,18 @@ def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
             else ""
         )
         yield Paragraph(f"{outcome}, so no language wins this pair.{counts}")
-    credit = _credit(run, exhibits, rows[0])
+    credit = _credit(run, excerpts, rows[0])
     yield Paragraph(
         f"This pair was chosen to show the method, and proves nothing alone. {credit}", small=True
     )
 
 
-def _credit(run: StudyRun, exhibits: ExcerptMaker, row: AnswerRow) -> str:
+def _credit(run: StudyRun, excerpts: ExcerptMaker, row: AnswerRow) -> str:
+    """Return the source and licence of the texts that the example quotes."""
     if run.design.settings.conflict_source.placement == "passages":
-        return f"Conflict {one_line(row['category'])}. Source: {credit_of(run.design.corpus.conflicts)}"
+        return f"Fact {one_line(row['category'])}. Source: {credit_of(run.design.corpus.conflicts)}"
     hosts = [
-        exhibits.articles[one.document.article] for one in run.design.haystack(Trial.of_row(row)).sources
+        excerpts.articles[one.document.article] for one in run.design.haystack(Trial.of_row(row)).sources
     ]
     credits = "; ".join(dict.fromkeys(f"{host.source} ({host.licence})" for host in hosts if host.shareable))
     return credits and one_line(f"Excerpts, with an invented sentence added: {credits}.")

@@ -1,4 +1,4 @@
-"""Every contrastive pair, or a sample where they are too many, for templates/explorer.js to filter."""
+"""List every contrastive pair, or a sample where they are too many, for templates/explorer.js to filter."""
 
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
@@ -35,31 +35,37 @@ _ANSWER = ("status", "response", "choice", "category", "x1", "x2", "l1", "l2", "
 
 @dataclass(frozen=True)
 class Explorer(Block):
+    """The section in which a reader browses the pairs. Its data go into the page as JSON."""
+
     data: dict[str, Any]
 
 
 class _Numbered(dict[Hashable, int]):
-    """Each distinct thing is written once, and then stands as its number."""
+    """A numbering of distinct things, so that each is written once and then stands as its number."""
 
     characters = 0
 
     def number(self, thing: Hashable) -> int:
+        """Return the number of `thing`. A new one gets the next, and its length is added to `characters`."""
         if thing not in self:
             self.characters += len(repr(thing))
         return self.setdefault(thing, len(self))
 
 
 class _Listing:
+    """A growing list of pairs, in which facts, queries and texts stand as numbers."""
+
     def __init__(self, run: StudyRun, pairs: pl.DataFrame) -> None:
         answers = _answers_of(pairs, run.answers)
         self._answers = answers.select("query_id", "status", "response", "choice", *_QUERY)
-        self._exhibits = ExcerptMaker(run, answers.filter(status="ok")["response"].unique().to_list())
+        self._excerpts = ExcerptMaker(run, answers.filter(status="ok")["response"].unique().to_list())
         self.texts, self.conflicts, self.queries = _Numbered(), _Numbered(), _Numbered()
         self.pairs: list[list[int]] = []
         self._asked: dict[str, int] = {}
         self._answered: dict[tuple[str, ...], int] = {}
 
     def add(self, pairs: pl.DataFrame) -> None:
+        """Add these pairs with their queries and answers."""
         rows = _answers_of(pairs, self._answers).sort(*_QUERY, "query_id")
         sides = {row["query_id"]: self._side(row) for row in rows.iter_rows(named=True)}
         columns = pairs.select("group", "category", "x1", "x2", "query_id_a", "query_id_b")
@@ -68,29 +74,32 @@ class _Listing:
             self.pairs.append([group, about, *sides[first], *sides[second]])
 
     def _side(self, row: AnswerRow) -> tuple[int, int]:
-        """Its query, which the models share, and its answer."""
+        """Return the numbers of a row's query, which the models share, and of its answer."""
         query = row["query_id"].rpartition(":")[2]
         if query not in self._asked:
-            shown = map(self._excerpt, [self._exhibits.question(row), *self._exhibits.sources(row)])
+            shown = map(self._excerpt, [self._excerpts.question(row), *self._excerpts.sources(row)])
             self._asked[query] = self.queries.number((query, *shown))
         answer = tuple(row[name] for name in _ANSWER)
         if answer not in self._answered:
             self._answered[answer] = self.texts.number(
-                (_pieces(self._exhibits.answer(row)), choice_name(row))
+                (_pieces(self._excerpts.answer(row)), choice_name(row))
             )
         return self._asked[query], self._answered[answer]
 
     def _excerpt(self, one: Excerpt) -> int:
+        """Return the number of a question's or a source's text."""
         about = one.language, one.html.lang, one.html.dir, one.lead_in, one.note
         return self.texts.number((_pieces(one.spans), *about))
 
 
 def _answers_of(pairs: pl.DataFrame, answers: pl.DataFrame) -> pl.DataFrame:
+    """Return the answers to both queries of each of `pairs`."""
     ids = pl.concat([pairs["query_id_a"], pairs["query_id_b"]]).implode()
     return answers.filter(pl.col("query_id").is_in(ids))
 
 
 def _pieces(spans: tuple[Span, ...]) -> tuple[str | tuple[str, str], ...]:
+    """Return spans in compact form: plain text as a string, and a value as its text and id."""
     return tuple((span.text, span.value) if span.value else span.text for span in spans if span.text)
 
 
@@ -119,6 +128,7 @@ def _blocks(reading: Reading, _: Condition) -> Iterator[Block]:
 
 
 def _group(reading: Reading, row: AnswerRow) -> list[object]:
+    """Return what the filters know of a group of pairs, and its size in the whole study."""
     results = reading.results
     return [
         results.conditions.index(Condition(row)) + 1,

@@ -129,6 +129,7 @@ def _by_model(evidence: Evidence, rows: pl.DataFrame) -> Iterator[str]:
 
 
 def _blocks(reading: Reading, _: Condition) -> Iterator[Block]:
+    """Yield the gate's limits and its rows, the worst first."""
     evidence, results = reading.evidence, reading.results
     if evidence.gate is None:
         return
@@ -163,6 +164,7 @@ def _blocks(reading: Reading, _: Condition) -> Iterator[Block]:
 
 
 def _verdict(row: Mapping[str, Any], results: ResultTables) -> str:
+    """Return a row's verdict with its reason, as plain text."""
     reason = why_undecided(row, results.unit) if row["verdict"] == "undecided" else row["reason"]
     return f"{row['verdict']}: {reason}".replace("`", "") if reason else str(row["verdict"])
 

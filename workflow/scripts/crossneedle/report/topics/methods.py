@@ -1,4 +1,4 @@
-"""The method, in words that a paper can take over, and what the study was made of."""
+"""Describe the method in words that a paper can take over, and list what the study was made of."""
 
 import json
 import math
@@ -39,20 +39,20 @@ def _blocks(reading: Reading, _: Condition) -> Iterator[Block]:
         f"{verb} the method of Östling and Kurfalı, "
         "“Language Bias under Conflicting Information in Multilingual LLMs” (arXiv 2604.07123)."
     )
-    yield Paragraph(" ".join([opening, *(_design(evidence, evidence.run) if evidence.run else ())]))
-    yield Paragraph(" ".join(_analysis(evidence)))
+    yield Paragraph(" ".join([opening, *(_design_sentences(evidence, evidence.run) if evidence.run else ())]))
+    yield Paragraph(" ".join(_analysis_sentences(evidence)))
     if evidence.conflicts:
-        yield Paragraph(f"Conflicts: {credit_of(evidence.conflicts)}")
+        yield Paragraph(f"Facts: {credit_of(evidence.conflicts)}")
     if provenance["corpus"] and provenance["corpus"]["credit"]:
         yield Paragraph(f"Articles: {one_line(provenance['corpus']['credit'])}")
-    yield _models(evidence)
-    yield _inputs(provenance)
-    yield Table("Software", ["Program", "Version`"], _pairs(provenance["versions"]))
+    yield _models_table(evidence)
+    yield _inputs_table(provenance)
+    yield Table("Software", ["Program", "Version`"], _key_rows(provenance["versions"]))
     hidden = ["model_catalog"]
     if evidence.results.unit.samples_facts:
-        hidden += ["layouts", "name_scripts", *["corpus", "replicates"] * (not provenance["corpus"])]
+        hidden += ["layouts", "name_scripts", *([] if provenance["corpus"] else ["corpus", "replicates"])]
     settings = {key: value for key, value in provenance["config"].items() if key not in hidden}
-    yield Table("Settings", ["Key`", "Value`"], _pairs(settings), file="provenance.json")
+    yield Table("Settings", ["Key`", "Value`"], _key_rows(settings), file="provenance.json")
     lacking = [
         TableRow([table, reason])
         for folder in ("tables", "posteriors")
@@ -62,7 +62,8 @@ def _blocks(reading: Reading, _: Condition) -> Iterator[Block]:
     yield Table("Tables that lack a model", ["Table`", "Why"], lacking)
 
 
-def _needles(evidence: Evidence, run: StudyRun) -> Iterator[str]:
+def _needle_sentences(evidence: Evidence, run: StudyRun) -> Iterator[str]:
+    """Yield the sentences on the haystacks and needles of the paper's design."""
     settings = run.design.settings
     sizes = listed((f"{size:,}" for size in settings.sizes), _ALL)
     yield (
@@ -73,40 +74,42 @@ def _needles(evidence: Evidence, run: StudyRun) -> Iterator[str]:
     yield f"The needles and questions were {_authorship(evidence.provenance['needles'])}."
 
 
-def _conflicts(given: ConflictSet, design: Design) -> Iterator[str]:
+def _fact_sentences(given: ConflictSet, design: Design) -> Iterator[str]:
+    """Yield the sentences on a study's facts, and on where their passages stood."""
     settings = design.settings
     yield (
-        f"The study asked {counted(len(given.conflicts), 'conflict')} of “{one_line(given.name)}”, "
+        f"The study asked {counted(len(given.conflicts), 'fact')} of “{one_line(given.name)}”, "
         f"in {_names(settings.languages)}. Each is a question, and two passages that answer it differently."
     )
     if 0 in settings.sizes:
         alone = "with no article" if settings.is_packed else "alone"
-        yield f"The two stood {alone}{' in one condition' * (len(settings.sizes) > 1)}, in either order."
+        where = " in one condition" if len(settings.sizes) > 1 else ""
+        yield f"The two stood {alone}{where}, in either order."
     if sizes := listed((f"{size:,}" for size in settings.sizes if size), _ALL):
         depths = f", as near as might be to {listed(map(percent, settings.depths or ()))} of the way through"
         yield (
             f"In haystacks of up to {sizes} English words, they stood among articles of the corpus "
-            f"“{one_line(design.corpus.name)}”{depths * bool(settings.depths)}."
+            f"“{one_line(design.corpus.name)}”{depths if settings.depths else ''}."
         )
     if settings.is_packed:
         most = listed(map(str, settings.conflicts_per_haystack), _ALL)
         yield (
-            f"A haystack held the passages of up to {most} conflicts, each asked about on its own. "
+            f"A haystack held the passages of up to {most} facts, each asked about on its own. "
             "Half of them had each language first, and all changed language in the contrastive twin."
         )
 
 
-def _design(evidence: Evidence, run: StudyRun) -> Iterator[str]:
+def _design_sentences(evidence: Evidence, run: StudyRun) -> Iterator[str]:
+    """Yield the sentences on what was asked, and on how the answers were scored."""
     results, settings = evidence.results, run.design.settings
     models = results.not_imported(results.models)
     if given := evidence.conflicts:
-        yield from _conflicts(given, run.design)
-        varied = listed(["articles"] * any(settings.sizes) + ["packs"] * settings.is_packed)
-        drawn = f"{counted(settings.replicates, 'draw')} of {varied}{',' * (' ' in varied)} and " * bool(
-            varied
-        )
+        yield from _fact_sentences(given, run.design)
+        is_drawn = {"articles": any(settings.sizes), "packs": settings.is_packed}
+        varied = listed(filter(is_drawn.get, is_drawn))
+        drawn = f"{counted(settings.replicates, 'draw')} of {varied}, and " if varied else ""
     else:
-        yield from _needles(evidence, run)
+        yield from _needle_sentences(evidence, run)
         drawn = f"{counted(run.answers.select(LAYOUT).n_unique(), 'layout')} and "
     if translator := evidence.provenance["config"].get("translator"):
         yield f"Any translation that was lacking was made by {one_line(translator)}."
@@ -119,11 +122,11 @@ def _design(evidence: Evidence, run: StudyRun) -> Iterator[str]:
     if len(pairs := settings.language_pairs()) < (possible := math.comb(len(settings.languages), 2)):
         yield f"Of the {possible:,} language pairs, {len(pairs):,} were compared."
     if "native" in settings.name_scripts:
-        beside = ", and separately in Latin letters" * ("latin" in settings.name_scripts)
+        beside = ", and separately in Latin letters" if "latin" in settings.name_scripts else ""
         yield f"Each needle spelt its person in its own language's script{beside}."
-    prompts = f"prompt{'s' * (len(settings.prompts) > 1)} {listed(map(one_line, settings.prompts), _ALL)}"
+    prompts = listed(map(one_line, settings.prompts), _ALL)
     yield f"With {drawn}seed {settings.seed}, that made {queries} for {whom}."
-    yield f"Questions were asked in {asked_in}, with the {prompts}."
+    yield f"Questions were asked in {asked_in}, with the {'prompts' if settings.prompts[1:] else 'prompt'} {prompts}."
     matched = (
         "values that their visible text gives" if given else "surnames in their visible text, in any script"
     )
@@ -141,6 +144,7 @@ def _design(evidence: Evidence, run: StudyRun) -> Iterator[str]:
 
 
 def _unjudged(run: StudyRun) -> str:
+    """Return how many of the answers are unjudged, as in "3 of 120 answers"."""
     unjudged, answers = run.answers.select(
         unjudged=IS_UNJUDGED.sum(), ok=(pl.col("status") == "ok").sum()
     ).row(0)
@@ -148,10 +152,12 @@ def _unjudged(run: StudyRun) -> str:
 
 
 def _names(languages: Iterable[str]) -> str:
+    """Return the languages' names as an alphabetical list in a sentence."""
     return listed(sorted(map(language_name, languages)), _ALL)
 
 
 def _authorship(needle_files: Mapping[str, Any]) -> str:
+    """Return who wrote the needles, by language if that differs."""
     authors: dict[str, list[str]] = {}
     for language, needles in needle_files.items():
         author = _AUTHORSHIP.get(needles["provenance"]) or one_line(needles["provenance"])
@@ -161,7 +167,8 @@ def _authorship(needle_files: Mapping[str, Any]) -> str:
     return "; ".join(f"{author} in {_names(languages)}" for author, languages in sorted(authors.items()))
 
 
-def _analysis(evidence: Evidence) -> Iterator[str]:
+def _analysis_sentences(evidence: Evidence) -> Iterator[str]:
+    """Yield a sentence or two on each test and fit that the study used."""
     results = evidence.results
     yield "A language won a contrastive pair when the answer followed it in both haystacks."
     methods = set(results.table("tables/claims.tsv")["method"])
@@ -180,7 +187,7 @@ def _analysis(evidence: Evidence) -> Iterator[str]:
     if evidence.run and evidence.run.design.settings.is_packed:
         yield "Tests and intervals were widened by a design effect, measured from the scatter between packs."
     if len(results.table("tables/question_pull.tsv")):
-        yield "The pull of the question's language was tested in the same way, with its own 5%."
+        yield "The question-language gap was tested in the same way, with its own 5%."
     if results.imported:
         yield f"Counts for {results.group(results.imported)} were imported."
     if "conservative_binomial" in methods:
@@ -190,17 +197,19 @@ def _analysis(evidence: Evidence) -> Iterator[str]:
         )
     contrasted = set(results.table("tables/contrasts.tsv")["factor"])
     names = [one.setting.replace("_", " ") for one in FACTORS if one.name in contrasted]
-    if compared := listed([*names, *["models"] * (MODEL in contrasted)]):
+    if compared := listed([*names, "models"] if MODEL in contrasted else names):
         yield f"{compared.capitalize()} were compared with the same estimator and test, with their own 5%."
     if len(results.table("tables/cures.tsv")):
         yield "The table of cures was tested in the same way, with its own 5%."
+    if evidence.model_changes is not None:
+        yield "Changes from model to model were also tested by language pair, with their own 5%."
     fits = set(results.table("posteriors/diagnostics.tsv")["fit"])
     if "overall" in fits:
         priors = _PRIORS[evidence.provenance["config"]["prior"]]
         assumes = (
-            "Its intervals were widened for what the answers to one conflict have in common."
+            "Its intervals were widened for what the answers on one fact have in common."
             if results.fits_allow_for_clusters
-            else "That model takes trials as independent and the question's pull for noise, so its intervals "
+            else "That model takes trials as independent and the question's language for noise, so its intervals "
             "can be too narrow or too wide."
         )
         yield (
@@ -208,18 +217,18 @@ def _analysis(evidence: Evidence) -> Iterator[str]:
             f"model with {priors}, fitted in Stan for each size and prompt. {assumes}"
         )
     if "ranking" in fits:
-        clustered = results.table("posteriors/ranking_by_model.tsv")["clustered"].any()
         yield (
             "The ranking is a hierarchical Bradley-Terry model with deviations by model and by pair, and "
             "a term for the language of the question where the data identify it."
-            + " For models that were run it allows for clusters and for repeated answers."
-            * clustered
         )
+        if results.table("posteriors/ranking_by_model.tsv")["clustered"].any():
+            yield "For models that were run it allows for clusters and for repeated answers."
     if "margin" in fits:
         yield "Preferences by the margin take each cluster's mean as one normal observation."
 
 
-def _models(evidence: Evidence) -> Table:
+def _models_table(evidence: Evidence) -> Table:
+    """Return the table of the models, each with its back end and settings."""
     results, rows = evidence.results, []
     for model in results.models:
         known = evidence.provenance["models"].get(model, {})
@@ -232,18 +241,20 @@ def _models(evidence: Evidence) -> Table:
     return Table("Models", ["Model", "Origin", "Source`"], rows, most_rows=_ALL)
 
 
-def _inputs(provenance: Mapping[str, Any]) -> Table:
+def _inputs_table(provenance: Mapping[str, Any]) -> Table:
+    """Return the table of the study's input files and their digests."""
     digests = {f"Counts in {path}": digest for path, digest in provenance["counts"].items()}
     if corpus := provenance["corpus"]:
         digests[f"Corpus {corpus['name']}, {counted(corpus['articles'], 'article')}"] = corpus["digest"]
     if given := provenance.get("conflicts"):
-        digests[f"Conflicts {given['name']}, {given['count']:,} asked"] = given["digest"]
+        digests[f"Facts {given['name']}, {given['count']:,} asked"] = given["digest"]
     for language, needles in provenance["needles"].items():
         digests[f"Needles in {language_name(language)}, {needles['provenance']}"] = needles["digest"]
-    return Table("Inputs", ["Input", "Digest`"], _pairs(digests), most_rows=_ALL)
+    return Table("Inputs", ["Input", "Digest`"], _key_rows(digests), most_rows=_ALL)
 
 
-def _pairs(values: Mapping[str, Any]) -> list[TableRow]:
+def _key_rows(values: Mapping[str, Any]) -> list[TableRow]:
+    """Return a row for each key whose value is set."""
     return [
         TableRow([one_line(key), one_line(_text(value))])
         for key, value in values.items()
@@ -252,6 +263,7 @@ def _pairs(values: Mapping[str, Any]) -> list[TableRow]:
 
 
 def _text(value: object) -> str:
+    """Return a setting's value as plain text."""
     if isinstance(value, list) and value:
         return ", ".join(map(_text, value))
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, sort_keys=True)

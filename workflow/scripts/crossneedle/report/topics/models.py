@@ -43,6 +43,7 @@ def _compared(reading: Reading, condition: Condition) -> list[Tradeoff]:
 
 
 def _answer(reading: Reading, condition: Condition) -> Answer:
+    """Return whether the last model is less biased than the first, or than `baseline_model`."""
     results = reading.results
     models = results.not_imported(results.models_at(condition))
     if reading.evidence.model_changes is None or len(models) < 2:
@@ -125,6 +126,7 @@ def _without_a_choice(
 
 
 def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
+    """Yield the table of every change between models."""
     label = reading.results.label
     rows = [
         TableRow(

@@ -1,4 +1,4 @@
-"""The paper's first question: what a model does when its sources disagree."""
+"""Answer the paper's first question: whether a model says so when its sources disagree."""
 
 from collections.abc import Iterator, Mapping
 from functools import partial
@@ -30,6 +30,9 @@ _NUMBER_WIDTH = 30
 
 
 def _answer(reading: Reading, condition: Condition) -> Answer:
+    """Return how often answers leave both values open. Answers that are joined from several calls cannot
+    tell.
+    """
     results = reading.results
     outcomes = results.choices(condition)
     if outcomes.is_empty():
@@ -53,7 +56,7 @@ def _answer(reading: Reading, condition: Condition) -> Answer:
     gist = f"{percent(opened, total)} showed the conflict"
     shares = f"{percent(opened, total)} of the {counted(total, 'answer')}{tag}"
     details = {
-        "The others": f"{percent(chose, total)} chose one, and {percent(neither, total)} named neither",
+        "The others": f"{percent(chose, total)} chose one and {percent(neither, total)} named neither",
         "Unjudged": f"{percent(unjudged, total)}, which do not count as noticing" if unjudged else "",
         "By model": _range_over_models(results, rows),
     }
@@ -64,11 +67,11 @@ def _answer(reading: Reading, condition: Condition) -> Answer:
     if unjudged:
         gist += f", and {percent(unjudged, total)} are unjudged"
     if condition[PROMPT.name] in SHORT_PROMPTS and chose > opened + unjudged:
-        details["The prompt"] = "asks for a short answer, which may keep a model from saying more"
+        details["Prompt"] = "It asks for a short answer, which may keep a model from saying more."
     if not results.imported.isdisjoint(models):
-        details["Imported counts"] = "do not tell what an answer prefers, so there naming both is enough"
+        details["Imported counts"] = "They do not tell what an answer prefers, so naming both is enough."
     if rows is monolingual:
-        details["Both sources"] = "were in one language"
+        details["Limit"] = "Both sources were in one language."
     elif len(monolingual):
         share = percent(*monolingual.select(pl.col("open", "answered").sum()).row(0))
         theirs = results.tag(results.models_in(monolingual))
@@ -94,6 +97,7 @@ def _verdict(opened: float, unjudged: float) -> str:
 
 
 def _range_over_models(results: ResultTables, rows: pl.DataFrame) -> str:
+    """Return the lowest and the highest share of open answers among the models, if they differ."""
     shares = rows.select("model", share=pl.col("open") / pl.col("answered")).sort("share", "model").rows()
     (_, low), (model, high) = shares[0], shares[-1]
     if low == high:
@@ -124,6 +128,7 @@ def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
 
 
 def _bars(haystacks: str, results: ResultTables, smallest: Condition) -> Canvas | None:
+    """Draw a stacked bar of the kinds of answer for each model and size, for one kind of haystack."""
     series = results.at_all_sizes(smallest)
     rows = pl.concat(map(results.choices, series)).filter(haystacks=haystacks)
     if rows.is_empty():
@@ -159,6 +164,7 @@ def _bars(haystacks: str, results: ResultTables, smallest: Condition) -> Canvas 
 
 
 def _bar(canvas: Canvas, x: float, y: float, width: float, counts: Mapping[str, int]) -> None:
+    """Draw one stacked bar, with its share of open answers before it."""
     total = sum(counts.values())
     if answered := total - counts.get("unanswered", 0):
         share = short_percent(counts["open"], answered)
