@@ -201,7 +201,8 @@ def _gate_step(row: Mapping[str, Any], results: ResultTables) -> str:
 
 def _wrapped(text: str, most_lines: int) -> list[str]:
     """Break `text` into lines that fit the screen, at spaces if possible. What is too long ends in "…"."""
-    lines, rest = [], text
+    lines: list[str] = []
+    rest = text
     while _width(rest) > _COLUMNS and len(lines) < most_lines:
         is_last = len(lines) == most_lines - 1
         end = next(at for at in range(len(rest)) if _width(rest[: at + 1]) > _COLUMNS - is_last)

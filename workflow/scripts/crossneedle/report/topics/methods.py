@@ -126,7 +126,8 @@ def _design_sentences(evidence: Evidence, run: StudyRun) -> Iterator[str]:
         yield f"Each needle spelt its person in its own language's script{beside}."
     prompts = listed(map(one_line, settings.prompts), _ALL)
     yield f"With {drawn}seed {settings.seed}, that made {queries} for {whom}."
-    yield f"Questions were asked in {asked_in}, with the {'prompts' if settings.prompts[1:] else 'prompt'} {prompts}."
+    noun = "prompts" if len(settings.prompts) > 1 else "prompt"
+    yield f"Questions were asked in {asked_in}, with the {noun} {prompts}."
     matched = (
         "values that their visible text gives" if given else "surnames in their visible text, in any script"
     )
@@ -209,8 +210,8 @@ def _analysis_sentences(evidence: Evidence) -> Iterator[str]:
         assumes = (
             "Its intervals were widened for what the answers on one fact have in common."
             if results.fits_allow_for_clusters
-            else "That model takes trials as independent and the question's language for noise, so its intervals "
-            "can be too narrow or too wide."
+            else "That model takes trials as independent and the question's language for noise, so its "
+            "intervals can be too narrow or too wide."
         )
         yield (
             "Biases in log-odds are posterior medians with central 95% intervals, from the paper's binomial "

@@ -30,9 +30,7 @@ _NUMBER_WIDTH = 30
 
 
 def _answer(reading: Reading, condition: Condition) -> Answer:
-    """Return how often answers leave both values open. Answers that are joined from several calls cannot
-    tell.
-    """
+    """Return how often answers leave both values open, which joined answers cannot tell."""
     results = reading.results
     outcomes = results.choices(condition)
     if outcomes.is_empty():
