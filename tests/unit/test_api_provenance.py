@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from crossneedle.report.topics.methods import _models
+from crossneedle.report.topics.methods import _models_table
 from support.api_jobs import described, prompts
 from support.fake_openai import error
 
@@ -16,7 +16,7 @@ SAMPLED = "provider's default sampling"
 def in_the_report(description):
     results = SimpleNamespace(models=["model"], label=str, origins={"model": None})
     evidence = SimpleNamespace(results=results, provenance={"models": {"model": description}})
-    return _models(evidence).rows[0].cells[-1]
+    return _models_table(evidence).rows[0].cells[-1]
 
 
 def rejecting(name, *values):

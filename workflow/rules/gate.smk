@@ -1,31 +1,5 @@
 # Needs answers.parquet. Makes gate.tsv and gate.md. hooks.smk turns the verdict into the exit status.
 
-import csv
-
-from crossneedle.domain.vocabulary import worst_verdict
-
-GATE_STATUSES = {"pass": 0, "fail": 3, "undecided": 4}
-
-
-def gate_verdict():
-    """Return the verdict that gate.tsv holds, without the cost of importing polars."""
-    with open(GATE_FILES[0], encoding="utf-8", newline="") as table:
-        return worst_verdict(row["verdict"] for row in csv.DictReader(table, delimiter="\t"))
-
-
-def is_gate_file_due(path, rechecked):
-    """Tell whether gate.tsv or gate.md must be made again, though nothing that it is made from has changed.
-
-    A system that can change unnoticed passes only in the run that asks or checks its answers. So a new report
-    does not take over an earlier run's pass.
-    """
-    if path not in GATE_FILES:
-        return False
-    if asks_gate():
-        return path == GATE_FILES[1] or bool(rechecked)
-    lacks_report = not Path(RESULTS, "report.html").exists()
-    return bool(rechecked) and lacks_report and Path(GATE_FILES[0]).exists() and gate_verdict() == "pass"
-
 
 if SETTINGS.gate:
 

@@ -9,6 +9,7 @@ from snakemake.common import NOTHING_TO_BE_DONE_MSG
 
 from crossneedle.inference.plans import explain_left_out, left_out
 from crossneedle.inference.runs import WorkflowRun
+from crossneedle.runner.gate import status_of
 from crossneedle.runner.snakemake_log import RunLog
 from crossneedle.io.files import locked
 
@@ -48,7 +49,7 @@ onsuccess:
         sys.exit(f"\n{explain_left_out(dict(sorted(reasons.items())))}")
     if any(job.name == "gate" for job in workflow.dag.finished_jobs):
         print(Path(GATE_FILES[1]).read_text(encoding="utf-8"), flush=True)
-        if status := GATE_STATUSES[gate_verdict()]:
+        if status := status_of(Path(GATE_FILES[0])):
             sys.exit(status)
 
 

@@ -2,6 +2,7 @@
 # results were made from, wherever those results were made.
 
 from crossneedle.inference.releases import needs_recheck
+from crossneedle.runner.gate import is_gate_file_due
 from crossneedle.runner.staleness import MadeFrom, code_digest
 
 STAMPS = Path(".snakemake", "crossneedle", "stamps")
@@ -18,7 +19,9 @@ def stamp(step, wildcards):
     params = [value(wildcards) if callable(value) else value for value in step.params]
     code = code_digest(WORKFLOW / "rules" / step.script)
     job = str(step.output[0].apply_wildcards(dict(wildcards.items())))
-    is_due = job in UNFINISHED or (job in RECHECKED and asks_gate()) or is_gate_file_due(job, RECHECKED)
+    is_due = job in UNFINISHED or (job in RECHECKED and asks_gate())
+    if job in GATE_FILES:
+        is_due = is_gate_file_due(Path(job), asks_gate=asks_gate(), rechecks=bool(RECHECKED))
     return MADE_FROM.stamp(job, [params, code], is_due=is_due)
 
 
