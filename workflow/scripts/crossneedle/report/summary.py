@@ -38,6 +38,8 @@ class _Entry:
     most_lines: int
     # 0 is always shown. All such entries together fit the screen.
     rank: int = 0
+    # An entry of a lower rank, without which this one makes no sense.
+    continues: "_Entry | None" = None
 
     @property
     def lines(self) -> list[str]:
@@ -67,7 +69,7 @@ def summary_text(reading: Reading) -> str:
         return sum(len(lines) + 1 for lines in groups(chosen)) - 1
 
     for entry in sorted(entries, key=lambda entry: entry.rank):
-        if height(shown | {entry}) <= _LINES:
+        if entry.continues in (None, *shown) and height(shown | {entry}) <= _LINES:
             shown.add(entry)
     between = "\n\n" if height(shown) <= _LINES else "\n"
     return between.join("\n".join(lines) for lines in groups(shown)) + "\n"
@@ -89,7 +91,7 @@ def _opening(reading: Reading) -> Iterator[_Entry]:
     if gate := gate_outcome(evidence):
         yield _Entry(f"Gate: {gate.verdict}. {gate.sentence}", 3)
         if gate.by_model:
-            yield _Entry(f"By model, {'; '.join(gate.by_model)}.", 2, rank=3)
+            yield _Entry(f"By model, {'; '.join(gate.by_model)}.", 2, rank=4)
 
 
 def _answers(reading: Reading) -> Iterator[_Entry]:
@@ -106,8 +108,9 @@ def _answers(reading: Reading) -> Iterator[_Entry]:
             label = answer.question or f"{QUESTIONS[topic].label}:"
             is_news = QUESTIONS[topic].main or answer.conclusion.state is not State.NOT_SHOWN
             rank = 1 if topic == main else 2 if topic in DECISIONS else 5 if is_news else 6
-            more = f" {answer.gist}" if topic in DECISIONS and answer.gist else ""
-            yield _Entry(f"{label} {answer.verdict} {answer.sentence}{more}", 4, rank)
+            yield (entry := _Entry(f"{label} {answer.verdict} {answer.sentence}", 3, rank))
+            if topic in DECISIONS and answer.gist:
+                yield _Entry(f"  {answer.gist}", 3, rank=3, continues=entry)
     claims = any(answer.claims for found in by_condition.values() for answer in found.values())
     if claims and (limit := results.terms.beside_a_claim):
         yield _Entry(limit, 3, rank=1)
@@ -123,7 +126,7 @@ def _warnings(reading: Reading) -> Iterator[tuple[str, _Entry]]:
     for condition in (lead, *reading.cautions):
         for caution in reading.cautions[condition]:
             where = "" if condition == lead else f", at {reading.results.describe(condition)}"
-            rank = 1 if caution.label in _GRAVE else 4
+            rank = 1 if caution.label in _GRAVE else 5
             kinds.setdefault(caution.label, _Entry(f"Warning{where}: {caution.fact}", 3, rank))
     for label in dict.fromkeys([*(label for label in _GRAVE if label in kinds), *kinds]):
         yield label, kinds[label]
