@@ -102,6 +102,7 @@ def test_three_releases_are_drawn_in_order_and_the_last_step_is_told():
     answer = answers_of(reading)[reading.evidence.lead]["models"]
     assert answer.question == "Is july less biased than may?"
     assert answer.details["Against june"] == "No. English's lead grew from 4 points in june to 40 in july."
+    assert "Than june? No. English's lead grew" in in_one_line(reading)
     words = words_of(models, reading)
     assert [word for word in words if word in releases] == [*releases]
     assert [word.partition(" (")[0] for word in words if " to " in word] == ["90", "4", "40"]

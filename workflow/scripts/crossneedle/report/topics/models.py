@@ -59,14 +59,17 @@ def _answer(reading: Reading, condition: Condition) -> Answer:
         pairs = "the gap" if len(tradeoff.of("gap")) == 1 else listed(name_of(one.finding) for one in unshown)
         reach = max(one.finding.reach for one in unshown)
         details["Not shown"] = f"{pairs} may have changed by up to {in_points(reach)}"
+    last_step = ""
     for one in between[-1:]:
         latest = _verdict(results, condition, against.get(one, Tradeoff(newest, "", one, ())))
+        last_step = f"Than {results.label(one)}? {latest[0]} {latest[1]}"
         details[f"Against {results.label(one)}"] = " ".join(latest[:2])
     return Answer(
         conclude(one.finding for one in tradeoff.of("gap")) if quoted else Conclusion(State.NO_ESTIMATE, ()),
         sentence,
         quoted.finding if quoted else None,
         details | dict(_without_a_choice(results, condition, first, newest)),
+        gist=last_step,
         word=word,
         subject=f"the change in {name_of(quoted.finding)}" if quoted else "",
         question=f"Is {results.label(newest)} less biased than {results.label(first)}?",
