@@ -49,7 +49,7 @@ def _ours(python: Path, shard: Shard, folder: Path) -> dict[str, Any]:
     if job.returncode:
         raise SystemExit((folder / "shard.log").read_text()[-3000:])
     answers = Answers(shard.model.store, shard.model.identity).refresh()
-    replies = [reply for one in shard.requests if (reply := answers.settled(one.key, one.limits))]
+    replies = [reply for one in shard.calls if (reply := answers.settled(one.key, one.limits))]
     held = sum(reply.prompt_tokens or 0 for reply in replies)
     computed = held - sum(reply.cached_tokens or 0 for reply in replies)
     return {"seconds": answered - loaded, "wall": wall, "held": held, "computed": computed}

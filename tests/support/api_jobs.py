@@ -86,7 +86,7 @@ class Job:
         """For each prompt its stored reply, or None."""
         shard = self.shard()
         answers = Answers(self.store, shard.model.identity).refresh()
-        return [answers.settled(request.key, request.limits) for request in shard.requests]
+        return [answers.settled(request.key, request.limits) for request in shard.calls]
 
     def told(self, capsys):
         return self.terminal.getvalue() + capsys.readouterr().err

@@ -98,9 +98,9 @@ class Stage:
         run_stage(stage, self.study, self.study.translator, self.folder, self._ask)
 
     def _ask(self, shard):
-        self.rounds.append(shard.requests)
+        self.rounds.append(shard.calls)
         answers = Answers(shard.model.store, shard.model.identity)
-        for call in shard.requests:
+        for call in shard.calls:
             reply = self.reply(call.payload.source, call.payload.attempt)
             answers.add(call.key, call.limits, Reply("ok", reply) if isinstance(reply, str) else reply)
         answers.close()

@@ -27,7 +27,7 @@ def job(hosted, provider):
 
 
 def assert_each_is_answered_and_paid_once(job, fake):
-    assert [reply.text for reply in job.replies()] == [fake.answer(r.text) for r in job.shard().requests]
+    assert [reply.text for reply in job.replies()] == [fake.answer(r.text) for r in job.shard().calls]
     assert set(Counter(call.digest for call in fake.answered).values()) == {1}
     assert job.spent() == pytest.approx(fake.bill, abs=1e-7)
     assert not Batches(job.store, job.shard().model.identity).open()

@@ -136,7 +136,7 @@ def test_what_anthropic_ignores_is_neither_sent_nor_recorded_as_applied(served):
     entry = entry_at("https://api.anthropic.com/v1", "claude-sonnet-4-5", reasoning_effort="high", seed=1)
     assert (
         not {"reasoning_effort", "seed"}
-        & BodyBuilder(entry).build(served.shard().requests[0], "live", shared=False).keys()
+        & BodyBuilder(entry).build(served.shard().calls[0], "live", shared=False).keys()
     )
     released = Reply("ok", "Delcroft", details={"tier": "live", "temperature": 0, "reasoning_effort": "high"})
     ignored = {"ignored by the provider"}

@@ -84,7 +84,7 @@ def test_a_provider_is_priced_by_the_cache_that_it_has(served):
         entry = parse_entry(
             {"backend": "openai", "name": name, "price": PRICE, "base_url": served.entry["base_url"]} | keys
         )
-        requests = served.shard().requests
+        requests = served.shard().calls
         return likely_cost(requests, entry, tariff_of(entry), "live") / likely_cost(
             requests[:1], entry, tariff_of(entry), "live"
         )

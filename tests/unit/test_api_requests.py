@@ -42,7 +42,7 @@ def test_a_server_gets_the_plainest_request(fake, served):
     served.run(chat_template_kwargs={"enable_thinking": False}, extra_body={"top_k": 1})
     plain = {"model": "some-model", "max_tokens": 128, "temperature": 0}
     assert fake.calls[0].settings == plain | {"chat_template_kwargs": {"enable_thinking": False}, "top_k": 1}
-    assert {call.prompt for call in fake.calls} == {request.text for request in served.shard().requests}
+    assert {call.prompt for call in fake.calls} == {request.text for request in served.shard().calls}
     assert served.replies()[0].details["served_model"] == "some-model"
     assert not (served.store / "spending").exists()
 
@@ -167,7 +167,7 @@ def test_a_hosted_model_with_no_known_price_does_not_start(fake, hosted):
     ],
 )
 def test_what_is_part_of_an_answers_key(served, change, keyed):
-    assert (served.shard().requests[0].key != served.shard(**change).requests[0].key) == keyed
+    assert (served.shard().calls[0].key != served.shard(**change).calls[0].key) == keyed
 
 
 @pytest.mark.parametrize(

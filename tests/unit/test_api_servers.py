@@ -19,7 +19,7 @@ def store_as_released(job, count):
     """Store the first answers as releases did that recorded no server."""
     shard = job.shard()
     with closing(Answers(job.store, shard.model.identity)) as answers:
-        for request in shard.requests[:count]:
+        for request in shard.calls[:count]:
             answers.add(request.key, request.limits, Reply("ok", "Old", details={"tier": "live"}))
 
 

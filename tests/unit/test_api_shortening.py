@@ -72,7 +72,7 @@ def test_a_server_that_leaves_out_cached_tokens_is_healthy(fake, served):
 
 def test_a_whole_prompt_may_have_a_round_count(fake, served):
     served.prompts = prompts(1, 1, 900)
-    true = fake.billing.count(served.shard().requests[0].text) + 6
+    true = fake.billing.count(served.shard().calls[0].text) + 6
     fake.after = reporting(lambda tokens, _: tokens + 2048 - true)
     assert [(reply.status, reply.prompt_tokens) for reply in served.run()] == [("ok", 2048)]
 

@@ -25,7 +25,7 @@ def narrow(fake, window, manner):
 
 def asked(fake, job):
     """How often each of the job's prompts was answered, probes aside."""
-    return [sum(call.prompt == request.text for call in fake.answered) for request in job.shard().requests]
+    return [sum(call.prompt == request.text for call in fake.answered) for request in job.shard().calls]
 
 
 # The bytes of the shorter prompts show that they fit. The longer ones need a probe.
@@ -69,7 +69,7 @@ def failing_probes(call):
 def test_a_reply_outlives_its_probe_and_is_bought_once(fake, served, stop):
     served.prompts = prompts(1, 1, 900)
     served.entry["price"] = {"input": 2, "output": 10}
-    true = fake.billing.count(served.shard().requests[0].text) + 6
+    true = fake.billing.count(served.shard().calls[0].text) + 6
     fake.after = lambda call, completion: completion["usage"].update(
         prompt_tokens=completion["usage"]["prompt_tokens"] + 2048 - true
     )

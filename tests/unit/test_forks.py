@@ -102,7 +102,7 @@ from crossneedle.domain.calls import Reply
 from crossneedle.inference.job import fork_call
 from crossneedle.inference.shards import Shard
 shard = Shard.load(Path(sys.argv[1]))
-print(*fork_call(shard.model, shard.requests[0], Reply("ok", "About 1,500.")).continuations)
+print(*fork_call(shard.model, shard.calls[0], Reply("ok", "About 1,500.")).continuations)
 """
     scripts = Path(__file__).parents[2] / "workflow" / "scripts"
     arguments = [sys.executable, "-c", program, tmp_path / "shard.json", scripts]

@@ -51,7 +51,7 @@ def test_every_role_and_text_enters_the_digest_and_a_lone_user_message_keeps_its
 def test_a_shard_keeps_its_messages_and_prompts_with_one_lead_come_together(folder, tmp_path):
     calls = [replace(call, context=(article,)) for article in ("A" * 40, "B" * 40) for call in CALLS]
     Shard(tiny(folder), calls, "label").save(tmp_path / "shard.json")
-    assert Shard.load(tmp_path / "shard.json").requests == calls
+    assert Shard.load(tmp_path / "shard.json").calls == calls
     assert [call.lead for call in in_prefix_order(calls)] == [(), (), SYSTEM, SYSTEM, DIALOGUE, DIALOGUE]
     assert tree_tokens(calls) == (len("Be brief.\n\nHi.\n\nHello.\n\n") + 6 * 40 + 6 * len("Who?")) / 4
 
@@ -111,7 +111,7 @@ def test_an_api_gets_every_message_and_another_lead_is_asked_anew(fake, served):
 
 def test_the_cap_allows_for_a_long_system_message(fake, hosted):
     hosted.lead, hosted.budget_usd = (Message("system", "Be brief. " * 5000),), 0.005
-    request = hosted.shard().requests[0]
+    request = hosted.shard().calls[0]
     assert estimates.most_of_prompt(request, hosted=True) > len(request.text)
     with pytest.raises(UserError, match="stopped at the cap"):
         hosted.run(price={"input": 1, "output": 1})

@@ -61,7 +61,7 @@ def test_counts_by_article_equal_those_of_whole_prompts(tmp_path, entry):
     planned = Planned(tmp_path, entry, languages=["cmn", "eng", "rus"], sizes=[300], layouts=2)
     (row,), shard = planned.rows(), planned.shard()
     codec = Codec(AutoTokenizer.from_pretrained(entry["name"]), shard.model.entry)
-    encoded = [codec.encode(request) for request in shard.requests]
+    encoded = [codec.encode(request) for request in shard.calls]
     assert (row.counted, row.prompt_tokens) == ("exact", sum(len(one.ids) for one in encoded))
     assert row.window == (1024 if "template" in entry else 8192)
     assert row.overflow == sum(not one.fits(row.window) for one in encoded)
@@ -80,7 +80,7 @@ def test_overflow_is_foreseen_by_language(tmp_path):
     (before,), shard = planned.rows(), planned.shard()
     answer_shard(shard)
     answers = Answers(tmp_path, shard.model.identity).refresh()
-    overflowed = sum(answers.settled(one.key, one.limits).status == "overflow" for one in shard.requests)
+    overflowed = sum(answers.settled(one.key, one.limits).status == "overflow" for one in shard.calls)
     assert 0 < before.overflow == overflowed < before.queries
     assert f"rus {overflowed}" in before.overflow_by_language
     (after,) = planned.rows()

@@ -59,8 +59,8 @@ def test_a_shard_file_gives_back_its_prompts(model, tmp_path):
     shard.save(tmp_path / "shard.json")
     loaded = Shard.load(tmp_path / "shard.json")
     assert loaded.model.identity.digest == model.identity.digest
-    assert [replace(r, payload=AnswerPayload()) for r in loaded.requests] == [
-        replace(r, payload=AnswerPayload()) for r in shard.requests
+    assert [replace(r, payload=AnswerPayload()) for r in loaded.calls] == [
+        replace(r, payload=AnswerPayload()) for r in shard.calls
     ]
 
 

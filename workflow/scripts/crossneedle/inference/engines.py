@@ -40,7 +40,7 @@ def fetch_model(plan: Plan) -> None:
 
     A compute node may have no network, and the size sets the memory and time that a shard asks for.
     """
-    calls = (call for shard in plan.shards() for call in shard.requests)
+    calls = (call for shard in plan.shards() for call in shard.calls)
     try:
         write_json(plan.fetched, {"weight_bytes": inspector_of(plan.model.entry).download(plan.model, calls)})
     except UserError as error:

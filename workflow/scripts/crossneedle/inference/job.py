@@ -70,7 +70,7 @@ def _recheck_and_ask(shard: Shard, recheck: Recheck, terminal: TextIO | None) ->
     model, checks = shard.model, Checks(shard.model.store, shard.model.identity)
     check = checks.all()[recheck.check]
     afresh = replace(model, identity=checks.identity_of(check), compared_with=model.identity)
-    calls = {call.key: call for call in shard.requests}
+    calls = {call.key: call for call in shard.calls}
     asked = 0
     if check.changed is None:
         sample = Shard(afresh, [calls[key] for key in recheck.keys], f"{shard.label}, asking a sample again")
@@ -95,14 +95,14 @@ def _ask_sample(sample: Shard, old: Answers, terminal: TextIO | None) -> tuple[i
     for _ in range(_ATTEMPTS_AT_A_SAMPLE):
         asked += _ask_missing(sample, terminal)
         new.refresh()
-        replies = [(one, new.settled(one.key, one.limits)) for one in sample.requests]
+        replies = [(one, new.settled(one.key, one.limits)) for one in sample.calls]
         answered = [
             (_status_and_text(old.settled(one.key, one.limits)), _status_and_text(reply))
             for one, reply in replies
             if reply
         ]
         if not answered:
-            failure = new.failure(sample.requests[0].key)
+            failure = new.failure(sample.calls[0].key)
             raise UserError(
                 "It gave no answer when a sample of its stored answers was asked again, so they cannot serve "
                 f"the gate. One reason: {failure and failure.details['error']}\nRun again when it is well."
@@ -138,7 +138,7 @@ def _ask_missing(shard: Shard, terminal: TextIO | None) -> int:
             reply = call and records_of(call).settled(call.key, call.limits)
             return still_to_ask(fork_call(model, call, reply)) if call and reply else call
 
-        missing = list(filter(None, map(still_to_ask, shard.requests)))
+        missing = list(filter(None, map(still_to_ask, shard.calls)))
         if missing:
             for records in {*map(records_of, missing), *(margins for one in missing if one.fork_search)}:
                 records.prepare()

@@ -65,23 +65,23 @@ class Shard:
     """The calls that one job makes of one model."""
 
     model: Model
-    requests: Sequence[Call]
+    calls: Sequence[Call]
     label: str  # for its progress bar
     recheck: Recheck | None = None
 
     @property
     def name(self) -> str:
         """Return a name that depends only on the keys of its calls."""
-        return digest(sorted(call.key for call in self.requests))[:16]
+        return digest(sorted(call.key for call in self.calls))[:16]
 
     def save(self, path: Path) -> None:
         """Write the shard as JSON, in which a text that calls share stands only once."""
-        contexts = _numbered(call.context for call in self.requests)
+        contexts = _numbered(call.context for call in self.calls)
         texts = _numbered(text for context in contexts for text in context)
-        messages = _numbered(message for call in self.requests for message in call.lead)
-        forks = _numbered(filter(None, (call.fork_search for call in self.requests)))
+        messages = _numbered(message for call in self.calls for message in call.lead)
+        forks = _numbered(filter(None, (call.fork_search for call in self.calls)))
         payloads = [
-            _with_fork(call.payload, None) if call.fork_search else call.payload for call in self.requests
+            _with_fork(call.payload, None) if call.fork_search else call.payload for call in self.calls
         ]
         rows = [
             [
@@ -94,7 +94,7 @@ class Shard:
                 [messages[message] for message in call.lead],
                 forks.get(call.fork_search),
             ]
-            for call in self.requests
+            for call in self.calls
         ]
         saved = {
             "model": dump_model(self.model),

@@ -38,16 +38,19 @@ class Forecast(StageInputs):
 
     @cached_property
     def queries(self) -> pl.DataFrame:
+        """Return the table of the foreseen design's queries."""
         return query_table(self.design)
 
     @cached_property
     def has_stand_ins(self) -> bool:
+        """Tell whether an original still stands in for some translation."""
         return with_stand_ins(self._corpus_so_far, self.study) != self._corpus_so_far
 
     def planned_model(self, stage: Stage, model_id: str) -> None:
         """Return None, since the plans of an earlier run may be of other settings."""
 
     def is_left_out(self, model_id: str) -> bool:
+        """Return False, since a forecast expects every model to finish."""
         return False
 
     def rows(self) -> list[ForecastRow]:
@@ -63,6 +66,7 @@ class Forecast(StageInputs):
 
     @cached_property
     def _corpus_so_far(self) -> Corpus:
+        """Return the corpus with the texts that the stages have stored so far."""
         if self.study.translator is None:
             refuse_missing_articles(self.corpus, self.study.languages)
         corpus = self.corpus

@@ -77,9 +77,11 @@ class QueryAnswers(StageWork):
 
     @property
     def label(self) -> str:
+        """Return the model's id, which names its progress bars."""
         return self.model_id
 
     def resolve(self) -> Model:
+        """Return the model with its translator, in the generation whose answers this run uses."""
         model = super().resolve()
         if translator := self.settings["translator"]:
             model = replace(model, translator=self.inputs.work(STEPS, translator).model)
@@ -93,13 +95,16 @@ class QueryAnswers(StageWork):
         return split_plain(self.model, self.inputs.queries)[0]
 
     def calls(self) -> list[Call]:
+        """Return every call that answers a query, with its prompt rendered."""
         return [call for _, call in all_calls(self.model, self.inputs.design, self.inputs.queries)]
 
     def keys(self) -> list[str]:
+        """Return the keys of all calls, rendering only the prompts of queries that take steps."""
         steps = (call.key for call in self._step_calls())
         return [*(key for key, _ in keys_and_limits(self.model, self.plain)), *steps]
 
     def calls_behind(self, answer: QueryRow) -> list[Call]:
+        """Return the calls that gave an answer, if it is this model's."""
         return self._steps.calls(Trial.of_row(answer)) if answer["model"] == self.model_id else []
 
     def plan(self, plan: Plan, last_round: Plan | None) -> None:
@@ -146,9 +151,11 @@ class QueryAnswers(StageWork):
 
     @property
     def has_failed_calls(self) -> bool:
+        """Tell whether any query got no answer."""
         return any(reply.status == "failed" for reply in self.replies)
 
     def collect(self, outputs: Mapping[str, Path]) -> None:
+        """Write the model's responses, its description and the ages of its answers, and close any recheck."""
         model, replies = self.model, self.replies
         self._response_table().write_parquet(outputs["responses"])
         if model.entry.frozen and (lacking := replies.count(NOT_STORED)):
@@ -205,6 +212,7 @@ class QueryAnswers(StageWork):
         return [self._forecast_size(size, queries) for (size,), queries in sizes.items()]
 
     def _forecast_size(self, size: int, queries: pl.DataFrame) -> SizeForecast:
+        """Return the forecast of the queries of one size. A step that several need counts once."""
         plain, stepped = split_plain(self.model, queries)
         # Models with one template have the same prompts, so those are rendered once.
         alike = ("plain calls", self.model.entry.template, size, len(plain))
@@ -249,6 +257,7 @@ class QueryAnswers(StageWork):
             yield from calls
 
     def _is_rechecked(self, model: Model) -> bool:
+        """Tell whether this run asks a sample of the model's stored answers again."""
         return self.inputs.run.asks_gate and needs_recheck(model.entry)
 
     def _check_store(self) -> None:
@@ -269,6 +278,7 @@ class QueryAnswers(StageWork):
         return "overtaken" if has_other_files and not has_live_rival else "frozen"
 
     def _response_table(self) -> pl.DataFrame:
+        """Return a row for each query with the model's response, its token counts and any margin."""
         model, replies, queries = self.model, self.replies, self.inputs.queries["query"]
         # A file's answer keeps the id that it has there.
         by_line: dict[str, str] = {}

@@ -52,6 +52,7 @@ def collect_replies(
 
 
 def _work_of(results: Path, job: Mapping[str, Any]) -> StageWork:
+    """Return the work of the stage and model that a job is for."""
     # A stage that runs on request is collected even with no model, to say what the config lacks.
     model_id = job["model"]["id"] if job["model"] else ""
     return StageInputs(results, job).work(stage_in(job["stage"]), model_id)

@@ -34,6 +34,7 @@ class Margins(WorkWithAnswers):
 
     @cached_property
     def model(self) -> Model:
+        """Return the answering model with the identity under which its margins are stored."""
         return replace(self._answers.model, identity=self._answers.model.margin_identity)
 
     def calls(self) -> list[Call]:

@@ -63,6 +63,7 @@ class ProbeWork(StageWork):
 
     @cached_property
     def model(self) -> Model:
+        """Return the answering model with the identity under which this kind of probe is stored."""
         return _as_kind(self._answers.model, self.stage.kind)
 
     @cached_property
@@ -71,15 +72,18 @@ class ProbeWork(StageWork):
         return Probes(self._answers.model, self.inputs.design, self.inputs.queries)
 
     def calls(self) -> list[Call]:
+        """Return the call of each stored answer that can be probed."""
         return [call for _, call in self.probes.calls(self.stage.kind)]
 
     def plan(self, plan: Plan, last_round: Plan | None) -> None:
+        """Write shards of the missing probes, or an empty plan for a model that did not finish."""
         if self.inputs.is_left_out(self.model_id):
             plan.write_empty()
         else:
             super().plan(plan, last_round)
 
     def missing(self) -> list[list[Call]]:
+        """Return the probes' calls that the store lacks, by layout."""
         calls = self.probes.calls(self.stage.kind)
         return by_layout((probe.row, call) for probe, call in calls if self.is_missing(call))
 

@@ -32,9 +32,11 @@ class DocumentTranslations(StageWork):
 
     @property
     def label(self) -> str:
+        """Return what its progress bars are called."""
         return f"{self.model_id}, translating documents"
 
     def calls(self) -> list[Call]:
+        """Return a call for each document and question language that some trial needs."""
         design = self.inputs.design
         wanted = dict.fromkeys(
             (document, trial.prompt_language)
@@ -44,6 +46,7 @@ class DocumentTranslations(StageWork):
         return [document_translation_call(self.model, document, language) for document, language in wanted]
 
     def calls_behind(self, answer: QueryRow) -> list[Call]:
+        """Return the calls that translated an answer's documents, if this model did so."""
         translator, trial = self.inputs.work(ANSWERS, answer["model"]).model.translator, Trial.of_row(answer)
         if translator is None or translator.id != self.model_id:
             return []
@@ -74,7 +77,7 @@ class CheckedTranslations(StageWork):
 
     def plan(self, plan: Plan, last_round: Plan | None) -> None:
         """Write one shard of the attempts that are due. With nothing to translate, no model is looked up."""
-        tried = {call.key for shard in last_round.shards() for call in shard.requests} if last_round else ()
+        tried = {call.key for shard in last_round.shards() for call in shard.calls} if last_round else ()
         passages = self.passages()
         if not passages or not (calls := self.translator.due_calls(passages, tried)):
             plan.write_empty()
@@ -92,9 +95,11 @@ class CorpusTranslations(CheckedTranslations):
     """The translations of the articles and conflicts into the study's languages that they lack."""
 
     def passages(self) -> list[Passage]:
+        """Return the paragraphs that lack a language and that the user has not written."""
         return passages_of(lacking_versions(self.inputs.study, self.inputs.corpus))
 
     def collect(self, outputs: Mapping[str, Path]) -> None:
+        """Write the corpus in all of the study's languages, and the files that users may correct."""
         whole = collect_translations(
             self.inputs.study, self.inputs.corpus, lambda: self.translator, faults_in
         )
@@ -106,6 +111,7 @@ class CorpusTranslations(CheckedTranslations):
             yield Forecaster(self.model, estimating(self.model.entry.max_model_len)).row(calls)
 
     def foreseen_corpus(self, corpus: Corpus) -> Corpus:
+        """Return the corpus with each article and conflict whose translation is already whole."""
         versions = lacking_versions(self.inputs.study, corpus)
         return with_translations(corpus, versions, self.translator) if versions else corpus
 
@@ -114,9 +120,11 @@ class NeedleTranslations(CheckedTranslations):
     """The translations that draft a needle file for each of the study's languages that has none."""
 
     def passages(self) -> list[Passage]:
+        """Return the English sentences of a needle file, for each language that has none."""
         return wanted_passages(self.inputs.study)
 
     def collect(self, outputs: Mapping[str, Path]) -> None:
+        """Write the drafted needle files, or say that no language needs one."""
         if self.passages():
             draft_needles(self.inputs.study, self.translator, self.inputs.results / "drafts")
         else:

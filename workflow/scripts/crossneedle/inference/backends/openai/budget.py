@@ -233,10 +233,7 @@ def _missing_of_other_models(own: Model) -> Iterator[tuple[Budget, Sequence[Call
             continue
         stored = Answers(model.store, model.identity).refresh()
         missing = [
-            one
-            for shard in plan.shards()
-            for one in shard.requests
-            if not stored.settled(one.key, one.limits)
+            one for shard in plan.shards() for one in shard.calls if not stored.settled(one.key, one.limits)
         ]
         if missing:
             yield Budget(model, model.entry, tariff, stored), in_prefix_order(missing)
