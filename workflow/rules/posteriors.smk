@@ -10,18 +10,6 @@ STAN_PROGRAMS_OF_RULE = {
 }
 
 
-def compile_stan_ahead():
-    """Start compiling what the fits of this run need, so that it happens while the models answer.
-
-    This is no rule, since a run that fails must not wait for it, and no result depends on when it happened.
-    """
-    due = {job.name for job in workflow.dag.needrun_jobs()}
-    if programs := [name for step, names in STAN_PROGRAMS_OF_RULE.items() if step in due for name in names]:
-        from crossneedle.analysis.posteriors.compile import compile_in_background
-
-        compile_in_background(programs)
-
-
 rule fit_posteriors:
     input:
         tables=TABLE_FILES,
