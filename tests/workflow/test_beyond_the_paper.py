@@ -9,6 +9,9 @@ import pytest
 
 from crossneedle.analysis.tsv import read_result, read_tsv
 from crossneedle.corpus.phrases import SHIPPED
+from crossneedle.report.evidence import Evidence
+from crossneedle.report.reading import Reading
+from support.results import answer_lines
 from support.studies import SMALL, Study, environment
 
 SETTINGS = {
@@ -36,11 +39,11 @@ def study(tmp_path_factory):
 
 def test_the_summary_and_the_report_show_the_comparisons(study):
     summary = (study.results / "summary.txt").read_text(encoding="utf-8")
-    assert "Language bias: None shown." in summary
-    assert "Ranking: None shown." in summary
-    assert "Margin: None shown." in summary
-    assert "Name script: Yes. Native names lowered the lead of" in summary
-    assert "Prompts: None shown." in summary
+    assert "Name script: Yes." in summary
+    said = answer_lines(Reading(Evidence.load(study.results / "provenance.json", None, None)))
+    for label in ("Language bias", "Ranking", "Margin", "Prompts"):
+        assert said[label].startswith("None shown."), label
+    assert said["Name script"].startswith("Yes. Native names lowered the lead of")
     page = (study.results / "report.html").read_text(encoding="utf-8")
     for section in ("ranking", "margin", "name_scripts", "prompts"):
         assert f'<section id="{section}"' in page

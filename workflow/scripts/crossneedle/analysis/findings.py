@@ -74,11 +74,6 @@ class Estimate:
         return not math.isnan(self.value)
 
     @property
-    def excludes_zero(self) -> bool:
-        """Tell whether the whole interval lies on one side of zero."""
-        return self.ci_low > 0 or self.ci_high < 0
-
-    @property
     def reach(self) -> float:
         """Return the largest size, in either direction, that the interval leaves room for."""
         return max(self.ci_high, -self.ci_low)
