@@ -80,7 +80,7 @@ def _compare(chosen: argparse.Namespace, size: int, folder: Path) -> None:
         "model": str(files_of(unpacked.model)),
         "engine": _ENGINE | shared,
         "answer_budget": _ANSWER_BUDGET,
-        "chats": [[message._asdict() for message in request.messages] for request in unpacked.requests],
+        "chats": [[message._asdict() for message in request.messages] for request in unpacked.calls],
     }
     (folder / "job.json").write_text(json.dumps(job))
     runs = {"Crossneedle": _ours(python, unpacked, folder), "grouped": _baseline(python, "grouped", folder)}
@@ -88,10 +88,10 @@ def _compare(chosen: argparse.Namespace, size: int, folder: Path) -> None:
         runs["lm-eval"] = _baseline(chosen.lm_eval_python.absolute(), "lm_eval", folder)
     if len({run["held"] for run in runs.values()}) > 1:
         raise SystemExit(f"The methods were not sent the same tokens: {runs}")
-    queries = dict.fromkeys(runs, len(unpacked.requests))
+    queries = dict.fromkeys(runs, len(unpacked.calls))
     if size:
         packed = _shard(xquad_study(chosen, size, None, most=24) | catalog, None, folder)
-        runs["packed"], queries["packed"] = _ours(python, packed, folder), len(packed.requests)
+        runs["packed"], queries["packed"] = _ours(python, packed, folder), len(packed.calls)
     for method, run in runs.items():
         cells = [size, method, queries[method], run["computed"], round(run["seconds"]), round(run["wall"])]
         if size and method != "packed":
