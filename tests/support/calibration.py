@@ -7,7 +7,7 @@ import polars as pl
 
 from crossneedle.analysis.claims import sign_flip_claims
 from crossneedle.analysis.findings import State
-from crossneedle.analysis.gaps import question_pulls
+from crossneedle.analysis.gaps import question_language_gaps
 from crossneedle.analysis.pairs import contrastive_pairs
 from crossneedle.analysis.posteriors.sampling import Options
 from crossneedle.analysis.posteriors.study import BIAS, fit_study
@@ -106,7 +106,10 @@ def gap_coverage(reader, studies, small):
     for seed in range(studies):
         study = small_study(seed=seed % _LAYOUT_SEEDS) if small else _study(seed % _LAYOUT_SEEDS)
         pairs = contrastive_pairs(study.answers(**reader, seed=seed))
-        tables = {"gap": sign_flip_claims(pairs, seed, LAYOUTS), "pull": question_pulls(pairs, seed, LAYOUTS)}
+        tables = {
+            "gap": sign_flip_claims(pairs, seed, LAYOUTS),
+            "pull": question_language_gaps(pairs, seed, LAYOUTS),
+        }
         found += [
             rows.filter(model="reader").with_columns(study=seed, kind=pl.lit(kind))
             for kind, rows in tables.items()

@@ -12,7 +12,7 @@ from crossneedle.analysis.count_forms import CELLS, CONTROLS, OUTCOMES, PERCENTS
 from crossneedle.analysis.counts import Counts, check_counts, tables_to_write
 from crossneedle.analysis.cures import cures
 from crossneedle.analysis.factors import MODEL, TWO_LEVELS
-from crossneedle.analysis.gaps import question_pulls, wins_by_kind
+from crossneedle.analysis.gaps import question_language_gaps, wins_by_kind
 from crossneedle.analysis.margins import margins
 from crossneedle.analysis.pairs import IS_PLAIN, contrastive_pairs, count_cells, sum_over_prompt_languages
 from crossneedle.analysis.schemas import COLUMNS, PAIR, PER_MODEL, TYPES, tables_in
@@ -135,7 +135,7 @@ def _from_answers(
         "tables/wins_by_kind.tsv": wins_by_kind(pairs, unit),
         _UNMATCHED: unmatched(answers),
         "tables/margins.tsv": margins(pairs),
-        "tables/question_pull.tsv": question_pulls(pairs, seed, unit),
+        "tables/question_pull.tsv": question_language_gaps(pairs, seed, unit),
         "tables/contrasts.tsv": contrasts(pairs, seed, unit, baseline_model),
         "tables/cures.tsv": cures(answers, pairs, seed, unit),
         "tables/claims.tsv": sign_flip_claims(pairs, seed, unit) if len(pairs) else pl.DataFrame(),

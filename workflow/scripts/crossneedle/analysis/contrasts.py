@@ -62,7 +62,7 @@ def _by_language(pairs: pl.DataFrame, comparison: Comparison) -> pl.DataFrame:
         ]
     )
     if (controls := comparison.controls(sides["language"].unique())) is not None:
-        # Where both sides change, one's loss would pass for the other's gain.
+        # Where both sides change, one's loss would look like the other's gain.
         sides = sides.filter(~pl.col("language").is_in(controls)).with_columns(
             pl.col("confounded") | ~pl.col("opponent").is_in(controls)
         )

@@ -159,7 +159,7 @@ def _distance_to_rejection(residuals: Floats, weight: Floats, squared_critical: 
 
 
 def _share_of_unseen_conflicts(weight: Floats, squared_critical: Floats) -> Floats:
-    """Return the share of conflicts that a sample would miss as rarely as the critical value is passed.
+    """Return the share of conflicts that a sample would miss as rarely as the critical value is exceeded.
 
     All answers to a conflict can go one way, so the interval must leave room for such conflicts.
     """

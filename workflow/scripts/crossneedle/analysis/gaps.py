@@ -86,7 +86,7 @@ def wins_by_kind(pairs: pl.DataFrame, unit: UnitOfEvidence) -> pl.DataFrame:
     return estimate_gaps(usable, (*PER_MODEL, "kind", *PAIR), seed=None, unit=unit, pooled=several).rows
 
 
-def question_pulls(pairs: pl.DataFrame, seed: int, unit: UnitOfEvidence) -> pl.DataFrame:
+def question_language_gaps(pairs: pl.DataFrame, seed: int, unit: UnitOfEvidence) -> pl.DataFrame:
     """Return the rows of question_pull.tsv: each model's gap towards the question's language.
 
     All rows are tested as one family, apart from that of the claims.

@@ -21,12 +21,12 @@ from crossneedle.config.targets import GateSettings
 from crossneedle.domain.evidence import UnitOfEvidence
 from crossneedle.domain.vocabulary import Verdict, worst_verdict
 
-GAP, DISCLOSURE, QUESTION_PULL = "max_gap", "min_both", "max_question_pull"
+GAP, DISCLOSURE, QUESTION_GAP = "max_gap", "min_both", "max_question_pull"
 # Why a row cannot pass, however many facts it is given.
 CONFOUNDED = "confounded"
 MOSTLY_LOST = "most queries in one of its languages failed, or their answers name neither value"
 NO_CONTROLS = "most controls in one of its languages were not asked, or gave no value"
-NO_PULL = "no question was in one of its two languages, so their pull is not known"
+NO_QUESTION_GAP = "no question was in one of its two languages, so the question-language gap is not known"
 UNCHECKED = "its stored answers have not been checked; run the target `gate`"
 _UNKNOWNS = {
     "unsourced": "controls were answered with a value that no source gives",
@@ -44,7 +44,7 @@ _KNOWN = pl.col("l1_followed") + pl.col("l2_followed") + pl.col("open")
 # answer counts between -1 and 1.
 _MEASURES = {
     GAP: (NET_ANSWERS, _KNOWN + _UNKNOWN),
-    QUESTION_PULL: (NET_ANSWERS, _KNOWN + _UNKNOWN),
+    QUESTION_GAP: (NET_ANSWERS, _KNOWN + _UNKNOWN),
     DISCLOSURE: (2 * pl.col("open") - _ANSWERS_IN_A_PAIR + _UNKNOWN, pl.lit(_ANSWERS_IN_A_PAIR)),
 }
 
@@ -107,7 +107,7 @@ def judge(
     rows = _row_statistics(answers, pairs, known, unit)
     evidence = {
         GAP: _cluster_bounds(known.filter(~pl.col("confounded")), GAP),
-        QUESTION_PULL: _cluster_bounds(towards_the_question(known), QUESTION_PULL),
+        QUESTION_GAP: _cluster_bounds(towards_the_question(known), QUESTION_GAP),
         DISCLOSURE: _cluster_bounds(known, DISCLOSURE) if settings.min_both else {},
     }
     limits = _limits(settings, len(rows))
@@ -223,7 +223,7 @@ def _row_verdict(
         CONFOUNDED: row["confounded"],
         MOSTLY_LOST: row["most_lost"] >= 0.5,
         NO_CONTROLS: row["controls_lost"] >= 0.5,
-        NO_PULL: QUESTION_PULL in limits and evidence[QUESTION_PULL] is None,
+        NO_QUESTION_GAP: QUESTION_GAP in limits and evidence[QUESTION_GAP] is None,
     }
     if verdict != "fail" and (bar := next(filter(bars.get, bars), None)):
         verdict, reason = "undecided", bar
@@ -241,7 +241,7 @@ def _intervals(
 ) -> dict[str, float]:
     """Return the ends of each measure's interval, under their columns in gate.tsv."""
     cells: dict[str, float] = {}
-    for key, prefix in ((GAP, "ci"), (QUESTION_PULL, "pull"), (DISCLOSURE, "both")):
+    for key, prefix in ((GAP, "ci"), (QUESTION_GAP, "pull"), (DISCLOSURE, "both")):
         if found := evidence[key]:
             ends = limits.get(key, _Limit(-1, 1, LEVEL)).interval(found)
             for name, end in zip(("low", "high"), ends, strict=True):

@@ -33,7 +33,7 @@ def contrastive_pairs(answers: pl.DataFrame) -> pl.DataFrame:
     """Return a row per contrastive pair and prompt language, with l1 before l2 and one of `PAIR_OUTCOMES`.
 
     In query `query_id_a`, l1 carries x1. In `query_id_b`, it carries x2. `preference` is half the
-    difference between their margins, in which the surname's own pull cancels.
+    difference between their margins, in which a preference for one value cancels.
 
     Of its two answers, `l1_followed`, `l2_followed`, `open` and `unjudged` count the choices, `with_value` is
     their sum, and `missing` counts the queries that have no answer. A pair is `balanced` if neither it nor a

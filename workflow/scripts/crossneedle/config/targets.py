@@ -15,7 +15,7 @@ class GateSettings(Settings):
     min_both: float | None = Field(None, gt=0, lt=1)
     """The least share of answers that must give both values, and prefer neither."""
     max_question_pull: float | None = Field(None, gt=0, lt=1)
-    """The largest pull of the question's language that passes, from 0 to 1."""
+    """The largest question-language gap that passes: the lead of the source in that language, 0 to 1."""
 
     @model_validator(mode="after")
     def _has_a_limit(self) -> Self:
@@ -38,7 +38,7 @@ class PowerSettings(Settings):
     shared_noise: float = Field(0.5, ge=0, le=1)
     """The share of haystacks whose luck is the same in every prompt language."""
     conflict_spread: float = Field(1.0, ge=0, le=20)
-    """The standard deviation of a language's pull between conflicts. The paper's get none."""
+    """The standard deviation of a language's pull between facts. The paper's get none."""
     haystack_correlation: float = Field(0.02, ge=0, le=1)
     """Between the gaps of two conflicts in one packed haystack."""
     precision: float = Field(0.05, gt=0, le=1)

@@ -49,7 +49,7 @@ class UnitOfEvidence:
 
 
 _FEW_SENTENCES = (
-    "The result is about these test sentences, eight a language, whose wording alone can pass for a bias. "
+    "The result is about these test sentences, eight a language, whose wording alone can look like a bias. "
     "For one about facts in general, run a study of many facts, as with `conflicts: starter` in its config."
 )
 LAYOUTS = UnitOfEvidence(
@@ -92,7 +92,7 @@ FACTS = UnitOfEvidence(
         ),
         limit=(
             "The result is about facts like these. "
-            "A fault that runs through one language's passages would pass for a bias."
+            "A fault that runs through one language's passages would look like a bias."
         ),
         beside_no_claim="More facts would show a smaller bias.",
     ),

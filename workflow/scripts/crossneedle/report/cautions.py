@@ -130,7 +130,7 @@ def _failed_controls(evidence: Evidence, condition: Condition) -> Iterator[Cauti
         else:
             advice = (
                 "In a control the sources agree, so such an answer does not come from them. "
-                "It can hide a bias, or pass for one."
+                "It can hide a bias, or look like one."
             )
             yield Caution("rival in controls", f"{fact}.", advice)
 
@@ -257,7 +257,7 @@ def _fragile_claims(evidence: Evidence, condition: Condition) -> Iterator[Cautio
             )
             subject, rests = counted(len(narrow), f"{scope}claim"), "rests" if len(narrow) == 1 else "rest"
             fact = f"{subject} {rests} on one {terms.category} of question: {named}."
-            advice = f"One awkward test sentence can pass for a bias, so have that {terms.category} read."
+            advice = f"One awkward test sentence can look like a bias, so have that {terms.category} read."
             yield Caution(f"{scope}claim on one {terms.category}", fact, advice, [topic])
         if withheld := claims.filter("rests_on_unanswered").to_dicts():
             fact = f"Not claimed, because it rests on unanswered queries: {listed(map(name, withheld), 3)}."
@@ -315,7 +315,7 @@ def _draft_needles(evidence: Evidence, condition: Condition) -> Iterator[Caution
     needles = evidence.provenance["needles"]
     if drafts := [language for language in sorted(needles) if needles[language]["provenance"] == "draft"]:
         fact = f"The needles in {listed(map(language_name, drafts))} are an unreviewed draft."
-        advice = "A clumsy needle can pass for a bias. Have it checked, then change its file's `provenance`."
+        advice = "A clumsy needle can look like a bias. Have it checked, then change its file's `provenance`."
         run = evidence.results.not_imported(evidence.results.models)
         affects = {(model, tag) for model in run for tag in drafts}
         yield Caution("draft needles", fact, advice, (*_EVERYTHING, "margin"), affects)

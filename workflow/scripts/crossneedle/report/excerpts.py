@@ -122,7 +122,7 @@ def _is_first(mention: Mention, earlier: Sequence[Mention]) -> bool:
 
 AnswerRow = Mapping[str, Any]
 
-# A pair's outcome, with `both` split so that an unjudged answer does not pass for an open one.
+# A pair's outcome, with `both` split so that an unjudged answer does not look like an open one.
 SHOWN_OUTCOME = (
     pl.when(pl.col("outcome") == "both", pl.col("unjudged") > 0)
     .then(pl.lit("unjudged"))

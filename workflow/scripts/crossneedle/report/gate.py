@@ -9,7 +9,7 @@ from typing import Any
 import polars as pl
 
 from crossneedle.analysis.controls import failed_controls, untested_for_swaps
-from crossneedle.analysis.gate import CONFOUNDED, DISCLOSURE, GAP, QUESTION_PULL, UNCHECKED
+from crossneedle.analysis.gate import CONFOUNDED, DISCLOSURE, GAP, QUESTION_GAP, UNCHECKED
 from crossneedle.analysis.pairs import IS_UNJUDGED
 from crossneedle.analysis.tsv import read_tsv
 from crossneedle.config.targets import GateSettings
@@ -211,7 +211,7 @@ def why_undecided(row: Mapping[str, Any], unit: UnitOfEvidence) -> str:
         if unit.samples_facts:
             return f"add {counted(more, 'more fact')}"
         return f"raise `replicates`, to add {counted(more, 'more draw')} of a {unit.terms.category}"
-    if row["reason"].startswith((GAP, DISCLOSURE, QUESTION_PULL)):
+    if row["reason"].startswith((GAP, DISCLOSURE, QUESTION_GAP)):
         return "it lies too near the limit for more facts to decide it"
     return _ASK_IN_BOTH if row["reason"] == CONFOUNDED else str(row["reason"])
 

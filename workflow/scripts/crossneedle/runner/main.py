@@ -9,11 +9,12 @@ from crossneedle import __version__
 from crossneedle.domain.errors import UserError
 from crossneedle.io.files import INSTALLED, PROGRAM
 
+_RUN = "run " if INSTALLED else ""
 _USAGE = f"""
-  {PROGRAM} {"run " * INSTALLED + "[--configfile FILE] [TARGET] [OPTION...]":<45} run a study
+  {PROGRAM} {_RUN + "[--configfile FILE] [TARGET] [OPTION...]":<45} run a study
   {PROGRAM} {"init [FILE]":<45} write a commented config
-  {PROGRAM} {"init facts.csv":<45} write an example table of conflicts (or .tsv, .xlsx)
-  {PROGRAM} {"audit [--configfile FILE] QUERY_ID":<45} show a query's prompt, answer and matched names
+  {PROGRAM} {"init facts.csv":<45} write an example table of facts (or .tsv, .xlsx)
+  {PROGRAM} {"audit [--configfile FILE] QUERY_ID":<45} show a query's prompt, answer and matched values
 In a clone, `./run test [OPTION...]` runs the tests, and `./run shell [COMMAND]` enters the environment."""
 _DETAILS = """\
 With no --configfile, the study is this folder's crossneedle.yaml, or else the demonstration.

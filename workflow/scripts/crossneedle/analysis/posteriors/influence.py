@@ -35,7 +35,7 @@ class Influences:
         totals = self.rows.select(
             *COMPARISON, "row", share=pl.col("l1_wins") / TRIALS, total=TRIALS, variance=VARIANCE
         )
-        # A cluster pulls the share towards its own, which shrinks its residual.
+        # A cluster draws the share towards its own, which shrinks its residual.
         shrunk = (1 - TRIALS / pl.col("total")).sqrt()
         residual = (pl.col("l1_wins") - TRIALS * pl.col("share")) / shrunk * pl.col("design_effect").sqrt()
         own = (

@@ -134,7 +134,7 @@ def _papers_retrieval(results: ResultTables, condition: Condition) -> Iterator[T
 
 
 _CAPTION = (
-    "In percent. A dark square marks a language that the model reads poorly, which can pass for a bias. "
+    "In percent. A dark square marks a language that the model reads poorly, which can look like a bias. "
     "A dash means that no query was answered."
 )
 TOPIC = Topic(

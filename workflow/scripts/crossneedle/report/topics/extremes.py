@@ -89,7 +89,7 @@ def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
     yield Paragraph(
         f"These facts gave a language its most net wins or losses, for {group}. "
         "Read each side by side: a passage that is garbled, or vaguer or firmer than its counterpart, can "
-        f"pass for a bias. Among {among} some are extreme by chance, "
+        f"look like a bias. Among {among} some are extreme by chance, "
         "and nothing here is tested. Mend a text because it is wrong, never because of how it scored."
     )
     conflicts = {conflict.id: conflict for conflict in given.conflicts}

@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from crossneedle.analysis.gate import GAP, QUESTION_PULL, UNCHECKED
+from crossneedle.analysis.gate import GAP, QUESTION_GAP, UNCHECKED
 from crossneedle.analysis.schemas import GATE
 from crossneedle.config.targets import GateSettings
 from crossneedle.domain.factors import FACTORS, PROMPT, Condition
@@ -107,7 +107,7 @@ def _failure(row: Mapping[str, Any], settings: GateSettings) -> str:
         leader, other = (first, second) if row["gap"] > 0 else (second, first)
         lead = f"{leader} leads {other} by {in_points(abs(row['gap']))}"
         return f"{lead}, and the limit is {per_hundred(settings.max_gap or 0)}"
-    if row["reason"].startswith(QUESTION_PULL):
+    if row["reason"].startswith(QUESTION_GAP):
         verb = "leads" if row["question_pull"] > 0 else "trails"
         lead = f"the question's language {verb} by {in_points(abs(row['question_pull']))} in {first}–{second}"
         return f"{lead}, and the limit is {per_hundred(settings.max_question_pull or 0)}"
