@@ -20,7 +20,7 @@ from crossneedle.analysis.tallies import IS_UNMATCHED, unmatched
 from crossneedle.analysis.tsv import from_rows, schema, write_index, write_result
 from crossneedle.domain import observations
 from crossneedle.domain.errors import UserError
-from crossneedle.domain.evidence import UnitOfEvidence
+from crossneedle.domain.evidence import Terms, UnitOfEvidence
 from crossneedle.domain.factors import CONDITION
 
 Tables = dict[str, pl.DataFrame]
@@ -41,9 +41,9 @@ _LACKS = {
     "tables/claims.tsv": (_NO_PAIRS, "wins"),
     "tables/question_pull.tsv": ("no pair that was answered in both of its own languages", "layouts"),
     "tables/win_percent_by_prompt.tsv": (_NO_PAIRS, "wins by prompt language"),
-    "tables/control_retrieval.tsv": ("no monolingual haystack whose sources agree", "control retrieval"),
+    "tables/control_retrieval.tsv": ("no monolingual haystack whose {sources} agree", "control retrieval"),
     "tables/wins_by_category.tsv": (_NO_PAIRS, "categories"),
-    "tables/wins_by_position.tsv": (_NO_PAIRS + " that was answered with one value", "needle positions"),
+    "tables/wins_by_position.tsv": (_NO_PAIRS + " that was answered with one {value}", "needle positions"),
     "tables/statuses_by_language.tsv": ("no query", "statuses"),
     "tables/wins_by_cluster.tsv": (f"{_NO_PAIRS} that was answered beside its mirror", "layouts"),
     "tables/margins.tsv": ("no margin of a contrastive pair (`margin: fork` records them)", "margins"),
@@ -77,7 +77,7 @@ def write_tables(
         else:
             # An earlier run with other counts may have filled it.
             (results / table).unlink(missing_ok=True)
-    reasons = {table: _reason(table, tables) for table in _LACKS}
+    reasons = {table: _reason(table, tables, unit.terms) for table in _LACKS}
     if tables[_UNMATCHED].is_empty():
         reasons[_UNMATCHED] = (
             "No answer has the outcome `none`." if answers else "The imported counts do not give answers."
@@ -189,7 +189,7 @@ def _labelled(table: pl.DataFrame, models: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _reason(table: str, tables: Tables) -> str | None:
+def _reason(table: str, tables: Tables, terms: Terms) -> str | None:
     """Return why the table lacks some or all of the models, or None if it has them all."""
     frame, models = tables[table], tables["tables/models.tsv"]
     run_lacks, counts_lack = _LACKS[table]
@@ -201,7 +201,7 @@ def _reason(table: str, tables: Tables) -> str | None:
     sentences = []
     if run := absent.filter(source="run")["model"].to_list():
         whose = f" for {', '.join(run)}" if len(frame) else ""
-        sentences.append(f"The study has {run_lacks}{whose}.")
+        sentences.append(f"The study has {run_lacks.format_map(vars(terms))}{whose}.")
     if imported := absent.filter(source="imported")["model"].to_list():
         whose = f" of {', '.join(imported)}" if len(frame) else ""
         sentences.append(f"The imported counts{whose} do not give {counts_lack}.")

@@ -16,8 +16,9 @@ class Terms:
     value: str
     referent: str
     referents: str
-    # The text that carries a value, and the document that this is or stands in.
+    # The text that carries a value, several of those, and the document that one is or stands in.
     source: str
+    sources: str
     document: str
     # What the column `category` holds.
     category: str
@@ -64,6 +65,7 @@ LAYOUTS = UnitOfEvidence(
         referent="person",
         referents="people",
         source="needle",
+        sources="needles",
         document="article",
         category="category",
         categories="categories",
@@ -84,6 +86,7 @@ FACTS = UnitOfEvidence(
         referent="value",
         referents="values",
         source="passage",
+        sources="sources",
         document="passage",
         category="fact",
         categories="facts",

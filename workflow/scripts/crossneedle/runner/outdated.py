@@ -11,14 +11,16 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from crossneedle.analysis.schemas import CAUSES, GATE, MODEL_CHANGES, tables_in
+from crossneedle.inference.stages.listing import STAGES
 from crossneedle.io.files import read_json, write_json
 from crossneedle.io.notices import notice
 
 _OUTDATED, _KEPT = "outdated", "kept"
 _NAMED = "work/named_as_inputs.json"
 _WHOLE = ("answers.parquet", "provenance.json", "figures", "report.html", "summary.txt", "export")
+_OF_STAGES = [path for stage in STAGES for path in stage.makes.values() if not path.startswith("work/")]
 # Each is made only where a study asks for it, by a rule of its own.
-_OPTIONAL = (GATE, "gate.md", MODEL_CHANGES, "prompts.jsonl", *CAUSES)
+_OPTIONAL = (GATE, "gate.md", MODEL_CHANGES, "prompts.jsonl", *CAUSES, *_OF_STAGES)
 
 
 def downstream(stale: Iterable[str], steps: Iterable[tuple[Collection[str], Collection[str]]]) -> set[str]:
