@@ -33,7 +33,7 @@ def test_a_new_factor_is_named_only_where_its_level_is_unusual():
 def test_a_new_factor_gets_a_topic():
     topic = topic_of(TONE)
     assert (topic.title, [chart.name for chart in topic.charts]) == ("Tones side by side", ["tones"])
-    assert topic.question.text == "Does the tone change what is noticed or believed?"
+    assert topic.question.text == "Does the tone change what is disclosed or believed?"
 
 
 def test_a_study_of_the_sources_alone_speaks_in_its_own_terms():

@@ -80,7 +80,7 @@ _OWN_WORDING = {
     PACKING: _FactorWording(
         "Conflicts in one haystack",
         "Packing",
-        "Does packing change what is noticed or believed?",
+        "Does packing change what is disclosed or believed?",
         "The same questions were asked with more and with fewer conflicts in a haystack. Packing saves "
         "tokens. Where it changes a gap, a packed gap cannot stand in for an unpacked one.",
         "More and fewer conflicts in a haystack",
@@ -91,7 +91,7 @@ _OWN_WORDING = {
 
 def _wording(factor: Factor) -> _FactorWording:
     plural, name = factor.setting.replace("_", " ").capitalize(), noun(factor)
-    title, question = f"{plural} side by side", f"Does the {name} change what is noticed or believed?"
+    title, question = f"{plural} side by side", f"Does the {name} change what is disclosed or believed?"
     usual = _FactorWording(title, plural, question, _NO_WIN.format(name), title, _CAPTION.format(name))
     return _OWN_WORDING.get(factor, usual)
 
