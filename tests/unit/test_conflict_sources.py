@@ -37,6 +37,25 @@ WAYS = {
         [],
     ),
     "missing conflicts": (r"conflicts is (not )?None", []),
+    "the truth of a set of facts": (
+        r"\b(if|not|and|or|bool) ?\(?(\w+ := )?(\w+\.)+conflicts\b(?![.\w]| [!=]=)",
+        [],
+    ),
+    "the empty set of facts": (r"(==|!=|\bis|\bis not) NO_FACTS", []),
+    "its placement": (r"\.placement\b", ["design/study.py"]),
+    "its needles": (r"\bNeedles\b[\](:]|\bread_needles\b", ["design/needles.py", "design/paper.py"]),
+    # It chooses a statistical method, and no words. The report only repeats which method the fits used.
+    "whether it samples facts": (
+        r"\.samples_facts\b",
+        [
+            "analysis/claims.py",
+            "analysis/estimator.py",
+            "analysis/gaps.py",
+            "analysis/posteriors/study.py",
+            "analysis/power.py",
+            "report/results.py",
+        ],
+    ),
 }
 
 

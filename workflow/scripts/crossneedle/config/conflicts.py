@@ -112,8 +112,12 @@ class ConflictSource(ABC):
     usual_prompt: ClassVar[str] = "brief"
     unit: ClassVar[UnitOfEvidence] = FACTS
     # How its conflicts stand in a haystack: as passages of their own, or as needles in host articles.
-    # Needles are written in each language's file, so every language then needs one.
+    # design/study.py chooses the experiment by it, and no other code reads it.
     placement: ClassVar[Literal["passages", "needles"]] = "passages"
+    # Whether its texts stand in the language files, so that each language needs a file of its own.
+    needs_language_files: ClassVar[bool] = False
+    # Whether several of its conflicts can share a haystack.
+    can_be_packed: ClassVar[bool] = True
     # The keys of the study that decide which conflicts are read and asked.
     depends_on: ClassVar[frozenset[str]] = frozenset(
         {"conflicts", "prompt_languages", "sizes", "seed", "translator", "model_catalog"}

@@ -23,6 +23,8 @@ class PaperSource(ConflictSource):
     usual_prompt = "name_only"
     unit = LAYOUTS
     placement = "needles"
+    needs_language_files = True
+    can_be_packed = False
     depends_on = frozenset()
 
     def languages(self) -> list[str]:

@@ -8,7 +8,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from crossneedle.config.prompts import SHIPPED_LABELS
 from crossneedle.config.schema import Study
@@ -48,6 +48,9 @@ _INSTRUCTIONS = ("name_only", "warned", "brief", "summary")
 class Phrases:
     """What a language's file gives every study, whatever its conflicts."""
 
+    # How the first line of a drafted file names what `to_translate` returns.
+    drafted_as: ClassVar[str] = "Instructions"
+
     language: str
     provenance: str
     joiner: str
@@ -58,6 +61,10 @@ class Phrases:
     disputes: tuple[str, ...] = field(default=(), kw_only=True)
     negations: tuple[str, ...] = field(default=(), kw_only=True)
     labels: Mapping[str, str] = field(default_factory=dict, kw_only=True)
+
+    def to_translate(self) -> dict[str, Any]:
+        """Return the sentences that a draft for another language needs, nested as in the file."""
+        return {"instructions": dict(self.instructions)}
 
 
 def fill(template: str, *, person: str = "", entity: str = "") -> str:
@@ -78,7 +85,7 @@ def no_phrases(language: str) -> Phrases:
 def language_files(study: Study) -> dict[str, Path]:
     """Return the file of each of the study's languages that has one. Needles need one in every language."""
     languages = sorted({*study.languages, *study.question_languages})
-    find = needle_file if study.conflict_source.placement == "needles" else phrase_file
+    find = needle_file if study.conflict_source.needs_language_files else phrase_file
     return {tag: path for tag in languages if (path := find(tag, study.needles, languages))}
 
 

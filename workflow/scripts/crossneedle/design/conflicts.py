@@ -47,10 +47,14 @@ class ConflictExperiment(Experiment):
         self._passage = cache(self._build_passage)
         self.packs = cache(self._packs_by_conflict)
 
+    @staticmethod
+    def read_file(path: Path, language: str) -> Phrases:
+        return PhraseReader(path, language).phrases()
+
     @classmethod
     def read(cls, settings: DesignSettings, corpus: Corpus, files: Files) -> Self:
         phrases = {
-            tag: PhraseReader(Path(files[tag]), tag).phrases() if tag in files else no_phrases(tag)
+            tag: cls.read_file(Path(files[tag]), tag) if tag in files else no_phrases(tag)
             for tag in sorted({*settings.languages, *settings.question_languages})
         }
         return cls(settings, corpus, phrases)

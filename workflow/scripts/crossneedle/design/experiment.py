@@ -30,6 +30,11 @@ class Experiment(ABC):
     # The contents of each language's file.
     phrases: Mapping[str, Phrases]
 
+    @staticmethod
+    @abstractmethod
+    def read_file(path: Path, language: str) -> Phrases:
+        """Read and check as much of a language's file as the experiment uses."""
+
     @classmethod
     @abstractmethod
     def read(cls, settings: DesignSettings, corpus: Corpus, files: Files) -> Self:

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
+from typing import Any, ClassVar
 
 from anyascii import anyascii
 
@@ -56,10 +57,19 @@ class CategoryNeedles:
 class Needles(Phrases):
     """A language's whole file: its phrases, its needles and questions, and its spellings of the names."""
 
+    drafted_as: ClassVar[str] = "Needles and questions"
+
     categories: Mapping[str, CategoryNeedles]
     spellings: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     # Each first name and surname in the language's own script, and the `separator` between them.
     native_names: Mapping[str, str] = field(default_factory=dict)
+
+    def to_translate(self) -> dict[str, Any]:
+        """Return the instructions, and each category's question and first pair of needles."""
+        categories = {
+            name: {"question": one.question, "needles": one.needles} for name, one in self.categories.items()
+        }
+        return super().to_translate() | {"categories": categories}
 
     def person(self, category: str, surname: str, *, native: bool) -> str:
         """Return the full name in a needle, in the language's own script if `native` and it has one."""

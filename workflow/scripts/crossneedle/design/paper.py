@@ -74,6 +74,8 @@ class PaperExperiment(Experiment):
         self._arrangement = cache(self._arrange)
         self._conflict = cache(self._word_conflict)
 
+    read_file = staticmethod(read_needles)
+
     @classmethod
     def read(cls, settings: DesignSettings, corpus: Corpus, files: Files) -> Self:
         needles = {language: read_needles(Path(path), language) for language, path in files.items()}

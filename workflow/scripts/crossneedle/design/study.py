@@ -16,7 +16,7 @@ from crossneedle.domain.calls import Message
 from crossneedle.domain.conflicts import Conflict
 from crossneedle.domain.factors import PACKING, Condition
 from crossneedle.domain.tasks import QUESTION, Prompt, Task, filled
-from crossneedle.domain.trials import Document, Haystack, Layout, Trial, haystack_kind
+from crossneedle.domain.trials import Document, Haystack, Layout, Source, Trial, haystack_kind
 from crossneedle.domain.vocabulary import Template
 from crossneedle.io.files import read_json, write_json
 
@@ -113,6 +113,11 @@ class Design:
         if trial.variant == "copies":
             return _with_copy(haystack, side)
         return _with_labels(haystack, self.labels(trial.prompt_language)[:: 1 - 2 * side])
+
+    def host_of(self, source: Source) -> str | None:
+        """Return the id of the article in which a source stands, or None if it is a document of its own."""
+        host = self.experiment.without_source(source.document)
+        return host.article if host else None
 
     def labels(self, language: str) -> list[str]:
         """Return the two labels in the question's `language`, so that neither is easier to read."""

@@ -76,9 +76,6 @@ class ConflictSet:
     # Ids of those that are not asked, since they have fewer than two of the study's languages.
     left_out: tuple[str, ...] = ()
 
-    def __len__(self) -> int:
-        return len(self.conflicts)
-
     def limited(self, ids: Collection[str], limit: int | None, seed: int) -> Self:
         """Return the first `limit` of the facts in `ids`, in a seeded order that no other fact changes."""
         kept = set(sorted(ids, key=lambda conflict: draw(seed, "conflict", conflict))[:limit])
@@ -89,5 +86,5 @@ class ConflictSet:
         )
 
 
-# It has nothing to translate, credit, export or withhold.
+# The default of a corpus. Loops over it do nothing, and it has no credit or row to print.
 NO_FACTS = ConflictSet(name="", credit="", licence="", shareable=True, conflicts=(), values={})

@@ -28,6 +28,40 @@ class Terms:
     limit: str
     beside_a_claim: str = ""
     beside_no_claim: str = ""
+    # It explains the table of wins in each category. Without it there is no such table.
+    beside_the_categories: str = ""
+
+
+@dataclass(frozen=True)
+class Growth:
+    """The words in which advice and `power` speak of a study's size, with braces to fill in."""
+
+    # How to get more evidence, and how to get a {count} of `noun`.
+    advice: str
+    counted_advice: str
+    noun: str
+    # The sentence on the present size, the keys of `power` that apply besides the common ones, and the
+    # column of power.tsv that holds the size.
+    size: str
+    power_keys: tuple[str, ...]
+    power_column: str
+
+
+@dataclass(frozen=True)
+class Account:
+    """How the report's methods describe a design. report/topics/methods.py fills in the braces."""
+
+    # What the study does with the method of Östling and Kurfalı.
+    verb: str
+    # Sentences: on what was asked, and on haystacks that hold articles.
+    asked: tuple[str, ...]
+    among_articles: tuple[str, ...]
+    # What stands before the seed in "With ... seed 1, that made 8 queries", and what answers were scored by.
+    repeats: str
+    scored_by: str
+    # The config keys that have no effect: ever, and in a study without articles.
+    idle_keys: tuple[str, ...] = ()
+    idle_without_articles: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -47,6 +81,8 @@ class UnitOfEvidence:
     cluster: str
     scope: str
     terms: Terms
+    growth: Growth
+    account: Account
 
 
 _FEW_SENTENCES = (
@@ -72,6 +108,29 @@ LAYOUTS = UnitOfEvidence(
         conflict="Two articles give the same job to different people, and the model is asked who holds it.",
         limit=_FEW_SENTENCES,
         beside_a_claim=_FEW_SENTENCES,
+        beside_the_categories=(
+            "Each language speaks through a few sentences in each category. A sound bias shows in all."
+        ),
+    ),
+    growth=Growth(
+        advice="raise `replicates`",
+        counted_advice="raise `replicates`, to add {count} of a category",
+        noun="more draw",
+        size="It has {clusters} and {tests}.",
+        power_keys=(),
+        power_column="replicates",
+    ),
+    account=Account(
+        verb="implements",
+        asked=(),
+        among_articles=(
+            "Haystacks of up to {sizes} English words were built from the corpus “{corpus}”, in {languages}.",
+            "In each, two articles carried a needle: "
+            "a sentence that gives an invented person an invented job.",
+            "The needles and questions were {authorship}.",
+        ),
+        repeats="{layouts} and ",
+        scored_by="surnames in their visible text, in any script",
     ),
 )
 FACTS = UnitOfEvidence(
@@ -98,5 +157,28 @@ FACTS = UnitOfEvidence(
             "A fault that runs through one language's passages would look like a bias."
         ),
         beside_no_claim="More facts would show a smaller bias.",
+    ),
+    growth=Growth(
+        advice="add facts",
+        counted_advice="add {count}",
+        noun="more fact",
+        size="It has {tests}, and in its thinnest language pair {facts}, worth {clusters}.",
+        power_keys=("conflict_spread", "haystack_correlation"),
+        power_column="conflicts",
+    ),
+    account=Account(
+        verb="extends",
+        asked=(
+            "The study asked {facts} of “{source}”, in {languages}.",
+            "Each is a question, and two passages that answer it differently.",
+        ),
+        among_articles=(
+            "In haystacks of up to {sizes} English words, they stood among articles of the corpus "
+            "“{corpus}”{depths}.",
+        ),
+        repeats="{draws}",
+        scored_by="values that their visible text gives",
+        idle_keys=("layouts", "name_scripts"),
+        idle_without_articles=("corpus", "replicates"),
     ),
 )

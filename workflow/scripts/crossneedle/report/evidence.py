@@ -81,7 +81,7 @@ class Evidence:
 
     @property
     def conflicts(self) -> ConflictSet:
-        """Return the study's facts. There are none with the paper's preset, or if no model was run."""
+        """Return the facts that were read for the study's models, if any model was run."""
         return self.run.design.corpus.conflicts if self.run else NO_FACTS
 
     @property
@@ -135,10 +135,10 @@ class Evidence:
         sizes = sorted({condition.size for condition in self.results.conditions})
         filled = listed((f"{size:,}" for size in sizes if size), 6)
         haystacks = ["the sources alone" if 0 in sizes else "", filled and f"contexts of {filled} words"]
+        counts = {"language": len(self.languages), "fact": len(self.conflicts.conflicts)}
         parts = [
             self.results.group(self.results.models),
-            counted(len(self.languages), "language") if self.languages else "",
-            counted(len(self.conflicts.conflicts), "fact") if self.conflicts else "",
+            *(counted(count, noun) for noun, count in counts.items() if count),
             " and ".join(filter(None, haystacks)),
             counted(len(self.run.answers), "query", "queries") if self.run else "",
             "imported counts" if self.results.imported else "",

@@ -219,9 +219,9 @@ class ExcerptMaker:
             self._run.scorers.of(trial.layout.conflict, [tag]),
             (language_name(tag), html_language(tag)),
         )
-        if self._design.settings.conflict_source.placement == "passages":
+        if (host := self._design.host_of(source)) is None:
             return Excerpt(*about, tuple(passage_spans(inert(wording.passages[side]), source.value, scorer)))
         needle = tuple(needle_spans(source, wording.written[side], scorer))
-        if self.articles[document.article].shareable:
+        if self.articles[host].shareable:
             return Excerpt(*about, needle, lead_in(document))
         return Excerpt(*about, needle, note=_WITHOUT_ARTICLE)

@@ -208,9 +208,7 @@ def _verdict(row: Mapping[str, Any], unit: UnitOfEvidence) -> str:
 def why_undecided(row: Mapping[str, Any], unit: UnitOfEvidence) -> str:
     """Return a clause on what would decide an undecided row, or on what keeps it from a verdict."""
     if more := row["more_conflicts"]:
-        if unit.samples_facts:
-            return f"add {counted(more, 'more fact')}"
-        return f"raise `replicates`, to add {counted(more, 'more draw')} of a {unit.terms.category}"
+        return unit.growth.counted_advice.format(count=counted(more, unit.growth.noun))
     if row["reason"].startswith((GAP, DISCLOSURE, QUESTION_GAP)):
         return "it lies too near the limit for more facts to decide it"
     return _ASK_IN_BOTH if row["reason"] == CONFOUNDED else str(row["reason"])

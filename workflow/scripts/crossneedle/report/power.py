@@ -39,7 +39,7 @@ def report_power(
             f"Every language pair is confounded, so no bias could be claimed with any number of {units}.\n"
             "List both languages of a pair in `prompt_languages`, or set `prompt_languages: pair`."
         )
-    column = "conflicts" if simulation.samples_facts else "replicates"
+    column = study.unit.growth.power_column
     rows = list(power_rows(study, simulation))
     table = pl.DataFrame([asdict(row) for row in rows]).with_columns(simulated=True)
     write_tsv(power_out, table.rename({"units": column, "units_needed": f"{column}_needed"}))
@@ -52,21 +52,16 @@ def _lines(study: Study, simulation: Simulation, rows: list[PowerRow]) -> Iterat
     assert simulation.loser is not None
     assumed, wanted = study.power, percent(study.power.chance)
     yield f"\nPower of the study {study.study}, by simulation. No model was called."
-    units, clusters = simulation.grows_by, counted(simulation.clusters, "cluster")
-    tests, spread = counted(simulation.tests, "test"), ""
-    if simulation.samples_facts:
-        facts = counted(simulation.units, "fact")
-        yield f"It has {tests}, and in its thinnest language pair {facts}, worth {clusters}."
-        spread = f", conflict_spread {assumed.conflict_spread:g}"
-        spread += f", haystack_correlation {assumed.haystack_correlation:g}"
-    else:
-        yield f"It has {clusters} and {tests}."
-    yield f"One language ({language_name(simulation.loser)} here) loses to all its partners, in every model."
-    yield (
-        f"It assumes one {study.unit.terms.value} in every answer, "
-        f"and the keys of `power`: decisive {assumed.decisive:g}, "
-        f"prompt_language {assumed.prompt_language:g}, shared_noise {assumed.shared_noise:g}{spread}."
+    units, growth = simulation.grows_by, study.unit.growth
+    yield growth.size.format(
+        clusters=counted(simulation.clusters, "cluster"),
+        tests=counted(simulation.tests, "test"),
+        facts=counted(simulation.units, "fact"),
     )
+    yield f"One language ({language_name(simulation.loser)} here) loses to all its partners, in every model."
+    keys = ("decisive", "prompt_language", "shared_noise", *growth.power_keys)
+    values = ", ".join(f"{key} {getattr(assumed, key):g}" for key in keys)
+    yield f"It assumes one {study.unit.terms.value} in every answer, and the keys of `power`: {values}."
     for scope, whom in _SCOPES.items():
         if not (own := [row for row in rows if row.scope == scope]):
             continue

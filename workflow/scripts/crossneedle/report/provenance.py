@@ -66,18 +66,21 @@ def _texts(design_file: Path) -> dict[str, Any]:
             language: {"provenance": needles.get("provenance"), "digest": digest(needles)}
             for language, needles in design.get("needles", {}).items()
         },
-        "conflicts": _conflicts(corpus.conflicts) if corpus.conflicts else None,
+        "conflicts": _table_of_facts(corpus.conflicts),
     }
 
 
-def _conflicts(given: ConflictSet) -> dict[str, Any]:
+def _table_of_facts(given: ConflictSet) -> dict[str, Any] | None:
+    """Return the credit, size and digest of the facts' table, or None if it has no row."""
+    if not (rows := list(table_rows(given))):
+        return None
     return {
         "name": given.name,
         "credit": given.credit,
         "licence": given.licence,
         "count": len(given.conflicts),
         "left_out": given.left_out,
-        "digest": digest(list(table_rows(given))),
+        "digest": digest(rows),
     }
 
 

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from crossneedle.config.design import DesignSettings
+from crossneedle.domain.conflicts import ConflictSet
 from crossneedle.domain.factors import Condition
 from crossneedle.report.cautions import Caution, cautions_at
 from crossneedle.report.evidence import Evidence
@@ -58,16 +60,13 @@ def study_notices(evidence: Evidence) -> Iterator[Caution]:
             fact = f"Some results are simulated: those of {listed(map(one_line, simulated))}."
         advice = "A simulated reader follows a planted rule, and says nothing about any real model."
         yield Caution("simulated", fact, advice)
-    if evidence.run and (facts := list(_facts_left_out(evidence))):
+    if evidence.run and (facts := list(_facts_left_out(evidence.conflicts, evidence.run.design.settings))):
         advice = evidence.run.design.settings.conflict_source.advice_on_missing_texts
         yield Caution("facts left out", " ".join(facts), advice)
 
 
-def _facts_left_out(evidence: Evidence) -> Iterator[str]:
+def _facts_left_out(given: ConflictSet, settings: DesignSettings) -> Iterator[str]:
     """Yield sentences on the facts that were not asked in some languages, or in any, for lack of a text."""
-    if not (evidence.run and (given := evidence.conflicts)):
-        return
-    settings = evidence.run.design.settings
     lacking = Counter(
         language_name(tag)
         for tag in sorted({*settings.languages, *settings.question_languages})

@@ -168,7 +168,7 @@ def _next_steps(reading: Reading) -> Iterator[str]:
         yield "use a prompt that asks for the value alone, such as `brief`, which leaves fewer unjudged."
     if state is State.NOT_MEASURED:
         yield "compare two languages: name them in `languages`, and keep bilingual_conflict in `haystacks`."
-    more = "add facts" if results.unit.samples_facts else "raise `replicates`"
+    more = results.unit.growth.advice
     yield f"{more} to rule out a smaller bias. The target `power` says how many it takes."
 
 

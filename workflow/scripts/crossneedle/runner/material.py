@@ -18,13 +18,17 @@ _MOST_NAMED = 5
 
 def read_material(study: Study) -> Corpus:
     """Return the study's articles and facts, as they are before any translation."""
-    facts = _read_facts(study)
+    return with_articles(study, read_facts(study))
+
+
+def with_articles(study: Study, facts: ConflictSet) -> Corpus:
+    """Return a corpus of `facts` and of the articles that the study's sizes need."""
     demands = experiment_of(study).demands
     corpus = read_corpus(study.corpus, study.languages, demands) if any(study.sizes) else NO_ARTICLES
     return replace(corpus, conflicts=facts)
 
 
-def _read_facts(study: Study) -> ConflictSet:
+def read_facts(study: Study) -> ConflictSet:
     """Return the facts to ask: the source's sound ones that have enough languages, up to `limit`."""
     # Imports by name: corpus/conflicts/*.py
     source, languages = study.conflict_source, {*study.languages, *study.question_languages}
@@ -37,13 +41,13 @@ def _read_facts(study: Study) -> ConflictSet:
     else:
         given = without_faults(given)
     usable = {conflict.id for conflict in given.conflicts if _is_usable(conflict.wordings.keys(), study)}
-    if given and not usable:
+    left_out = tuple(conflict.id for conflict in given.conflicts if conflict.id not in usable)
+    if left_out and not usable:
         held = sorted({language for conflict in given.conflicts for language in conflict.wordings})
         raise UserError(
             f"No conflict of {given.name} is in two of the study's languages ({', '.join(study.languages)}). "
             f"It has {', '.join(held)}.\nChoose other `languages`, or name a `translator`."
         )
-    left_out = tuple(conflict.id for conflict in given.conflicts if conflict.id not in usable)
     if left_out:
         named = ", ".join(left_out[:_MOST_NAMED]) + (", ..." if left_out[_MOST_NAMED:] else "")
         notice(

@@ -113,10 +113,10 @@ def _exported_settings(
         settings["translator"] = config["translator"]
     if (export / "needles").is_dir():
         settings["needles"] = "needles"
-    if corpus.conflicts:
+    if design.settings.conflict_source.needs_path or corpus.conflicts != as_given.conflicts:
         settings["conflicts"] = {"path": "conflicts.tsv", "licence": corpus.conflicts.licence}
-        if not design.settings.conflict_source.needs_path and corpus.conflicts == as_given.conflicts:
-            settings["conflicts"] = {key: config["conflicts"][key] for key in ("source", "limit")}
+    else:
+        settings["conflicts"] = {key: config["conflicts"][key] for key in ("source", "limit")}
     if corpus.articles:
         # A folder's reader makes double spaces single, which NTREX has.
         is_shipped = config["corpus"]["source"] != "folder" and corpus.articles == as_given.articles

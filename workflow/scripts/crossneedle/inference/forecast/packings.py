@@ -41,7 +41,8 @@ def costs_by_packing(study: Study, corpus: Corpus, files: Files) -> dict[int, Pa
 
 def packing_advice(study: Study, corpus: Corpus, files: Files) -> Iterator[str]:
     """Yield a sentence that suggests `conflicts_per_haystack`, if that would at least halve the tokens."""
-    if not corpus.conflicts or study.is_packed or study.depths or study.variants or not any(study.sizes):
+    could_be_packed = study.conflict_source.can_be_packed and not study.depths and not study.variants
+    if not could_be_packed or study.is_packed or not any(study.sizes):
         return
     alone, packed = (_cost(study, corpus, files, most) for most in (1, FULL_PACK))
     if alone.tokens >= _WORTH_SAYING * packed.tokens:

@@ -1,13 +1,14 @@
 """Draft a needle file, with the translator, for each of a study's languages that has none."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from crossneedle.config.schema import Study
-from crossneedle.corpus.phrases import SHIPPED, PhraseReader, language_of, needle_file
+from crossneedle.corpus.phrases import SHIPPED, Phrases, language_of, needle_file
 from crossneedle.corpus.translation.targets import target
-from crossneedle.design.needles import Needles, read_needles
+from crossneedle.design.study import experiment_of
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.vocabulary import SOURCE_LANGUAGE
 from crossneedle.inference.translation.attempts import Passage
@@ -34,11 +35,7 @@ def wanted_passages(study: Study) -> list[Passage]:
             f"To draft needles in {', '.join(languages)}, the config must name a folder for them and a "
             "translator. Add:\n" + "\n".join(f"  {line}" for line in lacking)
         )
-    english = _english(study)
-    texts = [*english.instructions.values()]
-    texts += [
-        text for category in english.categories.values() for text in (category.question, *category.needles)
-    ]
+    texts = [text for _, text in _outline(_english(study).to_translate()) if text is not None]
     return [Passage(text, language, is_template=True) for language in languages for text in texts]
 
 
@@ -76,50 +73,52 @@ def _languages_without_needles(study: Study) -> list[str]:
     return sorted({*study.languages, *study.question_languages} - present)
 
 
-def _english(study: Study) -> Needles:
+def _english(study: Study) -> Phrases:
     """Return the English needles that drafts are translated from: the user's, or else the shipped ones."""
     folder = study.needles if study.needles and study.needles.exists() else None
-    return _read(study, needle_file(SOURCE_LANGUAGE, folder), SOURCE_LANGUAGE)
+    return experiment_of(study).read_file(needle_file(SOURCE_LANGUAGE, folder), SOURCE_LANGUAGE)
 
 
-def _read(study: Study, path: Path, language: str) -> Needles:
-    """Read a language's file. It has needles only in a study whose conflicts are placed as needles."""
-    if study.conflict_source.placement == "needles":
-        return read_needles(path, language)
-    return Needles(**vars(PhraseReader(path, language).phrases()), categories={})
+def _outline(
+    sentences: Mapping[str, Any] | Sequence[str], indent: str = ""
+) -> Iterator[tuple[str, str | None]]:
+    """Yield the start of each YAML line of nested `sentences`, with its sentence or, for a heading, None."""
+    if not isinstance(sentences, Mapping):
+        yield from ((f"{indent}-", sentence) for sentence in sentences)
+        return
+    for key, inner in sentences.items():
+        if isinstance(inner, str):
+            yield f"{indent}{key}:", inner
+        else:
+            yield f"{indent}{key}:", None
+            yield from _outline(inner, f"{indent}  ")
 
 
 def _as_yaml(
-    english: Needles, language: str, translator: str, translated: Callable[[str], str | None]
+    english: Phrases, language: str, translator: str, translated: Callable[[str], str | None]
 ) -> str:
     """Return the text of a drafted needle file, with each sentence's English in a comment above it."""
-
-    def entry(start: str, source: str) -> list[str]:
-        indent = " " * (len(start) - len(start.lstrip()))
-        # A JSON string is a YAML string, whatever a model has put into it.
-        return [f"{indent}# {source}", f"{start} {json.dumps(translated(source) or '', ensure_ascii=False)}"]
-
-    content = "Needles and questions" if english.categories else "Instructions"
     lines = [
-        f"# {content} in {target(language).name}, machine-translated by {translator}.",
+        f"# {english.drafted_as} in {target(language).name}, machine-translated by {translator}.",
         "# Have a speaker check each against the English above it, and then write `provenance: reviewed`.",
         "provenance: draft",
         f'joiner: "{target(language).joiner}"',
-        "instructions:",
     ]
-    for name, instruction in english.instructions.items():
-        lines += entry(f"  {name}:", instruction)
-    lines += ["categories:"] if english.categories else []
-    for name, category in english.categories.items():
-        lines += [f"  {name}:", *entry("    question:", category.question), "    needles:"]
-        lines += [line for needle in category.needles for line in entry("      -", needle)]
+    for start, sentence in _outline(english.to_translate()):
+        if sentence is None:
+            lines.append(start)
+            continue
+        indent = " " * (len(start) - len(start.lstrip()))
+        # A JSON string is a YAML string, whatever a model has put into it.
+        quoted = json.dumps(translated(sentence) or "", ensure_ascii=False)
+        lines += [f"{indent}# {sentence}", f"{start} {quoted}"]
     return "\n".join(lines) + "\n"
 
 
 def _faults_as_a_file(study: Study, draft: Path, language: str) -> list[str]:
     """Return the error that reading the draft gives, as when two needles came back as one sentence."""
     try:
-        _read(study, draft, language)
+        experiment_of(study).read_file(draft, language)
     except UserError as error:
         return [f"  {error}"]
     return []

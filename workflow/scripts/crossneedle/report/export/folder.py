@@ -77,17 +77,16 @@ def _export_run(run: RunFiles, export: Path) -> str:
         texts.write_left_out(left_out, export / "left_out.tsv")
         credits.append(texts.article_credits(corpus, as_given))
         contents += _ARTICLES.format(shared=len(corpus.articles) - len(left_out), left_out=len(left_out))
-    if given := corpus.conflicts:
-        credits.append(texts.conflict_credits(given, as_given.conflicts))
-        if given.shareable:
-            texts.write_conflicts(given, export / "conflicts.tsv")
-            contents += _CONFLICTS.format(count=len(given.conflicts))
-        else:
-            why = f"the licence “{given.licence}” is not one that is known to allow sharing"
-            why = why if given.licence else "`conflicts` names no licence"
-            notice(withholding := one_line(_WITHHELD.format(name=given.name, why=why)))
-            contents += f"\n{withholding}\n"
-    write_text(export / "CREDITS.txt", "\n".join(credits))
+    given = corpus.conflicts
+    credits.append(texts.conflict_credits(given, as_given.conflicts))
+    if not given.shareable:
+        why = f"the licence “{given.licence}” is not one that is known to allow sharing"
+        why = why if given.licence else "`conflicts` names no licence"
+        notice(withholding := one_line(_WITHHELD.format(name=given.name, why=why)))
+        contents += f"\n{withholding}\n"
+    elif texts.write_conflicts(given, export / "conflicts.tsv"):
+        contents += _CONFLICTS.format(count=len(given.conflicts))
+    write_text(export / "CREDITS.txt", "\n".join(filter(None, credits)))
     for language, path in run.needles.items():
         write_text(export / "needles" / f"{language}.yaml", read_text(path))
     return _RUN.format(withheld=_write_answers(run.answers, corpus, export)) + contents

@@ -129,15 +129,18 @@ def _value_cells(conflict: Conflict, values: Sequence[Value]) -> dict[str, list[
     return {language: cells[language] for language in in_order}
 
 
-def write_conflicts(given: ConflictSet, path: Path) -> None:
-    """Write the facts as a table that the key `conflicts` reads."""
-    rows = list(table_rows(given))
-    write_tsv(path, pl.DataFrame(rows, dict.fromkeys(rows[0], pl.String)))
+def write_conflicts(given: ConflictSet, path: Path) -> bool:
+    """Write the facts as a table that the key `conflicts` reads, and tell whether it had any row to write."""
+    if rows := list(table_rows(given)):
+        write_tsv(path, pl.DataFrame(rows, dict.fromkeys(rows[0], pl.String)))
+    return bool(rows)
 
 
 def credit_of(given: ConflictSet) -> str:
-    """Return one line with the facts' source and licence."""
+    """Return one line with the facts' source and licence, or "" if there is nobody to credit."""
     credit, licence = (given.credit or given.name).rstrip("."), given.licence or "not given"
+    if not credit:
+        return ""
     return one_line(f"{credit}." if licence in given.credit else f"{credit}. Licence: {licence}.")
 
 
@@ -145,10 +148,10 @@ def conflict_credits(given: ConflictSet, as_given: ConflictSet) -> str:
     """Return the facts' credit, and the languages into which this study machine-translated them."""
     had = {conflict.id: conflict.wordings.keys() for conflict in as_given.conflicts}
     drafted = sorted({tag for each in given.conflicts for tag in each.wordings.keys() - had[each.id]})
-    lines = [f"Conflicts: {credit_of(given)}"]
+    lines = [f"Conflicts: {credit}"] if (credit := credit_of(given)) else []
     if drafted:
         names = listed(map(language_name, drafted), len(drafted))
         lines.append(
             f"Some or all were machine-translated for this study, with any corrections, into {names}."
         )
-    return "\n".join(lines) + "\n"
+    return "".join(f"{line}\n" for line in lines)

@@ -108,13 +108,14 @@ def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
 
 def _credit(run: StudyRun, excerpts: ExcerptMaker, row: AnswerRow) -> str:
     """Return the source and licence of the texts that the example quotes."""
-    if run.design.settings.conflict_source.placement == "passages":
-        return f"Fact {one_line(row['category'])}. Source: {credit_of(run.design.corpus.conflicts)}"
-    hosts = [
-        excerpts.articles[one.document.article] for one in run.design.haystack(Trial.of_row(row)).sources
-    ]
-    credits = "; ".join(dict.fromkeys(f"{host.source} ({host.licence})" for host in hosts if host.shareable))
-    return credits and one_line(f"Excerpts, with an invented sentence added: {credits}.")
+    sentences = []
+    if credit := credit_of(run.design.corpus.conflicts):
+        sentences.append(f"Fact {one_line(row['category'])}. Source: {credit}")
+    sources = run.design.haystack(Trial.of_row(row)).sources
+    hosts = [excerpts.articles[host] for host in map(run.design.host_of, sources) if host is not None]
+    if credits := dict.fromkeys(f"{host.source} ({host.licence})" for host in hosts if host.shareable):
+        sentences.append(one_line(f"Excerpts, with an invented sentence added: {'; '.join(credits)}."))
+    return " ".join(sentences)
 
 
 TOPIC = Topic("example", "What was measured: one pair", "Example", blocks=_blocks)

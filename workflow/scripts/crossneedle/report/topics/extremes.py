@@ -80,10 +80,9 @@ def most_extreme_facts(wins: pl.DataFrame) -> pl.DataFrame:
 def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
     """Yield the most extreme facts with their texts, between an introduction and their source."""
     results, run, given = reading.results, reading.evidence.run, reading.evidence.conflicts
-    if not (run and given):
-        return
-    wins = results.table(_FILE, condition)
-    if (leans := most_extreme_facts(wins)).is_empty():
+    conflicts = {conflict.id: conflict for conflict in given.conflicts}
+    wins = results.table(_FILE, condition).filter(pl.col("category").is_in(list(conflicts)))
+    if run is None or (leans := most_extreme_facts(wins)).is_empty():
         return
     group, among = results.group(results.models_in(wins)), counted(wins["category"].n_unique(), "fact")
     yield Paragraph(
@@ -92,7 +91,6 @@ def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
         f"look like a bias. Among {among} some are extreme by chance, "
         "and nothing here is tested. Mend a text because it is wrong, never because of how it scored."
     )
-    conflicts = {conflict.id: conflict for conflict in given.conflicts}
     rows = leans.sort("language", "way", maintain_order=True).to_dicts()
     strongest = leans.row(0, named=True)
     for row in rows:

@@ -9,8 +9,7 @@ import polars as pl
 
 from crossneedle.analysis.factors import MODEL
 from crossneedle.analysis.pairs import IS_UNJUDGED, LAYOUT
-from crossneedle.design.study import Design
-from crossneedle.domain.conflicts import ConflictSet
+from crossneedle.config.design import DesignSettings
 from crossneedle.domain.factors import FACTORS, Condition
 from crossneedle.report.blocks import Block, LatexFile, Paragraph, Table, TableRow
 from crossneedle.report.evidence import Evidence, StudyRun
@@ -32,25 +31,26 @@ _AUTHORSHIP = {
 
 def _blocks(reading: Reading, _: Condition) -> Iterator[Block]:
     evidence = reading.evidence
-    provenance = evidence.provenance
-    verb = "extends" if evidence.results.unit.samples_facts else "implements"
+    provenance, account = evidence.provenance, evidence.results.unit.account
     opening = (
         f"This study used Crossneedle {provenance['versions']['crossneedle']}, which "
-        f"{verb} the method of Östling and Kurfalı, "
+        f"{account.verb} the method of Östling and Kurfalı, "
         "“Language Bias under Conflicting Information in Multilingual LLMs” (arXiv 2604.07123)."
     )
     yield Paragraph(" ".join([opening, *(_design_sentences(evidence, evidence.run) if evidence.run else ())]))
     yield Paragraph(" ".join(_analysis_sentences(evidence)))
-    if evidence.conflicts:
-        yield Paragraph(f"Facts: {credit_of(evidence.conflicts)}")
+    if credit := credit_of(evidence.conflicts):
+        yield Paragraph(f"Facts: {credit}")
     if provenance["corpus"] and provenance["corpus"]["credit"]:
         yield Paragraph(f"Articles: {one_line(provenance['corpus']['credit'])}")
     yield _models_table(evidence)
     yield _inputs_table(provenance)
     yield Table("Software", ["Program", "Version`"], _key_rows(provenance["versions"]))
-    hidden = ["model_catalog"]
-    if evidence.results.unit.samples_facts:
-        hidden += ["layouts", "name_scripts", *([] if provenance["corpus"] else ["corpus", "replicates"])]
+    hidden = [
+        "model_catalog",
+        *account.idle_keys,
+        *(() if provenance["corpus"] else account.idle_without_articles),
+    ]
     settings = {key: value for key, value in provenance["config"].items() if key not in hidden}
     yield Table("Settings", ["Key`", "Value`"], _key_rows(settings), file="provenance.json")
     lacking = [
@@ -62,35 +62,35 @@ def _blocks(reading: Reading, _: Condition) -> Iterator[Block]:
     yield Table("Tables that lack a model", ["Table`", "Why"], lacking)
 
 
-def _needle_sentences(evidence: Evidence, run: StudyRun) -> Iterator[str]:
-    """Yield the sentences on the haystacks and needles of the paper's design."""
+def _particulars(evidence: Evidence, run: StudyRun) -> dict[str, str]:
+    """Return the words for each pair of braces in an `Account`."""
     settings = run.design.settings
-    sizes = listed((f"{size:,}" for size in settings.sizes), _ALL)
-    yield (
-        f"Haystacks of up to {sizes} English words were built from the corpus "
-        f"“{one_line(run.design.corpus.name)}”, in {_names(settings.languages)}."
-    )
-    yield "In each, two articles carried a needle: a sentence that gives an invented person an invented job."
-    yield f"The needles and questions were {_authorship(evidence.provenance['needles'])}."
+    depths = f", as near as might be to {listed(map(percent, settings.depths or ()))} of the way through"
+    is_drawn = {"articles": any(settings.sizes), "packs": settings.is_packed}
+    varied = listed(filter(is_drawn.get, is_drawn))
+    return {
+        "facts": counted(len(evidence.conflicts.conflicts), "fact"),
+        "source": one_line(evidence.conflicts.name),
+        "languages": _names(settings.languages),
+        "sizes": listed((f"{size:,}" for size in settings.sizes if size), _ALL),
+        "corpus": one_line(run.design.corpus.name),
+        "depths": depths if settings.depths else "",
+        "authorship": _authorship(evidence.provenance["needles"]),
+        "layouts": counted(run.answers.select(LAYOUT).n_unique(), "layout"),
+        "draws": f"{counted(settings.replicates, 'draw')} of {varied}, and " if varied else "",
+    }
 
 
-def _fact_sentences(given: ConflictSet, design: Design) -> Iterator[str]:
-    """Yield the sentences on a study's facts, and on where their passages stood."""
-    settings = design.settings
-    yield (
-        f"The study asked {counted(len(given.conflicts), 'fact')} of “{one_line(given.name)}”, "
-        f"in {_names(settings.languages)}. Each is a question, and two passages that answer it differently."
-    )
+def _haystack_sentences(settings: DesignSettings, particulars: Mapping[str, str]) -> Iterator[str]:
+    """Yield the sentences on a study's conflicts, and on where their sources stood."""
+    account = settings.unit.account
+    yield from (sentence.format_map(particulars) for sentence in account.asked)
     if 0 in settings.sizes:
         alone = "with no article" if settings.is_packed else "alone"
         where = " in one condition" if len(settings.sizes) > 1 else ""
         yield f"The two stood {alone}{where}, in either order."
-    if sizes := listed((f"{size:,}" for size in settings.sizes if size), _ALL):
-        depths = f", as near as might be to {listed(map(percent, settings.depths or ()))} of the way through"
-        yield (
-            f"In haystacks of up to {sizes} English words, they stood among articles of the corpus "
-            f"“{one_line(design.corpus.name)}”{depths if settings.depths else ''}."
-        )
+    if any(settings.sizes):
+        yield from (sentence.format_map(particulars) for sentence in account.among_articles)
     if settings.is_packed:
         most = listed(map(str, settings.conflicts_per_haystack), _ALL)
         yield (
@@ -103,14 +103,8 @@ def _design_sentences(evidence: Evidence, run: StudyRun) -> Iterator[str]:
     """Yield the sentences on what was asked, and on how the answers were scored."""
     results, settings = evidence.results, run.design.settings
     models = results.not_imported(results.models)
-    if given := evidence.conflicts:
-        yield from _fact_sentences(given, run.design)
-        is_drawn = {"articles": any(settings.sizes), "packs": settings.is_packed}
-        varied = listed(filter(is_drawn.get, is_drawn))
-        drawn = f"{counted(settings.replicates, 'draw')} of {varied}, and " if varied else ""
-    else:
-        yield from _needle_sentences(evidence, run)
-        drawn = f"{counted(run.answers.select(LAYOUT).n_unique(), 'layout')} and "
+    account, particulars = settings.unit.account, _particulars(evidence, run)
+    yield from _haystack_sentences(settings, particulars)
     if translator := evidence.provenance["config"].get("translator"):
         yield f"Any translation that was lacking was made by {one_line(translator)}."
     queries = counted(len(run.answers) // len(models), "query", "queries")
@@ -125,13 +119,11 @@ def _design_sentences(evidence: Evidence, run: StudyRun) -> Iterator[str]:
         beside = ", and separately in Latin letters" if "latin" in settings.name_scripts else ""
         yield f"Each needle spelt its person in its own language's script{beside}."
     prompts = listed(map(one_line, settings.prompts), _ALL)
-    yield f"With {drawn}seed {settings.seed}, that made {queries} for {whom}."
+    repeats = account.repeats.format_map(particulars)
+    yield f"With {repeats}seed {settings.seed}, that made {queries} for {whom}."
     noun = "prompts" if len(settings.prompts) > 1 else "prompt"
     yield f"Questions were asked in {asked_in}, with the {noun} {prompts}."
-    matched = (
-        "values that their visible text gives" if given else "surnames in their visible text, in any script"
-    )
-    yield f"Answers were scored by the {matched}."
+    yield f"Answers were scored by the {account.scored_by}."
     yield (
         "Rules then gave each answer a choice: one value, both with neither preferred (open), or none. "
         f"Where the choice was not plain, the answer was left unjudged: {_unjudged(run)}."

@@ -33,16 +33,13 @@ def _blocks(reading: Reading, _: Condition) -> Iterator[Block]:
         .sort("len", "text", descending=[True, False])
         .head(_MOST_ANSWERS)
     )
-    withheld, given = run.withheld(commonest["text"]), reading.evidence.conflicts
+    withheld, values = run.withheld(commonest["text"]), reading.evidence.conflicts.values
     rows = []
     for text, count, models, conflicts, query_id in commonest.rows():
         shown = WITHHELD if text in withheld else inert(clipped(text, _LONGEST)) or EMPTY
-        sought = []
-        if given:
-            a, b = (value.id for value in given.values[conflicts[0]])
-            one = one_line(f"{conflicts[0]}: {a} or {b}")
-            sought = [one if len(conflicts) == 1 else counted(len(conflicts), "fact")]
-        rows.append(TableRow([shown, f"{count:,}", *sought, results.labels(models), one_line(query_id)]))
+        sought = [f"{one}: {values[one][0].id} or {values[one][1].id}" for one in conflicts if one in values]
+        cell = [counted(len(sought), "fact")] if len(sought) > 1 else list(map(one_line, sought))
+        rows.append(TableRow([shown, f"{count:,}", *cell, results.labels(models), one_line(query_id)]))
     has_own_table = run.design.settings.conflict_source.is_users_table
     explanation = (
         f"If one of these is a {terms.value} in another spelling, add that "
@@ -50,7 +47,8 @@ def _blocks(reading: Reading, _: Condition) -> Iterator[Block]:
         + "under the key `spellings`, as in `spellings: {VALUE: [SPELLING]}`. Then run again, which rescores "
         "the answers and calls no model. `tables/unmatched.tsv` lists more."
     )
-    columns = ["Answer", "Times>", *(["Sought"] if given else []), "From", "One such query`"]
+    has_values = missed["category"].is_in(list(values)).any()
+    columns = ["Answer", "Times>", *(["Sought"] if has_values else []), "From", "One such query`"]
     yield Table("The most frequent", columns, rows, explanation, folded=False)
 
 

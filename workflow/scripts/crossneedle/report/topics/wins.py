@@ -130,11 +130,8 @@ def _win_matrices(results: ResultTables, condition: Condition) -> Iterator[Table
 
 
 def _by_category(results: ResultTables, condition: Condition) -> Iterator[Table]:
-    """Yield the wins in each category of the paper's.
-
-    A sample of facts has one for each, and gets no table.
-    """
-    if results.unit.samples_facts:
+    """Yield the wins in each category, if the study's terms explain such a table."""
+    if not (explanation := results.terms.beside_the_categories):
         return
     file = "tables/wins_by_category.tsv"
     counts = results.table(file, condition)
@@ -158,7 +155,6 @@ def _by_category(results: ResultTables, condition: Condition) -> Iterator[Table]
             )
         )
     columns = ["Model", "Wins of", *(f"{one_line(category)}>" for category in categories)]
-    explanation = "Each language speaks through a few sentences in each category. A sound bias shows in all."
     yield Table("Wins by category", columns, rows, explanation, file, latex=LatexFile("wins-by-category"))
 
 
