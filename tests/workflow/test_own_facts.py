@@ -11,7 +11,8 @@ def test_a_table_reaches_its_report_and_an_edit_asks_only_what_it_changes(tmp_pa
     init = [sys.executable, "-m", "crossneedle", "init", "facts.csv"]
     subprocess.run(init, cwd=tmp_path, env=environment(), check=True)
     study = Study(tmp_path, {"conflicts": "facts.csv", "models": ["simulated"]})
-    assert "3 languages, 4 conflicts, the sources alone, 120 queries" in study.run()
+    assert "3 languages, 4 facts, the sources alone" in study.run()
+    assert study.answers().height == 120
     assert set(study.answers().filter(outcome="none")["response"]) == {"The text does not say."}
     assert set(study.answers()["kind"]) == {"name", "number", "date", "text"}
     assert set(load_results(study.results).table("claims")["clusters"]) == {4}
