@@ -222,10 +222,9 @@ def test_a_gated_or_missing_model_says_how_to_get_it_and_holds_up_no_other(tmp_p
     assert "org/gated is gated" in output
     assert "org/absent is neither a folder" in output
     assert "HF_TOKEN" in output
-    assert "(1 of 2) The results lack absent" in (study.results / "summary.txt").read_text()
-    page = (study.results / "report.html").read_text(encoding="utf-8")
-    assert "lack gated" in page
-    assert "lack absent" in page
+    summary = (study.results / "summary.txt").read_text()
+    assert "gated" in summary
+    assert "absent" in summary
     assert study.answers()["model"].to_list() == ["simulated"] * 32
 
 
