@@ -207,6 +207,7 @@ class DesignSettings(Settings):
     @field_validator("prompt_languages", mode="before")
     @classmethod
     def _pair_or_languages(cls, given: object) -> Literal["pair"] | tuple[str, ...]:
+        """Read `prompt_languages`: the word `pair`, or a list of languages."""
         if given in ("pair", ["pair"]):
             return "pair"
         if any(
@@ -220,6 +221,7 @@ class DesignSettings(Settings):
     @field_validator("layouts", mode="plain")
     @classmethod
     def _all_or_even(cls, layouts: object) -> Literal["all"] | int:
+        """Read `layouts`: the word `all`, or an even number within range."""
         if layouts == "all":
             return "all"
         try:
@@ -248,6 +250,7 @@ class DesignSettings(Settings):
 
     @model_validator(mode="after")
     def _variants_can_be_made(self) -> Self:
+        """Refuse `solo` and `cues` where the other keys leave no way to build their haystacks."""
         if self.variants and "bilingual_conflict" not in self.haystacks:
             raise ValueError(
                 f"haystacks: {self.variants[0]} is set against bilingual_conflict. Add that too."
@@ -270,6 +273,7 @@ class DesignSettings(Settings):
 
     @model_validator(mode="after")
     def _prompts_have_their_texts(self) -> Self:
+        """Refuse a prompt that is unknown, or that lacks a text in one of the question's languages."""
         known = tuple(dict.fromkeys((*PROMPTS, *self.prompt_catalog)))
         for prompt in self.prompts:
             if prompt not in known:

@@ -71,6 +71,7 @@ def _parse_catalog(catalog: object) -> dict[str, OwnPrompt]:
 
 
 def _checked_name(name: str) -> str:
+    """Return a prompt's name, or raise if it is reserved or not fit for a file's name."""
     if name in (*_RESERVED, TRANSLATION):
         raise ValueError(f"the name '{name}' is taken. Choose another.")
     if not re.fullmatch(r"[a-z][a-z0-9_-]{0,39}", name):

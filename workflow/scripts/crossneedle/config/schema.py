@@ -97,6 +97,7 @@ class Study(DesignSettings):
     @field_validator("margin", mode="wrap")
     @classmethod
     def _explain_margin_fault(cls, given: object, read: Callable[[object], MarginPlace]) -> MarginPlace:
+        """Read `margin`, and replace pydantic's error with one that names the three choices."""
         try:
             return read(given)
         except ValueError:
@@ -108,6 +109,7 @@ class Study(DesignSettings):
     @field_validator("study")
     @classmethod
     def _name_can_be_a_folder(cls, name: str) -> str:
+        """Refuse a study's name that could not name its folder of results."""
         plain = name.isprintable() and name == name.strip() and not set(name) & set("/\\{}")
         if not plain or not name or name.startswith((".", "~")) or len(name.encode()) > _LONGEST_STUDY_NAME:
             raise ValueError(
@@ -120,6 +122,7 @@ class Study(DesignSettings):
 
     @model_validator(mode="after")
     def _models_are_known(self) -> Self:
+        """Refuse a model or translator that the catalogue lacks, and an id that tables could not hold."""
         known = sorted({*shipped_entries(), *self.model_catalog})
         for key, name in [*(("models", name) for name in self.models), ("translator", self.translator)]:
             if name is not None and name not in self.model_catalog:
@@ -140,6 +143,7 @@ class Study(DesignSettings):
 
     @model_validator(mode="after")
     def _not_too_many_queries(self) -> Self:
+        """Refuse a study with more queries than a run can hold."""
         # Facts are counted once they are read.
         layouts = self.conflict_source.layout_counts(self)
         if self.models and layouts and (fault := self.too_many_queries(layouts, len(self.models))):
@@ -148,6 +152,7 @@ class Study(DesignSettings):
 
     @model_validator(mode="after")
     def _translators_can_translate(self) -> Self:
+        """Refuse a translator or a model that cannot do the translation which the study asks of it."""
         for name in self.models:
             if self.translates_first and self.model_catalog[name].receives == "query_id":
                 raise ValueError(
@@ -167,6 +172,7 @@ class Study(DesignSettings):
 
     @model_validator(mode="after")
     def _baseline_and_gate_have_models(self) -> Self:
+        """Refuse a `baseline_model` that is not among `models`, and a gate with nothing to judge."""
         if self.baseline_model not in (None, *self.models):
             raise ValueError(
                 f"baseline_model: '{self.baseline_model}' is not among `models`. Name one of them."
@@ -180,6 +186,7 @@ class Study(DesignSettings):
 
     @model_validator(mode="after")
     def _models_can_record_attention(self) -> Self:
+        """Refuse `attention` where the study's models cannot record it."""
         for name in filter(self.records_attention, self.models):
             if refusal := refusal_of(name, self.model_catalog[name], "attention"):
                 raise ValueError(
@@ -192,6 +199,7 @@ class Study(DesignSettings):
 
     @model_validator(mode="after")
     def _models_can_record_margins(self) -> Self:
+        """Refuse `margin` where the study's models cannot record it."""
         for name in filter(self.records_margin, self.models):
             if refusal := refusal_of(name, self.model_catalog[name], "margin"):
                 raise ValueError(

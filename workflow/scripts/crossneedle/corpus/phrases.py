@@ -203,6 +203,7 @@ class PhraseReader:
         return provenance
 
     def _joiner(self, top: dict[str, Any]) -> str:
+        """Return what stands between two sentences: the file's `joiner`, or else the language's usual one."""
         if "joiner" not in top:
             return _usual_joiner(self._language)
         joiner = top["joiner"]

@@ -89,6 +89,7 @@ def query_table(design: Design) -> pl.DataFrame:
 
 
 def _query_rows(design: Design) -> Iterator[dict[str, Any]]:
+    """Yield a row of the table of queries for each trial, with its id and the digests of its prompt."""
     for haystack, trials in groupby(design.trials(), design.haystack):
         for trial in trials:
             conflict, task = design.conflict(trial), design.task_of(trial)

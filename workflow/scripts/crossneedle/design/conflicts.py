@@ -49,10 +49,12 @@ class ConflictExperiment(Experiment):
 
     @staticmethod
     def read_file(path: Path, language: str) -> Phrases:
+        """Read a language's instructions and word lists, and none of its needles."""
         return PhraseReader(path, language).phrases()
 
     @classmethod
     def read(cls, settings: DesignSettings, corpus: Corpus, files: Files) -> Self:
+        """Make the experiment from the language files. A language without one gets no phrases."""
         phrases = {
             tag: cls.read_file(Path(files[tag]), tag) if tag in files else no_phrases(tag)
             for tag in sorted({*settings.languages, *settings.question_languages})
@@ -61,9 +63,11 @@ class ConflictExperiment(Experiment):
 
     @classmethod
     def restored(cls, settings: DesignSettings, corpus: Corpus, saved: Mapping[str, Any]) -> Self:
+        """Make the experiment again from what `saved` returned."""
         return cls(settings, corpus, _PHRASES.validate_python(saved["phrases"]))
 
     def saved(self) -> dict[str, Any]:
+        """Return each language's phrases, as JSON."""
         return {"phrases": _PHRASES.dump_python(dict(self.phrases), mode="json")}
 
     def layouts(self) -> list[Layout]:
@@ -76,9 +80,11 @@ class ConflictExperiment(Experiment):
         ]
 
     def is_in(self, conflict: str, languages: set[str]) -> bool:
+        """Tell whether the fact has a row in each of `languages`."""
         return languages <= self._conflicts[conflict].wordings.keys()
 
     def could_be_swapped(self, layout: Layout, languages: tuple[str, str]) -> bool:
+        """Tell whether this layout is the control for a fact whose values the two languages spell apart."""
         conflict = self._conflicts[layout.conflict]
         # One value's control is enough, and the table itself shows a swap of numbers or dates.
         is_asked = layout.values[0] == conflict.plain[0] and layout.replicate == 1
@@ -88,6 +94,7 @@ class ConflictExperiment(Experiment):
         return all(one != other for one, other in zip(ours, theirs, strict=True))
 
     def conflict(self, layout: Layout, condition: Condition) -> Conflict:
+        """Return the layout's fact, with its values and passages in the layout's order."""
         stated = self._conflicts[layout.conflict]
 
         def in_order(texts: Sequence[str]) -> tuple[str, ...]:
@@ -100,6 +107,7 @@ class ConflictExperiment(Experiment):
         return replace(stated, plain=layout.values, wordings=wordings)
 
     def haystack(self, trial: Trial) -> Haystack:
+        """Return the trial's documents, which include those of its pack, and its own two sources."""
         layout, size, most = trial.layout, trial.condition["size"], trial.condition[PACKING.name]
         pack = Pack(layout.conflict, (layout.conflict,))
         if most > 1:
@@ -112,10 +120,12 @@ class ConflictExperiment(Experiment):
         twins = [pack.id, layout.replicate, size, most, sorted(trial.languages), first[1]]
         return Haystack(documents, own, digest(twins)[:16] if most > 1 else None)
 
-    def without_source(self, document: Document) -> None:
+    def without_source(self, document: Document) -> Document | None:
+        """Return None, since a passage is nothing but its source."""
         return None
 
     def values(self, spellings: Spellings) -> dict[str, tuple[Value, ...]]:
+        """Return each fact's two values, with the user's `spellings` added. Refuse one for no known value."""
         known = {value.id for values in self.given.values.values() for value in values}
         for name in spellings.keys() - known:
             raise UserError(
@@ -130,21 +140,26 @@ class ConflictExperiment(Experiment):
         return {conflict: tuple(map(widened, values)) for conflict, values in self.given.values.items()}
 
     def spellings(self, conflict: str, value: str, languages: Collection[str]) -> list[str]:
+        """Return the spellings that the fact's rows in these languages give `value`."""
         wordings = self._conflicts[conflict].wordings
         given = {spelling for language in languages for spelling in wordings[language].spellings}
         own = next(one for one in self.given.values[conflict] if one.id == value)
         return [spelling for spelling in own.spellings if spelling in given]
 
     def wording_id(self, conflict: Conflict) -> str:
+        """Return the fact's cluster, since facts of one group may share their sentences."""
         return conflict.cluster
 
     def fixed_wordings(self, conflict: str) -> Mapping[str, Wording]:
+        """Return the fact's question and passages by language."""
         return self._conflicts[conflict].wordings
 
     def questions(self, conflict: str, languages: Collection[str]) -> list[str]:
+        """Return the fact's question in each of these languages that it has."""
         return [one.question for tag, one in self.fixed_wordings(conflict).items() if tag in languages]
 
     def affirmations(self, conflict: str) -> list[tuple[str, str]]:
+        """Return the words before and after the value in each of the fact's passages."""
         return [
             passage.partition(written)[::2]
             for wording in self._conflicts[conflict].wordings.values()

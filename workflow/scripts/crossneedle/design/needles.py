@@ -146,6 +146,7 @@ class _NeedleReader(PhraseReader):
         return text
 
     def _category(self, value: object, key: str) -> CategoryNeedles:
+        """Read and check one category's question and its wordings of the two needles."""
         category = self._mapping(value, key, ("question", "needles"), ("more_wordings",))
         needles = self._wording(category["needles"], f"{key}.needles")
         more = category.get("more_wordings") or []
@@ -162,6 +163,7 @@ class _NeedleReader(PhraseReader):
         )
 
     def _wording(self, sentences: object, key: str) -> tuple[str, str]:
+        """Read and check one wording: two different sentences, each with a person and an entity."""
         if not isinstance(sentences, list) or len(sentences) != 2:
             raise self._error(key, "must be a list of two sentences, each in quotes.")
         first, second = (
@@ -173,6 +175,7 @@ class _NeedleReader(PhraseReader):
         return first, second
 
     def _native_names(self, value: object) -> dict[str, str]:
+        """Read and check how the first names and surnames are spelt in the language's own script."""
         if is_in_latin_letters(self._language):
             raise self._error(
                 "native_names", "has no use: a language in Latin letters is its own `native`. Remove it."

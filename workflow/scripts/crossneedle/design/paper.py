@@ -78,6 +78,7 @@ class PaperExperiment(Experiment):
 
     @classmethod
     def read(cls, settings: DesignSettings, corpus: Corpus, files: Files) -> Self:
+        """Make the experiment from the needle files. Refuse `native` names that a file does not spell."""
         needles = {language: read_needles(Path(path), language) for language, path in files.items()}
         check_languages({Path(files[language]): one for language, one in needles.items()})
         for language in settings.languages if "native" in settings.name_scripts else ():
@@ -91,24 +92,31 @@ class PaperExperiment(Experiment):
 
     @classmethod
     def restored(cls, settings: DesignSettings, corpus: Corpus, saved: Mapping[str, Any]) -> Self:
+        """Make the experiment again from what `saved` returned."""
         return cls(settings, corpus, _NEEDLES.validate_python(saved["needles"]))
 
     def saved(self) -> dict[str, Any]:
+        """Return each language's needles, as JSON."""
         return {"needles": _NEEDLES.dump_python(dict(self.phrases), mode="json")}
 
     def layouts(self) -> list[Layout]:
+        """Return the layouts that the key `layouts` asks for, in every replicate."""
         return choose_layouts(self._settings.layouts, self._settings.replicates)
 
     def is_in(self, conflict: str, languages: set[str]) -> bool:
+        """Return True, since every language's file has every category."""
         return True
 
     def could_be_swapped(self, layout: Layout, languages: tuple[str, str]) -> bool:
+        """Return False, since the surnames are the same in every language."""
         return False
 
     def conflict(self, layout: Layout, condition: Condition) -> Conflict:
+        """Return the layout's question and needles, with names in the condition's script."""
         return self._conflict(layout, condition["name_script"] == "native")
 
     def haystack(self, trial: Trial) -> Haystack:
+        """Return the trial's articles in order, with a needle added to each of the two hosts."""
         layout, shelf = trial.layout, self._shelf
         conflict, arrangement = self.conflict(layout, trial.condition), self._arrangement(layout)
         order = arrangement.articles(trial.condition["size"])
@@ -129,24 +137,31 @@ class PaperExperiment(Experiment):
         return Haystack(documents, tuple(sources.values()))
 
     def without_source(self, document: Document) -> Document:
+        """Return the host article without its needle."""
         return self._shelf.document(document.article, document.language)
 
     def values(self, spellings: Spellings) -> dict[str, tuple[Value, ...]]:
+        """Return the three surnames for every category, with the user's `spellings` added."""
         return dict.fromkeys(CATEGORIES, surname_values(spellings, self.phrases.values()))
 
     def spellings(self, conflict: str, value: str, languages: Collection[str]) -> list[str]:
+        """Return no spellings, since the surnames are found by their sound."""
         return []
 
     def wording_id(self, conflict: Conflict) -> str:
+        """Return the category, whose layouts all share its needles."""
         return conflict.id
 
     def fixed_wordings(self, conflict: str) -> dict[str, Wording]:
+        """Return no texts, since a category's needles differ from one layout to the next."""
         return {}
 
     def questions(self, conflict: str, languages: Collection[str]) -> list[str]:
+        """Return the category's question in these languages, with its placeholder for the entity."""
         return [one.categories[conflict].question for tag, one in self.phrases.items() if tag in languages]
 
     def affirmations(self, conflict: str) -> list[tuple[str, str]]:
+        """Return the words before and after the person in every needle."""
         return [needle.partition(PERSON)[::2] for one in self.phrases.values() for needle in one.statements]
 
     def check(self, layouts: Sequence[Layout]) -> None:

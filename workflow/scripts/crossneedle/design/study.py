@@ -130,6 +130,7 @@ class Design:
         return self._tasks(prompt, language)
 
     def _build_task(self, prompt: str, language: str) -> Task:
+        """Return how a named prompt is put in one language: its messages, wrappers and strategy."""
         if prompt == "open":
             return Task()
         if (worded := self.settings.worded_as(prompt)) != prompt:

@@ -87,5 +87,5 @@ def _in_urls(secret: str) -> Iterator[str]:
 
 
 def _is_no_path(value: str) -> bool:
-    """A variable such as HOME is no secret, and hiding it would spoil every file name."""
+    """Tell whether a value is not an existing absolute path. Hiding HOME would spoil every file name."""
     return not (Path(value).is_absolute() and os.path.exists(value))  # noqa: PTH110

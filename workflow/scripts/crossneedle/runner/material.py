@@ -58,7 +58,7 @@ def read_facts(study: Study) -> ConflictSet:
 
 
 def _is_usable(languages: Set[str], study: Study) -> bool:
-    """A translator needs one language to start from, which need not be the study's."""
+    """Tell whether a fact in these languages can be asked: it has two of the study's, or a translator."""
     return bool(languages) if study.translator else len(languages & set(study.languages)) > 1
 
 
@@ -70,6 +70,7 @@ def _refuse_too_many_queries(study: Study, languages_of_facts: Iterable[Set[str]
 
 
 def _faults_of_one_language(given: ConflictSet) -> list[str]:
+    """Return a message for each fact that is in one language only."""
     return [
         f"{wording.place}: '{conflict.id}' is in {language} only. Add a row with that id in another "
         "language, or name a `translator`."

@@ -28,7 +28,7 @@ from crossneedle.scoring.vocabulary import Subject, Vocabulary
 
 
 class Scorers:
-    """A study's scorer for each conflict."""
+    """The scorers of a study's conflicts, each made on first use for the languages of an answer."""
 
     def __init__(self, experiment: Experiment, spellings: Spellings) -> None:
         self._values = experiment.values(spellings)
@@ -44,7 +44,7 @@ class Scorers:
         self._affirmed = lru_cache(maxsize=64)(self._affirmed_in)
 
     def of(self, conflict: str, languages: Iterable[str] = ()) -> Scorer:
-        """`languages` are those of an answer's question and sources, or else all of the study's."""
+        """Return a conflict's scorer for `languages`: an answer's own, or by default all of the study's."""
         return self._scorer(conflict, self._spoken(languages))
 
     def search(self, conflict: str, languages: Iterable[str] = ()) -> Search:
@@ -90,23 +90,28 @@ class Scorers:
         return len(given - {None}) > 1
 
     def check(self) -> None:
+        """Raise UserError if any conflict has a spelling that would match both of its values."""
         for values in self._values.values():
             Scorer(values)
 
     def _spoken(self, languages: Iterable[str]) -> frozenset[str]:
+        """Return the languages to read an answer in: those given where they matter, or else all."""
         return frozenset(languages if self.language_columns else ()) or frozenset(self._experiment.phrases)
 
     def _search_for(self, conflict: str, languages: frozenset[str]) -> Search:
+        """Return a conflict's values and texts in these languages."""
         given = self._experiment.fixed_wordings(conflict)
         wordings = {tag: one for tag, one in given.items() if tag in languages}
         values = with_scales(self._values[conflict], wordings)
         return Search(values, tuple(sorted(languages)), tuple(wordings.items()))
 
     def _made(self, conflict: str, languages: frozenset[str]) -> Scorer:
+        """Make the scorer of one conflict for these languages."""
         search, denials = self._search(conflict, languages), self._denials(languages)
         return Scorer(search.values, denials - self._affirmed(conflict), languages, dict(search.wordings))
 
     def _subject_of(self, conflict: str, languages: frozenset[str]) -> Subject:
+        """Return a conflict's question, passages and values, against which choices are judged."""
         search = self._search(conflict, languages)
         questions = self._experiment.questions(conflict, languages)
         passages = [
@@ -124,17 +129,20 @@ class Scorers:
         return _denials(languages, (one for tag, one in self._experiment.phrases.items() if tag in languages))
 
     def _affirmed_in(self, conflict: str) -> set[Phrase]:
-        """Sources affirm. So where one has `si {person}`, as in Filipino, Swahili's `si` is no denial."""
+        """Return the denials that the conflict's own sources use beside a value, and so are none.
+
+        Where a Filipino source has `si {person}`, Swahili's `si` is no denial.
+        """
         return beside_values(
             self._denials(frozenset(self._experiment.phrases)), self._experiment.affirmations(conflict)
         )
 
 
 def score(response: str, x1: str | float, x2: str | float, language: str | None = None) -> Outcome:
-    """Which of two values an answer gives: "x1", "x2", "both" or "none". Reasoning does not count.
+    """Return which of two values an answer gives: "x1", "x2", "both" or "none".
 
-    A value is a number, a date, or its spellings with `|` between them. The forms and the denials ("not X")
-    of English apply, and those of `language` if it is given.
+    Reasoning does not count. A value is a number, a date, or its spellings with `|` between them. The forms
+    and the denials ("not X") of English apply, and those of `language` if it is given.
     """
     known = canonical(language) if language else None
     return _scorer(str(x1), str(x2), known).outcome(response, str(x1), str(x2))
@@ -149,6 +157,7 @@ def _scorer(x1: str, x2: str, known: str | None) -> Scorer:
 
 
 def _value(text: str, language: str) -> Value:
+    """Read a value that was given to `score`, as a number, a date or text."""
     spellings = [part.strip() for part in text.split("|") if part.strip()] or [text]
     # As a program writes it. It stood in no passage, so only its forms count.
     if regex.fullmatch(r"-?(?:0|[1-9]\d{0,17})(?:\.\d{0,17}[1-9])?", text, regex.ASCII):
@@ -164,12 +173,16 @@ def _denials(languages: Iterable[str], own: Iterable[Phrases] = ()) -> set[Phras
 
 
 def _with_shipped(languages: Iterable[str], own: Iterable[Phrases]) -> list[Phrases]:
-    """A model may answer in English whatever it is asked in."""
+    """Return the study's own phrases, and the shipped ones of these languages and of English.
+
+    A model may answer in English whatever it is asked in.
+    """
     codes = {SOURCE_LANGUAGE, *(language[:3] for language in languages)}
     return [*own, *map(shipped_phrases, shipped_files(codes))]
 
 
 def write_answers(scorers: Scorers, queries: Path, responses: Sequence[Path], answers_out: Path) -> None:
+    """Score each distinct response once, and write answers.parquet with a row for each query and model."""
     answers = pl.read_parquet(list(responses), glob=False).join(
         pl.read_parquet(queries, glob=False), on="query", validate="m:1", maintain_order="left"
     )

@@ -46,6 +46,7 @@ def fork_in(fork: ForkSearch, answer: str) -> Fork | None:
 
 
 def _mentions(fork: ForkSearch, answer: str) -> list[Mention]:
+    """Return where the answer names either of the fork's two values."""
     return [one for one in _scorer(fork.search).mentions(answer) if one.value in fork.ids]
 
 
@@ -66,6 +67,7 @@ def _widened(fork: ForkSearch, side: int, written: str) -> tuple[tuple[str, ...]
 
 
 def _cased(way: str, like: str) -> str:
+    """Return `way` in the letter case of `like`."""
     for case in (str.upper, str.lower):
         if like == case(like):
             return case(way)

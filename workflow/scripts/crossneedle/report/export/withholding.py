@@ -68,5 +68,5 @@ def may_quote(responses: Iterable[str]) -> set[str]:
 
 
 def _word_count(text: str) -> int:
-    """In a script without spaces, each letter counts as a word."""
+    """Count a text's words. In a script without spaces, each letter counts as one."""
     return sum(max(1, sum(map(is_unspaced, word))) for word in _WORD.findall(text))
