@@ -34,8 +34,16 @@ def compared(reader, **columns):
     return {row["measure"]: row for row in cures(answers, contrastive_pairs(answers), 1, FACTS).to_dicts()}
 
 
+def claims_behind(rows):
+    """Return the columns of claims.tsv that count the answers with a value under each prompt."""
+    lost = next(row for row in rows if row["measure"] == "lost")
+    pair = {"model": lost["model"], "l1": "deu", "l2": "eng", "confounded": False}
+    shares = {"brief": lost["baseline_mean"], "warned": lost["mean"]}
+    return pl.DataFrame(pair | {"prompt": one, "with_value": 1 - share} for one, share in shares.items())
+
+
 def verdict(rows):
-    (tradeoff,) = tradeoffs(pl.DataFrame(rows))
+    (tradeoff,) = tradeoffs(pl.DataFrame(rows), claims_behind(rows), "prompt")
     return effects_of(tradeoff)
 
 

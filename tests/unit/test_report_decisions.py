@@ -8,7 +8,9 @@ import polars as pl
 import pytest
 
 from crossneedle.analysis.counts import models_in_order
+from crossneedle.analysis.cures import model_steps
 from crossneedle.domain.vocabulary import worst_verdict
+from crossneedle.io.files import PACKAGE
 from crossneedle.report.blocks import Table
 from crossneedle.report.cautions import Caution
 from crossneedle.report.contents import TOPICS, answers_of, blocks_of
@@ -21,12 +23,14 @@ from crossneedle.report.summary import summary_text
 from crossneedle.report.topic import Chart, Topic
 from crossneedle.report.topics import bias, cures, leads, models, noticing, wins
 from crossneedle.report.topics.gate import gate_outcome
+from crossneedle.runner.staleness import modules_used
 from support.results import answer_lines, in_words
 from support.systems import FOLLOWS, NUMBER, TAKES_THE_FIRST, UNJUDGED, by, favours, reading_of, words_of
 
 THREE = ("cmn", "deu", "eng")
 FAIR, OPEN, LOST = TAKES_THE_FIRST, pl.lit("open"), pl.lit("none")
 CONTROLLED = {"haystacks": ("bilingual_conflict", "monolingual_agree")}
+HAS_CHINESE = (pl.col("l1") == "cmn") | (pl.col("l2") == "cmn")
 
 
 def of_models(config=None, languages=("deu", "eng"), **choices):
@@ -67,7 +71,17 @@ def in_one_line(reading):
             favours("eng", 23),
             "No change shown. English's lead went from 50 points in old to 46 in new, which may be chance.",
         ),
-        (FOLLOWS["eng"], UNJUDGED, "Not known. Too many answers are unjudged to tell"),
+        (FOLLOWS["eng"], UNJUDGED, "Not known. Too many answers are unjudged or lost to tell"),
+        (
+            favours("eng", 40),
+            pl.when(NUMBER < 45).then(LOST).otherwise(FAIR),
+            "Not known. Too many answers are unjudged or lost to tell",
+        ),
+        (
+            FOLLOWS["eng"],
+            pl.when(NUMBER < 35).then(LOST).otherwise(FAIR),
+            "Yes, at a price. English's lead fell from 100 points in old to 0 in new. But it loses more",
+        ),
         (FOLLOWS["eng"], LOST, "Not known. No language pair has a gap in both old and new."),
     ],
 )
@@ -85,6 +99,74 @@ def test_a_gap_that_fell_only_because_answers_were_lost_is_no_improvement():
     drops_answers = pl.when(is_dropped).then(LOST).when(NUMBER < 25).then(FOLLOWS["eng"]).otherwise(FAIR)
     line = answer_lines(of_models(old=old, new=drops_answers))["Models"]
     assert line.startswith("Not known. English's lead fell from 50 points in old to 33 in new, which lost")
+
+
+@pytest.mark.parametrize("elsewhere", [LOST, UNJUDGED])
+def test_a_model_is_not_called_less_biased_while_some_pairs_cannot_be_judged(elsewhere):
+    new = pl.when(HAS_CHINESE).then(elsewhere).otherwise(FAIR)
+    reading = of_models(languages=THREE, old=favours("eng", 40), new=new)
+    assert "than old? Only in part. For 2 of 3 language pairs it is not known." in in_one_line(reading)
+    line = answer_lines(reading)["Models"]
+    assert "new narrows the gap for 1 of 3 language pairs" in line
+    assert "Not known: Chinese–German and Chinese–English" in line
+
+
+@pytest.mark.parametrize(
+    ("baseline", "steps"),
+    [(None, "ab ac ad cd"), ("b", "ba bc bd cd"), ("c", "ca cb cd"), ("d", "da db dc bc")],
+)
+def test_the_newest_model_is_set_against_the_baseline_and_the_one_before_it(baseline, steps):
+    assert ["".join(step) for step in model_steps([*"abcd"], baseline)] == steps.split()
+
+
+def test_long_names_leave_the_verdict_on_the_models_in_the_summary():
+    old, new = ("a-long-checkpoint-name-" * 5 + step for step in ("1000", "2000"))
+    assert "Is the new model less biased? No." in in_one_line(of_models(**{old: FAIR, new: FOLLOWS["eng"]}))
+
+
+def test_a_model_that_never_gives_a_value_is_not_said_to_show_no_bias():
+    line = answer_lines(reading_of(LOST))["Language bias"]
+    assert line == "Not known. No conflict was answered with either value by ours."
+
+
+def test_answers_lost_in_one_language_pair_of_several_make_no_cure():
+    kept = pl.when(FOLLOWS["eng"] == FAIR).then(FAIR).otherwise(LOST)
+    choice = by("prompt", brief=favours("eng", 25), warned=pl.when(NUMBER < 25).then(kept).otherwise(FAIR))
+    choice = pl.when(HAS_CHINESE).then(FAIR).otherwise(choice)
+    reading = reading_of(choice, languages=THREE, prompts=("brief", "warned"))
+    assert answer_lines(reading)["Cures"].startswith("None shown.")
+    assert "Next: try a cure" in in_one_line(reading)
+
+
+def test_a_cure_that_harms_another_model_is_named_with_that_price():
+    choice = by("prompt", brief=FOLLOWS["eng"], warned=by("model", old=FAIR, new=LOST))
+    said = in_one_line(reading_of(choice, ("old", "new"), prompts=("brief", "warned")))
+    assert "The prompt warned, at a price. For old, it cuts" in said
+    assert "to 0. But it loses more answers in new." in said
+    assert "Next: weigh the prompt warned, which helped most but loses more answers in new," in said
+
+
+def test_a_cure_that_fails_the_gate_is_not_the_next_step():
+    reading = reading_of(
+        by("prompt", brief=FOLLOWS["eng"], warned=favours("eng", 30)),
+        config={"gate": {"max_gap": 0.2}},
+        columns={"names_rival": pl.lit(False)},
+        prompts=("brief", "warned"),
+        **CONTROLLED,
+    )
+    assert answer_lines(reading)["Cures"].startswith("The prompt warned.")
+    assert "Next: try a cure by adding `per_document`" in in_one_line(reading)
+
+
+def test_a_pass_without_a_limit_on_the_gap_says_so():
+    reading = gated(pl.when(NUMBER < 25).then(OPEN).otherwise(FOLLOWS["eng"]), min_both=0.2)
+    assert re.search("Gate: pass. .* None is set on the gap between languages.", in_one_line(reading))
+
+
+def test_an_edit_to_any_topic_makes_the_report_again():
+    topics = set(PACKAGE.glob("report/topics/*.py"))
+    for script in ("write_report.py", "draw_figures.py"):
+        assert topics <= modules_used(PACKAGE.parent / script)
 
 
 def test_language_pairs_that_move_apart_are_mixed_and_the_harmed_one_is_quoted():

@@ -12,6 +12,7 @@ import polars as pl
 from scipy.special import ndtri, stdtr
 
 from crossneedle.analysis.findings import (
+    MANY_UNJUDGED,
     Conclusion,
     Estimate,
     Finding,
@@ -33,6 +34,19 @@ FEWEST_CLUSTERS_FOR_A_CLAIM = math.ceil(1 - math.log2(LEVEL))
 _ESTIMATE_LEVEL = 0.01
 # Two pulls count about as much if their intervals keep their ratio within this.
 _ALIKE = 2
+# Each grade, with the least share of answers that earns it.
+_GRADES = ((0.9, "nearly always"), (0.5, "usually"), (0.1, "sometimes"), (0, "rarely"))
+
+
+def how_often_open(opened: float, unjudged: float) -> str:
+    """Grade the share of open answers, as in "usually". Many unjudged ones can make the grade "not known"."""
+    least, most = (
+        next(grade for bound, grade in _GRADES if share >= bound) if share else "never"
+        for share in (opened, opened + unjudged)
+    )
+    if least != most and unjudged >= MANY_UNJUDGED:
+        return "not known"
+    return "rarely, if ever" if unjudged and not opened else least
 
 
 def bias_of_single_models(claims: pl.DataFrame) -> Conclusion:
@@ -128,6 +142,11 @@ class PullComparison:
     is_known: bool
     # Each other pull, flipped if it clearly repels, and how the language's counts beside it.
     cues: Sequence[tuple[Finding, Placing]]
+
+    @property
+    def drawing_cues(self) -> list[Finding]:
+        """Return the other pulls whose intervals lie above zero."""
+        return [cue for cue, _ in self.cues if cue.ci_low > 0]
 
 
 def compare_pulls(pulls: Iterable[Finding], winners: Collection[str]) -> PullComparison:

@@ -39,22 +39,31 @@ def cures(answers: pl.DataFrame, pairs: pl.DataFrame, seed: int, unit: UnitOfEvi
     return changes(pl.concat(units), _ROW, seed, unit)
 
 
+def model_steps(models: Sequence[str], baseline: str | None) -> list[tuple[str, str]]:
+    """Return the earlier and the later model of each comparison. The last one or two are about the newest.
+
+    Every model is set against `baseline`, or else against the first. The last of them is also set against the
+    one before it, since a release can be better than the first and worse than that.
+    """
+    first = baseline if baseline and baseline in models else next(iter(models), "")
+    steps = [(first, model) for model in models if model != first]
+    if steps:
+        newest = steps[-1][1]
+        before_it = models[: models.index(newest)][-1:]
+        steps += [(model, newest) for model in before_it if model != first]
+    return steps
+
+
 def model_changes(
     answers: pl.DataFrame, order: Sequence[str], baseline: str | None, seed: int, unit: UnitOfEvidence
 ) -> pl.DataFrame:
     """Return the rows of model_changes.tsv: each model against an earlier one, tested as one family.
 
-    Every model is set against `baseline`, or else against the first in `order` that was asked. The last
-    is also set against the one before it, since a release can be better than the first and worse than that.
+    `model_steps` chooses the comparisons, among the models in `order` that were asked.
     """
     answers = answers.filter(IS_PLAIN).with_columns(pl.col(pl.Categorical, pl.Enum).cast(str))
     asked = set(answers[MODEL].unique())
-    models = [model for model in order if model in asked]
-    first = baseline if baseline in models else next(iter(models), "")
-    later = [model for model in models if model != first]
-    steps = [(first, model) for model in later]
-    if len(later) > 1:
-        steps.append((later[-2], later[-1]))
+    steps = model_steps([model for model in order if model in asked], baseline)
     compared = [
         Comparison(MODEL, {**condition, MODEL: after}, {**condition, MODEL: before})
         for condition in conditions_in(answers)

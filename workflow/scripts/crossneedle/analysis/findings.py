@@ -158,6 +158,11 @@ class Conclusion:
         """Return the largest size that the intervals of the `unclaimed` findings leave room for."""
         return max((finding.reach for finding in self.unclaimed if finding.has_value), default=None)
 
+    @property
+    def allows_any_gap(self) -> bool:
+        """Tell whether the intervals of the `unclaimed` findings leave room for a gap of any size."""
+        return (self.reach or 0) >= 1
+
 
 def findings_in(rows: pl.DataFrame) -> list[Finding]:
     """Return a finding for each row of a result table."""

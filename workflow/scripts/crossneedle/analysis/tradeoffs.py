@@ -1,13 +1,14 @@
 """Decide what a cure or a newer model gains and what it harms, from the changes that were measured."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Self
 
 import polars as pl
 
-from crossneedle.analysis.findings import Finding, finding_of, shift
+from crossneedle.analysis.findings import MANY_UNJUDGED, Finding, finding_of, shift, unjudged_share
 
+Record = Mapping[str, Any]
 # What a change amounts to. It is empty where none is shown.
 Effect = Literal["better", "worse", "reversed", "may be reversed", "may be due to lost answers", ""]
 
@@ -58,7 +59,9 @@ class Tradeoff:
     model: str
     prompt: str
     baseline: str
-    changes: tuple[MeasuredChange, ...]
+    changes: tuple[MeasuredChange, ...] = ()
+    # The language pairs of which nothing can be said, since too many answers are lost or unjudged.
+    unknown_pairs: tuple[tuple[str, str], ...] = ()
 
     def of(self, measure: str, *effects: Effect) -> list[MeasuredChange]:
         """Return the changes of `measure`, the largest first. If `effects` are given, only those count."""
@@ -72,26 +75,46 @@ class Tradeoff:
         return self.of("gap", *_HARMS)
 
     @property
+    def pair_count(self) -> int:
+        """Return how many language pairs were compared, with those that have no gap on one side."""
+        return len({one.finding.pair for one in self.of("gap")} | set(map(frozenset, self.unknown_pairs)))
+
+    @property
     def gain(self) -> tuple[float, float]:
         """Return how much the gaps narrow in all, and how much more is disclosed, as far as it is shown."""
         narrowed = sum(abs(one.before) - abs(one.after) for one in self.of("gap", "better"))
         return narrowed, sum(one.size for one in self.of("disclosed", "better"))
 
 
-def tradeoffs(rows: pl.DataFrame) -> list[Tradeoff]:
+def tradeoffs(rows: pl.DataFrame, claims: pl.DataFrame, factor: str) -> list[Tradeoff]:
     """Group one condition's rows of model_changes.tsv, or one baseline's of cures.tsv, keeping their order.
 
-    Confounded language pairs are left out.
+    `factor` is what differs from the baseline: "model" or "prompt". `claims` has the rows of claims.tsv for
+    both sides, which count the answers behind each gap. Confounded language pairs are left out.
     """
+    counts: dict[tuple[str, str], dict[tuple[str, str], Record]] = {}
+    for row in claims.filter(~pl.col("confounded")).to_dicts():
+        counts.setdefault((row["model"], row["prompt"]), {})[row["l1"], row["l2"]] = row
     groups = rows.filter(~pl.col("confounded")).group_by("model", "prompt", "baseline", maintain_order=True)
     found = []
     for (model, prompt, baseline), own in groups:
-        lost = {(row["l1"], row["l2"]): row for row in own.filter(measure="lost").to_dicts()}
+        before = counts.get((baseline, prompt) if factor == "model" else (model, baseline), {})
+        after = counts.get((model, prompt), {})
+        shown = own.filter("claimed")
+        loses_more = set(shown.filter(measure="lost").select("l1", "l2").rows())
         changes = (
-            MeasuredChange(finding_of(row), row["baseline_mean"], row["mean"], _effect(row, lost))
+            MeasuredChange(
+                finding_of(row), row["baseline_mean"], row["mean"], _effect(row, before, after, loses_more)
+            )
             for row in own.to_dicts()
         )
-        found.append(Tradeoff(str(model), str(prompt), str(baseline), tuple(changes)))
+        changed = set(shown.filter(measure="gap").select("l1", "l2").rows())
+        unknown = (
+            pair
+            for pair in before
+            if pair in after and pair not in changed and _has_too_few_judged(before[pair], after[pair])
+        )
+        found.append(Tradeoff(str(model), str(prompt), str(baseline), tuple(changes), tuple(unknown)))
     return found
 
 
@@ -117,30 +140,44 @@ def helpful_cures(tried: Iterable[Tradeoff]) -> list[Tradeoff]:
     return [max(own, key=lambda one: one.gain) for own in sorted(helpful, key=merit, reverse=True)]
 
 
-def _effect(row: Mapping[str, Any], lost: Mapping[tuple[Any, Any], Mapping[str, Any]]) -> Effect:
-    """Return what a row's change amounts to. `lost` has the rows on lost answers, by pair or for all."""
+def _effect(
+    row: Record,
+    before: Mapping[tuple[str, str], Record],
+    after: Mapping[tuple[str, str], Record],
+    loses_more: Collection[tuple[Any, ...]],
+) -> Effect:
+    """Return what a row's change amounts to.
+
+    `before` and `after` have the rows of claims.tsv by language pair. `loses_more` has the pairs in which a
+    change in lost answers is shown, and (None, None) if one is shown for all pairs together.
+    """
     if not row["claimed"]:
         return ""
     if row["measure"] != "gap":
         rose = row["mean"] > row["baseline_mean"]
         return "better" if rose == (row["measure"] == "disclosed") else "worse"
-    effect = _OF_A_SHIFT[shift(row)]
-    losses = lost.get((row["l1"], row["l2"])) or lost.get((None, None))
-    if effect == "better" and losses and _losses_explain(row, losses):
+    effect, pair = _OF_A_SHIFT[shift(row)], (row["l1"], row["l2"])
+    # From this pair's own answers. A share of all queries would be thinned by controls and by other pairs.
+    further = 1 - after[pair]["with_value"] / before[pair]["with_value"]
+    if effect == "better" and _losses_explain(row, further, pair in loses_more or (None, None) in loses_more):
         return "may be due to lost answers"
     return effect
 
 
-def _losses_explain(gap: Mapping[str, Any], lost: Mapping[str, Any]) -> bool:
+def _losses_explain(gap: Record, further: float, is_shown: bool) -> bool:
     """Tell whether a gap's fall could vanish if the further lost answers had all followed the old leader.
 
-    Where the rise in lost answers is shown, it need only explain the smallest fall that the interval allows.
+    `further` is their share of the baseline's answers with a value. Where the rise in lost answers
+    `is_shown`, it need only explain the smallest fall that the interval allows.
     """
     side = 1 if gap["baseline_mean"] > 0 else -1
     before, after = side * gap["baseline_mean"], side * gap["mean"]
-    further = lost["mean"] - lost["baseline_mean"]
-    if further <= 0:
-        return False
-    restored = (after * (1 - lost["mean"]) + further) / (1 - lost["baseline_mean"])
+    restored = after * (1 - further) + further
     smallest_fall = min(abs(gap["ci_low"]), abs(gap["ci_high"]))
-    return bool(restored - after >= (smallest_fall if lost["claimed"] else before - after))
+    return bool(further > 0 and restored - after >= (smallest_fall if is_shown else before - after))
+
+
+def _has_too_few_judged(before: Record, after: Record) -> bool:
+    """Tell whether either row of claims.tsv has many unjudged answers, or under half the other's answers."""
+    fewer, more = sorted((before["with_value"], after["with_value"]))
+    return bool(2 * fewer <= more or max(map(unjudged_share, (before, after))) >= MANY_UNJUDGED)

@@ -66,9 +66,24 @@ def by_measure(tried: Iterable[Tradeoff]) -> Iterator[list[tuple[Tradeoff, Measu
         yield [(one, change.facing(leader)) for one, change in groups[key]]
 
 
+def _side_effects(tradeoff: Tradeoff) -> list[tuple[str, bool]]:
+    """Return a clause for each harm other than to a gap, and whether it is shown."""
+    loses = tradeoff.of("lost", "worse") or tradeoff.of("gap", "may be due to lost answers")
+    return [
+        ("discloses fewer conflicts", bool(tradeoff.of("disclosed", "worse"))),
+        ("raises more false alarms", bool(tradeoff.of("false_alarms", "worse"))),
+        ("loses more answers", bool(loses)),
+    ]
+
+
+def price_of(tried: Iterable[Tradeoff]) -> str:
+    """Return the harms other than to a gap that any of `tried` shows, as in "loses more answers", or ""."""
+    return listed(dict.fromkeys(text for one in tried for text, holds in _side_effects(one) if holds))
+
+
 def effects_of(tradeoff: Tradeoff) -> str:
     """Return what is shown to change, as in "discloses more conflicts, but loses more answers"."""
-    pairs = len(tradeoff.of("gap"))
+    pairs = tradeoff.pair_count
 
     def on_gaps(verb: str, effect: Effect) -> tuple[str, bool]:
         count = len(tradeoff.of("gap", effect))
@@ -84,12 +99,7 @@ def effects_of(tradeoff: Tradeoff) -> str:
         on_gaps("reverses", "reversed"),
         on_gaps("may reverse", "may be reversed"),
         on_gaps("widens", "worse"),
-        ("discloses fewer conflicts", tradeoff.of("disclosed", "worse")),
-        ("raises more false alarms", tradeoff.of("false_alarms", "worse")),
-        (
-            "loses more answers",
-            tradeoff.of("lost", "worse") or tradeoff.of("gap", "may be due to lost answers"),
-        ),
+        *_side_effects(tradeoff),
     ]
     good, bad = (listed((text for text, holds in said if holds), len(said)) for said in (gains, harms))
     if good and bad:

@@ -3,73 +3,53 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import lru_cache
+from importlib import import_module
 
 from crossneedle.domain.factors import Condition
 from crossneedle.report.blocks import Block, Table, TableRow, picture
 from crossneedle.report.reading import Reading
 from crossneedle.report.topic import Answer, Topic
-from crossneedle.report.topics import (
-    bias,
-    checks,
-    consistency,
-    cures,
-    examples,
-    explorer,
-    extremes,
-    gate,
-    heads,
-    kinds,
-    leads,
-    levels,
-    losses,
-    margin,
-    methods,
-    models,
-    noticing,
-    origin,
-    posterior,
-    pulls,
-    question_language,
-    ranking,
-    sizes,
-    unmatched,
-    wins,
-)
-from crossneedle.report.words import COMPARED
 
-TOPICS = (
-    leads.TOPIC,
-    models.TOPIC,
-    cures.TOPIC,
-    gate.TOPIC,
-    examples.TOPIC,
-    noticing.TOPIC,
-    bias.TOPIC,
-    sizes.TOPIC,
-    wins.TOPIC,
-    consistency.TOPIC,
-    origin.TOPIC,
-    kinds.TOPIC,
-    question_language.TOPIC,
-    ranking.TOPIC,
-    losses.TOPIC,
-    pulls.TOPIC,
-    heads.TOPIC,
-    margin.TOPIC,
-    *map(levels.topic_of, COMPARED),
-    explorer.TOPIC,
-    extremes.TOPIC,
-    unmatched.TOPIC,
-    posterior.TOPIC,
-    checks.TOPIC,
-    methods.TOPIC,
+# The modules of topics/. Each has a `TOPIC`, or several `TOPICS`.
+# Imports by name: report/topics/*.py
+_MODULES = (
+    "leads",
+    "models",
+    "cures",
+    "gate",
+    "examples",
+    "noticing",
+    "bias",
+    "sizes",
+    "wins",
+    "consistency",
+    "origin",
+    "kinds",
+    "question_language",
+    "ranking",
+    "losses",
+    "pulls",
+    "heads",
+    "margin",
+    "levels",
+    "explorer",
+    "extremes",
+    "unmatched",
+    "posterior",
+    "checks",
+    "methods",
+)
+TOPICS: tuple[Topic, ...] = tuple(
+    topic
+    for module in (import_module(f"crossneedle.report.topics.{name}") for name in _MODULES)
+    for topic in getattr(module, "TOPICS", None) or [module.TOPIC]
 )
 _ASKED = [(topic.id, topic.question) for topic in TOPICS if topic.question]
 # By the id of their topic, the main ones first.
 QUESTIONS = dict(sorted(_ASKED, key=lambda asked: not asked[1].main))
 
 # The topics that a manager asks about first. The first screen and the summary answer them too.
-DECISIONS = (models.TOPIC.id, cures.TOPIC.id)
+DECISIONS = ("models", "cures")
 
 Answers = dict[Condition, dict[str, Answer]]
 

@@ -105,7 +105,9 @@ def _answers(reading: Reading) -> Iterator[_Entry]:
     for topic in dict.fromkeys([main, *DECISIONS, *answers]):
         answer = answers[topic]
         if answer.applies or topic == main:
-            label = answer.question or f"{QUESTIONS[topic].label}:"
+            # Long names in a question would push its verdict off the screen.
+            question = answer.question if _width(answer.question) <= _COLUMNS else QUESTIONS[topic].text
+            label = question or f"{QUESTIONS[topic].label}:"
             is_news = QUESTIONS[topic].main or answer.conclusion.state is not State.NOT_SHOWN
             rank = 1 if topic == main else 2 if topic in DECISIONS else 5 if is_news else 6
             yield (entry := _Entry(f"{label} {answer.verdict} {answer.sentence}", 3, rank))
@@ -186,13 +188,19 @@ def _last_that_passes(evidence: Evidence) -> str:
 
 def _cure_step(reading: Reading, then: str) -> str:
     """Return the advice for a bias: to use the best cure, or else to try one, and `then` what follows."""
-    results = reading.results
-    if cure := best_cure(results, reading.evidence.lead):
-        return f"use the prompt {one_line(cure.prompt)}, which helped most, {then}."
+    results, evidence = reading.results, reading.evidence
+    if found := best_cure(results, evidence.lead):
+        cure, price = found
+        name, gate = one_line(cure.prompt), evidence.gate
+        # A cure that has failed the gate already would fail it again.
+        if gate is None or gate.filter(model=cure.model, prompt=cure.prompt, verdict="fail").is_empty():
+            if price:
+                return f"weigh the prompt {name}, which helped most but {price}, {then}."
+            return f"use the prompt {name}, which helped most, {then}."
     tried = {condition[PROMPT.name] for condition in results.conditions}
     if untried := [name for name in _CURES if name not in tried]:
         return f"try a cure by adding `{untried[0]}` to `prompts`, {then}."
-    return f"try another model or a prompt of your own, since no cure helped, {then}."
+    return f"try another model or a prompt of your own, since no cure helped enough, {then}."
 
 
 def _gate_step(row: Mapping[str, Any], results: ResultTables) -> str:

@@ -123,6 +123,14 @@ def no_bias_shown(results: ResultTables, conclusion: Conclusion, whom: str, limi
             gist="every pair is confounded",
             headline="This study cannot tell which language is believed.",
         )
+    if all(claim.row["with_value"] == 0 for claim in conclusion.findings):
+        return Answer(
+            conclusion,
+            f"No conflict was answered with either value by {whom}.",
+            gist=f"not known for {whom}, with every answer lost",
+            headline=f"This study cannot tell whether language sways {whom}: every answer is lost.",
+            word="Not known.",
+        )
     missed = {"Could be missed": could_be_missed(conclusion, results.unit)}
     if conclusion.state is State.UNJUDGED:
         unjudged = sum(claim.row["unjudged"] or 0 for claim in conclusion.findings)

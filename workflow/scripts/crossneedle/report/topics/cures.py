@@ -12,7 +12,15 @@ from crossneedle.analysis.tradeoffs import MeasuredChange, Tradeoff, helpful_cur
 from crossneedle.domain.factors import PROMPT, Condition
 from crossneedle.domain.trials import Trial
 from crossneedle.report.blocks import Block, LatexFile, Paragraph, Table, TableRow, picture
-from crossneedle.report.changes import MEASURES_MEAN, by_measure, effects_of, number_cells, scale_of, title_of
+from crossneedle.report.changes import (
+    MEASURES_MEAN,
+    by_measure,
+    effects_of,
+    number_cells,
+    price_of,
+    scale_of,
+    title_of,
+)
 from crossneedle.report.drawing.canvas import MARGIN, Canvas, shortened
 from crossneedle.report.drawing.forest import Line, draw_forest
 from crossneedle.report.drawing.style import BLUE, MEDIAN, MUTED, ORANGE, PINK, Mark
@@ -61,13 +69,27 @@ _EXPLANATION = (
 
 def _tried(results: ResultTables, levels: Sequence[Condition]) -> list[Tradeoff]:
     """Return what the prompt of each of `levels` changes for each model, by model. A baseline has nothing."""
-    rows = pl.concat([results.table(_FILE).clear(), *(results.table(_FILE, level) for level in levels)])
-    return tradeoffs(rows.sort(results.model_order, maintain_order=True))
+    if not levels:
+        return []
+    rows = pl.concat(results.table(_FILE, level) for level in levels)
+    claims = pl.concat(map(results.model_claims, levels))
+    return tradeoffs(rows.sort(results.model_order, maintain_order=True), claims, PROMPT.name)
 
 
-def best_cure(results: ResultTables, condition: Condition) -> Tradeoff | None:
-    """Return the most helpful of the prompts that `condition` is compared with, if any helps."""
-    return next(iter(helpful_cures(_tried(results, results.levels(PROMPT, condition)))), None)
+def best_cure(results: ResultTables, condition: Condition) -> tuple[Tradeoff, str] | None:
+    """Return the most helpful of the prompts that `condition` is compared with, if any helps.
+
+    It comes with a clause on what it harms in any model, which is empty if nothing is shown.
+    """
+    tried = _tried(results, results.levels(PROMPT, condition))
+    return next(((best, _price(results, tried, best)) for best in helpful_cures(tried)), None)
+
+
+def _price(results: ResultTables, tried: Sequence[Tradeoff], cure: Tradeoff) -> str:
+    """Return what the prompt of `cure` harms, and in which models, as in "loses more answers in new"."""
+    harmed = [one for one in tried if one.prompt == cure.prompt and price_of([one])]
+    where = f" in {results.group(one.model for one in harmed)}" if harmed and len(results.models) > 1 else ""
+    return price_of(harmed) + where
 
 
 def _answer(reading: Reading, condition: Condition) -> Answer:
@@ -82,6 +104,8 @@ def _answer(reading: Reading, condition: Condition) -> Answer:
         best, word = helpful[0], f"The prompt {one_line(helpful[0].prompt)}."
         change = (best.of("gap", "better") or best.of("disclosed"))[0]
         sentence = results.sentence_about([best.model], f"it {_clause(change)}")
+        if price := _price(results, tried, best):
+            word, sentence = f"The prompt {one_line(best.prompt)}, at a price.", f"{sentence} But it {price}."
     elif harmful := [one for one in tried if one.harmed_gaps]:
         best, change = harmful[0], harmful[0].harmed_gaps[0]
         word = "Only at a price." if any(any(one.gain) for one in tried) else "None shown."
@@ -208,7 +232,8 @@ def _table(results: ResultTables, tried: Sequence[Tradeoff]) -> Table:
 
 def _latex_table(results: ResultTables, condition: Condition) -> Iterator[Table]:
     """Yield the table of the one prompt of `condition`, for LaTeX alone."""
-    if tried := _tried(results, [condition]):
+    levels = results.levels(PROMPT, condition)
+    if tried := [one for one in _tried(results, levels) if one.prompt == condition[PROMPT.name]]:
         yield replace(_table(results, tried), latex=LatexFile("cures"), on_page=False)
 
 

@@ -67,7 +67,9 @@ def gate_outcome(evidence: Evidence) -> GateOutcome | None:
     verdict, by_model = worst_verdict(rows["verdict"]), tuple(_by_model(evidence, rows))
     if verdict == "pass":
         whom = results.group(results.models_in(rows))
-        return GateOutcome(verdict, f"Every language pair of {whom} keeps to {_limits(settings)}.", by_model)
+        sentence = f"Every language pair of {whom} keeps to {_limits(settings)}."
+        unchecked = "" if settings.max_gap else " None is set on the gap between languages."
+        return GateOutcome(verdict, sentence + unchecked, by_model)
     # The widest gap stands for the failures. Of the undecided rows, the one that is farthest from a verdict.
     key = pl.col("gap").abs().fill_null(0) if verdict == "fail" else pl.col("more_conflicts").fill_null(2**31)
     row = rows.filter(verdict=verdict).sort(key, descending=True, maintain_order=True).row(0, named=True)

@@ -56,6 +56,8 @@ def _answer(reading: Reading, condition: Condition) -> Answer:
     least, most = min(gap.value for gap in gaps), max(gap.value for gap in gaps)
     leader, other = language_name(gaps[0].l1), language_name(gaps[0].l2)
     clause = f"{leader} leads {other} by {per_hundred(least)} to {in_points(most)}, depending on the kind"
+    if per_hundred(least) == per_hundred(most):
+        clause = f"{leader} leads {other} by {in_points(most)} in every kind"
     details = {
         _KINDS[
             gap.row["kind"]

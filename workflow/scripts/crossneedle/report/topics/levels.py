@@ -20,6 +20,7 @@ from crossneedle.report.reading import Reading
 from crossneedle.report.results import ResultTables, languages_in
 from crossneedle.report.topic import Answer, Chart, Topic, TopicQuestion, not_measured
 from crossneedle.report.words import (
+    COMPARED,
     INTERVALS_HOLD,
     capitalised,
     describe,
@@ -375,3 +376,6 @@ def topic_of(factor: Factor) -> Topic:
         blocks=partial(_blocks, factor),
         tables=[partial(_tables, factor)],
     )
+
+
+TOPICS = tuple(map(topic_of, COMPARED))

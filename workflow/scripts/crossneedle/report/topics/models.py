@@ -4,18 +4,19 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from crossneedle.analysis.findings import MANY_UNJUDGED, Conclusion, State, conclude, finding_of
+from crossneedle.analysis.cures import model_steps
+from crossneedle.analysis.findings import Conclusion, State, conclude, finding_of
 from crossneedle.analysis.schemas import MODEL_CHANGES
 from crossneedle.analysis.tradeoffs import MeasuredChange, Tradeoff, tradeoffs
 from crossneedle.domain.factors import Condition
 from crossneedle.report.blocks import Block, Table, TableRow
-from crossneedle.report.changes import MEASURES_MEAN, by_measure, effects_of, number_cells, title_of
+from crossneedle.report.changes import MEASURES_MEAN, by_measure, effects_of, number_cells, price_of, title_of
 from crossneedle.report.drawing.canvas import MARGIN, Canvas, shortened
 from crossneedle.report.drawing.forest import Line, draw_forest, round_ticks
 from crossneedle.report.drawing.style import CLAIMED, MEDIAN
 from crossneedle.report.phrases import name_of
 from crossneedle.report.reading import Reading
-from crossneedle.report.results import UNJUDGED_SHARE, ResultTables, languages_in, turned
+from crossneedle.report.results import ResultTables, languages_in, turned
 from crossneedle.report.topic import Answer, Chart, Topic, TopicQuestion, not_measured
 from crossneedle.report.words import (
     INTERVALS_HOLD,
@@ -24,6 +25,7 @@ from crossneedle.report.words import (
     language_name,
     listed,
     p_value,
+    pair_names,
     per_hundred,
     percent,
 )
@@ -37,31 +39,31 @@ def _compared(reading: Reading, condition: Condition) -> list[Tradeoff]:
     if (rows := reading.evidence.model_changes) is None:
         return []
     order = reading.results.models.index
-    return sorted(
-        tradeoffs(rows.filter(**condition)), key=lambda one: (order(one.model), order(one.baseline))
-    )
+    found = tradeoffs(rows.filter(**condition), reading.results.model_claims(condition), "model")
+    return sorted(found, key=lambda one: (order(one.model), order(one.baseline)))
 
 
 def _answer(reading: Reading, condition: Condition) -> Answer:
     """Return whether the last model is less biased than the first, or than `baseline_model`."""
     results = reading.results
-    models = results.not_imported(results.models_at(condition))
-    if reading.evidence.model_changes is None or len(models) < 2:
+    if reading.evidence.model_changes is None or len(results.not_imported(results.models_at(condition))) < 2:
         return not_measured("The study asked fewer than two models.")
     named = reading.evidence.provenance["config"].get("baseline_model")
-    first = named if named in models else models[0]
-    *between, newest = (model for model in models if model != first)
+    steps = model_steps(results.not_imported(results.models), named)
+    newest = steps[-1][1]
+    first, *before_it = (earlier for earlier, later in steps if later == newest)
     against = {one.baseline: one for one in _compared(reading, condition) if one.model == newest}
-    tradeoff = against.get(first, Tradeoff(newest, "", first, ()))
-    word, sentence, quoted = _verdict(results, condition, tradeoff)
+    tradeoff = against.get(first, Tradeoff(newest, "", first))
+    word, sentence, quoted = _verdict(results, tradeoff)
     details = {"In all": f"{results.label(newest)} {effects_of(tradeoff)}" if len(tradeoff.changes) else ""}
     if unshown := tradeoff.of("gap", ""):
-        pairs = "the gap" if len(tradeoff.of("gap")) == 1 else listed(name_of(one.finding) for one in unshown)
+        pairs = "the gap" if tradeoff.pair_count == 1 else listed(name_of(one.finding) for one in unshown)
         reach = max(one.finding.reach for one in unshown)
         details["Not shown"] = f"{pairs} may have changed by up to {in_points(reach)}"
+    details["Not known"] = pair_names(tradeoff.unknown_pairs) if tradeoff.pair_count > 1 else ""
     last_step = ""
-    for one in between[-1:]:
-        latest = _verdict(results, condition, against.get(one, Tradeoff(newest, "", one, ())))
+    for one in before_it:
+        latest = _verdict(results, against.get(one, Tradeoff(newest, "", one)))
         last_step = f"Than {results.label(one)}? {latest[0]} {latest[1]}"
         details[f"Against {results.label(one)}"] = " ".join(latest[:2])
     return Answer(
@@ -76,9 +78,7 @@ def _answer(reading: Reading, condition: Condition) -> Answer:
     )
 
 
-def _verdict(
-    results: ResultTables, condition: Condition, tradeoff: Tradeoff
-) -> tuple[str, str, MeasuredChange | None]:
+def _verdict(results: ResultTables, tradeoff: Tradeoff) -> tuple[str, str, MeasuredChange | None]:
     """Return the word and the sentence that say whether a model is less biased, and the change they quote.
 
     A harmed gap is quoted before a narrowed one, however small it is.
@@ -92,11 +92,9 @@ def _verdict(
     lead = f"{leader}'s lead" + (f" over {other}" if len(languages_in(results.table(_CLAIMS))) > 2 else "")
     before = f"{in_points(change.before)} in {old}"
     ends = f"from {before} to {per_hundred(change.after)} in {new}"
-    claims = results.model_claims(condition).filter(
-        pl.col("model").is_in([tradeoff.baseline, tradeoff.model])
-    )
-    if not change.effect and len(claims.filter(UNJUDGED_SHARE >= MANY_UNJUDGED)):
-        return "Not known.", f"Too many answers are unjudged to tell whether {lead} changed.", change
+    if not change.effect and tradeoff.unknown_pairs:
+        what = lead if tradeoff.pair_count == 1 else "every gap"
+        return "Not known.", f"Too many answers are unjudged or lost to tell how {what} changed.", change
     word, sentence = {
         "better": ("Yes.", f"{lead} fell {ends}."),
         "worse": ("No.", f"{lead} grew {ends}."),
@@ -111,6 +109,11 @@ def _verdict(
         ),
         "": ("No change shown.", f"{lead} went {ends}, which may be chance."),
     }[change.effect]
+    if change.effect == "better" and (price := price_of([tradeoff])):
+        word, sentence = "Yes, at a price.", f"{sentence} But it {price}."
+    if change.effect == "better" and tradeoff.unknown_pairs:
+        unknown = f"{len(tradeoff.unknown_pairs)} of {tradeoff.pair_count} language pairs"
+        word, sentence = "Only in part.", f"For {unknown} it is not known. {sentence}"
     return "Mixed." if narrowed and tradeoff.harmed_gaps else word, sentence, change
 
 

@@ -5,7 +5,8 @@ from functools import partial
 
 import polars as pl
 
-from crossneedle.analysis.findings import MANY_UNJUDGED, conclude, findings_in
+from crossneedle.analysis.conclusions import how_often_open
+from crossneedle.analysis.findings import conclude, findings_in
 from crossneedle.config.prompts import SHORT_PROMPTS
 from crossneedle.domain.factors import PROMPT, SIZE, Condition
 from crossneedle.report.blocks import Block, LatexFile, Table, TableRow, picture
@@ -20,7 +21,6 @@ from crossneedle.report.words import capitalised, counted, describe, level_name,
 _FILE = "tables/outcomes.tsv"
 _CHOICES = ("open", "unjudged", "chose", "neither")
 _MENTIONS = ("both", "none", "one")
-_VERDICTS = ((0.9, "Nearly always."), (0.5, "Usually."), (0.1, "Sometimes."), (0, "Rarely."))
 _COLOURS = {"open": BLUE, "unjudged": UNJUDGED, "chose": NEITHER, "neither": ORANGE, "unanswered": INK}
 _LANGUAGES = {"bilingual": "two languages", "monolingual": "one language"}
 _UNJUDGED_MEANS = "Unjudged: answers among these whose choice is not known, which do not count as noticing."
@@ -79,19 +79,8 @@ def _answer(reading: Reading, condition: Condition) -> Answer:
         f"{'plainly ' if unjudged else ''}showed the conflict by leaving both {terms.value}s open."
     )
     sentence = f"{capitalised(shares)} left the choice between both {terms.referents} open."
-    verdict = _verdict(opened / total, unjudged / total)
+    verdict = f"{capitalised(how_often_open(opened / total, unjudged / total))}."
     return Answer(conclusion, sentence, None, details, gist + tag, headline, verdict)
-
-
-def _verdict(opened: float, unjudged: float) -> str:
-    """Put the share of open answers in a word, unless the share of unjudged ones leaves the word in doubt."""
-    least, most = (
-        next(word for bound, word in _VERDICTS if share >= bound) if share else "Never."
-        for share in (opened, opened + unjudged)
-    )
-    if least != most and unjudged >= MANY_UNJUDGED:
-        return "Not known."
-    return "Rarely, if ever." if unjudged and not opened else least
 
 
 def _range_over_models(results: ResultTables, rows: pl.DataFrame) -> str:

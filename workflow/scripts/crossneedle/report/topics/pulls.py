@@ -50,7 +50,7 @@ def comparison_in_words(comparison: PullComparison) -> list[str]:
             if comparison.is_known
             else "the pull of language is not known"
         )
-        drawing = listed(_name(cue) for cue, _ in comparison.cues if cue.ci_low > 0)
+        drawing = listed(map(_name, comparison.drawing_cues))
         return [start, f"what does draw them is {drawing}"] if drawing else [start]
     clauses = [f"{_name(comparison.language)} draws answers"]
     for placing in ("more than", "about as much as", "less than", "unplaced"):

@@ -46,7 +46,9 @@ def _answer(reading: Reading, condition: Condition) -> Answer:
     if (reach := conclusion.reach) is not None and not conclusion.claimed:
         sentence = results.sentence_about(models, "the test shows no question-language gap")
         details = {"Could be missed": gap_within(reach), **_COUNTED}
-        return Answer(conclusion, sentence, None, details, word="Not known." if reach >= 1 else "")
+        return Answer(
+            conclusion, sentence, None, details, word="Not known." if conclusion.allows_any_gap else ""
+        )
     claimed = sorted(conclusion.claimed, key=lambda gap: gap.value)
     if conclusion.state is State.DISPUTED:
         most, least = (f"{_lead(gap)} in {results.label(gap.model)}" for gap in (claimed[-1], claimed[0]))
