@@ -8,9 +8,10 @@ from collections import Counter
 from types import SimpleNamespace
 
 import pytest
+from openai import _base_client
 
 from crossneedle.domain.errors import UserError
-from crossneedle.inference.backends.openai import budget
+from crossneedle.inference.backends.openai import budget, live
 from support.api_jobs import KEY, prompts, wait_until
 from support.fake_openai import DROP, Http, error
 
@@ -61,6 +62,7 @@ def test_a_passing_fault_is_retried(fake, served, fault):
     [
         (error(429, retry_after="7"), 7),
         (error(429, retry_after="600"), 600),
+        (error(503, retry_after="600"), 600),
         (error(503, retry_after_ms="1500", retry_after="2"), 1.5),
     ],
 )
@@ -91,6 +93,40 @@ def test_a_fault_that_stops_the_job_loses_no_reply_in_flight(fake, hosted, monke
     with pytest.raises(UserError, match="no quota left"):
         hosted.run(concurrency=4)
     assert sum(reply is not None for reply in hosted.replies()) == len(fake.answered) == 3
+
+
+def test_a_job_that_stops_waits_for_a_slow_reply_but_not_for_a_retry(fake, hosted, monkeypatch):
+    def quota_beside_a_pause_and_a_slow_reply(call):
+        if "Article 0 " in call.prompt:
+            return error(429, "Slow down", retry_after="600")
+        wait_until(lambda: paused.is_set() and len(fake.calls) == 3)
+        if "Article 1 " in call.prompt:
+            return error(429, "You exceeded your quota", "insufficient_quota")
+        return time.sleep(0.5)
+
+    def sleep(seconds):
+        paused.set()
+        job_ended.wait(30)
+        woken.set()
+
+    paused, job_ended, woken = (threading.Event() for _ in range(3))
+    monkeypatch.setattr(_base_client.time, "sleep", sleep)
+    monkeypatch.setattr(live, "_SECONDS_OF_GRACE", 0.1)
+    hosted.prompts, fake.before = prompts(3, 1), quota_beside_a_pause_and_a_slow_reply
+    with pytest.raises(UserError, match="no quota left"):
+        hosted.run(concurrency=3)
+    assert not woken.is_set()
+    job_ended.set()
+    assert [reply is not None for reply in hosted.replies()] == [False, False, True]
+
+
+@pytest.mark.parametrize(("fault", "longest"), [(DROP, 60), (error(504), 60), (error(503), 8)])
+def test_attempts_that_may_be_billed_slow_down_to_one_a_minute(fake, hosted, pauses, fault, longest):
+    hosted.prompts, fake.before = prompts(1, 1), first_tries(fault, times=7)
+    assert hosted.statuses() == ["ok"]
+    assert max(pauses[:4]) <= 4
+    assert all(0.75 * longest <= pause <= longest for pause in pauses[4:])
+    assert len(pauses) == 7
 
 
 def test_a_lasting_outage_fails_and_keeps_the_answers(fake, served):
@@ -139,7 +175,7 @@ def test_a_fault_that_will_not_pass_stops_at_once(fake, hosted, fault, words):
     assert hosted.spent() == 0
 
 
-@pytest.mark.parametrize("fault", [error(503, x_should_retry="false"), error(503, retry_after="600")])
+@pytest.mark.parametrize("fault", [error(503, x_should_retry="false"), error(503, retry_after="36000")])
 def test_a_server_that_asks_for_no_retry_soon_gets_none(fake, served, pauses, fault):
     fake.before = lambda call: fault
     with pytest.raises(UserError, match=r"(?s)asks us not to try again soon.*Run again later"):
@@ -265,6 +301,15 @@ def test_an_interrupted_job_loses_no_answer_that_it_received(fake, hosted, stop)
     before = len(fake.calls)
     assert hosted.statuses() == ["ok"] * 60
     assert len(fake.calls) - before == 60 - stored
+
+
+def test_ctrl_c_ends_a_job_that_waits_out_a_long_rate_limit(fake, hosted):
+    fake.before = lambda call: error(429, "Slow down", retry_after="600")
+    job, log = hosted.start(concurrency=1), hosted.store / "log"
+    wait_until(lambda: log.exists() and "attempt 1 failed" in log.read_text(encoding="utf-8"))
+    job.send_signal(signal.SIGINT)
+    assert job.wait(timeout=120) == 130
+    assert (len(fake.calls), hosted.spent()) == (1, 0)
 
 
 def test_an_echoed_key_reaches_no_file(fake, hosted):

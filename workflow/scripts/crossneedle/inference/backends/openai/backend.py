@@ -92,7 +92,7 @@ class ApiBackend:
                 batches.run()
         if saver.missing:
             asker = WholePromptAsker(sender, unchecked)
-            LiveRun(asker, saver, sender.budget.stopping).run(self._entry.concurrency)
+            LiveRun(asker, saver, sender.budget).run(self._entry.concurrency)
         saver.finish()
 
     def _check_server(self, sender: Sender, stored: Answers) -> None:

@@ -99,7 +99,7 @@ class Budget:
         # The fault of the last attempt that may have been billed and brought no completion.
         self.last_loss: str | None = None
         self._counting = threading.Lock()
-        self._in_flight = 0
+        self.in_flight = 0
         # How far a gateway's own bills have exceeded the tariff.
         self._markup = 1.0
 
@@ -133,16 +133,15 @@ class Budget:
         for _ in self._polls():
             with self._counting:
                 # The first test spares a look at the account.
-                if self._in_flight < self._trusted_in_flight() or self._in_flight + 1 <= self.max_in_flight(
-                    mode
-                ):
-                    self._in_flight += 1
+                is_trusted = self.in_flight < self._trusted_in_flight()
+                if is_trusted or self.in_flight + 1 <= self.max_in_flight(mode):
+                    self.in_flight += 1
                     break
         try:
             yield
         finally:
             with self._counting:
-                self._in_flight -= 1
+                self.in_flight -= 1
 
     def wait_and_reserve(self, amount: float) -> str:
         """Reserve `amount` once other requests leave room for it, and return the reservation's id."""

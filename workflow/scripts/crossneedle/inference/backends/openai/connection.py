@@ -32,6 +32,8 @@ _Send = Callable[[], httpx2.Response]
 _CONNECT_SECONDS = 10.0
 _LOOKUP_SECONDS = 30.0
 _FEWEST_TRIES = 3
+# The SDK's own pauses stop growing at 8 s. At that pace, attempts that may be billed would use up the cap.
+_QUICK_BILLED_TRIES, _SECONDS_BETWEEN_LATER_ONES = 5, 60
 _RETRY_HEADERS = ("retry-after", "retry-after-ms", "x-should-retry")
 _NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout, httpx2.ProxyError)
 # A shorter key is a placeholder such as EMPTY, and hiding it could change an answer.
@@ -174,11 +176,10 @@ class Connection:
                 faults.append(fault)
                 self._give_up_if_due(faults, patience)
                 print(f"{self._model_id}: attempt {len(faults)} failed: {fault}", flush=True)
-                # The SDK judges by the status alone, and a temporary fault may have come with 200 or 400.
-                return httpx2.Response(429 if fault.status == 429 else 503, headers=fault.retry_headers)
+                return _response_to_retry(faults)
             return httpx2.Response(200)
 
-        # This lifts the SDK's limit of two minutes on a rate limit's Retry-After. It counts from the start.
+        # This lifts the SDK's limit of two minutes on a Retry-After. It counts from the start.
         longest_wait = patience + self._entry.timeout_seconds if patient else _LOOKUP_SECONDS
         token = _attempt_hook.set(hook)
         try:
@@ -188,8 +189,8 @@ class Connection:
             told = ", ".join(f"{name}: {value}" for name, value in faults[-1].retry_headers.items())
             raise Outage(
                 f"{self._model_id}: {self.url} asks us not to try again soon ({told or 'a rate limit'}): "
-                f"{faults[-1]}\nThe answers so far are stored. Run again later. To wait out a longer rate "
-                "limit, raise `retry_seconds` in the model's entry.",
+                f"{faults[-1]}\nThe answers so far are stored. Run again later. To wait longer, raise "
+                "`retry_seconds` in the model's entry.",
                 faults[-1],
             ) from None
         finally:
@@ -257,6 +258,20 @@ class Connection:
         for secret in self._secrets:
             text = text.replace(secret, "[key]") if len(secret) >= shortest else text
         return text
+
+
+def _response_to_retry(faults: Sequence[Fault]) -> httpx2.Response:
+    """Return a response that makes the SDK pause and try again after the last of a request's faults.
+
+    The SDK judges by the status alone, and a temporary fault may have come with 200 or 400. It waits more
+    than two minutes only after a 429.
+    """
+    fault = faults[-1]
+    if fault.status == 429 or any(name.startswith("retry-after") for name in fault.retry_headers):
+        return httpx2.Response(429, headers=fault.retry_headers)
+    is_costly = fault.maybe_billed and sum(one.maybe_billed for one in faults) >= _QUICK_BILLED_TRIES
+    pause = {"retry-after": str(_SECONDS_BETWEEN_LATER_ONES)} if is_costly else {}
+    return httpx2.Response(503, headers=fault.retry_headers | pause)
 
 
 def _json_or_text(text: str) -> Any:

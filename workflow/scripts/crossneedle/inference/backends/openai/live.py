@@ -1,6 +1,5 @@
 """Keep `concurrency` requests in flight. A haystack's first question fills the prompt cache for the rest."""
 
-import threading
 import time
 from collections import deque
 from collections.abc import Sequence
@@ -10,14 +9,14 @@ from multiprocessing.pool import ThreadPool
 from queue import Empty, SimpleQueue
 
 from crossneedle.domain.calls import Call, Reply
-from crossneedle.inference.backends.openai.budget import JobStopping
+from crossneedle.inference.backends.openai.budget import Budget, JobStopping
 from crossneedle.inference.backends.openai.faults import Outage
 from crossneedle.inference.backends.openai.prices import cache_groups
 from crossneedle.inference.backends.openai.replies import failed_reply
 from crossneedle.inference.backends.openai.sending import ReplySaver
 from crossneedle.inference.backends.openai.shortening import WholePromptAsker
 
-# After Ctrl-C, replies that are already paid for get this long to arrive.
+# When the job stops, replies that are already paid for get this long to be saved.
 _SECONDS_OF_GRACE = 5.0
 
 
@@ -33,10 +32,10 @@ class _ReadyCall:
 class LiveRun:
     """A run that asks the missing calls through ordinary requests, several at a time."""
 
-    def __init__(self, asker: WholePromptAsker, saver: ReplySaver, stopping: threading.Event) -> None:
+    def __init__(self, asker: WholePromptAsker, saver: ReplySaver, budget: Budget) -> None:
         self._asker = asker
         self._saver = saver
-        self._stopping = stopping
+        self._budget = budget
         self._answered = 0
 
     def run(self, concurrency: int) -> None:
@@ -53,16 +52,23 @@ class LiveRun:
                     while ready and not errors and running < concurrency:
                         pool.apply_async(self._ask, [ready.popleft()], {}, ended.put, ended.put)
                         running += 1
-                    outcome = ended.get()
+                    # A thread that waits to retry cannot be woken. It has no reply to save, so it is left.
+                    was_idle = errors and not self._budget.in_flight
+                    try:
+                        outcome = ended.get(timeout=_SECONDS_OF_GRACE)
+                    except Empty:
+                        if was_idle and not self._budget.in_flight:
+                            break
+                        continue
                     running -= 1
                     if isinstance(outcome, BaseException):
-                        self._stopping.set()
+                        self._budget.stopping.set()
                         errors.append(outcome)
                     else:
                         # To the front, while their context is in the cache.
                         ready.extendleft(reversed(outcome))
             except KeyboardInterrupt:
-                self._stopping.set()
+                self._budget.stopping.set()
                 deadline = time.monotonic() + _SECONDS_OF_GRACE
                 with suppress(Empty):
                     for _ in range(running):
