@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -87,3 +88,14 @@ def test_scripts_run_side_by_side_and_closing_leaves_no_worker(pool, tmp_path):
     for path in tmp_path.glob("*.pid"):
         with pytest.raises(ProcessLookupError):
             os.kill(int(path.stem), 0)
+
+
+def test_the_worker_of_a_killed_run_finishes_its_script_and_ends_in_silence(tmp_path):
+    (tmp_path / "kills.py").write_text(
+        "import os, time\nrun = os.getppid()\nos.kill(run, 9)\n"
+        "while os.getppid() == run: time.sleep(0.01)\nprint('finished')"
+    )
+    run = "from crossneedle.runner.workers import WorkerPool; WorkerPool().run('kills.py', {})"
+    # The pipes close only once the worker has ended too.
+    ended = subprocess.run([sys.executable, "-c", run], cwd=tmp_path, capture_output=True, text=True)
+    assert (ended.returncode, ended.stdout, ended.stderr) == (-signal.SIGKILL, "finished\n", "")

@@ -13,6 +13,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from multiprocessing.connection import Connection, Pipe
 
 from crossneedle.io.jobs import collect_garbage_rarely
@@ -89,7 +90,7 @@ def _serve(connection: Connection) -> None:
     while True:
         try:
             script, folder, environment = connection.recv()
-        except EOFError:
+        except (EOFError, ConnectionError):
             return
         except KeyboardInterrupt:
             sys.exit(130)
@@ -105,7 +106,9 @@ def _serve(connection: Connection) -> None:
         sys.stdout.flush()
         if time.process_time() - started > _MOST_SECONDS_OF_A_SHORT_SCRIPT:
             return
-        connection.send("done")
+        # The run may have been killed meanwhile. Then the next look at the connection ends this process.
+        with suppress(ConnectionError):
+            connection.send("done")
 
 
 if __name__ == "__main__":
