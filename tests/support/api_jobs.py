@@ -7,16 +7,21 @@ import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import polars as pl
+
 from crossneedle.config.entries import parse_entry
 from crossneedle.domain.calls import Call, Limits, prompt_digest
 from crossneedle.domain.hashing import text_digest
 from crossneedle.inference.job import answer_shard
+from crossneedle.inference.plans import Plan
 from crossneedle.inference.protocol import Model
 from crossneedle.inference.shards import Shard
-from crossneedle.inference.stages.answers import describe_model
+from crossneedle.inference.stages.listing import ANSWERS
+from crossneedle.inference.stages.work import StageInputs
 from crossneedle.inference.store.answers import Answers
 from crossneedle.inference.store.keys import Identity
 from crossneedle.inference.store.spending import Spending
+from crossneedle.io.files import read_json
 from support.studies import ROOT
 
 KEY = "sk-fake-0123456789abcdefghij"
@@ -96,7 +101,21 @@ class Job:
 
 
 def described(job):
-    return describe_model(job.shard().model, job.replies())
+    """Collect the job's replies into `store`/responses.parquet, and return the description."""
+    shard, inputs = job.shard(), StageInputs(job.store)
+    Plan(ANSWERS.plan_folder(job.store, "model")).write(shard.model, [], "model")
+    digests = [text_digest(call.text) for call in shard.calls]
+    inputs.queries = pl.DataFrame({"chat_digest": digests}).with_columns(
+        query="chat_digest",
+        prompt=pl.lit("name_only"),
+        short=True,
+        strategy=pl.lit("direct"),
+        names1=["John Delcroft"],
+        names2=["John Quellman"],
+    )
+    outputs = {name: job.store / Path(path).name for name, path in ANSWERS.makes.items()}
+    inputs.work(ANSWERS, "model").collect(outputs)
+    return read_json(outputs["description"])
 
 
 def wait_until(condition, seconds=60, pause=0.005):
