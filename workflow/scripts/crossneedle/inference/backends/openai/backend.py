@@ -14,7 +14,7 @@ from crossneedle.inference.backends.openai.connection import Connection
 from crossneedle.inference.backends.openai.faults import Fault
 from crossneedle.inference.backends.openai.live import LiveRun
 from crossneedle.inference.backends.openai.prices import no_price_message, tariff_of
-from crossneedle.inference.backends.openai.providers import may_bill, shutdown_problem
+from crossneedle.inference.backends.openai.providers import may_bill
 from crossneedle.inference.backends.openai.routing import ProviderPin
 from crossneedle.inference.backends.openai.sending import ReplySaver, Sender
 from crossneedle.inference.backends.openai.servers import (
@@ -56,7 +56,7 @@ class ApiBackend:
                 missing.pop(call.key, None)
                 statuses["overflow" if reply.details.get("cut_by_window") else reply.status] += 1
 
-        connection = self._connect()
+        connection = Connection(self._model.id, self._entry)
         stored = Answers(self._model.store, self._model.identity).refresh()
         budget = Budget(self._model, self._entry, self._tariff, stored)
         sender = Sender(connection, budget, ProviderPin(self._model, self._entry, connection, stored))
@@ -71,15 +71,6 @@ class ApiBackend:
                 raise connection.explain(fault) from None
             finally:
                 self._warn_of_limits(statuses)
-
-    def _connect(self) -> Connection:
-        """Return a connection. If its key is missing and the model is shut down, say the latter."""
-        try:
-            return Connection(self._model.id, self._entry)
-        except UserError:
-            if self._entry.hosted and (problem := shutdown_problem(self._entry.name)):
-                raise UserError(problem) from None
-            raise
 
     def _ask_missing(self, sender: Sender, saver: ReplySaver, stored: Answers, unchecked: Unchecked) -> None:
         """Collect earlier batches, and then ask the rest in batches or live, as the entry's mode says."""
