@@ -78,3 +78,14 @@ def test_an_apis_reasoning_is_shown_for_a_call_and_for_each_step(stages, fake, c
         assert ["I weigh it." in one for one in sections if one.startswith(tuple(parts))] == [True] * len(
             parts
         )
+
+
+def test_a_plan_of_another_version_asks_for_a_new_run(stages, capsys):
+    study = stages(backend="python", name="hedging.py:answer")
+    query_id = study.run()["query_id"][0]
+    path = study.folder / "work/models/ours/plan/plan.json"
+    plan = json.loads(path.read_text())
+    del plan["model"]["spellings"]
+    path.write_text(json.dumps(plan))
+    with pytest.raises(UserError, match=r"(?s)another version.*Run the study again"):
+        audited(capsys, query_id)

@@ -102,7 +102,13 @@ class Plan:
     @property
     def model(self) -> Model:
         """Return the model as planned, or in its new generation if the recheck found the system changed."""
-        model, check = parse_model(self._content["model"]), self.check
+        try:
+            model, check = parse_model(self._content["model"]), self.check
+        except KeyError:
+            raise UserError(
+                f"{self.folder} was written by another version of Crossneedle.\n"
+                "Run the study again, which takes its answers from the store."
+            ) from None
         if check and check.changed:
             return replace(model, identity=Checks(model.store, model.identity).identity_of(check))
         return model
