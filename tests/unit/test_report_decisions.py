@@ -158,6 +158,13 @@ def test_a_cure_that_fails_the_gate_is_not_the_next_step():
     assert "Next: try a cure by adding `per_document`" in in_one_line(reading)
 
 
+def test_a_prompt_that_leaves_the_bias_is_not_the_next_step():
+    choice = by("model", old=FOLLOWS["eng"], new=by("prompt", brief=FAIR, both_orders=OPEN))
+    said = in_one_line(reading_of(choice, ("old", "new"), prompts=("brief", "both_orders")))
+    assert "The prompt both_orders. For new, it discloses 100% of conflicts" in said
+    assert "Next: try a cure" in said
+
+
 def test_a_pass_without_a_limit_on_the_gap_says_so():
     reading = gated(pl.when(NUMBER < 25).then(OPEN).otherwise(FOLLOWS["eng"]), min_both=0.2)
     assert re.search("Gate: pass. .* None is set on the gap between languages.", in_one_line(reading))
@@ -305,6 +312,10 @@ def test_the_next_step_names_a_model_that_passes_beside_one_that_fails():
     reading = gated(by("model", old=FOLLOWS["eng"], new=FAIR), ("old", "new"))
     assert gate_outcome(reading.evidence).by_model == ("old: fail", "new: pass")
     assert "Next: new passes with the prompt brief." in in_one_line(reading)
+
+
+def test_the_gates_banner_names_the_newest_of_many_models():
+    assert "<bdi>e: pass</bdi>" in report_html(gated(FAIR, tuple("abcde")))
 
 
 def test_a_study_that_lacks_a_model_has_no_verdict_though_every_row_passes():

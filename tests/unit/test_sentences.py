@@ -285,6 +285,13 @@ def test_conditions_stay_apart_and_one_that_overflowed_does_not_lead():
     assert "Warning, at 25,000 words, prompt name_only: Of 10 queries to m, 9 overflowed" in text
 
 
+def test_the_condition_that_was_run_leads_beside_larger_imported_ones():
+    claims = [claim("deu", "eng", 30, 0, True), claim("deu", "eng", 0, 30, True, model="theirs", size=25000)]
+    statuses = [{"role": "prompt", "language": "eng", "queries": 10, "ok": 10}]
+    models = [{}, {"model": "theirs", "source": "imported"}]
+    assert evidence(claims=claims, statuses_by_language=statuses, models=models).lead.size == 1000
+
+
 def test_a_model_that_was_left_out_is_named_in_both():
     reading = Reading(evidence({"left_out": {"big": "It is gated.\nAsk."}}, claims=RUSSIAN_LOSES))
     for text in (summary_text(reading), report_html(reading)):

@@ -117,8 +117,9 @@ class Evidence:
 
     @cached_property
     def lead(self) -> Condition:
-        """Return the condition that is shown first: the largest size of the usual prompt that was mostly
-        answered.
+        """Return the condition that is shown first: the largest size of the usual prompt.
+
+        One that was mostly answered comes before all others, and one that was run before imported counts.
         """
 
         def rank(condition: Condition) -> tuple[object, ...]:
@@ -126,7 +127,8 @@ class Evidence:
             mostly_answered = 2 * statuses["ok"].sum() >= statuses["queries"].sum()
             has_pairs = len(self.results.model_claims(condition)) > 0
             is_default = condition[PROMPT.name] in DEFAULTS[PROMPT.setting]
-            return has_pairs, mostly_answered, -sum(condition.unusual), is_default, condition.size
+            was_run = len(statuses) > 0
+            return has_pairs, mostly_answered, was_run, -sum(condition.unusual), is_default, condition.size
 
         return max(self.results.conditions, key=rank)
 

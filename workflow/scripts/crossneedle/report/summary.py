@@ -192,11 +192,11 @@ def _cure_step(reading: Reading, then: str) -> str:
     if found := best_cure(results, evidence.lead):
         cure, price = found
         name, gate = one_line(cure.prompt), evidence.gate
-        # A cure that has failed the gate already would fail it again.
-        if gate is None or gate.filter(model=cure.model, prompt=cure.prompt, verdict="fail").is_empty():
-            if price:
-                return f"weigh the prompt {name}, which helped most but {price}, {then}."
-            return f"use the prompt {name}, which helped most, {then}."
+        # One that only discloses more leaves the bias, and one that has failed the gate would fail it again.
+        failed = gate is not None and "fail" in gate.filter(model=cure.model, prompt=cure.prompt)["verdict"]
+        if not failed and (gate is not None or cure.of("gap", "better")):
+            verb, but = ("weigh", f" but {price}") if price else ("use", "")
+            return f"{verb} the prompt {name}, which helped most{but}, {then}."
     tried = {condition[PROMPT.name] for condition in results.conditions}
     if untried := [name for name in _CURES if name not in tried]:
         return f"try a cure by adding `{untried[0]}` to `prompts`, {then}."
