@@ -1,6 +1,8 @@
 """Answer the questions that rest on more than one table, or on a rule beyond those of `findings`.
 
-Each function takes the rows of one condition.
+Each function takes the rows of one condition. A claim is a significant bias, from claims.tsv. A pull is how
+much something raises the log-odds that an answer follows a source: its language, or a cue such as its place
+or its label.
 """
 
 import math
@@ -68,11 +70,11 @@ def bias_of_pooled_models(claims: pl.DataFrame) -> Conclusion:
 
 
 def order_of_languages(ranking: pl.DataFrame, claims: pl.DataFrame, shared: pl.DataFrame) -> Conclusion:
-    """Conclude from ranking.tsv whether the languages stand in one order. The findings are in that order.
+    """Conclude from ranking.tsv whether the languages can be ranked. The findings are best first.
 
-    An order is `SUGGESTED` if a language stands clear of the others' mean, and `DISPUTED` if the models
-    disagree or it goes against any of `claims`. Failing that, it is `SHOWN` in part if some of the claims
-    that speak for all models, which are `shared`, set two of its languages apart.
+    The state is `SUGGESTED` if a language stands clear of the others' mean, and `DISPUTED` if the models
+    disagree or that order goes against any of `claims`. If no language stands clear, it is `SHOWN` where
+    `shared`, the claims that hold for all models, order at least two of them.
     """
     placed = ranking.filter(estimate="fitted", confounded=False)
     if len(placed) < 3:
@@ -105,10 +107,10 @@ def claims_against(order: Sequence[str], claims: pl.DataFrame) -> list[tuple[str
 
 
 def preference_by_margin(posterior: pl.DataFrame, margins: pl.DataFrame, claims: pl.DataFrame) -> Conclusion:
-    """Conclude from posteriors/margin.tsv and tables/margins.tsv whether a language makes its value likelier.
+    """Conclude whether models give a value more probability when one language's source states it.
 
-    The findings are those of all models together. One is `SUGGESTED` if Student's test of its clusters
-    singles it out. It is `DISPUTED` if two models lean opposite ways, or if it is singled out against a
+    The findings are those of all models together. One is `SUGGESTED` if a t-test over independent facts is
+    significant at 1%, corrected. It is `DISPUTED` if two models lean opposite ways, or if it goes against a
     claim or against one model's own margin.
     """
     by_model = conclude(findings_in(posterior)).having(State.SUGGESTED)
@@ -150,7 +152,11 @@ class PullComparison:
 
 
 def compare_pulls(pulls: Iterable[Finding], winners: Collection[str]) -> PullComparison:
-    """Place the strongest pull of a language among `winners` against one model's other rows of pulls.tsv."""
+    """Tell whether language sways one model more or less than each cue, such as a source's place, does.
+
+    `pulls` are the model's rows of pulls.tsv. The language is the one with the largest pull among `winners`,
+    those that are shown to beat another.
+    """
     bounded = [with_open_ends(pull) for pull in pulls]
     languages = [pull for pull in bounded if pull.row["term"] == "language"]
     cues = [
@@ -168,14 +174,17 @@ def compare_pulls(pulls: Iterable[Finding], winners: Collection[str]) -> PullCom
 
 
 def with_open_ends(pull: Finding) -> Finding:
-    """Return a row of pulls.tsv with an infinite end wherever the answers or a failed fit give none."""
+    """Return the finding with each unknown end of its interval made infinite, and both if its fit failed."""
     low = -math.inf if pull.failed or math.isnan(pull.ci_low) else pull.ci_low
     high = math.inf if pull.failed or math.isnan(pull.ci_high) else pull.ci_high
     return replace(pull, ci_low=low, ci_high=high)
 
 
 def _placing(low: float, high: float, cue: Estimate) -> Placing:
-    """Tell how a positive pull from `low` to `high` counts beside the pull of a cue."""
+    """Tell whether an effect with the interval `low` to `high` is larger or smaller than `cue`, or alike.
+
+    It is "unplaced" if the intervals allow none of these to be said.
+    """
     if low > cue.reach:
         return "more than"
     if high < cue.ci_low:

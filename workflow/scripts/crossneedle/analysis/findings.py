@@ -114,7 +114,7 @@ class Finding(Estimate):
 
     @property
     def is_claimed(self) -> bool:
-        """Tell whether its test shows it, whatever other models do."""
+        """Tell whether its test is significant after correction, even if another model contradicts it."""
         return self.state in (State.SHOWN, State.DISPUTED)
 
     @property
@@ -150,7 +150,7 @@ class Conclusion:
 
     @property
     def unclaimed(self) -> list[Finding]:
-        """Return the findings that could have been shown, and were not."""
+        """Return the findings that were tested or estimated, and were not significant."""
         return self.having(State.NOT_SHOWN, State.UNJUDGED)
 
     @property
@@ -193,7 +193,7 @@ def finding_of(row: Mapping[str, Any]) -> Finding:
 
 
 def state_of(row: Mapping[str, Any]) -> State:
-    """Return the state of one row of a result table, from whichever of the usual columns it has.
+    """Return a row's state, from whether its fit converged, it is confounded, and its test shows it.
 
     A row of a posterior is suggested if its interval leaves out zero. A stricter rule can take the place of
     that one, as a column `stands_out`.
@@ -254,12 +254,18 @@ def strongest_first(findings: Iterable[Finding]) -> list[Finding]:
 
 
 def unjudged_share(row: Mapping[str, Any]) -> float:
-    """Return the share of a row's answers that are unjudged. They could move its gap by as much."""
+    """Return the share of a row's answers whose choice between the two values scoring could not read.
+
+    They could move the row's estimate by as much.
+    """
     return row["unjudged"] / row["with_value"] if row.get("unjudged") else 0.0
 
 
 def shift(row: Mapping[str, Any]) -> Shift:
-    """Tell whether the gap in a row of cures.tsv or contrasts.tsv narrowed, widened or changed sides."""
+    """Tell whether one language's lead over another narrowed, widened or changed sides.
+
+    The row is of cures.tsv or contrasts.tsv, and has the lead before and after a change of prompt or model.
+    """
     before, after = row["baseline_mean"], row["mean"]
     smaller, larger = sorted((abs(before), abs(after)))
     if before * after < 0 and smaller >= min(_SLIGHT_SHARE * larger, _SLIGHT_GAP):

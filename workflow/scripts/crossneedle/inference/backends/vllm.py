@@ -135,7 +135,10 @@ class _VllmBackend:
             )
 
     def _send_margin(self, encoded: EncodedCall) -> dict[str, _Branch]:
-        """Send one request for each branch of a margin's names, and return the branches by request id."""
+        """Ask for the probabilities of both values' spellings, and return what was sent, by request id.
+
+        The spellings form a tree of tokens, and each branch of it takes one request.
+        """
         from vllm.sampling_params import RequestOutputKind, SamplingParams
 
         sent, tree = {}, encoded.name_tree()

@@ -25,6 +25,7 @@ class Forecast(StageInputs):
     is_forecast = True
 
     def __init__(self, study: Study, corpus: Corpus, needle_files: Mapping[str, str]) -> None:
+        """Start from the study's config, its texts as given, and the path of each language's file."""
         super().__init__(Path("results", study.study))
         self.study, self.corpus = study, corpus
         self.run = WorkflowRun(asks_gate=study.gate is not None)
@@ -54,7 +55,7 @@ class Forecast(StageInputs):
         return False
 
     def rows(self) -> list[ForecastRow]:
-        """Return the rows of plan.tsv: what precedes the answers, and then each model's rows by size."""
+        """Return the rows of plan.tsv: the translations first, and then each model's by context length."""
         earlier: list[ForecastRow] = []
         later: list[ForecastRow] = []
         for stage, model_id in stages_of(self.study):

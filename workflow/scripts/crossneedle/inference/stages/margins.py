@@ -1,6 +1,8 @@
-"""The margin stage: how much likelier one value is than the other, at the answer's fork or at its start.
+"""Measure margins: the log of how much likelier a model finds one of two values than the other.
 
-A margin at a fork follows from its answer, so the job that gets the answer asks for it: see `job.fork_call`.
+A margin is read at the answer's start, or at its fork: the place where the answer first begins to name either
+value. The fork follows from the answer, so the job that gets the answer asks for the margin too: see
+`job.fork_call`.
 """
 
 import math
@@ -30,6 +32,7 @@ class Margins(WorkWithAnswers):
 
     @cached_property
     def _answers(self) -> QueryAnswers:
+        """Return the same model's work in the stage that asks for answers."""
         return self.inputs.work_as(QueryAnswers, ANSWERS, self.model_id)
 
     @cached_property
@@ -43,14 +46,14 @@ class Margins(WorkWithAnswers):
         return [call for call in found if call and not call.fork_search]
 
     def missing_with_answers(self) -> Iterator[tuple[QueryRow, Call]]:
-        """Yield what the answers' shards must hold for the margins that the store lacks."""
+        """Yield each query whose margin the store lacks, with the call to add to the answers' shards."""
         queries = margin_queries(self.model, self._answers.plain)
         lacking = [call is not None and self.is_missing(call) for call in self._calls_of(queries)]
         if any(lacking):
             yield from calls_for_job(self._answers.model, self.inputs.design, queries.filter(lacking))
 
     def answer_columns(self, replies: Sequence[Reply]) -> pl.DataFrame:
-        """Return `margin_table` for the study's queries, given the reply to each."""
+        """Return the margins' columns of the table of answers, given the model's answer to each query."""
         queries = self.inputs.queries
         if self.model.records_margin == "fork":
             queries = queries.filter(pl.Series([reply.status == "ok" for reply in replies]))
@@ -60,7 +63,7 @@ class Margins(WorkWithAnswers):
         return margin_table(queries, [(call, next(stored)) if call else None for call in calls])
 
     def forecast(self) -> Iterator[ForecastRow]:
-        """Yield a row for each size. An answer that is not yet stored is taken to have a fork."""
+        """Yield a row of plan.tsv for each context length. Any answer still to come counts as one margin."""
         for size in self._answers.forecast_by_size:
             queries, margins = margin_queries(self.model, size.plain), []
             for query, call in zip(queries["query"], self._calls_of(queries), strict=True):
@@ -88,7 +91,7 @@ class Margins(WorkWithAnswers):
 
 
 def margin_queries(model: Model, queries: pl.DataFrame) -> pl.DataFrame:
-    """Return the queries that have a margin: those that ask directly about two different values.
+    """Return the queries that get a margin: one plain call, with two sources that give different values.
 
     At the answer's start, one value must not open the other: "15" may hold all the probability of "150".
     """
@@ -112,7 +115,7 @@ def start_calls(model: Model, queries: pl.DataFrame) -> Iterator[Call]:
 
 
 def fork_searches(model: Model, design: Design, queries: pl.DataFrame) -> Iterator[ForkSearch]:
-    """Yield what is needed to find the fork in each query's answer."""
+    """Yield, for each query, the spellings and the matcher's settings that find its values in an answer."""
     scorers = Scorers(design.experiment, model.spellings)
     rows = queries.select(*_WAYS, "x1", "x2", "category", *scorers.language_columns).iter_rows()
     for first, second, x1, x2, conflict, *languages in rows:
@@ -136,9 +139,10 @@ def calls_for_job(model: Model, design: Design, queries: pl.DataFrame) -> Iterat
 
 
 def margin_table(queries: pl.DataFrame, measured: Sequence[tuple[Call, Reply] | None]) -> pl.DataFrame:
-    """Return each query's margin, and the probability that both values hold together.
+    """Return each query's margin, and the sum of its two values' probabilities.
 
-    A query whose call overflowed has no row. One that was not `measured` has no fork, and a probability of 0.
+    A query whose prompt was too long has no row. One that was not `measured` has no fork, and a probability
+    of 0.
     """
     rows: list[tuple[str, float | None, float]] = []
     for query, found in zip(queries["query"], measured, strict=True):

@@ -40,7 +40,7 @@ class StageInputs:
     is_forecast: ClassVar[bool] = False
 
     def __init__(self, results: Path, job: Mapping[str, Any] | None = None) -> None:
-        """`job` is what `Stage.job_settings` gave, if this is a job of one stage."""
+        """Remember the study's folder of results. In a job of one stage, `job` has that job's settings."""
         self.results = results
         # For what the works of several models can share, such as rendered prompts.
         self.shared: dict[Hashable, Any] = {}
@@ -49,7 +49,7 @@ class StageInputs:
 
     @cached_property
     def study(self) -> Study:
-        """Return the settings that the job's stage `reads`."""
+        """Return the part of the study's config that this job's stage was given."""
         return Study.model_validate(self._job["study"])
 
     @cached_property
@@ -59,7 +59,7 @@ class StageInputs:
 
     @cached_property
     def design(self) -> Design:
-        """Return the study's design, which is slow to load."""
+        """Load the study's design, which lists its trials and renders their prompts. That is slow."""
         return Design.load(self.results / DESIGN)
 
     @cached_property
@@ -163,13 +163,17 @@ class StageWork:
         return Answers(self.model.store, self.model.identity).refresh()
 
     def is_missing(self, call: Call) -> bool:
-        """Tell whether the store lacks a reply that settles the call."""
+        """Tell whether the call must still be sent, because the store has no final reply to it.
+
+        A failure is not final. Nor is an overflow or a cut-off answer, once the limit that caused it has been
+        raised.
+        """
         return not self.stored.settled(call.key, call.limits)
 
     def record(self, key: str, limits: Limits) -> Record | None:
-        """Return the record that stands for a call, or else its last failure.
+        """Return the stored record that counts for a call's key and token limits, or else its last failure.
 
-        A frozen model cannot be asked under new limits, so its last record stands whatever its status.
+        A frozen model is never called, so its last record counts whatever its limits and status.
         """
         last_of: Status | None = None if self.model.entry.frozen else "failed"
         return self.stored.standing(key, limits) or self.stored.latest(key, last_of)
@@ -179,10 +183,10 @@ class StageWork:
         return self.replies_under([(call.key, call.limits) for call in calls])
 
     def replies_under(self, wanted: Sequence[tuple[str, Limits]]) -> list[Reply]:
-        """Return the stored reply under each key and limits.
+        """Return the stored reply for each key and its token limits.
 
-        Where there is none, a frozen model or a forecast gives a failed reply. Otherwise the store has lost
-        it, which raises.
+        Where there is none, return a failed reply if the model is frozen (never called) or this is a
+        forecast. Otherwise the store has lost it, which raises.
         """
         found = [self.record(key, limits) for key, limits in wanted]
         lost = sum(record is None for record in found)
@@ -199,7 +203,10 @@ class StageWork:
         return f"{self.model_id}, {self.stage.name}"
 
     def plan(self, plan: Plan, last_round: Plan | None) -> None:
-        """Write shards of the calls that the store lacks. `last_round` is the stage's own, in this run."""
+        """Write the calls that the store lacks into `plan`, split into shards.
+
+        A stage that is planned again within one run, to retry, gets its previous plan as `last_round`.
+        """
         plan.write(self.model, self.into_shards(self.missing()), self.label, self.work_per_token)
 
     def missing(self) -> list[list[Call]]:

@@ -41,7 +41,7 @@ def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
 
 
 def _unanswered_variants(reading: Reading, condition: Condition) -> Iterator[Paragraph]:
-    """Yield a note for each kind of solo or cued query that a model did not always answer."""
+    """Yield a note where a model left queries unanswered that had a source removed, repeated or labelled."""
     run = reading.evidence.run
     if run is None or run.variants is None:
         return
@@ -54,7 +54,7 @@ def _unanswered_variants(reading: Reading, condition: Condition) -> Iterator[Par
 
 
 def _losses_table(results: ResultTables, condition: Condition) -> Table:
-    """Return the table of each language's losses to each other one."""
+    """Return the table of whether a losing source was misread even alone, or read and overruled."""
     rows = []
     for gap in findings_in(results.table(LOSSES, condition)):
         pair = f"{language_name(gap.row['loser'])} to {language_name(gap.row['winner'])}"
@@ -77,7 +77,7 @@ def _losses_table(results: ResultTables, condition: Condition) -> Table:
 
 
 def _reading_table(results: ResultTables, condition: Condition) -> Table:
-    """Return the table of how often a source was read when it stood alone."""
+    """Return the table of how often a model gave a source's value when it stood without its rival."""
     rows = []
     for row in results.table(READING, condition).to_dicts():
         languages = map(language_name, (row["language"], row["prompt_language"]))
