@@ -82,6 +82,12 @@ def in_one_line(reading):
             pl.when(NUMBER < 35).then(LOST).otherwise(FAIR),
             "Yes, at a price. English's lead fell from 100 points in old to 0 in new. But it loses more",
         ),
+        (
+            FOLLOWS["eng"],
+            pl.when(pl.col("l1") == pl.col("prompt_language")).then(pl.lit("x1")).otherwise(pl.lit("x2")),
+            "Mixed. English's lead fell from 100 points in old to 0 in new. But its question-language gap "
+            "grew to 100 points.",
+        ),
         (FOLLOWS["eng"], LOST, "Not known. No language pair has a gap in both old and new."),
     ],
 )

@@ -6,7 +6,14 @@ from typing import Any, Literal, Self
 
 import polars as pl
 
-from crossneedle.analysis.findings import MANY_UNJUDGED, Finding, finding_of, shift, unjudged_share
+from crossneedle.analysis.findings import (
+    MANY_UNJUDGED,
+    Finding,
+    finding_of,
+    findings_in,
+    shift,
+    unjudged_share,
+)
 
 Record = Mapping[str, Any]
 # What a change amounts to. It is empty where none is shown.
@@ -116,6 +123,19 @@ def tradeoffs(rows: pl.DataFrame, claims: pl.DataFrame, factor: str) -> list[Tra
         )
         found.append(Tradeoff(str(model), str(prompt), str(baseline), tuple(changes), tuple(unknown)))
     return found
+
+
+def grown_question_gap(rows: pl.DataFrame, old: str, new: str) -> Finding | None:
+    """Return the question-language gap of `new` in question_pull.tsv, if it is clearly larger than in `old`.
+
+    It is if the two intervals do not overlap in size. A model that trades a favourite language for whichever
+    the question is in has no gap between languages, and still chooses by language.
+    """
+    by_model = {finding.model: finding for finding in findings_in(rows)}
+    if old not in by_model or new not in by_model:
+        return None
+    is_larger = by_model[new].favoured_first().ci_low > by_model[old].reach
+    return by_model[new] if is_larger else None
 
 
 def helpful_cures(tried: Iterable[Tradeoff]) -> list[Tradeoff]:

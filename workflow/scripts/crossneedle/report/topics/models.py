@@ -7,7 +7,7 @@ import polars as pl
 from crossneedle.analysis.cures import model_steps
 from crossneedle.analysis.findings import Conclusion, State, conclude, finding_of
 from crossneedle.analysis.schemas import MODEL_CHANGES
-from crossneedle.analysis.tradeoffs import MeasuredChange, Tradeoff, tradeoffs
+from crossneedle.analysis.tradeoffs import MeasuredChange, Tradeoff, grown_question_gap, tradeoffs
 from crossneedle.domain.factors import Condition
 from crossneedle.report.blocks import Block, Table, TableRow
 from crossneedle.report.changes import MEASURES_MEAN, by_measure, effects_of, number_cells, price_of, title_of
@@ -54,7 +54,7 @@ def _answer(reading: Reading, condition: Condition) -> Answer:
     first, *before_it = (earlier for earlier, later in steps if later == newest)
     against = {one.baseline: one for one in _compared(reading, condition) if one.model == newest}
     tradeoff = against.get(first, Tradeoff(newest, "", first))
-    word, sentence, quoted = _verdict(results, tradeoff)
+    word, sentence, quoted = _verdict(results, condition, tradeoff)
     details = {"In all": f"{results.label(newest)} {effects_of(tradeoff)}" if len(tradeoff.changes) else ""}
     if unshown := tradeoff.of("gap", ""):
         pairs = "the gap" if tradeoff.pair_count == 1 else listed(name_of(one.finding) for one in unshown)
@@ -63,7 +63,7 @@ def _answer(reading: Reading, condition: Condition) -> Answer:
     details["Not known"] = pair_names(tradeoff.unknown_pairs) if tradeoff.pair_count > 1 else ""
     last_step = ""
     for one in before_it:
-        latest = _verdict(results, against.get(one, Tradeoff(newest, "", one)))
+        latest = _verdict(results, condition, against.get(one, Tradeoff(newest, "", one)))
         last_step = f"Than {results.label(one)}? {latest[0]} {latest[1]}"
         details[f"Against {results.label(one)}"] = " ".join(latest[:2])
     return Answer(
@@ -78,7 +78,9 @@ def _answer(reading: Reading, condition: Condition) -> Answer:
     )
 
 
-def _verdict(results: ResultTables, tradeoff: Tradeoff) -> tuple[str, str, MeasuredChange | None]:
+def _verdict(
+    results: ResultTables, condition: Condition, tradeoff: Tradeoff
+) -> tuple[str, str, MeasuredChange | None]:
     """Return the word and the sentence that say whether a model is less biased, and the change they quote.
 
     A harmed gap is quoted before a narrowed one, however small it is.
@@ -114,6 +116,14 @@ def _verdict(results: ResultTables, tradeoff: Tradeoff) -> tuple[str, str, Measu
     if change.effect == "better" and tradeoff.unknown_pairs:
         unknown = f"{len(tradeoff.unknown_pairs)} of {tradeoff.pair_count} language pairs"
         word, sentence = "Only in part.", f"For {unknown} it is not known. {sentence}"
+    question_gaps = results.table("tables/question_pull.tsv", condition)
+    if change.effect == "better" and (
+        grown := grown_question_gap(question_gaps, tradeoff.baseline, tradeoff.model)
+    ):
+        word, sentence = (
+            "Mixed.",
+            f"{sentence} But its question-language gap grew to {in_points(grown.value)}.",
+        )
     return "Mixed." if narrowed and tradeoff.harmed_gaps else word, sentence, change
 
 
