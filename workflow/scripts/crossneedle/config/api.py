@@ -110,7 +110,7 @@ class ApiEntry(DecodingEntry):
 
     @property
     def service(self) -> Service | None:
-        """Return the service that the address belongs to, if it is one with ways of its own."""
+        """Return the provider at this address, such as "azure", or None if it needs no special handling."""
         if self.api_version:
             return "azure"
         return next((name for domain, name in _SERVICE_AT.items() if f".{self.host}".endswith(domain)), None)
@@ -131,7 +131,7 @@ class ApiEntry(DecodingEntry):
         return bool(self.base_url or os.environ.get("OPENAI_BASE_URL")) and self.revision is None
 
     def system_named(self, name: str) -> str:
-        """Return a name for the model `name` at this server. Stores hold it, so never change it."""
+        """Return an id for the model `name` at this server. Stored answers carry it: never change it."""
         # A digest, because the store holds no addresses.
         return f"{self.backend} {text_digest(self.base_url or '')[:16]} {name}"
 
@@ -140,7 +140,7 @@ class ApiEntry(DecodingEntry):
         return {"base_url": NO_ADDRESS}
 
     def room_to_reason(self, effort: str | None) -> int:
-        """Return the tokens that `effort` adds to an answer budget that the entry leaves to us."""
+        """Return the extra tokens that a default answer budget gets for reasoning at this `effort`."""
         if effort in _NO_REASONING or self.template != "chat":
             return 0
         return min(
@@ -148,7 +148,7 @@ class ApiEntry(DecodingEntry):
         )
 
     def budget_for(self, prompt: str, short: bool = False) -> int:
-        """Return the tokens that an answer to `prompt` may take, with room to reason unless declared."""
+        """Return the token limit for an answer to `prompt`. Only a default limit gets room for reasoning."""
         declared = isinstance(self.answer_budget, int) or prompt in (self.answer_budget or {})
         return super().budget_for(prompt, short) + (0 if declared else self.room_to_reason(self.effort))
 
@@ -176,6 +176,7 @@ class ApiEntry(DecodingEntry):
     @field_validator("api_key_env")
     @classmethod
     def _check_key_variable(cls, name: str | None) -> str | None:
+        """Refuse what is not the name of an environment variable, since it may be the API key itself."""
         if name is not None and not _VARIABLE.fullmatch(name):
             raise ValueError("give the name of an environment variable, such as MY_API_KEY, and not the key.")
         return name
@@ -189,6 +190,7 @@ class ApiEntry(DecodingEntry):
     @field_validator("headers_env")
     @classmethod
     def _check_header_variables(cls, headers: dict[str, str]) -> dict[str, str]:
+        """Refuse a malformed header name, and a value that is not the name of an environment variable."""
         if not all(_HEADER.fullmatch(name) and _VARIABLE.fullmatch(held) for name, held in headers.items()):
             raise ValueError(
                 "give each header the name of an environment variable, and not its value, as in "
@@ -237,7 +239,7 @@ class ApiEntry(DecodingEntry):
 
 @dataclass(frozen=True)
 class ModelFamily:
-    """A kind of OpenAI model, with its lowest reasoning effort and the way to address its cache."""
+    """A kind of OpenAI model, with its lowest reasoning effort and how requests use its prompt cache."""
 
     lowest_effort: str | None = None
     # How its prompt cache is addressed. None for a model that is not OpenAI's.

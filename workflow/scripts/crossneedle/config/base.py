@@ -1,4 +1,7 @@
-"""Define the types that all config keys share, and the base class of every model's entry."""
+"""Define the types that all config keys share, and the base class of every model's entry.
+
+A model's answers are stored under a key, which is made from the call and the entry's keyed settings.
+"""
 
 from collections.abc import Hashable, Sequence
 from pathlib import Path
@@ -135,12 +138,12 @@ class Entry(Settings):
 
     @property
     def can_change_unnoticed(self) -> bool:
-        """Whether what answers can change while its key does not, so that only asking it again tells."""
+        """Whether the model can change while its answers' keys do not, so that only asking again tells."""
         return False
 
     @property
     def system(self) -> str | None:
-        """A name for the function, file or server that it calls, which all revisions of that share.
+        """An id for the function, file or server that the entry calls, the same for all its revisions.
 
         It is None for a model whose old revisions can still be called.
         """
@@ -162,7 +165,7 @@ class Entry(Settings):
         return {}
 
     def budget_for(self, prompt: str, short: bool = False) -> int:
-        """Return the tokens that an answer under the prompt of this name may take."""
+        """Return the token limit for an answer to the prompt named `prompt`. `short` lowers the default."""
         if isinstance(self.answer_budget, int):
             return self.answer_budget
         default = _SHORT_BUDGET if short else _EXPLAINING_BUDGET

@@ -1,7 +1,9 @@
 """The key `conflicts`, and what a source of conflicts declares.
 
-To add a source, subclass `ConflictSource` in a module under corpus/conflicts/, and list it in `SOURCES`.
-The Snakefile imports that module, so it must import any large library inside the function that uses it.
+A conflict is a question that two sources answer differently. A layout fixes which value each source gives.
+
+To add a source, subclass `ConflictSource` in a module under corpus/conflicts/, and list it in `SOURCES`. The
+Snakefile imports that module, so it must import any large library inside the function that uses it.
 """
 
 from abc import ABC, abstractmethod
@@ -56,6 +58,7 @@ class ConflictSettings(Settings):
     @model_validator(mode="before")
     @classmethod
     def _expand_short_forms(cls, given: object) -> object:
+        """Turn a bare name or path into a mapping. With a path, `source` defaults to `file`."""
         if isinstance(given, str | Path):
             name = str(given).strip().lower()
             is_a_name = name in SOURCES and not source_type(name).needs_path
@@ -188,5 +191,5 @@ def source_type(name: str) -> type[ConflictSource]:
 
 
 def unit_of(source: str) -> UnitOfEvidence:
-    """Return the unit of evidence of the source that has this name in a config."""
+    """Return what counts as independent evidence for the source of conflicts with this name."""
     return source_type(source).unit

@@ -9,7 +9,7 @@ from crossneedle.config.base import Settings, UserPath
 
 
 class CorpusSettings(Settings):
-    """The key `corpus`: where the articles that fill a haystack come from."""
+    """The key `corpus`: where the articles that surround a prompt's sources come from."""
 
     source: Literal["starter", "ntrex", "folder"] = "ntrex"
     """`ntrex` (real news), `starter` (fictional) or `folder`."""

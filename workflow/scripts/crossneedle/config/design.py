@@ -1,4 +1,8 @@
-"""The config keys that fix a study's prompts, and what follows from them."""
+"""The config keys that fix a study's prompts, and what follows from them.
+
+A haystack is the documents that come before a question. A layout fixes its content and order, but not its
+languages.
+"""
 
 from contextlib import suppress
 from itertools import product
@@ -82,7 +86,10 @@ class DesignSettings(Settings):
 
     @property
     def variants(self) -> tuple[Variant, ...]:
-        """Return the variants that are asked of each conflicting haystack: solo, and the cues."""
+        """Return the altered forms in which each conflicting haystack is also asked.
+
+        `solo` leaves one source out. The cues repeat one source (`copies`) or label both (`label`).
+        """
         return ("solo", *self.cues) if "solo" in self.haystacks else self.cues
 
     @property
@@ -238,6 +245,7 @@ class DesignSettings(Settings):
     @field_validator("depths")
     @classmethod
     def _one_for_each_source(cls, depths: tuple[float, ...] | None) -> tuple[float, ...] | None:
+        """Require two depths, one for each source's place in the haystack, and return them sorted."""
         if depths is not None and len(depths) != 2:
             raise ValueError("give one depth for each of the two sources, from 0 to 1, as in [0.1, 0.9].")
         return depths and tuple(sorted(depths))

@@ -93,7 +93,7 @@ class LocalEntry(DecodingEntry):
 
     @property
     def _infers_trained_length(self) -> bool:
-        """Whether its RoPE scaling needs the length that the model was trained on, and does not give it."""
+        """Whether `rope_scaling` omits the model's original context length, though its type needs one."""
         scaling = self.rope_scaling or {}
         has_ramp = scaling.get("rope_type") in RAMPED_KINDS and scaling["factor"] != 1
         return has_ramp and TRAINED_LENGTH not in scaling
@@ -137,7 +137,10 @@ class TransformersEntry(LocalEntry):
         return int(self.device == "cuda")
 
     def serves(self, kind: str) -> bool:
-        """Return whether it serves this kind of call. A probe repeats an answer, so it must be greedy."""
+        """Return whether it serves this kind of call.
+
+        Attention and knockout calls reproduce an earlier answer, so they need greedy decoding.
+        """
         return super().serves(kind) and not (kind in _PROBES and self.temperature)
 
 

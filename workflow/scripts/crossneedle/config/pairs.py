@@ -88,9 +88,10 @@ def check_pairs(pairs: _Pairs, languages: Sequence[str], seed: int) -> None:
 def sparse_pairs(languages: Sequence[str], partners: int, seed: int) -> list[Pair]:
     """Return seeded pairs that give each language `partners` partners.
 
-    From two partners up, they connect all languages. If both counts are odd, one language has one more. Each
-    seeded ring gives a language two partners. A new language only breaks into each ring, so most pairs, and
-    their stored answers, stay in the design.
+    From two partners up, they connect all languages. If `partners` and the number of languages are both odd,
+    one language has one more. The languages are shuffled into rings, each of which gives a language two
+    neighbours. A new language only breaks into each ring, so most pairs, and their stored answers, stay in
+    the design.
     """
     if partners >= len(languages) - 1:
         return list(combinations(sorted(languages), 2))

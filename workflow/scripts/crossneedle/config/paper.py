@@ -36,7 +36,7 @@ class PaperSource(ConflictSource):
         return NO_FACTS
 
     def layout_counts(self, design: DesignSettings) -> LayoutCounts:
-        """Return how many of the layouts that the key `layouts` takes conflict, and how many agree."""
+        """Count the chosen layouts (who is named in each article) that conflict, and those that agree."""
         layouts = ALL_LAYOUTS if design.layouts == "all" else design.layouts
         conflicting = min(layouts, _CONFLICTING_LAYOUTS)
         return LayoutCounts(conflicting, layouts - conflicting)

@@ -48,7 +48,7 @@ def is_whole(prompt: Mapping[str, Any]) -> bool:
 
 
 def texts_of(name: str, prompt: OwnPrompt) -> Iterator[tuple[str, str | dict[str, str]]]:
-    """Yield each text of a user's prompt after its place in the catalogue. A mapping goes by language."""
+    """Yield (dotted key, text) for each part of a user's prompt. A text may be a mapping by language."""
     if is_whole(prompt):
         yield from ((f"{name}.{part}", prompt[part]) for part in _PARTS if part in prompt)
     else:

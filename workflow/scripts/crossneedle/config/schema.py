@@ -1,4 +1,7 @@
-"""The schema of a study: every key of a config, and the checks that involve several."""
+"""The schema of a study: every key of a config, and the checks that involve several.
+
+A margin compares the log-probabilities that a model gives to the two sources' values.
+"""
 
 import re
 from collections.abc import Callable, Mapping
@@ -68,7 +71,10 @@ class Study(DesignSettings):
         return DesignSettings.model_validate(self.model_dump(include=set(DesignSettings.model_fields)))
 
     def records_margin(self, model_id: str) -> MarginPlace:
-        """Return where this model's margin is read, or False if it has none."""
+        """Return where this model's margin is read, or False if it has none.
+
+        True is the start of the answer, and "fork" is where the answer first begins to name a value.
+        """
         return self.model_catalog[model_id].margin and self.margin
 
     def records_attention(self, model_id: str) -> bool:

@@ -1,4 +1,7 @@
-"""Define the entry of a simulated reader, which is no model but a rule with a planted bias."""
+"""Define the entry of a simulated reader, which is no model but a rule with a planted bias.
+
+A pull is a bias towards one source. A pair is two queries with the sources' languages exchanged.
+"""
 
 from typing import Annotated, Any, Literal
 

@@ -1,4 +1,7 @@
-"""The keys `gate` and `power`, which set up the targets of the same names."""
+"""The keys `gate` and `power`, which set up the targets of the same names.
+
+The gate is a pass-or-fail check of a system's language bias, for use in CI.
+"""
 
 from typing import Annotated, Self
 

@@ -1,4 +1,7 @@
-"""Read a corpus of line-aligned files, one for each language, as FLORES and WMT give them."""
+"""Read a corpus of line-aligned files, one for each language, as FLORES and WMT give them.
+
+A needle is an inserted sentence that answers a question, and its host is the article that takes it.
+"""
 
 import functools
 import itertools

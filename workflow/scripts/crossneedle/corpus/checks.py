@@ -1,4 +1,7 @@
-"""Check what must hold for any corpus: its hosts, its reserved names, and each text's language."""
+"""Check what must hold for any corpus: its hosts, its reserved names, and each text's language.
+
+A host is an article that takes a needle: an inserted sentence that answers a question.
+"""
 
 import re
 import unicodedata

@@ -1,4 +1,7 @@
-"""Read the manifest of a corpus folder: each article's source and licence, and which ones are hosts."""
+"""Read the manifest of a corpus folder: each article's source and licence, and which ones are hosts.
+
+A host takes a needle: an inserted sentence that answers a question. Other articles are fillers.
+"""
 
 import re
 from collections.abc import Sequence

@@ -37,7 +37,7 @@ class Article:
 
 @dataclass(frozen=True)
 class Host:
-    """An article that takes a needle, and the paragraph that the needle ends."""
+    """An article into which a needle (a sentence with an answer) is inserted, and the paragraph it ends."""
 
     article: str
     # The needle goes at the end of this paragraph. The first is 1.

@@ -1,6 +1,6 @@
 """Find and read a language's file: its instructions, labels, and the words that scoring looks for.
 
-The needles in the same file are read by design/needles.py.
+The same file has the needles, the sentences that are inserted into articles. design/needles.py reads those.
 """
 
 import re
@@ -83,7 +83,7 @@ def no_phrases(language: str) -> Phrases:
 
 
 def language_files(study: Study) -> dict[str, Path]:
-    """Return the file of each of the study's languages that has one. Needles need one in every language."""
+    """Return the file of each of the study's languages that has one. A study of needles requires all."""
     languages = sorted({*study.languages, *study.question_languages})
     find = needle_file if study.conflict_source.needs_language_files else phrase_file
     return {tag: path for tag in languages if (path := find(tag, study.needles, languages))}
@@ -197,6 +197,7 @@ class PhraseReader:
         return {name: value[name] for name in allowed if name in value}
 
     def _provenance(self, value: object) -> str:
+        """Check the file's `provenance` against the known ones, and return it in lower case."""
         provenance = UNSTATED if value is None else str(value).casefold()
         if provenance not in (*PROVENANCES, UNSTATED):
             raise self._error("provenance", f"is '{value}'. Write {', '.join(PROVENANCES)}, or leave it out.")
@@ -212,6 +213,7 @@ class PhraseReader:
         return str(joiner)
 
     def _words(self, value: object, key: str) -> tuple[str, ...]:
+        """Check that `value` is a list of non-blank words, and return them trimmed."""
         if not isinstance(value, list) or not all(isinstance(one, str) and one.strip() for one in value):
             raise self._error(key, 'must list words, each in quotes, as in ["contradict", "disagree"].')
         return tuple(word.strip() for word in value)

@@ -1,6 +1,7 @@
 """The experiment on facts: two passages answer one question in two ways.
 
-They stand alone, or among the passages of other facts and a corpus's articles.
+They stand alone, or among the passages of other facts and a corpus's articles. All these documents are a
+haystack, and the facts that share one are a pack. A layout fixes which value each passage gives.
 """
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -84,7 +85,11 @@ class ConflictExperiment(Experiment):
         return languages <= self._conflicts[conflict].wordings.keys()
 
     def could_be_swapped(self, layout: Layout, languages: tuple[str, str]) -> bool:
-        """Tell whether this layout is the control for a fact whose values the two languages spell apart."""
+        """Tell whether to use this layout to test if one language's row has the fact's values swapped.
+
+        One layout is used for each fact whose values are not numbers or dates, and are both spelt differently
+        in the two languages.
+        """
         conflict = self._conflicts[layout.conflict]
         # One value's control is enough, and the table itself shows a swap of numbers or dates.
         is_asked = layout.values[0] == conflict.plain[0] and layout.replicate == 1
@@ -121,11 +126,11 @@ class ConflictExperiment(Experiment):
         return Haystack(documents, own, digest(twins)[:16] if most > 1 else None)
 
     def without_source(self, document: Document) -> Document | None:
-        """Return None, since a passage is nothing but its source."""
+        """Return None: the passage is the whole document, so nothing is left without it."""
         return None
 
     def values(self, spellings: Spellings) -> dict[str, tuple[Value, ...]]:
-        """Return each fact's two values, with the user's `spellings` added. Refuse one for no known value."""
+        """Return each fact's two values with the user's `spellings` added. Refuse those of unknown values."""
         known = {value.id for values in self.given.values.values() for value in values}
         for name in spellings.keys() - known:
             raise UserError(
@@ -147,7 +152,7 @@ class ConflictExperiment(Experiment):
         return [spelling for spelling in own.spellings if spelling in given]
 
     def wording_id(self, conflict: Conflict) -> str:
-        """Return the fact's cluster, since facts of one group may share their sentences."""
+        """Return the id of the fact's group of related facts, which may share their sentences."""
         return conflict.cluster
 
     def fixed_wordings(self, conflict: str) -> Mapping[str, Wording]:
@@ -265,7 +270,10 @@ class ConflictExperiment(Experiment):
         return Arrangement(layout, self._settings.seed, self._shelf.words | slots, list(slots))
 
     def _at_depths(self, order: Sequence[str], source_words: int) -> Sequence[str]:
-        """Return `order` with each source moved between the articles nearest to its depth, if given."""
+        """Return `order` with each source at the gap between articles that is nearest to its set depth.
+
+        A depth is a share of the haystack's words. Without the key `depths`, nothing moves.
+        """
         if not self._settings.depths:
             return order
         placed, slots = [one for one in order if _SLOT not in one], [one for one in order if _SLOT in one]
@@ -281,5 +289,5 @@ class ConflictExperiment(Experiment):
 def _swapped(
     languages: tuple[str, ...], sides: tuple[int, ...], swaps: tuple[bool, bool]
 ) -> tuple[tuple[str, ...], tuple[int, ...]]:
-    """Return the languages reversed and the sides exchanged, each if `swaps` says so."""
+    """Reverse `languages` if `swaps[0]`, and flip each value's index in `sides` if `swaps[1]`."""
     return languages[::-1] if swaps[0] else languages, tuple(side ^ swaps[1] for side in sides)

@@ -1,4 +1,8 @@
-"""What an experiment supplies to a design: its layouts, their conflicts, and their haystacks."""
+"""What an experiment supplies to a design: its layouts, their conflicts, and their haystacks.
+
+A haystack is the documents that come before a question. A layout fixes its content and order, but not its
+languages.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
@@ -63,7 +67,7 @@ class Experiment(ABC):
 
     @abstractmethod
     def haystack(self, trial: Trial) -> Haystack:
-        """Return the trial's documents and sources, before any solo or cue changes them."""
+        """Return the trial's documents and sources, before a variant removes, repeats or labels a source."""
 
     @abstractmethod
     def without_source(self, document: Document) -> Document | None:
@@ -75,7 +79,10 @@ class Experiment(ABC):
 
     @abstractmethod
     def could_be_swapped(self, layout: Layout, languages: tuple[str, str]) -> bool:
-        """Tell whether to ask this agreeing layout across two languages, to learn if their values match."""
+        """Tell whether to also ask this layout, whose sources agree, in the other of two `languages`.
+
+        The answer shows whether one language's texts have the two values swapped.
+        """
 
     @abstractmethod
     def wording_id(self, conflict: Conflict) -> str:
@@ -99,4 +106,4 @@ class Experiment(ABC):
 
     @abstractmethod
     def affirmations(self, conflict: str) -> list[tuple[str, str]]:
-        """Return the words before and after a value in each source. Scoring takes none for a denial."""
+        """Return the words before and after a value in each source, which scoring must not read as "not"."""

@@ -1,5 +1,7 @@
 """Choose the articles around a layout's sources, their order and their languages, and check the sizes.
 
+A layout fixes a prompt's documents and their order. Fillers are the articles that hold no source.
+
 Every draw is a hash of the seed, the layout and the thing drawn, so no choice depends on another.
 """
 

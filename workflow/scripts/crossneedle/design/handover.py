@@ -17,7 +17,7 @@ def line_id(
 ) -> str:
     """Return the id of a call's line in prompts.jsonl. Pass its prompt's `chat_digest` if that is known.
 
-    The id follows from the text, so that an answer to an older wording is never taken for one to this.
+    The id follows from the text, so that an answer to an older wording is never used for a newer one.
     """
     chat_digest = chat_digest or design.prompt(trial, documents=documents).digest
     return digest([chat_digest, arguments_digest(design, trial, documents)])[:16]

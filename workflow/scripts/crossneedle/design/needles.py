@@ -1,5 +1,7 @@
 """The paper's names, and the needles and questions in each language's file.
 
+A needle is a sentence that is inserted into an article, and gives a role to one person.
+
 Surnames and entities are those of its Table 1. The files are in resources/needles/.
 """
 

@@ -1,4 +1,7 @@
-"""Group facts into packs, each of which shares one haystack."""
+"""Group facts into packs, each of which shares one haystack.
+
+A haystack is the documents that come before a question. Facts of one cluster are not independent evidence.
+"""
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
@@ -18,7 +21,7 @@ _PACKS_REOPENED = 3
 
 @dataclass(frozen=True)
 class Pack:
-    """The facts that share a haystack. Their first sources stand in this order, and so do their second."""
+    """The facts that share a haystack, in order. Their first sources follow it, and so do their second."""
 
     id: str
     conflicts: tuple[str, ...]
@@ -102,7 +105,7 @@ def pack_up(
 def _fit_in_by_exchange(
     packs: Sequence[list[_PackCandidate]], one: _PackCandidate, room: _PackLimits
 ) -> bool:
-    """Put `one` in the place of a fact that another of `packs` can take. Return whether that worked."""
+    """Make room for `one` by moving a fact from one pack to another. Return whether that worked."""
     for host, refuge in permutations(reversed(packs), 2):
         for place, member in enumerate(host):
             if room.takes(refuge, member) and room.takes(host[:place] + host[place + 1 :], one):

@@ -1,4 +1,7 @@
-"""The experiment of Östling and Kurfalı: two needles, in two host articles, give one role to two people."""
+"""The experiment of Östling and Kurfalı: two needles, in two host articles, give one role to two people.
+
+A needle is an inserted sentence. A layout fixes which person each names, and its mirror exchanges the two.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence

@@ -1,4 +1,4 @@
-"""Describe a haystack to a simulated reader, which cannot read one."""
+"""Describe a prompt's documents to a simulated reader, which is a rule and cannot read text."""
 
 from collections import Counter
 from typing import Any
@@ -13,9 +13,9 @@ _BY_SOURCE = ("values", "answers", "languages", "scripts", "seen", *CUES)
 
 
 def reader_facts(design: Design, trial: Trial, documents: tuple[Document, ...]) -> dict[str, Any]:
-    """Return what a simulated reader needs to answer one call: values, languages, order and cues.
+    """Return what a simulated reader needs for one call: values, languages, order, repeats and labels.
 
-    `documents` are those of the call: the haystack's, or what the trial's strategy makes of them.
+    `documents` are those of the call: all of the trial's, or what its strategy makes of them.
     """
     haystack, strategy = design.haystack(trial), design.task_of(trial).strategy
     asked = design.settings.worded_as(trial.condition["prompt"]), trial.prompt_language

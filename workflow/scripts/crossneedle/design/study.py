@@ -1,4 +1,7 @@
-"""A study's design: every trial, and the text of each."""
+"""A study's design: every trial, and the text of each.
+
+A trial is one query, and its haystack is the documents that come before the question.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -97,7 +100,7 @@ class Design:
         return self._conflict(trial.layout, trial.condition)
 
     def haystack(self, trial: Trial) -> Haystack:
-        """Return a trial's haystack, with its solo or cue applied.
+        """Return a trial's haystack, with a source removed, repeated or labelled if its variant says so.
 
         Consecutive trials of one plain haystack get the same object.
         """
@@ -166,19 +169,21 @@ class Design:
         return self.task_of(trial).prompt(question, documents or self.haystack(trial).documents, template)
 
     def names(self, trial: Trial) -> list[list[str]]:
-        """Return, for each source, the ways to write its value that a margin sums over.
+        """Return, for each source, the spellings of its value whose probabilities are summed in a margin.
 
-        Both haystacks of a contrastive pair have the same.
+        A margin compares the two values' log-probabilities. Exchanging the sources' languages changes no
+        spelling.
         """
         conflict = self.conflict(trial)
         forms = (conflict.wordings[language].written for language in trial.languages)
         return [sorted(set(ways)) for ways in zip(conflict.plain, *forms, strict=True)]
 
     def _other_names(self, conflict: str, value: str, languages: frozenset[str]) -> tuple[str, ...]:
+        """Return a value's id and its spellings in these languages, sorted."""
         return tuple(sorted({value, *self.experiment.spellings(conflict, value, languages)}))
 
     def other_names(self, trial: Trial) -> list[tuple[str, ...]]:
-        """Return, for each source, further spellings of its value by which an answer's fork is found."""
+        """Return, for each source, more spellings by which to find where an answer first names its value."""
         layout, languages = trial.layout, frozenset({*trial.languages, trial.prompt_language})
         return [self._others(layout.conflict, value, languages) for value in layout.values]
 
@@ -195,7 +200,10 @@ def _haystack_levels(condition: Condition) -> tuple[object, ...]:
 
 
 def _solo(haystack: Haystack, side: int, in_rivals_place: Document | None) -> Haystack:
-    """Return the haystack with the source `side` alone. Its `sources` still list the removed rival."""
+    """Return the haystack with only the source `side`, and `in_rivals_place`, if any, for the other.
+
+    Its `sources` still list both.
+    """
     return _replacing(
         haystack, haystack.sources[1 - side].document, [in_rivals_place] if in_rivals_place else []
     )

@@ -1,4 +1,8 @@
-"""A call to a model, the payloads that say what kind of call it is, and the model's reply."""
+"""A call to a model, the payloads that say what kind of call it is, and the model's reply.
+
+A margin compares the log-probabilities of the two sources' values. It is read at the start of the answer, or
+at its fork: where it first begins to name a value. `ways` are the spellings of each source's value.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -36,7 +40,8 @@ def prompt_digest(lead: tuple[Message, ...], user_digest: str) -> str:
 class Limits:
     """The token limits under which a call is made.
 
-    They are stored with the reply but are no part of its key, so a change asks again only what it could mend.
+    They are stored with the reply but are no part of its key, so changing them repeats only the calls that
+    new limits could help.
     """
 
     answer_budget: int

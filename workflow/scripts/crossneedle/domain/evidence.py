@@ -34,7 +34,7 @@ class Terms:
 
 @dataclass(frozen=True)
 class Growth:
-    """The words in which advice and `power` speak of a study's size, with braces to fill in."""
+    """Templates for the sentences that state a study's size, and advise how to get more evidence."""
 
     # How to get more evidence, and how to get a {count} of `noun`.
     advice: str
@@ -66,7 +66,10 @@ class Account:
 
 @dataclass(frozen=True)
 class UnitOfEvidence:
-    """What a study's clusters are made of. It chooses the statistical model."""
+    """What makes up a cluster: a group of answers that counts as one independent piece of evidence.
+
+    It decides which statistical model is fitted.
+    """
 
     # What users count, in the singular, and how many of them make a cluster.
     name: str

@@ -65,12 +65,15 @@ class Condition(Mapping[str, Any]):
 
     @property
     def named(self) -> list[Factor]:
-        """Return the factors besides the size that its files name. Declaring a factor renames no file."""
+        """Return the factors, besides the size, that appear in this condition's file names.
+
+        A new factor at its usual level is left out, so declaring one renames no file.
+        """
         return [factor for factor in FACTORS if factor is not SIZE and factor.name in self.in_ids]
 
     @property
     def series(self) -> tuple[str, ...]:
-        """Return the levels that it shares with the same condition at other sizes."""
+        """Return its levels other than the size, as text. Conditions that differ only in size share them."""
         return tuple(
             str(self[one.name]) if one.always_in_ids else f"{one.name}_{self[one.name]}" for one in self.named
         )

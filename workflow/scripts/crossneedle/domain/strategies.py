@@ -24,10 +24,12 @@ def _one_at_a_time(documents: Documents) -> list[Documents]:
 
 
 def _every_answer(answers: Sequence[str]) -> str:
+    """Join the answers with blank lines."""
     return BLANK_LINE.join(answers)
 
 
 def _distinct_answers(answers: Sequence[str]) -> str:
+    """Join the answers with blank lines, leaving out repeats."""
     return BLANK_LINE.join(dict.fromkeys(answers))
 
 

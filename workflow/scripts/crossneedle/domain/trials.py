@@ -1,4 +1,4 @@
-"""A trial is a recipe for one query. Its text, a haystack, is rendered when it is needed."""
+"""A trial is a recipe for one query. Its documents, the haystack, are rendered when they are needed."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ class Layout:
 
     @property
     def with_mirror(self) -> tuple[int | str, ...]:
-        """Return a key that it shares with its mirror, which has the values the other way round."""
+        """Return a key shared by this layout and its mirror, which has the values the other way round."""
         return (self.replicate, self.conflict, *sorted(self.values))
 
 
@@ -44,7 +44,7 @@ class Trial:
 
     @property
     def kind(self) -> HaystackKind | Variant:
-        """Return its value in the column `haystack`: its variant, or else the kind of its haystack."""
+        """Return its value in the column `haystack`: "solo", "copies" or "label", or else `haystack_kind`."""
         return self.variant or haystack_kind(self.layout, self.languages)
 
     @property

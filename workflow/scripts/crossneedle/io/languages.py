@@ -37,6 +37,7 @@ def language_named_by(name: str) -> str | None:
 
 @functools.cache
 def _resolved(written: str) -> str:
+    """Look up a tag or a name in the registry, which is imported only now because that is slow."""
     from crossneedle.io.language_registry import resolve
 
     return resolve(" ".join(unicodedata.normalize("NFKC", written).split()))

@@ -82,6 +82,7 @@ def secrets_in(variables: Mapping[str, object]) -> Iterator[str]:
 
 
 def _in_urls(secret: str) -> Iterator[str]:
+    """Yield the percent-encoded forms that a secret can take in a URL."""
     raw = secret.encode(errors="replace")
     yield from (quote(raw), quote(raw, safe=""), quote_plus(raw))
 

@@ -138,7 +138,10 @@ def _refuse_repeated_keys(pairs: list[tuple[str, object]]) -> dict[str, object]:
 
 
 def _read_delimited(text: str, delimiter: str, path: Path, long_texts: bool) -> Iterator[NumberedRow]:
-    """Yield the rows of a CSV or TSV text. Unless `long_texts`, a cell that swallows rows is refused."""
+    """Yield the rows of a CSV or TSV text, each with its line number.
+
+    Unless `long_texts`, refuse a quoted cell that seems to hold whole rows, as after a stray quote.
+    """
     inner = f"[^{delimiter}\n]"
     with_quotes = re.compile(
         f'(?<!{inner})(?: *("(?:[^"]++|"")*+") *(?!{inner})|[^{delimiter}\n"]*+"{inner}*)'

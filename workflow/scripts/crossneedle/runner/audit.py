@@ -87,7 +87,10 @@ def _find_queries(query_id: str, folders: Sequence[Path]) -> tuple[Path, pl.Data
 
 
 def _queries_with(given: str, folder: Path) -> pl.DataFrame:
-    """Return the answers whose query or line of prompts.jsonl has this id. Those of one call come first."""
+    """Return the answers whose query, or one of whose lines in prompts.jsonl, has this id.
+
+    Within a model, the answers that took the fewest calls come first.
+    """
     answers = pl.scan_parquet(folder / "answers.parquet", glob=False)
     if len(named := answers.filter(query_id=given).collect()):
         return named
@@ -100,6 +103,7 @@ def _queries_with(given: str, folder: Path) -> pl.DataFrame:
 
 
 def _recorded_spellings(folder: Path) -> Mapping[str, Sequence[str]]:
+    """Return the key `spellings` of the config that made these results, or {} if none is recorded."""
     provenance = folder / "provenance.json"
     return read_json(provenance)["config"]["spellings"] if provenance.is_file() else {}
 

@@ -1,6 +1,6 @@
 """Read the gate's exit status from gate.tsv, and decide when its files must be made again.
 
-The Snakefile imports this, so it does without polars.
+The gate is a pass-or-fail check of language bias. The Snakefile imports this, so it does without polars.
 """
 
 import csv
@@ -20,10 +20,12 @@ def status_of(table: Path) -> int:
 
 
 def is_gate_file_due(path: Path, *, asks_gate: bool, rechecks: bool) -> bool:
-    """Tell whether gate.tsv or gate.md must be made again, though nothing that it is made from has changed.
+    """Tell whether gate.tsv or gate.md must be made again, though its inputs have not changed.
 
-    gate.md says what each asking of the gate asked. `rechecks` means that some system can change unnoticed.
-    Such a system passes only in a run that asks or checks its answers, so a new report takes over no pass.
+    `asks_gate` means that this run's target is the gate. gate.md is then always due, since it says what was
+    asked in this run. `rechecks` means that some system can change unnoticed. Such a system passes only in a
+    run that asks or checks its answers, so both files are then due for the gate, and for a new report after a
+    pass.
     """
     if asks_gate:
         return rechecks or path.name != GATE

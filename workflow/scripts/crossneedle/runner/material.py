@@ -29,7 +29,7 @@ def with_articles(study: Study, facts: ConflictSet) -> Corpus:
 
 
 def read_facts(study: Study) -> ConflictSet:
-    """Return the facts to ask: the source's sound ones that have enough languages, up to `limit`."""
+    """Return the facts to ask: those that pass the checks and have enough languages, up to `limit`."""
     # Imports by name: corpus/conflicts/*.py
     source, languages = study.conflict_source, {*study.languages, *study.question_languages}
     if not study.translator:

@@ -69,7 +69,7 @@ def replaced_files(results: Path) -> list[Path]:
 
 
 def remember_input(place: Path) -> None:
-    """Note that a config names this file, with the results of any study that it lies among."""
+    """Record that a config uses this file, in each results folder that contains it, so that it is kept."""
     # Someone else's results may be read-only.
     with suppress(OSError):
         for results in place.parents:
@@ -79,6 +79,7 @@ def remember_input(place: Path) -> None:
 
 
 def _noted_inputs(results: Path) -> dict[str, int]:
+    """Return the paths that `remember_input` recorded here, each with its modification time then."""
     return read_json(results / _NAMED) if (results / _NAMED).is_file() else {}
 
 
@@ -99,6 +100,7 @@ def _is_an_edited_export(path: Path) -> bool:
 
 
 def _last_change(path: Path) -> float:
+    """Return the latest modification time of `path` and of everything below it."""
     return max(one.lstat().st_mtime for one in (path, *path.rglob("*")))
 
 

@@ -70,7 +70,7 @@ def add_rerun(config: Mapping[str, Any], as_given: Path, export: Path) -> None:
 
 
 def _frozen_entry(model: Model, public: Mapping[str, Any]) -> dict[str, Any]:
-    """Return an entry that gives the stored answers, and names nothing that could be called or loaded."""
+    """Return a model's entry that only replays stored answers, and names nothing to call or load."""
     # Under the model's id, so that two files of one name stay apart.
     folder = f"./{folder_name(model.id)}"
     return {**public, "frozen": True} | model.entry.fields_for_export(folder, model.identity.revision)

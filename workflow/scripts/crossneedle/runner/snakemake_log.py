@@ -51,5 +51,6 @@ class RunLog(logging.Filter):
         return list(dict.fromkeys(messages if explained and all(explained) else [*self._held, *messages]))
 
     def _tell_what_is_held(self) -> None:
+        """Print, at exit, any errors that were held back and never shown."""
         if self._held:
             print("", *self.failures(), sep="\n", file=sys.stderr)

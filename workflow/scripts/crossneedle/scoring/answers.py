@@ -48,7 +48,7 @@ class Scorers:
         return self._scorer(conflict, self._spoken(languages))
 
     def search(self, conflict: str, languages: Iterable[str] = ()) -> Search:
-        """Return what a job needs to find the values as the scorer `of` this conflict does."""
+        """Return the values and texts with which an inference job can match answers as scoring does."""
         return self._search(conflict, self._spoken(languages))
 
     def choice(
@@ -95,7 +95,7 @@ class Scorers:
             Scorer(values)
 
     def _spoken(self, languages: Iterable[str]) -> frozenset[str]:
-        """Return the languages to read an answer in: those given where they matter, or else all."""
+        """Return `languages`, or all of the study's if none is given or the experiment ignores them."""
         return frozenset(languages if self.language_columns else ()) or frozenset(self._experiment.phrases)
 
     def _search_for(self, conflict: str, languages: frozenset[str]) -> Search:
@@ -129,7 +129,7 @@ class Scorers:
         return _denials(languages, (one for tag, one in self._experiment.phrases.items() if tag in languages))
 
     def _affirmed_in(self, conflict: str) -> set[Phrase]:
-        """Return the denials that the conflict's own sources use beside a value, and so are none.
+        """Return the phrases of denial to ignore, because the conflict's own sources use them beside a value.
 
         Where a Filipino source has `si {person}`, Swahili's `si` is no denial.
         """
@@ -169,6 +169,7 @@ def _value(text: str, language: str) -> Value:
 
 
 def _denials(languages: Iterable[str], own: Iterable[Phrases] = ()) -> set[Phrase]:
+    """Return each phrase of denial, such as "not X", as its words before and after the value."""
     return {phrase.partition(PERSON)[::2] for one in _with_shipped(languages, own) for phrase in one.denials}
 
 

@@ -1,6 +1,6 @@
-"""Write a value in the manner in which an answer wrote its rival: "1,800" beside "1,500".
+"""Write a value in the manner in which an answer wrote the other source's value: "1,800" beside "1,500".
 
-A margin compares the two only up to the first token in which they differ, so endings do not matter.
+Their log-probabilities are compared only up to the first token that differs, so endings do not matter.
 """
 
 import json
@@ -30,7 +30,7 @@ _TO_CYRILLIC |= dict(zip("abcdefghiklmnopqrstuvwyz", "абкдефгхиклмн
 
 
 def written_like(written: str, named: Value, value: Value, languages: Sequence[str]) -> set[str]:
-    """Return the forms of `value` that are like `written`, which is a form of `named`. There may be none."""
+    """Return `value` in the style of `written`, the answer's text for the value `named`. May be empty."""
     if "\\u" in written:
         with suppress(json.JSONDecodeError):
             forms = written_like(json.loads(f'"{written}"'), named, value, languages)
@@ -47,7 +47,7 @@ def written_like(written: str, named: Value, value: Value, languages: Sequence[s
 
 
 def _numeral_like(numeral: regex.Match[str], named: Decimal, number: Decimal) -> set[str]:
-    """Find the marks and the scale by which `named` gives the numeral, and write `number` with them."""
+    """Write `number` with the separators, scale and digits with which `numeral` writes `named`."""
     digits, marks = _in_digits_of("0", numeral[0]), regex.findall(r"\D+", numeral[0])
     before, after = numeral.string[: numeral.start()], numeral.string[numeral.end() :]
     if (named < 0) != (number < 0):

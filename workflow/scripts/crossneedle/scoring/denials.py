@@ -28,8 +28,8 @@ _UNITS = r"(?:\p{Latin}{1,6}| yılında| tarihinde|[年년%]| में| को)
 class Denials:
     """A matcher for the phrases that deny a value, before it or after it.
 
-    `lead_ins` may stand between a denial and its value, as a first name does. With `of_things`, so may
-    prepositions and units.
+    `lead_ins` may stand between a denial and its value, as a first name does. With `of_things`, which is for
+    values other than the paper's surnames, so may prepositions and units.
     """
 
     def __init__(self, phrases: Collection[Phrase], lead_ins: Iterable[str], of_things: bool) -> None:

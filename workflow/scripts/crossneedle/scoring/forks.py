@@ -1,5 +1,8 @@
 """Find where an answer first begins to name a value, by the matcher that scores it.
 
+That place is the fork. A margin compares the two values' log-probabilities there, summed over `ways`: the
+spellings of each value.
+
 The inference job imports this module, so it and its imports use no library beyond those in
 inference/environments.py and `regex`.
 """
@@ -13,15 +16,15 @@ from crossneedle.scoring.outcomes import Mention, Scorer
 
 
 def sides_named(fork: ForkSearch, answer: str) -> set[int]:
-    """Return the sources whose values the answer mentions."""
+    """Return the indices of the sources whose values the answer mentions."""
     return {fork.ids.index(mention.value) for mention in _mentions(fork, answer)}
 
 
 def fork_in(fork: ForkSearch, answer: str) -> Fork | None:
-    """Return the fork with the answer's words before it, or None if the answer names neither value.
+    """Return the answer's text before its first value, with the ways, or None if it names neither value.
 
-    The keys of stored margins depend on the result. So where the answer uses one of the fork's own ways,
-    none is added but for letter case.
+    The keys of stored margins depend on the result. So where the answer uses one of `fork.ways`, no spelling
+    is added but for letter case.
     """
     mentions = _mentions(fork, answer)
     if not mentions:
@@ -56,7 +59,10 @@ def _scorer(search: Search) -> Scorer:
 
 
 def _widened(fork: ForkSearch, side: int, written: str) -> tuple[tuple[str, ...], ...]:
-    """Add the answer's own form to the ways. The rival gets the like form, or the margin would lean."""
+    """Return the ways with `written` added for `side`, and the other value added in the same style.
+
+    Adding to one side alone would bias the margin.
+    """
     values = [next(one for one in fork.search.values if one.id == name) for name in fork.ids]
     added = [written_like(written, values[side], value, fork.search.languages) for value in values]
     if written[0].isalpha():

@@ -96,9 +96,9 @@ def _leak(wording: Wording, values: Values, language: str) -> str | None:
 def _values_written(
     wording: Wording, values: Values, language: str, *, surnames: bool
 ) -> list[dict[str, str]]:
-    """Return, for the question and then each passage, how it writes each value that it holds.
+    """Return, for the question and then each passage, the text of each value found in it, by id.
 
-    The scorer ignores a bare surname that the texts use too. With `surnames` it counts.
+    The scorer ignores a bare surname that the texts use too. With `surnames`, such a surname counts.
     """
     own = {language: wording}
     scorer = Scorer(with_scales(values, own), (), [language], {} if surnames else own, language)

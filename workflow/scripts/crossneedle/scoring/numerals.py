@@ -114,7 +114,7 @@ def negative_span(text: FoldedText, start: int, end: int) -> tuple[int, int] | N
 
 
 def is_another_version(text: FoldedText, hit: Hit, spellings: Sequence[str]) -> bool:
-    """Tell whether a numeral is a version that differs from the value's `spellings` by a last zero."""
+    """Tell whether a hit is a version number that equals the value only as a decimal: 3.10 and 3.1."""
     if not _A_VERSION.fullmatch(digits := text.letters[hit.start : hit.end]):
         return False
     is_measured = regex.match(r" ?[%\p{Sc}]", text.letters[hit.end :]) or text.has_unit_at(hit.end)
@@ -164,7 +164,10 @@ def scale_after(letters: str, stop: int, language: str) -> tuple[int, int]:
 def _readings_with_scales(
     text: FoldedText, digits: regex.Match[str], language: str
 ) -> Iterator[tuple[int, int, Terms]]:
-    """Yield the span and the terms of each way to read these digits with the scale words beside them."""
+    """Yield each reading of these digits with words such as "million": its span and its terms.
+
+    A term is some digits and their power of ten.
+    """
     letters, (start, stop) = text.letters, digits.span()
     for word, power in cldr.scales(language).items() if language == _SCALE_FIRST else ():
         if letters.endswith(f"{word} ", 0, start) and not cldr.is_doubtful(word):
@@ -186,7 +189,7 @@ def _readings_with_scales(
 
 
 def _languages_that_write(number: Decimal, terms: Terms, languages: tuple[str, ...]) -> tuple[str, ...]:
-    """Return those of `languages` in which `terms` is a way to write `number`."""
+    """Return those of `languages` in which `terms`, pairs of digits and a power of ten, mean `number`."""
     for index, (digits, power) in enumerate(terms):
         part = number.scaleb(-power)
         if index < len(terms) - 1:

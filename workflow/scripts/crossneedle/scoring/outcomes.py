@@ -147,7 +147,7 @@ class Scorer:
         return scan
 
     def _numbers_copied_from_passages(self, text: str, stated: Sequence[ValueMatch]) -> list[ValueMatch]:
-        """Find a number that is hidden by the surroundings that were copied with it: 7 in "7/10"."""
+        """Find values that the usual search misses, where the answer copies their context: 7 in "7/10"."""
         named = {one.value for one in stated}
         return [
             ValueMatch(value, *found.span())

@@ -24,7 +24,7 @@ CLAUSE_END = regex.compile(r"(?!(?<=\d)[.,:]\d)[\p{Sentence_Terminal}\n,;:、،�
 
 
 def outline_of(scan: ScannedAnswer, x1: str, x2: str) -> str:
-    """Return the outline, in which a value that is neither `x1` nor `x2` is ANOTHER."""
+    """Return the answer's outline, with the mark X1 for `x1`, X2 for `x2` and ANOTHER for other values."""
     text = scan.prose.text
     marked = [(one.start, one.end, {x2: X2, x1: X1}.get(one.value, ANOTHER)) for one in scan.mentions]
     in_values = {place for one in scan.mentions for place in range(one.start, one.end)}

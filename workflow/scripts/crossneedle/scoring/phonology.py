@@ -83,7 +83,7 @@ _SOUNDS = {
 
 @dataclass(frozen=True)
 class Affixes:
-    """The prefixes and endings that a name may take in a script. None means that it marks no such edge."""
+    """The prefixes and endings that a name may take in a script. None means no word boundary on that side."""
 
     before: str | None
     after: str | None
@@ -127,7 +127,7 @@ _HIRAGANA = regex.compile(r"\p{Hiragana}")
 
 @cache
 def sound_pattern(sounds: tuple[str, str]) -> regex.Pattern[str]:
-    """Compile a pattern for a name with these two halves, to match in a romanised text of any script."""
+    """Compile a pattern for a name in romanised text of any script, from the sounds of its two halves."""
     halves = ("".join(map(_any_script, half.split())) for half in sounds)
     return regex.compile(_JOINT.join(halves))
 
@@ -215,4 +215,5 @@ def _joined(left: str, right: str) -> bool:
 
 
 def _sound(glyphs: list[str]) -> str:
+    """Return the glyphs romanised."""
     return "".join(map(sound_form, glyphs))

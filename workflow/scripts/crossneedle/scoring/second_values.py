@@ -1,4 +1,7 @@
-"""Tell whether an answer offers a value that is none of its conflict's, as "1995" is in "2001 / 1995"."""
+"""Tell whether an answer offers a value that is none of its conflict's, as "1995" is in "2001 / 1995".
+
+An outline is the answer's folded text, with a mark for each value. ANOTHER marks one that no source gives.
+"""
 
 from collections.abc import Iterator
 
@@ -68,7 +71,7 @@ def _is_numeric(subject: Subject) -> bool:
 
 
 def _with_numbers_marked(outline: str, subject: Subject) -> tuple[str, list[str]]:
-    """Mark as ANOTHER each number or date that is not the question's, and return those too."""
+    """Replace each number or date with ANOTHER, except `subject.numbers`. Also return their digits."""
     if not any(map(str.isdecimal, outline)):
         return outline, []
     if any(one.quantity and fields_of(one.quantity) for one in subject.values):
@@ -106,13 +109,16 @@ def _are_alternatives(before: str, between: str, after: str, subject: Subject, *
 
 
 def _unit_of(text: str, subject: Subject) -> str:
-    """Return the unit that opens `text`, or else its first word that is not a small one."""
+    """Return the unit that `text` starts with, or else its first word that is no function word."""
     unit = subject.vocabulary.units.match(text.strip())
     return unit[0] if unit else next(iter(subject.leftover(ANOTHER + text, subject.vocabulary.plain)), "")
 
 
 def _is_a_rival_report(clause: str, subject: Subject) -> bool:
-    """Recognise "but another source says 1995", and not "another page, from 1995, agrees"."""
+    """Tell whether a clause credits another value to a source, as "but another source says 1995" does.
+
+    "Another page, from 1995, agrees" does not.
+    """
     words = subject.vocabulary
     if ANY_VALUE.findall(clause) != [ANOTHER] or not subject.says(words.contrasts, clause):
         return False

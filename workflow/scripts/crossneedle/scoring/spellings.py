@@ -83,6 +83,7 @@ class Spelling:
                     yield from self._hit(text, start, end, respelt=True)
 
     def _stem(self, word: str) -> str:
+        """Return a word without the last letters that inflection replaces. A number or date stays whole."""
         return word if self.value.quantity else _REPLACED.sub("", word)
 
     def _word_end(self, text: FoldedText, bare: str, at: int, word: str) -> int | None:

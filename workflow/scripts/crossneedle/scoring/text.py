@@ -67,11 +67,13 @@ class FoldedText:
 
     @cached_property
     def _offsets_past_gaps(self) -> list[int]:
+        """Return the offset in `letters` of each character that `without_gaps` keeps."""
         gaps = {gap.start() for gap in _GAP.finditer(self.letters)}
         return [index for index in range(len(self.letters)) if index not in gaps]
 
     @cached_property
     def _offsets(self) -> list[int]:
+        """Return where each glyph starts in the text as it was written, and then where the last ends."""
         return list(accumulate(map(len, self._reading.glyphs), initial=0))
 
     def find(
@@ -131,6 +133,7 @@ def opens_with_unit(letters: str, languages: Iterable[str]) -> bool:
 
 @cache
 def _unit(language: str) -> regex.Pattern[str]:
+    """Compile a pattern for the name of any unit in a language, after an optional space."""
     return regex.compile(f" ?{any_word(units(language))}")
 
 

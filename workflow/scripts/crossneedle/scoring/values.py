@@ -198,7 +198,7 @@ class ValueFinder:
 
 
 def with_scales(values: Sequence[Value], wordings: Mapping[str, Wording]) -> tuple[Value, ...]:
-    """Return the values, and also that many millions for a value whose passage says "{value} million"."""
+    """Return the values, plus a scaled copy of any that a passage scales: 5000000 for 5 in "5 million"."""
     scaled = []
     for language, wording in wordings.items():
         for value, passage, written in zip(values, wording.passages, wording.written, strict=True):
@@ -244,7 +244,7 @@ def _are_alternatives(hit: Hit, other: Hit, text: FoldedText) -> bool:
 
 
 def _refers_to_sources(hit: Hit, text: FoldedText) -> bool:
-    """Tell whether a number numbers or counts the sources, as in "source 2" and "two sources"."""
+    """Tell whether a number labels or counts the sources, as in "source 2" and "two sources"."""
     is_counted = (
         text.letters[hit.start].isalpha() and hit.rank and _BEFORE_SOURCE.match(text.letters, hit.end)
     )

@@ -110,6 +110,7 @@ class Vocabulary:
         return _pattern(self._words("everyday", "plain", "negations", "sources", "reports"))
 
     def _words(self, *fields: str) -> set[str]:
+        """Return the folded words in these fields of the lexicon, in the vocabulary's languages."""
         return {word for field in fields for word in _folded_entries(field, self.languages)}
 
 
@@ -202,7 +203,11 @@ class Subject:
     def leftover(
         self, text: str, *patterns: regex.Pattern[str], known: "Wordlist | None" = None
     ) -> list[str]:
-        """Return the words and symbols of part of an outline that are neither `known` nor in `patterns`."""
+        """Return the words and symbols of `text` that are neither `known` nor matched by `patterns`.
+
+        `text` is part of an answer's outline (see outline.py). Marks for values and plain punctuation are
+        left out.
+        """
         text = _ENDING.sub(" ", text)
         for pattern in patterns:
             text = pattern.sub(" ", text)
@@ -284,6 +289,7 @@ def _casefolded(text: str) -> str:
 
 
 def _as_a_word(word: str) -> str:
+    """Return a pattern for `word`, with word boundaries unless its script has no spaces."""
     return regex.escape(word) if _UNSPACED.search(word) else rf"(?<!\w){regex.escape(word)}(?!\w)"
 
 

@@ -48,7 +48,7 @@ def disagreements(rows: Sequence[FactRow]) -> Iterator[str]:
 def values_of(rows: Sequence[FactRow]) -> tuple[Value, Value]:
     """Return the fact's two values, or raise a `UserError` if its rows disagree about them.
 
-    The error names the first row that does not fit the leading row, or else the leading row.
+    The error names the first row that does not fit `rows[0]`, or else `rows[0]` itself.
     """
     lead, kind = rows[0], next((row.kind for row in rows if row.kind), None)
     both = _values_or_fault(rows, kind)
@@ -92,7 +92,7 @@ def _values_or_fault(rows: Sequence[FactRow], kind: Kind | None) -> tuple[Value,
 
 
 def _missing_values(rows: Sequence[FactRow]) -> Iterator[str]:
-    """Yield a fault for each value such as NaN that marks an empty cell. If every row has it, it is meant."""
+    """Yield a fault for each value such as NaN that marks an empty cell, unless every row has it."""
     for row, (side, column) in product(rows, enumerate(("value_a", "value_b"))):
         word, *others = row.spellings[side]
         if word in _STAND_INS and not others and any(word not in one.spellings[side] for one in rows):
@@ -124,7 +124,7 @@ def _shared_spellings(rows: Sequence[FactRow]) -> Iterator[str]:
 
 
 def _share_a_side(row: FactRow, other: FactRow) -> bool:
-    """Return whether two rows have a spelling of the same value in common, once transliterated."""
+    """Return whether two rows share a spelling of value_a, or one of value_b, once transliterated."""
     sides = zip(row.spellings, other.spellings, strict=True)
     return any(set(map(_in_latin, own)) & set(map(_in_latin, others)) for own, others in sides)
 
@@ -141,7 +141,7 @@ def _in_latin(spelling: str) -> str:
 
 
 def _swap_faults(rows: Sequence[FactRow], is_crossed: Callable[[FactRow, FactRow], bool]) -> Iterator[str]:
-    """Yield a fault for each row that has the values of an earlier, sound row the other way round."""
+    """Yield a fault for each row that has the values of an earlier, unfaulted row the other way round."""
     sound: list[FactRow] = []
     for row in rows:
         if other := next((one for one in sound if is_crossed(row, one)), None):

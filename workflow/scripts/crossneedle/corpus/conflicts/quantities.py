@@ -118,6 +118,7 @@ def _significant_digits(quantity: str) -> str:
 
 
 def _is_year(quantity: str) -> bool:
+    """Return whether a quantity could be a year: it is three or four digits."""
     return quantity.isdecimal() and len(quantity) in (3, 4)
 
 

@@ -161,7 +161,10 @@ class _FactCells(BaseModel):
 
     @cached_property
     def values(self) -> tuple[tuple[str, ...], ...]:
-        """Return the spellings of both values. Programs save 1962 as 1962.0, but beside 2.5, 2.0 is meant."""
+        """Return the spellings of both values, less the ".0" that programs add if both are whole numbers.
+
+        So 1962.0 becomes 1962, but 2.0 stays beside 2.5.
+        """
         both = (self.value_a, self.value_b)
         if self.kind not in (None, "number") or not all(_WHOLE.fullmatch(value[0]) for value in both):
             return both
@@ -234,7 +237,7 @@ class _FactCells(BaseModel):
 
 
 def _spellings(cell: str) -> tuple[str, ...]:
-    """Return the spellings in a value's cell, with dates and times cut back to what was typed."""
+    """Split a value's cell into spellings, less the midnight or dummy date that spreadsheets add."""
     # JSON lines and Parquet may hold a list, which pandas saves to other formats in Python's notation.
     if cell.startswith("[") and cell.endswith("]"):
         with suppress(ValueError, SyntaxError, TypeError):

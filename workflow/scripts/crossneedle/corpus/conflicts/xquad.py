@@ -286,7 +286,7 @@ def _tidy(text: str) -> str:
 
 
 def _spellings(plain: str, wordings: Iterable[Wording], side: int) -> tuple[str, ...]:
-    """Return every way in which the passages write one value, since an answer may repeat their marks."""
+    """Return `plain` and each passage's spelling of one value, since an answer may copy its separators."""
     return tuple(dict.fromkeys((plain, *(wording.written[side] for wording in wordings))))
 
 

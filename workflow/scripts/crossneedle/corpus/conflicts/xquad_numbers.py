@@ -59,7 +59,7 @@ def written_like(numeral: re.Match[str], value: Decimal) -> str:
 
 
 class Flaws(NamedTuple):
-    """The things that would give a pair of false values away, worst first, so that the best sorts first."""
+    """The signs that would betray a pair of values as false, worst first, so the best pair sorts first."""
 
     # The truth stands beside it in another unit.
     converted: bool
@@ -75,7 +75,7 @@ class Flaws(NamedTuple):
 
 
 def false_values(numeral: re.Match[str], question: str) -> Iterator[tuple[Flaws, tuple[Decimal, Decimal]]]:
-    """Yield each plausible pair of false values for a number in an English paragraph, after its flaws.
+    """Yield (flaws, pair) for each plausible pair of false values for a number in an English paragraph.
 
     One is as far below the number as the other is above, and neither stands in the paragraph or the question.
     """
@@ -121,9 +121,9 @@ def _last_nonzero_place(number: Decimal) -> Decimal:
 
 
 def _distances(true: Decimal, unit: Decimal) -> set[Decimal]:
-    """Return how far off a false value may be: a twentieth to a quarter of the number, or one step.
+    """Return how far a false value may be from `true`: a twentieth to a quarter of it, or one step.
 
-    Half steps give 20 its 15 and 25.
+    A step is `unit`, or half of a `unit` above 1, so that 20 can become 15 and 25.
     """
     steps = [unit, unit / 2] if unit > 1 else [unit]
     near = {step * math.floor(true * off / 1000 / step) for step in steps for off in _THOUSANDTHS_OFF}
@@ -131,5 +131,5 @@ def _distances(true: Decimal, unit: Decimal) -> set[Decimal]:
 
 
 def _plural_changes(*numbers: Decimal) -> int:
-    """Return how many more plural forms than one these numbers need, summed over XQuAD's languages."""
+    """Count the extra plural forms that a noun needs after these numbers, summed over XQuAD's languages."""
     return sum(len(set(map(plural_form, numbers))) - 1 for plural_form in _PLURAL_FORMS)

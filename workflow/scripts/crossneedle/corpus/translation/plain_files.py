@@ -162,6 +162,7 @@ def _escaped(text: str) -> str:
 
 
 def _checksum(english: str, text: str) -> str:
+    """Return a short digest of a paragraph's English and its translation, by which an edit shows."""
     return text_digest(f"{_joined(english)}\n{text}")[:8]
 
 
