@@ -50,9 +50,10 @@ def fetch_model(plan: Plan) -> None:
 def prepare_engines(
     study: Study, plans: Sequence[Plan], runs_here: bool, *, readers_follow: bool
 ) -> dict[str, str]:
-    """Return the interpreter of each back end that the unfinished plans need a GPU for.
+    """Return the Python interpreter for each back end that the unfinished plans run on a GPU.
 
-    `readers_follow` says that these calls make new prompts, so that every model of the study will run too.
+    `readers_follow` says that the plans' replies go into the study's prompts, so that all of its models will
+    run afterwards and need interpreters too.
     """
     entries = {plan.model.id: plan.model.entry for plan in plans if not plan.is_done}
     entries |= {name: study.model_catalog[name] for name in study.models if readers_follow}

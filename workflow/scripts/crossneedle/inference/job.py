@@ -1,4 +1,4 @@
-"""Answer a shard: ask what the store lacks, and store each reply as it comes."""
+"""Answer a shard, which is one job's calls: ask what the store lacks, and store each reply as it comes."""
 
 import sys
 from collections import Counter
@@ -27,8 +27,8 @@ _ATTEMPTS_AT_A_SAMPLE = 3
 def answer_shard(shard: Shard, terminal: TextIO | None = None, plans: Sequence[Path] = ()) -> int:
     """Make the shard's calls that the store lacks, and return how many the back end was given.
 
-    With none missing, no model is loaded. Given the `plans` of all of the stage's models, a stop at the cap
-    names a cap that finishes them all.
+    With none missing, no model is loaded. Given the `plans` of all of the stage's models, the error at the
+    spending cap names a cap that would finish them all.
     """
     shard = replace(shard, model=replace(shard.model, plans=tuple(plans)))
     model = shard.model
@@ -45,9 +45,10 @@ def answer_shard(shard: Shard, terminal: TextIO | None = None, plans: Sequence[P
 
 
 def fork_call(model: Model, answer: Call, reply: Reply) -> Call | None:
-    """Return the call for the margin at the fork of an answer's reply.
+    """Return the call for the log-odds of the two sources' values, where `reply` begins to name one.
 
-    It is None unless `answer` asks for a margin and its reply names a value.
+    That place is the fork. The result is None unless `answer` asks for this margin and its reply names a
+    value.
     """
     if not answer.fork_search or reply.status != "ok":
         return None
@@ -66,7 +67,10 @@ def fork_call(model: Model, answer: Call, reply: Reply) -> Call | None:
 
 
 def _recheck_and_ask(shard: Shard, recheck: Recheck, terminal: TextIO | None) -> int:
-    """Ask the sample again. If it is the same, ask what the store lacks, and otherwise all the rest."""
+    """Ask a sample of stored answers again, then the shard's other calls. Return how many were made.
+
+    If the sample's answers are unchanged, only the calls that the store lacks follow. Otherwise all do.
+    """
     model, checks = shard.model, Checks(shard.model.store, shard.model.identity)
     check = checks.all()[recheck.check]
     afresh = replace(model, identity=checks.identity_of(check), compared_with=model.identity)
@@ -87,9 +91,10 @@ def _recheck_and_ask(shard: Shard, recheck: Recheck, terminal: TextIO | None) ->
 
 
 def _ask_sample(sample: Shard, old: Answers, terminal: TextIO | None) -> tuple[int, bool]:
-    """Ask the sample, and return how many calls were made and whether the system has changed.
+    """Ask the sample, and return how many calls were made and whether the answers differ from `old`.
 
-    A query that keeps failing is a change too, but one passing fault must not cost a whole study.
+    A query that keeps failing counts as a change. It is retried first, so that one temporary fault does not
+    have a whole study asked again.
     """
     new, asked = Answers(sample.model.store, sample.model.identity), 0
     for _ in range(_ATTEMPTS_AT_A_SAMPLE):

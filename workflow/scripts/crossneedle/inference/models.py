@@ -60,7 +60,7 @@ def declared_identity(model_id: str, entry: Entry, kind: str) -> Identity:
 
 
 def _frozen_if_overtaken(model_id: str, entry: Entry, store: Path, rivals: Mapping[Revision, bool]) -> Entry:
-    """Return the entry, frozen if a newer revision of its system has taken its place."""
+    """Return the entry, set to `frozen` (stored answers only) if a newer revision has taken its place."""
     if (newer := successor(entry, store, declared_identity(model_id, entry, "answer"), rivals)) is None:
         return entry
     notice(

@@ -53,9 +53,9 @@ class Plan:
         basis: Basis = "key",
         recheck: Recheck | None = None,
     ) -> None:
-        """Save the plan, with a shard for each group of calls. A frozen model gets none.
+        """Save the plan, with a shard for each group of calls. A frozen model is never called, and gets none.
 
-        `work` is the time that a prompt's token takes, against one that is only read.
+        `work` multiplies each shard's tokens, for calls that take longer than reading their prompts.
         """
         # In each id, so that no job of an older plan passes for one of this plan.
         edition = uuid.uuid4().hex[:8]
@@ -101,7 +101,7 @@ class Plan:
 
     @property
     def model(self) -> Model:
-        """Return the model as planned, or in its new generation if the recheck found the system changed."""
+        """Return the model as planned, or with a fresh set of answers if its `check` found a change."""
         try:
             model, check = parse_model(self._content["model"]), self.check
         except KeyError:
@@ -115,7 +115,7 @@ class Plan:
 
     @property
     def check(self) -> Check | None:
-        """Return the stored state of the plan's recheck, or None if it has none."""
+        """Return the plan's stored test of whether the model still gives its old answers, or None."""
         content = self._content
         if not content.get("check"):
             return None
@@ -124,7 +124,7 @@ class Plan:
 
     @property
     def basis(self) -> Basis:
-        """Return what vouches that the model's old answers still hold."""
+        """Return the name of the reason to trust the model's old answers, such as `revision` or `sample`."""
         basis: Basis = self._content["basis"]
         return basis
 

@@ -1,4 +1,8 @@
-"""Define what a job asks of every back end, and the order in which calls are handed over."""
+"""Define what a job asks of every back end, and the order in which calls are handed over.
+
+An identity is a model's name, revision and settings, under which its replies are stored. A margin is the
+log-odds of one candidate answer against another.
+"""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -93,7 +97,7 @@ def shared_length(one: Sequence[object], other: Sequence[object]) -> int:
 def unshared_pieces(calls: Sequence[Call]) -> Iterator[str]:
     """Yield the texts that must be computed for these calls if each shared prefix is computed once.
 
-    They are the pieces of the openings and the names of margins. Questions are left out.
+    They are the pieces of each prompt before its question, and a margin's candidate answers.
     """
     before: tuple[str, ...] = ()
     for call in in_prefix_order(calls):

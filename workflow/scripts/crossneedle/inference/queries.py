@@ -92,7 +92,10 @@ def all_calls(model: Model, design: Design, queries: pl.DataFrame) -> list[tuple
 
 
 def by_layout(calls: Iterable[tuple[QueryRow, Call]]) -> list[list[Call]]:
-    """Group calls by their query's layout or pack. A call that several layouts need goes with one of them."""
+    """Group calls by the articles that their prompts share: their query's `pack`, or else its layout.
+
+    A call that several groups need goes with the first.
+    """
     homes: dict[str, Layout | str] = {}
     layouts: dict[Layout | str, list[Call]] = defaultdict(list)
     for row, call in calls:
@@ -155,7 +158,7 @@ class Steps:
             yield from ((row, call) for call in self.calls(Trial.of_row(row)))
 
     def foreseen(self, trial: Trial) -> list[Call]:
-        """Return the trial's `calls`, or a stand-in with the original documents until they are translated."""
+        """Return the trial's `calls` for a forecast, or one with the originals if a translation is due."""
         if all(self._stored_translations(trial).values()):
             return self.calls(trial)
         call = self._call(trial, self._design.haystack(trial).documents)
@@ -165,6 +168,7 @@ class Steps:
         return answer_call(self._model, self._design, trial, documents, for_job=self._for_job)
 
     def _stored_translations(self, trial: Trial) -> dict[Document, Reply | None]:
+        """Return the stored translation of each document that the trial needs translated, or None."""
         return {
             document: self._translated.settled(call.key, call.limits) if self._translated else None
             for document, call in self.translations(trial).items()
@@ -178,7 +182,7 @@ class Steps:
 def combined_reply(task: Task, translations: Sequence[Reply], answers: Sequence[Reply]) -> Reply:
     """Return the one reply that a query's steps add up to, with the tokens of all of them.
 
-    One lost step loses the query, since what is left might hide a source.
+    If a step is not `ok`, the reply takes its status, since the other steps might leave out a source.
     """
     steps = [*translations, *answers]
     if task.strategy.is_direct:

@@ -1,7 +1,8 @@
 """Check that stored answers still hold, where their keys cannot tell.
 
-A system with no `revision` may have changed, so the gate asks a sample of its answers again. And a key holds
-a prompt's text, while the chat template and the tokenizer change with their library.
+A system with no `revision` may have changed, so the gate (the target that passes or fails a system) asks a
+sample of its answers again. That is a check, and each change that one finds starts a new generation of stored
+answers. And a key holds a prompt's text, while the chat template and the tokenizer change with their library.
 """
 
 import math
@@ -39,7 +40,7 @@ Asked = Sequence[tuple[QueryRow, Call]]
 
 
 def with_whole_generation(model: Model, design: Design, queries: pl.DataFrame) -> Model:
-    """Return the model in the newest generation that has answers to all `queries`, if any has.
+    """Return the model in the newest generation that has answers to all `queries`, or else as it is.
 
     This is for targets other than the gate. Otherwise one study's gate would have another study asked again.
     """

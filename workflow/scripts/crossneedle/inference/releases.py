@@ -1,6 +1,7 @@
-"""Keep the revisions of one system apart: find a frozen one's answers, and never ask an overtaken one.
+"""Keep the revisions of one system apart: find a frozen one's answers, and never ask a replaced one.
 
-Only one revision of a function or a server can be what answers today. Any other has its stored answers alone.
+Only one revision of a function or a server can be what answers today. Any other is frozen: it has its stored
+answers alone. They are stored under an identity, which is a name, settings and any digest of files.
 """
 
 import re
@@ -55,7 +56,8 @@ def note_in_use(store: Path, entry: Entry, identity: Identity) -> None:
 def frozen_identity(entry: Entry, store: Path, declared: Identity) -> Identity:
     """Return the identity under which the store holds a frozen function's, file's or server's answers.
 
-    `declared` is its identity without any file. It raises if the store has no such answers.
+    `declared` is its identity without any file. It raises if the store has no such answers, but returns
+    `declared` for a server that has never answered.
     """
     history = _history(entry, store, declared)
     versions = [one for one in history if _settings_without_id(one) == _settings_without_id(declared)]
@@ -128,7 +130,10 @@ def _history(entry: Entry, store: Path, declared: Identity) -> dict[Identity, in
 
 
 def _is_mislabelled(version: Identity, history: Mapping[Identity, int]) -> bool:
-    """Tell whether these are a later revision's answers, which old releases stored under this one too."""
+    """Tell whether `version` holds another revision's answers, as old releases of Crossneedle could store.
+
+    The sign is that another identity with the same files began to answer earlier, or in the same run.
+    """
     return any(
         other != version and other.revision == version.revision and began < history[version] + _ONE_RUN_NS
         for other, began in history.items()
@@ -136,6 +141,7 @@ def _is_mislabelled(version: Identity, history: Mapping[Identity, int]) -> bool:
 
 
 def _settings_without_id(identity: Identity) -> dict[str, object]:
+    """Return the identity's settings without the model's id in the catalogue."""
     settings = identity.declared.get("settings", {})
     return {name: value for name, value in settings.items() if name != "catalog_id"}
 
@@ -149,6 +155,7 @@ def _is_numbered_lower(first: Revision, second: Revision) -> bool:
 
 
 def _phrase(revision: Revision) -> str:
+    """Return the words that name a revision in a message."""
     return "no revision" if revision is None else f"the revision {revision!r}"
 
 

@@ -1,6 +1,7 @@
-"""The run that a job is part of, and how old a model's answers are against it.
+"""The run that a job is part of, and which of a model's answers are older than that run.
 
-The run is no param of any rule, because then every run would make every result again.
+The gate is the target that passes or fails a system. The run is no param of any rule, because then every run
+would make every result again.
 """
 
 import time
@@ -42,7 +43,7 @@ class WorkflowRun:
 
 @dataclass(frozen=True)
 class Ages:
-    """How many of a model's answers are from this run and how many are older, and what vouches for those."""
+    """How many of a model's answers are from this run, how many are older, and why those are trusted."""
 
     model: str
     basis: Basis
@@ -90,4 +91,5 @@ class Ages:
 
 
 def _span(times: Collection[int]) -> tuple[int, int] | None:
+    """Return the earliest and the latest of the times, or None if there are none."""
     return (min(times), max(times)) if times else None

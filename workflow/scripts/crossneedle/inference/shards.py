@@ -54,7 +54,10 @@ def parse_model(saved: dict[str, Any]) -> Model:
 
 
 class Recheck(NamedTuple):
-    """A sample of calls that is asked again first. Its shard holds all calls, in case the sample differs."""
+    """A sample of answered calls that a job asks again first, to see whether the system has changed.
+
+    Its shard holds all calls, in case the sample's answers differ.
+    """
 
     check: str  # an id in the store's checks
     keys: Sequence[str]
@@ -112,7 +115,7 @@ class Shard:
 
     @classmethod
     def load(cls, path: Path) -> "Shard":
-        """Read a saved shard, and import the libraries that its job needs to find forks."""
+        """Read a saved shard, and import any libraries that its job needs to find values in answers."""
         saved = read_json(path)
         contexts = [tuple(saved["texts"][index] for index in context) for context in saved["contexts"]]
         messages = [Message(*message) for message in saved["messages"]]
@@ -129,6 +132,7 @@ class Shard:
 
 
 def _with_fork(payload: Payload, fork: ForkSearch | None) -> Payload:
+    """Return an answer's payload with `fork`, the settings that find where its reply first names a value."""
     assert isinstance(payload, AnswerPayload)
     return replace(payload, fork=fork)
 

@@ -49,7 +49,7 @@ class AnswerFile:
             notice(f"{self._path} has missing ids, which count as unanswered: {_counted(missing)}.")
 
     def answer(self, calls: Sequence[Call], save: Save) -> None:
-        """Save the file's response to each call. It fails if there is none, or several that differ."""
+        """Save the file's response to each call, or a failed reply if it has none or several that differ."""
         for call in calls:
             responses = set(self._responses.get(call.payload_as(AnswerPayload).query_id, ()))
             fault = "has different responses for it" if responses else "has no line for it"

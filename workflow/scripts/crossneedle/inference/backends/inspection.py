@@ -1,4 +1,8 @@
-"""Define how a study learns about a model from its back end, without calling the model."""
+"""Define how a study learns about a model from its back end, without calling the model.
+
+An entry is a model's settings in the catalogue. An identity is the model's name, revision and settings, under
+which its replies are stored.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Sequence
@@ -43,7 +47,7 @@ class Inspector(Generic[_Entry]):
         self.entry = entry
 
     def identity(self, declared: Identity, store: Path) -> Identity:
-        """Return the identity with what the entry does not state, such as a commit or a digest of files."""
+        """Return `declared`, completed with what the entry does not state, such as a commit or a digest."""
         return declared
 
     def files_state(self, store: Path) -> Any:
@@ -67,13 +71,16 @@ class Inspector(Generic[_Entry]):
         return None
 
     def check_values(self, model_id: str, values: Collection[str]) -> None:
-        """Raise if the entry names a value that is not among the study's `values`."""
+        """Raise if the entry names a value that no source in the study gives. `values` has their ids."""
 
     def check_stored(self, model: Model, stored: Answers) -> None:
         """Raise or warn if the model's stored answers cannot be trusted."""
 
     def check_calls(self, calls: Iterable[Call]) -> None:
-        """Raise or warn if the model cannot answer these calls. An own system is given all of them."""
+        """Raise or warn if the model cannot answer these calls.
+
+        For a user's own function or file of answers, they are all of the study's calls.
+        """
 
     def applied_settings(self, replies: Sequence[Reply]) -> dict[str, set[Any]]:
         """Return every value that a setting took among the replies, where that can differ from the entry."""
@@ -94,7 +101,7 @@ class SystemInspector(Inspector[_Entry], ABC):
     def files_state(self, store: Path) -> str | None:
         """Return the digest of the files, or None if they are missing.
 
-        That is reported with the model's plan, so that it holds up no other model.
+        Missing files are reported with the model's plan, so that they hold up no other model.
         """
         with suppress(UserError):
             return self.files_digest(store)
@@ -120,7 +127,10 @@ def inspector_of(entry: Entry) -> Inspector[Any]:
 
 
 def counter_for(model: Model) -> TokenCounter:
-    """Return a counter of the model's prompt tokens. A frozen model's tokenizer is never fetched."""
+    """Return a counter of the model's prompt tokens.
+
+    A frozen model, which is never called, gets an estimator, so that its tokenizer is never fetched.
+    """
     if model.entry.frozen:
         return estimating(None, "It is frozen, so nothing is asked: what is not stored is unanswered.")
     return inspector_of(model.entry).token_counter(model)

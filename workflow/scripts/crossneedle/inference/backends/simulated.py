@@ -1,4 +1,8 @@
-"""The `simulated` back end plants a known bias, for tests and planning. It is no model, and reads no text."""
+"""The `simulated` back end plants a known bias, for tests and planning. It is no model, and reads no text.
+
+Its reader chooses between the values that two sources give in a haystack, which is a prompt's documents. A
+pull is a bias in log-odds. A margin is the log-odds of the first source's value against the second's.
+"""
 
 import math
 import os
@@ -40,7 +44,7 @@ def simulated_answer(reader: SimulatedReader, name: str, facts: Mapping[str, Any
 
 
 def simulated_margin(reader: SimulatedReader, name: str, facts: Mapping[str, Any]) -> float:
-    """Return the reader's pull towards the value x1, with logistic noise. Its answer follows the sign."""
+    """Return the reader's margin for one query, with logistic noise. The sign decides its answer."""
     # A win takes the same choice in both haystacks of a pair, so each choice gets half the log-odds.
     log_odds = (_pull(reader, name, facts, 0) - _pull(reader, name, facts, 1)) / 2
     chance = _noise(reader, name, facts, "choice") or math.ulp(0)
@@ -59,7 +63,10 @@ def _reads(reader: SimulatedReader, name: str, facts: Mapping[str, Any], side: i
 
 
 def _noise(reader: SimulatedReader, name: str, facts: Mapping[str, Any], label: str) -> float:
-    """Return a repeatable draw from 0 to 1 for one query, or for its haystack under `shared_noise`."""
+    """Return a repeatable draw from 0 to 1 for one query.
+
+    With the probability `shared_noise`, all queries about a haystack get the same draw.
+    """
     labels = (name, reader.seed, facts["haystack"])
     shared = reader.shared_noise and uniform(*labels, "shared") < reader.shared_noise
     return uniform(*labels, label, None if shared else facts["asked"])
@@ -122,7 +129,7 @@ class _SimulatedBackend:
         return Reply(*self._read(call), details=details)
 
     def _logs(self, payload: MarginPayload) -> list[float]:
-        """Return a log-probability for each of a margin's names.
+        """Return a log-probability for each spelling of the margin's two values.
 
         The two values hold all the probability, and each spelling of one has an equal share.
         """

@@ -1,4 +1,7 @@
-"""Forecast every stage of a study from its corpus as given. No model is called, and no file is needed."""
+"""Forecast every stage of a study from its corpus as given. No model is called, and no file is needed.
+
+A stage is one reason to call a model, such as to translate or to answer.
+"""
 
 from collections.abc import Mapping
 from dataclasses import asdict

@@ -1,4 +1,7 @@
-"""Estimate what a study would cost with different numbers of facts in each haystack."""
+"""Estimate what a study would cost with different numbers of facts in each haystack.
+
+A haystack is a prompt's documents. A fact, or conflict, is a question on which two of them disagree.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -56,7 +59,7 @@ def packing_advice(study: Study, corpus: Corpus, files: Files) -> Iterator[str]:
 
 
 def _cost(study: Study, given: Corpus, files: Files, most: int) -> PackingCost:
-    """Return the cost of a fact with at `most` so many in a haystack, from a sample of the facts."""
+    """Return the cost of one fact when a haystack holds up to `most` facts, estimated from a sample."""
     sample = given.conflicts.limited({one.id for one in given.conflicts.conflicts}, _SAMPLE, study.seed)
     corpus = with_stand_ins(replace(given, conflicts=sample), study)
     settings = study.design.model_copy(update={"conflicts_per_haystack": (most,), "replicates": 1})

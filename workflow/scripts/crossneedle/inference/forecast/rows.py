@@ -1,4 +1,7 @@
-"""Make the rows of plan.tsv, each of which sets some of one model's calls against the store."""
+"""Make the rows of plan.tsv, each of which counts some of one model's calls, and how many are stored.
+
+A margin is a call for the log-odds of two candidate answers, which shares the prompt of an answer's call.
+"""
 
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -68,7 +71,7 @@ class Forecaster:
     ) -> ForecastRow:
         """Return the row of these calls.
 
-        `languages` has those of each call's haystack, by which overflow is counted. With `has_stand_ins`,
+        `languages` has those of each call's documents, by which overflow is counted. With `has_stand_ins`,
         some text is not yet translated, so no count is exact.
         """
         counter = self._counter
@@ -114,7 +117,7 @@ class Forecaster:
     def margin_row(
         self, answered: ForecastRow, answers: Sequence[Call], margins: Sequence[Call], stored: Answers
     ) -> ForecastRow:
-        """Return the row of the `margins`, whose trees count only what they add to their `answers`.
+        """Return the row of the `margins`, whose tokens to compute are only those added to their `answers`.
 
         `answered` is the row of those answers, and `stored` has the stored margins.
         """
@@ -142,7 +145,7 @@ class Forecaster:
     def _added(self, answers: Sequence[Call], margins: Sequence[Call]) -> int:
         """Return the tokens that the margins add to their answers' prefix tree.
 
-        A fork that follows its answer in one job finds the whole prompt in the cache.
+        A margin that is read within its answer, in the same job, finds the whole prompt in the cache.
         """
         asked = {(call.shared, call.question) for call in answers}
         afresh = [
@@ -154,6 +157,7 @@ class Forecaster:
         return self._counter.tree([*answers, *afresh]) - self._counter.tree(answers) + forks
 
     def _notes(self, has_stand_ins: bool, unfinished: bool, in_batches: bool) -> list[str]:
+        """Return a row's notes for the user, on how its tokens and its cost were estimated."""
         notes = [self._counter.note]
         if self._model.entry.frozen:
             return [self._counter.note or ""]

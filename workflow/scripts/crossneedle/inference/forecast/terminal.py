@@ -70,6 +70,7 @@ def _table(rows: Sequence[ForecastRow], priced: bool) -> list[str]:
 
 
 def _overflows(rows: Sequence[ForecastRow]) -> list[str]:
+    """Return a sentence for each row with prompts that are too long, which counts them by language."""
     return [
         f"Overflow of {row.model} at {row.size:,} words, by language of the haystack: "
         f"{row.overflow_by_language}."
@@ -115,7 +116,7 @@ def sample_prompts(design: Design, has_stand_ins: bool = False) -> Iterator[str]
 
 
 def _samples(design: Design) -> dict[str, Trial]:
-    """Return a trial for each prompt: if there is one, the first bilingual conflict that asks in English."""
+    """Return an example trial for each prompt, preferring sources in two languages and asking in English."""
     best: dict[str, tuple[int, Trial]] = {}
     for trial in design.trials():
         merit = 2 * (trial.kind == "bilingual_conflict") + (trial.prompt_language == SOURCE_LANGUAGE)
@@ -127,6 +128,7 @@ def _samples(design: Design) -> dict[str, Trial]:
 
 
 def _shortened(document: Document) -> Document:
+    """Return the document with only the start of its text, for display."""
     body = document.body
     kept = f"{body[:_KEPT_OF_A_DOCUMENT]} […]" if len(body) > _KEPT_OF_A_DOCUMENT else body
     return replace(document, text=kept + BLANK_LINE)

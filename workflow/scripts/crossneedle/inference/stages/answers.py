@@ -1,4 +1,8 @@
-"""The stage that asks a model the study's queries, and writes a table of its responses."""
+"""The stage that asks a model the study's queries, and writes a table of its responses.
+
+A plain query is one call, and any other takes steps, such as translations. A size is a context length. The
+gate is the target that passes or fails a system.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -81,7 +85,10 @@ class QueryAnswers(StageWork):
         return self.model_id
 
     def resolve(self) -> Model:
-        """Return the model with its translator, in the generation whose answers this run uses."""
+        """Return the model with its translator, and with the set of stored answers that this run uses.
+
+        A system has several such sets, or generations, if the gate has found that it changed.
+        """
         model = super().resolve()
         if translator := self.settings["translator"]:
             model = replace(model, translator=self.inputs.work(STEPS, translator).model)
@@ -123,7 +130,7 @@ class QueryAnswers(StageWork):
         plan.write(model, self.into_shards(groups), self.label, basis=self._basis(), recheck=recheck)
 
     def missing(self) -> list[list[Call]]:
-        """Return the missing calls by layout. A plain query is rendered only if it is missing."""
+        """Return the missing calls, grouped by shared articles. A plain query is rendered only if missing."""
         plain, stepped = split_plain(self.model, self.inputs.queries)
         lacking = [not self.stored.settled(*asked) for asked in keys_and_limits(self.model, plain)]
         calls: list[tuple[QueryRow, Call]] = []
@@ -244,6 +251,7 @@ class QueryAnswers(StageWork):
 
     @cached_property
     def _steps(self) -> Steps:
+        """Return the lister of the calls behind the queries that are not plain."""
         return Steps(self.model, self.inputs.design, for_job=False)
 
     @cached_property
@@ -268,7 +276,7 @@ class QueryAnswers(StageWork):
         inspector.check_calls(self._step_calls())
 
     def _basis(self) -> Basis:
-        """Return what vouches that the model's old answers still hold."""
+        """Return the name of the reason to trust the model's old answers, or `overtaken` if there is none."""
         entry, revision = self.model.entry, self.model.identity.revision
         if not entry.frozen:
             return "sample" if needs_recheck(entry) else "revision" if revision_in(entry) else "key"
@@ -337,6 +345,7 @@ def _response(reply: Reply) -> str:
 
 
 def _parts(reply: Reply) -> list[str] | None:
+    """Return the separate answers that a strategy joined into this reply, or None if it joined none."""
     return [_writable(part) for part in reply.details[PARTS]] if PARTS in reply.details else None
 
 
@@ -346,4 +355,5 @@ def _writable(value: Any) -> Any:
 
 
 def _numbers_then_texts(values: set[Any]) -> list[Any]:
+    """Return the values sorted, with numbers before strings."""
     return sorted(values, key=lambda value: (isinstance(value, str), value))

@@ -30,6 +30,7 @@ ALL_ANSWERS = "work/models/{models}/responses.parquet"
 
 
 def _all_settings(study: Study) -> Slice:
+    """Return the study's whole config as JSON values."""
     return study.model_dump(mode="json")
 
 
@@ -72,7 +73,7 @@ class Stage:
 
     @property
     def folders(self) -> list[str]:
-        """Return the name of each round's folder under work/."""
+        """Return the folder's name under work/ for each round, which is one pass of planning and calling."""
         return [self.name, *(f"{self.name}-{number}" for number in range(2, self.rounds + 1))]
 
     @property
@@ -105,6 +106,7 @@ class Stage:
 
 
 def _attentive_models(study: Study) -> Iterable[str]:
+    """Return the ids of the study's models whose attention is recorded."""
     return filter(study.records_attention, study.models)
 
 

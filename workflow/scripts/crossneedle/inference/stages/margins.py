@@ -91,9 +91,10 @@ class Margins(WorkWithAnswers):
 
 
 def margin_queries(model: Model, queries: pl.DataFrame) -> pl.DataFrame:
-    """Return the queries that get a margin: one plain call, with two sources that give different values.
+    """Return the queries that get a margin: a single call, with two sources that give different values.
 
-    At the answer's start, one value must not open the other: "15" may hold all the probability of "150".
+    At the answer's start, neither value may be a prefix of the other: "15" may hold all the probability of
+    "150".
     """
     if not model.records_margin:
         return queries.clear()
@@ -159,4 +160,5 @@ def margin_table(queries: pl.DataFrame, measured: Sequence[tuple[Call, Reply] | 
 
 
 def _log_of_sum(logs: Sequence[float]) -> float:
+    """Return the log of the sum of the probabilities that have these logs."""
     return max(logs) + math.log(sum(math.exp(log - max(logs)) for log in logs))

@@ -1,6 +1,7 @@
 """The stages that look inside a model: what its heads attend to, and what changes when they cannot.
 
-Each probe follows from a stored answer that names one value.
+Each probe follows from a stored answer that names the value of one of two sources, which is the winning
+value. The answer's fork is the place where it begins to name that value.
 """
 
 import re
@@ -125,7 +126,7 @@ class Probes:
         self.all = list(self._found())
 
     def chooses(self, probe: Probe) -> bool:
-        """Tell whether the probe is in the half on which heads are chosen. They are tried on the other."""
+        """Tell whether the probe is in the half used to choose heads. The other half is used to test them."""
         return probe.row["cluster"] in self._choosing
 
     def attention_call(self, probe: Probe) -> Call:
@@ -166,7 +167,7 @@ class Probes:
         return found
 
     def knockouts(self) -> Iterator[tuple[Probe, Call]]:
-        """Yield each probe of the half that tries the chosen heads, with the call that knocks them out.
+        """Yield each probe of the test half, with the call that hides its value from the chosen heads.
 
         Each answer has random heads of its own to compare with, so that no one draw's luck decides.
         """

@@ -1,4 +1,7 @@
-"""What a stage's module subclasses, and what it lists its calls from."""
+"""The base class of a stage's work, and the inputs from which it lists its calls.
+
+A stage is one reason to call a model, such as to translate or to answer.
+"""
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
@@ -136,7 +139,7 @@ class StageWork:
         raise NotImplementedError
 
     def foreseen(self) -> Iterable[Call]:
-        """Return the calls that a forecast counts. Override it to add stand-ins for those not yet known."""
+        """Return the calls that a forecast counts. Override it to add estimates of those not yet known."""
         return self.calls()
 
     def calls_behind(self, answer: QueryRow) -> Iterable[Call]:

@@ -1,4 +1,8 @@
-"""Store one model's replies, and decide which of them still count."""
+"""Store one model's replies, and decide which of them still count.
+
+They are stored under an identity, which is the model's name, revision and settings. A record settles a call
+if asking again would give nothing better.
+"""
 
 import time
 import unicodedata

@@ -84,4 +84,5 @@ class Batches:
         self._journal.close()
 
     def _note(self, submission: Submission, **fields: object) -> None:
+        """Append these fields of a batch to the journal, and flush them to disk."""
         self._journal.append({"id": submission.id, **fields}, durable=True)

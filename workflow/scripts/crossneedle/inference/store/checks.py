@@ -1,7 +1,9 @@
 """Record each time that the gate rechecked a system with no `revision`, and whether it had changed.
 
-A check asks its sample under a generation of its own. If the system has changed, that generation takes the
-place of the old one, so the sample is not paid for twice and no old answer is lost.
+The gate is the target that passes or fails a system. A check asks a sample of the stored answers again, and
+stores the replies as a new generation: a separate set of answers, with an identity that names its folder. If
+the system has changed, that generation takes the place of the old one, so the sample is not paid for twice
+and no old answer is lost.
 """
 
 import time

@@ -38,7 +38,7 @@ class Identity:
 
     @cached_property
     def key_digest(self) -> str:
-        """The digest that goes into keys, which is the same in every generation."""
+        """The digest that goes into keys. It omits `generation`, so a changed system keeps its keys."""
         return digest({name: value for name, value in self.declared.items() if name != "generation"})
 
     def key(self, prompt_digest: str, variant: str | None = None) -> str:

@@ -54,7 +54,7 @@ class Passage:
     known: str | None = None
 
     def source(self, attempt: int) -> str:
-        """Return the text that the translator is given at an attempt, with stand-ins for its placeholders."""
+        """Return the text for the translator at an attempt, with a name or number in each placeholder."""
         text = self.text
         for placeholder, name in self.stand_ins(attempt).items():
             text = text.replace(placeholder, name)

@@ -1,4 +1,8 @@
-"""Draft a needle file, with the translator, for each of a study's languages that has none."""
+"""Draft a needle file, with the translator, for each of a study's languages that has none.
+
+A needle is a sentence that is planted among a prompt's articles to give the answer. A needle file has one
+language's needles, questions and instructions.
+"""
 
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -116,7 +120,7 @@ def _as_yaml(
 
 
 def _faults_as_a_file(study: Study, draft: Path, language: str) -> list[str]:
-    """Return the error that reading the draft gives, as when two needles came back as one sentence."""
+    """Return any error from reading the draft as a needle file, as when two needles came back identical."""
     try:
         experiment_of(study).read_file(draft, language)
     except UserError as error:

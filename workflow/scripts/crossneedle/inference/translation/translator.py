@@ -59,7 +59,7 @@ class Translator:
         return identity.name + (f" (revision {identity.revision})" if identity.revision else "")
 
     def result(self, passage: Passage) -> TranslationResult:
-        """Return what the stored attempts make of a passage."""
+        """Return a passage's translation, its fault or the calls still to make, by the stored attempts."""
         if passage not in self._results:
             self._results[passage] = self._check_attempts(passage)
         return self._results[passage]

@@ -1,4 +1,7 @@
-"""Take a conflict's wording apart for a translator, and put it together again in another language."""
+"""Take a conflict's wording apart for a translator, and put it together again in another language.
+
+A conflict is a question to which two sources give different values. Its wording is its text in one language.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -74,7 +77,7 @@ def _whole_word_pattern(written: str) -> str:
 
 
 def _stand_ins(value: Value, written: str, text: str) -> tuple[str, ...]:
-    """Return what stands in for the value at each attempt.
+    """Return for each attempt the name, number or code that the translator sees in place of the value.
 
     The first is most like the value, so that the sentence around it comes out right.
     """

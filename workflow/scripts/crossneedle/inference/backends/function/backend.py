@@ -77,9 +77,9 @@ class FunctionBackend:
         self._check_files(outcome)
 
     def _ask_while_it_lasts(self, worker: "WorkerProcess", waiting: deque[Call], save: Save) -> None:
-        """Send waiting calls to the worker until none is left, or until it dies or hangs.
+        """Send waiting calls to the worker until none is left, or until the worker dies or hangs.
 
-        In that case its oldest call fails, and the others go back to `waiting`.
+        If it dies or hangs, the oldest call in flight fails, and the others go back to `waiting`.
         """
         in_flight: dict[str, Call] = {}
         while waiting or in_flight:
@@ -109,7 +109,7 @@ class FunctionBackend:
         note_loaded(self._setup.source, self._model.store, outcome.loaded)
 
     def _show_traceback(self, outcome: CallOutcome) -> None:
-        """Show the first exception from each of a few places."""
+        """Show the user a call's traceback, unless one with the same frames or enough others were shown."""
         if outcome.traceback is None or len(self._places_shown) == _TRACEBACKS_SHOWN:
             return
         place = "".join(line for line in outcome.traceback.splitlines() if line.startswith("  File "))

@@ -18,7 +18,7 @@ class FunctionInspector(SystemInspector[PythonEntry]):
     def files_digest(self, store: Path) -> str:
         """Return a digest of the function's file and of the user's files that it imports.
 
-        A file that was only seen to load counts once it has changed, so that seeing it changes no key.
+        A file that was found only at run time counts once it has changed, so that finding it changes no key.
         """
         source = locate(self.entry.place)
         code = _code_digest(source.file, source.imported_files())
@@ -31,7 +31,7 @@ class FunctionInspector(SystemInspector[PythonEntry]):
 
 
 def note_loaded(source: CodeLocation, store: Path, loaded: Mapping[Path, str]) -> None:
-    """Store the files that a function reached by other ways than `import`, such as through `sys.path`."""
+    """Store the digests of `loaded` files that reading the source does not find, as through `sys.path`."""
     imported = source.imported_files()
     paths = {os.path.relpath(file, source.file.parent): loaded[file] for file in loaded.keys() - imported}
     # Libraries keep the code that they download or generate in hidden folders, such as ~/.cache.

@@ -108,7 +108,7 @@ def imports_in(code: bytes) -> frozenset[Import]:
 
 
 def _locate_file(path: Path, usual: tuple[Path, ...]) -> CodeLocation:
-    """Return how a file is to be imported: as part of its package if it uses that, or else alone."""
+    """Return how to import a file: within its package if it refers to the package, or else alone."""
     if not path.is_file():
         raise UserError(f"There is no file {path}. Check the `name` in its entry.")
     file = Path(os.path.normpath(path.absolute()))

@@ -179,7 +179,7 @@ class Worker:
         self._awaitables.put_nowait((key, awaitable))
 
     async def _await_in_turn(self) -> None:
-        """Await one call after another, until one is given up and another task takes this one's place."""
+        """Await queued results one by one and send each outcome, until a timeout cancels this task."""
         while (task := asyncio.current_task()) in self._awaiting:
             key, result = await self._awaitables.get()
             self._tasks[key] = task
@@ -215,6 +215,7 @@ class Worker:
             self._connection.send(CallOutcome(key, loaded=loaded, **outcome))
 
     def _start_clock(self, key: str) -> None:
+        """Set the deadline of a call that starts now."""
         self._deadlines[key] = time.monotonic() + self._setup.timeout_seconds
 
     def _watch(self) -> None:
@@ -285,6 +286,7 @@ def _main_loop() -> asyncio.AbstractEventLoop:
 
 
 def _in_background(work: Callable[[], None]) -> None:
+    """Start `work` in a daemon thread."""
     threading.Thread(target=work, daemon=True).start()
 
 

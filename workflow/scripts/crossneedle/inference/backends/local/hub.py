@@ -46,7 +46,7 @@ def resolve_revision(entry: LocalEntry, store: Path) -> str:
 
 
 def _stored_revision(entry: LocalEntry, store: Path) -> str:
-    """Return the revision that a frozen model last answered with, without the hub or its folder."""
+    """Return a frozen (never called) model's last revision, without reading the hub or its folder."""
     for asked in (entry.revision, None):
         if is_folder_revision(latest := remembered(store, entry.name, asked, latest=True)):
             return str(latest)

@@ -31,7 +31,7 @@ class WeightsInspector(Inspector[LocalEntry]):
     """An inspector of a model on the Hugging Face Hub or in a folder."""
 
     def identity(self, declared: Identity, store: Path) -> Identity:
-        """Return the identity with the model's commit, or with the digest of its folder.
+        """Return `declared`, which keys the stored replies, with the model's commit or its folder's digest.
 
         The hub is asked only for a model whose revision the store does not yet remember.
         """

@@ -1,6 +1,7 @@
 """Score the names of a margin as a tree of tokens, with one engine request for each branch.
 
-vLLM's prompt log-probabilities would take fewer requests, but they bypass its prefix cache.
+A margin is the log-odds of one candidate answer (a value) against another, and its names are the spellings of
+both. vLLM's prompt log-probabilities would take fewer requests, but they bypass its prefix cache.
 """
 
 import math
@@ -34,7 +35,7 @@ def split_where_ways_differ(sides: Sequence[Sequence[Tokens]]) -> tuple[Tokens, 
 
 
 class NameTree:
-    """The tokenised names of one margin, which collects next-token log-probabilities for their prefixes."""
+    """A prefix tree of one margin's tokenised names, which collects next-token log-probabilities."""
 
     def __init__(self, prompt_tokens: int, names: Sequence[Tokens], *, exclusive: bool) -> None:
         """Build the tree. With `exclusive`, text that begins with several names counts for the longest."""

@@ -15,7 +15,7 @@ _FROM_TRAINED_LENGTH = ("linear", "dynamic")
 
 
 def stated_trained_length(text_config: Any) -> int | None:
-    """Return the length before RoPE scaling, if the model's configuration gives it apart from its window."""
+    """Return the context length before RoPE scaling, if the configuration has a separate field for it."""
     parameters = getattr(text_config, "rope_parameters", None) or {}
     return getattr(text_config, TRAINED_LENGTH, None) or parameters.get(TRAINED_LENGTH)
 
@@ -50,7 +50,10 @@ def own_window(entry: LocalEntry, configured: int | None) -> int | None:
 
 
 def with_sound_ramp(identity: Identity, entry: LocalEntry, store: Path) -> Identity:
-    """Return the identity without `RAMP` if the store has answers under that and they are sound.
+    """Return the identity that earlier releases stored answers under, if their RoPE scaling was right.
+
+    Otherwise, or if `identity` already has answers, return `identity`. The two differ only in `RAMP`, a
+    marker among the settings that key the answers.
 
     Earlier releases took the enlarged window for the trained length, unless the entry or the model's own
     configuration stated that length. `RAMP` is in the key of every entry that does not state it, so that such

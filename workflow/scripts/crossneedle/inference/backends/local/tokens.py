@@ -1,4 +1,8 @@
-"""Turn calls into token ids, and generated ids into replies, the same way for every local engine."""
+"""Turn calls into token ids, and generated ids into replies, the same way for every local engine.
+
+A margin call generates no text. It asks for the log-probabilities of its names, which are the spellings of
+two candidate answers.
+"""
 
 import math
 import re

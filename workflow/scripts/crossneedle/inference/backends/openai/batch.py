@@ -215,7 +215,7 @@ class BatchRun:
         return None
 
     def _learn_from_faults(self, submission: Submission, results: BatchResults, errors: list[Fault]) -> None:
-        """Make the next batch one that can succeed, or note why none can.
+        """Adapt the next batch's size or settings to this one's faults, or note an error that ends the job.
 
         `errors` are those of the batch as a whole.
         """

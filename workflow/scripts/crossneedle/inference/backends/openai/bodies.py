@@ -70,9 +70,9 @@ class BodyBuilder:
             self.add_choices(_cache_choices(family_named(served_model)))
 
     def turn_reasoning_off(self, sent: Json) -> bool:
-        """Ask for no reasoning effort, since the server ignored the entry's switch for thinking.
+        """Set `reasoning_effort` to `none`, since the server ignored the entry's switch for thinking.
 
-        Return whether the next body will differ in that from `sent`.
+        Return whether this adds a field that `sent` lacked, so that another try is worthwhile.
         """
         if not turns_thinking_off(self._entry):
             return False
@@ -83,11 +83,11 @@ class BodyBuilder:
         return False
 
     def note_accepted(self, sent: Json) -> None:
-        """Note that the server took these settings, so that a later complaint of one is about a prompt."""
+        """Note that the server took these settings, so that an error naming one is blamed on a prompt."""
         self._accepted = sent
 
     def limits(self, asked: Limits, sent: Json) -> Limits:
-        """Return the limits `asked`, with room to reason if the model has rejected the lowest efforts."""
+        """Return `asked`, with a larger answer budget if a rejection made us raise the reasoning effort."""
         entry = self._entry
         if entry.answer_budget is not None or entry.room_to_reason(entry.effort):
             return asked

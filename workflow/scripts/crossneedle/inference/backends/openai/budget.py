@@ -72,7 +72,7 @@ class Overruns:
 
     @property
     def usual(self) -> float:
-        """Return an answer's mean tokens if the server ignores the budget, and otherwise 0."""
+        """Return the mean tokens of an answer if any answer has passed its budget, and otherwise 0."""
         return self._tokens / self._counted if self.longest else 0
 
     def cause(self) -> str:
@@ -163,9 +163,10 @@ class Budget:
             raise CapReached
 
     def bill(self, usage: Usage, tier: Mode, answer_budget: int, reserved: float) -> float:
-        """Return what a completion cost, and raise later reservations if it shows them to be too low.
+        """Return what a completion cost, and reserve more for later requests if it shows the need.
 
-        What the server does not count is taken at its most.
+        With no count of the prompt it costs all that was `reserved`. An uncounted answer costs its whole
+        budget.
         """
         if self.overruns.add(usage.answer, answer_budget) and self.tariff:
             notice(
@@ -187,7 +188,7 @@ class Budget:
             self.spending.settle(reservation, cost)
 
     def _trusted_in_flight(self) -> int:
-        """Return the requests in flight that the server has earned by keeping to the answer budget."""
+        """Return how many extra requests may be in flight: a few per reply, until one passes its budget."""
         return 0 if self.overruns.longest else _TRUST_PER_REPLY * self.overruns.replies
 
     def _polls(self) -> Iterator[None]:

@@ -275,6 +275,7 @@ def _response_to_retry(faults: Sequence[Fault]) -> httpx2.Response:
 
 
 def _json_or_text(text: str) -> Any:
+    """Return the parsed JSON, or the text itself if it is not JSON."""
     try:
         return json.loads(text)
     except ValueError:

@@ -1,4 +1,4 @@
-"""Keep `concurrency` requests in flight. A haystack's first question fills the prompt cache for the rest."""
+"""Keep `concurrency` requests in flight. Of calls that share a context, one goes first to fill the cache."""
 
 import time
 from collections import deque

@@ -111,7 +111,7 @@ def _listed_model(entry: ApiEntry) -> Any:
 
 
 def _dearest_tiers(listed: Any, context: Any) -> list[Rates]:
-    """Return the highest rates of the next day, since some providers charge by the time of day."""
+    """Return the highest rates of the next 24 hours, since some providers charge by the time of day."""
     now = datetime.now(UTC)
     hourly = (_tiers(listed.get_prices(now + timedelta(hours=hours), context)) for hours in range(24))
     return max(hourly, key=lambda tiers: sum(rates.input + rates.output for rates in tiers))
@@ -155,8 +155,8 @@ def likely_cost(
 ) -> float:
     """Return the US dollars that calls, given in prefix order, will probably cost.
 
-    A haystack's later questions are taken to hit the cache, except in a batch, which has no order.
-    `least_answer` is the tokens that answers are known to take.
+    Later calls with the same context are taken to hit the cache, except in a batch, which has no order. No
+    answer is taken to have fewer tokens than `least_answer`.
     """
     explicit = charges_for_cache_writes(entry)
     total = 0.0
@@ -181,7 +181,10 @@ def _likely_opening(call: Call) -> float:
 
 
 def _likely_answer(call: Call) -> float:
-    """Return an answer's likely tokens: a name's if the budget is small, or else a quarter of it."""
+    """Return an answer's likely tokens: a few if its budget is small, or else a quarter of the budget.
+
+    A translation's follow from the length of its text.
+    """
     budget = call.limits.answer_budget
     if not call.context:  # a translation, which is about as long as what it is given
         return min(budget, _TRANSLATION_GROWTH * estimates.likely(call.question))

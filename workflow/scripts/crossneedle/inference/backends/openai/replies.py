@@ -121,7 +121,7 @@ def has_separate_reasoning(completion: Json) -> bool:
 
 
 def reply_to_fault(fault: Fault, details: Json) -> Reply | None:
-    """Return the reply for a fault that settles its prompt (too long, refused, cut off), or None."""
+    """Return the reply for a fault that is its prompt's result (too long, refused, cut off), or None."""
     if fault.kind == "overflow" or fault.kind == "refused" or fault.kind == "cut_off":
         return Reply(fault.kind, details=_without_nones(details) | {"error": str(fault)})
     return None
@@ -187,6 +187,7 @@ def _message(choice: Json) -> Json:
 
 
 def _is_reasoning(part: Any) -> bool:
+    """Return whether a part of a message's content is marked as reasoning."""
     return isinstance(part, dict) and bool(part.get("thought") or _REASONING.search(str(part.get("type"))))
 
 

@@ -87,7 +87,7 @@ class ProviderPin:
         return {"endpoint": self._endpoint} if provider and provider == self._provider else {}
 
     def drop_if_unknown_field(self, fault: Fault) -> bool:
-        """Stop sending `provider` if the fault says that the field is unknown, and return whether it does."""
+        """Stop sending the field `provider` and return True, if the fault says that a field is unknown."""
         if fault.kind != "rejected" or self._entry.service == "openrouter":
             return False
         if is_unknown := bool(_UNKNOWN_FIELD.search(str(fault))):

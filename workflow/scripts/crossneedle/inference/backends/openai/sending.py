@@ -140,7 +140,7 @@ class Sender:
             budget.settle(reservation, cost)
 
     def _learn_from(self, completion: Json, server: Server, *, was_pinned: bool) -> bool:
-        """Note what a completion shows of the server, and return whether its request suited that."""
+        """Adapt to the server and provider that a completion shows. Return False to have it asked again."""
         self.bodies.add_azure_cache_choices(text_field(completion, "model") or "")
         if completion.get("system_fingerprint") == OLLAMA_FINGERPRINT and not isinstance(server, Ollama):
             self.use_server(Ollama(self.connection, self.budget.entry))
@@ -167,9 +167,9 @@ class Sender:
 class ReplySaver:
     """A saver of replies that stops the job if every prompt fails, and goes on if only some do.
 
-    No wording tells the two apart, and no count does, since bad prompts come in a row. A control does: a
-    trivial prompt with the same settings. Until that is clear, failed replies are held back. A call leaves
-    `missing` once its reply is saved or held. Threads may share it.
+    An error's wording cannot tell the two cases apart, nor can a count of failures, since bad prompts come in
+    a row. A control prompt can: a trivial one with the same settings. Until the case is known, failed replies
+    are held back. A call leaves `missing` once its reply is saved or held. Threads may share the saver.
     """
 
     def __init__(self, sender: Sender, missing: dict[str, Call], save: Save, *, has_answered: bool) -> None:

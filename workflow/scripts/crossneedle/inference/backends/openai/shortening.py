@@ -88,7 +88,10 @@ class WholePromptAsker:
         return reply
 
     def _check_held_reply(self, call: Call) -> Reply | None:
-        """Return the reply that an earlier run left unchecked, if there is one and a probe can settle it."""
+        """Return the reply that an earlier run left unchecked, as `overflow` if its prompt was shortened.
+
+        It is None if there is no such reply, or if a probe cannot tell.
+        """
         held = self._unchecked.held(call.key, call.limits)
         if held is None or self._entry.hosted:
             return None
@@ -197,9 +200,10 @@ class _ShorteningDetector:
             return self._probe_was_cut(call, self._probe(_behind_a_new_line(call)))
 
     def was_shortened_earlier(self, call: Call, tokens: int | None, context_cached: bool) -> bool | None:
-        """Return whether the server shortened a prompt in an earlier run, or None if it counts otherwise now.
+        """Return whether the server shortened a prompt that it counted as `tokens` in an earlier run.
 
-        Its window may then have changed, and a probe tells nothing of what it did before.
+        Return None if a count is missing or today's differs. The server's window may then have changed, and a
+        probe tells nothing of what it did before.
         """
         if tokens is None:
             return None
@@ -251,7 +255,10 @@ def clearly_fits(call: Call, window: int) -> bool:
 
 
 def unexplained_overflow(reply: Reply, limits: Limits) -> str | None:
-    """Return words for an overflow that the server's own count does not put beyond the declared window."""
+    """Return a phrase for the user if a prompt overflowed without being shown to exceed the window.
+
+    The window is the declared one, and only the server's own token count can show that a prompt exceeds it.
+    """
     if reply.status != "overflow" or not limits.window:
         return None
     if reply.prompt_tokens is None:

@@ -1,4 +1,7 @@
-"""Generate answers and read margins with transformers, for many calls at once."""
+"""Generate answers and read margins with transformers, for many calls at once.
+
+A margin is the log-odds of one candidate answer against another.
+"""
 
 from collections import deque
 from collections.abc import Sequence
@@ -113,7 +116,7 @@ class _CausalBackend:
         return self._begin(following, runner, text, save) if following else None
 
     def _margin(self, task: _CallInFlight) -> Reply:
-        """Return the reply to a margin call whose branches have all been computed."""
+        """Return a margin call's reply, from the logits computed for each prefix of its candidate answers."""
         tree = task.encoded.name_tree()
         for (start, tokens), text in zip(tree.branches.items(), task.texts, strict=True):
             logs = text.logits.float().log_softmax(-1)

@@ -98,7 +98,10 @@ class HeadProber:
                 save(call, self._attention(call, call.payload_as(AttentionPayload)))
 
     def _attention(self, call: Call, payload: AttentionPayload) -> Reply:
-        """Return a reply with each head's attention to each value, at the answer's fork."""
+        """Return a reply with each head's attention to the value that each source gives in the prompt.
+
+        It is read at the fork: the place where the answer first begins to name either value.
+        """
         at_fork = replace(call, payload=MarginPayload(payload.fork.ways, payload.fork.before))
         encoded = self._loaded.codec.encode(at_fork)
         if not encoded.fits(self._loaded.window):
@@ -110,9 +113,9 @@ class HeadProber:
         return self._reply(encoded, cached, attention=attention.tolist())
 
     def _knockout(self, call: Call, payload: KnockoutPayload) -> Reply:
-        """Return a reply with the whole answer again for each set of heads that cannot see the value.
+        """Return a reply with one new answer for each set of heads, made with `payload.spans` hidden from it.
 
-        They are blind to it from the prompt's last token on.
+        The spans are hidden from the prompt's last token on.
         """
         loaded, encoded = self._loaded, self._loaded.codec.encode(call)
         places, cached = self._places(call, payload.spans), self._read_all_but_last(encoded.ids)
@@ -172,6 +175,7 @@ class HeadProber:
         return output.logits[:, -1]
 
     def _reply(self, encoded: EncodedCall, cached: int, **found: object) -> Reply:
+        """Return an `ok` reply with no text, and with `found` among its details."""
         return Reply("ok", "", len(encoded.ids), cached, details=self._loaded.details | found)
 
     def _refusal(self, why: str) -> UserError:

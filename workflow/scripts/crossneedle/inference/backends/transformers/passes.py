@@ -154,7 +154,7 @@ class _TreeRunner:
         self._longest = max(len(text.ids) for text in texts)
 
     def has_room(self) -> bool:
-        """Return whether few enough slots are in use, beside those of the longest sequence."""
+        """Return whether the cached tokens beyond those of the longest sequence are below their limit."""
         return self._slots.taken < self._longest + _MOST_SLOTS
 
     def _can_mix(self) -> bool:
