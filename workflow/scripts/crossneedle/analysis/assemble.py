@@ -1,4 +1,7 @@
-"""Put together the tables of a study, from its answers and its imported counts."""
+"""Put together the tables of a study, from its answers and its imported counts.
+
+A cell counts the outcomes of one model, condition, prompt language and language pair.
+"""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -110,6 +113,7 @@ def build_tables(
 
 
 def _refuse_origins_in_two_cases(models: pl.DataFrame) -> None:
+    """Refuse two spellings of a model origin that differ only in upper and lower case."""
     seen: dict[str, str] = {}
     for model, origin in models.select("model", "origin").drop_nulls().iter_rows():
         if (other := seen.setdefault(origin.casefold(), origin)) != origin:
@@ -143,7 +147,7 @@ def _from_answers(
 
 
 def _from_counts(counts: Counts) -> list[Tables]:
-    """Return the tables of the imported models: those that were given, and those that follow."""
+    """Return the imported models' tables: the imported ones, and those that are computed from them."""
     given = {
         form.table: from_rows(counts.records[form].values(), (*form.identity, *form.values, *form.extras))
         for form in (CELLS, OUTCOMES, CONTROLS, PERCENTS)

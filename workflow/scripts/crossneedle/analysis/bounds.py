@@ -66,7 +66,7 @@ class Sample:
 def samples(units: pl.DataFrame, row: Sequence[str], value: pl.Expr) -> dict[tuple[Any, ...], Sample]:
     """Return a `Sample` of `value` for each distinct key in the columns `row`.
 
-    A cluster weighs as many units as it has.
+    Each cluster is weighted by its number of rows in `units`.
     """
     total, weight = pl.col("total"), pl.col("weight")
     mean = total.sum() / weight.sum()

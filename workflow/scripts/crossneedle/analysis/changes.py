@@ -1,4 +1,7 @@
-"""Estimate how a measure changes from a baseline, with an interval and a test by cluster."""
+"""Estimate how a measure changes from a baseline, with an interval and a test by cluster.
+
+A unit is one query or one contrastive pair. Packing puts several facts in the same context.
+"""
 
 from collections.abc import Mapping, Sequence
 
@@ -29,14 +32,20 @@ _NOTHING = pl.lit(0)
 
 
 def mean_of(value: pl.Expr, unjudged: pl.Expr = _NOTHING) -> Measure:
-    """Return the measure that averages `value` where it is not null. `unjudged` is what it could gain."""
+    """Return the measure that averages `value` where it is not null.
+
+    `unjudged` is how much higher `value` could be, given the answers that scoring could not read.
+    """
     value = value.cast(float)
     sums = {"total": value, "least": value, "most": value + unjudged.cast(float), "weight": pl.lit(1)}
     return {**sums, "counted": value.is_not_null(), "complete": pl.lit(True)}
 
 
 def side_by_side(units: pl.DataFrame, comparison: Comparison, name: str, measure: Measure) -> pl.DataFrame:
-    """Return each unit's sums under the baseline and under the condition. `paired` ones are whole in both."""
+    """Return a row per unit, with its sums under the baseline and under the condition.
+
+    `paired` marks the units that are complete and carry weight under both.
+    """
     same = _SAME_UNIT if comparison.factor == MODEL else (MODEL, *_SAME_UNIT)
 
     def under(levels: Mapping[str, object], side: str) -> pl.DataFrame:
@@ -108,6 +117,7 @@ def _sides(sums: pl.DataFrame, rows: pl.DataFrame) -> tuple[ClusterSums, Cluster
 
 
 def _with_means(rows: pl.DataFrame, before: ClusterSums, after: ClusterSums) -> pl.DataFrame:
+    """Return `rows` with the rounded columns `baseline_mean` and `mean`."""
     means = {"baseline_mean": before.mean, "mean": after.mean}
     return rows.with_columns(pl.Series(name, mean).round(4) + 0.0 for name, mean in means.items())
 

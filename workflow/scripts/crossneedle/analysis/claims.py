@@ -1,4 +1,4 @@
-"""Test each language pair for a bias, and make the rows of claims.tsv."""
+"""Test each language pair for a bias, and make the rows of claims.tsv. A claim is a significant bias."""
 
 import numpy as np
 import polars as pl
@@ -73,9 +73,9 @@ def imported_claims(totals: pl.DataFrame) -> pl.DataFrame:
 def with_disputes(claims: pl.DataFrame) -> pl.DataFrame:
     """Return the claims with `disputed` set on each one that another model contradicts.
 
-    A model does so by the opposite claim or, if it has no claim, by an interval that ends short of the
-    claim's interval. For a pooled claim, short of its gap is enough, and so is that as many models lean
-    against it as for it.
+    A model does so by the opposite claim or, if it has no claim, by an interval that lies wholly below the
+    claim's, taking the claim's direction as positive. A pooled claim is also disputed by such an interval
+    below its estimate, or if at least as many models lean against it as for it.
     """
     sign, theirs = LEAN, pl.coalesce("gap_other", "net_wins_other").sign()
     pooled = pl.col("model") == POOLED
@@ -98,7 +98,7 @@ def with_disputes(claims: pl.DataFrame) -> pl.DataFrame:
 
 
 def _with_test(rows: pl.DataFrame, method: str, p_adjusted: Floats, detectable: Floats) -> pl.DataFrame:
-    """Add the columns that describe each row's test, and its net wins."""
+    """Add each row's net wins, test method, adjusted p-value and smallest detectable bias."""
     return rows.with_columns(
         net_wins=_NET_WINS,
         method=pl.lit(method),
@@ -118,7 +118,10 @@ def _wins_by_cluster(pairs: pl.DataFrame, rows: pl.DataFrame) -> Floats:
 
 
 def _carrying_category(net_wins: Floats, pairs: pl.DataFrame) -> pl.Series:
-    """Return, for each row, the category without which even an unadjusted test would show nothing."""
+    """Return for each row the fact or question category that its result depends on, or null.
+
+    Without that category, even an unadjusted test would show nothing.
+    """
     categories = pairs.select("cluster", "category").unique().sort("cluster")["category"].to_list()
     names = sorted(set(categories))
     direction = np.sign(net_wins.sum(axis=1))

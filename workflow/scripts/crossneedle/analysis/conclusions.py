@@ -41,7 +41,10 @@ _GRADES = ((0.9, "nearly always"), (0.5, "usually"), (0.1, "sometimes"), (0, "ra
 
 
 def how_often_open(opened: float, unjudged: float) -> str:
-    """Grade the share of open answers, as in "usually". Many unjudged ones can make the grade "not known"."""
+    """Put the share of answers that give both values and prefer neither into words, such as "usually".
+
+    The result is "not known" if many answers are unjudged and they could change the wording.
+    """
     least, most = (
         next(grade for bound, grade in _GRADES if share >= bound) if share else "never"
         for share in (opened, opened + unjudged)
@@ -147,7 +150,7 @@ class PullComparison:
 
     @property
     def drawing_cues(self) -> list[Finding]:
-        """Return the other pulls whose intervals lie above zero."""
+        """Return the pulls of the cues that are shown to attract answers: their intervals lie above zero."""
         return [cue for cue, _ in self.cues if cue.ci_low > 0]
 
 

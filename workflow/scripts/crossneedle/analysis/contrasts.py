@@ -38,7 +38,7 @@ def contrasts(
 
 
 def _units(pairs: pl.DataFrame, comparison: Comparison, measure: str) -> pl.DataFrame:
-    """Return each contrastive pair's part of one measure, under both sides of a comparison."""
+    """Return each contrastive pair's sums for one measure, under the baseline and under the condition."""
     units = side_by_side(pairs, comparison, measure, _MEASURES[measure])
     if measure == "both":
         return units.with_columns(language=pl.lit(None, pl.String), confounded=False)

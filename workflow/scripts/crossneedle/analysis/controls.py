@@ -32,9 +32,10 @@ def failed_controls(answers: pl.DataFrame) -> pl.DataFrame:
 
 
 def lost_controls(answers: pl.DataFrame) -> pl.DataFrame:
-    """Return the share of each language's controls that gave no value.
+    """Return, by model, condition and source language, the share of controls that gave no value.
 
-    Those asked in another language count only if all were, since they may carry just one of the two values.
+    Controls whose question is in another language than their sources count only if there are no others, since
+    they may carry just one of the two values.
     """
     is_lost = IS_LOST & ~pl.col("names_rival").fill_null(False)
     return (

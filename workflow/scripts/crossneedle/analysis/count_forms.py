@@ -22,6 +22,7 @@ DEFAULTS = {factor.name: factor.usual for factor in FACTORS if factor.usual is n
 
 
 def _as_decimal(percent: str) -> str:
+    """Strip a trailing percent sign, and turn a decimal comma into a point. The number is not scaled."""
     return percent.removesuffix("%").strip().replace(",", ".")
 
 
@@ -98,7 +99,7 @@ FORMS = (CELLS, WINS, OUTCOMES, CONTROLS, PERCENTS)
 
 
 def read_record(form: Form, cells: dict[str, str]) -> Record:
-    """Return the typed values of one row, with a cell's two languages in sorted order.
+    """Return the typed values of one row. In the form `CELLS`, l1 and l2 are put in sorted order.
 
     Raises a `UserError` that gives the cause. The caller adds the file and the line.
     """

@@ -14,7 +14,10 @@ _Key = tuple[object, ...]
 
 @dataclass
 class Counts:
-    """The checked rows of imported files by form, and the models that they name. A row holds its `place`."""
+    """The checked rows of imported files by form, and the models that they name.
+
+    Each row has its file and line under the key `place`, for error messages.
+    """
 
     records: dict[Form, dict[_Key, Record]] = field(default_factory=lambda: {form: {} for form in FORMS})
     models: dict[str, Record] = field(default_factory=dict)

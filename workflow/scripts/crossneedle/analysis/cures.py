@@ -40,10 +40,10 @@ def cures(answers: pl.DataFrame, pairs: pl.DataFrame, seed: int, unit: UnitOfEvi
 
 
 def model_steps(models: Sequence[str], baseline: str | None) -> list[tuple[str, str]]:
-    """Return the earlier and the later model of each comparison. The last one or two are about the newest.
+    """Return the pairs of models to compare, each as (reference, model). Those of the newest come last.
 
-    Every model is set against `baseline`, or else against the first. The last of them is also set against the
-    one before it, since a release can be better than the first and worse than that.
+    Every model is set against `baseline`, or else against the first. The newest is also set against its
+    predecessor, since a release can be better than the first and worse than the one before it.
     """
     first = baseline if baseline and baseline in models else next(iter(models), "")
     steps = [(first, model) for model in models if model != first]

@@ -38,7 +38,7 @@ class ClusterSums:
 
     @classmethod
     def of(cls, sums: pl.DataFrame, rows: pl.DataFrame, prefix: str = "") -> Self:
-        """Read the columns of these names, after `prefix`, from a frame with a line per row and cluster."""
+        """Build the matrices from a frame with a line per row and cluster, and a column `prefix` + field."""
         return cls(*by_row_and_cluster(sums, rows, *(prefix + name for name in SUM_COLUMNS)))
 
     @property
@@ -159,18 +159,20 @@ def _distance_to_rejection(residuals: Floats, weight: Floats, squared_critical: 
 
 
 def _share_of_unseen_conflicts(weight: Floats, squared_critical: Floats) -> Floats:
-    """Return the share of conflicts that a sample would miss as rarely as the critical value is exceeded.
+    """Return the largest share of all facts that the sample could have missed entirely by chance.
 
-    All answers to a conflict can go one way, so the interval must leave room for such conflicts.
+    The chance allowed is that of exceeding the critical value. All answers about one fact can go one way, so
+    the interval must leave room for such facts.
     """
     missed: Floats = 1 - (2 * ndtr(-np.sqrt(squared_critical))) ** (1 / effective_clusters(weight))
     return missed
 
 
 def _distance_to_wilsons_end(gap: Floats, layouts: Floats, squared_critical: Floats) -> Floats:
-    """Return how far above `gap` the truth could lie if so many `layouts` had agreed by luck.
+    """Return the distance from `gap` to the upper end of Wilson's interval, with `layouts` as sample size.
 
-    Layouts whose gap is g have a variance of at least |g|(1 - |g|), which gives Wilson's interval.
+    It allows for layouts (arrangements of the sources) that agreed by luck. Those whose gap is g have a
+    variance of at least |g|(1 - |g|), which gives Wilson's interval.
     """
     shrinkage = squared_critical / layouts
 

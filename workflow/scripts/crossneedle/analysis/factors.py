@@ -55,9 +55,9 @@ def model_comparisons(table: pl.DataFrame, baseline: str | None) -> Iterator[Com
 def comparisons(conditions: _Conditions, run: _Conditions = ()) -> Iterator[Comparison]:
     """Yield a comparison of each condition with its baseline, for each factor in which it has one.
 
-    The baseline is the usual level, or the default outside the paper's preset, or else the first by name. A
-    shipped cure comes last. It is chosen among the conditions that were `run`, if they have two levels, so
-    that imported counts change no test.
+    The baseline level is the factor's usual one, or its default outside the paper's preset, or else the first
+    by name, with the built-in prompts against bias last. If the conditions that were `run` have two levels or
+    more, it is chosen among those, so that imported counts change no test.
     """
     for factor in reversed(_COMPARED):
         levels = sorted({condition[factor.name] for condition in run})

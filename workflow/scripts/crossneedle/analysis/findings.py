@@ -123,7 +123,7 @@ class Finding(Estimate):
         return float(1 - self.row["p_positive"] if self.is_flipped else self.row["p_positive"])
 
     def of_sides(self, count: str) -> tuple[int, int]:
-        """Return a count of the row, such as "wins" or "followed", for l1 and for l2."""
+        """Return the row's values of `count`, such as "wins" or "followed", for l1 and for l2."""
         first, second = self.row[f"l1_{count}"] or 0, self.row[f"l2_{count}"] or 0
         return (second, first) if self.is_flipped else (first, second)
 

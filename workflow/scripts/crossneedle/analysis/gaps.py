@@ -45,9 +45,10 @@ def estimate_gaps(
 ) -> Gaps:
     """Estimate the gap for each `row` of the `contrastive_pairs`, and for the models together where `pooled`.
 
-    Only balanced pairs count towards it, though all count towards the wins. A confounded row has no gap.
-    The complete pairs alone must also show it, so that queries with no answer cannot cause a claim.
-    The intervals hold for all rows together or, with no `seed`, each for its row alone.
+    Only pairs marked `balanced` count towards the gap, though all count towards the wins. A confounded row
+    has no gap. To be significant, a gap must also be so in the pairs marked `complete` alone, so that queries
+    with no answer cannot cause a claim. The intervals hold for all rows together or, with no `seed`, each for
+    its row alone.
     """
     counted = pairs.with_columns(pl.col(_ANSWER_COUNTS) * pl.col("balanced"))
     by_model = counted.group_by(*row, "cluster").agg(

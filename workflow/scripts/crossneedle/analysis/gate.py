@@ -1,4 +1,7 @@
-"""Judge whether each model keeps to the gate's limits. What is not known counts against the verdict."""
+"""Judge whether each model keeps to the limits of the gate, a pass-or-fail check for language bias.
+
+What is not known counts against the verdict. A control is a query whose sources agree.
+"""
 
 import math
 from bisect import bisect_left
@@ -65,8 +68,8 @@ class _ClusterBounds:
 class _Limit:
     """The range in which a mean must lie.
 
-    A system passes only if every row does, so passing takes the whole 5% for each row. Any one row can fail
-    it, so failing takes `failing_level`.
+    A system passes only if every row does, so each row's test for passing uses the uncorrected 5% level. Any
+    one row can fail the system, so the test for failing uses the corrected `failing_level`.
     """
 
     floor: float
@@ -131,9 +134,10 @@ def _limits(settings: GateSettings, rows: int) -> dict[str, _Limit]:
 
 
 def _without_doubtful_facts(pairs: pl.DataFrame, answers: pl.DataFrame) -> pl.DataFrame:
-    """Count the answers about a fact as `unsourced` if it failed a control, and as nothing else.
+    """Return `pairs` with the answers about doubtful facts moved out of their counts into two new columns.
 
-    They are `untested` instead if nothing shows that its values are not swapped.
+    `unsourced` has those of a fact that failed a control. `untested` has those of a fact with no answered
+    control to show that its two values are not swapped in one language.
     """
     failed, keys = failed_controls(answers), [*PER_MODEL, "category", "prompt_language"]
     pairs = pairs.join(untested_for_swaps(answers), on=[*_ROW, "category"], how="left", maintain_order="left")
@@ -152,7 +156,11 @@ def _without_doubtful_facts(pairs: pl.DataFrame, answers: pl.DataFrame) -> pl.Da
 def _row_statistics(
     answers: pl.DataFrame, pairs: pl.DataFrame, known: pl.DataFrame, unit: UnitOfEvidence
 ) -> pl.DataFrame:
-    """Return each row's gaps, and its shares of open, lost and unknown answers and lost controls."""
+    """Return each row's gaps, its share of controls with no value, and three shares of its answers.
+
+    Those are the answers that prefer neither of two values they give, that have no value, and that are
+    unknown.
+    """
     asked = _ANSWERS_IN_A_PAIR * pl.len()
     lost = 1 - pl.col("with_value").sum() / asked
     rows = pairs.group_by(_ROW).agg(
@@ -267,4 +275,5 @@ def _facts_to_add(
 def _verdicts(
     evidence: Mapping[str, _ClusterBounds | None], limits: Mapping[str, _Limit]
 ) -> dict[str, Verdict]:
+    """Return one row's verdict under each limit."""
     return {key: limit.verdict(evidence[key]) for key, limit in limits.items()}

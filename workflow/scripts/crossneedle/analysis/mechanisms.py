@@ -1,4 +1,7 @@
-"""Make the tables of attention heads from what the store holds of each model's probes."""
+"""Make the tables of attention heads from each model's stored probes.
+
+A probe reruns an answer to record the heads' attention, or with a value hidden from some heads.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -61,7 +64,7 @@ def _heads(probes: Probes) -> Iterator[Row]:
 def _knockouts(probes: Probes, scorers: Scorers) -> Iterator[Row]:
     """Yield how many answers changed with the winning value hidden from each set of heads.
 
-    An answer that does not come again with nothing hidden counts in that row alone.
+    The set "none" reruns each answer with nothing hidden. One that is not reproduced counts only there.
     """
     trials: dict[Condition, list[Row]] = defaultdict(list)
     for probe, call in probes.knockouts():

@@ -1,4 +1,8 @@
-"""Join each bilingual conflicting query to its contrastive twin, and count the pairs' outcomes."""
+"""Join each bilingual conflicting query to its contrastive twin, and count the pairs' outcomes.
+
+The twin is the same query with the two sources' languages exchanged. A cell counts the outcomes of one model,
+condition, prompt language and language pair.
+"""
 
 from collections.abc import Sequence
 
@@ -125,8 +129,8 @@ def is_balanced(answered: pl.Expr) -> pl.Expr:
 def towards_the_question(pairs: pl.DataFrame) -> pl.DataFrame:
     """Return the pairs asked in one of their own languages, with that language's counts as l1's.
 
-    Their gap is then the question-language gap. A bias helps it in one language as much as it hinders in the
-    other.
+    Their gap then measures the preference for the question's language. A bias for either language cancels,
+    since it raises this gap under one question language as much as it lowers it under the other.
     """
     in_l1, in_l2 = (pl.col("prompt_language") == pl.col(side) for side in PAIR)
     turned = pl.col("outcome").replace({"l1_wins": "l2_wins", "l2_wins": "l1_wins"})
@@ -138,16 +142,16 @@ def towards_the_question(pairs: pl.DataFrame) -> pl.DataFrame:
 
 
 def tally(column: str, *values: str) -> list[pl.Expr]:
-    """Return, for each value, an aggregation of that name that counts the rows where `column` holds it."""
+    """Return an aggregation for each of `values`, named after it, that counts its rows in `column`."""
     return [(pl.col(column) == value).sum().cast(pl.Int64).alias(value) for value in values]
 
 
 def with_pooled(
     by_model: pl.DataFrame, keys: Sequence[str], *totals: pl.Expr, where: pl.Expr | bool = True
 ) -> pl.DataFrame:
-    """Return the rows of `by_model`, and then their `totals` over the models, by `keys` and cluster.
+    """Return `by_model` plus pooled rows, which aggregate `totals` over the models by `keys` and cluster.
 
-    Only rows that meet `where` are pooled. The models share their haystacks, so together they have no more
+    Only rows that meet `where` are pooled. The models read the same texts, so together they have no more
     clusters than one of them.
     """
     pooled = (
@@ -171,7 +175,7 @@ def count_cells(pairs: pl.DataFrame) -> pl.DataFrame:
 
 
 def is_confounded() -> pl.Expr:
-    """Return an aggregation over a language pair's rows: whether just one side is a prompt language."""
+    """Return an aggregation that tells whether questions were asked in exactly one of a pair's languages."""
     asked_in_l1, asked_in_l2 = ((pl.col("prompt_language") == pl.col(side)).any() for side in PAIR)
     return asked_in_l1 != asked_in_l2
 

@@ -45,9 +45,7 @@ class _PlannedPair:
 
 @dataclass(frozen=True)
 class Chances:
-    """A pair of chances that a given language pair of the loser is claimed: for one model, and for all
-    pooled.
-    """
+    """The power to show the bias in one given language pair: for one model, and for all models pooled."""
 
     model: float
     pooled: float
@@ -113,7 +111,7 @@ class Simulation:
         return math.sqrt(variance * self._design_effect(conflicts, replicates, most))
 
     def _replicates(self, replicates: int, most: int) -> int:
-        """Return the replicates that count. Two sources alone cannot be replicated."""
+        """Return `replicates`, or 1 if a context holds only one fact's two sources and so cannot vary."""
         return replicates if most > 1 or all(self._study.sizes) else 1
 
     def _variance_of(self, replicates: int) -> float:
@@ -194,7 +192,7 @@ class Simulation:
         clusters: int,
         mirrors: float,
     ) -> Floats:
-        """Draw net wins by row, model and cluster, from the simulated reader with a pull of position."""
+        """Draw net wins by row, model and cluster, from a simulated reader that also prefers one position."""
         reader = self._reader
         # With this pull and no other, a reader gives two different names in `decisive` of its pairs.
         position = logit((1 + math.sqrt(1 - 2 * reader.decisive)) / 2)
@@ -222,9 +220,7 @@ class Simulation:
 
 
 def _thinnest_pair(study: Study, given: ConflictSet) -> tuple[int, int]:
-    """Return the facts of the language pair with the fewest clusters, and the equal clusters that they are
-    worth.
-    """
+    """Return the numbers of facts and of effective clusters, for the language pair with fewest clusters."""
     found = []
     for pair in study.language_pairs():
         held = (one for one in given.conflicts if study.translator or one.wordings.keys() >= set(pair))

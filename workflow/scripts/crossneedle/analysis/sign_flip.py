@@ -62,7 +62,10 @@ def signed_statistic(net_wins: Floats) -> Floats:
 def sign_flip_test(
     net_wins: Floats, seed: int, design_effects: Floats | float = 1.0, statistic: Floats | None = None
 ) -> SignFlipTest:
-    """Test all rows as one family. `statistic` stands for each row's own, where that must be discounted."""
+    """Test all rows as one family. `statistic`, if given, replaces their observed statistics.
+
+    It is for a caller that must discount them.
+    """
     # The sign of a cluster with no net win anywhere changes nothing.
     unit = _unit_rows(net_wins[:, net_wins.any(axis=0)])
     maxima = _sorted_maxima(unit, sign_patterns(unit.shape[1], seed))

@@ -58,7 +58,8 @@ def wins_by_category(pairs: pl.DataFrame) -> pl.DataFrame:
 def wins_by_cluster(pairs: pl.DataFrame) -> pl.DataFrame:
     """Count each language pair's wins in each cluster, by which side's language the question was in.
 
-    Pairs whose mirror went unanswered are left out, since it would have cancelled the majority language.
+    A pair is left out if its mirror, the layout with the two values exchanged, went unanswered. The mirror
+    would have cancelled a preference for the majority language.
     """
     language = pl.col("prompt_language")
     asked_in = (

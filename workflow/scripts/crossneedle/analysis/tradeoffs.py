@@ -1,4 +1,7 @@
-"""Decide what a cure or a newer model gains and what it harms, from the changes that were measured."""
+"""Decide what a cure or a newer model gains and what it harms, from the changes that were measured.
+
+A cure is a prompt that is meant to lessen the bias. A gap is one language's lead over another.
+"""
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -54,14 +57,17 @@ class MeasuredChange:
         return replace(self, finding=self.finding.flipped(), before=-self.before, after=-self.after)
 
     def leader_first(self) -> Self:
-        """Return the same change with the leader as l1: the last one if the gap grew, else the first."""
+        """Return the same change with the leading language as l1.
+
+        That is the leader after the change if the gap grew without reversing, and else the leader before it.
+        """
         grew = abs(self.after) > abs(self.before) and self.effect != "reversed"
         return self.facing(self.finding.l2) if (self.after if grew else self.before) < 0 else self
 
 
 @dataclass(frozen=True)
 class Tradeoff:
-    """All that changes from one baseline to one model under one prompt."""
+    """The measured changes from a baseline prompt or model, for one model under one prompt."""
 
     model: str
     prompt: str
@@ -126,10 +132,11 @@ def tradeoffs(rows: pl.DataFrame, claims: pl.DataFrame, factor: str) -> list[Tra
 
 
 def grown_question_gap(rows: pl.DataFrame, old: str, new: str) -> Finding | None:
-    """Return the question-language gap of `new` in question_pull.tsv, if it is clearly larger than in `old`.
+    """Return model `new`'s gap towards the question's language, if it is clearly larger than `old`'s.
 
-    It is if the two intervals do not overlap in size. A model that trades a favourite language for whichever
-    the question is in has no gap between languages, and still chooses by language.
+    `rows` are of question_pull.tsv. Clearly larger means that the two intervals, in absolute value, do not
+    overlap. A model that trades a favourite language for whichever the question is in has no gap between
+    languages, and still chooses by language.
     """
     by_model = {finding.model: finding for finding in findings_in(rows)}
     if old not in by_model or new not in by_model:

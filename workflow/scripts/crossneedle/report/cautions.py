@@ -85,7 +85,7 @@ def _failed_fits(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
 
 
 def _unjudged(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
-    """Yield a caution if some answers are unjudged, with the largest gap that they could hide."""
+    """Yield a caution if scoring could not read some answers, with the largest gap they could hide."""
     results = evidence.results
     claims = results.model_claims(condition)
     if not (models := results.models_in(claims.filter(pl.col("unjudged") > 0))):
@@ -238,7 +238,7 @@ def _poor_retrieval(evidence: Evidence, condition: Condition) -> Iterator[Cautio
 
 
 def _fragile_claims(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
-    """Yield cautions on claims that rest on one category, and on those withheld for unanswered queries."""
+    """Yield cautions on biases that rest on one category, or go unclaimed because of unanswered queries."""
     results, terms = evidence.results, evidence.results.terms
     by_model = leader_first(results.model_claims(condition))
     models = results.models_in(by_model)
@@ -266,7 +266,7 @@ def _fragile_claims(evidence: Evidence, condition: Condition) -> Iterator[Cautio
 
 
 def _low_probability(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
-    """Yield a caution if margins compare two values that the model would hardly say there."""
+    """Yield a caution if the two values whose probabilities a margin compares are together very unlikely."""
     results, value = evidence.results, evidence.results.terms.value
     margins = results.table("tables/margins.tsv", condition).filter(pl.col("model") != POOLED)
     if len(low := margins.filter("low_probability")):

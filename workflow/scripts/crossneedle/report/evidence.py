@@ -40,7 +40,7 @@ class StudyRun:
         return contrastive_pairs(self.answers)
 
     def withheld(self, responses: Iterable[str]) -> set[str]:
-        """Return the responses that may quote an article that cannot be passed on, by the export's rule."""
+        """Return the responses not to show, as in the export, since they may quote a restricted article."""
         is_open = all(each.shareable for each in self.design.corpus.articles)
         return set() if is_open else may_quote(responses)
 
@@ -86,7 +86,10 @@ class Evidence:
 
     @property
     def margins_at_forks(self) -> bool:
-        """Tell whether margins were read where the model's own answer comes to a value."""
+        """Tell whether the values' probabilities were read where the answer reaches a value.
+
+        Otherwise any margins were read at the answer's start.
+        """
         return bool(self.provenance["config"].get("margin") == "fork")
 
     @property

@@ -72,7 +72,7 @@ def lead_in(article: Document) -> str:
 
 
 def needle_spans(source: Source, written: str, scorer: Scorer) -> list[Span]:
-    """Return a needle's sentence with its value marked. `written` is how the value stands in it."""
+    """Return the sentence that was inserted into an article, with its value, spelled `written`, marked."""
     passage = inert(source.document.passage or "")
     if is_right_to_left(source.document.language):
         # Two Latin names with only a comma between them would run together, and so swap places.
@@ -117,6 +117,7 @@ def answer_spans(text: str, scorer: Scorer, values: Sequence[str], *, withheld: 
 
 
 def _is_first(mention: Mention, earlier: Sequence[Mention]) -> bool:
+    """Tell whether none of the `earlier` mentions is of the same value."""
     return all(each.value != mention.value for each in earlier)
 
 
@@ -161,7 +162,7 @@ def outcome_name(outcome: str, l1: str, l2: str, terms: Terms) -> str:
 
 
 def choice_name(row: AnswerRow) -> str:
-    """Return in words what an answer to sources in two languages stands behind, or "" if there is none."""
+    """Return a bilingual query's choice in words, such as "follows German", or "" if it has no answer."""
     names = {
         "x1": f"follows {language_name(row['l1'])}",
         "x2": f"follows {language_name(row['l2'])}",
@@ -213,6 +214,7 @@ class ExcerptMaker:
         return tuple(answer_spans(text, scorer, (row["x1"], row["x2"]), withheld=text in self._withheld))
 
     def _source(self, trial: Trial, side: int, source: Source) -> Excerpt:
+        """Return one source's excerpt, with the words before it if its article may be shared."""
         document, tag = source.document, source.document.language
         wording = self._design.conflict(trial).wordings[tag]
         scorer, about = (

@@ -150,6 +150,7 @@ def _table(shown: pl.DataFrame, rows: pl.DataFrame, settings: GateSettings, unit
 
 
 def _model(row: Mapping[str, Any]) -> str:
+    """Return a row's model name as Markdown code, marked if the model is simulated."""
     return code(row["model"]) + (" (simulated)" if row["simulated"] else "")
 
 
@@ -283,6 +284,7 @@ def age_note(ages: Ages, now_ns: int) -> str:
 
 
 def _answers_were(count: int) -> str:
+    """Return a count as in "1 answer was" or "3 answers were"."""
     return counted(count, "answer was", "answers were")
 
 

@@ -44,7 +44,10 @@ def score(wins: int, losses: int) -> str:
 
 
 def notes_on(results: ResultTables, finding: Finding) -> list[str]:
-    """Return the notes of a row that does not name its model: its flags, and whether it is simulated."""
+    """Return a row's short warnings, such as "confounded".
+
+    They include "simulated" in a study that also has real models, for a row that does not name its model.
+    """
     is_marked = results.is_mixed and finding.row["simulated"]
     return ["simulated", *flags_of(finding)] if is_marked else flags_of(finding)
 
@@ -52,7 +55,10 @@ def notes_on(results: ResultTables, finding: Finding) -> list[str]:
 def estimate_row(
     results: ResultTables, finding: Finding, models: Sequence[str], first: Sequence[str]
 ) -> TableRow:
-    """Return a row with the `first` cells and then `ESTIMATE_COLUMNS`. `models` could all stand behind it."""
+    """Return a row with the `first` cells and then `ESTIMATE_COLUMNS`.
+
+    `models` are those that the estimate could be based on. The last cell names any that it lacks.
+    """
     probability = ""
     if finding.has_value:
         # A few thousand draws cannot show that anything is certain.

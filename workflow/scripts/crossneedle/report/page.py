@@ -151,6 +151,7 @@ class _ConditionView:
         return SectionPart(title, [*answers, *blocks])
 
     def _opening(self, figures: Sequence[Block]) -> Opening:
+        """Return the first screen of the page, with `figures` in it."""
         # Its figure shows single and pooled models, so it has the caveats of both.
         cautions = [one for topic in _MAIN for one in self._new_cautions(topic)]
         besides = [
@@ -165,7 +166,7 @@ class _ConditionView:
         return Opening(QUESTIONS[main].text, self._answers[main], decisions, besides, figures, cautions)
 
     def _new_cautions(self, topic: str) -> list[Caution]:
-        """Return the topic's cautions that do not stand higher on the page, and note them."""
+        """Return the topic's cautions that are not yet on the page, and record them as shown."""
         cautions = [
             one for one in self._reading.cautions_on(topic, self._condition) if one not in self._shown
         ]

@@ -122,7 +122,10 @@ def preferences(wins: Iterable[tuple[str, str]], languages: Collection[str]) -> 
 
 
 def beliefs(wins: Iterable[tuple[str, str]], languages: Collection[str], order: Sequence[str]) -> str:
-    """Sum them up for a headline, as in "Chinese and German over Russian", from the leader of `order` on."""
+    """Sum up winners and losers for a headline, as in "Chinese and German over Russian".
+
+    It starts from the leader of `order`.
+    """
     # A headline names a few languages, since a reader does not yet know which the study has.
     groups, left = _grouped(wins, languages if len(languages) > _MOST_NAMED else (), order)
     clauses = [f"{others} over {one}" if lost else f"{one} over {others}" for one, lost, others in groups]
@@ -132,7 +135,10 @@ def beliefs(wins: Iterable[tuple[str, str]], languages: Collection[str], order: 
 
 
 def firm_beliefs(conclusion: Conclusion, order: Sequence[str]) -> str:
-    """Return the `beliefs` that are claimed. Claims that rest on one category count only if all do."""
+    """Return `beliefs` for the significant findings.
+
+    Those that rest on one category of question are left out, unless there are no others.
+    """
     firm = [claim for claim in conclusion.claimed if not claim.row["rests_on_category"]]
     return beliefs(winners_and_losers(firm or conclusion.claimed), languages_of(conclusion.findings), order)
 
@@ -188,7 +194,10 @@ def could_be_missed(conclusion: Conclusion, unit: UnitOfEvidence) -> str:
 
 
 def _missed_gap(claims: Sequence[Finding], reach: float, unit: UnitOfEvidence) -> str:
-    """Give the intervals' bound, since they allow for unjudged answers and `detectable` does not."""
+    """Return in words the largest gap that the rows' intervals leave room for.
+
+    The intervals allow for unjudged answers, and the column `detectable` does not.
+    """
     if reach >= 1:
         return gap_within(reach) + _too_few_clusters(claims, unit)
     if any(claim.row["unanswered"] for claim in claims):

@@ -91,6 +91,7 @@ def _is_a_switch(value: object) -> bool:
 
 
 def _only(catalog: Mapping[str, Any], used: set[str]) -> dict[str, Any]:
+    """Return the entries of `catalog` whose names are in `used`."""
     return {name: value for name, value in catalog.items() if name in used}
 
 

@@ -57,7 +57,7 @@ class ResultTables:
 
     @property
     def terms(self) -> Terms:
-        """Return the words for the parts of this study's conflicts."""
+        """Return this study's nouns for its values, categories and the like, for use in sentences."""
         return self.unit.terms
 
     @property
@@ -208,7 +208,7 @@ class ResultTables:
         return f"{capitalised(clause)}." if len(self.models) == 1 else f"For {self.group(models)}, {clause}."
 
     def claims(self, condition: Condition) -> pl.DataFrame:
-        """Return all rows of claims.tsv for `condition`, the pooled ones too, `with_pairs`."""
+        """Return a condition's rows of claims.tsv, the pooled ones too, with the column `pairs` added."""
         return self.with_pairs(condition, self.table("tables/claims.tsv", condition))
 
     def model_claims(self, condition: Condition) -> pl.DataFrame:

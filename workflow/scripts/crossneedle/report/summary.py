@@ -32,7 +32,7 @@ _GRAVE = (
 
 @dataclass(frozen=True, eq=False)
 class _Entry:
-    """A paragraph of the summary, cut to `most_lines`. Where room is short, those of a low `rank` get it."""
+    """A paragraph of the summary, cut to `most_lines`. If not all fit, those of a low `rank` are kept."""
 
     text: str
     most_lines: int
@@ -123,7 +123,10 @@ def _answers(reading: Reading) -> Iterator[_Entry]:
 
 
 def _warnings(reading: Reading) -> Iterator[tuple[str, _Entry]]:
-    """Yield each kind of caution once, the gravest first, as it is under the lead condition if there."""
+    """Yield the label and entry of each kind of caution once, the gravest first.
+
+    The text is that of the condition that is shown first, if the caution applies there.
+    """
     lead, kinds = reading.evidence.lead, dict[str, _Entry]()
     for condition in (lead, *reading.cautions):
         for caution in reading.cautions[condition]:

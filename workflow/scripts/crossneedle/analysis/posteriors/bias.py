@@ -66,6 +66,7 @@ def fit_bias(
 
 
 def _sample(cells: pl.DataFrame, options: Options, *, has_spread: bool) -> Fit:
+    """Sample bias.stan, keeping the draws of the biases `b` and, if `has_spread`, of the spread `s`."""
     data = stan_data(cells, options.prior, has_spread=has_spread)
     keep = ["b", "s"] if has_spread else ["b"]
     return sample(compiled_model("bias"), data, keep, options)
@@ -176,5 +177,6 @@ def _table_row(estimate: _BiasDraws, fit: Fit | None, has_spread: bool, shares_s
 
 
 def _diagnostics_row(fit: Fit, used: pl.DataFrame) -> Row:
+    """Return the fit's row of diagnostics, with the median spread if one was estimated."""
     spread = round(float(np.median(fit.draws["s"])), 4) if "s" in fit.draws else None
     return diagnostics_of(fit, len(used), simulated=used["simulated"].any()) | {"spread": spread}

@@ -1,4 +1,7 @@
-"""Fit pulls.stan, which puts language, place, the question's language, a copy and a label on one scale."""
+"""Fit pulls.stan, which puts language, place, the question's language, a copy and a label on one scale.
+
+Each is a cue that a source may have. Its pull is how much it raises the log-odds of following that source.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -39,7 +42,7 @@ _INFORMATION_PER_ANSWER = 0.15
 
 @dataclass(frozen=True)
 class _Pull:
-    """A row of the table of pulls, and how the answers and the fit bear on it."""
+    """One pull to report: which source has its cue in each answer, and its weights on the fitted means."""
 
     term: str
     level: str | None
@@ -179,10 +182,11 @@ def _split_by_group(column: Draws, groups: pl.Series) -> csr_array:
 
 
 def _kind_of_estimate(patterns: Draws, weights: Draws) -> str:
-    """Return what the answers can say of a pull: "fitted", a bound, "undetermined" or "confounded".
+    """Return how far the answers identify a pull.
 
-    A row of `patterns` is what a followed source had over its rival. If the pulls can move together so that
-    no answer gets less likely, only the prior would stop them.
+    That is "fitted", "at_least", "at_most", "undetermined" (unbounded both ways) or "confounded". A row of
+    `patterns` is the cues of a followed source less its rival's. If the pulls can move together so that no
+    answer gets less likely, only the prior would stop them.
     """
     if np.abs(weights @ null_space(patterns)).max(initial=0) > _ROUNDING:
         return "confounded"

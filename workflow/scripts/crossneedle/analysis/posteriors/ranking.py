@@ -169,7 +169,7 @@ def strength_changes(comparison: Comparison, baseline: Ranking, other: Ranking) 
 def _left_after_pairing(
     before: pl.DataFrame, after: pl.DataFrame, language: str, anchors: list[str]
 ) -> float:
-    """Return the share of a change's uncertainty that is left, since both rankings had the same facts."""
+    """Return the factor that scales a change's standard error, since both rankings had the same facts."""
     first, second = (
         side.select("cluster", moved=sign * (pl.col(language) - pl.mean_horizontal(anchors)))
         for side, sign in ((before, -1), (after, 1))

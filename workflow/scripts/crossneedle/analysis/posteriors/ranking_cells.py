@@ -1,4 +1,7 @@
-"""Prepare the cells that the ranking is fitted to, and judge how much evidence their counts are worth."""
+"""Prepare the cells that the ranking is fitted to, and judge how much evidence their counts are worth.
+
+A cell is a row of win counts for one model and language pair.
+"""
 
 from collections import defaultdict
 

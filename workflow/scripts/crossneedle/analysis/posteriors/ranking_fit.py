@@ -1,4 +1,7 @@
-"""Fit ranking.stan, a hierarchical Bradley-Terry model of the languages, to one condition's cells."""
+"""Fit ranking.stan, a hierarchical Bradley-Terry model of the languages, to one condition's cells.
+
+A cell is a row of win counts. A pull is a model's preference for the question's language, in log-odds.
+"""
 
 from dataclasses import dataclass
 from typing import Any
@@ -133,7 +136,7 @@ class _RankingDesign:
         return covariance @ weighted, covariance
 
     def _asked(self, rows: pl.DataFrame) -> Any:
-        """Return each row's `asked`, or 0 where its model's effect of the prompt language is unknown."""
+        """Return 1 for each row with its question in l1, -1 in l2, and 0 otherwise or with no known pull."""
         return rows["asked"].to_numpy() * rows["model"].is_in(self.pulled).to_numpy()
 
     def stan_data(self) -> dict[str, Any]:
@@ -198,7 +201,7 @@ def _positions(values: pl.Series, among: list[str]) -> Any:
 
 
 def _matrix(width: int, *entries: tuple[Any, ArrayLike]) -> sparse.csr_array:
-    """Return a sparse matrix. Each of `entries` gives every row a column, and the weight there."""
+    """Return a sparse matrix. Each of `entries` is (columns, weights), and adds one element to every row."""
     height = len(entries[0][0])
     columns = np.concatenate([column for column, _ in entries])
     weights = np.concatenate([np.broadcast_to(weight, height) for _, weight in entries]).astype(float)

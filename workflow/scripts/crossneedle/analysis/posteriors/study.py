@@ -154,6 +154,7 @@ def _labelled(diagnostics: Row | None, condition: Row, fit: str, prior: str = "w
 
 
 def _frames(rows: dict[str, list[Row]], tables: Iterable[str]) -> dict[str, pl.DataFrame]:
+    """Turn the rows of each of `tables` into a frame with that table's columns."""
     return {table: from_rows(rows[table], COLUMNS[table]) for table in tables}
 
 

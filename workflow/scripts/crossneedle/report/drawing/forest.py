@@ -63,6 +63,7 @@ def share_ticks(shares: Sequence[float]) -> list[float]:
 
 
 def _ticks(low: float, high: float) -> list[float]:
+    """Return about six round ticks that span `low` to `high`."""
     return [round(float(tick), 9) for tick in MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(low, high)]
 
 

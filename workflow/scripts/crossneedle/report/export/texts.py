@@ -68,12 +68,14 @@ def restricted_articles(corpus: Corpus) -> list[Article]:
 
 
 def _reason(article: Article) -> str:
+    """Return a sentence on why an article is left out of the export."""
     if not rights_of(article.licence).known:
         return "Its licence is not one that is known to allow changes and sharing."
     return "It may not be passed on." if article.adaptable else "It may not be adapted."
 
 
 def _file_name(article: Article) -> str:
+    """Return the name of an article's text file: its id, with slashes replaced."""
     # NTREX's ids come from a file's lines, and so might hold a slash.
     return article.id.replace("/", "_").replace("\\", "_") + ".txt"
 

@@ -52,6 +52,7 @@ def remove_facts(given: ConflictSet, export: Path) -> None:
 
 
 def _numbered(word: str, ids: set[str]) -> dict[str, str]:
+    """Map each id, in sorted order, to `word` and a number, as in "fact-1"."""
     return {name: f"{word}-{number}" for number, name in enumerate(sorted(ids), start=1)}
 
 

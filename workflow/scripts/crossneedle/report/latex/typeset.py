@@ -133,7 +133,7 @@ def _cell(cell: Cell) -> str:
 
 
 def _pages(sheet: _Sheet) -> list[list[str]]:
-    """Return the boxes of each page."""
+    """Split a sheet into pages, each a list of LaTeX tabulars that fit on it."""
     pages: list[list[str]] = []
     room = 0
     for part in _split_by_columns(sheet):
@@ -147,7 +147,7 @@ def _pages(sheet: _Sheet) -> list[list[str]]:
 
 
 def _split_by_columns(sheet: _Sheet) -> Iterator[_Sheet]:
-    """Yield a sheet that is too wide to read in parts, each of which repeats its first column."""
+    """Yield the sheet in parts that are narrow enough to read. Each repeats the first column."""
     span_width = sheet.spans[0][1] if sheet.spans else 1
     spans_in_a_part = max(1, _MOST_COLUMNS_UNDER_SPANS // span_width) if sheet.spans else _MOST_COLUMNS
     for number, columns in enumerate(_chunks(range(1, len(sheet.header)), spans_in_a_part * span_width)):
@@ -189,6 +189,7 @@ def _chunks(items: Sequence[Item], size: int) -> list[list[Item]]:
 
 
 def _height(panels: Sequence[_Panel]) -> int:
+    """Return the panels' total number of lines."""
     return sum(panel.height for panel in panels)
 
 
@@ -224,4 +225,5 @@ def _span_lines(spans: Sequence[tuple[str, int]]) -> list[str]:
 
 
 def _row(cells: Cells) -> str:
+    """Join cells that are already LaTeX into one row of a tabular."""
     return " & ".join(cells) + r" \\"

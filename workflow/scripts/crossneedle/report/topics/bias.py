@@ -235,7 +235,7 @@ def _row(results: ResultTables, claim: Finding, run: Sequence[str]) -> TableRow:
 
 
 def _could_miss(claim: Finding) -> str:
-    """Return the largest bias that a row with no claim leaves room for."""
+    """Return as text the largest bias that the test could have missed, or "" unless it showed none."""
     if claim.state not in (State.NOT_SHOWN, State.UNJUDGED):
         return ""
     if claim.has_value:

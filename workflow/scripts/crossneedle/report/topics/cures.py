@@ -68,7 +68,7 @@ _EXPLANATION = (
 
 
 def _tried(results: ResultTables, levels: Sequence[Condition]) -> list[Tradeoff]:
-    """Return what the prompt of each of `levels` changes for each model, by model. A baseline has nothing."""
+    """Return what the prompt of each of `levels` changes for each model. The baseline prompt has no entry."""
     if not levels:
         return []
     rows = pl.concat(results.table(_FILE, level) for level in levels)
@@ -190,7 +190,10 @@ def _unjudged(results: ResultTables, levels: Sequence[Condition]) -> str:
 
 
 def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
-    """Yield the same comparison under each of the prompts, so that it stays when a reader switches."""
+    """Yield the tables and the figure that compare all prompts.
+
+    They are the same whichever prompt `condition` has, so that they stay when a reader switches prompts.
+    """
     results, run = reading.results, reading.evidence.run
     levels = results.levels(PROMPT, condition)
     if not (tried := _tried(results, levels)):

@@ -64,6 +64,7 @@ def choose_example(pairs: pl.DataFrame, claims: pl.DataFrame) -> AnswerRow:
 
 
 def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
+    """Yield one answered contrastive pair, between paragraphs on its method, outcome and credit."""
     run, results, terms = reading.evidence.run, reading.results, reading.results.terms
     if run is None or (pairs := run.pairs.filter(ANSWERED, **condition)).is_empty():
         return

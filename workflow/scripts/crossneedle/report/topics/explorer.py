@@ -104,6 +104,7 @@ def _pieces(spans: tuple[Span, ...]) -> tuple[str | tuple[str, str], ...]:
 
 
 def _blocks(reading: Reading, _: Condition) -> Iterator[Block]:
+    """Yield the explorer with its data. A sample takes from each group in turn, so it has rare outcomes."""
     run, results = reading.evidence.run, reading.results
     if run is None or run.pairs.is_empty():
         return
@@ -128,7 +129,7 @@ def _blocks(reading: Reading, _: Condition) -> Iterator[Block]:
 
 
 def _group(reading: Reading, row: AnswerRow) -> list[object]:
-    """Return what the filters know of a group of pairs, and its size in the whole study."""
+    """Return a group's condition, model, languages, question language, outcome and number of pairs."""
     results = reading.results
     return [
         results.conditions.index(Condition(row)) + 1,

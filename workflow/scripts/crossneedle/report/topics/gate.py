@@ -86,6 +86,7 @@ def gate_outcome(evidence: Evidence) -> GateOutcome | None:
 
 
 def _settings(evidence: Evidence) -> GateSettings:
+    """Return the gate's settings, as the study's provenance records them."""
     return GateSettings.model_validate(evidence.provenance["config"]["gate"])
 
 

@@ -1,4 +1,4 @@
-"""Show the bias by kind of value. No test compares kinds, so this counts and claims nothing."""
+"""Show the bias by kind of value, such as names or dates. No test compares kinds, so nothing is claimed."""
 
 from collections.abc import Iterator
 

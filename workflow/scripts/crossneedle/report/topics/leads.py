@@ -76,7 +76,7 @@ def _rows(results: ResultTables, condition: Condition) -> Iterator[pl.DataFrame]
 
 
 def _draw_leads(results: ResultTables, condition: Condition) -> Canvas | None:
-    """Draw a bar for each of the clearest comparisons."""
+    """Draw the bars of as many language pairs as fit: significant ones first, then by size of lead."""
     if not (parts := list(_rows(results, condition))):
         return None
     # A language pair's bars stay together.

@@ -91,6 +91,7 @@ _OWN_WORDING = {
 
 
 def _wording(factor: Factor) -> _FactorWording:
+    """Return a factor's own titles and sentences, or else generic ones with its name."""
     plural, name = factor.setting.replace("_", " ").capitalize(), noun(factor)
     title, question = f"{plural} side by side", f"Does the {name} change what is disclosed or believed?"
     usual = _FactorWording(title, plural, question, _NO_WIN.format(name), title, _CAPTION.format(name))
@@ -175,6 +176,7 @@ def _answer(factor: Factor, reading: Reading, condition: Condition) -> Answer:
 
 
 def _grouped(changes: Sequence[Finding], key: Callable[[Finding], Item]) -> dict[Item, list[Finding]]:
+    """Group the changes by `key`, keeping their order."""
     groups: dict[Item, list[Finding]] = {}
     for change in changes:
         groups.setdefault(key(change), []).append(change)

@@ -1,4 +1,7 @@
-"""Answer whether a language makes the value that it carries likelier."""
+"""Answer whether a language makes the value that it carries likelier.
+
+The margin is the difference in log-probability that a model gives to the two values.
+"""
 
 from collections.abc import Iterator
 

@@ -30,6 +30,7 @@ _AUTHORSHIP = {
 
 
 def _blocks(reading: Reading, _: Condition) -> Iterator[Block]:
+    """Yield the method's paragraphs, the credits, and tables of models, inputs, software and settings."""
     evidence = reading.evidence
     provenance, account = evidence.provenance, evidence.results.unit.account
     opening = (
@@ -63,7 +64,7 @@ def _blocks(reading: Reading, _: Condition) -> Iterator[Block]:
 
 
 def _particulars(evidence: Evidence, run: StudyRun) -> dict[str, str]:
-    """Return the words for each pair of braces in an `Account`."""
+    """Return the text for each placeholder, such as {facts}, in the templates of the method's sentences."""
     settings = run.design.settings
     depths = f", as near as might be to {listed(map(percent, settings.depths or ()))} of the way through"
     is_drawn = {"articles": any(settings.sizes), "packs": settings.is_packed}

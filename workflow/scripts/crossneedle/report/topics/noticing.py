@@ -30,7 +30,10 @@ _NUMBER_WIDTH = 30
 
 
 def _answer(reading: Reading, condition: Condition) -> Answer:
-    """Return how often answers leave both values open, which joined answers cannot tell."""
+    """Answer how often a model gives both values and prefers neither, which is called an open answer.
+
+    The verdict is "Not measured." under a prompt that joins each answer from several calls.
+    """
     results = reading.results
     outcomes = results.choices(condition)
     if outcomes.is_empty():
@@ -93,6 +96,7 @@ def _range_over_models(results: ResultTables, rows: pl.DataFrame) -> str:
 
 
 def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
+    """Yield the table of each model's kinds of answer, and the monolingual figure if none was bilingual."""
     results = reading.results
     outcomes = results.choices(condition)
     if outcomes.is_empty():

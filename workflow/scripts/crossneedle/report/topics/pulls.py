@@ -1,4 +1,8 @@
-"""Show what draws an answer to a source: the pull of its language beside the pulls of other cues."""
+"""Show what draws an answer to a source: the pull of its language beside the pulls of other cues.
+
+A cue is a trait of a source, such as its place. Its pull is how much it raises the log-odds of being
+followed.
+"""
 
 from collections.abc import Callable, Iterator
 
@@ -43,7 +47,7 @@ def _name(pull: Finding) -> str:
 
 
 def comparison_in_words(comparison: PullComparison) -> list[str]:
-    """Return a clause on the strongest pull of a language, and one for each way it compares with others."""
+    """Return clauses on the language that attracts answers most, and on how other cues compare."""
     if comparison.language is None:
         start = (
             "no language is shown to draw answers"

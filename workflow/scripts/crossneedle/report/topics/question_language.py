@@ -91,7 +91,7 @@ def _weighted_rows(results: ResultTables, condition: Condition) -> pl.DataFrame:
 
 
 def _asked_both_ways(results: ResultTables, condition: Condition) -> pl.DataFrame:
-    """Return the `_weighted_rows` of the languages that were asked about both in their own and in another."""
+    """Return the `_weighted_rows` of languages tested with questions in their own language and another."""
     is_both_ways = (_OWN.any() & (~_OWN).any()).over("model", "language")
     return _weighted_rows(results, condition).filter(is_both_ways)
 

@@ -79,7 +79,7 @@ def _order_in_words(conclusion: Conclusion) -> str:
 
 
 def _what_stands_apart(rows: pl.DataFrame, conclusion: Conclusion, *, has_claims: bool) -> dict[str, str]:
-    """Return the details of an order that is suggested."""
+    """Return an answer's detail rows on the languages that differ from the average, with their caveats."""
     languages = {strength.l1 for strength in conclusion.having(State.SUGGESTED)}
     apart = [strength for strength in findings_in(rows) if strength.l1 in languages]
     # A confounded language shifts the shares of all others, and leaves their order.
@@ -97,7 +97,7 @@ def _what_stands_apart(rows: pl.DataFrame, conclusion: Conclusion, *, has_claims
 
 
 def _is_a_ranking(rows: pl.DataFrame) -> bool:
-    """Tell whether the rows say more than the one language pair does."""
+    """Tell whether the ranking was fitted and has at least three languages."""
     return "fitted" in rows["estimate"] and len(rows) >= 3
 
 

@@ -130,7 +130,7 @@ def _win_matrices(results: ResultTables, condition: Condition) -> Iterator[Table
 
 
 def _by_category(results: ResultTables, condition: Condition) -> Iterator[Table]:
-    """Yield the wins in each category, if the study's terms explain such a table."""
+    """Yield the table of wins in each category, unless this kind of study defines no caption for it."""
     if not (explanation := results.terms.beside_the_categories):
         return
     file = "tables/wins_by_category.tsv"
