@@ -267,7 +267,8 @@ def test_a_denied_mention_keeps_its_span():
 
 def test_audit_shows_a_denied_mention_as_such():
     row = {"response": "It is not John Delcroft.", "x1": "Delcroft", "x2": "Quellman", "outcome": "none"}
-    assert list(_scoring(row, SCORER, LAYOUTS.terms)) == [
+    assert list(_scoring(row | {"choice": None}, SCORER, LAYOUTS.terms)) == [
         'matched: "Delcroft" at characters 15 to 23, as Delcroft, but denied',
         "outcome: none",
+        "choice: unjudged",
     ]

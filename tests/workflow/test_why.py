@@ -18,7 +18,7 @@ def test_the_section_and_its_files_come_and_go_with_the_keys(tmp_path):
     files = [study.results / name for name in ("tables/losses.tsv", "posteriors/pulls.tsv")]
     study.run("report", haystacks=["bilingual_conflict", "solo"], cues=["copies"])
     page = (study.results / "report.html").read_text(encoding="utf-8")
-    assert "being in English counts more than standing first" in page
+    assert "Being in English draws answers. It counts more than standing first" in page
     assert "Unread or overruled" in page
     assert crossneedle.load_results(study.results).table("pulls")["passed"].all()
     claims = (study.results / "tables/claims.tsv").read_bytes()
