@@ -47,7 +47,7 @@ def simulated(**reader: Any) -> dict[str, Any]:
 
 
 LARGE = {
-    "conflicts": "starter",
+    "conflicts": {"source": "starter", "limit": 32},
     "languages": ["cmn", "deu", "eng", "rus"],
     "prompts": ["brief", "warned", "per_document"],
     "haystacks": ["bilingual_conflict", "monolingual_agree", "solo"],
