@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from collections import deque
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -168,11 +169,16 @@ class WorkerProcess:
 
     def receive(self, seconds: float) -> CallOutcome | None:
         """Return the next outcome, or None if the process has ended or sends none in time."""
+        deadline = time.monotonic() + seconds
         try:
-            return self._connection.recv() if self._connection.poll(seconds) else None
+            # In short waits, since a Ctrl-C that comes just before one is noticed only when it ends.
+            while (left := deadline - time.monotonic()) > 0:
+                if self._connection.poll(min(left, 1)):
+                    outcome: CallOutcome = self._connection.recv()
+                    return outcome
         except (EOFError, OSError):
             self._has_ended = True
-            return None
+        return None
 
     def kill(self) -> str | None:
         """Kill its process group. If it had ended by itself, return how."""
