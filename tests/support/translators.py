@@ -122,3 +122,10 @@ def taken(fake):
     prompts = [call.prompt for call in fake.calls]
     fake.calls.clear()
     return [*filter(None, map(source_in, prompts))], [prompt for prompt in prompts if not source_in(prompt)]
+
+
+def news_to_translate(folder, url):
+    """Write English articles into `folder`, and return settings in which `url` translates them."""
+    CorpusFolder(folder / "news")
+    catalog = {"llm": server_entry(url, price={"input": 2, "output": 10})}
+    return NEWS_STUDY | {"translator": "llm", "model_catalog": catalog}

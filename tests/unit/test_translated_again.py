@@ -6,15 +6,13 @@ import pytest
 
 from crossneedle.domain.errors import UserError
 from crossneedle.io.notices import notice
-from support.corpus_folders import CorpusFolder
 from support.fake_openai import FakeOpenAI, error
 from support.stages import InProcess
 from support.translators import (
     HOSTED,
-    NEWS_STUDY,
     backwards,
+    news_to_translate,
     replace_in,
-    server_entry,
     source_in,
     taken,
     translate_or_read,
@@ -29,10 +27,8 @@ def fake():
 
 @pytest.fixture
 def study(tmp_path, fake):
-    CorpusFolder(tmp_path / "news")
-    catalog = {"llm": server_entry(fake.url, price={"input": 2, "output": 10})}
     notice.cache_clear()
-    return InProcess(tmp_path, NEWS_STUDY | {"translator": "llm", "model_catalog": catalog})
+    return InProcess(tmp_path, news_to_translate(tmp_path, fake.url))
 
 
 def test_only_what_changed_is_translated_and_asked_again(study, fake):

@@ -11,8 +11,8 @@ from support.translators import (
     HOSTED,
     NEWS_STUDY,
     backwards,
+    news_to_translate,
     replace_in,
-    server_entry,
     taken,
     translate_or_read,
 )
@@ -28,9 +28,7 @@ def fake():
 
 @pytest.fixture
 def study(tmp_path, fake):
-    CorpusFolder(tmp_path / "news")
-    catalog = {"llm": server_entry(fake.url, price={"input": 2, "output": 10})}
-    return Study(tmp_path, NEWS_STUDY | {"translator": "llm", "model_catalog": catalog})
+    return Study(tmp_path, news_to_translate(tmp_path, fake.url))
 
 
 def test_a_correction_is_noticed_and_only_its_prompts_are_asked_again(study, fake):

@@ -19,6 +19,7 @@ from crossneedle.domain.hashing import canonical_json
 from crossneedle.io.files import ROOT, WORKFLOW, file_digest, read_json
 from crossneedle.corpus.phrases import language_files
 from crossneedle.inference.settings import folder_name
+from crossneedle.inference.stages import listing
 from crossneedle.inference.stages.listing import STAGES, files_named, stages_of
 
 try:
@@ -35,12 +36,12 @@ WORK = f"{RESULTS}/work"
 LOGS = f"{RESULTS}/logs"
 ENVIRONMENT = str(ROOT / "environment.yml")
 
-GIVEN_CORPUS = f"{WORK}/corpus_as_given.json"
+GIVEN_CORPUS = f"{RESULTS}/{listing.GIVEN_CORPUS}"
 CORPUS = f"{WORK}/corpus.json" if SETTINGS.translator else GIVEN_CORPUS
-DESIGN = f"{WORK}/design.json"
-QUERIES = f"{WORK}/queries.parquet"
+DESIGN = f"{RESULTS}/{listing.DESIGN}"
+QUERIES = f"{RESULTS}/{listing.QUERIES}"
 # Written as each run starts.
-RUN = f"{WORK}/run.json"
+RUN = f"{RESULTS}/{listing.RUN}"
 ANSWERS = f"{RESULTS}/answers.parquet" if SETTINGS.models else []
 PROVENANCE = f"{RESULTS}/provenance.json"
 SUMMARY = f"{RESULTS}/summary.txt"
@@ -50,7 +51,7 @@ MODEL_FOLDER = f"{WORK}/models/{{model}}"
 MODEL_IDS = {folder_name(model_id): model_id for model_id in sorted(SETTINGS.models)}
 PLANS = expand(f"{MODEL_FOLDER}/plan", model=MODEL_IDS)
 RESPONSES = expand(f"{MODEL_FOLDER}/responses.parquet", model=MODEL_IDS)
-DESCRIPTIONS = expand(f"{MODEL_FOLDER}/model.json", model=MODEL_IDS)
+DESCRIPTIONS = expand(f"{RESULTS}/{listing.DESCRIPTION}", model=MODEL_IDS)
 
 
 def files_of(patterns, model_ids):

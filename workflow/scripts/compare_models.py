@@ -2,11 +2,9 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import polars as pl
-
 from crossneedle.analysis.cures import model_changes
 from crossneedle.analysis.schemas import MODEL_CHANGES
-from crossneedle.analysis.tsv import write_result
+from crossneedle.analysis.tsv import read_observations, write_result
 from crossneedle.config.conflicts import unit_of
 from crossneedle.io.jobs import reporting
 
@@ -16,7 +14,7 @@ if TYPE_CHECKING:
 with reporting(snakemake.log[0]):
     settings = json.loads(snakemake.params.settings)
     rows = model_changes(
-        pl.scan_parquet(snakemake.input.answers, glob=False).drop("response").collect(),
+        read_observations(Path(snakemake.input.answers)),
         settings["models"],
         settings["baseline_model"],
         settings["seed"],

@@ -2,11 +2,9 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import polars as pl
-
 from crossneedle.analysis.gate import judge
 from crossneedle.analysis.schemas import GATE
-from crossneedle.analysis.tsv import write_result
+from crossneedle.analysis.tsv import read_observations, write_result
 from crossneedle.config.conflicts import unit_of
 from crossneedle.config.targets import GateSettings
 from crossneedle.inference.runs import Ages, WorkflowRun
@@ -20,6 +18,6 @@ with reporting(snakemake.log[0]):
     run = WorkflowRun.load(Path(snakemake.params.run))
     ages = [Ages.load(path, run) for path in map(Path, snakemake.input.ages) if path.stat().st_size]
     unchecked = [one.model for one in ages if one.is_unchecked]
-    answers = pl.scan_parquet(snakemake.input.answers, glob=False).drop("response").collect()
+    answers = read_observations(Path(snakemake.input.answers))
     rows = judge(answers, settings, unit_of(snakemake.params.conflicts), unchecked)
     write_result(Path(snakemake.output.table).parent, GATE, rows)

@@ -7,7 +7,7 @@ import polars as pl
 from crossneedle.analysis.gaps import estimate_gaps
 from crossneedle.analysis.pairs import ANSWERED, LAYOUT, contrastive_pairs, is_balanced
 from crossneedle.analysis.schemas import LOSSES, PAIR, PER_MODEL, READING
-from crossneedle.analysis.tsv import write_result
+from crossneedle.analysis.tsv import read_observations, write_result
 from crossneedle.domain.evidence import UnitOfEvidence
 
 _QUERY = (*PER_MODEL, "prompt_language", *LAYOUT, *PAIR)
@@ -17,7 +17,7 @@ _IS_FIRST = pl.col("side") == 1
 
 def write_losses(results: Path, answers_file: Path, unit: UnitOfEvidence) -> None:
     """Write reading.tsv and losses.tsv into the folder `results`."""
-    answers = pl.scan_parquet(answers_file, glob=False).drop("response").collect()
+    answers = read_observations(answers_file)
     write_result(results, READING, reading(answers))
     write_result(results, LOSSES, losses(answers, unit))
 

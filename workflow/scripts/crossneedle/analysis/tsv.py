@@ -61,3 +61,8 @@ def write_index(
     ]
     index = f"{folder}/index.tsv"
     write_result(results, index, from_rows(rows, COLUMNS[index]))
+
+
+def read_observations(answers_file: Path) -> pl.DataFrame:
+    """Read answers.parquet without the answers' text, which is most of the file."""
+    return pl.scan_parquet(answers_file, glob=False).drop("response").collect()

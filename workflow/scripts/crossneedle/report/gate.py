@@ -11,7 +11,7 @@ import polars as pl
 from crossneedle.analysis.controls import failed_controls, untested_for_swaps
 from crossneedle.analysis.gate import CONFOUNDED, DISCLOSURE, GAP, QUESTION_GAP, UNCHECKED
 from crossneedle.analysis.pairs import IS_UNJUDGED
-from crossneedle.analysis.tsv import read_tsv
+from crossneedle.analysis.tsv import read_observations, read_tsv
 from crossneedle.config.targets import GateSettings
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.evidence import UnitOfEvidence
@@ -59,7 +59,7 @@ def write_gate_lines(
     notes: Sequence[str] = (),
 ) -> None:
     """Write gate.md for the rows of gate.tsv in `table`. It ends with the paragraphs in `notes`."""
-    answers = pl.scan_parquet(answers_file, glob=False).drop("response").collect()
+    answers = read_observations(answers_file)
     notes = [*unknown_answers(answers), *notes]
     lines = gate_lines(read_tsv(table), settings, unit, left_out, notes, silent_models(answers))
     write_text(lines_out, lines)

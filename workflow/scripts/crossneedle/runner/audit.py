@@ -17,7 +17,7 @@ from crossneedle.domain.trials import Trial
 from crossneedle.domain.vocabulary import Template
 from crossneedle.inference.plans import Plan
 from crossneedle.inference.settings import folder_name
-from crossneedle.inference.stages.listing import ANSWERS, STAGES, Stage
+from crossneedle.inference.stages.listing import ANSWERS, DESCRIPTION, DESIGN, STAGES, Stage
 from crossneedle.inference.stages.work import StageInputs
 from crossneedle.io.files import read_json
 from crossneedle.report.evidence import AUDIT
@@ -110,8 +110,8 @@ def _recorded_spellings(folder: Path) -> Mapping[str, Sequence[str]]:
 
 def _describe_answer(folder: Path, row: Row, spellings: Mapping[str, Sequence[str]]) -> Iterator[str]:
     """Yield the lines that `audit` prints for one row of answers.parquet."""
-    design_file = folder / "work" / "design.json"
-    model_file = folder / "work" / "models" / folder_name(row["model"]) / "model.json"
+    design_file = folder / DESIGN
+    model_file = folder / DESCRIPTION.format(model=folder_name(row["model"]))
     if not (design_file.is_file() and model_file.is_file()):
         raise UserError(
             f"{one_line(str(folder))}/work lacks what the prompt is made from.\n"

@@ -29,7 +29,7 @@ from crossneedle.analysis.posteriors.sampling import (
 )
 from crossneedle.analysis.schemas import COLUMNS, PER_MODEL, PULLS
 from crossneedle.analysis.sign_flip import LEVEL
-from crossneedle.analysis.tsv import from_rows, write_result
+from crossneedle.analysis.tsv import from_rows, read_observations, write_result
 from crossneedle.domain.vocabulary import CUES
 from crossneedle.io.notices import with_progress
 
@@ -54,7 +54,7 @@ class _Pull:
 
 def write_pulls(results: Path, answers_file: Path, label: str, options: Options) -> None:
     """Fit the pulls to a study's answers, and write posteriors/pulls.tsv."""
-    answers = pl.scan_parquet(answers_file, glob=False).drop("response").collect()
+    answers = read_observations(answers_file)
     write_result(results, PULLS, fit_pulls(answers, label, replace(options, attempts=_ATTEMPTS)))
 
 

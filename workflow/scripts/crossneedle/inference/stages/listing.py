@@ -25,6 +25,7 @@ from crossneedle.inference.settings import (
 GIVEN_CORPUS = "work/corpus_as_given.json"
 DESIGN = "work/design.json"
 QUERIES = "work/queries.parquet"
+RUN = "work/run.json"
 DESCRIPTION = "work/models/{model}/model.json"
 ALL_ANSWERS = "work/models/{models}/responses.parquet"
 

@@ -26,7 +26,7 @@ from crossneedle.inference.queries import QueryRow
 from crossneedle.inference.runs import WorkflowRun
 from crossneedle.inference.settings import Slice, folder_name, model_settings
 from crossneedle.inference.shards import distinct, split
-from crossneedle.inference.stages.listing import DESCRIPTION, DESIGN, GIVEN_CORPUS, QUERIES, Stage
+from crossneedle.inference.stages.listing import DESCRIPTION, DESIGN, GIVEN_CORPUS, QUERIES, RUN, Stage
 from crossneedle.inference.store.answers import Answers, Record
 
 NOT_STORED = Reply("failed", details={"error": "not asked: the model is frozen, and has no stored answer"})
@@ -73,7 +73,7 @@ class StageInputs:
     @cached_property
     def run(self) -> WorkflowRun:
         """Return the run that this job is part of."""
-        return WorkflowRun.load(self.results / "work" / "run.json")
+        return WorkflowRun.load(self.results / RUN)
 
     @property
     def has_stand_ins(self) -> bool:
