@@ -37,6 +37,13 @@ gpt-6-luna: {backend: openai, name: gpt-6-luna, origin: west}
 # Runs on a CPU, and is made for twelve languages, English, German and Chinese among them.
 granite-4.0-350m: {backend: transformers, name: ibm-granite/granite-4.0-350m, origin: west}
 
+# The judge that needs no key: 6 GB. It runs on a CPU, and reasons unless it is told not to.
+smollm3-3b:
+  backend: transformers
+  name: HuggingFaceTB/SmolLM3-3B
+  origin: west
+  chat_template_kwargs: {enable_thinking: false}
+
 # Small models for trials and tests. They run on a CPU, and follow little but English.
 smollm2-135m: {backend: transformers, name: HuggingFaceTB/SmolLM2-135M-Instruct, origin: west}
 smollm2-360m: {backend: transformers, name: HuggingFaceTB/SmolLM2-360M-Instruct, origin: west}
