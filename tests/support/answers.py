@@ -56,6 +56,8 @@ def queries(models=None, sizes=(1000,), languages=LANGUAGES, prompt_languages=No
         ),
         false_alarm=pl.lit(None, bool),
         names_rival=pl.when(pl.col("x1") == pl.col("x2")).then(False),
+        chosen_by=pl.lit("rules"),
+        says_conflict=pl.lit(None, bool),
         prompt_tokens=pl.lit(None, int),
         answer_tokens=pl.lit(None, int),
     )

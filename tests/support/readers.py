@@ -51,6 +51,8 @@ class SimulatedStudy:
             name_probability=1.0,
             names_rival=pl.when(pl.col("x1") == pl.col("x2")).then(False),
             false_alarm=pl.when(pl.col("x1") == pl.col("x2")).then(False),
+            chosen_by=pl.Series([choice and "rules" for _, choice in scores], dtype=pl.String),
+            says_conflict=pl.lit(None, pl.Boolean),
             prompt_tokens=pl.lit(None, pl.Int64),
             answer_tokens=pl.lit(None, pl.Int64),
         )

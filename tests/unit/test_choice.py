@@ -157,7 +157,7 @@ def test_the_table_of_answers_tells_a_join_from_the_same_text_in_one_reply(tmp_p
     queries = query_table(design).filter(haystack="bilingual_conflict").head(3)
     queries.write_parquet(tmp_path / "queries")
     first, second = design.experiment.given.conflicts[0].plain
-    scored = ("outcome", "false_alarm", "choice", "names_rival")
+    scored = ("outcome", "false_alarm", "choice", "names_rival", "chosen_by", "says_conflict")
     columns = {name: pl.lit(None) for name in COLUMNS if name not in (*queries.columns, *scored)} | {
         "status": pl.Series(["ok", "ok", "cut_off"]),
         "response": pl.lit(f"{first}\n\n{second}"),

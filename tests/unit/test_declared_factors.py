@@ -60,5 +60,5 @@ def test_the_columns_of_an_observation_keep_their_places():
         "query_id model size prompt prompt_language name_script category x1 x2 replicate l1 l2 status "
         "response outcome origin simulated haystack entity size_reached position1 position2 prompt_tokens "
         "cached_tokens answer_tokens margin name_probability cluster kind pack conflicts_per_haystack "
-        "false_alarm choice names_rival prompt_id"
+        "false_alarm choice names_rival prompt_id chosen_by says_conflict"
     )

@@ -177,7 +177,7 @@ def test_an_answer_is_read_in_the_languages_of_its_own_query(tmp_path):
     design = design_of(conflict_of("c", dict.fromkeys(("deu", "eng", "rus"), ("?", "{value}", "14", "12"))))
     queries = query_table(design)
     queries.write_parquet(tmp_path / "queries")
-    scored = ("outcome", "false_alarm", "choice", "names_rival")
+    scored = ("outcome", "false_alarm", "choice", "names_rival", "chosen_by", "says_conflict")
     rest = {name: pl.lit(None) for name in COLUMNS if name not in (*queries.columns, *scored)}
     rest["parts"] = pl.lit(None, pl.List(pl.String))
     told = {"model": pl.lit("m"), "status": pl.lit("ok"), "response": pl.lit("vierzehn")}

@@ -70,6 +70,7 @@ _ENTRIES: dict[type, dict[str, str]] = {
         "response": "The answer, in `answers.parquet` with its reasoning. For `failed`, the reason.",
         "outcome": "The values that an `ok` answer mentions: `x1`, `x2`, `both` or `none`.",
         "choice": "The one that it stands behind: `x1`, `x2`, `open` or `none`. Empty if it is unjudged.",
+        "chosen_by": "Who read the `choice`: `rules`, `judge` or `user`.",
         "order depth": "`first` or `second` of the two sources, and the third of the haystack.",
         "role": "`haystack` or `prompt`.",
         "method": "`sign_flip`, or `conservative_binomial` for imported counts.",
@@ -162,6 +163,7 @@ _ENTRIES: dict[type, dict[str, str]] = {
         "spread_identified": "False with one cell for each language pair.",
         "difference written chosen": "It compares origins, the table has rows, the head is knocked out.",
         "names_rival": "The sources agree, and the answer gives the conflict's other value.",
+        "says_conflict": "By the judge's reading, the answer says that the sources disagree.",
         "false_alarm": "The sources agree, and the answer offers any second value or speaks of a conflict.",
     },
 }

@@ -4,7 +4,7 @@ from typing import TypedDict
 
 from crossneedle.domain.conflicts import Kind
 from crossneedle.domain.factors import CONDITION
-from crossneedle.domain.vocabulary import Choice, HaystackKind, Outcome, Status, Variant
+from crossneedle.domain.vocabulary import Choice, Chooser, HaystackKind, Outcome, Status, Variant
 
 # Users' scripts may count columns, so the first three factors keep their places, and the others end a table.
 FRONT_FACTORS, LATER_FACTORS, LAST_FACTORS = CONDITION[:2], CONDITION[2:3], CONDITION[3:]
@@ -44,6 +44,8 @@ class Observation(TypedDict):
     choice: Choice | None  # an `ok` answer without one is unjudged
     names_rival: bool | None  # of an `ok` answer to sources that agree: it names a value that neither gives
     prompt_id: str | None  # the ids of its lines in prompts.jsonl, with spaces between them
+    chosen_by: Chooser | None  # empty where `choice` is
+    says_conflict: bool | None  # the judge's word on whether the answer says that the sources disagree
 
 
 _ID, _MODEL, _PROMPT_LANGUAGE, *_REST = Observation.__annotations__

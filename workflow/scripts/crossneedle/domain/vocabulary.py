@@ -22,6 +22,8 @@ STATUSES: tuple[Status, ...] = get_args(Status)
 Outcome = Literal["x1", "x2", "both", "none"]
 # The value that an answer stands behind. An `open` answer gives both, and prefers neither.
 Choice = Literal["x1", "x2", "open", "none"]
+# Who read an answer's choice. The user overrules the judge, and the judge the rules.
+Chooser = Literal["rules", "judge", "user"]
 
 # How a prompt is put to a model: in a chat template, or as plain text that a base model continues.
 Template = Literal["chat", "base"]

@@ -200,7 +200,10 @@ def write_answers(scorers: Scorers, queries: Path, responses: Sequence[Path], an
         for _, conflict, response, parts, x1, x2, *languages in rows
     ]
     schema = {"outcome": str, "false_alarm": bool, "choice": str, "names_rival": bool}
-    distinct = distinct.hstack(pl.DataFrame(scores, schema, orient="row"))
+    distinct = distinct.hstack(pl.DataFrame(scores, schema, orient="row")).with_columns(
+        chosen_by=pl.when(pl.col("choice").is_not_null()).then(pl.lit("rules")),
+        says_conflict=pl.lit(None, pl.Boolean),
+    )
     columns = list(COLUMNS)
     if answers["side"].is_not_null().any():
         columns.insert(columns.index("false_alarm") + 1, "side")
