@@ -51,10 +51,15 @@ def designed(languages, **keys):
 def reading_of(choice, names=("ours",), languages=("deu", "eng"), config=None, columns=None, **keys):
     """`config` may have `gate` and `baseline_model`, and `columns` replaces columns of the answers."""
     design, study = designed(languages, **keys)
-    answers = pl.concat(study.answers(name) for name in names).with_columns(
-        choice=pl.when(AGREE).then(pl.lit("x1")).otherwise(choice), simulated=False, **columns or {}
+    answers = (
+        pl.concat(study.answers(name) for name in names)
+        .with_columns(choice=pl.when(AGREE).then(pl.lit("x1")).otherwise(choice), simulated=False)
+        .with_columns(
+            outcome=pl.col("choice").replace("open", "both").fill_null("both"),
+            chosen_by=pl.when(pl.col("choice").is_not_null()).then(pl.lit("rules")),
+        )
+        .with_columns(**columns or {})
     )
-    answers = answers.with_columns(outcome=pl.col("choice").replace("open", "both").fill_null("both"))
     made = evidence()
     config = made.provenance["config"] | (config or {})
     gate = judge(answers, GateSettings(**config["gate"]), FACTS) if "gate" in config else None

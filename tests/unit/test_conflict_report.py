@@ -103,6 +103,8 @@ def answered(folder, conflicts, **keys):
         margin=pl.lit(None, float),
         name_probability=pl.lit(None, float),
         names_rival=pl.when(pl.col("x1") == pl.col("x2")).then(False),
+        chosen_by=pl.lit("rules"),
+        says_conflict=pl.lit(None, bool),
     )
     plainly(answers).write_parquet(folder / "answers.parquet")
     write_tables(folder, folder / "answers.parquet", [], 1, FACTS)

@@ -297,7 +297,7 @@ def test_axes_with_nothing_on_them_are_not_drawn():
         (
             FAIR,
             {"min_both": 0.5},
-            "fail. .* 0% of the answers .* give both values, and 50% must.",
+            "fail. .* 0% of the answers .* give both values and prefer neither, and 50% must.",
             "try a cure",
         ),
         (

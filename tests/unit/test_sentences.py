@@ -46,7 +46,7 @@ def test_noticing_is_a_share_of_answers_without_the_unanswered(both, verdict):
     text = said("noticing", outcomes=[{"both": both, "one": 90 - both, "none": 10, "unanswered": 400}])
     assert text.startswith(verdict)
     assert f"{percent(both, 100)} of the 100 answers left the choice between both people open" in text
-    assert "10% named neither" in text
+    assert "10% gave neither" in text
 
 
 def test_nothing_answered_is_not_never_noticed():

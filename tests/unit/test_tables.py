@@ -160,7 +160,7 @@ def test_a_table_that_new_counts_cannot_fill_is_removed_with_the_reason(tmp_path
     left = sorted(path.name for path in (tmp_path / "tables").iterdir())
     assert left == ["claims.tsv", "index.tsv", "models.tsv", "wins.tsv"]
     index = read_result(tmp_path, "tables/index.tsv").filter(written=False)
-    assert len(index) == 14
+    assert len(index) == 15
     assert index["reason"].str.starts_with("The imported counts do not give").all()
     assert read_result(tmp_path, "tables/cells.tsv").is_empty()
 

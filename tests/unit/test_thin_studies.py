@@ -31,7 +31,7 @@ CELLS = "model size prompt_language l1 l2 l1_wins l2_wins\nx 9 fra deu eng 3 0\n
         (
             plainly(ONE_SIDED.with_columns(outcome=pl.lit("none"))),
             None,
-            "0% chose one and 100% named neither",
+            "0% chose one and 100% gave neither",
         ),
         (
             ONE_SIDED.filter(pl.col("x1") == pl.col("x2")),

@@ -14,11 +14,12 @@ from crossneedle.analysis.contrasts import contrasts
 from crossneedle.analysis.count_forms import CELLS, CONTROLS, OUTCOMES, PERCENTS
 from crossneedle.analysis.counts import Counts, check_counts, tables_to_write
 from crossneedle.analysis.cures import cures
+from crossneedle.analysis.dismissals import dismissals
 from crossneedle.analysis.factors import MODEL, TWO_LEVELS
 from crossneedle.analysis.gaps import question_language_gaps, wins_by_kind
 from crossneedle.analysis.margins import margins
 from crossneedle.analysis.pairs import IS_PLAIN, contrastive_pairs, count_cells, sum_over_prompt_languages
-from crossneedle.analysis.schemas import COLUMNS, PAIR, PER_MODEL, TYPES, tables_in
+from crossneedle.analysis.schemas import COLUMNS, DISMISSALS, PAIR, PER_MODEL, TYPES, tables_in
 from crossneedle.analysis.tallies import IS_UNMATCHED, unmatched
 from crossneedle.analysis.tsv import from_rows, schema, write_index, write_result
 from crossneedle.domain import observations
@@ -56,6 +57,7 @@ _LACKS = {
     ),
     "tables/cures.tsv": ("no query under two `prompts`", "single queries"),
     "tables/wins_by_kind.tsv": ("no answered pair of `conflicts` other than the paper's", "kinds of value"),
+    DISMISSALS: (f"{_NO_PAIRS} that was answered", "the choices of single answers"),
 }
 
 
@@ -137,6 +139,7 @@ def _from_answers(
         "tables/statuses_by_language.tsv": tallies.statuses_by_language(answers),
         "tables/wins_by_cluster.tsv": tallies.wins_by_cluster(pairs),
         "tables/wins_by_kind.tsv": wins_by_kind(pairs, unit),
+        DISMISSALS: dismissals(answers),
         _UNMATCHED: unmatched(answers),
         "tables/margins.tsv": margins(pairs),
         "tables/question_pull.tsv": question_language_gaps(pairs, seed, unit),

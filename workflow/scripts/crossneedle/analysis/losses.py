@@ -5,7 +5,7 @@ from pathlib import Path
 import polars as pl
 
 from crossneedle.analysis.gaps import estimate_gaps
-from crossneedle.analysis.pairs import ANSWERED, LAYOUT, contrastive_pairs, is_balanced
+from crossneedle.analysis.pairs import ANSWERED, GIVEN, LAYOUT, contrastive_pairs, is_balanced
 from crossneedle.analysis.schemas import LOSSES, PAIR, PER_MODEL, READING
 from crossneedle.analysis.tsv import read_observations, write_result
 from crossneedle.domain.evidence import UnitOfEvidence
@@ -68,7 +68,7 @@ def _solos(answers: pl.DataFrame) -> pl.DataFrame:
     own = pl.when(_IS_FIRST).then(pl.lit("x1")).otherwise(pl.lit("x2"))
     return answers.filter(haystack="solo").with_columns(
         language=pl.when(_IS_FIRST).then("l1").otherwise("l2"),
-        read=(pl.col("outcome") == own) | (pl.col("outcome") == "both"),
+        read=(own == GIVEN) | (GIVEN == "both"),
     )
 
 

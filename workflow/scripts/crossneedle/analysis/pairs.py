@@ -21,10 +21,17 @@ MIRRORS = (
 )
 CELL = (*PER_MODEL, "prompt_language", *PAIR)
 ANSWERED = pl.col("outcome") != "unanswered"
-# Of a query: it has no answer, or one that names neither value.
+# Of a query: it has no answer, or one that gives neither value.
 IS_LOST = (pl.col("status") != "ok") | pl.col("choice").eq_missing("none")
-# Of a query: its answer names a value, and the rules cannot tell which it stands behind.
+# Of a query: it is not known which value its answer stands behind, if any.
 IS_UNJUDGED = (pl.col("status") == "ok") & pl.col("choice").is_null()
+# Of a query: the values that its answer gives, in the terms of `outcome`. Where a judge or the user read it,
+# their choice stands in for the values that the rules matched, so "two weeks" can give 14.
+GIVEN = (
+    pl.when(pl.col("chosen_by").is_in(["judge", "user"]))
+    .then(pl.col("choice").replace("open", "both"))
+    .otherwise("outcome")
+)
 # Of a query: it is not solo or cued. Those have tables of their own.
 IS_PLAIN = pl.col("haystack").is_in(HAYSTACK_KINDS)
 NET_WIN = pl.col("outcome").replace_strict({"l1_wins": 1, "l2_wins": -1}, default=0, return_dtype=pl.Int64)

@@ -9,6 +9,7 @@ __all__ = ["CONDITION"]
 PER_MODEL = ("model", *CONDITION)
 GATE, MODEL_CHANGES = "gate.tsv", "model_changes.tsv"
 READING, LOSSES, PULLS = "tables/reading.tsv", "tables/losses.tsv", "posteriors/pulls.tsv"
+DISMISSALS = "tables/dismissals.tsv"
 HEADS, KNOCKOUTS = "mechanisms/heads.tsv", "mechanisms/knockout.tsv"
 # Only a study that asks why has these, and no index lists them.
 CAUSES = (READING, LOSSES, PULLS, HEADS, KNOCKOUTS)
@@ -80,6 +81,10 @@ COLUMNS = {
         "tables/cures.tsv": _by_model(
             "baseline measure l1 l2 baseline_mean mean difference_in_mean ci_low ci_high clusters "
             "p_adjusted confounded claimed"
+        ),
+        DISMISSALS: _by_model(
+            "role language answers both dismissed unjudged clusters share_named named_low named_high "
+            "share_dismissed dismissed_low dismissed_high confounded"
         ),
         "tables/unmatched.tsv": "category x1 x2 response answers query_id simulated",
         "tables/models.tsv": "model origin simulated source",

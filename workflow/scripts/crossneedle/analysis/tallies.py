@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from crossneedle.analysis.pairs import ANSWERED, CELL, IS_LOST, IS_UNJUDGED, MIRRORS, tally
+from crossneedle.analysis.pairs import ANSWERED, CELL, GIVEN, IS_LOST, IS_UNJUDGED, MIRRORS, tally
 from crossneedle.analysis.schemas import PAIR, PER_MODEL
 from crossneedle.domain.reasoning import visible_text
 from crossneedle.domain.vocabulary import STATUSES
@@ -44,7 +44,7 @@ def control_retrieval(answers: pl.DataFrame) -> pl.DataFrame:
     return (
         answers.filter(~_CONFLICT & ~_BILINGUAL)
         .group_by(*PER_MODEL, "prompt_language", language="l1")
-        .agg(retrieved=_ONE_NAME.sum(), asked=_OK.sum(), unanswered=(~_OK).sum())
+        .agg(retrieved=(_OK & (GIVEN != "none")).sum(), asked=_OK.sum(), unanswered=(~_OK).sum())
     )
 
 
@@ -128,7 +128,7 @@ def statuses_by_language(answers: pl.DataFrame) -> pl.DataFrame:
 
 
 def unmatched(answers: pl.DataFrame) -> pl.DataFrame:
-    """Return the most frequent answers that gave neither value, among which a missing spelling shows.
+    """Return the most frequent answers that matched neither value, among which a missing spelling shows.
 
     They are counted over all models, conditions and orders of the two values.
     """

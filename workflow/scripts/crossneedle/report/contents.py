@@ -19,6 +19,7 @@ _MODULES = (
     "gate",
     "examples",
     "noticing",
+    "dismissals",
     "bias",
     "sizes",
     "wins",

@@ -111,6 +111,11 @@ class Evidence:
         """Return the study's name."""
         return one_line(self.provenance["config"]["study"])
 
+    @property
+    def judge_name(self) -> str:
+        """Return the id of the study's judge, or "" if it has none."""
+        return one_line(self.provenance["config"].get("judge") or "")
+
     @cached_property
     def languages(self) -> list[str]:
         """Return the languages of the study's sources."""

@@ -54,6 +54,14 @@ def clipped(text: str, most: int) -> str:
     return text if len(letters) <= most and len(text) <= 8 * most else "".join(letters[:most]) + "…"
 
 
+def _with_both_ends(text: str) -> str:
+    """Return a stretch of an answer without its middle if it is long, since a conclusion often comes last."""
+    half = _LONGEST_ANSWER // 2
+    if clipped(text, _LONGEST_ANSWER) == text:
+        return text
+    return f"{clipped(text, half)} {''.join(_LETTER.findall(text[-8 * half :])[-half:])}"
+
+
 def visible(response: str) -> str:
     """Return a response without its reasoning and surrounding space."""
     return visible_text(response).strip()
@@ -110,10 +118,10 @@ def answer_spans(text: str, scorer: Scorer, values: Sequence[str], *, withheld: 
         return [*named, Span(WITHHELD)]
     spans, start = [], 0
     for mention in mentions if len(text) <= _LONGEST_ANSWER else firsts:
-        spans.append(Span(inert(clipped(text[start : mention.start], _LONGEST_ANSWER))))
+        spans.append(Span(inert(_with_both_ends(text[start : mention.start]))))
         spans.append(Span(inert(text[mention.start : mention.end]), mention.value))
         start = mention.end
-    return [*spans, Span(inert(clipped(text[start:], _LONGEST_ANSWER)))] if text else [Span(EMPTY)]
+    return [*spans, Span(inert(_with_both_ends(text[start:])))] if text else [Span(EMPTY)]
 
 
 def _is_first(mention: Mention, earlier: Sequence[Mention]) -> bool:
@@ -134,7 +142,7 @@ _NO_WIN = {
     "same_surname": "The same {value} both times",
     "both": "An answer leaves the choice open",
     "unjudged": "An answer is unjudged",
-    "failure": "An answer names neither {referent}",
+    "failure": "An answer gives neither {referent}",
     "unanswered": "An answer is missing",
 }
 _WITHOUT_ARTICLE = (
@@ -171,6 +179,16 @@ def choice_name(row: AnswerRow) -> str:
         None: "unjudged",
     }
     return names[row["choice"]] if row["status"] == "ok" else ""
+
+
+def how_read(row: AnswerRow, judge: str) -> str:
+    """Return sentences on who made an answer's choice, and on whether it says that the sources disagree."""
+    by = {"rules": "Read by rules.", "judge": f"Read by the judge, {judge}.", "user": "Labelled by the user."}
+    says = {
+        True: "The judge finds that it says that the sources disagree.",
+        False: "The judge finds no word that the sources disagree.",
+    }
+    return " ".join(filter(None, [by.get(row["chosen_by"]), says.get(row["says_conflict"])]))
 
 
 def audit_command(model: str) -> str:

@@ -7,11 +7,11 @@ const PAGE = 10;
 // An id, alone or at the end of a command. A shorter part of one than this would match a number by chance.
 const ENDS_WITH_ID = /^(|.*[\s:'"`])([0-9a-f]{16})['"`.]*$/;
 const SHORTEST_ID = 6;
-const FILTERS = ["model", "languages", "asked", "outcome"];
+const FILTERS = ["model", "languages", "asked", "outcome", "marks"];
 
 const audit = new Map(data.audit);
-const groups = data.groups.map(([condition, model, languages, asked, outcome, size]) => (
-  { condition, model, languages, asked, outcome, size }
+const groups = data.groups.map(([condition, model, languages, asked, outcome, size, marks]) => (
+  { condition, model, languages, asked, outcome, size, marks }
 ));
 const isSample = data.pairs.length < groups.reduce((sum, group) => sum + group.size, 0);
 const counted = (count) => `${count.toLocaleString("en")} pair${count === 1 ? "" : "s"}`;
@@ -41,12 +41,16 @@ function excerpt(number, label, values) {
 function side(title, query, answer, model, values) {
   const [id, , ...sources] = data.queries[query];
   const response = Object.assign(element("p", "response", ...marked(data.texts[answer], values)), { dir: "auto" });
-  const [, choice] = data.texts[answer];
+  const [, choice, howRead] = data.texts[answer];
   const command = element("p", "small", element("code", "", audit.get(model) + id));
   return element("div", "side",
     element("h3", "", title),
     ...sources.map((source, at) => excerpt(source, `Source ${at + 1}`, values)),
-    element("div", "reply", element("p", "label", choice ? `Answer: ${choice}` : "Answer"), response, command));
+    element("div", "reply",
+      element("p", "label", choice ? `Answer: ${choice}` : "Answer"),
+      response,
+      howRead && element("p", "small how-read", howRead),
+      command));
 }
 
 function row([number, conflict, queryA, answerA, queryB, answerB]) {
@@ -93,7 +97,7 @@ function findById(before, digest) {
 
 // Finds the pairs that fit the filters and hold `word`, in an answer, in their fact's name or in a query's id.
 function findByFilters(word) {
-  const fits = (group, name) => [group[name], ""].includes(form.elements[name].value);
+  const fits = (group, name) => [group[name], ""].flat().includes(form.elements[name].value);
   const condition = shownCondition();
   const wanted = groups.map((group) => group.condition === condition && FILTERS.every((name) => fits(group, name)));
   found = data.pairs.filter(([group]) => wanted[group]);
@@ -122,9 +126,10 @@ function filter() {
 }
 
 for (const name of FILTERS) {
-  const present = new Set(groups.map((group) => group[name]));
+  const present = new Set(groups.flatMap((group) => group[name]));
   const choices = name === "model" ? [...audit.keys()].filter((model) => present.has(model)) : [...present].sort();
   form.elements[name].append(...choices.map((choice) => new Option(choice, choice)));
+  form.elements[name].parentElement.hidden = !choices.length;
 }
 form.hidden = false;
 form.addEventListener("input", filter);

@@ -19,6 +19,7 @@ from crossneedle.report.excerpts import (
     Span,
     audit_command,
     choice_name,
+    how_read,
     outcome_name,
 )
 from crossneedle.report.export.texts import credit_of
@@ -29,11 +30,12 @@ from crossneedle.report.words import language_name, one_line
 
 @dataclass(frozen=True)
 class ExampleSide:
-    """One query of the example: its sources, its answer, that answer's choice, and its audit command."""
+    """One query of the example: its sources, its answer, how that was read, and its audit command."""
 
     sources: Sequence[Excerpt]
     answer: Sequence[Span]
     choice: str
+    how_read: str
     audit: str
 
 
@@ -83,6 +85,7 @@ def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
             excerpts.sources(row),
             excerpts.answer(row),
             choice_name(row),
+            how_read(row, reading.evidence.judge_name),
             command + row["query_id"].rpartition(":")[2],
         )
         for row in rows

@@ -114,8 +114,8 @@ def _failure(row: Mapping[str, Any], settings: GateSettings) -> str:
         verb = "leads" if row["question_pull"] > 0 else "trails"
         lead = f"the question's language {verb} by {in_points(abs(row['question_pull']))} in {first}–{second}"
         return f"{lead}, and the limit is {per_hundred(settings.max_question_pull or 0)}"
-    share = f"{percent(row['share_both'])} of the answers in {first}–{second} give both values"
-    return f"{share}, and {percent(settings.min_both or 0)} must"
+    share = f"{percent(row['share_both'])} of the answers in {first}–{second}"
+    return f"{share} give both values and prefer neither, and {percent(settings.min_both or 0)} must"
 
 
 def _by_model(evidence: Evidence, rows: pl.DataFrame) -> Iterator[str]:

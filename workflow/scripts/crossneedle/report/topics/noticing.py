@@ -7,6 +7,7 @@ import polars as pl
 
 from crossneedle.analysis.conclusions import how_often_open
 from crossneedle.analysis.findings import conclude, findings_in
+from crossneedle.analysis.schemas import DISMISSALS
 from crossneedle.config.prompts import SHORT_PROMPTS
 from crossneedle.domain.factors import PROMPT, SIZE, Condition
 from crossneedle.report.blocks import Block, LatexFile, Table, TableRow, picture
@@ -57,7 +58,7 @@ def _answer(reading: Reading, condition: Condition) -> Answer:
     gist = f"{percent(opened, total)} showed the conflict"
     shares = f"{percent(opened, total)} of the {counted(total, 'answer')}{tag}"
     details = {
-        "The others": f"{percent(chose, total)} chose one and {percent(neither, total)} named neither",
+        "The others": f"{percent(chose, total)} chose one and {percent(neither, total)} gave neither",
         "Unjudged": f"{percent(unjudged, total)}, which do not count as noticing" if unjudged else "",
         "By model": _range_over_models(results, rows),
     }
@@ -65,6 +66,14 @@ def _answer(reading: Reading, condition: Condition) -> Answer:
     if run and (why := run.design.settings.strategy_of(condition[PROMPT.name]).why_not_noticing):
         details = {"Joined answers": f"{shares} showed both {terms.value}s", **details}
         return Answer(conclusion, why, None, details, f"{gist} once joined{tag}", word="Not measured.")
+    dismissed = results.table(DISMISSALS, condition).filter(role="all")["dismissed"].sum()
+    dismissing = f" Another {percent(dismissed, total)} named both and dismissed one." if dismissed else ""
+    if dismissed:
+        gist += f", {percent(dismissed, total)} dismissed one side"
+    if said := _say_so_without_being_open(reading, condition) if rows is bilingual else 0:
+        details["Spoke of it"] = (
+            f"By the judge, {percent(said, total)} said that the sources disagree but were not open"
+        )
     if unjudged:
         gist += f", and {percent(unjudged, total)} are unjudged"
     if condition[PROMPT.name] in SHORT_PROMPTS and chose > opened + unjudged:
@@ -80,10 +89,22 @@ def _answer(reading: Reading, condition: Condition) -> Answer:
     headline = (
         f"{f'{opened:,}' if opened else 'None'} of the {counted(total, 'answer')}{tag} "
         f"{'plainly ' if unjudged else ''}showed the conflict by leaving both {terms.value}s open."
+        f"{dismissing}"
     )
-    sentence = f"{capitalised(shares)} left the choice between both {terms.referents} open."
-    verdict = f"{capitalised(how_often_open(opened / total, unjudged / total))}."
+    sentence = f"{capitalised(shares)} left the choice between both {terms.referents} open.{dismissing}"
+    how_often = how_often_open(opened / total, unjudged / total)
+    # A model that dismisses a source has seen the conflict, so "Never." alone would be untrue.
+    took_sides = dismissed and how_often != "not known"
+    verdict = f"{capitalised(how_often)}{' without taking a side' if took_sides else ''}."
     return Answer(conclusion, sentence, None, details, gist + tag, headline, verdict)
+
+
+def _say_so_without_being_open(reading: Reading, condition: Condition) -> int:
+    """Count the answers to bilingual conflicts that speak of the conflict, yet give one value or none."""
+    if (run := reading.evidence.run) is None:
+        return 0
+    answers = run.answers.filter(**condition, haystack="bilingual_conflict")
+    return len(answers.filter("says_conflict", pl.col("choice") != "open"))
 
 
 def _range_over_models(results: ResultTables, rows: pl.DataFrame) -> str:
@@ -112,8 +133,9 @@ def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
         rows.append(TableRow(cells, models=[row["model"]], languages=reading.evidence.languages))
     columns = ["Model", "Haystacks", "Open>", "Unjudged>", "Chose one>", "Neither>", "Unanswered>"]
     explanation = (
-        "An open answer gives both values and prefers neither. Of an unjudged one, the rules cannot tell "
-        "which value it stands behind. The file also counts the values that answers merely mention."
+        "An open answer gives both values and prefers neither. One that names both and dismisses one chose "
+        "one. Of an unjudged one, it is not known which value it stands behind. The file also counts the "
+        "values that answers merely mention."
     )
     yield Table("Answers by model", columns, rows, explanation, _FILE)
 
@@ -195,8 +217,8 @@ def _papers_tables(results: ResultTables, condition: Condition) -> Iterator[Tabl
 
 
 _CAPTION = (
-    "An answer that chooses one value hides the conflict, and an unjudged one may. The numbers leave "
-    "unanswered queries out."
+    "An answer that chooses one value is not open, even if it names the other, and an unjudged one may not "
+    "be. The numbers leave unanswered queries out."
 )
 TOPIC = Topic(
     "noticing",

@@ -1,4 +1,4 @@
-"""Show the answers that gave neither value, among which a missing spelling shows."""
+"""Show the answers in which the rules matched neither value, among which a missing spelling shows."""
 
 from collections.abc import Iterator
 
@@ -12,6 +12,7 @@ from crossneedle.report.topic import Topic
 from crossneedle.report.words import counted, inert, one_line, percent
 
 _MOST_ANSWERS, _LONGEST = 20, 200
+_GIVES_A_VALUE = pl.col("chosen_by").is_in(["judge", "user"]) & (pl.col("choice") != "none")
 
 
 def _blocks(reading: Reading, _: Condition) -> Iterator[Block]:
@@ -20,26 +21,38 @@ def _blocks(reading: Reading, _: Condition) -> Iterator[Block]:
     if run is None or (missed := run.answers.filter(outcome="none")).is_empty():
         return
     scored = run.answers["outcome"].count()
+    rescued = missed.select(_GIVES_A_VALUE.sum()).item()
     yield Paragraph(
         f"Of {counted(scored, 'scored answer')}{results.tag(results.not_imported(results.models))}, "
         f"{len(missed):,} ({percent(len(missed), scored)}) named neither {terms.referent}. "
         "A spelling that scoring lacks would show among them, and can count against a language."
     )
+    if rescued:
+        yield Paragraph(
+            f"In {rescued:,} of them, the judge or the user found a {terms.value} in other words. "
+            "Those count as giving it."
+        )
     # Over all conflicts, or one "I cannot tell" would fill the list with a row for each.
     texts = {response: visible(response) for response in missed["response"].unique()}
     commonest = (
         missed.group_by(text=pl.col("response").replace_strict(texts))
-        .agg(pl.len(), pl.col("model", "category").unique().sort(), pl.col("query_id").min())
+        .agg(
+            pl.len(),
+            pl.col("model", "category").unique().sort(),
+            pl.col("query_id").min(),
+            _GIVES_A_VALUE.sum(),
+        )
         .sort("len", "text", descending=[True, False])
         .head(_MOST_ANSWERS)
     )
     withheld, values = run.withheld(commonest["text"]), reading.evidence.conflicts.values
     rows = []
-    for text, count, models, conflicts, query_id in commonest.rows():
+    for text, count, models, conflicts, query_id, giving in commonest.rows():
         shown = WITHHELD if text in withheld else inert(clipped(text, _LONGEST)) or EMPTY
         sought = [f"{one}: {values[one][0].id} or {values[one][1].id}" for one in conflicts if one in values]
         cell = [counted(len(sought), "fact")] if len(sought) > 1 else list(map(one_line, sought))
-        rows.append(TableRow([shown, f"{count:,}", *cell, results.labels(models), one_line(query_id)]))
+        counts = [f"{count:,}", f"{giving:,}"] if rescued else [f"{count:,}"]
+        rows.append(TableRow([shown, *counts, *cell, results.labels(models), one_line(query_id)]))
     has_own_table = run.design.settings.conflict_source.is_users_table
     explanation = (
         f"If one of these is a {terms.value} in another spelling, add that "
@@ -48,7 +61,8 @@ def _blocks(reading: Reading, _: Condition) -> Iterator[Block]:
         "the answers and calls no model. `tables/unmatched.tsv` lists more."
     )
     has_values = missed["category"].is_in(list(values)).any()
-    columns = ["Answer", "Times>", *(["Sought"] if has_values else []), "From", "One such query`"]
+    times = ["Times>", "Counted as giving one>"] if rescued else ["Times>"]
+    columns = ["Answer", *times, *(["Sought"] if has_values else []), "From", "One such query`"]
     yield Table("The most frequent", columns, rows, explanation, folded=False)
 
 
