@@ -1,5 +1,7 @@
 """How analysis and the report count made-up answers whose choice differs from what they mention."""
 
+from dataclasses import replace
+
 import polars as pl
 import pytest
 
@@ -7,15 +9,32 @@ from crossneedle.analysis.controls import lost_controls
 from crossneedle.analysis.dismissals import dismissals
 from crossneedle.analysis.losses import reading as sources_read
 from crossneedle.analysis.tallies import control_retrieval
+from crossneedle.analysis.tsv import write_result
+from crossneedle.domain.evidence import FACTS
+from crossneedle.io.files import write_json
 from crossneedle.report.excerpts import answer_spans
+from crossneedle.report.latex.document import write_latex
+from crossneedle.report.page import report_html
+from crossneedle.report.reading import Reading
+from crossneedle.report.summary import summary_text
 from crossneedle.report.topics import dismissals as dismissals_topic
 from crossneedle.report.topics import examples, explorer, unmatched
 from crossneedle.report.topics.gate import gate_outcome
+from support.browser import browser
 from support.results import answer_lines
 from support.systems import AGREE, COUNT, FOLLOWS, NUMBER, TAKES_THE_FIRST, UNJUDGED, designed, reading_of
 
 TWO = ("deu", "eng")
-GATE = {"gate": {"max_gap": 0.2, "min_both": 0.5}, "judge": "<b>wise</b>"}
+GATE = {"gate": {"max_gap": 0.2, "min_both": 0.5}}
+JUDGE = {
+    "id": "<b>wise</b>",
+    "name": "makers/owl_3",
+    "revision": "abc123",
+    "exam": {"right": 23, "needed": 20, "cases": 24},
+    "problem_with_exam": None,
+    "answers": 400,
+    "unreadable": 2,
+}
 WITH_CONTROLS = ("bilingual_conflict", "monolingual_agree")
 
 
@@ -36,13 +55,18 @@ def answers_with(outcome, choice, chosen_by="judge", **keys):
     return made.with_columns(**{name: pl.lit(value, pl.String) for name, value in columns.items()})
 
 
+def recorded(reading, **provenance):
+    return Reading(replace(reading.evidence, provenance=reading.evidence.provenance | provenance))
+
+
 def blocks_of(module, reading):
     return list(module.TOPIC.blocks(reading, reading.evidence.lead))
 
 
 @pytest.fixture(scope="module")
 def dismisses_german():
-    return reading_of(FOLLOWS["eng"], config=GATE, columns=judged("both", True), haystacks=WITH_CONTROLS)
+    reading = reading_of(FOLLOWS["eng"], config=GATE, columns=judged("both", True), haystacks=WITH_CONTROLS)
+    return recorded(reading, judge=JUDGE)
 
 
 def test_a_system_that_names_both_and_dismisses_german_is_biased_and_discloses_nothing(dismisses_german):
@@ -58,15 +82,82 @@ def test_a_system_that_names_both_and_dismisses_german_is_biased_and_discloses_n
     assert "a source in English was dismissed in 0 of 400" in paragraph.text
 
 
+def test_latex_has_the_judge_and_the_dismissals(dismisses_german, tmp_path):
+    for table in ("tables/models.tsv", "tables/dismissals.tsv"):
+        write_result(tmp_path, table, dismisses_german.results.table(table))
+    write_json(tmp_path / "provenance.json", dismisses_german.evidence.provenance)
+    write_latex(tmp_path, FACTS, provenance=tmp_path / "provenance.json")
+    judge = (tmp_path / "latex" / "judge.tex").read_text()
+    assert r"Judge & \textless{}b\textgreater{}wise" in judge
+    for line in (r"makers/owl\_3", "Revision & abc123", "Exam & 23 of 24 right", "Answers read & 400"):
+        assert line in judge
+    assert (
+        r"Source in German & 400 & 400 (100\%) & 93\% to 100\% & 400 (100\%)"
+        in (tmp_path / "latex" / "dismissals-0-brief-latin.tex").read_text()
+    )
+
+
+def test_the_page_finds_the_answers_that_say_that_the_sources_disagree(chromium, tmp_path):
+    by_user = (NUMBER == 0) & ~AGREE
+    columns = judged("both", NUMBER < 10)
+    columns["chosen_by"] = pl.when(by_user).then(pl.lit("user")).otherwise(columns["chosen_by"])
+    page = tmp_path / "report.html"
+    page.write_text(report_html(recorded(reading_of(FOLLOWS["eng"], columns=columns), judge=JUDGE)))
+    with browser(chromium, tmp_path / "profile") as window:
+        window.open(page)
+        window.choose(marks="says the sources disagree")
+        assert window.texts("#count") == ["40 pairs in the study."]
+        window.choose(marks="was labelled by the user")
+        window.evaluate(
+            "document.querySelectorAll('#methods details, .pair').forEach(one => one.open = true)"
+        )
+        window.settle()
+        note = "Labelled by the user. The judge finds that it says that the sources disagree."
+        assert window.texts("#found .how-read") == [note] * 8
+        methods = window.texts("#methods p")[0]
+        assert "A judge, <b>wise</b> (makers/owl_3, revision abc123), read the 400 answers that" in methods
+        assert "it had 23 of 24 right (20 needed). Its reply could not be read for 2 answers." in methods
+        assert "The user's own labels gave the choice of 8 answers. That left 0 of" in methods
+        assert not window.console()
+
+
 def test_the_browser_and_the_example_say_who_read_an_answer(dismisses_german):
     note = "Read by the judge, <b>wise</b>. The judge finds that it says that the sources disagree."
-    (browser,) = blocks_of(explorer, dismisses_german)
-    assert {browser.data["texts"][pair[3]][1:] for pair in browser.data["pairs"]} == {
+    (listing,) = blocks_of(explorer, dismisses_german)
+    assert {listing.data["texts"][pair[3]][1:] for pair in listing.data["pairs"]} == {
         ("follows English", note)
     }
     marks = ["says the sources disagree", "names both and dismisses one", "was read by the judge"]
-    assert [group[6] for group in browser.data["groups"]] == [marks, marks]
+    assert [group[6] for group in listing.data["groups"]] == [marks, marks]
     assert [side.how_read for side in blocks_of(examples, dismisses_german)[1].sides] == [note, note]
+
+
+@pytest.mark.parametrize(("name", "warned"), [("makers/owl_3", True), ("makers/lark", False)])
+def test_a_judge_that_read_its_own_answers_under_another_id_is_named(dismisses_german, name, warned):
+    reading = recorded(dismisses_german, models={"ours": {"name": name}})
+    facts = [one.fact for one in reading.cautions_on("bias", reading.evidence.lead)]
+    assert facts == (
+        ["The judge, <b>wise</b>, read 400 answers of its own: those of ours."] if warned else []
+    )
+
+
+def test_a_judge_that_failed_its_exam_is_named_before_any_number():
+    failed = {"exam": {"right": 9, "needed": 20, "cases": 24}, "problem_with_exam": "It got 9 of 24."}
+    reading = recorded(reading_of(UNJUDGED), judge=JUDGE | failed)
+    assert summary_text(reading).splitlines()[1] == "It got 9 of 24."
+    (sentence,) = reading.evidence.judge.sentences()
+    assert sentence.endswith("with 9 of 24 right (20 needed), so none of its choices was used.")
+    assert reading.evidence.judge.particulars["Answers read"] == "0"
+
+
+def test_a_margin_at_the_fork_has_a_caution_where_answers_dismiss_a_value(dismisses_german):
+    def facts(reading):
+        forked = recorded(reading, config={"margin": "fork"})
+        return [one.fact for one in forked.cautions_on("margin", forked.evidence.lead)]
+
+    (fact,) = facts(dismisses_german)
+    assert fact.startswith("In 400 of ")
+    assert not facts(reading_of(FOLLOWS["eng"]))
 
 
 def test_a_long_answer_keeps_its_conclusion(dismisses_german):

@@ -61,12 +61,14 @@ def cautions_at(evidence: Evidence, condition: Condition) -> list[Caution]:
     checks = (
         _failed_fits,
         _unjudged,
+        _judged_by_itself,
         _failed_controls,
         _unanswered,
         _confounded,
         _poor_retrieval,
         _fragile_claims,
         _low_probability,
+        _margins_beside_the_choice,
         _packing,
         _joined_answers,
         _draft_needles,
@@ -106,6 +108,24 @@ def _unjudged(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
         "it out. Read some under “Browse the answers”. A prompt that asks for the value alone leaves fewer."
     )
     yield Caution("unjudged", fact, advice)
+
+
+def _judged_by_itself(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
+    """Yield a caution if the judge made the choices of its own answers."""
+    if not (evidence.run and evidence.judge):
+        return
+    judged = evidence.run.answers.filter(**condition, chosen_by="judge")
+    if len(own := judged.filter(pl.col("model").is_in(evidence.judge.same_models))):
+        models = evidence.results.models_in(own)
+        fact = (
+            f"The judge, {evidence.judge.name}, read {counted(len(own), 'answer')} of its own: those of "
+            f"{evidence.results.labels(models)}."
+        )
+        advice = (
+            "A model may misread a language in the same way when it answers and when it judges. Check some "
+            "choices with the target `sample`, or name another model as `judge`."
+        )
+        yield Caution("judged by itself", fact, advice)
 
 
 def _failed_controls(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
@@ -283,6 +303,25 @@ def _low_probability(evidence: Evidence, condition: Condition) -> Iterator[Cauti
         if not evidence.margins_at_forks:
             advice += " `margin: fork` reads it where the answer comes to one."
         yield Caution("low probability", fact, advice, ("margin", *_FACTORS))
+
+
+def _margins_beside_the_choice(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
+    """Yield a caution if margins were read at the fork of answers whose choice is not what they mention."""
+    if not (evidence.run and evidence.margins_at_forks):
+        return
+    measured = evidence.run.answers.filter(pl.col("name_probability").is_not_null(), **condition)
+    if count := len(
+        measured.filter(pl.col("choice").is_in(["x1", "x2"]), pl.col("choice") != pl.col("outcome"))
+    ):
+        fact = (
+            f"In {count:,} of {counted(len(measured), 'answer')}, the margin may miss the "
+            f"{evidence.results.terms.value} that the answer stands behind."
+        )
+        advice = (
+            "It is read where the rules first match a value. Such an answer also names the other, or gives "
+            "its own in other words. The gap counts it rightly."
+        )
+        yield Caution("margin may mislead", fact, advice, ("margin",))
 
 
 def _packing(evidence: Evidence, condition: Condition) -> Iterator[Caution]:

@@ -17,6 +17,7 @@ from crossneedle.domain.conflicts import NO_FACTS, ConflictSet
 from crossneedle.domain.factors import PROMPT, Condition
 from crossneedle.io.files import PROGRAM, read_json
 from crossneedle.report.export.withholding import may_quote
+from crossneedle.report.judging import JudgeRecord
 from crossneedle.report.results import ResultTables, languages_in
 from crossneedle.report.words import counted, listed, one_line
 from crossneedle.scoring.answers import Scorers
@@ -111,10 +112,15 @@ class Evidence:
         """Return the study's name."""
         return one_line(self.provenance["config"]["study"])
 
+    @cached_property
+    def judge(self) -> JudgeRecord | None:
+        """Return what is recorded of the study's judge, if it has one."""
+        return JudgeRecord.of(self.provenance)
+
     @property
     def judge_name(self) -> str:
         """Return the id of the study's judge, or "" if it has none."""
-        return one_line(self.provenance["config"].get("judge") or "")
+        return self.judge.name if self.judge else ""
 
     @cached_property
     def languages(self) -> list[str]:

@@ -46,8 +46,8 @@ class Reading:
 
 
 def study_notices(evidence: Evidence) -> Iterator[Caution]:
-    """Yield what a reader must know before any number: models that are missing or simulated, and facts left
-    out.
+    """Yield what a reader must know before any number: models that are missing or simulated, a judge that
+    failed its exam, and facts left out.
     """
     results = evidence.results
     for model, message in evidence.provenance.get("left_out", {}).items():
@@ -60,6 +60,8 @@ def study_notices(evidence: Evidence) -> Iterator[Caution]:
             fact = f"Some results are simulated: those of {listed(map(one_line, simulated))}."
         advice = "A simulated reader follows a planted rule, and says nothing about any real model."
         yield Caution("simulated", fact, advice)
+    if evidence.judge and (problem := evidence.judge.problem_with_exam):
+        yield Caution("judge failed", problem, "The answers that it was to read stay as the rules left them.")
     if evidence.run and (facts := list(_facts_left_out(evidence.conflicts, evidence.run.design.settings))):
         advice = evidence.run.design.settings.conflict_source.advice_on_missing_texts
         yield Caution("facts left out", " ".join(facts), advice)

@@ -11,11 +11,13 @@ from crossneedle.analysis.tsv import from_rows, write_result
 from crossneedle.domain.evidence import UnitOfEvidence
 from crossneedle.domain.factors import Condition
 from crossneedle.domain.hashing import text_digest
-from crossneedle.io.files import write_text
+from crossneedle.io.files import read_json, write_text
 from crossneedle.report.blocks import LatexFile, Table
 from crossneedle.report.contents import TOPICS
+from crossneedle.report.judging import JudgeRecord
 from crossneedle.report.latex.typeset import typeset
 from crossneedle.report.results import ResultTables
+from crossneedle.report.topics.methods import judge_table
 from crossneedle.report.words import setting
 
 # Tells our files from any that the user keeps in the same folder.
@@ -29,10 +31,13 @@ _PREAMBLE = r"""\documentclass[a4paper]{article}
 _TABLES_BEFORE_CLEARING = 4
 
 
-def write_latex(study: Path, unit: UnitOfEvidence, awaited: Iterable[Path] = ()) -> None:
+def write_latex(
+    study: Path, unit: UnitOfEvidence, awaited: Iterable[Path] = (), provenance: Path | None = None
+) -> None:
     """Replace the LaTeX files in the results folder `study`.
 
     `awaited` are files that the workflow will look for, even if the study no longer has their table.
+    A study with a judge gives its `provenance`.
     """
     folder, results = study / "latex", ResultTables.load(study, unit)
     for path in folder.glob("*.tex"):
@@ -40,7 +45,8 @@ def write_latex(study: Path, unit: UnitOfEvidence, awaited: Iterable[Path] = ())
             path.unlink()
     index: dict[str, dict[str, str | None]] = {}
     body = ""
-    for table, file, condition in _tables_to_typeset(results):
+    judge = JudgeRecord.of(read_json(provenance)) if provenance else None
+    for table, file, condition in _tables_to_typeset(results, judge):
         if (stem := _stem(file, condition)) in index:
             continue
         scope = " ".join(filter(None, [_scope(file, condition), results.simulation_note]))
@@ -56,12 +62,16 @@ def write_latex(study: Path, unit: UnitOfEvidence, awaited: Iterable[Path] = ())
             write_text(path, f"{_MARK}% The study no longer has this table.\n")
 
 
-def _tables_to_typeset(results: ResultTables) -> Iterator[tuple[Table, LatexFile, Condition]]:
+def _tables_to_typeset(
+    results: ResultTables, judge: JudgeRecord | None
+) -> Iterator[tuple[Table, LatexFile, Condition]]:
     """Yield each table that names a LaTeX file and has rows for it.
 
     One that covers several conditions recurs.
     """
-    builders = (build for topic in TOPICS for build in topic.tables)
+    builders = [build for topic in TOPICS for build in topic.tables]
+    if judge:
+        builders.append(lambda *_: [judge_table(judge)])
     for build, condition in product(builders, results.conditions):
         for table in build(results, condition):
             file = table.latex

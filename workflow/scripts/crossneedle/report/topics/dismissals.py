@@ -68,8 +68,8 @@ def _table(results: ResultTables, condition: Condition) -> Iterator[Table]:
     rows = results.table(DISMISSALS, condition)
     if not rows["dismissed"].sum():
         return
-    lines = []
-    for row in rows.sort(results.model_order, pl.col("role").cast(pl.Enum(_ROLES)), "language").to_dicts():
+    lines, role_order = [], pl.col("role").cast(pl.Enum(list(_ROLES)))
+    for row in rows.sort(results.model_order, role_order, "language").to_dicts():
         cells = [
             results.label(row["model"]),
             _ROLES[row["role"]].format(row["language"] and language_name(row["language"])),

@@ -5,8 +5,6 @@ import math
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-import polars as pl
-
 from crossneedle.analysis.factors import MODEL
 from crossneedle.analysis.pairs import IS_UNJUDGED, LAYOUT
 from crossneedle.config.design import DesignSettings
@@ -14,6 +12,7 @@ from crossneedle.domain.factors import FACTORS, Condition
 from crossneedle.report.blocks import Block, LatexFile, Paragraph, Table, TableRow
 from crossneedle.report.evidence import Evidence, StudyRun
 from crossneedle.report.export.texts import credit_of
+from crossneedle.report.judging import WHAT_A_JUDGE_SEES, JudgeRecord
 from crossneedle.report.listings import NO_VALUE
 from crossneedle.report.reading import Reading
 from crossneedle.report.results import ResultTables
@@ -125,10 +124,7 @@ def _design_sentences(evidence: Evidence, run: StudyRun) -> Iterator[str]:
     noun = "prompts" if len(settings.prompts) > 1 else "prompt"
     yield f"Questions were asked in {asked_in}, with the {noun} {prompts}."
     yield f"Answers were scored by the {account.scored_by}."
-    yield (
-        "Rules then gave each answer a choice: one value, both with neither preferred (open), or none. "
-        f"Where the choice was not plain, the answer was left unjudged: {_unjudged(run)}."
-    )
+    yield from _choice_sentences(run, evidence.judge)
     yield "Queries that overflowed, were cut off, failed or were refused by a provider were left out."
     if len(results.table("tables/margins.tsv")):
         value = results.terms.value
@@ -137,12 +133,15 @@ def _design_sentences(evidence: Evidence, run: StudyRun) -> Iterator[str]:
             yield "A pair with an answer that came to neither counted as favouring no language."
 
 
-def _unjudged(run: StudyRun) -> str:
-    """Return how many of the answers are unjudged, as in "3 of 120 answers"."""
-    unjudged, answers = run.answers.select(
-        unjudged=IS_UNJUDGED.sum(), ok=(pl.col("status") == "ok").sum()
-    ).row(0)
-    return f"{unjudged:,} of {counted(answers, 'answer')}"
+def _choice_sentences(run: StudyRun, judge: JudgeRecord | None) -> Iterator[str]:
+    """Yield the sentences on who gave the answers their choices, and on how many have none."""
+    answers = run.answers.filter(status="ok")
+    yield "Rules gave each plain answer a choice: one value, both with neither preferred (open), or none."
+    if judge:
+        yield from judge.sentences()
+    if labelled := len(answers.filter(chosen_by="user")):
+        yield f"The user's own labels gave the choice of {counted(labelled, 'answer')}."
+    yield f"That left {len(answers.filter(IS_UNJUDGED)):,} of {counted(len(answers), 'answer')} unjudged."
 
 
 def _names(languages: Iterable[str]) -> str:
@@ -233,6 +232,17 @@ def _models_table(evidence: Evidence) -> Table:
             TableRow([results.label(model), one_line(results.origins[model] or ""), one_line(source)])
         )
     return Table("Models", ["Model", "Origin", "Source`"], rows, most_rows=_ALL)
+
+
+def judge_table(judge: JudgeRecord) -> Table:
+    """Return the table that states the judge in LaTeX, where the page has sentences."""
+    return Table(
+        "The judge of the answers that rules left open",
+        ["Item", "Value"],
+        [TableRow(row) for row in judge.particulars.items()],
+        WHAT_A_JUDGE_SEES,
+        latex=LatexFile("judge", covers="study"),
+    )
 
 
 def _inputs_table(provenance: Mapping[str, Any]) -> Table:
