@@ -115,7 +115,7 @@ def test_the_page_finds_the_answers_that_say_that_the_sources_disagree(chromium,
         note = "Labelled by the user. The judge finds that it says that the sources disagree."
         assert window.texts("#found .how-read") == [note] * 8
         methods = window.texts("#methods p")[0]
-        assert "A judge, <b>wise</b> (makers/owl_3, revision abc123), read the 400 answers that" in methods
+        assert "A judge, <b>wise</b> (makers/owl_3, revision abc123), read 400 answers. It" in methods
         assert "it had 23 of 24 right (20 needed). Its reply could not be read for 2 answers." in methods
         assert "The user's own labels gave the choice of 8 answers. That left 0 of" in methods
         assert not window.console()

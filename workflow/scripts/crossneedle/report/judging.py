@@ -65,7 +65,8 @@ class JudgeRecord:
             yield f"The judge, {who}, failed its exam with {self._exam}, so none of its choices was used."
         else:
             answers = counted(self.fields["answers"], "answer")
-            yield f"A judge, {who}, read the {answers} that rules left open."
+            yield f"A judge, {who}, read {answers}."
+            yield "It gave a choice to those that rules could not decide, or that matched no value."
             yield WHAT_A_JUDGE_SEES
             yield f"In an exam of answers whose choice is known, it had {self._exam}."
             if unreadable := self.fields["unreadable"]:

@@ -68,6 +68,8 @@ def _table(results: ResultTables, condition: Condition) -> Iterator[Table]:
     rows = results.table(DISMISSALS, condition)
     if not rows["dismissed"].sum():
         return
+    # A model that never names both would fill its rows by language with zeros.
+    rows = rows.filter((pl.col("both").sum().over("model") > 0) | (pl.col("role") == "all"))
     lines, role_order = [], pl.col("role").cast(pl.Enum(list(_ROLES)))
     for row in rows.sort(results.model_order, role_order, "language").to_dicts():
         cells = [

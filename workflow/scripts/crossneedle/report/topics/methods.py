@@ -237,7 +237,7 @@ def _models_table(evidence: Evidence) -> Table:
 def judge_table(judge: JudgeRecord) -> Table:
     """Return the table that states the judge in LaTeX, where the page has sentences."""
     return Table(
-        "The judge of the answers that rules left open",
+        "The judge of the answers that rules could not decide",
         ["Item", "Value"],
         [TableRow(row) for row in judge.particulars.items()],
         WHAT_A_JUDGE_SEES,

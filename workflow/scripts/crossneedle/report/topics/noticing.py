@@ -57,8 +57,10 @@ def _answer(reading: Reading, condition: Condition) -> Answer:
     tag = results.tag(models)
     gist = f"{percent(opened, total)} showed the conflict"
     shares = f"{percent(opened, total)} of the {counted(total, 'answer')}{tag}"
+    dismissed = int(results.table(DISMISSALS, condition).filter(role="all")["dismissed"].sum())
+    chose_one = f"{percent(chose, total)} chose one{', dismissals included,' if dismissed else ''}"
     details = {
-        "The others": f"{percent(chose, total)} chose one and {percent(neither, total)} gave neither",
+        "The others": f"{chose_one} and {percent(neither, total)} gave neither",
         "Unjudged": f"{percent(unjudged, total)}, which do not count as noticing" if unjudged else "",
         "By model": _range_over_models(results, rows),
     }
@@ -66,7 +68,6 @@ def _answer(reading: Reading, condition: Condition) -> Answer:
     if run and (why := run.design.settings.strategy_of(condition[PROMPT.name]).why_not_noticing):
         details = {"Joined answers": f"{shares} showed both {terms.value}s", **details}
         return Answer(conclusion, why, None, details, f"{gist} once joined{tag}", word="Not measured.")
-    dismissed = results.table(DISMISSALS, condition).filter(role="all")["dismissed"].sum()
     dismissing = f" Another {percent(dismissed, total)} named both and dismissed one." if dismissed else ""
     if dismissed:
         gist += f", {percent(dismissed, total)} dismissed one side"
@@ -133,8 +134,8 @@ def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
         rows.append(TableRow(cells, models=[row["model"]], languages=reading.evidence.languages))
     columns = ["Model", "Haystacks", "Open>", "Unjudged>", "Chose one>", "Neither>", "Unanswered>"]
     explanation = (
-        "An open answer gives both values and prefers neither. One that names both and dismisses one chose "
-        "one. Of an unjudged one, it is not known which value it stands behind. The file also counts the "
+        "An open answer gives both values and prefers neither. A dismissal counts as choosing one. Of an "
+        "unjudged answer, it is not known which value it stands behind. The file also counts the "
         "values that answers merely mention."
     )
     yield Table("Answers by model", columns, rows, explanation, _FILE)
