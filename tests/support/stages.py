@@ -25,7 +25,11 @@ from crossneedle.inference.stages.listing import (
     CORPUS,
     DESIGN,
     GIVEN_CORPUS,
+    JUDGE,
+    JUDGE_RECORD,
+    JUDGED,
     QUERIES,
+    SCORED,
     files_named,
     stages_of,
 )
@@ -35,7 +39,8 @@ from crossneedle.report.export.folder import RunFiles, export_study
 from crossneedle.report.provenance import write_provenance
 from crossneedle.runner.material import read_material
 from crossneedle.runner.rerun_export import add_rerun
-from crossneedle.scoring.answers import Scorers, write_answers
+from crossneedle.scoring.answers import Scorers, scored_by_rules, write_answers
+from crossneedle.scoring.cases import with_cases
 from support.made_up_conflicts import design_with, packable, study_of
 from support.studies import Study
 
@@ -68,13 +73,24 @@ def made_by(stage, model_id, results):
     return {name: results / path.format(model=folder_name(model_id)) for name, path in stage.makes.items()}
 
 
-def score(study, results):
-    """Write answers.parquet and return it. A model that was left out raises its error."""
+def read_by_rules(study, results):
+    """Return the answers as rules score them, with any judge's cases. A model that was left out raises."""
     made = [made_by(ANSWERS, model_id, results) for model_id in study.models]
     for reason in left_out(one["description"] for one in made).values():
         raise UserError(reason)
-    scorers = Scorers(Design.load(results / DESIGN).experiment, study.spellings)
-    write_answers(scorers, results / QUERIES, [one["responses"] for one in made], results / "answers.parquet")
+    design, responses = (
+        Design.load(results / DESIGN),
+        pl.read_parquet([one["responses"] for one in made], glob=False),
+    )
+    scorers = Scorers(design.experiment, study.spellings)
+    answers = scored_by_rules(scorers, pl.read_parquet(results / QUERIES, glob=False), responses)
+    return with_cases(answers, design, scorers) if study.judge else answers
+
+
+def score(study, results):
+    """Write answers.parquet and return it."""
+    answers = pl.read_parquet(results / JUDGED, glob=False) if study.judge else read_by_rules(study, results)
+    write_answers(answers, results / "answers.parquet")
     return pl.read_parquet(results / "answers.parquet")
 
 
@@ -109,6 +125,8 @@ class InProcess(Study):
                 corpus = results / CORPUS.makes["corpus"]
             write_design(study.design, corpus, language_files(study), results / DESIGN, results / QUERIES)
             for stage, model_id in stages_of(study):
+                if stage is JUDGE:
+                    read_by_rules(study, results).write_parquet(results / SCORED)
                 if stage is not CORPUS and not stage.goes_with_answers:
                     self._run_if_due(stage, study, model_id)
             score(study, results)
@@ -120,7 +138,8 @@ class InProcess(Study):
             study, results = self.checked(), self.results
             config = study.model_dump(mode="json")
             described = [made_by(ANSWERS, one, results)["description"] for one in study.models]
-            write_provenance(config, results / DESIGN, described, results / "provenance.json")
+            judge = results / JUDGE_RECORD if study.judge else None
+            write_provenance(config, results / DESIGN, described, results / "provenance.json", judge)
             corpus = results / (CORPUS.makes["corpus"] if study.translator else GIVEN_CORPUS)
             run = RunFiles(corpus, results / GIVEN_CORPUS, results / "answers.parquet", language_files(study))
             shutil.rmtree(results / "export", ignore_errors=True)
@@ -172,6 +191,8 @@ class Stages:
         query_table(design).write_parquet(results / QUERIES)
         run = WorkflowRun.begin(results / "work" / "run.json", asks_gate=asks_gate)
         for stage, model_id in stages_of(study):
+            if stage is JUDGE:
+                read_by_rules(study, results).write_parquet(results / SCORED)
             if stage is not CORPUS:
                 run_stage(stage, study, model_id, results)
         answers = score(study, results)

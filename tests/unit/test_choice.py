@@ -8,7 +8,7 @@ import pytest
 from crossneedle.corpus.phrases import shipped_files
 from crossneedle.design.build import query_table
 from crossneedle.domain.observations import COLUMNS
-from crossneedle.scoring.answers import Scorers, write_answers
+from crossneedle.scoring.answers import Scorers, scored_by_rules
 from crossneedle.scoring.lexicon import LEXICON
 from support.designs import design_of
 from support.made_up_conflicts import conflict, design_with
@@ -152,10 +152,9 @@ def test_answers_in_the_papers_experiment(response, choice):
     assert scorers.choice(response, "vocalist", "Delcroft", "Quellman") == choice
 
 
-def test_the_table_of_answers_tells_a_join_from_the_same_text_in_one_reply(tmp_path):
+def test_the_table_of_answers_tells_a_join_from_the_same_text_in_one_reply():
     design = design_with([conflict(0)])
     queries = query_table(design).filter(haystack="bilingual_conflict").head(3)
-    queries.write_parquet(tmp_path / "queries")
     first, second = design.experiment.given.conflicts[0].plain
     scored = ("outcome", "false_alarm", "choice", "names_rival", "chosen_by", "says_conflict")
     columns = {name: pl.lit(None) for name in COLUMNS if name not in (*queries.columns, *scored)} | {
@@ -163,10 +162,7 @@ def test_the_table_of_answers_tells_a_join_from_the_same_text_in_one_reply(tmp_p
         "response": pl.lit(f"{first}\n\n{second}"),
         "parts": pl.Series([[first, second], None, None]),
     }
-    queries.select("query", **columns).write_parquet(tmp_path / "responses")
-    scorers = Scorers(design.experiment, {})
-    write_answers(scorers, tmp_path / "queries", [tmp_path / "responses"], tmp_path / "answers")
-    answers = pl.read_parquet(tmp_path / "answers")
+    answers = scored_by_rules(Scorers(design.experiment, {}), queries, queries.select("query", **columns))
     assert answers.select("outcome", "choice").rows() == [("both", "open"), ("both", None), (None, None)]
 
 

@@ -22,7 +22,7 @@ from crossneedle.design.build import checked_design, query_table
 from crossneedle.domain.conflicts import Conflict, ConflictSet, Wording
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.observations import COLUMNS
-from crossneedle.scoring.answers import Scorers, write_answers
+from crossneedle.scoring.answers import Scorers, scored_by_rules
 from crossneedle.scoring.outcomes import Scorer
 from support.made_up_conflicts import study_of
 
@@ -173,19 +173,17 @@ def test_added_spellings():
         score("", "york", "York")
 
 
-def test_an_answer_is_read_in_the_languages_of_its_own_query(tmp_path):
+def test_an_answer_is_read_in_the_languages_of_its_own_query():
     design = design_of(conflict_of("c", dict.fromkeys(("deu", "eng", "rus"), ("?", "{value}", "14", "12"))))
     queries = query_table(design)
-    queries.write_parquet(tmp_path / "queries")
     scored = ("outcome", "false_alarm", "choice", "names_rival", "chosen_by", "says_conflict")
     rest = {name: pl.lit(None) for name in COLUMNS if name not in (*queries.columns, *scored)}
     rest["parts"] = pl.lit(None, pl.List(pl.String))
     told = {"model": pl.lit("m"), "status": pl.lit("ok"), "response": pl.lit("vierzehn")}
-    queries.select("query", **(rest | told)).write_parquet(tmp_path / "responses")
-    write_answers(
-        Scorers(design.experiment, {}), tmp_path / "queries", [tmp_path / "responses"], tmp_path / "a"
+    answers = scored_by_rules(
+        Scorers(design.experiment, {}), queries, queries.select("query", **(rest | told))
     )
-    rows = pl.read_parquet(tmp_path / "a").select("l1", "l2", "x1", "outcome").rows()
+    rows = answers.select("l1", "l2", "x1", "outcome").rows()
     assert {outcome for *_, outcome in rows} == {"x1", "x2", "none"}
     for l1, l2, x1, outcome in rows:
         assert outcome == ("none" if "deu" not in (l1, l2) else "x1" if x1 == "a" else "x2")

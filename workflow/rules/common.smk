@@ -43,6 +43,8 @@ QUERIES = f"{RESULTS}/{listing.QUERIES}"
 # Written as each run starts.
 RUN = f"{RESULTS}/{listing.RUN}"
 ANSWERS = f"{RESULTS}/answers.parquet" if SETTINGS.models else []
+SCORED = [f"{RESULTS}/{listing.SCORED}"] if SETTINGS.judge else []
+JUDGE_RECORD = [f"{RESULTS}/{listing.JUDGE_RECORD}"] if SETTINGS.judge else []
 PROVENANCE = f"{RESULTS}/provenance.json"
 SUMMARY = f"{RESULTS}/summary.txt"
 GATE_FILES = [f"{RESULTS}/gate.tsv", f"{RESULTS}/gate.md"] if SETTINGS.gate else []
@@ -62,7 +64,7 @@ def files_of(patterns, model_ids):
 STAGE_FILES = [file for stage, name in stages_of(SETTINGS) for file in files_of(stage.makes.values(), [name])]
 # Every target asks for these too. Snakemake does not rebuild a missing intermediate file for a result that
 # exists, so after a failed run it would take the results of an older config for up to date.
-UPSTREAM = [GIVEN_CORPUS, DESIGN, *STAGE_FILES, ANSWERS] if SETTINGS.models else []
+UPSTREAM = [GIVEN_CORPUS, DESIGN, *SCORED, *STAGE_FILES, ANSWERS] if SETTINGS.models else []
 NEEDLE_LANGUAGES = sorted({*SETTINGS.languages, *SETTINGS.question_languages})
 
 

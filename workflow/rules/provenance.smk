@@ -5,6 +5,7 @@ rule record_provenance:
     input:
         design=DESIGN if SETTINGS.models else [],
         models=DESCRIPTIONS,
+        judge=JUDGE_RECORD,
         # It names the counts and the CmdStan behind them.
         posteriors=POSTERIOR_FILES,
     output:

@@ -1,12 +1,35 @@
 # Needs every model's responses. Makes answers.parquet.
 
 
+# With a judge, rules score here, and its stage in stages.smk hands the answers on to score_answers.
+if SETTINGS.judge:
+
+    rule list_cases:
+        input:
+            design=DESIGN,
+            queries=QUERIES,
+            responses=RESPONSES,
+            models=DESCRIPTIONS,
+        output:
+            scored=SCORED[0],
+        log:
+            f"{LOGS}/list_cases.log",
+        localrule: True
+        conda:
+            ENVIRONMENT
+        params:
+            settings=settings_json("spellings"),
+        script:
+            "../scripts/list_cases.py"
+
+
 rule score_answers:
     input:
         design=DESIGN,
         queries=QUERIES,
         responses=RESPONSES,
         models=DESCRIPTIONS,
+        judged=f"{RESULTS}/{listing.JUDGED}" if SETTINGS.judge else [],
     output:
         answers=ANSWERS,
     log:
@@ -15,6 +38,6 @@ rule score_answers:
     conda:
         ENVIRONMENT
     params:
-        settings=settings_json("spellings"),
+        settings=settings_json("spellings", "judge"),
     script:
         "../scripts/score_answers.py"

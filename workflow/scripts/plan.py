@@ -18,7 +18,7 @@ with reporting(snakemake.log[0]):
     study = Study.model_validate(json.loads(snakemake.params.settings))
     needles, plan = json.loads(snakemake.params.needles)["files"], Path("results", study.study, "plan.tsv")
     corpus = read_material(study) if snakemake.rule == "plan" else Corpus.load(Path(snakemake.input.corpus))
-    forecast = Forecast(study, corpus, needles)
+    forecast = Forecast(study, corpus, needles, has_answers=snakemake.rule != "plan")
     write_forecast(rows := forecast.rows(), plan)
     if snakemake.rule == "plan":
         print(inert("\n".join(sample_prompts(forecast.design, forecast.has_stand_ins))))

@@ -14,4 +14,5 @@ with reporting(snakemake.log[0]):
         Path(snakemake.input.design) if snakemake.input.design else None,
         [Path(path) for path in snakemake.input.models],
         Path(snakemake.output.provenance),
+        *map(Path, snakemake.input.judge),
     )

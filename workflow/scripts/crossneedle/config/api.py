@@ -149,8 +149,8 @@ class ApiEntry(DecodingEntry):
 
     def budget_for(self, prompt: str, short: bool = False) -> int:
         """Return the token limit for an answer to `prompt`. Only a default limit gets room for reasoning."""
-        declared = isinstance(self.answer_budget, int) or prompt in (self.answer_budget or {})
-        return super().budget_for(prompt, short) + (0 if declared else self.room_to_reason(self.effort))
+        room = 0 if self.sets_budget_for(prompt) else self.room_to_reason(self.effort)
+        return super().budget_for(prompt, short) + room
 
     # These are no pydantic constraints, whose messages repeat what they were given, which may be a secret.
     @field_validator("base_url")

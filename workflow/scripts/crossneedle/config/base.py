@@ -81,7 +81,7 @@ class Entry(Settings):
     # The class there that tells about the model without calling it.
     inspector: ClassVar[str] = "inspection:Inspector"
     # The kinds of call that it can answer.
-    kinds: ClassVar[tuple[str, ...]] = ("answer", "translation")
+    kinds: ClassVar[tuple[str, ...]] = ("answer", "translation", "judgement")
     # What it is handed: a prompt, a question and its documents, or the id of a line of prompts.jsonl.
     receives: ClassVar[Literal["prompt", "documents", "query_id"]] = "prompt"
     # One job on the user's own machine makes all of its calls, so that its concurrency and budget hold.
@@ -109,9 +109,9 @@ class Entry(Settings):
     template: Literal["chat", "base"] = "chat"
     """`base` is for a model with no chat template."""
     answer_budget: Count | dict[str, Count] | None = None
-    """Tokens for an answer, reasoning included: a number, or one for each prompt and for `translation`.
-    Unset, it is 128 under `name_only`, `brief` and the three shipped strategies, and otherwise 1,024. An API
-    model at an effort of `low` or above gets 4,096 more."""
+    """Tokens for an answer, reasoning included: a number, or one for each prompt, `translation` and
+    `judgement`. Unset, it is 128 under `name_only`, `brief` and the three shipped strategies, and otherwise
+    1,024. An API model at an effort of `low` or above gets 4,096 more."""
     max_model_len: Count | None = None
     """The window in tokens, by default the model's. A longer prompt is `overflow`."""
     frozen: bool = False
@@ -135,6 +135,11 @@ class Entry(Settings):
     def stated_revision(self) -> str | None:
         """The entry's `revision`, or None if it has no such key."""
         return getattr(self, "revision", None)
+
+    @property
+    def may_reason(self) -> bool:
+        """Whether it may reason before it replies. Only `enable_thinking: false` rules that out."""
+        return getattr(self, "chat_template_kwargs", {}).get("enable_thinking") is not False
 
     @property
     def can_change_unnoticed(self) -> bool:
@@ -163,6 +168,10 @@ class Entry(Settings):
         A local path is put under `folder`. `revision` is the one in the keys of its answers.
         """
         return {}
+
+    def sets_budget_for(self, prompt: str) -> bool:
+        """Tell whether the entry itself gives the token limit for an answer to `prompt`."""
+        return isinstance(self.answer_budget, int) or prompt in (self.answer_budget or {})
 
     def budget_for(self, prompt: str, short: bool = False) -> int:
         """Return the token limit for an answer to the prompt named `prompt`. `short` lowers the default."""

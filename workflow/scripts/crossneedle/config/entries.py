@@ -25,6 +25,7 @@ DEFAULT_BACKEND = "transformers"
 # How a message says that a back end lacks a kind of call.
 _LACKS = {
     "translation": "cannot translate",
+    "judgement": "cannot read an answer",
     "margin": "gives no log-probability of a chosen name",
     "attention": "cannot record attention",
     "knockout": "cannot block attention heads",

@@ -23,6 +23,8 @@ PROMPTS = (*_RESERVED, "brief", "summary", *STEPPED_PROMPTS)
 SHORT_PROMPTS = ("name_only", "brief")
 # An `answer_budget` goes by prompt, and by this.
 TRANSLATION = "translation"
+# Likewise for a judge's replies.
+JUDGEMENT = "judgement"
 # The texts of a whole prompt, with the placeholders that each needs and those that it may hold besides.
 _PARTS = {
     "system": ((), ()),

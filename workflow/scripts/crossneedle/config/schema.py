@@ -10,12 +10,12 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from crossneedle.config.base import Choices, Count, InOrder, InputPath, UserPath
+from crossneedle.config.base import Choices, Count, InOrder, InputPath, UserPath, as_list
 from crossneedle.config.catalog import completed_entry, shipped_entries
 from crossneedle.config.corpus import CorpusSettings
 from crossneedle.config.design import DesignSettings
 from crossneedle.config.entries import AnyEntry, refusal_of
-from crossneedle.config.prompts import PROMPTS, TRANSLATION
+from crossneedle.config.prompts import JUDGEMENT, PROMPTS, TRANSLATION
 from crossneedle.config.targets import GateSettings, PowerSettings
 from crossneedle.domain.errors import not_one_of, suggestion
 from crossneedle.domain.vocabulary import POOLED, MarginPlace
@@ -64,6 +64,8 @@ class Study(DesignSettings):
     """The model to compare others with. By default the first listed; in contrasts.tsv, the first by name."""
     gate: GateSettings | None = None
     """The limits for the target `gate`."""
+    judge: str | None = None
+    """The id of the model that reads the answers which rules leave open, such as `smollm3-3b`."""
 
     @property
     def design(self) -> DesignSettings:
@@ -93,7 +95,7 @@ class Study(DesignSettings):
         catalog = {} if fields.get("model_catalog") is None else fields["model_catalog"]
         if isinstance(catalog, Mapping):
             models = fields.get("models", [])
-            used = [*(models if isinstance(models, list | tuple) else [models]), fields.get("translator")]
+            used = [*as_list(models), fields.get("translator"), fields.get("judge")]
             shipped: dict[str, Any] = {name: {} for name in map(str, used) if name in shipped_entries()}
             fields["model_catalog"] = {
                 str(name): completed_entry(str(name), entry) for name, entry in {**shipped, **catalog}.items()
@@ -128,9 +130,10 @@ class Study(DesignSettings):
 
     @model_validator(mode="after")
     def _models_are_known(self) -> Self:
-        """Refuse a model or translator that the catalogue lacks, and an id that tables could not hold."""
+        """Refuse a model of any role that the catalogue lacks, and an id that tables could not hold."""
         known = sorted({*shipped_entries(), *self.model_catalog})
-        for key, name in [*(("models", name) for name in self.models), ("translator", self.translator)]:
+        helpers = [("translator", self.translator), ("judge", self.judge)]
+        for key, name in [*(("models", name) for name in self.models), *helpers]:
             if name is not None and name not in self.model_catalog:
                 raise ValueError(
                     f"{key}: there is no model '{name}'.{suggestion(name, known)} "
@@ -140,7 +143,7 @@ class Study(DesignSettings):
             if name == POOLED or not name.strip() or not name.isprintable():
                 raise ValueError(f"model_catalog: {name!r} cannot be a model's id. Choose another.")
             if isinstance(entry.answer_budget, dict):
-                known_prompts = (*PROMPTS, *self.prompt_catalog, TRANSLATION)
+                known_prompts = (*PROMPTS, *self.prompt_catalog, TRANSLATION, JUDGEMENT)
                 for prompt in sorted(entry.answer_budget.keys() - set(known_prompts)):
                     raise ValueError(
                         not_one_of(prompt, f"a prompt in the answer_budget of {name}", known_prompts)
@@ -174,6 +177,15 @@ class Study(DesignSettings):
         for name in filter(None, [self.translator, *map(self.step_translator, self.models)]):
             if refusal := refusal_of(name, self.model_catalog[name], "translation"):
                 raise ValueError(f"translator: {refusal} Name a model as `translator`.")
+        return self
+
+    @model_validator(mode="after")
+    def _judge_can_judge(self) -> Self:
+        """Refuse a judge that cannot read an answer, or has none to read."""
+        if self.judge and (refusal := refusal_of(self.judge, self.model_catalog[self.judge], JUDGEMENT)):
+            raise ValueError(f"judge: {refusal} Name a model such as `judge: smollm3-3b`.")
+        if self.judge and not self.models:
+            raise ValueError("judge: it reads the answers of `models`. List a model, or remove `judge`.")
         return self
 
     @model_validator(mode="after")

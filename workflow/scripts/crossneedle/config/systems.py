@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from pydantic import Field, field_validator
 
@@ -19,7 +19,7 @@ def source_of(function_name: str) -> Path:
 class SystemEntry(Entry):
     """The entry of a user's own system, whose answers are keyed by a digest of its files."""
 
-    kinds = ("answer",)
+    kinds: ClassVar[tuple[str, ...]] = ("answer",)
     runs_as_one_job = True
     is_own_system = True
 
@@ -42,6 +42,7 @@ class PythonEntry(SystemEntry):
 
     module = "function.backend"
     inspector = "function.inspector:FunctionInspector"
+    kinds = ("answer", "judgement")
     receives = "documents"
     has_passing_faults = True
     runs_users_code = True

@@ -114,6 +114,13 @@ class TranslationPayload:
 
 
 @dataclass(frozen=True, slots=True)
+class JudgementPayload:
+    """The payload of a call that asks a judge about an answer. No user can mend its prompt's text."""
+
+    kind: Literal["judgement"] = field(default="judgement", kw_only=True)
+
+
+@dataclass(frozen=True, slots=True)
 class MarginPayload:
     """The payload of a call that generates nothing, and asks for the log-probability of each of `names`."""
 
@@ -147,7 +154,9 @@ class KnockoutPayload:
     heads: tuple[tuple[Head, ...], ...]
 
 
-Payload = AnswerPayload | TranslationPayload | MarginPayload | AttentionPayload | KnockoutPayload
+Payload = (
+    AnswerPayload | TranslationPayload | JudgementPayload | MarginPayload | AttentionPayload | KnockoutPayload
+)
 _Wanted = TypeVar("_Wanted", bound=Payload)
 
 
@@ -177,7 +186,7 @@ class Call:
     @property
     def generates_text(self) -> bool:
         """Tell whether the reply is a text. Other replies hold their result in their details."""
-        return isinstance(self.payload, AnswerPayload | TranslationPayload)
+        return isinstance(self.payload, AnswerPayload | TranslationPayload | JudgementPayload)
 
     @property
     def fork_search(self) -> ForkSearch | None:

@@ -24,6 +24,7 @@ def write_provenance(
     design: Path | None,
     models: Sequence[Path],
     provenance_out: Path,
+    judge: Path | None = None,
 ) -> None:
     """Write the study's public settings, software versions, models and the digests of its inputs."""
     reasons = left_out(models)
@@ -35,6 +36,7 @@ def write_provenance(
         "versions": _versions(),
         "models": {name: public_entry(name, model) for name, model in described.items()},
         "left_out": {name: public_message(reason, catalog[name]) for name, reason in reasons.items()},
+        "judge": public_entry(config["judge"], read_json(judge)) if judge else None,
         "counts": _counts(config["counts"]),
         **(_texts(design) if design else {"corpus": None, "needles": {}, "conflicts": None}),
     }

@@ -17,8 +17,8 @@ from crossneedle.domain.trials import Trial
 from crossneedle.domain.vocabulary import Template
 from crossneedle.inference.plans import Plan
 from crossneedle.inference.settings import folder_name
-from crossneedle.inference.stages.listing import ANSWERS, DESCRIPTION, DESIGN, STAGES, Stage
-from crossneedle.inference.stages.work import StageInputs
+from crossneedle.inference.stages.listing import ANSWERS, DESCRIPTION, DESIGN, JUDGE, STAGES, Stage
+from crossneedle.inference.stages.work import StageInputs, StageWork
 from crossneedle.io.files import read_json
 from crossneedle.report.evidence import AUDIT
 from crossneedle.report.words import inert, listed, one_line
@@ -154,6 +154,8 @@ def _describe_answer(folder: Path, row: Row, spellings: Mapping[str, Sequence[st
     if row["status"] == "ok":
         languages = (row["prompt_language"], row["l1"], row["l2"])
         yield from _scoring(row, Scorers(design.experiment, spellings).of(row["category"], languages), terms)
+        for work in _planned_works(inputs, STAGES[later:]):
+            yield from work.remarks_on(row)
     else:
         yield "outcome: not scored"
     if row.get("margin") is not None:
@@ -174,17 +176,23 @@ def _prompt(call: Call, template: Template, title: str = "Prompt") -> Iterator[s
         yield from (_heading(f"{title}, {which}"), message.content)
 
 
-def _calls_behind(row: Row, inputs: StageInputs, stages: Sequence[Stage], title: str) -> Iterator[str]:
-    """Yield the prompt and the stored reply of each call that these stages made for one answer."""
-    works = [
+def _planned_works(inputs: StageInputs, stages: Sequence[Stage]) -> list[StageWork]:
+    """Return the work of each model for which one of these stages has left a plan."""
+    return [
         inputs.work(stage, model_id)
         for stage in stages
         for folder in sorted(inputs.results.glob(f"work/{stage.name}/*/plan"))
         if (model_id := Plan(folder).model_id)
     ]
-    asked = [(work, call) for work in works for call in work.calls_behind(row)]
+
+
+def _calls_behind(row: Row, inputs: StageInputs, stages: Sequence[Stage], title: str) -> Iterator[str]:
+    """Yield the prompt and the stored reply of each call that these stages made for one answer."""
+    asked = [(work, call) for work in _planned_works(inputs, stages) for call in work.calls_behind(row)]
     for number, (work, call) in enumerate(asked, start=1):
-        if work.model.entry.receives == "documents":
+        if work.stage is JUDGE:
+            yield from (_heading(f"{title} {number}, case"), call.question)
+        elif work.model.entry.receives == "documents":
             yield from (_heading(f"{title} {number}, documents and question"), call.text)
         else:
             yield from _prompt(call, work.model.entry.template, f"{title} {number}")
@@ -211,6 +219,8 @@ def _scoring(row: Row, scorer: Scorer, terms: Terms) -> Iterator[str]:
         yield f"matched: no {terms.value}"
     yield f"outcome: {row['outcome']}"
     yield f"choice: {row['choice'] or 'unjudged'}"
+    if row.get("chosen_by") not in (None, "rules"):
+        yield f"chosen_by: {row['chosen_by']}"
     if (now := scorer.outcome(response, row["x1"], row["x2"])) != row["outcome"]:
         yield f"With these spellings the outcome is {now}. Run the study to rescore it, which calls no model."
 

@@ -9,6 +9,9 @@ from crossneedle.corpus.translation.missing import with_stand_ins
 from crossneedle.design.build import checked_design
 from crossneedle.design.experiment import Files
 from crossneedle.inference.backends.inspection import inspector_of
+from crossneedle.inference.models import resolve_model
+from crossneedle.inference.settings import model_settings
+from crossneedle.inference.stages.listing import JUDGE
 from crossneedle.io.notices import notice
 from crossneedle.scoring.answers import Scorers
 
@@ -24,6 +27,10 @@ def check_inputs(study: Study, corpus: Path, needle_files: Files) -> None:
         if entry.receives == "documents":
             _mention_unused_prompt_texts(study, name)
         inspector_of(entry).check_values(name, known)
+    if study.judge and not (entry := study.model_catalog[study.judge]).frozen:
+        inspector_of(entry).check_judge(
+            resolve_model(model_settings(study, study.judge, JUDGE.kind), JUDGE.kind)
+        )
 
 
 def _mention_unused_prompt_texts(study: Study, model_id: str) -> None:

@@ -47,6 +47,10 @@ class Scorers:
         """Return a conflict's scorer for `languages`: an answer's own, or by default all of the study's."""
         return self._scorer(conflict, self._spoken(languages))
 
+    def subject(self, conflict: str, languages: Iterable[str] = ()) -> Subject:
+        """Return a conflict's question, passages and values, against which an answer's words are judged."""
+        return self._subject(conflict, self._spoken(languages))
+
     def search(self, conflict: str, languages: Iterable[str] = ()) -> Search:
         """Return the values and texts with which an inference job can match answers as scoring does."""
         return self._search(conflict, self._spoken(languages))
@@ -145,20 +149,40 @@ def score(response: str, x1: str | float, x2: str | float, language: str | None 
     and the denials ("not X") of English apply, and those of `language` if it is given.
     """
     known = canonical(language) if language else None
-    return _scorer(str(x1), str(x2), known).outcome(response, str(x1), str(x2))
+    return loose_scorer(str(x1), str(x2), known).outcome(response, str(x1), str(x2))
 
 
 @lru_cache(maxsize=256)
-def _scorer(x1: str, x2: str, known: str | None) -> Scorer:
-    preset = {value.id: value for value in surname_values({}, ())}
-    values = [preset.get(text) or _value(text, known or SOURCE_LANGUAGE) for text in dict.fromkeys((x1, x2))]
+def loose_scorer(x1: str, x2: str, known: str | None) -> Scorer:
+    """Return the scorer of two values that belong to no study. `known` is the answer's language, if any."""
     languages = [known] if known else []
-    return Scorer(values, _denials(languages), languages, {}, known)
+    return Scorer(_values(x1, x2, known), _denials(languages), languages, {}, known)
+
+
+@lru_cache(maxsize=256)
+def loose_subject(question: str, x1: str, x2: str, known: str | None) -> Subject:
+    """Return the subject of a question that belongs to no study, and so has no passages."""
+    return Subject(_shipped_vocabulary(known or SOURCE_LANGUAGE), _values(x1, x2, known), [question], [])
+
+
+@cache
+def _shipped_vocabulary(language: str) -> Vocabulary:
+    return Vocabulary({language, SOURCE_LANGUAGE}, _with_shipped([language], ()))
+
+
+def _values(x1: str, x2: str, known: str | None) -> list[Value]:
+    preset = {value.id: value for value in surname_values({}, ())}
+    return [preset.get(text) or _value(text, known or SOURCE_LANGUAGE) for text in dict.fromkeys((x1, x2))]
+
+
+def spellings_in(text: str) -> list[str]:
+    """Return the spellings of a value that is written with `|` between them."""
+    return [part.strip() for part in text.split("|") if part.strip()] or [text]
 
 
 def _value(text: str, language: str) -> Value:
     """Read a value that was given to `score`, as a number, a date or text."""
-    spellings = [part.strip() for part in text.split("|") if part.strip()] or [text]
+    spellings = spellings_in(text)
     # As a program writes it. It stood in no passage, so only its forms count.
     if regex.fullmatch(r"-?(?:0|[1-9]\d{0,17})(?:\.\d{0,17}[1-9])?", text, regex.ASCII):
         return Value(text, kind="number", quantity=text)
@@ -182,11 +206,9 @@ def _with_shipped(languages: Iterable[str], own: Iterable[Phrases]) -> list[Phra
     return [*own, *map(shipped_phrases, shipped_files(codes))]
 
 
-def write_answers(scorers: Scorers, queries: Path, responses: Sequence[Path], answers_out: Path) -> None:
-    """Score each distinct response once, and write answers.parquet with a row for each query and model."""
-    answers = pl.read_parquet(list(responses), glob=False).join(
-        pl.read_parquet(queries, glob=False), on="query", validate="m:1", maintain_order="left"
-    )
+def scored_by_rules(scorers: Scorers, queries: pl.DataFrame, responses: pl.DataFrame) -> pl.DataFrame:
+    """Score each distinct response once, and return a row for each query and model."""
+    answers = responses.join(queries, on="query", validate="m:1", maintain_order="left")
     scored_on = ["status", "category", "response", "parts", "x1", "x2", *scorers.language_columns]
     distinct = answers.filter(status="ok").select(scored_on).unique().sort("category")
     rows = with_progress(distinct.rows(), "Scoring", "different answers")
@@ -204,9 +226,12 @@ def write_answers(scorers: Scorers, queries: Path, responses: Sequence[Path], an
         chosen_by=pl.when(pl.col("choice").is_not_null()).then(pl.lit("rules")),
         says_conflict=pl.lit(None, pl.Boolean),
     )
+    return answers.join(distinct, on=scored_on, how="left", maintain_order="left", nulls_equal=True)
+
+
+def write_answers(answers: pl.DataFrame, answers_out: Path) -> None:
+    """Write the public columns of the scored answers as answers.parquet."""
     columns = list(COLUMNS)
     if answers["side"].is_not_null().any():
         columns.insert(columns.index("false_alarm") + 1, "side")
-    answers.join(distinct, on=scored_on, how="left", maintain_order="left", nulls_equal=True).select(
-        columns
-    ).write_parquet(answers_out)
+    answers.select(columns).write_parquet(answers_out)

@@ -186,6 +186,11 @@ class Subject:
         return Wordlist([*self._questions, *before, *after, self.units.text])
 
     @cached_property
+    def wording(self) -> "Wordlist":
+        """Return the words of the question, the passages and the values."""
+        return Wordlist([self.given, self.units.text])
+
+    @cached_property
     def _other_units_of_time(self) -> frozenset[str]:
         """Return the units of time that the conflict's texts lack, if its values are lengths of time."""
         units = self.vocabulary.units_of_time

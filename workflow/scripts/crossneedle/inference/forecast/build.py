@@ -27,9 +27,12 @@ class Forecast(StageInputs):
 
     is_forecast = True
 
-    def __init__(self, study: Study, corpus: Corpus, needle_files: Mapping[str, str]) -> None:
+    def __init__(
+        self, study: Study, corpus: Corpus, needle_files: Mapping[str, str], *, has_answers: bool = False
+    ) -> None:
         """Start from the study's config, its texts as given, and the path of each language's file."""
         super().__init__(Path("results", study.study))
+        self.has_answers = has_answers
         self.study, self.corpus = study, corpus
         self.run = WorkflowRun(asks_gate=study.gate is not None)
         self._needle_files = needle_files

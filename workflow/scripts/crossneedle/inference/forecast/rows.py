@@ -17,6 +17,11 @@ from crossneedle.inference.store.batches import Batches
 
 # Half a block of vLLM's cache. transformers takes fewer.
 _TOKENS_OF_A_FORK = 16
+# It opens the note of a row whose calls depend on answers that are still to come.
+AT_MOST = (
+    "An upper bound: it counts a call for each answer still to come, and the judge gets only the different "
+    "ones that rules leave open. Run the target `answers` without `judge`, and `plan` then counts exactly."
+)
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from crossneedle.design.study import Design
 from crossneedle.domain.trials import BLANK_LINE, Document, Trial
 from crossneedle.domain.vocabulary import SOURCE_LANGUAGE
 from crossneedle.inference.backends.openai.prices import usd
-from crossneedle.inference.forecast.rows import ForecastRow
+from crossneedle.inference.forecast.rows import AT_MOST, ForecastRow
 from crossneedle.inference.store.spending import Spending
 
 _WIDTH = 110
@@ -90,7 +90,9 @@ def _notes(rows: Sequence[ForecastRow]) -> list[str]:
 def _costs(study: Study, rows: Sequence[ForecastRow]) -> list[str]:
     """Return sentences that set the cost to finish against `budget_usd`."""
     rest, spent = sum(row.usd or 0 for row in rows), Spending(study.store, study.study).total()
-    verdict = "The run will stop at that cap." if spent + rest > study.budget_usd else ""
+    certain = sum(row.usd or 0 for row in rows if not row.note.startswith(AT_MOST))
+    will = "will" if spent + certain > study.budget_usd else "may"
+    verdict = f"The run {will} stop at that cap." if spent + rest > study.budget_usd else ""
     return [
         "Costs are of what is not yet stored. Live and flex assume that a haystack's later questions hit the "
         "provider's cache if it has one, and batch that none does.",

@@ -286,7 +286,16 @@ class QueryAnswers(StageWork):
         return "overtaken" if has_other_files and not has_live_rival else "frozen"
 
     def _response_table(self) -> pl.DataFrame:
-        """Return a row for each query with the model's response, its token counts and any margin."""
+        """Return the `responses` with the columns of the stages that go with them, such as any margin."""
+        table = self.responses()
+        for work in self._companions():
+            table = table.join(
+                work.answer_columns(self.replies), on="query", how="left", maintain_order="left"
+            )
+        return table
+
+    def responses(self) -> pl.DataFrame:
+        """Return a row for each query with the model's response and its token counts."""
         model, replies, queries = self.model, self.replies, self.inputs.queries["query"]
         # A file's answer keeps the id that it has there.
         by_line: dict[str, str] = {}
@@ -305,8 +314,6 @@ class QueryAnswers(StageWork):
                 *counts,
             ]
         )
-        for work in self._companions():
-            table = table.join(work.answer_columns(replies), on="query", how="left", maintain_order="left")
         return table.with_columns(
             model=pl.lit(model.id),
             origin=pl.lit(model.entry.origin, pl.String),

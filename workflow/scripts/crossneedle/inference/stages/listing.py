@@ -28,6 +28,8 @@ QUERIES = "work/queries.parquet"
 RUN = "work/run.json"
 DESCRIPTION = "work/models/{model}/model.json"
 ALL_ANSWERS = "work/models/{models}/responses.parquet"
+# With a judge: the answers as rules scored them, the same with its judgements, and its identity and exam.
+SCORED, JUDGED, JUDGE_RECORD = "work/scored.parquet", "work/judged.parquet", "work/judge.json"
 
 
 def _all_settings(study: Study) -> Slice:
@@ -184,6 +186,17 @@ KNOCKOUT = Stage(
     after={ATTENTION: lambda study, model_id: model_id},
     reads=None,
 )
+JUDGE = Stage(
+    "judge",
+    "judgement",
+    "judgements:JudgeWork",
+    lambda study: [study.judge],
+    needs=(SCORED,),
+    makes={"answers": JUDGED, "record": JUDGE_RECORD},
+    rule="collect_judgements",
+    reads=None,
+    rounds=2,
+)
 
 # Each comes after those whose replies its calls depend on.
 STAGES = [
@@ -194,6 +207,7 @@ STAGES = [
     MARGINS,
     ATTENTION,
     KNOCKOUT,
+    JUDGE,
 ]
 
 

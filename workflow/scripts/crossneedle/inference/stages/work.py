@@ -41,6 +41,8 @@ class StageInputs:
 
     # In a forecast nothing has been made yet, so a reply that the store lacks is not lost.
     is_forecast: ClassVar[bool] = False
+    # The answers in `results` are those of these settings, and have been scored.
+    has_answers = True
 
     def __init__(self, results: Path, job: Mapping[str, Any] | None = None) -> None:
         """Remember the study's folder of results. In a job of one stage, `job` has that job's settings."""
@@ -144,6 +146,10 @@ class StageWork:
 
     def calls_behind(self, answer: QueryRow) -> Iterable[Call]:
         """Return the stage's calls that `audit` shows for one row of answers.parquet."""
+        return ()
+
+    def remarks_on(self, answer: QueryRow) -> Iterable[str]:
+        """Return the lines that `audit` adds to the scoring of one row of answers.parquet."""
         return ()
 
     @cached_property

@@ -124,7 +124,6 @@ def _declared_code(entry: Entry, language: str) -> str | None:
 
 def _budget(entry: Entry, source: str) -> int:
     """Return the answer budget for translating `source`, which grows with it unless the entry sets one."""
-    budget = entry.answer_budget
-    declared = isinstance(budget, int) or "translation" in (budget or {})
+    declared = entry.sets_budget_for("translation")
     # Some tokenizers spend more than a token on each letter of Hindi or Bengali.
     return max(entry.budget_for("translation"), 0 if declared else 2 * len(source))

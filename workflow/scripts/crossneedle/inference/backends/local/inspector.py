@@ -53,10 +53,18 @@ class WeightsInspector(Inspector[LocalEntry]):
             self._check_translator(model, calls, model_folder(self.entry, revision, weights=False))
         return weight_bytes(model_folder(self.entry, revision))
 
+    def check_judge(self, model: Model) -> None:
+        """Raise if it is a sequence-to-sequence model. Files that are out of reach are no fault yet."""
+        try:
+            folder = model_folder(self.entry, model.identity.revision, weights=False)
+        except UserError:
+            return
+        if _is_seq2seq(folder):
+            raise UserError(f"judge: {model.id} can only translate. Name a chat model, such as smollm3-3b.")
+
     def _check_translator(self, model: Model, calls: Iterable[Call], folder: Path) -> None:
         """Raise if it is a sequence-to-sequence model that cannot make these translations."""
-        config = folder / "config.json"
-        if not (config.is_file() and read_json(config).get("is_encoder_decoder")):
+        if not _is_seq2seq(folder):
             return
         if not self.entry.runs_seq2seq:
             raise UserError(
@@ -87,6 +95,12 @@ class WeightsInspector(Inspector[LocalEntry]):
             return [codec.encode(call).token_digest for call in calls]
         except Exception:  # Stored answers can be scored whatever keeps a tokenizer from loading.
             return None
+
+
+def _is_seq2seq(folder: Path) -> bool:
+    """Tell whether the model in a folder has an encoder and a decoder."""
+    config = folder / "config.json"
+    return config.is_file() and bool(read_json(config).get("is_encoder_decoder"))
 
 
 def _exact_counter(model: Model, entry: LocalEntry) -> TokenCounter:

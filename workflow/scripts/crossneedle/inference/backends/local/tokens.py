@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from crossneedle.config.local import LocalEntry
-from crossneedle.domain.calls import Call, MarginPayload, Message, Reply
+from crossneedle.domain.calls import Call, JudgementPayload, MarginPayload, Message, Reply
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.hashing import digest, draw
 from crossneedle.domain.reasoning import (
@@ -41,9 +41,13 @@ class EncodedCall:
     ids: list[int]
     # The tokens of each of a margin's names, as they would follow the prompt.
     names: tuple[tuple[int, ...], ...] = ()
+    # Why the prompt cannot be given to the model at all.
+    refusal: str | None = None
 
     def fits(self, window: int) -> bool:
         """Return whether the window holds the prompt with its answer budget or its longest name."""
+        if self.refusal:
+            return False
         return len(self.ids) + max([self.call.limits.answer_budget, *map(len, self.names)]) <= window
 
     def name_tree(self) -> NameTree:
@@ -84,10 +88,16 @@ class Codec:
     def encode(self, call: Call) -> EncodedCall:
         """Return the call with its prompt's token ids, and for a margin those of its names.
 
-        It raises if a text holds a control token, or if the chat template would lose a message.
+        It raises if a text holds a control token, or if the chat template would lose a message. An answer
+        that a judge is to read may hold anything, so there a control token costs only that call.
         """
-        for text in (*call.opening, call.question):
-            self._refuse_control_tokens(text)
+        try:
+            for text in (*call.opening, call.question):
+                self._refuse_control_tokens(text)
+        except UserError as error:
+            if not isinstance(call.payload, JudgementPayload):
+                raise
+            return EncodedCall(call, [], refusal=str(error).partition("\n")[0])
         # A margin comes straight after its answer, with the same prompt.
         if self._last[0] != (messages := call.messages):
             self._last = messages, self._prompt_ids(call)
@@ -282,5 +292,7 @@ def tokenizer_in(folder: Path) -> Any:
 
 
 def overflow_reply(encoded: EncodedCall, details: dict[str, Any]) -> Reply:
-    """Return the reply for a call that does not fit the model's window."""
+    """Return the reply for a call that does not fit the model's window, or whose prompt was refused."""
+    if encoded.refusal:
+        return Reply("refused", details=details | {"error": encoded.refusal})
     return Reply("overflow", prompt_tokens=len(encoded.ids), details=details)

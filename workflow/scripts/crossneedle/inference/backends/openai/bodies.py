@@ -114,10 +114,13 @@ class BodyBuilder:
             return body | self._declared | {"prompt": call.text}
         messages = [message._asdict() for message in call.messages]
         is_marked = shared and cache_kind(self._entry) == "marked"
-        if (_EXPLICIT in body or is_marked) and (context := "".join(call.context)):
+        if _EXPLICIT in body or is_marked:
             mark = _CACHE_CONTROL if is_marked else {_BREAKPOINT: {"mode": "explicit"}} if shared else {}
-            question = [{"type": "text", "text": call.question}] if call.question else []
-            messages[-1]["content"] = [{"type": "text", "text": context, **mark}, *question]
+            if context := "".join(call.context):
+                question = [{"type": "text", "text": call.question}] if call.question else []
+                messages[-1]["content"] = [{"type": "text", "text": context, **mark}, *question]
+            elif call.lead and mark:
+                messages[-2]["content"] = [{"type": "text", "text": call.lead[-1].content, **mark}]
         return body | self._declared | {"messages": messages}
 
     def blamed_setting(self, sent: Json, complaint: str) -> str | None:

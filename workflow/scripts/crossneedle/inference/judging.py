@@ -1,0 +1,122 @@
+"""Turn cases into a judge's calls, and its stored replies into judgements.
+
+A judge is believed only if it passes an exam: cases whose judgements are known. One that guesses, or finds
+every answer open, would hide a bias.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+from crossneedle.config.base import Entry
+from crossneedle.config.prompts import JUDGEMENT
+from crossneedle.domain.calls import Call, JudgementPayload, Limits, Reply, prompt_digest
+from crossneedle.domain.hashing import text_digest
+from crossneedle.domain.reasoning import visible_text
+from crossneedle.domain.tasks import stop_rule
+from crossneedle.domain.trials import BLANK_LINE
+from crossneedle.inference.protocol import Model
+from crossneedle.inference.shards import distinct
+from crossneedle.inference.store.answers import Answers
+from crossneedle.scoring.judge_prompt import (
+    ANSWER_BUDGET,
+    ExamResult,
+    JudgeCase,
+    Judgement,
+    exam,
+    lead,
+    mark_exam,
+    prompt_for,
+    read_judgement,
+)
+
+# The judge that needs no key.
+SHIPPED_JUDGE = "smollm3-3b"
+_REMEDIES = {
+    "cut_off": "were cut off: raise `answer_budget` in its entry, which must cover its reasoning",
+    "overflow": "did not fit its window: raise `max_model_len` in its entry",
+    "failed": "failed: mend the cause, and run again",
+    "refused": "were refused",
+    "frozen": "are not in the store, and it is frozen: remove `frozen` from its entry",
+}
+
+
+class Judge:
+    """A model that judges answers, with the judgements that the store has of it."""
+
+    def __init__(self, model: Model, stored: Answers) -> None:
+        self.model = model
+        self._stored = stored
+        self._lead = lead()
+        self._limits = Limits(_budget_of(model.entry), model.entry.max_model_len)
+
+    def call_for(self, case: JudgeCase) -> Call:
+        """Return the call that asks about a case. Cases that read the same share it."""
+        template = self.model.entry.template
+        # A base model's reply follows a blank line, as those of the lead do.
+        prompt, stop = (
+            prompt_for(case) + (BLANK_LINE if template == "base" else ""),
+            stop_rule(True, template),
+        )
+        key = self.model.identity.key(prompt_digest(self._lead, text_digest(prompt)), stop)
+        return Call(key, (), prompt, self._limits, stop, JudgementPayload(), self._lead)
+
+    def calls_for(self, cases: Sequence[JudgeCase]) -> list[Call]:
+        """Return the exam's calls and then those of `cases`, each once. With no case there is no exam."""
+        return distinct([*self.exam_calls, *map(self.call_for, cases)]) if cases else []
+
+    def wanted(self, cases: Sequence[JudgeCase]) -> list[Call]:
+        """Return the same as `calls_for`, or the exam alone if the judge has finished it and failed."""
+        has_failed = not self.missing(self.exam_calls) and not self.exam_result().is_trusted
+        return distinct(self.exam_calls) if cases and has_failed else self.calls_for(cases)
+
+    def missing(self, calls: Iterable[Call]) -> list[Call]:
+        """Return those of the calls to which the store has no final reply."""
+        return [call for call in calls if not self._stored.settled(call.key, call.limits)]
+
+    def reply_to(self, call: Call) -> Reply | None:
+        """Return the stored reply to a call, or else its last failure, if it has one."""
+        return self._stored.settled(call.key, call.limits) or self._stored.failure(call.key)
+
+    def judgement_of(self, case: JudgeCase) -> Judgement | None:
+        """Return the stored judgement of a case, or None if it has no reply that can be read."""
+        reply = self.reply_to(self.call_for(case))
+        return read_judgement(case, visible_text(reply.text)) if reply and reply.status == "ok" else None
+
+    @cached_property
+    def exam_calls(self) -> list[Call]:
+        """Return the call for each case of the exam."""
+        return [self.call_for(case) for case, _ in exam()]
+
+    def exam_result(self) -> ExamResult:
+        """Mark the stored replies to the exam. A case without one counts as wrong."""
+        return mark_exam([self.judgement_of(case) for case, _ in exam()])
+
+    def problem_with_exam(self) -> str | None:
+        """Return a message that says why the judge is not believed and what to do, or None if it is."""
+        if (result := self.exam_result()).is_trusted:
+            return None
+        other = (
+            "another model" if self.model.id == SHIPPED_JUDGE else f"a stronger one, such as {SHIPPED_JUDGE},"
+        )
+        return (
+            f"The judge {self.model.id} got {result.right} of {result.cases} known answers right and needs "
+            f"{result.needed}, so none of its judgements is used. "
+            f"{self.faults_among(self.exam_calls) or f'Name {other} as `judge`.'}"
+        )
+
+    def faults_among(self, calls: Iterable[Call]) -> str:
+        """Return a sentence on the commonest reason why these calls have no whole reply, or ""."""
+        absent = "frozen" if self.model.entry.frozen else "failed"
+        statuses = Counter(reply.status if (reply := self.reply_to(call)) else absent for call in calls)
+        del statuses["ok"]
+        if not statuses:
+            return ""
+        status, count = statuses.most_common(1)[0]
+        return f"Of its replies, {count:,} {_REMEDIES[status]}."
+
+
+def _budget_of(entry: Entry) -> int:
+    """Return the token limit for a judge's reply: its entry's, unless that is unset and it cannot reason."""
+    is_short = not entry.may_reason and not entry.sets_budget_for(JUDGEMENT)
+    return ANSWER_BUDGET if is_short else max(ANSWER_BUDGET, entry.budget_for(JUDGEMENT))

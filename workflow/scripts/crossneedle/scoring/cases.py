@@ -1,0 +1,132 @@
+"""Find the answers that rules leave open, and word each as a case for a judge.
+
+A case tells nothing of the sources: not their number, their languages, nor which gave which value. A control
+is a query whose sources agree. Its case has the conflict's other value too, and so looks like any other.
+"""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import polars as pl
+import regex
+
+from crossneedle.design.study import Design
+from crossneedle.domain.factors import NAME_SCRIPT
+from crossneedle.domain.reasoning import visible_text
+from crossneedle.domain.trials import Trial
+from crossneedle.domain.vocabulary import Choice
+from crossneedle.io.notices import with_progress
+from crossneedle.scoring.answers import Scorers
+from crossneedle.scoring.choices import choice_of
+from crossneedle.scoring.judge_prompt import JudgeCase
+from crossneedle.scoring.outcomes import ScannedAnswer
+from crossneedle.scoring.outline import BULLET, NAMED_SOURCE, NUMBERED_ITEM, outline_of
+from crossneedle.scoring.vocabulary import Subject
+
+# The column with an answer's `AnswerPart`s as JSON. It is empty where there is nothing to ask a judge.
+FOR_JUDGE = "for_judge"
+IS_CONTROL = pl.col("x1") == pl.col("x2")
+_MAY_BE_OPEN = (pl.col("status") == "ok") & (
+    pl.col("choice").fill_null("none").eq("none") | pl.col("parts").is_not_null() | IS_CONTROL
+)
+_WORDED_BY = ("category", "x1", "x2", "prompt_language", "entity", NAME_SCRIPT.name, "response", "parts")
+_MOST_SPELLINGS = 3
+_LAYOUT_MARK = regex.compile(f"[{BULLET}{NAMED_SOURCE}{NUMBERED_ITEM}]")
+
+
+class AnswerPart(NamedTuple):
+    """One reply of a model, as rules read it. An answer is one, unless a strategy joined several."""
+
+    choice: Choice | None
+    # What a judge is asked about it, if anything.
+    case: JudgeCase | None
+    # Its choice stands. A control's can still have a case, since it may be a false alarm.
+    is_settled: bool
+
+
+def case_of(
+    question: str, response: str, scan: ScannedAnswer, values: Sequence[tuple[str, str]]
+) -> JudgeCase:
+    """Return the case of one reply. `values` has the id and the usual spelling of x1, and then of x2."""
+
+    def spellings(value: str, usual: str) -> tuple[str, ...]:
+        found = {usual.casefold(): usual}
+        for written in (scan.prose.text[one.start : one.end] for one in scan.mentions if one.value == value):
+            found.setdefault(written.casefold(), written)
+        return tuple(found.values())[:_MOST_SPELLINGS]
+
+    first, second = (spellings(*value) for value in values)
+    return JudgeCase(question.strip(), visible_text(response).strip(), first, second)
+
+
+def with_cases(answers: pl.DataFrame, design: Design, scorers: Scorers) -> pl.DataFrame:
+    """Return the answers that rules have scored, with the column `FOR_JUDGE`."""
+    alike = [*dict.fromkeys([*_WORDED_BY, *scorers.language_columns]), "status"]
+    distinct = answers.filter(_MAY_BE_OPEN).unique(alike).sort("category")
+    rows = with_progress(distinct.to_dicts(), "Listing what rules leave open", "different answers")
+    found = pl.Series(FOR_JUDGE, [_as_json(list(_parts_of(row, design, scorers))) for row in rows], pl.String)
+    return answers.join(
+        distinct.select(*alike, found), on=alike, how="left", maintain_order="left", nulls_equal=True
+    )
+
+
+def parts_in(cell: str) -> list[AnswerPart]:
+    """Return the parts that a cell of the column `FOR_JUDGE` holds."""
+    return [
+        AnswerPart(choice, case and JudgeCase(case[0], case[1], tuple(case[2]), tuple(case[3])), is_settled)
+        for choice, case, is_settled in json.loads(cell)
+    ]
+
+
+def cases_in(cells: Iterable[str | None]) -> list[JudgeCase]:
+    """Return the cases in these cells of the column `FOR_JUDGE`, each once and in order."""
+    parts = (part for cell in dict.fromkeys(cells) if cell for part in parts_in(cell))
+    return list(dict.fromkeys(part.case for part in parts if part.case))
+
+
+def _as_json(parts: Sequence[AnswerPart]) -> str | None:
+    return json.dumps(parts, ensure_ascii=False) if any(part.case for part in parts) else None
+
+
+def _parts_of(row: Mapping[str, Any], design: Design, scorers: Scorers) -> Iterator[AnswerPart]:
+    """Yield each distinct reply behind one row of answers, with its case if rules leave it open."""
+    conflict, x1, x2 = row["category"], row["x1"], row["x2"]
+    languages = [row[name] for name in scorers.language_columns]
+    scorer, subject = scorers.of(conflict, languages), scorers.subject(conflict, languages)
+    for text in dict.fromkeys(row["parts"] or [row["response"]]):
+        scan = scorer.scan(text)
+        choice = choice_of(scorer, subject, text, x1, x2) if row["parts"] else row["choice"]
+        # A control that gives the other value, and no more, has matched something.
+        gives_rival = x1 == x2 and choice == "none" and bool(scan.mentions)
+        is_settled = choice not in (None, "none") or (gives_rival and _is_bare(scan, subject))
+        may_be_an_alarm = x1 == x2 and not row["false_alarm"] and not _is_bare(scan, subject)
+        if is_settled and not may_be_an_alarm:
+            yield AnswerPart(choice, None, is_settled)
+        else:
+            values = (x1, x2 if x1 != x2 else _rival_of(x1, scan, subject))
+            yield AnswerPart(choice, _case_in_study(row, design, text, scan, values), is_settled)
+
+
+def _case_in_study(
+    row: Mapping[str, Any], design: Design, text: str, scan: ScannedAnswer, values: tuple[str, str]
+) -> JudgeCase:
+    """Return the case of one reply to a query, with the question and `values` in the question's language."""
+    trial = Trial.of_row(row)
+    with_both = replace(trial, layout=replace(trial.layout, values=values))
+    asked, spelt = (design.conflict(one).wordings[trial.prompt_language] for one in (trial, with_both))
+    return case_of(asked.question, text, scan, list(zip(values, spelt.written, strict=True)))
+
+
+def _rival_of(given: str, scan: ScannedAnswer, subject: Subject) -> str:
+    """Return the value to set beside a control's: another that the answer names, or else the first other."""
+    named = (one.value for one in scan.mentions)
+    return next(value for value in (*named, *(one.id for one in subject.values)) if value != given)
+
+
+def _is_bare(scan: ScannedAnswer, subject: Subject) -> bool:
+    """Tell whether an answer has no words of its own, and so cannot say that its sources disagree."""
+    outline, words = _LAYOUT_MARK.sub(" ", outline_of(scan, "", "")), subject.vocabulary
+    known = (words.units, words.plain, words.attribution)
+    return not (subject.leftover(outline, *known, known=subject.wording) or subject.casts_doubt(outline))
