@@ -30,8 +30,6 @@ from crossneedle.inference.protocol import Backend, Model, Save
 
 _PROBES = AttentionPayload | KnockoutPayload
 _CHUNK_SIZE = 48
-# A step costs nearly as much for one row as for many, so this share of a chunk goes on with the next.
-_SHARE_CARRIED_OVER = 0.4
 
 
 @dataclass
@@ -67,21 +65,21 @@ class _CausalBackend:
             HeadProber(self._loaded).answer(probes, save)
 
     def _generate(self, calls: Sequence[Call], save: Save) -> None:
-        """Advance a chunk of calls by one token at a time, and admit more as they finish."""
+        """Advance the calls in flight by one token at a time, and fill each pass up with new prompts.
+
+        A pass costs nearly as much for one token as for dozens, so answers grow almost free beside prompts.
+        """
         runner, waiting = runner_for(self._network), deque(calls)
         chunk_size = self._entry.chunk_size or _CHUNK_SIZE
         tasks: list[_CallInFlight] = []
-        last, admitted = TokenSequence([]), 0
+        last = TokenSequence([])
         while waiting or tasks:
-            if len(tasks) <= _SHARE_CARRIED_OVER * admitted:
-                while waiting and (not tasks or (len(tasks) < chunk_size and runner.has_room())):
-                    if task := self._begin(waiting.popleft(), runner, last, save):
-                        tasks.append(task)
-                        last = task.texts[0]
-                admitted = len(tasks)
+            while waiting and (not tasks or (len(tasks) < chunk_size and runner.has_room())):
+                if task := self._begin(waiting.popleft(), runner, last, save):
+                    tasks.append(task)
+                    last = task.texts[0]
             runner.compute()
             tasks = [going for task in tasks if (going := self._advance(task, runner, save))]
-            runner.compute()
             runner.keep([last, *(text for task in tasks for text in task.texts)])
 
     def _begin(self, call: Call, runner: PassRunner, like: TokenSequence, save: Save) -> _CallInFlight | None:

@@ -17,7 +17,7 @@ from crossneedle.domain.calls import AttentionPayload, Call, KnockoutPayload, Ma
 from crossneedle.domain.errors import UserError
 from crossneedle.inference.backends.local.tokens import EncodedCall, overflow_reply
 from crossneedle.inference.backends.transformers.network import LoadedNetwork
-from crossneedle.inference.backends.transformers.passes import cache_argument, shares_prefixes
+from crossneedle.inference.backends.transformers.passes import cache_argument, has_plain_attention, shares_prefixes
 from crossneedle.inference.protocol import Save, shared_length
 
 _NAME = "crossneedle_watched"
@@ -80,7 +80,7 @@ class HeadProber:
         self._loaded, network = loaded, loaded.network
         if not shares_prefixes(network):
             raise self._refusal("its cache cannot be wound back, as with recurrent layers or LongRoPE")
-        if not network._supports_attention_backend or network.config._attn_implementation != "sdpa":
+        if not has_plain_attention(network):
             raise self._refusal("it does not use transformers' attention interface with plain attention")
         network.set_attn_implementation(_NAME)
         self._argument = cache_argument(network)

@@ -18,6 +18,8 @@ from crossneedle.inference.backends.local.loading import (
 )
 from crossneedle.inference.backends.local.rope import rope_overrides
 from crossneedle.inference.backends.local.tokens import Codec, EncodedCall
+from crossneedle.inference.backends.transformers.cpu_kernels import pack_linear_layers
+from crossneedle.inference.backends.transformers.passes import shares_prefixes
 from crossneedle.inference.protocol import Model
 
 LOADING_ADVICE = "Check that it is a language model which fits in memory. The job's log has the full error."
@@ -75,6 +77,8 @@ class LoadedNetwork:
             placement = {"device_map": device} if getattr(config, "quantization_config", None) else {}
             loaded = _network_class(config).from_pretrained(folder, config=config, dtype=dtype, **placement)
             self.network = (loaded if placement else loaded.to(device)).eval()
+        if device == "cpu" and shares_prefixes(self.network):
+            pack_linear_layers(self.network)
         self.model = model
         self.codec = Codec(tokenizer, entry)
         ends = self.network.generation_config.eos_token_id

@@ -1,6 +1,7 @@
 """Run a model's forward passes over token sequences that begin alike: as one tree, or else one by one."""
 
 import inspect
+import math
 import os
 from collections import deque
 from collections.abc import Collection, Iterator, Sequence
@@ -10,15 +11,19 @@ from typing import Any, NamedTuple, Protocol
 import torch
 
 from crossneedle.domain.errors import UserError
+from crossneedle.inference.backends.transformers.cpu_kernels import BLOCK_ATTENTION
+from crossneedle.inference.backends.transformers.masks import PassMask, Rows
 from crossneedle.inference.backends.transformers.slots import Slots
 from crossneedle.inference.protocol import shared_length
 
 # Bounds the memory that attention takes on a long prompt.
 _STEP = 2048
-# Behind a cached prefix, a CPU computes the masked half of a step's attention too.
+# A CPU's matrix product is at its best from about half of this, and then slows as it leaves the cache.
 _STEP_ON_CPU = 512
 # Beside the longest text. Each token of a step is scored against all of them, and most are then masked.
 _MOST_SLOTS = 4096
+# Where attention is computed in blocks, only memory limits them.
+_MOST_SLOTS_IN_BLOCKS = 12288
 
 
 @dataclass(eq=False)
@@ -46,7 +51,7 @@ class PassRunner(Protocol):
         """Free the cache of all sequences but these. No other will be given as `like`."""
 
     def has_room(self) -> bool:
-        """Return whether one more prompt fits beside those that are being answered."""
+        """Return whether one more prompt fits in the next pass, beside those that are being answered."""
 
 
 def runner_for(network: Any) -> PassRunner:
@@ -67,6 +72,12 @@ def shares_prefixes(network: Any) -> bool:
         and not getattr(network, "_is_stateful", False)
         and rope_type not in ("longrope", "dynamic")
     )
+
+
+def has_plain_attention(network: Any) -> bool:
+    """Return whether the network's attention is the usual one, so that another kernel can compute it."""
+    usual = ("sdpa", BLOCK_ATTENTION)
+    return bool(network._supports_attention_backend) and network.config._attn_implementation in usual
 
 
 def cache_argument(network: Any) -> str:
@@ -128,7 +139,11 @@ class _TreeRunner:
         self._slots = Slots(self._config.num_hidden_layers, network.device)
         self._waiting: deque[_SequencePiece] = deque()
         self._longest = 0
+        self._in_blocks = False
         self._mixes = self._can_mix()
+        if self._mixes and network.device.type == "cpu" and has_plain_attention(network):
+            network.set_attn_implementation(BLOCK_ATTENTION)
+            self._in_blocks = True
 
     def add(self, ids: Sequence[int], like: TokenSequence) -> TokenSequence:
         """Return a new sequence that shares slots with `like`, and queue its other tokens."""
@@ -141,9 +156,10 @@ class _TreeRunner:
         return text
 
     def compute(self) -> None:
-        """Run passes until no token is queued."""
-        while pieces := list(self._next_step()):
-            if len(pieces) > 1:
+        """Run passes of about equal size until no token is queued. A small last one would waste time."""
+        size = math.ceil(self._queued / max(1, round(self._queued / self._step)))
+        while pieces := list(self._next_step(size)):
+            if len(pieces) > 1 or self._in_blocks:
                 self._run_mixed(pieces)
             else:
                 self._run_one(*pieces[0])
@@ -154,8 +170,14 @@ class _TreeRunner:
         self._longest = max(len(text.ids) for text in texts)
 
     def has_room(self) -> bool:
-        """Return whether the cached tokens beyond those of the longest sequence are below their limit."""
-        return self._slots.taken < self._longest + _MOST_SLOTS
+        """Return whether the next pass is not yet full, and the cached tokens are below their limit."""
+        most = _MOST_SLOTS_IN_BLOCKS if self._in_blocks else _MOST_SLOTS
+        return self._queued < self._step and self._slots.taken < self._longest + most
+
+    @property
+    def _queued(self) -> int:
+        """The number of tokens that wait to be computed."""
+        return sum(end - start for _, start, end in self._waiting)
 
     def _can_mix(self) -> bool:
         """Return whether one pass can hold several sequences, by trying it.
@@ -164,16 +186,15 @@ class _TreeRunner:
         """
         if not self._network._supports_attention_backend:
             return False
-        if self._network.config._attn_implementation not in ("sdpa", "eager"):
+        if self._network.config._attn_implementation not in ("sdpa", "eager", BLOCK_ATTENTION):
             return False
         self._run_mixed(
             [_SequencePiece(TokenSequence([0], held=self._slots.take(1)), 0, 1) for _ in range(2)]
         )
         return not self._slots.length_was_asked
 
-    def _next_step(self) -> Iterator[_SequencePiece]:
-        """Take the pieces for the next pass from the queue, and yield them."""
-        room = self._step
+    def _next_step(self, room: int) -> Iterator[_SequencePiece]:
+        """Take the pieces for a pass of at most `room` tokens from the queue, and yield them."""
         while self._waiting and room:
             text, start, end = self._waiting.popleft()
             if end - start > room:
@@ -190,41 +211,19 @@ class _TreeRunner:
     def _run_mixed(self, pieces: Sequence[_SequencePiece]) -> None:
         """Run one pass over pieces of several sequences, with a mask that keeps them apart."""
         device = self._network.device
-        seen = self._slots.union([text.held[:end] for text, _, end in pieces])
+        mask = PassMask([Rows(text.held[:end], start) for text, start, end in pieces], self._in_blocks)
         lengths = torch.tensor([end - start for _, start, end in pieces], device=device)
         positions = torch.cat([torch.arange(start, end, device=device) for _, start, end in pieces])
-        # For each piece, the position of each slot in its text. Another text's slots lie beyond its end.
-        places = torch.full((len(pieces), len(seen)), torch.iinfo(torch.int32).max, device=device)
-        for row, (text, _, end) in enumerate(pieces):
-            places[row, torch.searchsorted(seen, text.held[:end])] = torch.arange(end, device=device)
         logits = self._forward(
             [token for text, start, end in pieces for token in text.ids[start:end]],
-            self._slots.cache(seen, torch.cat([text.held[start:end] for text, start, end in pieces])),
+            self._slots.cache(mask.slots, torch.cat([text.held[start:end] for text, start, end in pieces])),
             position_ids=positions[None],
-            attention_mask=self._mask(positions[:, None] - places.repeat_interleave(lengths, dim=0)),
+            attention_mask=mask.for_model(self._config, self._network.dtype),
             logits_to_keep=lengths.cumsum(0) - 1,
+            **({"blocks": mask.blocks} if self._in_blocks else {}),
         )
         for piece, own in zip(pieces, logits, strict=True):
             piece.text.logits = own
-
-    def _mask(self, distances: torch.Tensor) -> torch.Tensor | dict[str, torch.Tensor]:
-        """Return the attention mask for these distances from each new token back to each cached one.
-
-        A negative distance is hidden. A model with both full and sliding layers gets a mask for each kind.
-        """
-
-        def hiding(hidden: torch.Tensor) -> torch.Tensor:
-            mask = torch.zeros_like(hidden, dtype=self._network.dtype)
-            return mask.masked_fill_(hidden, torch.finfo(mask.dtype).min)[None, None]
-
-        window = getattr(self._config, "sliding_window", None)
-        kinds = set(getattr(self._config, "layer_types", None) or ["sliding_attention"])
-        if not window or "sliding_attention" not in kinds:
-            return hiding(distances < 0)
-        sliding = hiding((distances < 0) | (distances >= window))
-        if len(kinds) == 1:
-            return sliding
-        return {"full_attention": hiding(distances < 0), "sliding_attention": sliding}
 
     def _forward(self, ids: Sequence[int], cache: Any, **arguments: Any) -> Any:
         """Run the network on these ids with this cache, and return its logits."""

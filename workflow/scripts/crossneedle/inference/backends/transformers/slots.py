@@ -30,13 +30,11 @@ class Slots:
         self._in_use[free] = True
         return free
 
-    def union(self, slots: Sequence[torch.Tensor]) -> torch.Tensor:
-        """Return the distinct slots of several lists, in rising order."""
-        return self._marked(slots).nonzero()[:, 0]
-
     def free_all_but(self, slots: Sequence[torch.Tensor]) -> None:
         """Free every slot that is in none of these lists."""
-        self._in_use = self._marked(slots)
+        self._in_use.fill_(False)
+        for some in slots:
+            self._in_use[some] = True
 
     def cache(self, seen: torch.Tensor, new: torch.Tensor) -> Any:
         """Return a transformers cache for one pass, which fills the slots `new` and attends to `seen`.
@@ -46,13 +44,6 @@ class Slots:
         cache = DynamicCache()
         cache.layers = [_SlotLayer(self, buffers, len(self._in_use), seen, new) for buffers in self._buffers]
         return cache
-
-    def _marked(self, slots: Sequence[torch.Tensor]) -> torch.Tensor:
-        """Return a mask over the pool that is true for the slots in these lists."""
-        marked = torch.zeros_like(self._in_use)
-        for some in slots:
-            marked[some] = True
-        return marked
 
 
 class _SlotLayer(DynamicLayer):  # type: ignore[no-untyped-call]
