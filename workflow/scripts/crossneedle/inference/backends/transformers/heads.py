@@ -17,7 +17,11 @@ from crossneedle.domain.calls import AttentionPayload, Call, KnockoutPayload, Ma
 from crossneedle.domain.errors import UserError
 from crossneedle.inference.backends.local.tokens import EncodedCall, overflow_reply
 from crossneedle.inference.backends.transformers.network import LoadedNetwork
-from crossneedle.inference.backends.transformers.passes import cache_argument, has_plain_attention, shares_prefixes
+from crossneedle.inference.backends.transformers.passes import (
+    cache_argument,
+    has_plain_attention,
+    shares_prefixes,
+)
 from crossneedle.inference.protocol import Save, shared_length
 
 _NAME = "crossneedle_watched"
