@@ -1,4 +1,4 @@
-# Needs tables/ and posteriors/. Makes latex/.
+# Needs tables/ and posteriors/, and provenance.json with a judge. Makes latex/.
 
 from crossneedle.report.files import latex_files
 
@@ -10,6 +10,8 @@ rule typeset_tables:
         tables=TABLE_FILES,
         posteriors=POSTERIOR_FILES,
         causes=CAUSE_FILES,
+        # It describes the judge.
+        provenance=[PROVENANCE] if SETTINGS.judge else [],
     output:
         LATEX_FILES,
     log:

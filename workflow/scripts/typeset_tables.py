@@ -10,4 +10,5 @@ if TYPE_CHECKING:
 
 with reporting(snakemake.log[0]):
     awaited = [Path(path) for path in snakemake.output]
-    write_latex(awaited[0].parents[1], unit_of(snakemake.params.conflicts), awaited)
+    provenance = next(map(Path, snakemake.input.provenance), None)
+    write_latex(awaited[0].parents[1], unit_of(snakemake.params.conflicts), awaited, provenance)
