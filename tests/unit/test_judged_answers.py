@@ -13,6 +13,7 @@ from crossneedle.analysis.tsv import write_result
 from crossneedle.domain.evidence import FACTS
 from crossneedle.io.files import write_json
 from crossneedle.report.excerpts import answer_spans
+from crossneedle.report.judging import JudgeRecord
 from crossneedle.report.latex.document import write_latex
 from crossneedle.report.page import report_html
 from crossneedle.report.reading import Reading
@@ -139,6 +140,18 @@ def test_a_judge_that_read_its_own_answers_under_another_id_is_named(dismisses_g
     assert facts == (
         ["The judge, <b>wise</b>, read 400 answers of its own: those of ours."] if warned else []
     )
+
+
+@pytest.mark.parametrize(
+    ("fields", "revision"),
+    [
+        ({"settings": {"revision": "november"}}, "november"),
+        ({"answered_with": {"served_model": ["owl-2026-11-01"]}}, "owl-2026-11-01"),
+        ({"answered_with": {"served_model": ["makers/owl_3"]}}, "not recorded"),
+    ],
+)
+def test_a_judge_on_a_server_has_the_revision_that_is_known(fields, revision):
+    assert JudgeRecord(JUDGE | {"revision": None} | fields, ()).particulars["Revision"] == revision
 
 
 def test_a_judge_that_failed_its_exam_is_named_before_any_number():

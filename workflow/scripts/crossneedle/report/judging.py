@@ -48,7 +48,7 @@ class JudgeRecord:
         return {
             "Judge": self.name,
             "Model": one_line(self.fields["name"]),
-            "Revision": one_line(self.fields.get("revision") or "not recorded"),
+            "Revision": one_line(self._revision or "not recorded"),
             "Exam": self._exam if exam else "not taken, with nothing to judge",
             "Answers read": f"{0 if self.problem_with_exam else self.fields['answers']:,}",
             "Replies that could not be read": f"{self.fields['unreadable']:,}",
@@ -71,6 +71,13 @@ class JudgeRecord:
             yield f"In an exam of answers whose choice is known, it had {self._exam}."
             if unreadable := self.fields["unreadable"]:
                 yield f"Its reply could not be read for {counted(unreadable, 'answer')}."
+
+    @property
+    def _revision(self) -> str:
+        """Return the commit of its weights, the user's `revision`, or else the snapshot that replied."""
+        served = self.fields.get("answered_with", {}).get("served_model", [])
+        snapshots = ", ".join(one for one in served if one != self.fields["name"])
+        return self.fields.get("revision") or self.fields.get("settings", {}).get("revision") or snapshots
 
     @property
     def _exam(self) -> str:
