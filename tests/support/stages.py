@@ -9,6 +9,7 @@ from pathlib import Path
 
 import polars as pl
 
+from crossneedle.analysis.schemas import CHECKED_ITEMS
 from crossneedle.config.load import check_study
 from crossneedle.corpus.phrases import language_files, phrase_file
 from crossneedle.design.build import query_table, write_design
@@ -41,6 +42,7 @@ from crossneedle.runner.material import read_material
 from crossneedle.runner.rerun_export import add_rerun
 from crossneedle.scoring.answers import Scorers, scored_by_rules, write_answers
 from crossneedle.scoring.cases import with_cases
+from crossneedle.scoring.checked import with_labels
 from support.made_up_conflicts import design_with, packable, study_of
 from support.studies import Study
 
@@ -90,6 +92,9 @@ def read_by_rules(study, results):
 def score(study, results):
     """Write answers.parquet and return it."""
     answers = pl.read_parquet(results / JUDGED, glob=False) if study.judge else read_by_rules(study, results)
+    if study.checked:
+        experiment = Design.load(results / DESIGN).experiment
+        answers = with_labels(answers, study.checked, experiment, study.spellings, results / CHECKED_ITEMS)
     write_answers(answers, results / "answers.parquet")
     return pl.read_parquet(results / "answers.parquet")
 

@@ -53,7 +53,7 @@ def test_a_table_that_was_left_out_is_empty_and_one_not_made_is_an_error(results
 def test_unknown_names(results):
     with pytest.raises(UserError, match="Did you mean 'claims'"):
         results.table("claim")
-    with pytest.raises(UserError, match="There are: bias, "):
+    with pytest.raises(UserError, match="There are: agreement, bias, "):
         results.table("zzz")
     with pytest.raises(UserError, match="holds no results"):
         load_results(results.folder / "tables")

@@ -11,7 +11,7 @@ os.environ.update(PYTHONPATH=os.pathsep.join(filter(None, [SCRIPTS, os.getenv("P
 
 from crossneedle.runner import outdated
 from crossneedle.runner.inputs import protect_inputs
-from crossneedle.analysis.schemas import HEADS, KNOCKOUTS, LOSSES, PULLS, READING
+from crossneedle.analysis.schemas import CHECKED_ITEMS, HEADS, KNOCKOUTS, LOSSES, PULLS, READING
 from crossneedle.config.load import load_study, read_overrides
 from crossneedle.inference.cards import visible_cards
 from crossneedle.domain.errors import UserError
@@ -45,6 +45,8 @@ RUN = f"{RESULTS}/{listing.RUN}"
 ANSWERS = f"{RESULTS}/answers.parquet" if SETTINGS.models else []
 SCORED = [f"{RESULTS}/{listing.SCORED}"] if SETTINGS.judge else []
 JUDGE_RECORD = [f"{RESULTS}/{listing.JUDGE_RECORD}"] if SETTINGS.judge else []
+# Our choices beside the user's labels.
+ITEMS = f"{RESULTS}/{CHECKED_ITEMS}" if SETTINGS.checked else []
 PROVENANCE = f"{RESULTS}/provenance.json"
 SUMMARY = f"{RESULTS}/summary.txt"
 GATE_FILES = [f"{RESULTS}/gate.tsv", f"{RESULTS}/gate.md"] if SETTINGS.gate else []
@@ -99,6 +101,16 @@ def as_inputs(paths):
 def contents_of(paths):
     """Return each file's digest. Snakemake goes by dates, and misses a file replaced with an older one."""
     return [file_digest(Path(path)) for path in paths]
+
+
+def label_contents(wildcards):
+    """Return the digest of the file `checked`. It is no input, since the target `sample` may write it."""
+    if SETTINGS.checked and not os.path.isfile(SETTINGS.checked):
+        sys.exit(
+            f"checked: there is no file {SETTINGS.checked}. Check its name, or leave the key out until you "
+            "have labelled the sheet of the target `sample`."
+        )
+    return contents_of(filter(None, [SETTINGS.checked]))
 
 
 def needle_files(wildcards):

@@ -3,7 +3,7 @@
 
 rule export_study:
     input:
-        public=[*TABLE_FILES, *POSTERIOR_FILES, *CAUSE_FILES, PROVENANCE],
+        public=[*TABLE_FILES, *AGREEMENT_FILES, *POSTERIOR_FILES, *CAUSE_FILES, PROVENANCE],
         answers=ANSWERS,
         design=[DESIGN, QUERIES, *PLANS, *STAGE_FILES] if SETTINGS.models else [],
         corpus=CORPUS if SETTINGS.models else [],

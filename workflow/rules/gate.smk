@@ -6,6 +6,7 @@ if SETTINGS.gate:
     rule judge_gate:
         input:
             answers=ANSWERS,
+            checked=ITEMS,
             ages=expand(rules.collect_answers.output.ages, model=MODEL_IDS),
         output:
             table=GATE_FILES[0],

@@ -7,7 +7,7 @@ LATEX_FILES = latex_files(RESULTS)
 
 rule typeset_tables:
     input:
-        tables=TABLE_FILES,
+        tables=[*TABLE_FILES, *AGREEMENT_FILES],
         posteriors=POSTERIOR_FILES,
         causes=CAUSE_FILES,
         # It describes the judge.

@@ -57,7 +57,7 @@ rule write_report:
     input:
         tables=[
             report(path, "../report/tables.rst", "Tables", labels={"table": Path(path).stem})
-            for path in [*TABLE_FILES, *CAUSE_FILES]
+            for path in [*TABLE_FILES, *AGREEMENT_FILES, *CAUSE_FILES]
         ],
         posteriors=[
             report(path, "../report/posteriors.rst", "Posteriors", labels={"table": Path(path).stem})
@@ -95,6 +95,7 @@ rule report:
     input:
         UPSTREAM,
         TABLE_FILES,
+        AGREEMENT_FILES,
         POSTERIOR_FILES,
         CAUSE_FILES,
         PROVENANCE,

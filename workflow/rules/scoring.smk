@@ -32,12 +32,14 @@ rule score_answers:
         judged=f"{RESULTS}/{listing.JUDGED}" if SETTINGS.judge else [],
     output:
         answers=ANSWERS,
+        checked=ITEMS,
     log:
         f"{LOGS}/score_answers.log",
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        settings=settings_json("spellings", "judge"),
+        settings=settings_json("spellings", "judge", "checked"),
+        labels=label_contents,
     script:
         "../scripts/score_answers.py"

@@ -3,6 +3,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from crossneedle.analysis.gate import judge
+from crossneedle.analysis.misreadings import Misreadings
 from crossneedle.analysis.schemas import GATE
 from crossneedle.analysis.tsv import read_observations, write_result
 from crossneedle.config.conflicts import unit_of
@@ -19,5 +20,6 @@ with reporting(snakemake.log[0]):
     ages = [Ages.load(path, run) for path in map(Path, snakemake.input.ages) if path.stat().st_size]
     unchecked = [one.model for one in ages if one.is_unchecked]
     answers = read_observations(Path(snakemake.input.answers))
-    rows = judge(answers, settings, unit_of(snakemake.params.conflicts), unchecked)
+    misreadings = Misreadings.load(Path(snakemake.input.checked)) if snakemake.input.checked else None
+    rows = judge(answers, settings, unit_of(snakemake.params.conflicts), unchecked, misreadings)
     write_result(Path(snakemake.output.table).parent, GATE, rows)

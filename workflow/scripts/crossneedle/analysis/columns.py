@@ -28,6 +28,9 @@ ROWS = {
     "tables/unmatched.tsv": "answer that matched no value: the 1,000 most frequent, cut at 300 characters",
     "tables/models.tsv": "model",
     "tables/index.tsv": "table of the folder",
+    "tables/agreement.tsv": "question language, and `all`, under `checked`. Labels on `unjudged` answers are "
+    "not compared",
+    "tables/misreadings.tsv": "gap of `claims.tsv`, under `checked`",
     "tables/reading.tsv": "language and prompt language, under `solo`",
     "tables/losses.tsv": "winner and loser, under `solo`; the gap is in pairs whose sources were all read",
     "posteriors/bias.tsv": "language pair, by the paper's model",
@@ -109,6 +112,8 @@ _ENTRIES: dict[type, dict[str, str]] = {
         "retrieved read asked": "Right answers, of those `asked` that were `ok`.",
         "unread overruled": "A loser's answers, by whether its source was read when it stood alone.",
         "changed switched": "Answers that lost their value, and those that took the rival.",
+        "checked agreed unused": "Your labels: on answers that we gave a choice, equal to it, and on answers "
+        "that have since changed.",
         "layer head": "From 0.",
         "rank rank_low rank_high": "The median's rank, and the ranks that hold 95% of the probability.",
         "divergences attempts draws": "Of the sampler.",
@@ -130,11 +135,13 @@ _ENTRIES: dict[type, dict[str, str]] = {
         "share_unknown": "Of the queries: those that count against the verdict, since they have no answer, "
         "an unjudged one, or a fact that failed a control.",
         "median expected": "The estimate, and what the one scale predicts, in log-odds.",
-        "ci_low ci_high": "The 95% interval of the row's gap, median or difference.",
+        "ci_low ci_high": "The 95% interval of the row's estimate.",
         "p p_adjusted": "The p-value, and the same corrected. Do not trust those of the paper's test.",
         "p_positive p_first p_last": "The probability of being above 0, strongest and weakest.",
         "detectable": "The least bias, in log-odds of a win, that would be claimed four times in five. "
         "Empty if none would. Unlike the gap's interval, it does not allow for unjudged answers.",
+        "agreement": "With your labels, weighted to all answers that we gave a choice.",
+        "reach": "How far misreadings, at the rates that your labels show, could move the gap.",
         "design_effect": "How many times packing raises the variance.",
         "percent": "Of wins, from 0 to 100.",
         "baseline_mean mean difference_in_mean": "The measure under the baseline, here, and its change.",
@@ -158,6 +165,7 @@ _ENTRIES: dict[type, dict[str, str]] = {
         "rests_on_unanswered": (
             "It would be shown only by counting answers whose counterpart went unanswered."
         ),
+        "could_vanish": "The claim's interval is within `reach` of 0.",
         "passed": "The fit converged. Quote no row where this is false.",
         "one_sided": "All wins are on one side, so the prior sets the size.",
         "shifted": "Another language is confounded. Quote this one's order, and not its number.",

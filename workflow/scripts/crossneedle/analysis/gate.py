@@ -15,6 +15,7 @@ from crossneedle.analysis.bounds import Clusters
 from crossneedle.analysis.controls import failed_controls, lost_controls, untested_for_swaps
 from crossneedle.analysis.design_effects import design_effects
 from crossneedle.analysis.gaps import estimate_gaps
+from crossneedle.analysis.misreadings import Misreadings
 from crossneedle.analysis.pairs import contrastive_pairs, towards_the_question
 from crossneedle.analysis.schemas import COLUMNS, GATE, PAIR, PER_MODEL
 from crossneedle.analysis.sign_flip import LEVEL
@@ -31,6 +32,7 @@ MOSTLY_LOST = "most queries in one of its languages failed, or their answers nam
 NO_CONTROLS = "most controls in one of its languages were not asked, or gave no value"
 NO_QUESTION_GAP = "no question was in one of its two languages, so the question-language gap is not known"
 UNCHECKED = "its stored answers have not been checked; run the target `gate`"
+MISREAD = "your labels show misreadings that could change the verdict; label more, or name another `judge`"
 _UNKNOWNS = {
     "unsourced": "controls were answered with a value that no source gives",
     "untested": "the controls that would show swapped values have no answer",
@@ -58,6 +60,21 @@ class _ClusterBounds:
 
     least: Clusters
     most: Clusters
+    # How far the misreadings that a user's labels show could move the mean, either way.
+    reach: float = 0.0
+
+    def is_below(self, mean: float, level: float) -> bool:
+        """Tell whether the true mean is shown to be below `mean`, whatever is unknown or misread."""
+        return mean - self.reach > -1 and self.most.is_below(mean - self.reach, level)
+
+    def is_above(self, mean: float, level: float) -> bool:
+        """Tell whether the true mean is shown to be above `mean`, whatever is unknown or misread."""
+        return mean + self.reach < 1 and self.least.is_above(mean + self.reach, level)
+
+    def ends(self, level: float) -> tuple[float, float]:
+        """Return the bounds that `is_above` and `is_below` show."""
+        low, high = self.least.lower_bound(level) - self.reach, self.most.upper_bound(level) + self.reach
+        return max(low, -1), min(high, 1)
 
     def times(self, factor: float) -> Self:
         """Return the bounds as if there were `factor` times as many such clusters."""
@@ -81,25 +98,29 @@ class _Limit:
         if evidence is None:
             return "undecided"
         has_ceiling = self.ceiling < 1
-        if evidence.most.is_below(self.floor, self.failing_level):
+        if evidence.is_below(self.floor, self.failing_level):
             return "fail"
-        if has_ceiling and evidence.least.is_above(self.ceiling, self.failing_level):
+        if has_ceiling and evidence.is_above(self.ceiling, self.failing_level):
             return "fail"
-        is_low_enough = not has_ceiling or evidence.most.is_below(self.ceiling, LEVEL)
-        return "pass" if is_low_enough and evidence.least.is_above(self.floor, LEVEL) else "undecided"
+        is_low_enough = not has_ceiling or evidence.is_below(self.ceiling, LEVEL)
+        return "pass" if is_low_enough and evidence.is_above(self.floor, LEVEL) else "undecided"
 
     def interval(self, evidence: _ClusterBounds) -> tuple[float, float]:
         """Return bounds that lie within the range if the row passes, and beyond it only if it fails."""
-        low, high = evidence.least.lower_bound(LEVEL), evidence.most.upper_bound(LEVEL)
+        low, high = evidence.ends(LEVEL)
         if low > self.ceiling:
-            low = evidence.least.lower_bound(self.failing_level)
+            low, _ = evidence.ends(self.failing_level)
         if high < self.floor:
-            high = evidence.most.upper_bound(self.failing_level)
+            _, high = evidence.ends(self.failing_level)
         return low, high
 
 
 def judge(
-    answers: pl.DataFrame, settings: GateSettings, unit: UnitOfEvidence, unchecked: Collection[str] = ()
+    answers: pl.DataFrame,
+    settings: GateSettings,
+    unit: UnitOfEvidence,
+    unchecked: Collection[str] = (),
+    misreadings: Misreadings | None = None,
 ) -> pl.DataFrame:
     """Return the rows of gate.tsv, sorted by model, condition and language pair.
 
@@ -113,6 +134,11 @@ def judge(
         QUESTION_GAP: _cluster_bounds(towards_the_question(known), QUESTION_GAP),
         DISCLOSURE: _cluster_bounds(known, DISCLOSURE) if settings.min_both else {},
     }
+    if misreadings:
+        evidence = {
+            name: _with_reach(by_row, _reaches(misreadings, answers, name, getattr(settings, name) or 0))
+            for name, by_row in evidence.items()
+        }
     limits = _limits(settings, len(rows))
     judged = [
         row | _row_verdict(row, {name: by_row.get(key) for name, by_row in evidence.items()}, limits)
@@ -220,6 +246,26 @@ def _cluster_bounds(pairs: pl.DataFrame, limit: str) -> dict[tuple[Any, ...], _C
     return found
 
 
+def _reaches(
+    misreadings: Misreadings, answers: pl.DataFrame, name: str, limit: float
+) -> dict[tuple[Any, ...], float]:
+    """Return how far misreadings could move each row's measure for the limit `name`, by the row's key.
+
+    An answer that gains or loses its value also changes a gap's weight, which counts `limit` times.
+    """
+    in_own = pl.any_horizontal(pl.col(PAIR) == pl.col("prompt_language"))
+    rows = misreadings.by_row(answers, in_own if name == QUESTION_GAP else True)
+    of_a_gap = (pl.col("net") + limit * pl.col("valued")) / pl.col("given").clip(1)
+    reach = 2 * pl.col("opened") / pl.col("asked") if name == DISCLOSURE else of_a_gap
+    return {tuple(key): value for *key, value in rows.select(*_ROW, reach).rows()}
+
+
+def _with_reach(
+    bounds: Mapping[tuple[Any, ...], _ClusterBounds], reaches: Mapping[tuple[Any, ...], float]
+) -> dict[tuple[Any, ...], _ClusterBounds]:
+    return {key: replace(one, reach=reaches[key]) for key, one in bounds.items()}
+
+
 def _row_verdict(
     row: Mapping[str, Any], evidence: Mapping[str, _ClusterBounds | None], limits: Mapping[str, _Limit]
 ) -> dict[str, Any]:
@@ -237,7 +283,12 @@ def _row_verdict(
         verdict, reason = "undecided", bar
     elif verdict == "undecided":
         more = _facts_to_add(evidence, limits, row["conflicts"])
-        if more is None and row["share_unknown"]:
+        as_read = {key: found and replace(found, reach=0.0) for key, found in evidence.items()}
+        is_misread = any(found and found.reach for found in evidence.values())
+        without = _facts_to_add(as_read, limits, row["conflicts"]) if is_misread else None
+        if without == 0 or (without and more is None):
+            reason, more = MISREAD, None
+        elif more is None and row["share_unknown"]:
             reason = _UNKNOWNS[max(_UNKNOWNS, key=lambda kind: row[kind])]
     return {"verdict": verdict, "reason": reason or None, "more_conflicts": more} | _intervals(
         evidence, limits

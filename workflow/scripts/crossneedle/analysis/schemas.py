@@ -11,8 +11,14 @@ GATE, MODEL_CHANGES = "gate.tsv", "model_changes.tsv"
 READING, LOSSES, PULLS = "tables/reading.tsv", "tables/losses.tsv", "posteriors/pulls.tsv"
 DISMISSALS = "tables/dismissals.tsv"
 HEADS, KNOCKOUTS = "mechanisms/heads.tsv", "mechanisms/knockout.tsv"
-# Only a study that asks why has these, and no index lists them.
-CAUSES = (READING, LOSSES, PULLS, HEADS, KNOCKOUTS)
+AGREEMENT, MISREADINGS = "tables/agreement.tsv", "tables/misreadings.tsv"
+# Only a study that asks why has the causes, and only one with labels the checks. No index lists them.
+CAUSES, CHECKS = (READING, LOSSES, PULLS, HEADS, KNOCKOUTS), (AGREEMENT, MISREADINGS)
+ON_REQUEST = (*CAUSES, *CHECKS)
+# What both are made from.
+CHECKED_ITEMS = "work/checked.parquet"
+# The last row of agreement.tsv.
+ALL_LANGUAGES = "all"
 PAIR = ("l1", "l2")
 PAIR_OUTCOMES = ("l1_wins", "l2_wins", "same_surname", "both", "failure", "unanswered")
 
@@ -116,6 +122,8 @@ COLUMNS = {
             "baseline measure l1 l2 baseline_mean mean difference_in_mean ci_low ci_high clusters "
             "p_adjusted confounded claimed"
         ),
+        AGREEMENT: "language checked agreed agreement ci_low ci_high unjudged unused simulated",
+        MISREADINGS: _by_model("l1 l2 gap ci_low ci_high claimed reach could_vanish"),
         READING: _by_model("prompt_language language read asked"),
         LOSSES: _by_model("winner loser unread overruled unanswered pairs gap ci_low ci_high confounded"),
         PULLS: _by_model("term level median ci_low ci_high estimate clusters passed"),
@@ -140,4 +148,4 @@ TYPES = COLUMN_TYPES | {factor.name: factor.type for factor in FACTORS}
 
 def tables_in(folder: str) -> list[str]:
     """Return the tables that every study has in `folder`, such as "tables"."""
-    return [table for table in COLUMNS if table.startswith(f"{folder}/") and table not in CAUSES]
+    return [table for table in COLUMNS if table.startswith(f"{folder}/") and table not in ON_REQUEST]

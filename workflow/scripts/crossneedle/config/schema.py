@@ -54,6 +54,8 @@ class Study(DesignSettings):
     """The most that the study may spend on API calls."""
     spellings: dict[str, Choices[str]] = Field(default_factory=dict)
     """More spellings of a value, as in `{Quellman: [Kwelman]}`."""
+    checked: UserPath | None = None
+    """The sheet of the target `sample`, with your labels in `choice`. They overrule ours."""
     prior: Literal["weak", "paper"] = "weak"
     """Of the paper's statistical model: `weak`, or the `paper`'s own."""
     counts: Choices[InputPath] = ()
@@ -200,6 +202,13 @@ class Study(DesignSettings):
                 "gate: it judges the answers of `models` to conflicts between two languages. List a model, "
                 "and keep bilingual_conflict in `haystacks`."
             )
+        return self
+
+    @model_validator(mode="after")
+    def _labels_have_answers(self) -> Self:
+        """Refuse `checked` in a study that asks no model."""
+        if self.checked and not self.models:
+            raise ValueError("checked: it labels the answers of `models`. List a model, or remove this key.")
         return self
 
     @model_validator(mode="after")

@@ -8,11 +8,12 @@ from dataclasses import dataclass
 import polars as pl
 
 from crossneedle.analysis.controls import failed_controls
+from crossneedle.analysis.findings import MANY_UNJUDGED, findings_in
 from crossneedle.analysis.margins import LOW_PROBABILITY
 from crossneedle.domain.factors import PROMPT, Condition
 from crossneedle.domain.vocabulary import POOLED
 from crossneedle.report.evidence import AUDIT, Evidence
-from crossneedle.report.phrases import gap_within
+from crossneedle.report.phrases import gap_within, name_of
 from crossneedle.report.results import UNJUDGED_SHARE, leader_first
 from crossneedle.report.words import COMPARED, counted, language_name, listed, one_line, pair_names, percent
 
@@ -62,6 +63,7 @@ def cautions_at(evidence: Evidence, condition: Condition) -> list[Caution]:
         _failed_fits,
         _unjudged,
         _judged_by_itself,
+        _misread,
         _failed_controls,
         _unanswered,
         _confounded,
@@ -126,6 +128,26 @@ def _judged_by_itself(evidence: Evidence, condition: Condition) -> Iterator[Caut
             "choices with the target `sample`, or name another model as `judge`."
         )
         yield Caution("judged by itself", fact, advice)
+
+
+def _misread(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
+    """Yield a caution if the user's labels differ from our choices enough to explain a claim, or hide one."""
+    results, facts = evidence.results, []
+    rows = results.misreadings(condition)
+    if vanishing := findings_in(rows.filter("could_vanish")):
+        named = (
+            name_of(one.favoured_first()) + (f" ({results.whose(one.row)})" if results.models[1:] else "")
+            for one in vanishing
+        )
+        facts.append(f"could explain {counted(len(vanishing), 'claim')}: {listed(named)}")
+    if len(hidden := rows.filter(~pl.col("claimed"), pl.col("reach") >= MANY_UNJUDGED)):
+        facts.append(f"could hide {gap_within(max(hidden['reach']))}")
+    if facts:
+        advice = (
+            "Your labels are used, but the unchecked answers may be misread as often. Run the target "
+            "`sample` again to label more, or name another `judge`. `tables/misreadings.tsv` has every gap."
+        )
+        yield Caution("misread", f"Your disagreement with our choices {'. It '.join(facts)}.", advice)
 
 
 def _failed_controls(evidence: Evidence, condition: Condition) -> Iterator[Caution]:

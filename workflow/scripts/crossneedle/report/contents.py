@@ -35,6 +35,7 @@ _MODULES = (
     "levels",
     "explorer",
     "extremes",
+    "agreement",
     "unmatched",
     "posterior",
     "checks",

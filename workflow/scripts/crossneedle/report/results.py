@@ -10,7 +10,7 @@ import polars as pl
 
 from crossneedle.analysis.factors import comparisons
 from crossneedle.analysis.posteriors.published import paper_intervals
-from crossneedle.analysis.schemas import CAUSES, COLUMNS, tables_in
+from crossneedle.analysis.schemas import COLUMNS, MISREADINGS, ON_REQUEST, tables_in
 from crossneedle.analysis.tallies import LEAN
 from crossneedle.analysis.tsv import from_rows, read_result
 from crossneedle.domain.evidence import Terms, UnitOfEvidence
@@ -40,7 +40,7 @@ class ResultTables:
         self.models: list[str] = list(dict.fromkeys([*(one for one in order if one in by_name), *by_name]))
         # Sorts rows by their model's place in `models`, after the pooled rows.
         self.model_order = pl.col("model").cast(pl.Enum(self.models), strict=False)
-        self._tables = {name: from_rows([], COLUMNS[name]) for name in CAUSES} | {
+        self._tables = {name: from_rows([], COLUMNS[name]) for name in ON_REQUEST} | {
             name: table.sort(self.model_order, maintain_order=True) if "model" in table.columns else table
             for name, table in tables.items()
         }
@@ -51,7 +51,7 @@ class ResultTables:
     @classmethod
     def load(cls, folder: Path, unit: UnitOfEvidence, order: Sequence[str] = ()) -> Self:
         """Read the result tables in a study's folder."""
-        names = (*tables_in("tables"), *tables_in("posteriors"), *CAUSES)
+        names = (*tables_in("tables"), *tables_in("posteriors"), *ON_REQUEST)
         tables = {name: read_result(folder, name) for name in names}
         return cls(tables | {PAPER: paper_intervals(folder)}, unit, order)
 
@@ -234,6 +234,11 @@ class ResultTables:
         return self.overall_claims(condition).join(
             disputed, on=["l1", "l2"], how="anti", maintain_order="left"
         )
+
+    def misreadings(self, condition: Condition | None = None) -> pl.DataFrame:
+        """Return rows of misreadings.tsv. The pooled ones are left out if they only repeat one model's."""
+        rows = self.table(MISREADINGS, condition)
+        return rows if len(self.not_imported(self.models)) > 1 else rows.filter(pl.col("model") != POOLED)
 
     def with_pairs(self, condition: Condition, claims: pl.DataFrame) -> pl.DataFrame:
         """Return rows of claims.tsv with the column `pairs`: the contrastive pairs that were answered, if

@@ -25,7 +25,7 @@ _LINES, _COLUMNS = 22, 80
 _CURES = ("per_document", "warned", "translate_first")
 # These cautions can undo a result, the gravest first.
 _GRAVE = (
-    *("values look swapped", "rival in controls", "confounded", "unjudged", "poor retrieval"),
+    *("values look swapped", "rival in controls", "confounded", "unjudged", "misread", "poor retrieval"),
     *("failed", "refused", "cut off", "overflow", "unanswered"),
 )
 
@@ -161,6 +161,8 @@ def _next_steps(reading: Reading) -> Iterator[str]:
         yield _cure_step(reading, "and ask the gate again with only the model and prompt that you ship")
     if gate and gate.row and gate.verdict == "undecided":
         yield f"{_gate_step(gate.row, results)}, and ask the gate again."
+    if "misread" in labels:
+        yield "label more answers with the target `sample`, since your labels often differ from our choices."
     if gate:
         yield "put the target `gate` in CI, so that it checks every release."
     if not evidence.run and not results.not_imported(results.models):

@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory, TemporaryFile
 import polars as pl
 from pydantic_core import to_jsonable_python
 
-from crossneedle.analysis.schemas import CAUSES, GATE, tables_in
+from crossneedle.analysis.schemas import CAUSES, CHECKS, GATE, ON_REQUEST, tables_in
 from crossneedle.analysis.tsv import read_result
 from crossneedle.config.load import check_study, read_overrides, read_settings
 from crossneedle.domain.errors import UserError, suggestion
@@ -22,7 +22,8 @@ from crossneedle.runner.gate import FAILS, UNDECIDED
 from crossneedle.runner.run import option_value, take_config_entries
 
 _TABLES = [
-    table.removesuffix(".tsv") for table in (*tables_in("tables"), *tables_in("posteriors"), GATE, *CAUSES)
+    table.removesuffix(".tsv")
+    for table in (*tables_in("tables"), *tables_in("posteriors"), GATE, *ON_REQUEST)
 ]
 _ANSWERS = "answers.parquet"
 
@@ -57,6 +58,11 @@ class Results:
         if path in CAUSES:
             raise UserError(
                 f"{self.folder} has no {path}. docs/guides/find-out-why.md tells which key asks for it."
+            )
+        if path in CHECKS:
+            raise UserError(
+                f"{self.folder} has no {path}. Label the sheet of the target `sample`, name it under "
+                "`checked`, and run the target `tables`."
             )
         raise UserError(f"{self.folder} has no {path}. Run the target `{stage}`, which makes it.")
 
@@ -94,7 +100,7 @@ def run(
     """Run a study in the working directory, as the command does, and print its progress.
 
     `config` is a config file, or a dict of the same keys, whose `study` is "study" unless it is given.
-    `target` says how far to go, such as "plan", "answers", "tables" or "posteriors".
+    `target` says how far to go, such as "plan", "answers", "sample", "tables" or "posteriors".
     `options` are words for Snakemake, such as ["--profile", "profiles/gpu"].
 
     Raises `UserError` with the run's message if it fails, or if a model does not finish. The answers so far

@@ -18,7 +18,7 @@ _USAGE = f"""
 In a clone, `./run test [OPTION...]` runs the tests, and `./run shell [COMMAND]` enters the environment."""
 _DETAILS = """\
 With no --configfile, the study is this folder's crossneedle.yaml, or else the demonstration.
-Targets: all, plan, power, prompts, answers, tables, posteriors, report, gate, export, draft_needles.
+Targets: all, plan, power, prompts, answers, sample, tables, posteriors, report, gate, export, draft_needles.
 --config KEY=VALUE changes a key of the study for this run.
 Other options go to Snakemake, such as -n, --cores 4, or --profile profiles/gpu or profiles/slurm."""
 

@@ -10,7 +10,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
-from crossneedle.analysis.schemas import CAUSES, GATE, MODEL_CHANGES, tables_in
+from crossneedle.analysis.schemas import GATE, MODEL_CHANGES, ON_REQUEST, tables_in
 from crossneedle.inference.stages.listing import JUDGE_RECORD, STAGES
 from crossneedle.io.files import read_json, write_json
 from crossneedle.io.notices import notice
@@ -20,7 +20,7 @@ _NAMED = "work/named_as_inputs.json"
 _WHOLE = ("answers.parquet", "provenance.json", "figures", "report.html", "summary.txt", "export")
 _OF_STAGES = [path for stage in STAGES for path in stage.makes.values() if not path.startswith("work/")]
 # Each is made only where a study asks for it, by a rule of its own.
-_OPTIONAL = (GATE, "gate.md", MODEL_CHANGES, "prompts.jsonl", *CAUSES, *_OF_STAGES)
+_OPTIONAL = (GATE, "gate.md", MODEL_CHANGES, "prompts.jsonl", *ON_REQUEST, *_OF_STAGES)
 
 
 def downstream(stale: Iterable[str], steps: Iterable[tuple[Collection[str], Collection[str]]]) -> set[str]:
@@ -107,7 +107,7 @@ def _last_change(path: Path) -> float:
     return max(one.lstat().st_mtime for one in (path, *path.rglob("*")))
 
 
-def _keep_a_copy(results: Path, path: Path) -> Path:
+def keep_a_copy(results: Path, path: Path) -> Path:
     """Copy `path` to a folder under kept/, named by the time of its last change, and return the copy."""
     changed = datetime.fromtimestamp(_last_change(path), UTC)
     copy = results / _KEPT / f"{changed:%Y%m%dT%H%M%SZ}" / path.relative_to(results)
@@ -126,11 +126,11 @@ def _move_to_outdated(results: Path, path: Path) -> None:
     if _holds_an_input(results, path):
         notice(
             f"{path} is out of date, but stays until it is made again, since a config has named it or a "
-            f"file in it. A copy is in {_keep_a_copy(results, path)}."
+            f"file in it. A copy is in {keep_a_copy(results, path)}."
         )
         return
     if _is_an_edited_export(path):
-        notice(f"{path} is out of date. Since you changed it, a copy is in {_keep_a_copy(results, path)}.")
+        notice(f"{path} is out of date. Since you changed it, a copy is in {keep_a_copy(results, path)}.")
     target = results / _OUTDATED / path.relative_to(results)
     target.parent.mkdir(parents=True, exist_ok=True)
     _discard(results, target)
@@ -140,7 +140,7 @@ def _move_to_outdated(results: Path, path: Path) -> None:
 def _discard(results: Path, path: Path) -> None:
     """Delete a folder, after keeping a copy if a config has named something in it."""
     if _holds_an_input(results, path):
-        notice(f"A config has named {path} or a file in it, so it is now in {_keep_a_copy(results, path)}.")
+        notice(f"A config has named {path} or a file in it, so it is now in {keep_a_copy(results, path)}.")
     shutil.rmtree(path, ignore_errors=True)
 
 

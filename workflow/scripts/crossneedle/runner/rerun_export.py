@@ -10,6 +10,7 @@ from typing import Any
 
 import polars as pl
 
+from crossneedle.analysis.schemas import CHECKED_ITEMS
 from crossneedle.config.entries import parse_entry
 from crossneedle.config.load import check_study
 from crossneedle.config.schema import Study
@@ -26,6 +27,7 @@ from crossneedle.inference.stages.work import StageInputs
 from crossneedle.inference.store.revisions import remember
 from crossneedle.io.files import read_json, write_text
 from crossneedle.io.notices import notice
+from crossneedle.io.tsv import write_tsv
 from crossneedle.io.yaml_files import parse_mapping
 from crossneedle.report.export.folder import NO_REASON
 from crossneedle.report.export.texts import restricted_articles
@@ -39,8 +41,12 @@ _RERUN = f"""
                       With a clone of Crossneedle, type PATH/TO/CLONE/run for `crossneedle run`.
 store/                The model calls of this study, and of no other. Every model is frozen, so none is asked.
 """
+_CHECKED = "checked.tsv"
+_LABELS = f"""\
+{_CHECKED}           The labels that overrule our choices. The target `sample` puts them beside answers.
+"""
 # Keys that name things on the exporting machine.
-_LOCAL = ("corpus", "needles", "translations", "translator", "vllm_python")
+_LOCAL = ("corpus", "needles", "translations", "translator", "vllm_python", "checked")
 
 
 def add_rerun(config: Mapping[str, Any], as_given: Path, export: Path) -> None:
@@ -64,8 +70,10 @@ def add_rerun(config: Mapping[str, Any], as_given: Path, export: Path) -> None:
         _remember_revision(_exported_model(model, entries, store))
     for work in works:
         copy_records(work, lambda model: _exported_model(model, entries, store), _public_details)
+    if config["checked"]:
+        settings["checked"] = _write_labels(export)
     write_text(export / _CONFIG, _as_yaml(settings | {"counts": _copy_counts(config["counts"], export)}))
-    _add_to_readme(export, _RERUN)
+    _add_to_readme(export, _RERUN + (_LABELS if config["checked"] else ""))
     return None
 
 
@@ -161,6 +169,13 @@ def _copy_counts(counts: Sequence[str], export: Path) -> list[str]:
         (export / "counts").mkdir(exist_ok=True)
         shutil.copyfile(path, export / name)
     return names
+
+
+def _write_labels(export: Path) -> str:
+    """Write the user's labels without the sheet's texts and notes, and return the file's name."""
+    items = pl.read_parquet(export.parent / CHECKED_ITEMS, glob=False).drop_nulls("label")
+    write_tsv(export / _CHECKED, items.select("id", choice="label").unique(maintain_order=True))
+    return _CHECKED
 
 
 def _give_up(export: Path, why: str) -> None:
