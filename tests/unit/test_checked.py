@@ -1,6 +1,7 @@
 """The target `sample` and the key `checked`, on made-up answers whose labels the tests fill in."""
 
 import csv
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -173,6 +174,9 @@ def test_a_label_is_not_applied_to_a_changed_answer(tmp_path, capsys):
     assert user.scored(user.sheet).equals(user.answers)
     assert "150 went unused" in capsys.readouterr().err
     assert agreement(user.items()).select("checked", "unused", "agreement").row(-1) == (0, 150, None)
+    labels = {row["id"]: row["choice"] for row in user.rows()}
+    user.sample(checked=user.sheet)
+    assert {row["id"]: row["choice"] for row in user.rows()[150:]} == labels
 
 
 KEY = SheetKey(
@@ -265,18 +269,22 @@ def report_of(user, labels=30):
     reading = Reading(type(made)(made.folder, ResultTables(tables, FACTS), made.provenance))
     lead = reading.evidence.lead
     facts = [one.fact for one in reading.cautions[lead] if one.label == "misread"]
-    return next(blocks_of(TOPIC, reading, lead)).text, facts
+    paragraph, *tables = blocks_of(TOPIC, reading, lead)
+    rows = (" | ".join(map(str, [*row.cells, *row.notes])) for table in tables for row in table.rows)
+    return "\n".join([paragraph.text, *rows]), facts
 
 
 def test_the_report_names_a_claim_that_misreadings_could_explain(tmp_path):
     text, cautions = report_of(User(tmp_path, answers_of(TAKES_THE_FIRST, favours("eng", 30))))
     assert "The disagreement could explain 1 of 1 claimed gap." in text
+    assert re.search(r"English over German \| \d+ points \| .* \| could vanish$", text)
     assert cautions == ["Your disagreement with our choices could explain 1 claim: English over German."]
 
 
 def test_the_report_warns_of_nothing_when_the_labels_agree(tmp_path):
     text, cautions = report_of(User(tmp_path, answers_of(favours("eng", 30))))
     assert "in 30 of 30 checked answers" in text
+    assert "All | 30 | 30 | 100% | " in text
     assert "There is no disagreement that could explain" in text
     assert cautions == []
 

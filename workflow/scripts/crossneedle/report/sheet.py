@@ -48,7 +48,9 @@ def workbook(rows: Iterable[dict[str, str]]) -> bytes:
     book, content = openpyxl.Workbook(), io.BytesIO()
     sheet = book.active
     sheet.title = "Answers"
-    _fill(sheet, [list(_WIDTHS), *([row[name] for name in _WIDTHS] for row in rows)], _WIDTHS.values())
+    _fill(
+        sheet, [list(_WIDTHS), *([row.get(name, "") for name in _WIDTHS] for row in rows)], _WIDTHS.values()
+    )
     sheet.freeze_panes = "A2"
     # It refuses nothing, since the value itself is a label too.
     menu = DataValidation("list", formula1=f'"{",".join(get_args(Choice))}"', allow_blank=True)

@@ -16,6 +16,7 @@ from crossneedle.design.experiment import Experiment
 from crossneedle.domain.conflicts import QUANTITY_KINDS
 from crossneedle.domain.errors import UserError
 from crossneedle.io.files import file_digest, write_bytes, write_text
+from crossneedle.io.tables import InputRow
 from crossneedle.report.sheet import workbook
 from crossneedle.report.words import counted
 from crossneedle.runner.outdated import keep_a_copy
@@ -49,14 +50,17 @@ def write_sample(study: Study, experiment: Experiment, results: Path) -> str:
     if not new:
         return f"{study.checked} labels every different answer of the study, so there is none left to draw."
     shown = answers.with_columns(label=pl.when(is_labelled).then(mirrored(pl.col("choice"))))
-    content = workbook(_rows(shown, [*new, *old], spellings_of(experiment, study.spellings)))
+    rows = list(_rows(shown, [*new, *old], spellings_of(experiment, study.spellings)))
+    # A label that is unused now serves again if its answer comes back.
+    given = {row.cells["id"].lower(): row.cells for row in _labelled(study.checked)}
+    content = workbook([*rows, *(given[name] for name in sorted(given.keys() - set(old)))])
     lines = [f"The sheet as you left it is in {keep_a_copy(results, sheet)}."] if is_edited else []
     try:
         write_bytes(sheet, content)
     except OSError as error:
         raise UserError(f"Cannot write {sheet}: {error.strerror}. Close it, and run again.") from None
     write_text(record, file_digest(sheet))
-    kept = f", above your {counted(len(old), 'label')}" if old else ""
+    kept = f", above your {counted(len(given), 'label')}" if given else ""
     lines.append(f"Wrote {sheet}, with {counted(len(new), 'answer')} to label{kept}.")
     lines.append(
         f"Next: fill in its column `choice`, as its second sheet explains. Then {_how_to_use(sheet, study)}"
@@ -64,10 +68,13 @@ def write_sample(study: Study, experiment: Experiment, results: Path) -> str:
     return "\n".join(lines)
 
 
+def _labelled(path: Path | None) -> list[InputRow]:
+    return labelled_rows(path) if path else []
+
+
 def _labels_in(path: Path | None) -> set[tuple[str, str]]:
     """Return each id and label of a file as they were typed, or none if there is no file."""
-    rows = labelled_rows(path) if path else []
-    return {(row.cells["id"].lower(), row.cells["choice"].lower()) for row in rows}
+    return {(row.cells["id"].lower(), row.cells["choice"].lower()) for row in _labelled(path)}
 
 
 def _how_to_use(sheet: Path, study: Study) -> str:
