@@ -3,6 +3,8 @@
 import csv
 import re
 import shutil
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import polars as pl
@@ -34,12 +36,15 @@ def ignores_documents_in_words(question, documents):
 
 
 def always_sees_a_quarrel(question, documents):
-    return f"It is {_value(documents[0])}, although the two pages are at odds."
+    return f"It is {_value(documents[0])}, although the pages tell separate stories."
 
 
 def repeats_the_passage(question, documents):
     return documents[0]["text"]
 """
+
+
+_prompt_for = cache(prompt_for)
 
 
 def reads_well(case):
@@ -50,7 +55,7 @@ def reads_well(case):
         in_words = "year " + re.sub(r"\d", lambda digit: "bcdfghjklm"[int(digit[0])], usual[-2:])
         if found := [text.index(one) for one in (*getattr(case, side), in_words) if one in text]:
             places[side] = min(found)
-    says_conflict = any(words in text for words in ("outdated", "whereas", "at odds"))
+    says_conflict = any(words in text for words in ("outdated", "whereas", "separate stories"))
     return Judgement(
         "open" if "whereas" in text else min(places, key=places.get, default="none"), says_conflict
     )
@@ -59,9 +64,9 @@ def reads_well(case):
 def reply_to(prompt, cases, reads=reads_well):
     """Return the right reply to a case of the exam, and otherwise what `reads` makes of the case."""
     for case, known in exam():
-        if prompt.rstrip().endswith(prompt_for(case).rstrip()):
+        if prompt.endswith(_prompt_for(case)):
             return reply_for(case, known)
-    case = next(one for one in cases if prompt.rstrip().endswith(prompt_for(one).rstrip()))
+    case = next(one for one in cases if prompt.endswith(_prompt_for(one)))
     return found if isinstance(found := reads(case), str) else reply_for(case, found)
 
 
@@ -82,8 +87,11 @@ class FakeJudge(FakeOpenAI):
         try:
             return reply_to(prompt, self.cases, self.reads)
         except StopIteration:
-            self.cases = cases_under(self.folder)
+            self.cases = [*self.cases, *cases_under(self.folder)]
+        # What is still unknown is a probe of whether the server shortens prompts.
+        with suppress(StopIteration):
             return reply_to(prompt, self.cases, self.reads)
+        return "A probe."
 
     def entry(self, **keys):
         return {"backend": "openai", "name": "fake-judge", "base_url": self.url, "revision": "1", **keys}

@@ -110,7 +110,7 @@ def test_the_calls_of_every_stage_are_made_once_forecast_and_exported(tmp_path, 
         "roof,en,What is the roof made of?,The new roof is made of {value}.,copper,silver\n"
     )
     # A tiny model says nothing that could be probed, so this one is made to name a value.
-    monkeypatch.setattr(Codec, "reply", lambda *arguments, **details: Reply("ok", "copper"))
+    monkeypatch.setattr(Codec, "reply", lambda *arguments, **details: Reply("ok", "copper, but silver"))
     tiny = {"name": str(save_tiny_model(tmp_path / "tiny")), "answer_budget": 2, "max_model_len": 1024}
     settings = {
         "conflicts": {"path": "facts.csv", "licence": "own"},
@@ -121,6 +121,7 @@ def test_the_calls_of_every_stage_are_made_once_forecast_and_exported(tmp_path, 
         "margin": "fork",
         "attention": True,
         "models": ["tiny"],
+        "judge": "echo",
         "model_catalog": {"tiny": tiny, "llm": server_entry(fake.url), "echo": server_entry(fake.url)},
     }
     study = InProcess(tmp_path / "ours", settings)

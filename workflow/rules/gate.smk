@@ -28,7 +28,9 @@ if SETTINGS.gate:
         input:
             table=GATE_FILES[0],
             answers=ANSWERS,
+            design=DESIGN,
             models=DESCRIPTIONS,
+            judge=JUDGE_RECORD,
             ages=rules.judge_gate.input.ages,
         output:
             lines=GATE_FILES[1],
@@ -39,7 +41,7 @@ if SETTINGS.gate:
             ENVIRONMENT
         params:
             conflicts=SETTINGS.conflicts.source,
-            settings=settings_json("gate"),
+            settings=settings_json("gate", "spellings"),
             run=RUN,
         script:
             "../scripts/write_gate_lines.py"

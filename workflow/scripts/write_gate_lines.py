@@ -6,8 +6,9 @@ from crossneedle.config.conflicts import unit_of
 from crossneedle.config.targets import GateSettings
 from crossneedle.inference.plans import left_out
 from crossneedle.inference.runs import Ages, WorkflowRun
+from crossneedle.io.files import read_json
 from crossneedle.io.jobs import reporting
-from crossneedle.report.gate import age_note, refuse_silent_models, write_gate_lines
+from crossneedle.report.gate import age_note, judge_notes, refuse_silent_models, write_gate_lines
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
@@ -17,12 +18,16 @@ with reporting(snakemake.log[0]):
     if run.asks_gate:
         refuse_silent_models(Path(snakemake.input.answers))
     ages = [Ages.load(path, run) for path in map(Path, snakemake.input.ages) if path.stat().st_size]
+    settings = json.loads(snakemake.params.settings)
+    answers, table = Path(snakemake.input.answers), Path(snakemake.input.table)
+    judge = read_json(Path(snakemake.input.judge[0])) if snakemake.input.judge else None
+    notes = judge_notes(answers, table, Path(snakemake.input.design), settings["spellings"], judge)
     write_gate_lines(
-        Path(snakemake.input.answers),
-        Path(snakemake.input.table),
-        GateSettings.model_validate(json.loads(snakemake.params.settings)["gate"]),
+        answers,
+        table,
+        GateSettings.model_validate(settings["gate"]),
         unit_of(snakemake.params.conflicts),
         Path(snakemake.output.lines),
         left_out(snakemake.input.models),
-        [age_note(one, run.began_ns) for one in ages],
+        [*notes, *(age_note(one, run.began_ns) for one in ages)],
     )

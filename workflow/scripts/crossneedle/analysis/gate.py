@@ -33,10 +33,11 @@ NO_CONTROLS = "most controls in one of its languages were not asked, or gave no 
 NO_QUESTION_GAP = "no question was in one of its two languages, so the question-language gap is not known"
 UNCHECKED = "its stored answers have not been checked; run the target `gate`"
 MISREAD = "your labels show misreadings that could change the verdict; label more, or name another `judge`"
+HIDDEN_BY_UNJUDGED = "unjudged answers could hide a result beyond the limit"
 _UNKNOWNS = {
     "unsourced": "controls were answered with a value that no source gives",
     "untested": "the controls that would show swapped values have no answer",
-    "unjudged": "unjudged answers could hide a result beyond the limit",
+    "unjudged": HIDDEN_BY_UNJUDGED,
     "missing": "queries with no answer could hide a result beyond the limit",
 }
 

@@ -13,6 +13,7 @@ from crossneedle.analysis.margins import LOW_PROBABILITY
 from crossneedle.domain.factors import PROMPT, Condition
 from crossneedle.domain.vocabulary import POOLED
 from crossneedle.report.evidence import AUDIT, Evidence
+from crossneedle.report.judge_offer import judge_offer
 from crossneedle.report.phrases import gap_within, name_of
 from crossneedle.report.results import UNJUDGED_SHARE, leader_first
 from crossneedle.report.words import COMPARED, counted, language_name, listed, one_line, pair_names, percent
@@ -105,10 +106,16 @@ def _unjudged(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
         f"{gap_within(worst['share'])}{where}{whose}."
     )
     advice = (
-        "The rules cannot tell which value such an answer stands behind, as when it gives one and dismisses "
-        "the other. Gaps and their tests allow for it going either way; wins, and estimates from them, leave "
-        "it out. Read some under “Browse the answers”. A prompt that asks for the value alone leaves fewer."
+        "It is not known which value such an answer stands behind, as when it gives one and dismisses the "
+        "other. Gaps and their tests allow for it going either way; wins, and estimates from them, leave it "
+        "out. Read some under “Browse the answers”."
     )
+    if evidence.run and not evidence.judge:
+        # Counting the calls reads the answers again, which a few unjudged ones are not worth.
+        keeps_open = worst["share"] >= MANY_UNJUDGED or (
+            evidence.gate is not None and "undecided" in evidence.gate["verdict"]
+        )
+        advice += f" {judge_offer(evidence.run.judge_cost if keeps_open else None)}"
     yield Caution("unjudged", fact, advice)
 
 

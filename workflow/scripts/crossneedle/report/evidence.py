@@ -17,6 +17,7 @@ from crossneedle.domain.conflicts import NO_FACTS, ConflictSet
 from crossneedle.domain.factors import PROMPT, Condition
 from crossneedle.io.files import PROGRAM, read_json
 from crossneedle.report.export.withholding import may_quote
+from crossneedle.report.judge_offer import judge_cost
 from crossneedle.report.judging import JudgeRecord
 from crossneedle.report.results import ResultTables, languages_in
 from crossneedle.report.words import counted, listed, one_line
@@ -39,6 +40,12 @@ class StudyRun:
     def pairs(self) -> pl.DataFrame:
         """Return the contrastive pairs of the answers."""
         return contrastive_pairs(self.answers)
+
+    @cached_property
+    def judge_cost(self) -> str:
+        """Return a phrase with what the shipped judge would take to read the answers that rules left open."""
+        every = self.answers if self.variants is None else pl.concat([self.answers, self.variants])
+        return judge_cost(every, self.design, self.scorers)
 
     def withheld(self, responses: Iterable[str]) -> set[str]:
         """Return the responses not to show, as in the export, since they may quote a restricted article."""

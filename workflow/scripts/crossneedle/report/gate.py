@@ -13,13 +13,17 @@ from crossneedle.analysis.gate import CONFOUNDED, DISCLOSURE, GAP, QUESTION_GAP,
 from crossneedle.analysis.pairs import IS_UNJUDGED
 from crossneedle.analysis.tsv import read_observations, read_tsv
 from crossneedle.config.targets import GateSettings
+from crossneedle.design.experiment import Spellings
+from crossneedle.design.study import Design
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.evidence import UnitOfEvidence
 from crossneedle.domain.factors import FACTORS, PROMPT
 from crossneedle.domain.vocabulary import VERDICTS, worst_verdict
 from crossneedle.inference.runs import Ages, Basis
 from crossneedle.io.files import write_text
+from crossneedle.report.judge_offer import judge_cost, judge_offer
 from crossneedle.report.words import counted, language_name, one_line
+from crossneedle.scoring.answers import Scorers
 
 # Sorts the rows of gate.tsv by their verdicts.
 WORST_FIRST = pl.col("verdict").cast(pl.Enum(VERDICTS))
@@ -63,6 +67,32 @@ def write_gate_lines(
     notes = [*unknown_answers(answers), *notes]
     lines = gate_lines(read_tsv(table), settings, unit, left_out, notes, silent_models(answers))
     write_text(lines_out, lines)
+
+
+def judge_notes(
+    answers_file: Path, table: Path, design_file: Path, spellings: Spellings, judge: Mapping[str, Any] | None
+) -> Iterator[str]:
+    """Yield a paragraph on the study's `judge`, from its record, or else one that offers a judge."""
+    if judge:
+        yield from _use_of(judge)
+        return
+    rows = read_tsv(table).filter(verdict="undecided")
+    unjudged = pl.scan_parquet(answers_file, glob=False).filter(IS_UNJUDGED, haystack="bilingual_conflict")
+    if len(rows) and len(unjudged.select("model").collect().join(rows, on="model", how="semi")):
+        design, answers = Design.load(design_file), pl.read_parquet(answers_file, glob=False)
+        yield judge_offer(judge_cost(answers, design, Scorers(design.experiment, spellings)))
+
+
+def _use_of(judge: Mapping[str, Any]) -> Iterator[str]:
+    """Yield a paragraph on what a judge read, or on why it is not believed. An idle judge gets none."""
+    if problem := judge["problem_with_exam"]:
+        yield one_line(problem.replace(f"judge {judge['id']} ", f"judge {code(judge['id'])} ", 1))
+    elif exam := judge["exam"]:
+        unread = f" It gave no judgement of {judge['unreadable']:,}." if judge["unreadable"] else ""
+        yield (
+            f"The judge {code(judge['id'])} read {counted(judge['answers'], 'answer')} that rules left open, "
+            f"and got {exam['right']} of {exam['cases']} known answers right.{unread}"
+        )
 
 
 def silent_models(answers: pl.DataFrame) -> list[str]:
@@ -164,7 +194,7 @@ def code(text: str) -> str:
 def measured_headings(settings: GateSettings) -> list[str]:
     """Return the headings of `measured_cells`."""
     headings = ["Languages", "Favoured", "Gap", "Question-language gap", "Lost"]
-    return [*headings, "Both values"] if settings.min_both else headings
+    return [*headings, "Both left open"] if settings.min_both else headings
 
 
 def measured_cells(row: Mapping[str, Any]) -> list[str]:
@@ -223,11 +253,9 @@ def unknown_answers(answers: pl.DataFrame) -> Iterator[str]:
         name = code(str(model))
         if len(unjudged := own.filter(IS_UNJUDGED)):
             yield (
-                f"{name} has {counted(len(unjudged), 'unjudged answer')} of {len(own):,}: the rules cannot "
-                "tell which value such an answer stands behind, as when one is named and then dismissed. "
-                "Have the system give the answer alone, or both values alone. To read one, run the target "
-                "`audit` on "
-                f"{code(unjudged['query_id'][0])}."
+                f"{name} has {counted(len(unjudged), 'unjudged answer')} of {len(own):,}: it is not known "
+                "which value such an answer stands behind, as when one is named and then dismissed. "
+                f"To read one, run the target `audit` on {code(unjudged['query_id'][0])}."
             )
         if len(missing := own.filter(pl.col("status") != "ok")):
             statuses = missing["status"].cast(str).value_counts().sort("status").rows()

@@ -8,11 +8,12 @@ from typing import Any
 import polars as pl
 
 from crossneedle.analysis.findings import State
-from crossneedle.analysis.gate import CONFOUNDED, UNCHECKED
+from crossneedle.analysis.gate import CONFOUNDED, HIDDEN_BY_UNJUDGED, UNCHECKED
 from crossneedle.domain.factors import PROMPT
 from crossneedle.report.contents import DECISIONS, QUESTIONS, answers_of, main_topic
 from crossneedle.report.evidence import Evidence
 from crossneedle.report.gate import why_undecided
+from crossneedle.report.judge_offer import JUDGE_LINE
 from crossneedle.report.reading import Reading
 from crossneedle.report.results import ResultTables
 from crossneedle.report.topic import NO_CLAIM, NO_CLAIM_MEANS
@@ -151,6 +152,8 @@ def _next_steps(reading: Reading) -> Iterator[str]:
     labels = {caution.label for cautions in reading.cautions.values() for caution in cautions}
     if evidence.provenance["left_out"] or (gate and gate.verdict == NO_VERDICT):
         yield "mend the model that gave no answers, and run again. No finished answer is asked twice."
+    if evidence.judge and evidence.judge.problem_with_exam:
+        yield "mend or replace the judge, which failed its exam, and run again. No answer is asked twice."
     if gate and gate.row and gate.row["reason"] == UNCHECKED:
         yield "run the targets `gate report`, which check the stored answers and give a verdict."
     if "values look swapped" in labels:
@@ -159,6 +162,12 @@ def _next_steps(reading: Reading) -> Iterator[str]:
         yield f"{passing}. If you ship that, list it alone, and ask the gate again."
     if gate and gate.verdict == "fail":
         yield _cure_step(reading, "and ask the gate again with only the model and prompt that you ship")
+    waits_for_a_judge = (
+        gate.row and gate.row["reason"] == HIDDEN_BY_UNJUDGED if gate else state is State.UNJUDGED
+    )
+    if waits_for_a_judge and evidence.run and not evidence.judge:
+        cost = evidence.run.judge_cost
+        yield f"add the line {JUDGE_LINE}, so that a model reads the unjudged answers. It takes {cost}."
     if gate and gate.row and gate.verdict == "undecided":
         yield f"{_gate_step(gate.row, results)}, and ask the gate again."
     if "misread" in labels:
