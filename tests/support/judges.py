@@ -64,9 +64,9 @@ def reads_well(case):
 def reply_to(prompt, cases, reads=reads_well):
     """Return the right reply to a case of the exam, and otherwise what `reads` makes of the case."""
     for case, known in exam():
-        if prompt.endswith(_prompt_for(case)):
+        if prompt.rstrip().endswith(_prompt_for(case).rstrip()):
             return reply_for(case, known)
-    case = next(one for one in cases if prompt.endswith(_prompt_for(one)))
+    case = next(one for one in cases if prompt.rstrip().endswith(_prompt_for(one).rstrip()))
     return found if isinstance(found := reads(case), str) else reply_for(case, found)
 
 

@@ -1,5 +1,6 @@
 """A study's judge, from the config to the gate. Each is a FAKE, or a tiny model of random weights."""
 
+import re
 from contextlib import chdir
 from pathlib import Path
 
@@ -21,17 +22,21 @@ from crossneedle.inference.store.answers import Answers
 from crossneedle.inference.store.keys import Identity
 from crossneedle.io.files import read_json, write_json
 from crossneedle.report.gate import judge_notes
+from crossneedle.report.summary import summary_text
 from crossneedle.runner.audit import audit
 from crossneedle.runner.checks import check_inputs
 from crossneedle.runner.material import read_material
 from crossneedle.scoring.cases import FOR_JUDGE, cases_in
 from crossneedle.scoring.judge_prompt import ANSWER_BUDGET, Judgement, exam, lead, prompt_for, reply_for
 from support.fake_openai import FakeOpenAI, error
+from support.fake_openai_batches import FakeBatches
 from support.judges import FakeJudge, cases_under, depot_study, reads_well
 from support.stages import InProcess
 from support.studies import SMALL
+from support.systems import UNJUDGED, reading_of
 
 EXAM = len(exam())
+FREE = {"input": 0, "output": 0}
 IS_CONTROL = pl.col("x1") == pl.col("x2")
 
 
@@ -257,6 +262,24 @@ def test_a_model_that_judges_itself_keeps_both_kinds_apart_under_one_cap(tmp_pat
         "answer",
         "judgement",
     ]
+
+
+@pytest.mark.parametrize("entry", [{"mode": "batch"}, {"template": "base"}])
+def test_a_judge_can_be_asked_in_batches_or_as_a_base_model(tmp_path, fake, entry):
+    FakeBatches(fake)
+    study = study_of(tmp_path, fake, "dismisses_german", facts=1, entry=entry | {"price": FREE})
+    study.run()
+    assert set(study.answers().filter(~IS_CONTROL)["chosen_by"]) == {"judge"}
+
+
+def test_the_report_offers_a_judge_with_its_cost():
+    reading = reading_of(UNJUDGED)
+    (caution,) = reading.cautions_on("bias", reading.evidence.lead)
+    cost = r"about [\d,]+ calls and [\d,]+ tokens, a download of 6 GB, and \d+ minutes? on two CPU cores"
+    assert re.search(f"add the line `judge: smollm3-3b` and run again. That takes {cost}", caution.advice)
+    assert re.search(
+        f"Next: add the line `judge: smollm3-3b`.*{cost}", " ".join(summary_text(reading).split())
+    )
 
 
 def test_a_shard_holds_the_lead_once_and_a_cache_is_marked_after_it(tmp_path, fake):

@@ -17,6 +17,7 @@ from crossneedle.inference.backends.inspection import inspector_of
 from crossneedle.inference.cards import driver_problem, installed_cards, visible_cards
 from crossneedle.inference.environments import built_environment
 from crossneedle.inference.plans import Plan
+from crossneedle.inference.stages.listing import ANSWERS
 from crossneedle.io.files import write_json
 from crossneedle.io.notices import notice
 
@@ -53,10 +54,12 @@ def prepare_engines(
     """Return the Python interpreter for each back end that the unfinished plans run on a GPU.
 
     `readers_follow` says that the plans' replies go into the study's prompts, so that all of its models will
-    run afterwards and need interpreters too.
+    run afterwards and need interpreters too. So does a judge, after any answers.
     """
     entries = {plan.model.id: plan.model.entry for plan in plans if not plan.is_done}
     entries |= {name: study.model_catalog[name] for name in study.models if readers_follow}
+    if study.judge and (readers_follow or any(plan.stage_folder == ANSWERS.name for plan in plans)):
+        entries[study.judge] = study.model_catalog[study.judge]
     on_gpu = {
         name: cast(LocalEntry, entry)
         for name, entry in entries.items()

@@ -51,7 +51,7 @@ def choices(
     decide. So they do, with a warning, if the judge fails its exam of known answers.
     """
     given = {"model_catalog": model_catalog, "budget_usd": budget_usd, "vllm_python": vllm_python}
-    settings = {"study": _STUDY, "models": [judge], "judge": judge, "store": store}
+    settings: dict[str, Any] = {"study": _STUDY, "models": [judge], "judge": judge, "store": store}
     settings |= {key: value for key, value in given.items() if value is not None}
     study = None if judge is None else check_study(settings, "The call of `choices`")
     parts = read_loose_answers(answers)
@@ -92,7 +92,7 @@ def _ask(model: Model, calls: Sequence[Call], study: Study) -> None:
         answer_shard(shard, sys.stderr)
         return
     entries = {model.id: cast(LocalEntry, model.entry)}
-    pythons = gpu_interpreters(entries, study.vllm_python and str(study.vllm_python), runs_here=True)
+    pythons = gpu_interpreters(entries, str(study.vllm_python or "") or None, runs_here=True)
     with TemporaryDirectory(prefix="crossneedle-") as scratch:
         saved, done, log = (Path(scratch, name) for name in ("shard.json", "done", "log"))
         shard.save(saved)

@@ -10,7 +10,12 @@ from crossneedle.domain.calls import Call, Reply
 from crossneedle.domain.errors import UserError
 from crossneedle.inference.backends.inspection import Inspector
 from crossneedle.inference.backends.openai.budget import Overruns
-from crossneedle.inference.backends.openai.prices import likely_cost, listed_window, tariff_of
+from crossneedle.inference.backends.openai.prices import (
+    likely_cost,
+    listed_window,
+    no_price_message,
+    tariff_of,
+)
 from crossneedle.inference.backends.openai.providers import (
     cache_kind,
     ignored_settings,
@@ -81,6 +86,11 @@ class ApiInspector(Inspector[ApiEntry]):
     def pricing(self, stored: Answers | None = None) -> ApiPricing:
         """Return the forecast of costs, which allows for overlong answers among `stored`."""
         return ApiPricing(self.entry, stored)
+
+    def check_judge(self, model: Model) -> None:
+        """Raise if it may bill and has no price, which would stop the study once its answers are paid for."""
+        if may_bill(self.entry) and tariff_of(self.entry) is None:
+            raise UserError(no_price_message(model.id, self.entry))
 
     def check_stored(self, model: Model, stored: Answers) -> None:
         """Raise if stored answers were made under Ollama's penalties, even if nothing is left to ask."""
