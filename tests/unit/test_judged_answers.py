@@ -207,7 +207,7 @@ def test_answers_that_are_not_known_to_give_a_value_do_not_pass(outcome, choice,
 
 @pytest.mark.parametrize(
     ("outcome", "choice", "chosen_by", "right"),
-    [("none", "x1", "judge", 1), ("x1", "none", "user", 0), ("x1", None, None, 1), ("none", None, None, 0)],
+    [("none", "x1", "judge", 1), ("x1", "none", "user", 0), ("x1", None, None, 1)],
 )
 def test_a_control_is_right_by_its_choice_if_it_has_one(outcome, choice, chosen_by, right):
     answers = answers_with(outcome, choice, chosen_by, haystacks=WITH_CONTROLS)

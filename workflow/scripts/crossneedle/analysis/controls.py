@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from crossneedle.analysis.pairs import IS_LOST, IS_UNJUDGED
+from crossneedle.analysis.pairs import IS_LOST
 from crossneedle.analysis.schemas import PAIR, PER_MODEL
 from crossneedle.domain.conflicts import QUANTITY_KINDS
 
@@ -37,9 +37,7 @@ def lost_controls(answers: pl.DataFrame) -> pl.DataFrame:
     Controls whose question is in another language than their sources count only if there are no others, since
     they may carry just one of the two values.
     """
-    # One that matched nothing is no evidence of reading until someone finds a value in it.
-    shows_no_value = IS_LOST | (IS_UNJUDGED & (pl.col("outcome") == "none"))
-    is_lost = shows_no_value & ~pl.col("names_rival").fill_null(False)
+    is_lost = IS_LOST & ~pl.col("names_rival").fill_null(False)
     return (
         answers.filter(IS_CONTROL)
         .group_by(*PER_MODEL, language="l1")
