@@ -265,7 +265,8 @@ def test_a_model_that_judges_itself_keeps_both_kinds_apart_under_one_cap(tmp_pat
 
 
 @pytest.mark.parametrize("entry", [{"mode": "batch"}, {"template": "base"}])
-def test_a_judge_can_be_asked_in_batches_or_as_a_base_model(tmp_path, fake, entry):
+def test_a_judge_can_be_asked_in_batches_or_as_a_base_model(tmp_path, fake, entry, monkeypatch):
+    monkeypatch.setattr("crossneedle.inference.backends.openai.batch.FIRST_PAUSE", 0.002)
     FakeBatches(fake)
     study = study_of(tmp_path, fake, "dismisses_german", facts=1, entry=entry | {"price": FREE})
     study.run()

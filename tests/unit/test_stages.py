@@ -109,8 +109,15 @@ def test_the_calls_of_every_stage_are_made_once_forecast_and_exported(tmp_path, 
         "bell,en,What is the bell made of?,The old bell is made of {value}.,copper,silver\n"
         "roof,en,What is the roof made of?,The new roof is made of {value}.,copper,silver\n"
     )
+
     # A tiny model says nothing that could be probed, so this one is made to name a value.
-    monkeypatch.setattr(Codec, "reply", lambda *arguments, **details: Reply("ok", "copper, but silver"))
+    # Asked about the roof in English, it hedges, which is for the judge.
+    def reply(codec, encoded, *arguments, **details):
+        return Reply(
+            "ok", "copper, but silver" if encoded.call.question.startswith("What is the roof") else "copper"
+        )
+
+    monkeypatch.setattr(Codec, "reply", reply)
     tiny = {"name": str(save_tiny_model(tmp_path / "tiny")), "answer_budget": 2, "max_model_len": 1024}
     settings = {
         "conflicts": {"path": "facts.csv", "licence": "own"},
