@@ -66,9 +66,15 @@ class Judge:
         return distinct([*self.exam_calls, *map(self.call_for, cases)]) if cases else []
 
     def wanted(self, cases: Sequence[JudgeCase]) -> list[Call]:
-        """Return the same as `calls_for`, or the exam alone if the judge has finished it and failed."""
-        has_failed = not self.missing(self.exam_calls) and not self.exam_result().is_trusted
-        return distinct(self.exam_calls) if cases and has_failed else self.calls_for(cases)
+        """Return the same as `calls_for`, but of a judge that has failed its exam only what is stored."""
+        calls = self.calls_for(cases)
+        if not self.has_failed_exam():
+            return calls
+        return [call for call in calls if self._stored.settled(call.key, call.limits)]
+
+    def has_failed_exam(self) -> bool:
+        """Tell whether the judge has finished its exam, and is not believed."""
+        return not self.missing(self.exam_calls) and not self.exam_result().is_trusted
 
     def missing(self, calls: Iterable[Call]) -> list[Call]:
         """Return those of the calls to which the store has no final reply."""

@@ -102,18 +102,14 @@ class JudgeWork(StageWork):
 
     def forecast(self) -> Iterator[ForecastRow]:
         """Yield a row with the calls for the stored answers, and one more for each answer still to come."""
-        judge, to_come = self._judge, list(self._cases_to_come())
-        calls = judge.wanted([*self._cases, *to_come[:1]])
-        if to_come and len(calls) > len(judge.exam_calls):
-            like = {case: judge.call_for(case) for case in set(to_come)}
-            calls = [call for call in calls if call.key != like[to_come[0]].key]
-            calls += (replace(like[case], key=f"{FORESEEN}{number}") for number, case in enumerate(to_come))
+        judge = self._judge
+        to_come = [] if judge.has_failed_exam() else list(self._cases_to_come())
+        like = {case: judge.call_for(case) for case in set(to_come)}
+        calls = judge.wanted(self._cases) or distinct(judge.exam_calls if to_come else ())
+        calls += (replace(like[case], key=f"{FORESEEN}{number}") for number, case in enumerate(to_come))
         if calls:
             row = self._row_of(calls)
-            is_a_bound = calls[-1].key.startswith(FORESEEN)
-            yield (
-                replace(row, counted="estimated", note=f"{AT_MOST} {row.note}".strip()) if is_a_bound else row
-            )
+            yield replace(row, counted="estimated", note=f"{AT_MOST} {row.note}".strip()) if to_come else row
 
     def calls_behind(self, answer: QueryRow) -> list[Call]:
         """Return the calls about one answer."""
