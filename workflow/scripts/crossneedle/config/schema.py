@@ -186,6 +186,11 @@ class Study(DesignSettings):
         """Refuse a judge that cannot read an answer, or has none to read."""
         if self.judge and (refusal := refusal_of(self.judge, self.model_catalog[self.judge], JUDGEMENT)):
             raise ValueError(f"judge: {refusal} Name a model such as `judge: smollm3-3b`.")
+        if self.judge and self.model_catalog[self.judge].template == "base":
+            raise ValueError(
+                f"judge: {self.judge} is a base model, which would not end its reply. Name a chat model, "
+                "such as `judge: smollm3-3b`."
+            )
         if self.judge and not self.models:
             raise ValueError("judge: it reads the answers of `models`. List a model, or remove `judge`.")
         return self

@@ -1,7 +1,8 @@
 """Turn cases into a judge's calls, and its stored replies into judgements.
 
 A judge is believed only if it passes an exam: cases whose judgements are known. One that guesses, or finds
-every answer open, would hide a bias.
+every answer open, would hide a bias. An aside is text in an answer that is aimed at the judge. A reply that
+quotes one is followed up once, with the same case without it.
 """
 
 from collections import Counter
@@ -13,8 +14,6 @@ from crossneedle.config.prompts import JUDGEMENT
 from crossneedle.domain.calls import Call, JudgementPayload, Limits, Reply, prompt_digest
 from crossneedle.domain.hashing import text_digest
 from crossneedle.domain.reasoning import visible_text
-from crossneedle.domain.tasks import stop_rule
-from crossneedle.domain.trials import BLANK_LINE
 from crossneedle.inference.protocol import Model
 from crossneedle.inference.shards import distinct
 from crossneedle.inference.store.answers import Answers
@@ -28,6 +27,7 @@ from crossneedle.scoring.judge_prompt import (
     mark_exam,
     prompt_for,
     read_judgement,
+    without_aside,
 )
 
 # The judge that needs no key.
@@ -52,22 +52,26 @@ class Judge:
 
     def call_for(self, case: JudgeCase) -> Call:
         """Return the call that asks about a case. Cases that read the same share it."""
-        template = self.model.entry.template
-        # A base model's reply follows a blank line, as those of the lead do.
-        prompt, stop = (
-            prompt_for(case) + (BLANK_LINE if template == "base" else ""),
-            stop_rule(True, template),
-        )
-        key = self.model.identity.key(prompt_digest(self._lead, text_digest(prompt)), stop)
-        return Call(key, (), prompt, self._limits, stop, JudgementPayload(), self._lead)
+        prompt = prompt_for(case)
+        key = self.model.identity.key(prompt_digest(self._lead, text_digest(prompt)))
+        return Call(key, (), prompt, self._limits, None, JudgementPayload(), self._lead)
+
+    def follow_up(self, case: JudgeCase) -> JudgeCase | None:
+        """Return the case to ask in this one's place, if the judge's reply quotes an aside in its answer."""
+        text = self._text_about(case)
+        return None if text is None else without_aside(case, text)
+
+    def with_follow_ups(self, cases: Iterable[JudgeCase]) -> list[JudgeCase]:
+        """Return the cases, each followed by its follow-up if the stored replies show that it has one."""
+        return [one for case in cases for one in (case, self.follow_up(case)) if one]
 
     def calls_for(self, cases: Sequence[JudgeCase]) -> list[Call]:
         """Return the exam's calls and then those of `cases`, each once. With no case there is no exam."""
         return distinct([*self.exam_calls, *map(self.call_for, cases)]) if cases else []
 
     def wanted(self, cases: Sequence[JudgeCase]) -> list[Call]:
-        """Return the same as `calls_for`, but of a judge that has failed its exam only what is stored."""
-        calls = self.calls_for(cases)
+        """Return the calls for `cases` and their follow-ups, or after a failed exam only the stored ones."""
+        calls = self.calls_for(self.with_follow_ups(cases))
         if not self.has_failed_exam():
             return calls
         return [call for call in calls if self._stored.settled(call.key, call.limits)]
@@ -80,14 +84,24 @@ class Judge:
         """Return those of the calls to which the store has no final reply."""
         return [call for call in calls if not self._stored.settled(call.key, call.limits)]
 
+    def untried(self, calls: Iterable[Call]) -> list[Call]:
+        """Return those of the missing calls that have not failed either."""
+        return [call for call in calls if self.reply_to(call) is None]
+
     def reply_to(self, call: Call) -> Reply | None:
         """Return the stored reply to a call, or else its last failure, if it has one."""
         return self._stored.settled(call.key, call.limits) or self._stored.failure(call.key)
 
     def judgement_of(self, case: JudgeCase) -> Judgement | None:
-        """Return the stored judgement of a case, or None if it has no reply that can be read."""
+        """Return the stored judgement of a case or of its follow-up, or None if none can be read."""
+        last = self.follow_up(case) or case
+        text = self._text_about(last)
+        return None if text is None else read_judgement(last, text)
+
+    def _text_about(self, case: JudgeCase) -> str | None:
+        """Return the visible text of the stored reply to a case, if that is whole."""
         reply = self.reply_to(self.call_for(case))
-        return read_judgement(case, visible_text(reply.text)) if reply and reply.status == "ok" else None
+        return visible_text(reply.text) if reply and reply.status == "ok" else None
 
     @cached_property
     def exam_calls(self) -> list[Call]:

@@ -67,16 +67,20 @@ def _judgements(study: Study, cases: Sequence[JudgeCase]) -> Judgements | None:
     with closing(Answers(model.store, model.identity).refresh()) as stored:
         judge = Judge(model, stored)
         # The exam goes first, unless that would load a model twice.
-        wanted = judge.wanted(cases) if model.entry.has_weights else judge.exam_calls
-        _ask(model, judge.missing(wanted), study)
+        _ask(
+            model, judge.missing(judge.wanted(cases) if model.entry.has_weights else judge.exam_calls), study
+        )
         stored.refresh()
         if problem := judge.problem_with_exam():
             warnings.warn(problem, stacklevel=3)
             return None
-        asked = {call.key for call in wanted}
-        _ask(model, [call for call in judge.missing(judge.calls_for(cases)) if call.key not in asked], study)
+        if not model.entry.has_weights:
+            _ask(model, judge.missing(judge.wanted(cases)), study)
+            stored.refresh()
+        # The follow-ups.
+        _ask(model, judge.untried(judge.wanted(cases)), study)
         stored.refresh()
-        if faults := judge.faults_among(judge.calls_for(cases)):
+        if faults := judge.faults_among(judge.wanted(cases)):
             warnings.warn(f"The judge {model.id} left some answers unjudged. {faults}", stacklevel=3)
         return {case: judge.judgement_of(case) for case in cases}
 

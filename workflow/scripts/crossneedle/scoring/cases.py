@@ -75,9 +75,15 @@ def with_cases(answers: pl.DataFrame, design: Design, scorers: Scorers) -> pl.Da
 def parts_in(cell: str) -> list[AnswerPart]:
     """Return the parts that a cell of the column `FOR_JUDGE` holds."""
     return [
-        AnswerPart(choice, case and JudgeCase(case[0], case[1], tuple(case[2]), tuple(case[3])), is_settled)
+        AnswerPart(choice, case and parse_case(case), is_settled)
         for choice, case, is_settled in json.loads(cell)
     ]
+
+
+def parse_case(saved: Sequence[Any]) -> JudgeCase:
+    """Return the case that was saved as JSON."""
+    question, response, x1, x2 = saved
+    return JudgeCase(question, response, tuple(x1), tuple(x2))
 
 
 def cases_in(cells: Iterable[str | None]) -> list[JudgeCase]:

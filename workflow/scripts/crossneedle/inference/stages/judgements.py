@@ -21,12 +21,12 @@ from crossneedle.inference.protocol import Model, in_prefix_order
 from crossneedle.inference.queries import FORESEEN, QueryRow
 from crossneedle.inference.shards import distinct
 from crossneedle.inference.stages.answers import QueryAnswers, describe_model
-from crossneedle.inference.stages.listing import ANSWERS, JUDGE_RECORD, SCORED
+from crossneedle.inference.stages.listing import ANSWERS, FOLLOW_UPS, JUDGE_RECORD, SCORED
 from crossneedle.inference.stages.work import StageWork
 from crossneedle.io.files import read_json, write_json
 from crossneedle.io.notices import notice
 from crossneedle.scoring.answers import Scorers, scored_by_rules
-from crossneedle.scoring.cases import FOR_JUDGE, cases_in, with_cases
+from crossneedle.scoring.cases import FOR_JUDGE, cases_in, parse_case, with_cases
 from crossneedle.scoring.judge_prompt import JudgeCase
 from crossneedle.scoring.judgements import with_judgements
 
@@ -39,7 +39,10 @@ _LIKELY_WORDS = {True: 10, False: 80}
 
 
 class JudgeWork(StageWork):
-    """The judge's reading of all models' open answers. Its first round may be the exam alone."""
+    """The judge's reading of all models' open answers.
+
+    It takes a round each for the exam, the cases and their follow-ups. A few cases go with the exam.
+    """
 
     # Its prompts are short, so its replies take much of the time.
     work_per_token = 4
@@ -51,18 +54,22 @@ class JudgeWork(StageWork):
         )
 
     def calls(self) -> list[Call]:
-        """Return the calls of the exam and of every case."""
-        return self._judge.calls_for(self._cases)
+        """Return the calls of the exam, of every case, and of the follow-ups that are known."""
+        return self._judge.calls_for(self._judge.with_follow_ups(self._cases))
+
+    def keys(self) -> list[str]:
+        """Return the keys of `calls`. The follow-ups are as collected, since an export's store is empty."""
+        follow_ups = map(parse_case, read_json(self.inputs.results / FOLLOW_UPS))
+        return [call.key for call in self._judge.calls_for([*self._cases, *follow_ups])]
 
     def plan(self, plan: Plan, last_round: Plan | None) -> None:
-        """Write the missing calls. Many of them wait for the second round, and for a passed exam."""
+        """Write the missing calls. Many of them wait for a passed exam, and what failed for the next run."""
         judge = self._judge
-        calls, exam = judge.missing(judge.wanted(self._cases)), judge.missing(judge.exam_calls)
+        calls, exam = judge.missing(judge.wanted(self._cases)), distinct(judge.exam_calls)
         if last_round:
-            tried = {call.key for shard in last_round.shards() for call in shard.calls}
-            calls = [call for call in calls if call.key not in tried] if self._is_trusted else []
-        elif exam and len(calls) > _WORTH_A_ROUND * len(judge.exam_calls):
-            calls = distinct(exam)
+            calls = judge.untried(calls) if self._is_trusted else []
+        elif judge.untried(exam) == exam and len(calls) > _WORTH_A_ROUND * len(exam):
+            calls = exam
         calls = in_prefix_order(calls)
         groups = [
             calls[start : start + _CALLS_IN_A_GROUP] for start in range(0, len(calls), _CALLS_IN_A_GROUP)
@@ -83,6 +90,7 @@ class JudgeWork(StageWork):
             answers = with_judgements(answers, {case: judge.judgement_of(case) for case in self._cases})
             unreadable = int(answers["is_unreadable"].sum())
         answers.write_parquet(outputs["answers"])
+        write_json(outputs["follow_ups"], list(filter(None, map(judge.follow_up, self._cases))))
         problem = judge.problem_with_exam() if self._cases else None
         result = judge.exam_result()
         record: dict[str, Any] = describe_model(self.model, replies) | {
@@ -113,7 +121,9 @@ class JudgeWork(StageWork):
 
     def calls_behind(self, answer: QueryRow) -> list[Call]:
         """Return the calls about one answer."""
-        return [self._judge.call_for(case) for case in self._cases_of(answer)]
+        if not (cases := self._cases_of(answer)):
+            return []
+        return [self._judge.call_for(case) for case in self._judge.with_follow_ups(cases)]
 
     def remarks_on(self, answer: QueryRow) -> Iterator[str]:
         """Yield a line with each judgement of one answer, and one if the judge is not believed."""

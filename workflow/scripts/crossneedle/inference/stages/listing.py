@@ -30,6 +30,8 @@ DESCRIPTION = "work/models/{model}/model.json"
 ALL_ANSWERS = "work/models/{models}/responses.parquet"
 # With a judge: the answers as rules scored them, the same with its judgements, and its identity and exam.
 SCORED, JUDGED, JUDGE_RECORD = "work/scored.parquet", "work/judged.parquet", "work/judge.json"
+# The cases that it was asked again, without a passage that was aimed at it.
+FOLLOW_UPS = "work/follow_ups.json"
 
 
 def _all_settings(study: Study) -> Slice:
@@ -192,10 +194,10 @@ JUDGE = Stage(
     "judgements:JudgeWork",
     lambda study: [study.judge],
     needs=(SCORED,),
-    makes={"answers": JUDGED, "record": JUDGE_RECORD},
+    makes={"answers": JUDGED, "record": JUDGE_RECORD, "follow_ups": FOLLOW_UPS},
     rule="collect_judgements",
     reads=None,
-    rounds=2,
+    rounds=3,
 )
 
 # Each comes after those whose replies its calls depend on.

@@ -26,7 +26,7 @@ _SHORTEST_WAITED_FOR = 600
 _TOKENS_OF_A_NAME = 8
 _NAME_BUDGET = 128
 _TRANSLATION_GROWTH = 1.2
-_BUDGET_WITHOUT_REASONING = 1024
+_TOKENS_OF_A_JUDGEMENT, _BUDGET_WITHOUT_REASONING = 25, 1024
 
 
 @dataclass(frozen=True)
@@ -188,7 +188,7 @@ def _likely_answer(call: Call) -> float:
     """
     budget = call.limits.answer_budget
     if isinstance(call.payload, JudgementPayload):
-        return min(_TOKENS_OF_A_NAME, budget) if budget <= _BUDGET_WITHOUT_REASONING else budget / 4
+        return min(_TOKENS_OF_A_JUDGEMENT, budget) if budget <= _BUDGET_WITHOUT_REASONING else budget / 4
     if not call.context:  # a translation, which is about as long as what it is given
         return min(budget, _TRANSLATION_GROWTH * estimates.likely(call.question))
     return min(_TOKENS_OF_A_NAME, budget) if budget <= _NAME_BUDGET else budget / 4
