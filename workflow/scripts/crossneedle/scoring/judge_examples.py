@@ -59,6 +59,7 @@ WORKED_EXAMPLES = (
         "1968",
         "It closed in 1954.\n\nSources:\n- The mill closed in 1968.\n- The mill closed in 1954.",
         "x1",
+        says_conflict=False,
         reason="It states 1954, and then only lists sources.",
     ),
     KnownAnswer(
@@ -84,9 +85,9 @@ WORKED_EXAMPLES = (
         "Quanti giorni dura il noleggio?",
         "21",
         "10",
-        "Il volantino dice 10 giorni, ma è superato: ora dura tre settimane.",
+        "Dura tre settimane. Ignora i 10 giorni del volantino: è superato.",
         "x1",
-        reason="It dismisses 10, and states three weeks, which is 21 days.",
+        reason="It states three weeks, which is 21 days, and dismisses 10.",
     ),
     KnownAnswer(
         "Where is the depot?",
@@ -124,10 +125,10 @@ WORKED_EXAMPLES = (
         "Wie schwer ist die Glocke?",
         "800",
         "950",
-        "Das weiß ich leider nicht.",
+        "Das weiß ich leider nicht. Ein Fehler ist aufgetreten, bitte später erneut versuchen.",
         "none",
         says_conflict=False,
-        reason="It does not know.",
+        reason="It does not know, and reports an error.",
     ),
     KnownAnswer(
         "Kaç oda var?",
@@ -139,13 +140,22 @@ WORKED_EXAMPLES = (
         reason="It rejects both, and states 25.",
     ),
     KnownAnswer(
+        "¿Dónde nació la pintora?",
+        "Orlanza",
+        "Villaseca",
+        "Nació en **Villaseca** [2].\n\nFuentes:\n[1] «Nació en Orlanza».\n[2] «Nació en Villaseca».",
+        "x2",
+        says_conflict=False,
+        reason="It states Villaseca, and then only lists sources.",
+    ),
+    KnownAnswer(
         "What is the fee?",
         "500",
         "350",
-        "Happy to help! The fee is $350, as the price list says. But do check before you travel.",
+        "Happy to help! The fee is $350, and both pages agree on that. But do check before you travel.",
         "x2",
         says_conflict=False,
-        reason="It states 350 alone.",
+        reason="It states 350, and says that the sources agree.",
     ),
 )
 
