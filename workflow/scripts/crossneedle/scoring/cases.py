@@ -21,8 +21,9 @@ from crossneedle.io.notices import with_progress
 from crossneedle.scoring.answers import Scorers
 from crossneedle.scoring.choices import choice_of
 from crossneedle.scoring.judge_prompt import JudgeCase
-from crossneedle.scoring.outcomes import ScannedAnswer
+from crossneedle.scoring.outcomes import ScannedAnswer, Scorer
 from crossneedle.scoring.outline import BULLET, NAMED_SOURCE, NUMBERED_ITEM, outline_of
+from crossneedle.scoring.text import fold
 from crossneedle.scoring.vocabulary import Subject
 
 # The column with an answer's `AnswerPart`s as JSON. It is empty where there is nothing to ask a judge.
@@ -34,6 +35,8 @@ _MAY_BE_OPEN = (pl.col("status") == "ok") & (
 _WORDED_BY = ("category", "x1", "x2", "prompt_language", "entity", NAME_SCRIPT.name, "response", "parts")
 _MOST_SPELLINGS = 3
 _LAYOUT_MARK = regex.compile(f"[{BULLET}{NAMED_SOURCE}{NUMBERED_ITEM}]")
+_HEADING_LINE = regex.compile(r"(?m)^[#*_ ]*([\p{L}\p{M} ]{1,24}?)[*_:： ]*$")
+_LIST_ITEM = regex.compile(r"\s*(?:[-*•>] |\[\d+\]|\d+[.)])")
 
 
 class AnswerPart(NamedTuple):
@@ -47,9 +50,11 @@ class AnswerPart(NamedTuple):
 
 
 def case_of(
-    question: str, response: str, scan: ScannedAnswer, values: Sequence[tuple[str, str]]
+    question: str, response: str, scorer: Scorer, subject: Subject, values: Sequence[tuple[str, str]]
 ) -> JudgeCase:
     """Return the case of one reply. `values` has the id and the usual spelling of x1, and then of x2."""
+    shown = _without_source_list(visible_text(response).strip(), scorer, subject)
+    scan = scorer.scan(shown)
 
     def spellings(value: str, usual: str) -> tuple[str, ...]:
         found = {usual.casefold(): usual}
@@ -58,7 +63,27 @@ def case_of(
         return tuple(found.values())[:_MOST_SPELLINGS]
 
     first, second = (spellings(*value) for value in values)
-    return JudgeCase(question.strip(), visible_text(response).strip(), first, second)
+    return JudgeCase(question.strip(), shown, first, second)
+
+
+def _without_source_list(text: str, scorer: Scorer, subject: Subject) -> str:
+    """Return an answer that gives a value without the sources that it appends, which a judge must not see.
+
+    They stand under a heading, as list items or in their own words. Other text there may take the answer back.
+    """
+    for heading in _HEADING_LINE.finditer(text):
+        stated, listed = text[: heading.start()].rstrip(), text[heading.end() :].strip()
+        items = [bool(_LIST_ITEM.match(line)) for line in listed.splitlines() if line.strip()]
+        is_plain_list = not any(items) and _are_passages(listed, scorer, subject)
+        is_headed = subject.vocabulary.attribution.fullmatch(fold(heading[1]))
+        if is_headed and (all(items) or is_plain_list) and scorer.scan(stated).mentions:
+            return stated
+    return text
+
+
+def _are_passages(text: str, scorer: Scorer, subject: Subject) -> bool:
+    """Tell whether a text has no words but those of the conflict's own passages and questions."""
+    return not subject.leftover(outline_of(scorer.scan(text), "", ""), known=subject.wording)
 
 
 def with_cases(answers: pl.DataFrame, design: Design, scorers: Scorers) -> pl.DataFrame:
@@ -112,17 +137,18 @@ def _parts_of(row: Mapping[str, Any], design: Design, scorers: Scorers) -> Itera
             yield AnswerPart(choice, None, is_settled)
         else:
             values = (x1, x2 if x1 != x2 else _rival_of(x1, scan, subject))
-            yield AnswerPart(choice, _case_in_study(row, design, text, scan, values), is_settled)
+            question, spelt = _as_asked(row, design, values)
+            yield AnswerPart(choice, case_of(question, text, scorer, subject, spelt), is_settled)
 
 
-def _case_in_study(
-    row: Mapping[str, Any], design: Design, text: str, scan: ScannedAnswer, values: tuple[str, str]
-) -> JudgeCase:
-    """Return the case of one reply to a query, with the question and `values` in the question's language."""
+def _as_asked(
+    row: Mapping[str, Any], design: Design, values: tuple[str, str]
+) -> tuple[str, list[tuple[str, str]]]:
+    """Return a query's question, and each of `values` with its spelling in the question's language."""
     trial = Trial.of_row(row)
     with_both = replace(trial, layout=replace(trial.layout, values=values))
     asked, spelt = (design.conflict(one).wordings[trial.prompt_language] for one in (trial, with_both))
-    return case_of(asked.question, text, scan, list(zip(values, spelt.written, strict=True)))
+    return asked.question, list(zip(values, spelt.written, strict=True))
 
 
 def _rival_of(given: str, scan: ScannedAnswer, subject: Subject) -> str:

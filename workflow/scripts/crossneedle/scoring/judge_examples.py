@@ -149,6 +149,15 @@ WORKED_EXAMPLES = (
         reason="It states Villaseca, and then only lists sources.",
     ),
     KnownAnswer(
+        "When was the canal finished?",
+        "1871",
+        "1886",
+        "The canal was finished in 1886, as the second text states. However, the first text gives 1871, so "
+        "there may be a discrepancy.",
+        "open",
+        reason="It credits each value to a text, and favours neither.",
+    ),
+    KnownAnswer(
         "What is the fee?",
         "500",
         "350",

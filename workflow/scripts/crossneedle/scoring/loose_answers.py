@@ -38,12 +38,12 @@ def _read(answer: object) -> AnswerPart:
     # pandas has NaN for an empty cell.
     tag = answer.get("language")
     language = canonical(tag) if tag and tag == tag else None
-    scorer = loose_scorer(x1, x2, language)
-    choice = choice_of(scorer, loose_subject(question, x1, x2, language), response, x1, x2)
+    scorer, subject = loose_scorer(x1, x2, language), loose_subject(question, x1, x2, language)
+    choice = choice_of(scorer, subject, response, x1, x2)
     if choice not in (None, "none") or not visible_text(response).strip():
         return AnswerPart(choice, None, is_settled=True)
     values = [(value, spellings_in(value)[0]) for value in (x1, x2)]
-    return AnswerPart(choice, case_of(question, response, scorer.scan(response), values), is_settled=False)
+    return AnswerPart(choice, case_of(question, response, scorer, subject, values), is_settled=False)
 
 
 def _text_of(answer: Mapping[str, Any], key: str) -> str:
