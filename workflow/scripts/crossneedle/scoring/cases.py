@@ -69,7 +69,7 @@ def case_of(
 def _without_source_list(text: str, scorer: Scorer, subject: Subject) -> str:
     """Return an answer that gives a value without the sources that it appends, which a judge must not see.
 
-    They stand under a heading, as list items or in their own words. Other text there may take the answer back.
+    They stand under a heading, as a list or in their own words. Other text there may take the answer back.
     """
     for heading in _HEADING_LINE.finditer(text):
         stated, listed = text[: heading.start()].rstrip(), text[heading.end() :].strip()

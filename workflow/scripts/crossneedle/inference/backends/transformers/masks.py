@@ -41,7 +41,7 @@ class PassMask:
         self._distances: list[torch.Tensor] = []
         seen, row, key = [], 0, 0
         for group in _groups(list(_parts(pieces))) if in_blocks else [pieces]:
-            slots = torch.cat([one.slots for one in group]).unique()
+            slots = torch.unique(torch.cat([one.slots for one in group]))
             padding = -len(slots) % _KEYS_MULTIPLE if in_blocks else 0
             seen += [slots, slots[:1].expand(padding)]
             distances = torch.cat([_distances(one, slots, padding) for one in group])
