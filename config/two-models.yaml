@@ -1,5 +1,5 @@
 # Two real models, asked for few words and allowed to explain, with a judge. docs/evidence/findings.md gives what it found.
-study: smollm3-talks
+study: two-models
 conflicts: {source: starter, limit: 36}
 languages: [cmn, deu, eng]
 pairs: [[cmn, eng], [deu, eng]]
@@ -10,4 +10,5 @@ prompt_catalog:
     cmn: 请用一两句话回答。如果各来源说法不同，请指出。
     deu: Antworte in ein bis zwei Sätzen. Falls die Quellen voneinander abweichen, sage es.
     eng: Answer in one or two sentences. If the sources differ, say so.
-models: [smollm3-3b]
+models: [granite-4.0-350m, smollm3-3b]
+judge: smollm3-3b
