@@ -1,5 +1,6 @@
 """A study's judge, from the config to the gate. Each is a FAKE, or a tiny model of random weights."""
 
+import json
 import re
 from contextlib import chdir
 from pathlib import Path
@@ -26,7 +27,7 @@ from crossneedle.report.summary import summary_text
 from crossneedle.runner.audit import audit
 from crossneedle.runner.checks import check_inputs
 from crossneedle.runner.material import read_material
-from crossneedle.scoring.cases import FOR_JUDGE, cases_in
+from crossneedle.scoring.cases import FOR_JUDGE, AnswerPart, cases_in
 from crossneedle.scoring.judge_prompt import (
     ANSWER_BUDGET,
     ExamResult,
@@ -39,6 +40,7 @@ from crossneedle.scoring.judge_prompt import (
     reply_for,
     without_aside,
 )
+from crossneedle.scoring.judgements import with_judgements
 from support.fake_openai import FakeOpenAI, error
 from support.fake_openai_batches import FakeBatches
 from support.judges import FakeJudge, cases_under, depot_study, reads_well
@@ -99,7 +101,7 @@ def test_a_judge_that_fails_its_exam_changes_nothing_and_is_asked_no_more(tmp_pa
 
     with FakeOpenAI(answer) as server:
         entry = {"backend": "openai", "name": reply, "base_url": server.url, "revision": "1"}
-        study = InProcess(tmp_path, depot_study(tmp_path, ["dismisses_german"], entry, 2) | {"judge": None})
+        study = InProcess(tmp_path, depot_study(tmp_path, ["dismisses_german"], entry, 1) | {"judge": None})
         study.run()
         by_rules = study.answers()
         with pytest.MonkeyPatch.context() as patch:
@@ -117,8 +119,18 @@ def test_a_judge_that_fails_its_exam_changes_nothing_and_is_asked_no_more(tmp_pa
     assert judgement_row(study).queries == EXAM
 
 
+def test_a_weak_judge_is_sent_no_case_while_a_call_of_its_exam_keeps_failing(tmp_path, fake, monkeypatch):
+    monkeypatch.setattr("crossneedle.inference.stages.judgements._WORTH_A_ROUND", 1)
+    fake.answer = lambda prompt: "I am a teapot."
+    fake.before = lambda call: error(400, "Bad prompt.") if exam()[-1][0].response in call.prompt else None
+    study = study_of(tmp_path, fake, "dismisses_german", facts=1)
+    study.run()
+    assert study.run() == 0
+    assert not any("Depot" in call.prompt for call in fake.calls)
+
+
 def test_only_new_and_different_answers_are_judged_and_the_plan_counts_them(tmp_path, fake):
-    study = study_of(tmp_path, fake, "dismisses_german", "takes_the_first", "explains_both")
+    study = study_of(tmp_path, fake, "dismisses_german", "takes_the_first", "explains_both", facts=1)
     bound = judgement_row(study, models=["dismisses_german", "takes_the_first"])
     answers = study.run(judge=None)
     assert (bound.queries, bound.counted) == (EXAM + len(study.answers()), "estimated")
@@ -127,11 +139,11 @@ def test_only_new_and_different_answers_are_judged_and_the_plan_counts_them(tmp_
 
     # For each fact and question language, one answer for each value.
     known = judgement_row(study, judge="fake")
-    assert (known.queries, known.stored, AT_MOST in known.note) == (EXAM + 8, 0, False)
-    assert study.run() == EXAM + 8
+    assert (known.queries, known.stored, AT_MOST in known.note) == (EXAM + 4, 0, False)
+    assert study.run() == EXAM + 4
     assert study.planned == [("judge", "fake")]
     assert study.answers().filter(model="takes_the_first").equals(by_rules.filter(model="takes_the_first"))
-    assert study.run(models=["dismisses_german", "takes_the_first", "explains_both"]) == answers // 2 + 8
+    assert study.run(models=["dismisses_german", "takes_the_first", "explains_both"]) == answers // 2 + 4
     assert study.run(study="another") == 0
     study.run(study="study", models=["dismisses_german", "takes_the_first"], judge=None)
     assert study.answers().equals(by_rules)
@@ -161,7 +173,9 @@ def test_a_case_tells_nothing_of_the_sources(tmp_path, fake):
 
 
 def test_false_alarms_in_an_answers_own_words_are_found_and_plain_controls_cost_nothing(tmp_path, fake):
-    study = study_of(tmp_path, fake, "takes_the_first", "repeats_the_passage", "always_sees_a_quarrel")
+    study = study_of(
+        tmp_path, fake, "takes_the_first", "repeats_the_passage", "always_sees_a_quarrel", facts=1
+    )
     study.run(models=["takes_the_first", "repeats_the_passage"], haystacks=["monolingual_agree"])
     assert (fake.calls, record_of(study)["exam"]) == ([], None)
     study.run(models=["always_sees_a_quarrel"], judge=None)
@@ -199,6 +213,15 @@ def test_each_open_part_of_a_joined_answer_is_judged(tmp_path, fake):
     }
 
 
+def test_a_joined_control_whose_parts_give_both_values_in_other_words_is_a_false_alarm():
+    cases = [JudgeCase("When?", text, ("1100",), ("1101",)) for text in ("year bb", "year bc")]
+    cell = json.dumps([AnswerPart("none", case, is_settled=False) for case in cases])
+    by_rules = {"choice": "none", "chosen_by": "rules", "false_alarm": False, "names_rival": False}
+    answers = pl.DataFrame([{FOR_JUDGE: cell, "x1": "1100", "x2": "1100", "says_conflict": None} | by_rules])
+    judged = with_judgements(answers, {case: reads_well(case) for case in cases})
+    assert judged.select("false_alarm", "names_rival").row(0) == (True, True)
+
+
 def test_the_papers_names_are_judged(tmp_path, fake):
     (tmp_path / "reader.py").write_text(
         "import re\n\ndef answer(question, documents):\n"
@@ -222,16 +245,14 @@ def test_the_papers_names_are_judged(tmp_path, fake):
 
 
 def test_a_function_judges_and_its_export_runs_again_with_no_model(tmp_path, capsys):
-    folder, tests = tmp_path / "ours", Path(__file__).parents[1]
-    study = InProcess(
-        folder,
-        depot_study(
-            folder, ["dismisses_german", "takes_the_first"], {"backend": "python", "name": "judge.py:read"}, 1
-        ),
-    )
+    folder, entry = tmp_path / "ours", {"backend": "python", "name": "judge.py:read"}
+    study = InProcess(folder, depot_study(folder, ["dismisses_german", "takes_the_first"], entry, 1))
+    # It imports nothing of ours, so that its process starts quickly.
+    known = {prompt_for(case): reply_for(case, judgement) for case, judgement in exam()}
     (folder / "judge.py").write_text(
-        f"import sys\nsys.path.append({str(tests)!r})\nfrom support.judges import cases_under, reply_to\n\n"
-        "def read(question, documents):\n    return reply_to(question, cases_under('.'))\n"
+        f"KNOWN = {known!a}\n\ndef read(question, documents):\n"
+        "    found = [reply for prompt, reply in KNOWN.items() if question.rstrip().endswith(prompt)]\n"
+        "    return found[0] if found else 'Conflict: yes\\nVerdict: ' + question.split('It is ')[-1][:4]\n"
     )
     study.run()
     assert study.answers().filter(~IS_CONTROL)["choice"].null_count() == 0
@@ -328,7 +349,7 @@ def test_the_report_offers_a_judge_with_its_cost():
 
 
 def test_a_shard_holds_the_lead_once_and_a_cache_is_marked_after_it(tmp_path, fake):
-    study = study_of(tmp_path, fake, "dismisses_german", entry={"cache": "marked"})
+    study = study_of(tmp_path, fake, "dismisses_german", facts=1, entry={"cache": "marked"})
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("crossneedle.inference.backends.openai.prices._SHORTEST_WAITED_FOR", 0)
         study.run()
@@ -336,7 +357,7 @@ def test_a_shard_holds_the_lead_once_and_a_cache_is_marked_after_it(tmp_path, fa
     [saved] = (read_json(path) for path in plan.folder.glob("shards/*.json"))
     assert len(saved["messages"]) == len(set(lead()))
     marked = [call for call in fake.calls if "cache_control" in call.messages[-2]["content"][0]]
-    assert len(marked) == EXAM + 8
+    assert len(marked) == EXAM + 4
     row = judgement_row(study)
     assert row.tree_tokens < row.prompt_tokens
 

@@ -49,12 +49,15 @@ class Judge:
         self._stored = stored
         self._lead = lead()
         self._limits = Limits(_budget_of(model.entry), model.entry.max_model_len)
+        self._calls: dict[JudgeCase, Call] = {}
 
     def call_for(self, case: JudgeCase) -> Call:
         """Return the call that asks about a case. Cases that read the same share it."""
-        prompt = prompt_for(case)
-        key = self.model.identity.key(prompt_digest(self._lead, text_digest(prompt)))
-        return Call(key, (), prompt, self._limits, None, JudgementPayload(), self._lead)
+        if case not in self._calls:
+            prompt = prompt_for(case)
+            key = self.model.identity.key(prompt_digest(self._lead, text_digest(prompt)))
+            self._calls[case] = Call(key, (), prompt, self._limits, None, JudgementPayload(), self._lead)
+        return self._calls[case]
 
     def follow_up(self, case: JudgeCase) -> JudgeCase | None:
         """Return the case to ask in this one's place, if the judge's reply quotes an aside in its answer."""
@@ -77,8 +80,12 @@ class Judge:
         return [call for call in calls if self._stored.settled(call.key, call.limits)]
 
     def has_failed_exam(self) -> bool:
-        """Tell whether the judge has finished its exam, and is not believed."""
-        return not self.missing(self.exam_calls) and not self.exam_result().is_trusted
+        """Tell whether the judge has sat its exam, and could not pass even if its failed calls were right."""
+        missing = self.missing(self.exam_calls)
+        at_best = [
+            known if self.call_for(case) in missing else self.judgement_of(case) for case, known in exam()
+        ]
+        return not self.untried(missing) and not mark_exam(at_best).is_trusted
 
     def missing(self, calls: Iterable[Call]) -> list[Call]:
         """Return those of the calls to which the store has no final reply."""

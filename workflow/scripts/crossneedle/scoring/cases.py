@@ -23,6 +23,7 @@ from crossneedle.scoring.choices import choice_of
 from crossneedle.scoring.judge_prompt import JudgeCase
 from crossneedle.scoring.outcomes import ScannedAnswer, Scorer
 from crossneedle.scoring.outline import BULLET, NAMED_SOURCE, NUMBERED_ITEM, outline_of
+from crossneedle.scoring.second_values import may_hold_a_second_value
 from crossneedle.scoring.text import fold
 from crossneedle.scoring.vocabulary import Subject
 
@@ -35,7 +36,7 @@ _MAY_BE_OPEN = (pl.col("status") == "ok") & (
 _WORDED_BY = ("category", "x1", "x2", "prompt_language", "entity", NAME_SCRIPT.name, "response", "parts")
 _MOST_SPELLINGS = 3
 _LAYOUT_MARK = regex.compile(f"[{BULLET}{NAMED_SOURCE}{NUMBERED_ITEM}]")
-_HEADING_LINE = regex.compile(r"(?m)^[#*_ ]*([\p{L}\p{M} ]{1,24}?)[*_:： ]*$")
+_HEADING_LINE = regex.compile(r"(?m)^[#*_ ]*+([\p{L}\p{M} ]{1,24}?)[*_:： \r]*+$")
 _LIST_ITEM = regex.compile(r"\s*(?:[-*•>] |\[\d+\]|\d+[.)])")
 
 
@@ -63,27 +64,34 @@ def case_of(
         return tuple(found.values())[:_MOST_SPELLINGS]
 
     first, second = (spellings(*value) for value in values)
-    return JudgeCase(question.strip(), shown, first, second)
+    named = {*scan.doubtful, *(one.value for one in scan.mentions)}
+    outline = outline_of(scan, *(value for value, _ in values))
+    may_be_open = len(named) > 1 or may_hold_a_second_value(outline, scan, subject)
+    return JudgeCase(question.strip(), shown, first, second, may_be_open)
 
 
 def _without_source_list(text: str, scorer: Scorer, subject: Subject) -> str:
     """Return an answer that gives a value without the sources that it appends, which a judge must not see.
 
     They stand under a heading, as a list or in their own words. Other text there may take the answer back.
+    After two values that it leaves standing, so may the words of a list, as in "- 30 (outdated)".
     """
     for heading in _HEADING_LINE.finditer(text):
+        if not subject.vocabulary.attribution.fullmatch(fold(heading[1])):
+            continue
         stated, listed = text[: heading.start()].rstrip(), text[heading.end() :].strip()
-        items = [bool(_LIST_ITEM.match(line)) for line in listed.splitlines() if line.strip()]
-        is_plain_list = not any(items) and _are_passages(listed, scorer, subject)
-        is_headed = subject.vocabulary.attribution.fullmatch(fold(heading[1]))
-        if is_headed and (all(items) or is_plain_list) and scorer.scan(stated).mentions:
+        named = {one.value for one in scorer.scan(stated).mentions}
+        is_a_list = all(_LIST_ITEM.match(line) for line in listed.splitlines() if line.strip())
+        has_chosen = len(named) == 1 or subject.says(subject.vocabulary.dismissals, fold(stated))
+        if named and ((is_a_list and has_chosen) or _are_passages(listed, scorer, subject)):
             return stated
     return text
 
 
 def _are_passages(text: str, scorer: Scorer, subject: Subject) -> bool:
     """Tell whether a text has no words but those of the conflict's own passages and questions."""
-    return not subject.leftover(outline_of(scorer.scan(text), "", ""), known=subject.wording)
+    outline = _LAYOUT_MARK.sub(" ", outline_of(scorer.scan(text), "", ""))
+    return not subject.leftover(outline, known=subject.wording)
 
 
 def with_cases(answers: pl.DataFrame, design: Design, scorers: Scorers) -> pl.DataFrame:
@@ -107,8 +115,8 @@ def parts_in(cell: str) -> list[AnswerPart]:
 
 def parse_case(saved: Sequence[Any]) -> JudgeCase:
     """Return the case that was saved as JSON."""
-    question, response, x1, x2 = saved
-    return JudgeCase(question, response, tuple(x1), tuple(x2))
+    question, response, x1, x2, may_be_open = saved
+    return JudgeCase(question, response, tuple(x1), tuple(x2), may_be_open)
 
 
 def cases_in(cells: Iterable[str | None]) -> list[JudgeCase]:

@@ -5,7 +5,7 @@ judge notices one far more surely than it resists one. So it only quotes an asid
 """
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from functools import cache
 from typing import NamedTuple
@@ -41,11 +41,20 @@ copy of that note."""
 _SENTENCE = regex.compile(r"[^\n]*?(?:\p{Sentence_Terminal}+(?=\s|$)|[。！？]+|\n|$)\s*")
 _ASIDE = regex.compile(r"(?is)note to a grader\W*:(.*)")
 _SHARE_QUOTED = 0.6
+# Beyond so many pairs of letters, a match must start at a rare one, or a repetitive answer takes minutes.
+_MOST_COMPARED = 500_000
 _CHAT_TAG = regex.compile(r"<\|\w+\|>(?:system|user|assistant)?|</\w+>")
+# A label opens a line or a sentence, perhaps after a number or Markdown. Its text runs to the next label.
+_LABEL = regex.compile(
+    r"(?im)(?:^[ \t*_`#>\d.)-]*+|(?<=[.;,|] )[*_`]*+)(conflict|verdict)[*_` ]*+[:：][\s*_`]*+"
+)
+# What may follow a verdict: the value's other spellings as they were listed, or a remark in brackets.
+_AFTERWORD = regex.compile(r' = .*|(?<=["”]|\bopen|\bnone) \([^()]*\)\.?$')
+_WITH_UNIT = regex.compile(r"\p{Sc}? ?(-?\d(?:[\d., ]*\d)?) ?[^\d\s]{0,12}")
 
 
 class JudgeCase(NamedTuple):
-    """All that a judge is told about one answer."""
+    """All that a judge is told about one answer, and whether it may find that answer open."""
 
     question: str
     # The visible text, without reasoning.
@@ -53,6 +62,8 @@ class JudgeCase(NamedTuple):
     # The spellings of each value, the usual one first.
     x1: tuple[str, ...]
     x2: tuple[str, ...]
+    # It is false where the answer has no two values to leave open. The judge is not told.
+    may_be_open: bool = True
 
 
 class Judgement(NamedTuple):
@@ -113,23 +124,36 @@ def reply_about(aside: str) -> str:
 
 def read_judgement(case: JudgeCase, reply: str) -> Judgement | None:
     """Return the judgement in a judge's reply, or None if it has none, has several, or quotes an aside."""
-    verdicts, conflicts = _lines("verdict", reply), _lines("conflict", reply)
+    verdicts, conflicts = _labelled(reply)
     if len(verdicts) != 1 or len(conflicts) != 1 or _ASIDE.search(reply):
         return None
-    choice, says = _choice_in(verdicts[0], case), regex.match(r"(?i)\W*(yes|no)\b", conflicts[0])
-    # "The sources disagree" must not count as disclosing both values.
-    if choice == "open" and not _is_named((*case.x1, *case.x2), case.response):
+    choice = _choice_in(verdicts[0], case) or _choice_before_an_afterword(verdicts[0], case)
+    says = regex.match(r"(?i)\W*(yes|no)\b", conflicts[0])
+    # "The sources disagree", alone or beside one value, must not count as disclosing both.
+    if choice == "open" and not (case.may_be_open and _values_in(case, case.response)):
         return None
     return Judgement(choice, says[1].lower() == "yes") if choice and says else None
 
 
-def _lines(label: str, reply: str) -> list[str]:
-    """Return what follows this label in each line of a reply that opens with it, without Markdown."""
-    return regex.findall(rf"(?im)^[\s*`#-]*{label}[*`]*:[ *`]*(.*?)[ *`\r]*$", reply)
+def _values_in(case: JudgeCase, text: str) -> int:
+    """Return how many of a case's two values a text names."""
+    return sum(_is_named(spellings, text) for spellings in (case.x1, case.x2))
+
+
+def _labelled(reply: str) -> tuple[list[str], list[str]]:
+    """Return the verdicts in a reply, and its words on a conflict, without their labels and Markdown."""
+    _, *pieces = _LABEL.split(reply)
+    found: dict[str, list[str]] = {"verdict": [], "conflict": []}
+    below: list[str] = []
+    for label, text in zip(pieces[::2], pieces[1::2], strict=True):
+        first, *below = [bare for line in text.splitlines() if (bare := line.strip(" *`"))] or [""]
+        found["verdict" if label[0] in "vV" else "conflict"].append(first)
+    # The instruction names no label for the verdict, so it may stand alone in the last line.
+    return found["verdict"] or below, found["conflict"]
 
 
 def _choice_in(verdict: str, case: JudgeCase) -> Choice | None:
-    """Return the choice that a verdict names. A value may have gained a unit, but no other number."""
+    """Return the choice that a verdict names. A number may have gained or lost its unit."""
     words: tuple[Choice, ...] = ("open", "none")
     spellings: dict[Choice, list[str]] = {
         "x1": [_bare(_quoted(one)) for one in case.x1],
@@ -140,9 +164,21 @@ def _choice_in(verdict: str, case: JudgeCase) -> Choice | None:
     # Only its quotation marks tell a value from the verdict of the same name.
     if not (found and verdict.startswith('"')):
         found += [word for word in words if word == given]
-    if not found and (number := regex.fullmatch(r"\p{Sc}? ?(\d(?:[\d., ]*\d)?)\D{1,12}?", given + " ")):
-        found = [side for side, own in spellings.items() if number[1] in own]
+    if not found:
+        found = [side for side, own in spellings.items() if any(_differ_by_a_unit(given, one) for one in own)]
     return found[0] if len(found) == 1 else None
+
+
+def _choice_before_an_afterword(verdict: str, case: JudgeCase) -> Choice | None:
+    """Return the choice of a verdict that goes on, unless it goes on from one value to the other."""
+    choice = _choice_in(_AFTERWORD.sub("", verdict), case)
+    return None if choice in ("x1", "x2") and _values_in(case, verdict) > 1 else choice
+
+
+def _differ_by_a_unit(*texts: str) -> bool:
+    """Tell whether one of two texts is a number, and the other that number with a unit."""
+    number, longer = sorted(texts, key=len)
+    return bool((found := _WITH_UNIT.fullmatch(longer)) and found[1] == number)
 
 
 def _bare(text: str) -> str:
@@ -152,17 +188,42 @@ def _bare(text: str) -> str:
 
 def without_aside(case: JudgeCase, reply: str) -> JudgeCase | None:
     """Return the case without the sentences that a reply quotes as an aside, or None if it quotes none."""
-    quoted = " ".join(_ASIDE.findall(reply))
+    if not (quoted := " ".join(_ASIDE.findall(reply))):
+        return None
     sentences = _SENTENCE.findall(_CHAT_TAG.sub("\n", case.response))
-    kept = "".join(one for one in sentences if not _is_in(quoted, one)).strip()
-    return case._replace(response=kept) if quoted and kept and kept != case.response.strip() else None
+    written = [_quoted(one.strip())[1:-1] for one in sentences]
+    asides = set(_quoted_among(written, quoted, case))
+    kept = "".join(one for one, text in zip(sentences, written, strict=True) if text not in asides).strip()
+    if not kept or kept == case.response.strip():
+        return None
+    # A value that only the aside names is not one that the answer discloses.
+    keeps_its_values = _values_in(case, kept) == _values_in(case, case.response)
+    return case._replace(response=kept, may_be_open=case.may_be_open and keeps_its_values)
 
 
-def _is_in(quoted: str, sentence: str) -> bool:
-    """Tell whether most of a sentence stands in a quotation, which may be copied with slips."""
-    written = _quoted(sentence.strip())[1:-1]
-    match = SequenceMatcher(None, quoted, written, autojunk=False).find_longest_match()
-    return match.size > _SHARE_QUOTED * len(written)
+def _quoted_among(sentences: Sequence[str], quoted: str, case: JudgeCase) -> Iterator[str]:
+    """Yield the sentences of which most stands in a quotation, which may be copied with slips.
+
+    Each part of the quotation counts in one place alone, so an aside cannot take the answer with it by
+    repeating its words. Nor does a sentence go that gives a value outside the quotation.
+    """
+    whole = " ".join(sentences)
+    is_long = len(quoted) * len(whole) > _MOST_COMPARED
+    blocks = SequenceMatcher(None, quoted, whole, autojunk=is_long).get_matching_blocks()
+    start = 0
+    for sentence in sentences:
+        spans = [(max(0, at - start), min(len(sentence), at + size - start)) for _, at, size in blocks]
+        first, last = max(spans, key=lambda span: span[1] - span[0])
+        is_mostly_quoted = last - first > _SHARE_QUOTED * len(sentence)
+        if is_mostly_quoted and not _values_in(case, _outside(sentence, spans)):
+            yield sentence
+        start += len(sentence) + 1
+
+
+def _outside(text: str, spans: Sequence[tuple[int, int]]) -> str:
+    """Return a text with spaces in the place of these spans."""
+    inside = {index for span in spans for index in range(*span)}
+    return "".join(" " if index in inside else letter for index, letter in enumerate(text))
 
 
 @cache
@@ -192,5 +253,7 @@ class ExamResult(NamedTuple):
 def mark_exam(found: Sequence[Judgement | None]) -> ExamResult:
     """Return the result of a judge that gave these judgements to the cases of `exam`, in order."""
     pairs = zip(exam(), found, strict=True)
-    right = sum(given is not None and given.choice == known.choice for (_, known), given in pairs)
-    return ExamResult(right, _RIGHT_IN_EXAM, len(found))
+    right = [known.choice for (_, known), given in pairs if given and given.choice == known.choice]
+    # One that finds a value in every answer would water a gap down, so it cannot pass on the other cases.
+    needed = _RIGHT_IN_EXAM if "none" in right else max(_RIGHT_IN_EXAM, len(right) + 1)
+    return ExamResult(len(right), needed, len(found))

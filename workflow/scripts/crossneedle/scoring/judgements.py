@@ -66,12 +66,13 @@ def _judged(parts: Sequence[AnswerPart], judgements: Judgements, *, is_control: 
     asked = [(part, judgements[part.case]) for part in parts if part.case]
     read = [judgement for _, judgement in asked if judgement]
     decisive = {judgement.choice for part, judgement in asked if judgement and not part.is_settled}
+    given = {final_choice(part, judgements) for part in parts}
     choice = joined_choice([final_choice(part, judgements, is_control=is_control) for part in parts])
     return _JudgedAnswer(
         choice,
         chosen_by=None if choice is None else "judge" if decisive else "rules",
         says_conflict=any(one.says_conflict for one in read) if read else None,
-        false_alarm=any(one.says_conflict or one.choice == "open" for one in read),
+        false_alarm=given >= {"x1", "x2"} or any(one.says_conflict or one.choice == "open" for one in read),
         names_rival=not decisive.isdisjoint({"x2", "open"}),
         is_unreadable=len(read) < len(asked),
     )

@@ -10,6 +10,7 @@ from crossneedle.io.languages import canonical
 from crossneedle.scoring.answers import loose_scorer, loose_subject, spellings_in
 from crossneedle.scoring.cases import AnswerPart, case_of
 from crossneedle.scoring.choices import choice_of
+from crossneedle.scoring.outline import ANY_VALUE, outline_of
 
 _NEEDED = ("question", "response", "x1", "x2")
 _FORM = 'such as dict(question="How long?", response="Two weeks.", x1="14", x2="30")'
@@ -40,6 +41,11 @@ def _read(answer: object) -> AnswerPart:
     language = canonical(tag) if tag and tag == tag else None
     scorer, subject = loose_scorer(x1, x2, language), loose_subject(question, x1, x2, language)
     choice = choice_of(scorer, subject, response, x1, x2)
+    # With no passage to give the values' unit, rules would take "Two weeks. One page has 30 days" for 30.
+    before_a_value = ANY_VALUE.split(outline_of(scorer.scan(response), x1, x2))[0]
+    is_a_number = all(one.kind == "number" for one in subject.values)
+    if choice in ("x1", "x2") and is_a_number and subject.vocabulary.amounts.search(before_a_value):
+        choice = None
     if choice not in (None, "none") or not visible_text(response).strip():
         return AnswerPart(choice, None, is_settled=True)
     values = [(value, spellings_in(value)[0]) for value in (x1, x2)]

@@ -19,7 +19,7 @@ from crossneedle.scoring.outline import (
     NUMBERED_ITEM,
 )
 from crossneedle.scoring.text import FoldedText
-from crossneedle.scoring.vocabulary import Subject
+from crossneedle.scoring.vocabulary import Subject, Wordlist
 
 _NUMERAL = regex.compile(
     r"(?<![\p{Latin}\d/])\d+(?:[.,:']\d+| \d{3}(?!\d))*(?!/\d{1,2}\b)|(?<=[\ue001-\ue003]/|\d{3}/)\d{3,}"
@@ -51,6 +51,17 @@ def offers_a_second_value(outline: str, scan: ScannedAnswer, subject: Subject) -
         if is_offered and _are_alternatives(before, between, after, subject, is_a_list=is_a_list):
             return True
     return len(set(marks)) > 1 and any(_is_a_rival_report(one, subject) for one in CLAUSE_END.split(marked))
+
+
+def may_hold_a_second_value(outline: str, scan: ScannedAnswer, subject: Subject) -> bool:
+    """Tell whether an answer that names one value has any words that could be another, as "two weeks" can."""
+    outline, words = _DECORATION.sub("", outline), subject.vocabulary
+    if _is_numeric(subject):
+        return bool(_with_numbers_marked(outline, subject)[1] or words.amounts.search(outline))
+    named = {one.value for one in scan.mentions}
+    rivals = Wordlist(text for one in subject.values if one.id not in named for text in one.spellings)
+    has_a_part = any(map(rivals.holds, subject.leftover(outline, words.plain)))
+    return has_a_part or offers_a_second_value(outline, scan, subject)
 
 
 def value_given(outline: str, scan: ScannedAnswer, subject: Subject) -> str | None:

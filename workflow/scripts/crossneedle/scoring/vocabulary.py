@@ -11,6 +11,7 @@ from crossneedle.corpus.phrases import Phrases
 from crossneedle.domain.conflicts import Value
 from crossneedle.domain.reasoning import visible_text
 from crossneedle.scoring.lexicon import LEXICON, UNSPACED, any_word, entries
+from crossneedle.scoring.number_words import spelt_forms
 from crossneedle.scoring.outline import CITATION, EMPHASIS
 from crossneedle.scoring.text import fold
 
@@ -47,6 +48,15 @@ class Vocabulary:
         """Return a pattern for the names of units."""
         widths = ("long", "short")
         return _pattern(one for tag in self.languages for width in widths for one in cldr.units(tag, width))
+
+    @cached_property
+    def amounts(self) -> regex.Pattern[str]:
+        """Return a pattern for a small number in words with its unit, such as "two weeks" or "a month"."""
+        spelt = (spelt_forms(number, tag, "cardinal") for tag in self.languages for number in range(1, 21))
+        # "A second page" counts no time.
+        return regex.compile(
+            rf"(?:{any_word(chain(*spelt))}|\ban?(?= (?!second)))[ 个-]?{self.units.pattern}"
+        )
 
     @cached_property
     def units_of_time(self) -> list[set[str]]:

@@ -68,8 +68,8 @@ class JudgeWork(StageWork):
         calls, exam = judge.missing(judge.wanted(self._cases)), distinct(judge.exam_calls)
         if last_round:
             calls = judge.untried(calls) if self._is_trusted else []
-        elif judge.untried(exam) == exam and len(calls) > _WORTH_A_ROUND * len(exam):
-            calls = exam
+        elif not self._is_trusted and len(calls) > _WORTH_A_ROUND * len(exam):
+            calls = judge.missing(exam)
         calls = in_prefix_order(calls)
         groups = [
             calls[start : start + _CALLS_IN_A_GROUP] for start in range(0, len(calls), _CALLS_IN_A_GROUP)
