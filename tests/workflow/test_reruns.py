@@ -68,6 +68,13 @@ def edit(study, file, old, new):
     path.write_text(text.replace(old, new, 1), encoding="utf-8")
 
 
+def test_two_files_can_be_the_targets_of_a_first_run(tmp_path):
+    study = Study(tmp_path, {"conflicts": {"source": "starter", "limit": 3}, "models": ["simulated"]})
+    planned = study.run("-n", "results/study/latex/index.tsv", "results/study/report.html")
+    assert "rule typeset_tables:" in planned
+    assert "rule write_report:" in planned
+
+
 def test_a_list_reordered(study):
     assert "Nothing to be done" in study.run(languages=["eng", "deu"])
     assert not study.rules_to_run(models=["b", "a"]) & INFERENCE

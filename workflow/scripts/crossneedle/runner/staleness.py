@@ -40,7 +40,8 @@ class MadeFrom:
         if self._stamps is None:
             return []
         wanted = digest([job, params])[:24]
-        path = self._stamps / wanted
+        # Alone in its folder, since Snakemake lists a folder once and misses what is written there later.
+        path = self._stamps / wanted[:12] / wanted[12:]
         if self._wanted.get(job) != wanted:
             self._wanted[job] = wanted
             # Snakemake overlooks a newer file whose checksum it knows.
