@@ -142,6 +142,14 @@ def test_labels_in_place_are_never_lost(tmp_path):
     assert [path.read_bytes() for path in tmp_path.glob("kept/*/sample.xlsx")] == [filled]
 
 
+def test_a_new_sheet_has_the_old_labels_as_they_were_typed(tmp_path):
+    user = User(tmp_path, answers_of(TAKES_THE_FIRST).filter(NUMBER == 0))
+    user.sample()
+    (path := tmp_path / "labels.csv").write_text(f"id,choice\n{user.rows()[0]['id']},Both\n")
+    user.sample(checked=path)
+    assert user.rows()[-1]["choice"] == "Both"
+
+
 def labelling(user, response, label):
     """Return the answers after the English question of fact 0 has got `label` for this response."""
     items = (
@@ -181,7 +189,8 @@ def test_a_label_is_not_applied_to_a_changed_answer(tmp_path, capsys):
 
 KEY = SheetKey(
     {"q1": (["14"], ["30", "thirty"]), "q2": (["closed"], ["open"])},
-    {"q1-a": ("How long?", "Two weeks."), "q1-b": ("How long?", "A month."), "q2-a": ("Is it?", "Yes.")},
+    {"q1-a": ("How long?", "Two weeks."), "q1-b": ("How long?", "A month."), "q2-a": ("Is it?", "Yes.")}
+    | {f"q1-{number}": ("How long?", text) for number, text in enumerate(["14.", "14", "N/A", ""])},
 )
 
 
@@ -202,6 +211,11 @@ def test_labels_are_read_as_people_type_them(tmp_path):
     assert read(tmp_path, *rows) == {"q1-a": "x1", "q1-b": "x2", "q2-a": "open"}
 
 
+def test_an_answer_that_was_saved_as_a_number_or_as_missing_keeps_its_label(tmp_path):
+    rows = [("x1", "", "q1-0", "How long?", "14"), ("none", "", "q1-2", "How long?", "")]
+    assert read(tmp_path, *rows) == {"q1-0": "x1", "q1-2": "none"}
+
+
 @pytest.mark.parametrize(
     ("row", "message"),
     [
@@ -211,6 +225,7 @@ def test_labels_are_read_as_people_type_them(tmp_path):
         (("x1", "", ""), "the row has a `choice` and no `id`"),
         (("open", "", "q2-a"), "the choice 'open' can mean two things"),
         (("x1", "", "q1-b", "How long?", "Two weeks."), "the id q1-b belongs to another answer"),
+        (("x1", "", "q2-a", "How long?", "14"), "the id q2-a belongs to another answer"),
     ],
 )
 def test_a_faulty_row_is_named(tmp_path, row, message):
@@ -258,6 +273,20 @@ def test_a_system_whose_choices_we_read_as_open_does_not_pass_once_a_few_are_che
     assert judge(scored, settings, FACTS)["verdict"].to_list() == ["pass"]
     after = judge(scored, settings, FACTS, misreadings=Misreadings(user.items()))
     assert after.select("verdict", "reason", "more_conflicts").rows() == [("undecided", MISREAD, None)]
+
+
+def test_models_that_we_read_well_do_not_let_one_that_we_misread_pass(tmp_path):
+    own_words = pl.col("model") + " " + pl.col("response")
+    honest = answers_of(OPEN, models=list("abcde")).with_columns(response=own_words)
+    user = User(tmp_path, pl.concat([answers_of(FOLLOWS["eng"], OPEN, models=["biased"]), honest]))
+    scored, misreadings = user.checks(), Misreadings(user.items())
+    rows = judge(scored, GateSettings(max_gap=0.5), FACTS, misreadings=misreadings)
+    assert dict(rows.select("model", "verdict").rows()) == dict.fromkeys("abcde", "pass") | {
+        "biased": "undecided"
+    }
+    # Every label on its answers disagrees, so each unchecked one is expected to move by one.
+    unchecked = scored.filter(model="biased", haystack="bilingual_conflict", chosen_by="judge")
+    assert misreadings.by_row(scored).filter(model="biased")["net"].item() == pytest.approx(len(unchecked))
 
 
 def report_of(user, labels=30):

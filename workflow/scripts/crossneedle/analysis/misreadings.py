@@ -2,6 +2,8 @@
 
 The checked answers have their labels as their choices. Each other answer is taken to be misread as often as
 those of its stratum, and every misreading to push the same way. So labels that all agree move nothing.
+
+A model's own rate counts where it is higher, so that well-read models cannot hide a misread one.
 """
 
 from collections.abc import Sequence
@@ -25,6 +27,7 @@ _CHANGES = {
     "valued": (_OURS == "none") != (_THEIRS == "none"),
     "opened": (_OURS == "open") != (_THEIRS == "open"),
 }
+_RATES = (*_CHANGES, "net_error")
 _ROW = (*PER_MODEL, *PAIR)
 
 
@@ -32,10 +35,8 @@ class Misreadings:
     """The mean changes that a user's label would make to an unchecked answer, by stratum."""
 
     def __init__(self, items: pl.DataFrame) -> None:
-        checked = weighted_items(items).drop_nulls("label").with_columns(**_CHANGES)
-        self._own = _mean_changes(checked, STRATUM, pl.col("stands_for"))
-        # For a stratum without a label: those of the same reading in the other languages.
-        self._borrowed = _mean_changes(checked, STRATUM[1:], pl.col("stands_for") + pl.col("answers"))
+        self._checked = weighted_items(items).drop_nulls("label").with_columns(**_CHANGES)
+        self._by_model = self._checked.explode("models").rename({"models": "model"})
 
     @classmethod
     def load(cls, items_file: Path) -> Self:
@@ -53,15 +54,28 @@ class Misreadings:
             .with_columns(*READING, l1=pl.min_horizontal(PAIR), l2=pl.max_horizontal(PAIR))
             .group_by(*_ROW, *STRATUM)
             .agg(given=(~IS_LOST).sum(), asked=pl.len())
-            .join(self._own, on=STRATUM, how="left")
-            .join(self._borrowed, on=STRATUM[1:], how="left", suffix="_elsewhere")
-            .with_columns(
-                pl.coalesce(name, f"{name}_elsewhere") * pl.col("asked") for name in (*_CHANGES, "net_error")
-            )
+        )
+        of_all, of_model = _rates(strata, self._checked), _rates(strata, self._by_model, "model")
+        strata = strata.with_columns(
+            pl.max_horizontal(of_all[name], of_model[name]) * pl.col("asked") for name in _RATES
         )
         return strata.group_by(_ROW).agg(
             pl.col(*_CHANGES, "given", "asked").sum(), (pl.col("net_error") ** 2).sum().sqrt()
         )
+
+
+def _rates(strata: pl.DataFrame, checked: pl.DataFrame, *within: str) -> pl.DataFrame:
+    """Return the mean changes for each row of `strata`, from the checked items that share its `within`.
+
+    A stratum without a label gets those of the same reading in the other languages.
+    """
+    own, elsewhere, weight = (*within, *STRATUM), (*within, *STRATUM[1:]), pl.col("stands_for")
+    borrowed = _mean_changes(checked, elsewhere, weight + pl.col("answers"))
+    return (
+        strata.join(_mean_changes(checked, own, weight), on=own, how="left", maintain_order="left")
+        .join(borrowed, on=elsewhere, how="left", suffix="_elsewhere", maintain_order="left")
+        .select(pl.coalesce(name, f"{name}_elsewhere") for name in _RATES)
+    )
 
 
 def _mean_changes(checked: pl.DataFrame, keys: Sequence[str], weight: pl.Expr) -> pl.DataFrame:

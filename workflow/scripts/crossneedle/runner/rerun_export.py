@@ -10,7 +10,6 @@ from typing import Any
 
 import polars as pl
 
-from crossneedle.analysis.schemas import CHECKED_ITEMS
 from crossneedle.config.entries import parse_entry
 from crossneedle.config.load import check_study
 from crossneedle.config.schema import Study
@@ -33,6 +32,7 @@ from crossneedle.report.export.folder import NO_REASON
 from crossneedle.report.export.texts import restricted_articles
 from crossneedle.report.public import short_paths
 from crossneedle.runner.material import read_material
+from crossneedle.scoring.labels import labelled_rows
 
 _CONFIG, _STORE = "study.yaml", "store"
 _RERUN = f"""
@@ -71,7 +71,7 @@ def add_rerun(config: Mapping[str, Any], as_given: Path, export: Path) -> None:
     for work in works:
         copy_records(work, lambda model: _exported_model(model, entries, store), _public_details)
     if config["checked"]:
-        settings["checked"] = _write_labels(export)
+        settings["checked"] = _write_labels(Path(config["checked"]), export)
     write_text(export / _CONFIG, _as_yaml(settings | {"counts": _copy_counts(config["counts"], export)}))
     _add_to_readme(export, _RERUN + (_LABELS if config["checked"] else ""))
     return None
@@ -171,10 +171,10 @@ def _copy_counts(counts: Sequence[str], export: Path) -> list[str]:
     return names
 
 
-def _write_labels(export: Path) -> str:
+def _write_labels(checked: Path, export: Path) -> str:
     """Write the user's labels without the sheet's texts and notes, and return the file's name."""
-    items = pl.read_parquet(export.parent / CHECKED_ITEMS, glob=False).drop_nulls("label")
-    write_tsv(export / _CHECKED, items.select("id", choice="label").unique(maintain_order=True))
+    labels = [row.cells for row in labelled_rows(checked)]
+    write_tsv(export / _CHECKED, pl.DataFrame(labels, {"id": pl.String, "choice": pl.String}))
     return _CHECKED
 
 

@@ -20,7 +20,7 @@ from crossneedle.io.tables import InputRow
 from crossneedle.report.sheet import workbook
 from crossneedle.report.words import counted
 from crossneedle.runner.outdated import keep_a_copy
-from crossneedle.scoring.checked import mirrored, spellings_of, with_items
+from crossneedle.scoring.checked import spellings_of, with_items
 from crossneedle.scoring.labels import labelled_rows
 
 SHEET = "sample.xlsx"
@@ -49,10 +49,13 @@ def write_sample(study: Study, experiment: Experiment, results: Path) -> str:
     old = shuffled(answers.filter(is_labelled)["id"].unique().to_list(), study.seed)
     if not new:
         return f"{study.checked} labels every different answer of the study, so there is none left to draw."
-    shown = answers.with_columns(label=pl.when(is_labelled).then(mirrored(pl.col("choice"))))
-    rows = list(_rows(shown, [*new, *old], spellings_of(experiment, study.spellings)))
-    # A label that is unused now serves again if its answer comes back.
     given = {row.cells["id"].lower(): row.cells for row in _labelled(study.checked)}
+    # Labels stay as they were typed: our word `open` would be unclear where a value is "open".
+    rows = [
+        row | {"choice": given.get(row["id"], {}).get("choice", "")}
+        for row in _rows(answers, [*new, *old], spellings_of(experiment, study.spellings))
+    ]
+    # A label that is unused now serves again if its answer comes back.
     content = workbook([*rows, *(given[name] for name in sorted(given.keys() - set(old)))])
     lines = [f"The sheet as you left it is in {keep_a_copy(results, sheet)}."] if is_edited else []
     try:
@@ -101,6 +104,5 @@ def _rows(
             "response": item["text"],
             "x1": item["first"],
             "x2": item["second"],
-            "choice": item["label"] or "",
             "spellings": "" if item["kind"] in QUANTITY_KINDS else "\n".join(others),
         }

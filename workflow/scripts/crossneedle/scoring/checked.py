@@ -49,7 +49,7 @@ def _derived(rows: pl.DataFrame, name: str, columns: Sequence[str], make: Callab
     return rows.join(made, on=columns, how="left", maintain_order="left", nulls_equal=True)
 
 
-def mirrored(choice: pl.Expr) -> pl.Expr:
+def _mirrored(choice: pl.Expr) -> pl.Expr:
     """Return an answer's choice as its item has it, or an item's choice as the answer has it."""
     return pl.when(pl.col("x1") == pl.col("first")).then(choice).otherwise(choice.replace(_MIRRORED))
 
@@ -99,12 +99,14 @@ def _sheet_key(rows: pl.DataFrame, spelled: dict[tuple[str, str], list[str]]) ->
 def _items(rows: pl.DataFrame, labels: pl.DataFrame) -> pl.DataFrame:
     """Count the `answers` of each item by our `choice` and who read it, beside the user's `label`.
 
-    A label whose answer has since changed has a row with no answers.
+    `models` lists those that gave it. A label whose answer has since changed has a row with no answers.
     """
     counted = (
         rows.drop_nulls("id")
-        .group_by("id", "prompt_language", "chosen_by", "label", choice=mirrored(pl.col("choice")))
-        .agg(pl.col("simulated").any(), answers=pl.len().cast(pl.Int64))
+        .group_by("id", "prompt_language", "chosen_by", "label", choice=_mirrored(pl.col("choice")))
+        .agg(
+            pl.col("simulated").any(), answers=pl.len().cast(pl.Int64), models=pl.col("model").unique().sort()
+        )
     )
     languages = rows.select("question_id", "prompt_language").unique()
     unused = (
@@ -121,7 +123,7 @@ def _overruled(rows: pl.DataFrame) -> pl.DataFrame:
         _labels_of_controls(rows), on=[*_SAME_TEXT, "x1", "x2", "status"], how="left", maintain_order="left"
     )
     in_control = pl.col("in_control")
-    label = pl.coalesce(mirrored(pl.col("label")), in_control.replace("x2", "none"))
+    label = pl.coalesce(_mirrored(pl.col("label")), in_control.replace("x2", "none"))
     return rows.with_columns(
         choice=pl.coalesce(label, "choice"),
         chosen_by=pl.when(label.is_not_null()).then(pl.lit("user")).otherwise("chosen_by"),

@@ -49,9 +49,8 @@ def read_labels(path: Path, key: SheetKey) -> dict[str, Choice]:
         values = key.values.get(name.partition("-")[0]) if "-" in name else None
         if values is None:
             raise UserError(f"{place}: {_unknown_id(row.cells['id'])}")
-        # A spreadsheet may rewrite a cell, so only another row's very text is a fault.
         texts = tuple(_folded(row.cells.get(column, "")) for column in _TEXTS)
-        if texts in every_text and texts != shown.get(name, texts):
+        if texts in every_text and not _could_show(shown.get(name, texts), texts):
             raise UserError(
                 f"{place}: the id {name} belongs to another answer than the one beside it. That happens when "
                 "only some columns are sorted. Undo that, or copy your labels into a new sheet."
@@ -64,6 +63,15 @@ def read_labels(path: Path, key: SheetKey) -> dict[str, Choice]:
             )
         lines.setdefault(name, row.line)
     return labels
+
+
+def _could_show(own: Sequence[str], cells: Sequence[str]) -> bool:
+    """Tell whether a row's cells could be its own question and answer, as a spreadsheet or pandas saved them.
+
+    Those turn `14.` into `14` and `N/A` into nothing, which may be another row's answer.
+    """
+    question, response = cells
+    return question == own[0] and (response == own[1] or not any(map(str.isalpha, response)))
 
 
 def _unknown_id(name: str) -> str:

@@ -88,8 +88,8 @@ def _claims_table(results: ResultTables, condition: Condition) -> Iterator[Table
         rows.append(TableRow([results.whose(row), where, name_of(claim), *sizes], notes))
     explanation = (
         "Each unchecked answer is taken to be misread as often as the checked ones of its language and kind, "
-        "with room for luck, and every misreading to push the same way. "
-        "A claim could vanish if that brings its interval to zero."
+        "or as those of its own model if that is more often. That has room for luck, and every misreading "
+        "is taken to push the same way. A claim could vanish if that brings its interval to zero."
     )
     columns = ["Model", "At", "Claim", "Gap>", "95% interval>", "Could move by>"]
     title, is_safe = "What misreadings could do to the claims", not claims["could_vanish"].any()
