@@ -43,7 +43,7 @@ class PackedLinear(torch.nn.Module):
 
 def pack_linear_layers(network: Any) -> None:
     """Replace the network's plain linear layers with packed ones, if oneDNN has its number type here."""
-    if not torch.backends.mkldnn.is_available():
+    if not torch.backends.mkldnn.is_available():  # type: ignore[no-untyped-call]
         return
     has_bfloat16 = torch.ops.mkldnn._is_mkldnn_bf16_supported()
     number_types = (torch.float32, torch.bfloat16) if has_bfloat16 else (torch.float32,)
@@ -66,14 +66,14 @@ def _attend_in_blocks(
     query: torch.Tensor,
     key: torch.Tensor,
     value: torch.Tensor,
-    mask: torch.Tensor,
+    attention_mask: torch.Tensor,
     *arguments: Any,
     blocks: Sequence[AttentionBlock] = (),
     **options: Any,
 ) -> Any:
     """Return a layer's attention, computed only within the blocks of its mask."""
     if not blocks or arguments or any(options.get(name) is not None for name in _UNUSUAL_OPTIONS):
-        return sdpa_attention_forward(module, query, key, value, mask, *arguments, **options)
+        return sdpa_attention_forward(module, query, key, value, attention_mask, *arguments, **options)
     _, heads, tokens, width = query.shape
     scaling = options.get("scaling") or width**-0.5
     output = query.new_empty(1, tokens, heads, value.shape[-1])
@@ -82,7 +82,8 @@ def _attend_in_blocks(
         step = max(_FEWEST_ROWS, _MOST_SCORES // (heads * own_keys.shape[1]))
         for start in range(rows.start, rows.stop, step):
             some = slice(start, min(start + step, rows.stop))
-            attended = _attend(query[0, :, some], own_keys, own_values, mask[0, :, some, keys], scaling)
+            mask = attention_mask[0, :, some, keys]
+            attended = _attend(query[0, :, some], own_keys, own_values, mask, scaling)
             output[0, some] = attended.transpose(0, 1)
     return output, None
 
