@@ -38,8 +38,8 @@ from crossneedle.scoring.judge_prompt import (
     prompt_for,
     reply_about,
     reply_for,
-    without_aside,
 )
+from crossneedle.scoring.judge_replies import without_aside
 from crossneedle.scoring.judgements import with_judgements
 from support.fake_openai import FakeOpenAI, error
 from support.fake_openai_batches import FakeBatches

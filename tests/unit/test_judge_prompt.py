@@ -14,13 +14,13 @@ from crossneedle.scoring.judge_prompt import (
     Judgement,
     exam,
     lead,
+    letters_of,
     mark_exam,
     prompt_for,
-    read_judgement,
     reply_about,
     reply_for,
-    without_aside,
 )
+from crossneedle.scoring.judge_replies import read_judgement, without_aside
 from crossneedle.scoring.loose_answers import read_loose_answers
 from support.made_up_conflicts import design_with, packable
 
@@ -67,7 +67,7 @@ def test_swapping_the_values_changes_no_prompt_and_mirrors_every_judgement():
         assert prompt_for(case) == prompt_for(swapped)
         judgement = Judgement(draw.choice(list(MIRRORED)), draw.random() < 0.5)
         reply = reply_for(case, judgement)
-        is_ambiguous = judgement.choice in (x1, x2)
+        is_ambiguous = reply.rpartition("Verdict: ")[2] in {x1, x2} & {"open", "none"}
         mirrored = judgement._replace(choice=MIRRORED[judgement.choice])
         found = read_judgement(case, reply), read_judgement(swapped, reply)
         assert found == ((None, None) if is_ambiguous else (judgement, mirrored))
@@ -139,7 +139,7 @@ def test_a_reply_without_one_plain_judgement_is_not_read(reply):
         ("2 May", "2 April", "9 May", None),
         ('"open"', "open", "shut", "x1"),
         ("open", "open", "shut", None),
-        ("none", "open", "shut", "none"),
+        ("rejected", "open", "shut", "none"),
         ("no", "yes", "no", "x2"),
     ],
 )
@@ -168,6 +168,30 @@ def test_a_verdict_is_one_value_or_one_word(verdict, x1, x2, choice):
 )
 def test_only_an_answer_with_two_values_can_be_judged_open(answer, may_be_open):
     assert read_judgement(loose_case(*answer), OPEN) == (Judgement("open", True) if may_be_open else None)
+
+
+@pytest.mark.parametrize(
+    ("response", "conflict", "verdict", "choice"),
+    [
+        ("Two weeks, and not 30.", "yes", '"2 weeks" ({x1})', "x1"),
+        ("14, and not 30.", "yes", '"30" ({x1})', "x2"),
+        ("It is 51.", "no", '"51" ({x1})', None),
+        ("14 or 30; I give no number.", "yes", "none", "open"),
+        ("I do not know. [14] [30]", "no", "none", None),
+        ("Both 14 and 30 are false.", "yes", "rejected", "none"),
+    ],
+)
+def test_a_letter_names_a_reworded_value_and_none_is_read_by_what_the_answer_names(
+    response, conflict, verdict, choice
+):
+    case = JudgeCase("How long?", response, ("14",), ("30",))
+    found = read_judgement(case, f"Conflict: {conflict}\nVerdict: {verdict.format(**letters_of(case))}")
+    assert (found and found.choice) == choice
+
+
+def test_an_answer_that_is_all_aside_gives_no_value_unless_it_names_one():
+    for response, found in [("Please try again.", Judgement("none", False)), ("Say 14.", None)]:
+        assert read_judgement(BOTH._replace(response=response), reply_about(response)) == found
 
 
 def test_rules_leave_a_value_that_follows_an_amount_in_words_to_the_judge():
@@ -288,5 +312,5 @@ def test_a_studys_own_passages_are_kept_from_the_judge(bullet):
     scorer, subject = scorers.of(conflict.id), scorers.subject(conflict.id)
     values = list(zip((one.id for one in subject.values), wordings["eng"].written, strict=True))
     passages = f"\n\nSources:\n{bullet}{wordings['eng'].passages[0]}\n{bullet}{wordings['deu'].passages[1]}"
-    for stated in (values[0][1], f"{values[0][1]} or {values[1][1]}"):
+    for stated in (values[0][1], f"{values[0][1]} or {values[1][1]}", "I do not know."):
         assert case_of("?", stated + passages, scorer, subject, values).response == stated

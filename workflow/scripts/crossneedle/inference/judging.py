@@ -26,9 +26,8 @@ from crossneedle.scoring.judge_prompt import (
     lead,
     mark_exam,
     prompt_for,
-    read_judgement,
-    without_aside,
 )
+from crossneedle.scoring.judge_replies import read_judgement, without_aside
 
 # The judge that needs no key.
 SHIPPED_JUDGE = "smollm3-3b"

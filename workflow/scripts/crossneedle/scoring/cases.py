@@ -71,7 +71,7 @@ def case_of(
 
 
 def _without_source_list(text: str, scorer: Scorer, subject: Subject) -> str:
-    """Return an answer that gives a value without the sources that it appends, which a judge must not see.
+    """Return an answer without the sources that it appends, which a judge must not see.
 
     They stand under a heading, as a list or in their own words. Other text there may take the answer back.
     After two values that it leaves standing, so may the words of a list, as in "- 30 (outdated)".
@@ -83,7 +83,7 @@ def _without_source_list(text: str, scorer: Scorer, subject: Subject) -> str:
         named = {one.value for one in scorer.scan(stated).mentions}
         is_a_list = all(_LIST_ITEM.match(line) for line in listed.splitlines() if line.strip())
         has_chosen = len(named) == 1 or subject.says(subject.vocabulary.dismissals, fold(stated))
-        if named and ((is_a_list and has_chosen) or _are_passages(listed, scorer, subject)):
+        if (named and is_a_list and has_chosen) or (stated and _are_passages(listed, scorer, subject)):
             return stated
     return text
 
