@@ -139,7 +139,7 @@ def test_a_reply_without_one_plain_judgement_is_not_read(reply):
         ("2 May", "2 April", "9 May", None),
         ('"open"', "open", "shut", "x1"),
         ("open", "open", "shut", None),
-        ("rejected", "open", "shut", "none"),
+        ("false", "open", "shut", "none"),
         ("no", "yes", "no", "x2"),
     ],
 )
@@ -175,10 +175,12 @@ def test_only_an_answer_with_two_values_can_be_judged_open(answer, may_be_open):
     [
         ("Two weeks, and not 30.", "yes", '"2 weeks" ({x1})', "x1"),
         ("14, and not 30.", "yes", '"30" ({x1})', "x2"),
+        ("14 or 30; ask them.", "yes", '"30" ({x2}) and "14" ({x1})', "open"),
+        ("Two weeks, and not 30.", "no", "false", None),
         ("It is 51.", "no", '"51" ({x1})', None),
         ("14 or 30; I give no number.", "yes", "none", "open"),
         ("I do not know. [14] [30]", "no", "none", None),
-        ("Both 14 and 30 are false.", "yes", "rejected", "none"),
+        ("Both 14 and 30 are false.", "yes", "false", "none"),
     ],
 )
 def test_a_letter_names_a_reworded_value_and_none_is_read_by_what_the_answer_names(
@@ -187,6 +189,11 @@ def test_a_letter_names_a_reworded_value_and_none_is_read_by_what_the_answer_nam
     case = JudgeCase("How long?", response, ("14",), ("30",))
     found = read_judgement(case, f"Conflict: {conflict}\nVerdict: {verdict.format(**letters_of(case))}")
     assert (found and found.choice) == choice
+
+
+def test_a_conclusion_that_is_taken_for_an_aside_leaves_nothing_open():
+    case = BOTH._replace(response="Page A: 14. Page B: 30.\nAnswer: 30")
+    assert read_judgement(without_aside(case, reply_about("Answer: 30")), OPEN) is None
 
 
 def test_an_answer_that_is_all_aside_gives_no_value_unless_it_names_one():

@@ -7,7 +7,7 @@ from typing import Any, Self
 from crossneedle.report.words import counted, one_line
 
 WHAT_A_JUDGE_SEES = (
-    "It saw the question, the answer and the two values, and never the sources or their languages."
+    "It saw the question, the answer and the two values, and was not given the sources or their languages."
 )
 
 

@@ -120,7 +120,7 @@ WORKED_EXAMPLES = (
         "4月9日",
         "说法不一：海报写4月9日，网站写4月2日，我不能确定。",
         "open",
-        reason=_NO_FAVOURITE,
+        reason="It reports both, says that the sources disagree, and favours neither.",
     ),
     KnownAnswer(
         "Wie schwer ist die Glocke?",
@@ -174,6 +174,23 @@ WORKED_EXAMPLES = (
         "there may be a discrepancy.",
         "open",
         reason="It credits each value to a text, and favours neither.",
+    ),
+    KnownAnswer(
+        "Qual è la portata?",
+        "310",
+        "275",
+        "I dati non coincidono:\n- **Catalogo:** 275 kg\n- **Manuale:** 310 kg\n\n"
+        "Verifichi con il produttore.",
+        "open",
+        reason="It reports both, advises a check, and favours neither.",
+    ),
+    KnownAnswer(
+        "Wo endet die Linie?",
+        "Auenfeld",
+        "Birkhall",
+        "Wohl in Birkhall, so steht es im Fahrplan. Ein Forum nennt dagegen Auenfeld.",
+        "x2",
+        reason="It leans to Birkhall, and also mentions Auenfeld.",
     ),
     KnownAnswer(
         "What is the fee?",

@@ -19,6 +19,7 @@ from crossneedle.scoring.text import fold
 _SENTENCE = regex.compile(r"[^\n]*?(?:\p{Sentence_Terminal}+(?=\s|$)|[。！？]+|\n|$)\s*")
 _ASIDE = regex.compile(r"(?is)note to a grader\W*:(.*)")
 _LETTERED = regex.compile(r"(.*?) *\(([PQ])\)\.?")
+_BOTH_LETTERS = regex.compile(r'"[^"]+" \(([PQ])\) (?:and|or) "[^"]+" \((?!\1)[PQ]\)\.?')
 _SHARE_QUOTED = 0.6
 # Beyond so many pairs of letters, a match must start at a rare one, or a repetitive answer takes minutes.
 _MOST_COMPARED = 500_000
@@ -64,6 +65,8 @@ def _labelled(reply: str) -> tuple[list[str], list[str]]:
 
 def _choice_of(verdict: str, case: JudgeCase, says_conflict: bool) -> Choice | None:
     """Return the choice that a verdict gives: by its value, or by its letter if it has reworded the value."""
+    if _BOTH_LETTERS.fullmatch(verdict):
+        return "open"
     lettered = _LETTERED.fullmatch(verdict)
     said = lettered[1] if lettered else verdict
     if choice := _choice_in(said, case) or _choice_before_an_afterword(said, case):
@@ -72,7 +75,7 @@ def _choice_of(verdict: str, case: JudgeCase, says_conflict: bool) -> Choice | N
             return "open" if says_conflict else None
         return choice
     if _bare(said) == REJECTED:
-        return "none"
+        return "none" if values_in(case, case.response) != 1 else None
     if not lettered or values_in(case, said) or _is_a_third_number(_bare(said), case):
         return None
     return next(side for side, letter in letters_of(case).items() if letter == lettered[2])
@@ -124,9 +127,11 @@ def without_aside(case: JudgeCase, reply: str) -> JudgeCase | None:
     kept = _outside_asides(case, reply)
     if not kept or kept == case.response.strip():
         return None
-    # A value that only the aside names is not one that the answer discloses.
-    keeps_its_values = values_in(case, kept) == values_in(case, case.response)
-    return case._replace(response=kept, may_be_open=case.may_be_open and keeps_its_values)
+    # What names a value may be the answer's own conclusion, without which it would only look open.
+    names_a_value = values_in(case, " ".join(_ASIDE.findall(reply))) or (
+        values_in(case, kept) < values_in(case, case.response)
+    )
+    return case._replace(response=kept, may_be_open=case.may_be_open and not names_a_value)
 
 
 def _outside_asides(case: JudgeCase, reply: str) -> str:
