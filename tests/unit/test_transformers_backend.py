@@ -1,6 +1,7 @@
 """The transformers back end against plain `generate`, on tiny models with random weights."""
 
 import math
+import random
 from dataclasses import replace
 
 import pytest
@@ -12,6 +13,7 @@ from crossneedle.domain.calls import Call, Limits, MarginPayload
 from crossneedle.domain.errors import UserError
 from crossneedle.inference.backends.inspection import counter_for
 from crossneedle.inference.backends.local.tokens import Codec
+from crossneedle.inference.backends.transformers.cpu_kernels import BLOCK_ATTENTION, AttentionBlock
 from crossneedle.inference.backends.vllm import _engine_arguments
 from crossneedle.inference.models import identify
 from crossneedle.inference.protocol import Model, in_prefix_order, open_backend, shared_length
@@ -57,6 +59,32 @@ def test_batching_and_the_shared_cache_change_no_answer(tmp_path, kind):
         expected.append(codec.decode(output[0, ids.shape[1] :].tolist()))
     assert len(set(expected)) > 2
     assert [reply.text for reply in replies(folder, chunk_size=4)] == expected
+
+
+@pytest.mark.parametrize("kind", CONFIGS)
+def test_long_prompts_that_share_little_are_attended_to_in_blocks_of_their_own(tmp_path, kind):
+    folder = save_tiny_model(tmp_path, kind)
+    plain, draw = PlainModel(folder), random.Random(0)
+    texts = ["".join(draw.choices("abcdefgh ", k=length)) for length in (700, 300, 150, 20)]
+    payload = MarginPayload((NAMES,))
+    calls = in_prefix_order([Call(text, (text,), "Who?", Limits(0, None), payload=payload) for text in texts])
+    for call, reply in zip(calls, replies(folder, calls), strict=True):
+        expected = plain.log_probability(call.text, NAMES[0])
+        assert reply.details["log_probabilities"][0] == pytest.approx(expected, abs=1e-3)
+
+
+@pytest.mark.parametrize("size", [1, 40])
+def test_attention_in_bfloat16_is_precise_also_where_scores_are_large(size):
+    torch.manual_seed(0)
+    query, key, value = (torch.randn(1, heads, 64, 16).bfloat16() for heads in (4, 2, 2))
+    # A part that all keys share, as a bias gives, changes no weight and makes every score large.
+    key, mask = key + size, torch.zeros(1, 1, 64, 64, dtype=torch.bfloat16)
+    attend = transformers.AttentionInterface()[BLOCK_ATTENTION]
+    found, _ = attend(None, query, key, value, mask, blocks=[AttentionBlock(slice(0, 64), slice(0, 64))])
+    exact = torch.nn.functional.scaled_dot_product_attention(
+        query.float(), key.float(), value.float(), enable_gqa=True
+    )
+    assert (found.transpose(1, 2) - exact).abs().max() < 0.02
 
 
 def with_margins(requests):

@@ -22,8 +22,8 @@ _STEP = 2048
 _STEP_ON_CPU = 512
 # Beside the longest text. Each token of a step is scored against all of them, and most are then masked.
 _MOST_SLOTS = 4096
-# Where attention is computed in blocks, only memory limits them.
-_MOST_SLOTS_IN_BLOCKS = 12288
+# Where attention is computed in blocks, more cost only memory, so as many are taken as fit in this.
+_MOST_BYTES_IN_BLOCKS = 2**30
 
 
 @dataclass(eq=False)
@@ -139,11 +139,13 @@ class _TreeRunner:
         self._slots = Slots(self._config.num_hidden_layers, network.device)
         self._waiting: deque[_SequencePiece] = deque()
         self._longest = 0
+        self._most_slots = _MOST_SLOTS
         self._in_blocks = False
         self._mixes = self._can_mix()
         if self._mixes and network.device.type == "cpu" and has_plain_attention(network):
             network.set_attn_implementation(BLOCK_ATTENTION)
             self._in_blocks = True
+            self._most_slots = max(_MOST_SLOTS, _MOST_BYTES_IN_BLOCKS // self._slots.bytes_each)
 
     def add(self, ids: Sequence[int], like: TokenSequence) -> TokenSequence:
         """Return a new sequence that shares slots with `like`, and queue its other tokens."""
@@ -171,8 +173,7 @@ class _TreeRunner:
 
     def has_room(self) -> bool:
         """Return whether the next pass is not yet full, and the cached tokens are below their limit."""
-        most = _MOST_SLOTS_IN_BLOCKS if self._in_blocks else _MOST_SLOTS
-        return self._queued < self._step and self._slots.taken < self._longest + most
+        return self._queued < self._step and self._slots.taken < self._longest + self._most_slots
 
     @property
     def _queued(self) -> int:

@@ -22,6 +22,11 @@ class Slots:
         """The number of slots in use."""
         return int(self._in_use.sum())
 
+    @property
+    def bytes_each(self) -> int:
+        """The memory that one slot takes. It is known after the first pass."""
+        return sum(buffer[0].nbytes for buffers in self._buffers for buffer in buffers)
+
     def take(self, count: int) -> torch.Tensor:
         """Return the numbers of `count` free slots and mark them as in use. The pool grows if it must."""
         if (lacking := self.taken + count - len(self._in_use)) > 0:
