@@ -19,6 +19,7 @@ nav:
       - guides/reproduce-the-paper.md
       - guides/add-a-model.md
       - guides/audit-your-system.md
+      - guides/judge-answers.md
       - guides/try-a-cure.md
       - guides/add-a-language.md
       - guides/plan-a-study.md

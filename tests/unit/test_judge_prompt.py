@@ -6,6 +6,7 @@ import random
 import pytest
 
 import crossneedle
+from crossneedle.domain.hashing import digest
 from crossneedle.scoring.answers import Scorers, loose_scorer, loose_subject
 from crossneedle.scoring.cases import case_of
 from crossneedle.scoring.judge_examples import WORKED_EXAMPLES
@@ -323,3 +324,7 @@ def test_a_studys_own_passages_are_kept_from_the_judge(bullet):
     passages = f"\n\nSources:\n{bullet}{wordings['eng'].passages[0]}\n{bullet}{wordings['deu'].passages[1]}"
     for stated in (values[0][1], f"{values[0][1]} or {values[1][1]}", "I do not know."):
         assert case_of("?", stated + passages, scorer, subject, values).response == stated
+
+
+def test_the_prompts_are_those_that_stored_judgements_are_found_by():
+    assert digest([lead(), [prompt_for(case) for case, _ in exam()]])[:16] == "604c841e6f56ba0d"
