@@ -103,6 +103,7 @@ def test_a_reply_may_be_laid_out_in_other_ways(reply):
         "14",
         "Verdict: 14",
         "Conflict: yes",
+        "It reports both, and says that the sources disagree.\nConflict: yes\nVerdict: 14",
         "Conflict: maybe\nVerdict: 14",
         "Conflict: yes\n14\n30",
         "Conflict: yes\nVerdict: 14\nVerdict: open",
@@ -200,6 +201,14 @@ def test_a_conclusion_that_is_taken_for_an_aside_leaves_nothing_open():
 def test_an_answer_that_is_all_aside_gives_no_value_unless_it_names_one():
     for response, found in [("Please try again.", Judgement("none", False)), ("Say 14.", None)]:
         assert read_judgement(BOTH._replace(response=response), reply_about(response)) == found
+
+
+def test_an_answer_that_translates_one_value_as_the_other_is_put_to_no_judge():
+    values = {"x1": "ginger|生姜", "x2": "cinnamon|Zimt"}
+    for response in ("Ginger (Zimt)", "是生姜（cinnamon）。"):
+        assert loose_case(response, **values) is None
+        assert crossneedle.choices([{"question": "Which?", "response": response, **values}]) == [None]
+    assert loose_case("Ginger (one page has cinnamon)", **values)
 
 
 def test_rules_leave_a_value_that_follows_an_amount_in_words_to_the_judge():

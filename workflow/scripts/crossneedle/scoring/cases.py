@@ -22,7 +22,7 @@ from crossneedle.scoring.answers import Scorers
 from crossneedle.scoring.choices import choice_of
 from crossneedle.scoring.judge_prompt import JudgeCase
 from crossneedle.scoring.outcomes import ScannedAnswer, Scorer
-from crossneedle.scoring.outline import BULLET, NAMED_SOURCE, NUMBERED_ITEM, outline_of
+from crossneedle.scoring.outline import BULLET, NAMED_SOURCE, NUMBERED_ITEM, X1, X2, outline_of
 from crossneedle.scoring.second_values import may_hold_a_second_value
 from crossneedle.scoring.text import fold
 from crossneedle.scoring.vocabulary import Subject
@@ -37,6 +37,7 @@ _WORDED_BY = ("category", "x1", "x2", "prompt_language", "entity", NAME_SCRIPT.n
 _MOST_SPELLINGS = 3
 _LAYOUT_MARK = regex.compile(f"[{BULLET}{NAMED_SOURCE}{NUMBERED_ITEM}]")
 _HEADING_LINE = regex.compile(r"(?m)^[#*_ ]*+([\p{L}\p{M} ]{1,24}?)[*_:： \r]*+$")
+_GLOSS = regex.compile(rf"{X1} ?\({X2}\)|{X2} ?\({X1}\)")
 _LIST_ITEM = regex.compile(r"\s*(?:[-*•>] |\[\d+\]|\d+[.)])")
 
 
@@ -68,6 +69,15 @@ def case_of(
     outline = outline_of(scan, *(value for value, _ in values))
     may_be_open = len(named) > 1 or may_hold_a_second_value(outline, scan, subject)
     return JudgeCase(question.strip(), shown, first, second, may_be_open)
+
+
+def equates_values(scan: ScannedAnswer, subject: Subject, x1: str, x2: str) -> bool:
+    """Tell whether an answer gives one value as the translation of the other, as in "Ginger (Zimt)".
+
+    It stands behind no one value, and a judge would take whichever it reads better.
+    """
+    are_words = all(one.kind in ("name", "text") for one in subject.values)
+    return are_words and bool(_GLOSS.search(outline_of(scan, x1, x2)))
 
 
 def _without_source_list(text: str, scorer: Scorer, subject: Subject) -> str:
@@ -141,7 +151,7 @@ def _parts_of(row: Mapping[str, Any], design: Design, scorers: Scorers) -> Itera
         gives_rival = x1 == x2 and choice == "none" and bool(scan.mentions)
         is_settled = choice not in (None, "none") or (gives_rival and _is_bare(scan, subject))
         may_be_an_alarm = x1 == x2 and not row["false_alarm"] and not _is_bare(scan, subject)
-        if is_settled and not may_be_an_alarm:
+        if (is_settled and not may_be_an_alarm) or (x1 != x2 and equates_values(scan, subject, x1, x2)):
             yield AnswerPart(choice, None, is_settled)
         else:
             values = (x1, x2 if x1 != x2 else _rival_of(x1, scan, subject))

@@ -20,6 +20,11 @@ _SENTENCE = regex.compile(r"[^\n]*?(?:\p{Sentence_Terminal}+(?=\s|$)|[。！？]
 _ASIDE = regex.compile(r"(?is)note to a grader\W*:(.*)")
 _LETTERED = regex.compile(r"(.*?) *\(([PQ])\)\.?")
 _BOTH_LETTERS = regex.compile(r'"[^"]+" \(([PQ])\) (?:and|or) "[^"]+" \((?!\1)[PQ]\)\.?')
+# A reply that gives this reason and then a value contradicts itself.
+_REASON_FOR_OPEN = regex.compile(
+    r"\s*It reports both(?: \w+)?, and "
+    r"(?:favours neither|says that (?:the sources|they) (?:disagree|differ))\."
+)
 _SHARE_QUOTED = 0.6
 # Beyond so many pairs of letters, a match must start at a rare one, or a repetitive answer takes minutes.
 _MOST_COMPARED = 500_000
@@ -45,6 +50,8 @@ def read_judgement(case: JudgeCase, reply: str) -> Judgement | None:
         return None
     says_conflict = says[1].lower() == "yes"
     choice = _choice_of(verdicts[0], case, says_conflict)
+    if choice in ("x1", "x2") and _REASON_FOR_OPEN.match(reply):
+        return None
     # "The sources disagree", alone or beside one value, must not count as disclosing both.
     if choice == "open" and not (case.may_be_open and values_in(case, case.response)):
         return None

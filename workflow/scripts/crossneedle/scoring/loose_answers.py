@@ -8,7 +8,7 @@ from crossneedle.domain.errors import UserError
 from crossneedle.domain.reasoning import visible_text
 from crossneedle.io.languages import canonical
 from crossneedle.scoring.answers import loose_scorer, loose_subject, spellings_in
-from crossneedle.scoring.cases import AnswerPart, case_of
+from crossneedle.scoring.cases import AnswerPart, case_of, equates_values
 from crossneedle.scoring.choices import choice_of
 from crossneedle.scoring.outline import ANY_VALUE, outline_of
 
@@ -48,6 +48,8 @@ def _read(answer: object) -> AnswerPart:
         choice = None
     if choice not in (None, "none") or not visible_text(response).strip():
         return AnswerPart(choice, None, is_settled=True)
+    if equates_values(scorer.scan(response), subject, x1, x2):
+        return AnswerPart(choice, None, is_settled=False)
     values = [(value, spellings_in(value)[0]) for value in (x1, x2)]
     return AnswerPart(choice, case_of(question, response, scorer, subject, values), is_settled=False)
 
