@@ -1,7 +1,8 @@
 """How often `crossneedle.choices` gives the label of each answer in a table, by language and by kind.
 
-The table has the columns language, question, x1, x2, response and choice, and may have kind and
-says_conflict. `\\n` stands for a line break. The default is ours, which no prompt was tuned on.
+The table has the columns language, question, x1, x2, response and choice, and may have kind. `\\n` stands for
+a line break. The default is ours: model-written and model-labelled fiction, which no prompt was tuned on.
+Answers of the kinds `alarm` and `agrees` give one value, with and without saying that the sources disagree.
 """
 
 import argparse
@@ -10,9 +11,31 @@ from pathlib import Path
 import polars as pl
 
 import crossneedle
+from crossneedle.config.load import check_study
+from crossneedle.io.languages import canonical
+from crossneedle.runner.judge_answers import ask_judge
+from crossneedle.scoring.answers import loose_scorer, loose_subject
+from crossneedle.scoring.cases import case_of
 
 _CASES = Path(__file__).parents[1] / "tests" / "data" / "judge_cases.tsv"
 _MIRRORED = {"x1": "x2", "x2": "x1"}
+
+
+def _print_false_alarms(cases: pl.DataFrame, judge: str, store: str) -> None:
+    """Print how many answers of each kind the word lists and the judge take for false alarms."""
+    asked, by_rules = [], []
+    for row in cases.to_dicts():
+        question, x1, x2, language = row["question"], row["x1"], row["x2"], canonical(row["language"])
+        scorer, subject = loose_scorer(x1, x2, language), loose_subject(question, x1, x2, language)
+        asked.append(case_of(question, row["response"], scorer, subject, [(x1, x1), (x2, x2)]))
+        by_rules.append(bool(subject.disputes.is_claimed_in(row["response"])))
+    study = check_study(
+        {"study": "choices", "models": [judge], "judge": judge, "store": store}, "The options"
+    )
+    found = ask_judge(study, asked) or {}
+    by_judge = [bool((one := found.get(case)) and one.says_conflict) for case in asked]
+    marked = cases.select("kind", answers=1, rules=pl.Series(by_rules), judge=pl.Series(by_judge))
+    print(marked.group_by("kind", maintain_order=True).sum().write_csv(separator="\t"))
 
 
 def main() -> None:
@@ -46,6 +69,8 @@ def main() -> None:
     for column in filter(cases.columns.__contains__, ("language", "kind")):
         print(cases.group_by(column, maintain_order=True).agg(**counts).write_csv(separator="\t"))
     print(cases.select(**counts).write_csv(separator="\t"))
+    if "kind" in cases.columns and len(single := cases.filter(pl.col("kind").is_in(["alarm", "agrees"]))):
+        _print_false_alarms(single, chosen.judge, chosen.store)
 
 
 if __name__ == "__main__":

@@ -56,12 +56,12 @@ def choices(
     study = None if judge is None else check_study(settings, "The call of `choices`")
     parts = read_loose_answers(answers)
     cases = list(dict.fromkeys(part.case for part in parts if part.case))
-    if not (study and cases and (judgements := _judgements(study, cases))):
+    if not (study and cases and (judgements := ask_judge(study, cases))):
         return [part.choice for part in parts]
     return [final_choice(part, judgements) for part in parts]
 
 
-def _judgements(study: Study, cases: Sequence[JudgeCase]) -> Judgements | None:
+def ask_judge(study: Study, cases: Sequence[JudgeCase]) -> Judgements | None:
     """Ask the study's judge what the store lacks, and return its judgements, or None if it fails its exam."""
     model = resolve_model(model_settings(study, str(study.judge), JUDGE.kind), JUDGE.kind)
     with closing(Answers(model.store, model.identity).refresh()) as stored:
