@@ -18,8 +18,8 @@ from crossneedle.inference.protocol import shared_length
 
 # Bounds the memory that attention takes on a long prompt.
 _STEP = 2048
-# A CPU's matrix product is at its best from about half of this, and then slows as it leaves the cache.
-_STEP_ON_CPU = 512
+# A CPU's matrix product is at its best here, and a larger pass leaves the processor's cache.
+_STEP_ON_CPU = 256
 # Beside the longest text. Each token of a step is scored against all of them, and most are then masked.
 _MOST_SLOTS = 4096
 # Where attention is computed in blocks, more cost only memory, so as many are taken as fit in this.
