@@ -467,7 +467,7 @@ def test_a_control_token_in_an_answer_costs_a_local_judge_only_that_call(tmp_pat
     monkeypatch.setattr("crossneedle.inference.judging.lead", tuple)
     monkeypatch.setattr("crossneedle.inference.judging.prompt_for", lambda case: case.response[-9:])
     monkeypatch.setattr("crossneedle.inference.judging.exam", lambda: exam()[:1])
-    monkeypatch.setattr(Judge, "exam_result", lambda judge: ExamResult(1, 1, 1))
+    monkeypatch.setattr("crossneedle.inference.judging.mark_exam", lambda found: ExamResult(1, 1, 1))
     entry = {"name": str(save_tiny_model(tmp_path / "tiny")), "answer_budget": 1, "max_model_len": 256}
     given = [{"question": "When?", "response": text, "x1": 14, "x2": 30} for text in ("Soon <end>", "Later")]
     with pytest.warns(UserWarning, match="left some answers unjudged"):

@@ -293,7 +293,7 @@ def test_axes_with_nothing_on_them_are_not_drawn():
             r"undecided. For ours with prompt brief, .*: add \d+ more facts.",
             r"add \d+",
         ),
-        (UNJUDGED, {}, "undecided. .*: unjudged answers could hide", "mend what gate.md names"),
+        (UNJUDGED, {}, "undecided. .*: unjudged answers could hide", "add the line `judge: smollm3-3b`"),
         (
             FAIR,
             {"min_both": 0.5},
@@ -335,7 +335,7 @@ def test_a_study_that_lacks_a_model_has_no_verdict_though_every_row_passes():
 
 @pytest.mark.parametrize(
     ("choice", "step"),
-    [(FAIR, "add facts"), (FOLLOWS["eng"], "try a cure"), (UNJUDGED, "use a prompt that asks for the value")],
+    [(FAIR, "add facts"), (FOLLOWS["eng"], "try a cure"), (UNJUDGED, "add the line `judge: smollm3-3b`")],
 )
 def test_without_a_gate_the_results_choose_the_next_step(choice, step):
     assert in_one_line(reading_of(choice)).partition("Next: ")[2].startswith(step)
