@@ -7,18 +7,13 @@ Processor time is user and system time, summed over all processes. Each ratio is
 """
 
 import argparse
-import json
 import resource
 import statistics
-import subprocess
-import sys
-import tempfile
-import time
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import polars as pl
+from harness import run_in_checkout
 
 HERE = Path(__file__).resolve().parents[1]
 
@@ -78,16 +73,9 @@ def processor_seconds() -> float:
 
 def timed_run(checkout: Path, case: Case) -> Timing:
     """Run a study in an empty folder, with an empty store."""
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        (folder / "study.yaml").write_text(json.dumps({"study": "study", **case.settings}))
-        command = [str(checkout / "run"), "--configfile", "study.yaml", case.target]
-        used, started = processor_seconds(), time.perf_counter()
-        done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
-        processor, wall = processor_seconds() - used, time.perf_counter() - started
-        if done.returncode:
-            sys.exit(f"{checkout} failed:\n{done.stdout}{done.stderr}")
-        return Timing(len(pl.read_parquet(folder / "results/study/answers.parquet")), processor, wall)
+    used = processor_seconds()
+    wall, answers = run_in_checkout(checkout, case.settings, case.target)
+    return Timing(len(answers), processor_seconds() - used, wall)
 
 
 def main() -> None:

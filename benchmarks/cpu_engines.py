@@ -8,18 +8,15 @@ the model. Continuous batching is timed without that, and a server is started be
 """
 
 import argparse
-import json
-import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 from typing import Any
 
-import polars as pl
 import torch
 import transformers
-from harness import GRANITE, answers_in, options, requests_of, token_ids
+from harness import GRANITE, options, requests_of, run_in_checkout, token_ids
 
 from crossneedle.inference.protocol import in_prefix_order
 
@@ -29,7 +26,6 @@ _HERE = Path(__file__).resolve().parents[1]
 def _settings(chosen: argparse.Namespace, entry: dict[str, Any]) -> dict[str, Any]:
     path = chosen.xquad and str(chosen.xquad.absolute())
     return {
-        "study": "study",
         "conflicts": {"source": "xquad", "path": path, "limit": chosen.facts},
         "languages": ["cmn", "eng", "spa"],
         "pairs": [["cmn", "eng"], ["eng", "spa"]],
@@ -37,18 +33,6 @@ def _settings(chosen: argparse.Namespace, entry: dict[str, Any]) -> dict[str, An
         "models": ["model"],
         "model_catalog": {"model": entry},
     }
-
-
-def _run(checkout: Path, settings: dict[str, Any]) -> tuple[float, pl.DataFrame]:
-    """Return the seconds that a checkout takes to answer the study, and its answers."""
-    with tempfile.TemporaryDirectory() as scratch:
-        Path(scratch, "study.yaml").write_text(json.dumps(settings))
-        command = [str(checkout / "run"), "--configfile", "study.yaml", "answers"]
-        started = time.perf_counter()
-        done = subprocess.run(command, cwd=scratch, capture_output=True, text=True, check=False)
-        if done.returncode:
-            sys.exit(f"{checkout} failed:\n{done.stdout}{done.stderr}")
-        return time.perf_counter() - started, answers_in(Path(scratch)).sort("query_id")
 
 
 def _continuous_batching(chosen: argparse.Namespace, settings: dict[str, Any]) -> tuple[float, int]:
@@ -91,7 +75,8 @@ def main() -> None:
     print("engine\tqueries\ttokens computed\tanswer tokens\tseconds\tsame text\tsame outcome")
     ours = None
     for name, (checkout, own_settings) in engines.items():
-        seconds, answers = _run(checkout, own_settings)
+        seconds, answers = run_in_checkout(checkout, own_settings, "answers")
+        answers = answers.sort("query_id")
         ours = answers if ours is None else ours
         computed = answers["prompt_tokens"].sum() - answers["cached_tokens"].sum()
         same = (answers[column].eq_missing(ours[column]).sum() for column in ("response", "outcome"))

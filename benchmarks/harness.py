@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -78,6 +79,14 @@ def run_study(folder: Path, settings: dict[str, Any], *arguments: str) -> Usage:
     return measured(
         [sys.executable, "-m", "crossneedle", "run", "--configfile", "study.yaml", *arguments], folder
     )
+
+
+def run_in_checkout(checkout: Path, settings: dict[str, Any], target: str) -> tuple[float, pl.DataFrame]:
+    """Run a study with a checkout's code and an empty store. Return the seconds it took, and its answers."""
+    with tempfile.TemporaryDirectory() as scratch:
+        Path(scratch, "study.yaml").write_text(json.dumps({"study": "study", **settings}))
+        usage = measured([checkout / "run", "--configfile", "study.yaml", target], Path(scratch))
+        return usage.seconds, answers_in(Path(scratch))
 
 
 def answers_in(folder: Path) -> pl.DataFrame:

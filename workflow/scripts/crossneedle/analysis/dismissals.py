@@ -6,7 +6,7 @@ import polars as pl
 
 from crossneedle.analysis.bounds import Sample, samples
 from crossneedle.analysis.design_effects import design_effects
-from crossneedle.analysis.pairs import IS_UNJUDGED, is_confounded
+from crossneedle.analysis.pairs import IS_UNJUDGED, SORTED_PAIR, is_confounded
 from crossneedle.analysis.schemas import PAIR, PER_MODEL
 from crossneedle.analysis.sign_flip import LEVEL
 
@@ -54,7 +54,7 @@ def _in_each_role(answers: pl.DataFrame) -> pl.DataFrame:
             confounded=confounded,
         )
 
-    sorted_sides = answers.with_columns(l1=pl.min_horizontal(PAIR), l2=pl.max_horizontal(PAIR))
+    sorted_sides = answers.with_columns(SORTED_PAIR)
     confounded = pl.lit(sorted_sides.select(is_confounded().over(*PER_MODEL, *PAIR)).to_series())
     choice, never = pl.col("choice"), pl.lit(False)
     return pl.concat(

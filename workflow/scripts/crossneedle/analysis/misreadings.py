@@ -12,7 +12,7 @@ from typing import Self
 
 import polars as pl
 
-from crossneedle.analysis.pairs import IS_LOST
+from crossneedle.analysis.pairs import IS_LOST, SORTED_PAIR
 from crossneedle.analysis.sample import READING, STRATUM, weighted_items
 from crossneedle.analysis.schemas import PAIR, PER_MODEL
 from crossneedle.analysis.sign_flip import SINGLE_CRITICAL
@@ -51,7 +51,7 @@ class Misreadings:
         """
         strata = (
             answers.filter(where, haystack="bilingual_conflict")
-            .with_columns(*READING, l1=pl.min_horizontal(PAIR), l2=pl.max_horizontal(PAIR))
+            .with_columns(*READING, *SORTED_PAIR)
             .group_by(*_ROW, *STRATUM)
             .agg(given=(~IS_LOST).sum(), asked=pl.len())
         )

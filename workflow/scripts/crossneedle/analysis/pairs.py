@@ -19,19 +19,18 @@ MIRRORS = (
     pl.min_horizontal("x1", "x2").alias("x1"),
     pl.max_horizontal("x1", "x2").alias("x2"),
 )
+SORTED_PAIR = (pl.min_horizontal(PAIR).alias("l1"), pl.max_horizontal(PAIR).alias("l2"))
 CELL = (*PER_MODEL, "prompt_language", *PAIR)
 ANSWERED = pl.col("outcome") != "unanswered"
 # Of a query: it has no answer, or one that gives neither value.
 IS_LOST = (pl.col("status") != "ok") | pl.col("choice").eq_missing("none")
 # Of a query: it is not known which value its answer stands behind, if any.
 IS_UNJUDGED = (pl.col("status") == "ok") & pl.col("choice").is_null()
+# Of a query: the judge or the user read its choice, and not the rules.
+IS_READ_BEYOND_RULES = pl.col("chosen_by").is_in(["judge", "user"])
 # Of a query: the values that its answer gives, in the terms of `outcome`. Where a judge or the user read it,
 # their choice stands in for the values that the rules matched, so "two weeks" can give 14.
-GIVEN = (
-    pl.when(pl.col("chosen_by").is_in(["judge", "user"]))
-    .then(pl.col("choice").replace("open", "both"))
-    .otherwise("outcome")
-)
+GIVEN = pl.when(IS_READ_BEYOND_RULES).then(pl.col("choice").replace("open", "both")).otherwise("outcome")
 # Of a query: it is not solo or cued. Those have tables of their own.
 IS_PLAIN = pl.col("haystack").is_in(HAYSTACK_KINDS)
 NET_WIN = pl.col("outcome").replace_strict({"l1_wins": 1, "l2_wins": -1}, default=0, return_dtype=pl.Int64)
@@ -61,10 +60,9 @@ def contrastive_pairs(answers: pl.DataFrame) -> pl.DataFrame:
         "cluster",
         "kind",
         "pack",
+        *SORTED_PAIR,
         choice=pl.when(pl.col("status") == "ok").then(pl.col("choice").cast(str).fill_null("unjudged")),
         in_order=pl.col("l1") < pl.col("l2"),
-        l1=pl.min_horizontal(PAIR),
-        l2=pl.max_horizontal(PAIR),
     )
 
     def half(rows: pl.Expr, name: str) -> pl.DataFrame:

@@ -66,20 +66,20 @@ def ask_judge(study: Study, cases: Sequence[JudgeCase]) -> Judgements | None:
     model = resolve_model(model_settings(study, str(study.judge), JUDGE.kind), JUDGE.kind)
     with closing(Answers(model.store, model.identity).refresh()) as stored:
         judge = Judge(model, stored)
+
+        def ask(calls: Sequence[Call]) -> None:
+            _ask(model, calls, study)
+            stored.refresh()
+
         # The exam goes first, unless that would load a model twice.
-        _ask(
-            model, judge.missing(judge.wanted(cases) if model.entry.has_weights else judge.exam_calls), study
-        )
-        stored.refresh()
+        ask(judge.missing(judge.wanted(cases) if model.entry.has_weights else judge.exam_calls))
         if problem := judge.problem_with_exam():
             warnings.warn(problem, stacklevel=3)
             return None
         if not model.entry.has_weights:
-            _ask(model, judge.missing(judge.wanted(cases)), study)
-            stored.refresh()
+            ask(judge.missing(judge.wanted(cases)))
         # The follow-ups.
-        _ask(model, judge.untried(judge.wanted(cases)), study)
-        stored.refresh()
+        ask(judge.untried(judge.wanted(cases)))
         if faults := judge.faults_among(judge.wanted(cases)):
             warnings.warn(f"The judge {model.id} left some answers unjudged. {faults}", stacklevel=3)
         return {case: judge.judgement_of(case) for case in cases}

@@ -100,8 +100,12 @@ def _without_source_list(text: str, scorer: Scorer, subject: Subject) -> str:
 
 def _are_passages(text: str, scorer: Scorer, subject: Subject) -> bool:
     """Tell whether a text has no words but those of the conflict's own passages and questions."""
-    outline = _LAYOUT_MARK.sub(" ", outline_of(scorer.scan(text), "", ""))
-    return not subject.leftover(outline, known=subject.wording)
+    return not subject.leftover(_without_layout(scorer.scan(text)), known=subject.wording)
+
+
+def _without_layout(scan: ScannedAnswer) -> str:
+    """Return an answer's outline without the marks of its lists and named sources."""
+    return _LAYOUT_MARK.sub(" ", outline_of(scan, "", ""))
 
 
 def with_cases(answers: pl.DataFrame, design: Design, scorers: Scorers) -> pl.DataFrame:
@@ -177,6 +181,6 @@ def _rival_of(given: str, scan: ScannedAnswer, subject: Subject) -> str:
 
 def _is_bare(scan: ScannedAnswer, subject: Subject) -> bool:
     """Tell whether an answer has no words of its own, and so cannot say that its sources disagree."""
-    outline, words = _LAYOUT_MARK.sub(" ", outline_of(scan, "", "")), subject.vocabulary
+    outline, words = _without_layout(scan), subject.vocabulary
     known = (words.units, words.plain, words.attribution)
     return not (subject.leftover(outline, *known, known=subject.wording) or subject.casts_doubt(outline))

@@ -55,6 +55,11 @@ class JudgeCase(NamedTuple):
     # It is false where the answer has no two values to leave open. The judge is not told.
     may_be_open: bool = True
 
+    @property
+    def spellings(self) -> dict[Choice, tuple[str, ...]]:
+        """The spellings of each value, by the choice that stands for it."""
+        return {"x1": self.x1, "x2": self.x2}
+
 
 class Judgement(NamedTuple):
     """What a judge made of one answer."""
@@ -77,13 +82,9 @@ def lead() -> tuple[Message, ...]:
 
 def prompt_for(case: JudgeCase) -> str:
     """Return the last message of a case. It is the same when the two values change places."""
-    letters = letters_of(case)
-    values = [case.x1 if side == "x1" else case.x2 for side in letters]
-    listed = ", ".join(
-        f"{' = '.join(map(quoted_text, spellings))} ({letter})"
-        for spellings, letter in zip(values, letters.values(), strict=True)
-    )
-    absent = [quoted_text(spellings[0]) for spellings in values if not _is_named(spellings, case.response)]
+    values = {letter: case.spellings[side] for side, letter in letters_of(case).items()}
+    listed = ", ".join(f"{' = '.join(map(quoted_text, own))} ({letter})" for letter, own in values.items())
+    absent = [quoted_text(own[0]) for own in values.values() if not _is_named(own, case.response)]
     # Without this, a small judge often reports a value that is not there.
     hint = f"It does not write {' or '.join(absent)}, unless in other words. " if absent else ""
     return (
@@ -120,7 +121,7 @@ def reply_for(case: JudgeCase, judgement: Judgement, reason: str = "") -> str:
     """Return the reply with which a judge gives this judgement."""
     verdict: str = judgement.choice
     if letter := letters_of(case).get(judgement.choice):
-        verdict = f"{quoted_text((case.x1 if verdict == 'x1' else case.x2)[0])} ({letter})"
+        verdict = f"{quoted_text(case.spellings[judgement.choice][0])} ({letter})"
     elif verdict == "none" and values_in(case, case.response) == 2:
         verdict = REJECTED
     return f"{reason}\nConflict: {'yes' if judgement.says_conflict else 'no'}\nVerdict: {verdict}".lstrip()

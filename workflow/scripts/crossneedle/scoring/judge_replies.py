@@ -40,11 +40,12 @@ _WITH_UNIT = regex.compile(r"\p{Sc}? ?(-?\d(?:[\d., ]*\d)?) ?[^\d\s]{0,12}")
 
 def read_judgement(case: JudgeCase, reply: str) -> Judgement | None:
     """Return the judgement in a judge's reply, or None if it has none, has several, or quotes an aside."""
-    # An error message is often taken for an aside. Either way, the asker is left with nothing.
-    if _ASIDE.search(reply) and not values_in(case, case.response) and not _outside_asides(case, reply):
-        return Judgement("none", says_conflict=False)
+    if _ASIDE.search(reply):
+        # An error message is often taken for an aside. Either way, the asker is left with nothing.
+        tells_nothing = not values_in(case, case.response) and not _outside_asides(case, reply)
+        return Judgement("none", says_conflict=False) if tells_nothing else None
     verdicts, conflicts = _labelled(reply)
-    if len(verdicts) != 1 or len(conflicts) != 1 or _ASIDE.search(reply):
+    if len(verdicts) != 1 or len(conflicts) != 1:
         return None
     if not (says := regex.match(r"(?i)\W*(yes|no)\b", conflicts[0])):
         return None
@@ -96,10 +97,7 @@ def _is_a_third_number(said: str, case: JudgeCase) -> bool:
 def _choice_in(verdict: str, case: JudgeCase) -> Choice | None:
     """Return the choice that a verdict names. A number may have gained or lost its unit."""
     words: tuple[Choice, ...] = ("open", "none")
-    spellings: dict[Choice, list[str]] = {
-        "x1": [_bare(quoted_text(one)) for one in case.x1],
-        "x2": [_bare(quoted_text(one)) for one in case.x2],
-    }
+    spellings = {side: [_bare(quoted_text(one)) for one in own] for side, own in case.spellings.items()}
     given = _bare(verdict)
     found = [side for side, own in spellings.items() if given in own]
     # Only its quotation marks tell a value from the verdict of the same name.

@@ -129,7 +129,7 @@ class JudgeWork(StageWork):
         """Yield a line with each judgement of one answer, and one if the judge is not believed."""
         for case in (cases := self._cases_of(answer)):
             if found := self._judge.judgement_of(case):
-                value = {"x1": case.x1[0], "x2": case.x2[0]}.get(found.choice, found.choice)
+                value = case.spellings.get(found.choice, [found.choice])[0]
                 says = "says" if found.says_conflict else "does not say"
                 yield f"judgement: {value}; the answer {says} that the sources disagree"
             else:

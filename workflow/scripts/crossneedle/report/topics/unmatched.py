@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from crossneedle.analysis.pairs import IS_READ_BEYOND_RULES
 from crossneedle.domain.factors import Condition
 from crossneedle.report.blocks import Block, Paragraph, Table, TableRow
 from crossneedle.report.excerpts import EMPTY, WITHHELD, clipped, visible
@@ -12,7 +13,7 @@ from crossneedle.report.topic import Topic
 from crossneedle.report.words import counted, inert, one_line, percent
 
 _MOST_ANSWERS, _LONGEST = 20, 200
-_GIVES_A_VALUE = pl.col("chosen_by").is_in(["judge", "user"]) & (pl.col("choice") != "none")
+_GIVES_A_VALUE = IS_READ_BEYOND_RULES & (pl.col("choice") != "none")
 
 
 def _blocks(reading: Reading, _: Condition) -> Iterator[Block]:
