@@ -11,6 +11,8 @@ Kind = Literal["name", "number", "date", "text"]
 QUANTITY_KINDS: tuple[Kind, ...] = ("number", "date")
 # Where the fact stands in a passage that serves both values.
 VALUE = "{value}"
+# Where the value would stand in a question that is a sentence of its passage.
+BLANK = "____"
 
 
 @dataclass(frozen=True)
