@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -78,6 +79,38 @@ def test_one_hung_call_fails_and_the_others_go_on_in_the_same_process(kind, hang
     assert answers.filter(status="failed")["response"].to_list() == [
         "it timed out: no answer within 1 seconds, which is its `timeout_seconds`"
     ]
+
+
+@pytest.mark.parametrize(("kind", "sleep"), [("def", "time.sleep"), ("async def", "await asyncio.sleep")])
+def test_a_last_call_that_times_out_may_still_clean_up(kind, sleep):
+    code = f"""import asyncio, itertools, time
+calls = itertools.count(1)
+{kind} answer(question, documents):
+    if next(calls) == 16:
+        try:
+            {sleep}(600)
+        finally:
+            {sleep}(0.3)
+            open("cleaned", "w").close()
+    return {FIRST}
+"""
+    assert function(code, timeout_seconds=0.5).run().filter(status="failed").height == 1
+    assert Path("cleaned").exists()
+
+
+def test_its_first_few_warnings_are_shown_without_secrets(monkeypatch, capsys):
+    monkeypatch.setenv("SEARCH_ACCESS", KEY)
+    code = f"""import itertools, os, warnings
+calls = itertools.count(1)
+warnings.warn_explicit("Of a library.", UserWarning, os.__file__, 1)
+warnings.warn("Loaded with " + os.environ["SEARCH_ACCESS"])
+def answer(question, documents):
+    warnings.warn(f"Call {{next(calls)}}")
+    return {FIRST}
+"""
+    function(code).run()
+    notes = re.findall("Note: theirs.py:answer warns: (.*)", capsys.readouterr().err)
+    assert notes == ["Loaded with [hidden]", "Call 1", "Call 2"]
 
 
 @pytest.mark.parametrize(

@@ -32,6 +32,7 @@ from crossneedle.io.notices import notice
 from crossneedle.io.redaction import redacted
 
 _TRACEBACKS_SHOWN = 3
+_WARNINGS_SHOWN = 3
 # How long the process may take to give up an overdue call, or to end, before it is killed.
 _SECONDS_OF_GRACE = 5
 # Loading may download a model, so a short `timeout_seconds` does not apply to it.
@@ -59,6 +60,7 @@ class FunctionBackend:
             locate(entry.place), entry.name, entry.function, entry.concurrency, entry.timeout_seconds
         )
         self._places_shown: set[str] = set()
+        self._warnings_shown: set[str] = set()
 
     def answer(self, calls: Sequence[Call], save: Save) -> None:
         """Save the function's reply to each call, and start its process again whenever that dies or hangs."""
@@ -76,6 +78,7 @@ class FunctionBackend:
         if outcome.error:
             raise UserError(outcome.error)
         self._check_files(outcome)
+        self._show_warnings(outcome)
 
     def _ask_while_it_lasts(self, worker: "WorkerProcess", waiting: deque[Call], save: Save) -> None:
         """Send waiting calls to the worker until none is left, or until the worker dies or hangs.
@@ -98,6 +101,7 @@ class FunctionBackend:
                 raise KeyboardInterrupt
             if outcome.loaded:
                 self._check_files(outcome)
+            self._show_warnings(outcome)
             self._show_traceback(outcome)
             save(
                 in_flight.pop(outcome.key),
@@ -108,6 +112,13 @@ class FunctionBackend:
         """Raise if the function's code has changed since the plan, and store which files it has loaded."""
         FunctionInspector(self._entry).refuse_if_changed(self._model)
         note_loaded(self._setup.source, self._model.store, outcome.loaded)
+
+    def _show_warnings(self, outcome: CallOutcome) -> None:
+        """Show the user the function's first few warnings. All else that it prints is only in the log."""
+        for warning in outcome.warnings:
+            if len(self._warnings_shown) < _WARNINGS_SHOWN:
+                self._warnings_shown.add(warning)
+                notice(f"{self._entry.name} warns: {warning}")
 
     def _show_traceback(self, outcome: CallOutcome) -> None:
         """Show the user a call's traceback, unless one with the same frames or enough others were shown."""

@@ -5,6 +5,7 @@ import inspect
 import io
 import sys
 import traceback
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from importlib import import_module
@@ -36,6 +37,19 @@ def watch_imports(loaded: dict[Path, str]) -> None:
         return compile(code, file, "exec", dont_inherit=True)
 
     SourceFileLoader.get_code = get_code  # type: ignore[assignment, method-assign]
+
+
+def watch_warnings(warned: list[str]) -> None:
+    """From now on, put each warning that the user's own files give into `warned`, without secrets."""
+    usual = warnings.showwarning
+
+    def show(message: Warning | str, category: type[Warning], filename: str, *rest: Any, **keys: Any) -> None:
+        usual(message, category, filename, *rest, **keys)
+        if not is_library(Path(filename).absolute()):
+            error = sys.exception()
+            warned.append(redacted(str(message), _secrets_near(error) if error else ())[:_LONGEST_REASON])
+
+    warnings.showwarning = show  # type: ignore[assignment]
 
 
 def redact_output() -> None:

@@ -78,6 +78,9 @@ def locate(place: str) -> CodeLocation:
 
 def is_library(file: Path) -> bool:
     """Return whether a file belongs to Python, to an installed package or to Crossneedle."""
+    # Python's own modules, such as `os`, have names like "<frozen os>" in place of a file.
+    if file.name.startswith("<frozen "):
+        return True
     homes = (Path(sysconfig.get_path("stdlib")), _OURS)
     return not _LIBRARY_FOLDERS.isdisjoint(file.parts) or any(map(file.is_relative_to, homes))
 

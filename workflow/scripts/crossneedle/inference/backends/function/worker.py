@@ -28,6 +28,7 @@ from crossneedle.inference.backends.function.loading import (
     redact_output,
     traceback_of,
     watch_imports,
+    watch_warnings,
 )
 from crossneedle.inference.backends.function.own_code import CodeLocation
 from crossneedle.io.redaction import secrets_in, without
@@ -35,6 +36,8 @@ from crossneedle.io.redaction import secrets_in, without
 _SECONDS_BETWEEN_LOOKS = 0.1
 # How long the event loop may take to give up an overdue call, before it counts as blocked.
 _SECONDS_TO_YIELD = 0.5
+# How long a call that was given up may take over its `finally`. The job waits longer before it kills.
+_SECONDS_TO_CLEAN_UP = 3
 # A shorter value of a secret variable could be a word or a number that an answer rightly holds.
 _SHORTEST_SECRET_IN_AN_ANSWER = 12
 
@@ -70,6 +73,8 @@ class CallOutcome:
     interrupted: bool = False
     # The digest of each of the user's files that has been imported since the last outcome.
     loaded: dict[Path, str] = field(default_factory=dict)
+    # What the user's files have warned of since the last outcome.
+    warnings: list[str] = field(default_factory=list)
 
 
 class TimedOut(BaseException):
@@ -93,15 +98,19 @@ class Worker:
         setup: WorkerSetup,
         function: Callable[..., Any],
         loaded: dict[Path, str],
+        warned: list[str],
     ) -> None:
         self._connection = connection
         self._setup = setup
         self._function = function
         self._loaded = loaded
+        self._warned = warned
         self._loop = _main_loop()
         self._waiting: SimpleQueue[FunctionCall] = SimpleQueue()
         self._awaitables: asyncio.Queue[tuple[str, object]] = asyncio.Queue()
         self._awaiting: list[asyncio.Task[Any]] = []
+        self._cancelled: list[asyncio.Task[Any]] = []
+        self._undisturbed_until = 0.0
         # Of each call in flight, by its key.
         self._deadlines: dict[str, float] = {}
         self._tasks: dict[str, asyncio.Task[Any]] = {}
@@ -125,6 +134,8 @@ class Worker:
         for task in self._awaiting:
             task.cancel()
             self._loop.run_until_complete(asyncio.wait([task]))
+        if self._cancelled:
+            self._loop.run_until_complete(asyncio.wait(self._cancelled, timeout=_SECONDS_TO_CLEAN_UP))
 
     def _received_calls(self) -> Iterator[FunctionCall]:
         """Yield the calls that the job sends, until it sends None or ends."""
@@ -141,7 +152,7 @@ class Worker:
         """Make one call in the main thread, and return when its outcome is sent."""
         self._direct = call.key
         result = self._invoke(call)
-        self._direct = None
+        self._direct, self._undisturbed_until = None, 0.0
         if inspect.isawaitable(result):
             self._await(call.key, result)
             # Not until the task ends: it may ignore its cancellation.
@@ -209,10 +220,11 @@ class Worker:
             self._loop.stop()
 
     def _send(self, key: str, **outcome: Any) -> None:
-        """Send an outcome to the job, with the files that have been imported since the last one."""
+        """Send an outcome to the job, with the imported files and the warnings since the last one."""
         with self._sending:
             loaded = {file: self._loaded.pop(file) for file in list(self._loaded)}
-            self._connection.send(CallOutcome(key, loaded=loaded, **outcome))
+            warned = [self._warned.pop(0) for _ in list(self._warned)]
+            self._connection.send(CallOutcome(key, loaded=loaded, warnings=warned, **outcome))
 
     def _start_clock(self, key: str) -> None:
         """Set the deadline of a call that starts now."""
@@ -226,7 +238,7 @@ class Worker:
                 continue
             if self._direct is None and self._loop.is_running():
                 self._loop.call_soon_threadsafe(self._give_up_overdue)
-            if self._overdue(_SECONDS_TO_YIELD):
+            if self._overdue(_SECONDS_TO_YIELD) and time.monotonic() > self._undisturbed_until:
                 signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGUSR2)
 
     def _overdue(self, by_seconds: float) -> list[str]:
@@ -239,6 +251,7 @@ class Worker:
         for key in self._overdue(0):
             if task := self._tasks.get(key):
                 self._awaiting.remove(task)
+                self._cancelled.append(task)
                 task.cancel()
             else:
                 # Its thread cannot be stopped, so another takes its place.
@@ -249,14 +262,15 @@ class Worker:
         """Handle the watcher's signal by raising `TimedOut` in the call that blocks the main thread."""
         if self._sending.locked() or not self._overdue(_SECONDS_TO_YIELD):
             return
-        if self._direct is not None:
-            raise TimedOut
-        if blocking := asyncio.current_task(self._loop):
+        if self._direct is None:
+            if not (blocking := asyncio.current_task(self._loop)):
+                return
             # The other calls could not run meanwhile, so their time starts again.
             for key in self._deadlines.copy():
                 if self._tasks.get(key) is not blocking and self._setup.concurrency > 1:
                     self._start_clock(key)
-            raise TimedOut
+        self._undisturbed_until = time.monotonic() + _SECONDS_TO_CLEAN_UP
+        raise TimedOut
 
 
 def _as_text(result: object) -> str | None:
@@ -316,6 +330,8 @@ def main(channel: int, lifeline: int) -> None:
     setup: WorkerSetup = connection.recv()
     loaded: dict[Path, str] = {}
     watch_imports(loaded)
+    warned: list[str] = []
+    watch_warnings(warned)
     redact_output()
     asyncio.set_event_loop(asyncio.new_event_loop())
     try:
@@ -323,4 +339,4 @@ def main(channel: int, lifeline: int) -> None:
     except UserError as error:
         connection.send(CallOutcome("", error=str(error)))
         return
-    Worker(connection, setup, function, loaded).serve()
+    Worker(connection, setup, function, loaded, warned).serve()
