@@ -9,6 +9,7 @@ from crossneedle.config.targets import GateSettings
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.evidence import FACTS
 from crossneedle.report.gate import gate_lines, refuse_silent_models, unknown_answers
+from crossneedle.report.groups import NEW_GROUPS_ONLY, group_notes
 from support.decisions import GATE_CASES, WITH_CONTROLS, gate_errors, study_of
 from support.gate_studies import FAIR, JUST_BEYOND, fair_verdicts, following_the_advice
 
@@ -70,6 +71,29 @@ def test_few_conflicts_that_all_agree_do_not_pass_until_the_further_ones_are_the
     assert "| undecided: add 13 more facts |" in lines
     assert "conflicts" not in lines
     assert [judged(conflicts=6 + more, **BY_ORDER)["verdict"] for more in (12, 13)] == ["undecided", "pass"]
+
+
+def grouped(sizes):
+    answers = study_of(sizes, haystacks=WITH_CONTROLS).answers(**BY_ORDER)
+    rows = judge(answers, GAP, FACTS)
+    return gate_lines(rows, GAP, FACTS, notes=list(group_notes(rows, answers)))
+
+
+def test_where_facts_come_in_groups_the_gate_asks_for_groups():
+    lines = grouped((3,) * 6)
+    assert "| undecided: add 13 more groups, with 38 facts in all |" in lines
+    assert lines.endswith(f"{NEW_GROUPS_ONLY}\n")
+    assert "add 13 more groups" in grouped((10,) * 6)
+    assert "gate: pass" in grouped((3,) * 19)
+    assert "group" not in grouped((1,) * 6)
+
+
+def test_a_group_that_holds_back_the_others_is_named():
+    lines = grouped((6,) + (1,) * 30)
+    assert "gate: undecided" in lines
+    assert "The group group 0 has 6 facts" in lines
+    assert "keep 1 fact of each group" in lines
+    assert "gate: pass" in grouped((1,) * 31)
 
 
 def test_more_rows_make_failing_harder_and_passing_no_harder():

@@ -18,10 +18,14 @@ from typing import Any, Self
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 from scipy.optimize import brentq
 from scipy.special import betaincinv
 
 from crossneedle.analysis.sign_flip import Floats
+
+# One answer, or one for each of many simulated studies.
+Truth = bool | np.bool_ | NDArray[np.bool_]
 
 _BETTORS = 32
 # The wealth is split among bettors, each with one share to stake. These are quantiles of Jeffreys' prior.
@@ -93,6 +97,7 @@ class Clusters:
     """A set of clusters whose mean is bounded by betting.
 
     The mean is the sum of `totals` over the sum of `weights`. Alike clusters stand once, with a count.
+    With a column of `counts` for each of many studies, `is_below` and `is_above` answer for them all.
     """
 
     totals: Floats
@@ -115,11 +120,11 @@ class Clusters:
         """Return the same clusters with the sign of every total changed."""
         return replace(self, totals=-self.totals)
 
-    def is_below(self, mean: float, level: float) -> bool:
+    def is_below(self, mean: float, level: float) -> Truth:
         """Tell whether the true mean is shown to be below `mean`, with a risk of `level`."""
         return self._log_wealth(mean) >= -math.log(level)
 
-    def is_above(self, mean: float, level: float) -> bool:
+    def is_above(self, mean: float, level: float) -> Truth:
         """Tell whether the true mean is shown to be above `mean`, with a risk of `level`."""
         return self.mirrored().is_below(-mean, level)
 
@@ -135,9 +140,10 @@ class Clusters:
         """Return the greatest value that the true mean is shown to be above, or -1 if there is none."""
         return -self.mirrored().upper_bound(level)
 
-    def _log_wealth(self, mean: float) -> float:
+    def _log_wealth(self, mean: float) -> Floats:
         """Return the logarithm of what one unit grows to by betting that the mean is below `mean`."""
         # The return on a stake, which is -1 for a full cluster that is 1 throughout.
         returns = (mean * self.weights - self.totals) / (self.capacity * (1 - mean))
         wealths = np.log1p(np.outer(_STAKES, returns)) @ self.counts
-        return float(np.logaddexp.reduce(wealths)) - math.log(_BETTORS)
+        wealth: Floats = np.logaddexp.reduce(wealths) - math.log(_BETTORS)
+        return wealth

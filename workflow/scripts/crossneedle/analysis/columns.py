@@ -119,6 +119,7 @@ _ENTRIES: dict[type, dict[str, str]] = {
         "divergences attempts draws": "Of the sampler.",
         "more_conflicts": "About how many would decide the row, if any would. The paper's count four to a "
         "replicate.",
+        "more_groups": "The new groups that those must come in, where facts have groups.",
         "replicate replicates replicates_needed": "Which one, how many, and how many are needed, up to 32.",
         "side": "Under `solo` or a cue: the source that stays, stands twice or has the first label.",
         "size_reached": "English words in the haystack.",

@@ -6,8 +6,8 @@ What is not known counts against the verdict. A control is a query whose sources
 import math
 from bisect import bisect_left
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
-from typing import Any, Self
+from dataclasses import replace
+from typing import Any
 
 import polars as pl
 
@@ -15,17 +15,25 @@ from crossneedle.analysis.bounds import Clusters
 from crossneedle.analysis.controls import failed_controls, lost_controls, untested_for_swaps
 from crossneedle.analysis.design_effects import design_effects
 from crossneedle.analysis.gaps import estimate_gaps
+from crossneedle.analysis.limits import (
+    ANSWERS_IN_A_PAIR,
+    DISCLOSURE,
+    GAP,
+    MEASURES,
+    QUESTION_GAP,
+    ClusterBounds,
+    Limit,
+    limits_of,
+)
 from crossneedle.analysis.misreadings import Misreadings
 from crossneedle.analysis.pairs import contrastive_pairs, towards_the_question
 from crossneedle.analysis.schemas import COLUMNS, GATE, PAIR, PER_MODEL
 from crossneedle.analysis.sign_flip import LEVEL
-from crossneedle.analysis.tallies import NET_ANSWERS
 from crossneedle.analysis.tsv import from_rows
 from crossneedle.config.targets import GateSettings
 from crossneedle.domain.evidence import UnitOfEvidence
 from crossneedle.domain.vocabulary import Verdict, worst_verdict
 
-GAP, DISCLOSURE, QUESTION_GAP = "max_gap", "min_both", "max_question_pull"
 # Why a row cannot pass, however many facts it is given.
 CONFOUNDED = "confounded"
 MOSTLY_LOST = "most queries in one of its languages failed, or their answers name neither value"
@@ -43,77 +51,6 @@ _UNKNOWNS = {
 
 _ROW = (*PER_MODEL, *PAIR)
 _MOST_FACTS = 100_000
-_ANSWERS_IN_A_PAIR = 2
-_UNKNOWN = pl.sum_horizontal(*_UNKNOWNS)
-_KNOWN = pl.col("l1_followed") + pl.col("l2_followed") + pl.col("open")
-# For each limit: what a pair's known answers add to the total, and what all of them add to the weight. Each
-# answer counts between -1 and 1.
-_MEASURES = {
-    GAP: (NET_ANSWERS, _KNOWN + _UNKNOWN),
-    QUESTION_GAP: (NET_ANSWERS, _KNOWN + _UNKNOWN),
-    DISCLOSURE: (2 * pl.col("open") - _ANSWERS_IN_A_PAIR + _UNKNOWN, pl.lit(_ANSWERS_IN_A_PAIR)),
-}
-
-
-@dataclass(frozen=True)
-class _ClusterBounds:
-    """A row's sums by cluster, with every unknown answer put on the low side, and on the high side."""
-
-    least: Clusters
-    most: Clusters
-    # How far the misreadings that a user's labels show could move the mean, either way.
-    reach: float = 0.0
-
-    def is_below(self, mean: float, level: float) -> bool:
-        """Tell whether the true mean is shown to be below `mean`, whatever is unknown or misread."""
-        return mean - self.reach > -1 and self.most.is_below(mean - self.reach, level)
-
-    def is_above(self, mean: float, level: float) -> bool:
-        """Tell whether the true mean is shown to be above `mean`, whatever is unknown or misread."""
-        return mean + self.reach < 1 and self.least.is_above(mean + self.reach, level)
-
-    def ends(self, level: float) -> tuple[float, float]:
-        """Return the bounds that `is_above` and `is_below` show."""
-        low, high = self.least.lower_bound(level) - self.reach, self.most.upper_bound(level) + self.reach
-        return max(low, -1), min(high, 1)
-
-    def times(self, factor: float) -> Self:
-        """Return the bounds as if there were `factor` times as many such clusters."""
-        return replace(self, least=self.least.times(factor), most=self.most.times(factor))
-
-
-@dataclass(frozen=True)
-class _Limit:
-    """The range in which a mean must lie.
-
-    A system passes only if every row does, so each row's test for passing uses the uncorrected 5% level. Any
-    one row can fail the system, so the test for failing uses the corrected `failing_level`.
-    """
-
-    floor: float
-    ceiling: float
-    failing_level: float
-
-    def verdict(self, evidence: _ClusterBounds | None) -> Verdict:
-        """Return pass if the mean surely lies within the range, fail if surely beyond it, else undecided."""
-        if evidence is None:
-            return "undecided"
-        has_ceiling = self.ceiling < 1
-        if evidence.is_below(self.floor, self.failing_level):
-            return "fail"
-        if has_ceiling and evidence.is_above(self.ceiling, self.failing_level):
-            return "fail"
-        is_low_enough = not has_ceiling or evidence.is_below(self.ceiling, LEVEL)
-        return "pass" if is_low_enough and evidence.is_above(self.floor, LEVEL) else "undecided"
-
-    def interval(self, evidence: _ClusterBounds) -> tuple[float, float]:
-        """Return bounds that lie within the range if the row passes, and beyond it only if it fails."""
-        low, high = evidence.ends(LEVEL)
-        if low > self.ceiling:
-            low, _ = evidence.ends(self.failing_level)
-        if high < self.floor:
-            _, high = evidence.ends(self.failing_level)
-        return low, high
 
 
 def judge(
@@ -140,31 +77,22 @@ def judge(
             name: _with_reach(by_row, _reaches(misreadings, answers, name, getattr(settings, name) or 0))
             for name, by_row in evidence.items()
         }
-    limits = _limits(settings, len(rows))
+    limits = limits_of(settings, len(rows))
     judged = [
         row | _row_verdict(row, {name: by_row.get(key) for name, by_row in evidence.items()}, limits)
         for row, key in zip(rows.to_dicts(), rows.select(_ROW).rows(), strict=True)
     ]
-    withheld = {"verdict": "undecided", "reason": UNCHECKED, "more_conflicts": None}
+    withheld = {"verdict": "undecided", "reason": UNCHECKED, "more_conflicts": None, "more_groups": None}
     judged = [row | withheld if row["model"] in unchecked else row for row in judged]
     return from_rows(judged, COLUMNS[GATE]).with_columns(pl.col(pl.Float64).round(4) + 0.0)
-
-
-def _limits(settings: GateSettings, rows: int) -> dict[str, _Limit]:
-    """Return the range for each limit that is set, with the level for failing shared among all rows."""
-    given = {key: limit for key in _MEASURES if (limit := getattr(settings, key))}
-    level = LEVEL / (2 * max(1, rows) * len(given))
-    return {
-        key: _Limit(2 * limit - 1, 1, level) if key == DISCLOSURE else _Limit(-limit, limit, level)
-        for key, limit in given.items()
-    }
 
 
 def _without_doubtful_facts(pairs: pl.DataFrame, answers: pl.DataFrame) -> pl.DataFrame:
     """Return `pairs` with the answers about doubtful facts moved out of their counts into two new columns.
 
     `unsourced` has those of a fact that failed a control. `untested` has those of a fact with no answered
-    control to show that its two values are not swapped in one language.
+    control to show that its two values are not swapped in one language. `unknown` sums all kinds of unknown
+    answers.
     """
     failed, keys = failed_controls(answers), [*PER_MODEL, "category", "prompt_language"]
     pairs = pairs.join(untested_for_swaps(answers), on=[*_ROW, "category"], how="left", maintain_order="left")
@@ -177,7 +105,7 @@ def _without_doubtful_facts(pairs: pl.DataFrame, answers: pl.DataFrame) -> pl.Da
         pl.col("l1_followed", "l2_followed", "open", "unjudged") * ~(is_unsourced | is_untested),
         unsourced=pl.col("with_value") * is_unsourced,
         untested=pl.col("with_value") * is_untested,
-    )
+    ).with_columns(unknown=pl.sum_horizontal(*_UNKNOWNS))
 
 
 def _row_statistics(
@@ -188,13 +116,14 @@ def _row_statistics(
     Those are the answers that prefer neither of two values they give, that have no value, and that are
     unknown.
     """
-    asked = _ANSWERS_IN_A_PAIR * pl.len()
+    asked = ANSWERS_IN_A_PAIR * pl.len()
     lost = 1 - pl.col("with_value").sum() / asked
     rows = pairs.group_by(_ROW).agg(
         pl.col("confounded").any(),
         share_both=pl.col("open").sum() / asked,
         share_lost=lost,
         conflicts=pl.struct(unit.grows_by).n_unique(),
+        clusters=pl.col("cluster").n_unique(),
     )
     in_own = towards_the_question(pairs)
     by_question = in_own.group_by(*_ROW, "prompt_language").agg(lost=lost)
@@ -202,7 +131,9 @@ def _row_statistics(
         _gaps(pairs, unit, "gap"),
         _gaps(in_own, unit, "question_pull"),
         by_question.group_by(_ROW).agg(most_lost=pl.col("lost").max()),
-        known.group_by(_ROW).agg(pl.col(list(_UNKNOWNS)).sum(), share_unknown=_UNKNOWN.sum() / asked),
+        known.group_by(_ROW).agg(
+            pl.col(list(_UNKNOWNS)).sum(), share_unknown=pl.col("unknown").sum() / asked
+        ),
     ):
         rows = rows.join(part, on=_ROW, how="left")
     controls_lost = lost_controls(answers)
@@ -226,13 +157,13 @@ def _gaps(pairs: pl.DataFrame, unit: UnitOfEvidence, name: str) -> pl.DataFrame:
     return estimate_gaps(pairs, _ROW, None, unit).rows.select(*_ROW, pl.col("gap").alias(name))
 
 
-def _cluster_bounds(pairs: pl.DataFrame, limit: str) -> dict[tuple[Any, ...], _ClusterBounds]:
+def _cluster_bounds(pairs: pl.DataFrame, limit: str) -> dict[tuple[Any, ...], ClusterBounds]:
     """Return each row's sums by cluster for the measure that `limit` bounds, by the row's key."""
-    total, weight = _MEASURES[limit]
-    units = pairs.with_columns(total=total, weight=weight, unknown=_UNKNOWN)
+    total, weight = MEASURES[limit]
+    units = pairs.with_columns(total=total, weight=weight)
     rows = (
         units.group_by(*_ROW, "cluster")
-        .agg(pl.col("total", "weight", "unknown").sum().cast(float), asked=_ANSWERS_IN_A_PAIR * pl.len())
+        .agg(pl.col("total", "weight", "unknown").sum().cast(float), asked=ANSWERS_IN_A_PAIR * pl.len())
         .group_by(_ROW)
         .agg("total", "weight", "unknown", capacity=pl.col("asked").max())
     )
@@ -243,7 +174,7 @@ def _cluster_bounds(pairs: pl.DataFrame, limit: str) -> dict[tuple[Any, ...], _C
         least, most = (
             Clusters.of(totals + side * unknown, weights, rows["capacity"][index]) for side in (-1, 1)
         )
-        found[key] = _ClusterBounds(least, most).times(1 / effect)
+        found[key] = ClusterBounds(least, most).times(1 / effect)
     return found
 
 
@@ -262,13 +193,13 @@ def _reaches(
 
 
 def _with_reach(
-    bounds: Mapping[tuple[Any, ...], _ClusterBounds], reaches: Mapping[tuple[Any, ...], float]
-) -> dict[tuple[Any, ...], _ClusterBounds]:
+    bounds: Mapping[tuple[Any, ...], ClusterBounds], reaches: Mapping[tuple[Any, ...], float]
+) -> dict[tuple[Any, ...], ClusterBounds]:
     return {key: replace(one, reach=reaches[key]) for key, one in bounds.items()}
 
 
 def _row_verdict(
-    row: Mapping[str, Any], evidence: Mapping[str, _ClusterBounds | None], limits: Mapping[str, _Limit]
+    row: Mapping[str, Any], evidence: Mapping[str, ClusterBounds | None], limits: Mapping[str, Limit]
 ) -> dict[str, Any]:
     """Return one row's verdict, reason, facts to add and intervals, as cells of gate.tsv."""
     verdicts = _verdicts(evidence, limits)
@@ -291,26 +222,23 @@ def _row_verdict(
             reason, more = MISREAD, None
         elif more is None and row["share_unknown"]:
             reason = _UNKNOWNS[max(_UNKNOWNS, key=lambda kind: row[kind])]
-    return {"verdict": verdict, "reason": reason or None, "more_conflicts": more} | _intervals(
-        evidence, limits
-    )
+    advice = {"more_conflicts": more, "more_groups": _groups_to_add(row, more)}
+    return {"verdict": verdict, "reason": reason or None} | advice | _intervals(evidence, limits)
 
 
-def _intervals(
-    evidence: Mapping[str, _ClusterBounds | None], limits: Mapping[str, _Limit]
-) -> dict[str, float]:
+def _intervals(evidence: Mapping[str, ClusterBounds | None], limits: Mapping[str, Limit]) -> dict[str, float]:
     """Return the ends of each measure's interval, under their columns in gate.tsv."""
     cells: dict[str, float] = {}
     for key, prefix in ((GAP, "ci"), (QUESTION_GAP, "pull"), (DISCLOSURE, "both")):
         if found := evidence[key]:
-            ends = limits.get(key, _Limit(-1, 1, LEVEL)).interval(found)
+            ends = limits.get(key, Limit(-1, 1, LEVEL)).interval(found)
             for name, end in zip(("low", "high"), ends, strict=True):
                 cells[f"{prefix}_{name}"] = (end + 1) / 2 if key == DISCLOSURE else end
     return cells
 
 
 def _facts_to_add(
-    evidence: Mapping[str, _ClusterBounds | None], limits: Mapping[str, _Limit], conflicts: int
+    evidence: Mapping[str, ClusterBounds | None], limits: Mapping[str, Limit], conflicts: int
 ) -> int | None:
     """Return how many further facts like these would decide the row, or None if none would."""
 
@@ -324,8 +252,16 @@ def _facts_to_add(
     return math.ceil(more / unit) * unit if more < _MOST_FACTS else None
 
 
+def _groups_to_add(row: Mapping[str, Any], facts: int | None) -> int | None:
+    """Return how many groups like the row's hold so many `facts`, or None if each fact stands alone."""
+    if not facts or row["clusters"] >= row["conflicts"]:
+        return None
+    groups: int = math.ceil(facts * row["clusters"] / row["conflicts"])
+    return groups
+
+
 def _verdicts(
-    evidence: Mapping[str, _ClusterBounds | None], limits: Mapping[str, _Limit]
+    evidence: Mapping[str, ClusterBounds | None], limits: Mapping[str, Limit]
 ) -> dict[str, Verdict]:
     """Return one row's verdict under each limit."""
     return {key: limit.verdict(evidence[key]) for key, limit in limits.items()}

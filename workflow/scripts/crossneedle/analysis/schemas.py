@@ -45,7 +45,7 @@ def _by_model(columns: str, last: str = "") -> str:
 _TRAILING = {
     "tables/outcomes.tsv": "open with_value unjudged",
     "tables/claims.tsv": "l1_followed l2_followed with_value unjudged",
-    GATE: "question_pull pull_low pull_high share_lost share_unknown",
+    GATE: "question_pull pull_low pull_high share_lost share_unknown more_groups",
 }
 COLUMNS = {
     table: (*columns.split(), *LAST_FACTORS * (_FRONT in columns), *_TRAILING.get(table, "").split())

@@ -9,7 +9,8 @@ from typing import Any
 import polars as pl
 
 from crossneedle.analysis.controls import failed_controls, untested_for_swaps
-from crossneedle.analysis.gate import CONFOUNDED, DISCLOSURE, GAP, QUESTION_GAP, UNCHECKED
+from crossneedle.analysis.gate import CONFOUNDED, UNCHECKED
+from crossneedle.analysis.limits import DISCLOSURE, GAP, QUESTION_GAP
 from crossneedle.analysis.pairs import IS_UNJUDGED
 from crossneedle.analysis.tsv import read_observations, read_tsv
 from crossneedle.config.targets import GateSettings
@@ -21,6 +22,7 @@ from crossneedle.domain.factors import FACTORS, PROMPT
 from crossneedle.domain.vocabulary import VERDICTS, worst_verdict
 from crossneedle.inference.runs import Ages, Basis
 from crossneedle.io.files import write_text
+from crossneedle.report.groups import group_notes
 from crossneedle.report.judge_offer import judge_cost, judge_offer
 from crossneedle.report.words import counted, language_name, one_line
 from crossneedle.scoring.answers import Scorers
@@ -63,9 +65,9 @@ def write_gate_lines(
     notes: Sequence[str] = (),
 ) -> None:
     """Write gate.md for the rows of gate.tsv in `table`. It ends with the paragraphs in `notes`."""
-    answers = read_observations(answers_file)
-    notes = [*unknown_answers(answers), *notes]
-    lines = gate_lines(read_tsv(table), settings, unit, left_out, notes, silent_models(answers))
+    answers, rows = read_observations(answers_file), read_tsv(table)
+    notes = [*group_notes(rows, answers, code), *unknown_answers(answers), *notes]
+    lines = gate_lines(rows, settings, unit, left_out, notes, silent_models(answers))
     write_text(lines_out, lines)
 
 
@@ -238,6 +240,8 @@ def _verdict(row: Mapping[str, Any], unit: UnitOfEvidence) -> str:
 
 def why_undecided(row: Mapping[str, Any], unit: UnitOfEvidence) -> str:
     """Return a clause on what would decide an undecided row, or on what keeps it from a verdict."""
+    if groups := row["more_groups"]:
+        return f"add {counted(groups, 'more group')}, with {counted(row['more_conflicts'], 'fact')} in all"
     if more := row["more_conflicts"]:
         return unit.growth.counted_advice.format(count=counted(more, unit.growth.noun))
     if row["reason"].startswith((GAP, DISCLOSURE, QUESTION_GAP)):

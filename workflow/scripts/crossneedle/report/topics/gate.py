@@ -6,7 +6,8 @@ from typing import Any
 
 import polars as pl
 
-from crossneedle.analysis.gate import GAP, QUESTION_GAP, UNCHECKED
+from crossneedle.analysis.gate import UNCHECKED
+from crossneedle.analysis.limits import GAP, QUESTION_GAP
 from crossneedle.analysis.schemas import GATE
 from crossneedle.config.targets import GateSettings
 from crossneedle.domain.factors import FACTORS, PROMPT, Condition
@@ -23,6 +24,7 @@ from crossneedle.report.gate import (
     verdict_counts,
     why_undecided,
 )
+from crossneedle.report.groups import group_notes
 from crossneedle.report.reading import Reading
 from crossneedle.report.results import ResultTables
 from crossneedle.report.topic import Topic
@@ -164,6 +166,8 @@ def _blocks(reading: Reading, _: Condition) -> Iterator[Block]:
         folded=False,
         most_rows=_MOST_ROWS,
     )
+    if evidence.run:
+        yield from map(Paragraph, group_notes(evidence.gate, evidence.run.answers))
 
 
 def _verdict(row: Mapping[str, Any], results: ResultTables) -> str:
