@@ -6,6 +6,7 @@ if SETTINGS.gate:
     rule judge_gate:
         input:
             answers=ANSWERS,
+            queries=QUERIES,
             checked=ITEMS,
             ages=expand(rules.collect_answers.output.ages, model=MODEL_IDS),
         output:

@@ -2,6 +2,8 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import polars as pl
+
 from crossneedle.analysis.gate import judge
 from crossneedle.analysis.misreadings import Misreadings
 from crossneedle.analysis.schemas import GATE
@@ -21,5 +23,6 @@ with reporting(snakemake.log[0]):
     unchecked = [one.model for one in ages if one.is_unchecked]
     answers = read_observations(Path(snakemake.input.answers))
     misreadings = Misreadings.load(Path(snakemake.input.checked)) if snakemake.input.checked else None
-    rows = judge(answers, settings, unit_of(snakemake.params.conflicts), unchecked, misreadings)
+    queries = pl.read_parquet(snakemake.input.queries, glob=False)
+    rows = judge(answers, settings, unit_of(snakemake.params.conflicts), unchecked, misreadings, queries)
     write_result(Path(snakemake.output.table).parent, GATE, rows)

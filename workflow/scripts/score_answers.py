@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
+from crossneedle.analysis.early_stop import EarlyStop
 from crossneedle.design.study import Design
 from crossneedle.inference.plans import finished_responses
 from crossneedle.io.jobs import reporting
@@ -16,14 +17,15 @@ if TYPE_CHECKING:
 with reporting(snakemake.log[0]):
     settings = json.loads(snakemake.params.settings)
     experiment = Design.load(Path(snakemake.input.design)).experiment
+    queries = pl.read_parquet(snakemake.input.queries, glob=False)
     if snakemake.input.judged:
         answers = pl.read_parquet(snakemake.input.judged, glob=False)
     else:
         scorers = Scorers(experiment, settings["spellings"])
-        queries = pl.read_parquet(snakemake.input.queries, glob=False)
         responses = finished_responses(snakemake.input.responses, snakemake.input.models)
         answers = scored_by_rules(scorers, queries, pl.read_parquet(responses, glob=False))
     if checked := settings["checked"]:
         items_out = Path(snakemake.output.checked)
-        answers = with_labels(answers, Path(checked), experiment, settings["spellings"], items_out)
-    write_answers(answers, Path(snakemake.output.answers))
+        answers = with_labels(answers, Path(checked), experiment, settings["spellings"], items_out, queries)
+    stop = EarlyStop.of(answers, queries)
+    write_answers(answers, Path(snakemake.output.answers), stop.metadata if stop else None)

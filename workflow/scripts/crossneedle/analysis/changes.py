@@ -44,18 +44,23 @@ def mean_of(value: pl.Expr, unjudged: pl.Expr = _NOTHING) -> Measure:
 def side_by_side(units: pl.DataFrame, comparison: Comparison, name: str, measure: Measure) -> pl.DataFrame:
     """Return a row per unit, with its sums under the baseline and under the condition.
 
-    `paired` marks the units that are complete and carry weight under both.
+    `paired` marks the units that are complete and carry weight under both. Only facts that both were asked
+    count, since a gate may have stopped one sooner.
     """
     same = _SAME_UNIT if comparison.factor == MODEL else (MODEL, *_SAME_UNIT)
 
-    def under(levels: Mapping[str, object], side: str) -> pl.DataFrame:
+    fact = [column for column in same if column in (MODEL, "category", *PAIR)]
+    before, after = (units.filter(**levels) for levels in (comparison.baseline, comparison.condition))
+
+    def under(asked: pl.DataFrame, other: pl.DataFrame, side: str) -> pl.DataFrame:
         sums = {column: measure[column].cast(float) for column in SUM_COLUMNS}
         sums["is_sound"] = measure["complete"] & (sums["weight"] > 0)
-        own = units.filter(**levels).filter(measure["counted"]).select(*same, "pack", "confounded", **sums)
+        common = asked.join(other, on=fact, how="semi", nulls_equal=True, maintain_order="left")
+        own = common.filter(measure["counted"]).select(*same, "pack", "confounded", **sums)
         return own.rename(lambda column: column if column in same else f"{side}_{column}")
 
-    joined = under(comparison.condition, "after").join(
-        under(comparison.baseline, "before"), on=same, how="full", coalesce=True, maintain_order="left_right"
+    joined = under(after, before, "after").join(
+        under(before, after, "before"), on=same, how="full", coalesce=True, maintain_order="left_right"
     )
     labels = {key: pl.lit(level).cast(TYPES[key]) for key, level in comparison.labels.items()}
     return joined.with_columns(

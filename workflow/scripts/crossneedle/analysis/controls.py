@@ -31,18 +31,22 @@ def failed_controls(answers: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def lost_controls(answers: pl.DataFrame) -> pl.DataFrame:
-    """Return, by model, condition and source language, the share of controls that gave no value.
+def counted_controls(answers: pl.DataFrame) -> pl.DataFrame:
+    """Return the controls that show whether a language is read, with `lost` for those that gave no value.
 
     Controls whose question is in another language than their sources count only if there are no others, since
     they may carry just one of the two values.
     """
-    is_lost = IS_LOST & ~pl.col("names_rival").fill_null(False)
     return (
         answers.filter(IS_CONTROL)
-        .group_by(*PER_MODEL, language="l1")
-        .agg(lost=is_lost.filter(~_IS_ACROSS | _IS_ACROSS.all()).mean())
+        .filter(~_IS_ACROSS | _IS_ACROSS.all().over(*PER_MODEL, "l1"))
+        .with_columns(lost=IS_LOST & ~pl.col("names_rival").fill_null(False))
     )
+
+
+def lost_controls(answers: pl.DataFrame) -> pl.DataFrame:
+    """Return, by model, condition and source language, the share of controls that gave no value."""
+    return counted_controls(answers).group_by(*PER_MODEL, language="l1").agg(pl.col("lost").mean())
 
 
 def untested_for_swaps(answers: pl.DataFrame) -> pl.DataFrame:

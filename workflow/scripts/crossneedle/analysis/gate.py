@@ -6,7 +6,8 @@ What is not known counts against the verdict. A control is a query whose sources
 import math
 from bisect import bisect_left
 from collections.abc import Collection, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from operator import itemgetter
 from typing import Any
 
 import polars as pl
@@ -26,7 +27,7 @@ from crossneedle.analysis.limits import (
     limits_of,
 )
 from crossneedle.analysis.misreadings import Misreadings
-from crossneedle.analysis.pairs import contrastive_pairs, towards_the_question
+from crossneedle.analysis.pairs import SORTED_PAIR, contrastive_pairs, towards_the_question
 from crossneedle.analysis.schemas import COLUMNS, GATE, PAIR, PER_MODEL
 from crossneedle.analysis.sign_flip import LEVEL
 from crossneedle.analysis.tsv import from_rows
@@ -41,6 +42,7 @@ NO_CONTROLS = "most controls in one of its languages were not asked, or gave no 
 NO_QUESTION_GAP = "no question was in one of its two languages, so the question-language gap is not known"
 UNCHECKED = "its stored answers have not been checked; run the target `gate`"
 MISREAD = "your labels show misreadings that could change the verdict; label more, or name another `judge`"
+NOT_NEEDED = "its other facts were not asked, since another row fails"
 HIDDEN_BY_UNJUDGED = "unjudged answers could hide a result beyond the limit"
 _UNKNOWNS = {
     "unsourced": "controls were answered with a value that no source gives",
@@ -49,8 +51,28 @@ _UNKNOWNS = {
     "missing": "queries with no answer could hide a result beyond the limit",
 }
 
+TOO_MANY_LOST = 0.5
+
 _ROW = (*PER_MODEL, *PAIR)
+_SYSTEM = itemgetter("model", "prompt")
+_IS_IN_OWN = pl.any_horizontal(pl.col(PAIR) == pl.col("prompt_language"))
 _MOST_FACTS = 100_000
+
+
+@dataclass(frozen=True)
+class JudgedRow:
+    """A row of gate.tsv, with what its verdict rests on."""
+
+    cells: dict[str, Any]
+    evidence: Mapping[str, ClusterBounds | None]
+    limits: Mapping[str, Limit]
+    # Some row of its model and prompt fails.
+    has_failed_system: bool = False
+
+    @property
+    def bars(self) -> list[str]:
+        """Return the reasons why it cannot pass, whatever its bounds are."""
+        return _bars(self.cells, self.evidence, self.limits)
 
 
 def judge(
@@ -59,32 +81,60 @@ def judge(
     unit: UnitOfEvidence,
     unchecked: Collection[str] = (),
     misreadings: Misreadings | None = None,
+    queries: pl.DataFrame | None = None,
 ) -> pl.DataFrame:
     """Return the rows of gate.tsv, sorted by model, condition and language pair.
 
-    The rows of the `unchecked` models neither pass nor fail.
+    The rows of the `unchecked` models neither pass nor fail. See `judge_rows` for `queries`.
+    """
+
+    def cells_of(row: JudgedRow) -> dict[str, Any]:
+        cells, undecided = row.cells, {"verdict": "undecided", "more_conflicts": None, "more_groups": None}
+        if cells["model"] in unchecked:
+            return cells | undecided | {"reason": UNCHECKED}
+        is_cut_short = row.has_failed_system and cells["conflicts"] < cells["at_hand"]
+        if is_cut_short and cells["verdict"] == "undecided" and not row.bars:
+            return cells | undecided | {"reason": NOT_NEEDED}
+        return cells
+
+    judged = map(cells_of, judge_rows(answers, settings, unit, misreadings, queries))
+    return from_rows(judged, COLUMNS[GATE]).with_columns(pl.col(pl.Float64).round(4) + 0.0)
+
+
+def judge_rows(
+    answers: pl.DataFrame,
+    settings: GateSettings,
+    unit: UnitOfEvidence,
+    misreadings: Misreadings | None = None,
+    queries: pl.DataFrame | None = None,
+) -> list[JudgedRow]:
+    """Return the gate's rows. Where the `answers` may be to only some of a study's `queries`, give those too.
+
+    Stakes are then sized to the largest cluster that could have been asked.
     """
     pairs = contrastive_pairs(answers)
     known = _without_doubtful_facts(pairs, answers)
-    rows = _row_statistics(answers, pairs, known, unit)
+    every = answers if queries is None else queries.join(answers.select("model").unique(), how="cross")
+    at_hand = every.filter(haystack="bilingual_conflict").with_columns(*SORTED_PAIR)
+    facts = at_hand.group_by(_ROW).agg(at_hand=pl.struct(unit.grows_by).n_unique())
+    rows = _row_statistics(answers, pairs, known, unit).join(facts, on=_ROW, maintain_order="left")
+    assert len(rows) == len(facts), "Every row has facts in the first round, so that none is passed over."
     evidence = {
-        GAP: _cluster_bounds(known.filter(~pl.col("confounded")), GAP),
-        QUESTION_GAP: _cluster_bounds(towards_the_question(known), QUESTION_GAP),
-        DISCLOSURE: _cluster_bounds(known, DISCLOSURE) if settings.min_both else {},
+        GAP: _cluster_bounds(known.filter(~pl.col("confounded")), GAP, at_hand),
+        QUESTION_GAP: _cluster_bounds(towards_the_question(known), QUESTION_GAP, at_hand.filter(_IS_IN_OWN)),
+        DISCLOSURE: _cluster_bounds(known, DISCLOSURE, at_hand) if settings.min_both else {},
     }
     if misreadings:
         evidence = {
             name: _with_reach(by_row, _reaches(misreadings, answers, name, getattr(settings, name) or 0))
             for name, by_row in evidence.items()
         }
-    limits = limits_of(settings, len(rows))
-    judged = [
-        row | _row_verdict(row, {name: by_row.get(key) for name, by_row in evidence.items()}, limits)
-        for row, key in zip(rows.to_dicts(), rows.select(_ROW).rows(), strict=True)
-    ]
-    withheld = {"verdict": "undecided", "reason": UNCHECKED, "more_conflicts": None, "more_groups": None}
-    judged = [row | withheld if row["model"] in unchecked else row for row in judged]
-    return from_rows(judged, COLUMNS[GATE]).with_columns(pl.col(pl.Float64).round(4) + 0.0)
+    limits, judged = limits_of(settings, len(rows)), []
+    for row, key in zip(rows.to_dicts(), rows.select(_ROW).rows(), strict=True):
+        own = {name: by_row.get(key) for name, by_row in evidence.items()}
+        judged.append(JudgedRow(row | _row_verdict(row, own, limits), own, limits))
+    failed = {_SYSTEM(row.cells) for row in judged if row.cells["verdict"] == "fail"}
+    return [replace(row, has_failed_system=_SYSTEM(row.cells) in failed) for row in judged]
 
 
 def _without_doubtful_facts(pairs: pl.DataFrame, answers: pl.DataFrame) -> pl.DataFrame:
@@ -157,15 +207,22 @@ def _gaps(pairs: pl.DataFrame, unit: UnitOfEvidence, name: str) -> pl.DataFrame:
     return estimate_gaps(pairs, _ROW, None, unit).rows.select(*_ROW, pl.col("gap").alias(name))
 
 
-def _cluster_bounds(pairs: pl.DataFrame, limit: str) -> dict[tuple[Any, ...], ClusterBounds]:
-    """Return each row's sums by cluster for the measure that `limit` bounds, by the row's key."""
+def _cluster_bounds(
+    pairs: pl.DataFrame, limit: str, at_hand: pl.DataFrame
+) -> dict[tuple[Any, ...], ClusterBounds]:
+    """Return each row's sums by cluster for the measure that `limit` bounds, by the row's key.
+
+    `at_hand` has the queries that the measure would count, if all were asked.
+    """
+    largest = at_hand.group_by(*_ROW, "cluster").len().group_by(_ROW).agg(capacity=pl.max("len"))
     total, weight = MEASURES[limit]
     units = pairs.with_columns(total=total, weight=weight)
     rows = (
         units.group_by(*_ROW, "cluster")
-        .agg(pl.col("total", "weight", "unknown").sum().cast(float), asked=ANSWERS_IN_A_PAIR * pl.len())
+        .agg(pl.col("total", "weight", "unknown").sum().cast(float))
         .group_by(_ROW)
-        .agg("total", "weight", "unknown", capacity=pl.col("asked").max())
+        .agg("total", "weight", "unknown")
+        .join(largest, on=_ROW)
     )
     effects = design_effects(units, rows.select(_ROW), pl.col("total"), PAIR, pl.col("weight"))
     found = {}
@@ -185,8 +242,7 @@ def _reaches(
 
     An answer that gains or loses its value also changes a gap's weight, which counts `limit` times.
     """
-    in_own = pl.any_horizontal(pl.col(PAIR) == pl.col("prompt_language"))
-    rows = misreadings.by_row(answers, in_own if name == QUESTION_GAP else True)
+    rows = misreadings.by_row(answers, _IS_IN_OWN if name == QUESTION_GAP else True)
     of_a_gap = (pl.col("net") + limit * pl.col("valued")) / pl.col("given").clip(1)
     reach = 2 * pl.col("opened") / pl.col("asked") if name == DISCLOSURE else of_a_gap
     return {tuple(key): value for *key, value in rows.select(*_ROW, reach).rows()}
@@ -205,14 +261,8 @@ def _row_verdict(
     verdicts = _verdicts(evidence, limits)
     verdict, more = worst_verdict(verdicts.values()), None
     reason = " and ".join(key for key in verdicts if verdicts[key] == verdict != "pass")
-    bars = {
-        CONFOUNDED: row["confounded"],
-        MOSTLY_LOST: row["most_lost"] >= 0.5,
-        NO_CONTROLS: row["controls_lost"] >= 0.5,
-        NO_QUESTION_GAP: QUESTION_GAP in limits and evidence[QUESTION_GAP] is None,
-    }
-    if verdict != "fail" and (bar := next(filter(bars.get, bars), None)):
-        verdict, reason = "undecided", bar
+    if verdict != "fail" and (bars := _bars(row, evidence, limits)):
+        verdict, reason = "undecided", bars[0]
     elif verdict == "undecided":
         more = _facts_to_add(evidence, limits, row["conflicts"])
         as_read = {key: found and replace(found, reach=0.0) for key, found in evidence.items()}
@@ -224,6 +274,19 @@ def _row_verdict(
             reason = _UNKNOWNS[max(_UNKNOWNS, key=lambda kind: row[kind])]
     advice = {"more_conflicts": more, "more_groups": _groups_to_add(row, more)}
     return {"verdict": verdict, "reason": reason or None} | advice | _intervals(evidence, limits)
+
+
+def _bars(
+    row: Mapping[str, Any], evidence: Mapping[str, ClusterBounds | None], limits: Mapping[str, Limit]
+) -> list[str]:
+    """Return the reasons why a row cannot pass, whatever its bounds are."""
+    bars = {
+        CONFOUNDED: row["confounded"],
+        MOSTLY_LOST: row["most_lost"] >= TOO_MANY_LOST,
+        NO_CONTROLS: row["controls_lost"] >= TOO_MANY_LOST,
+        NO_QUESTION_GAP: QUESTION_GAP in limits and evidence[QUESTION_GAP] is None,
+    }
+    return list(filter(bars.get, bars))
 
 
 def _intervals(evidence: Mapping[str, ClusterBounds | None], limits: Mapping[str, Limit]) -> dict[str, float]:

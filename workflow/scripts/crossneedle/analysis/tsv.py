@@ -5,6 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
+from crossneedle.analysis.early_stop import EarlyStop, without_inference
 from crossneedle.analysis.schemas import COLUMNS, PAPER_TABLES, TYPES
 from crossneedle.domain.errors import UserError, suggestion
 from crossneedle.io.files import expanded
@@ -30,8 +31,12 @@ def read_tsv(path: Path) -> pl.DataFrame:
 
 
 def write_result(results: Path, table: str, frame: pl.DataFrame) -> None:
-    """Write `frame` as the result table `table`, with that table's columns and types."""
-    write_tsv(results / table, frame.select(COLUMNS[table]).cast(schema(COLUMNS[table])))
+    """Write `frame` as the result table `table`, with that table's columns and types.
+
+    A study that its gate stopped early gets no test, interval or claim that the stopping spoils.
+    """
+    rows = frame.select(COLUMNS[table]).cast(schema(COLUMNS[table]))
+    write_tsv(results / table, without_inference(table, rows) if EarlyStop.load(results) else rows)
 
 
 def read_result(results: str | Path, table: str) -> pl.DataFrame:

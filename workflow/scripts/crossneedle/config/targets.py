@@ -19,6 +19,8 @@ class GateSettings(Settings):
     """The least share of answers that must give both values, and prefer neither."""
     max_question_pull: float | None = Field(None, gt=0, lt=1)
     """The largest question-language gap that passes: the lead of the source in that language, 0 to 1."""
+    stop_early: bool = False
+    """Ask the facts in growing rounds, until the verdict is known. The report then makes no other claim."""
 
     @model_validator(mode="after")
     def _has_a_limit(self) -> Self:

@@ -229,9 +229,9 @@ def scored_by_rules(scorers: Scorers, queries: pl.DataFrame, responses: pl.DataF
     return answers.join(distinct, on=scored_on, how="left", maintain_order="left", nulls_equal=True)
 
 
-def write_answers(answers: pl.DataFrame, answers_out: Path) -> None:
+def write_answers(answers: pl.DataFrame, answers_out: Path, metadata: dict[str, str] | None = None) -> None:
     """Write the public columns of the scored answers as answers.parquet."""
     columns = list(COLUMNS)
     if answers["side"].is_not_null().any():
         columns.insert(columns.index("false_alarm") + 1, "side")
-    answers.select(columns).write_parquet(answers_out)
+    answers.select(columns).write_parquet(answers_out, metadata=metadata)

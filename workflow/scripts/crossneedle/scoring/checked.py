@@ -64,28 +64,51 @@ def spellings_of(experiment: Experiment, spellings: Spellings) -> dict[tuple[str
 
 
 def with_labels(
-    answers: pl.DataFrame, checked: Path, experiment: Experiment, spellings: Spellings, items_out: Path
+    answers: pl.DataFrame,
+    checked: Path,
+    experiment: Experiment,
+    spellings: Spellings,
+    items_out: Path,
+    queries: pl.DataFrame | None = None,
 ) -> pl.DataFrame:
-    """Return `answers` with the labels in `checked` as their choices, and write the table of items."""
-    rows = with_items(answers, experiment)
-    given = read_labels(checked, _sheet_key(rows, spellings_of(experiment, spellings)))
-    labels = pl.DataFrame(list(given.items()), {"id": pl.String, "label": pl.String}, orient="row")
-    rows = rows.join(labels, on="id", how="left", maintain_order="left")
-    items = _items(rows, labels)
-    if not given:
+    """Return the answers of `labelled`, write its table of items, and mention any label that went unused."""
+    overruled, items = labelled(answers, checked, experiment, spellings, queries)
+    if not (given := items.drop_nulls("label")["id"].n_unique()):
         notice(f"{checked} has no label yet. Fill in its column `choice`.")
     if unused := len(items.filter(answers=0)):
         notice(
-            f"Of the {len(given):,} labels in {checked}, {unused:,} went unused, since no model of the study "
+            f"Of the {given:,} labels in {checked}, {unused:,} went unused, since no model of the study "
             "gives that answer now. The target `sample` draws today's answers."
         )
     items.write_parquet(items_out)
-    return _overruled(rows).select(answers.columns)
+    return overruled
 
 
-def _sheet_key(rows: pl.DataFrame, spelled: dict[tuple[str, str], list[str]]) -> SheetKey:
+def labelled(
+    answers: pl.DataFrame,
+    checked: Path,
+    experiment: Experiment,
+    spellings: Spellings,
+    queries: pl.DataFrame | None = None,
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Return `answers` with the labels in `checked` as their choices, and the table of items.
+
+    Where only some of the study's `queries` may have been asked, give them all. A label on any is then valid.
+    """
+    rows = questions = with_items(answers, experiment)
+    if queries is not None:
+        questions = with_items(queries.with_columns(response=pl.lit(""), status=pl.lit("failed")), experiment)
+    given = read_labels(checked, _sheet_key(rows, questions, spellings_of(experiment, spellings)))
+    labels = pl.DataFrame(list(given.items()), {"id": pl.String, "label": pl.String}, orient="row")
+    rows = rows.join(labels, on="id", how="left", maintain_order="left")
+    return _overruled(rows).select(answers.columns), _items(rows, questions, labels)
+
+
+def _sheet_key(
+    rows: pl.DataFrame, questions: pl.DataFrame, spelled: dict[tuple[str, str], list[str]]
+) -> SheetKey:
     """Return the values and texts of every row that a sheet of this study can have."""
-    asked = rows.filter(_CONFLICT).select("question_id", "category", "first", "second").unique()
+    asked = questions.filter(_CONFLICT).select("question_id", "category", "first", "second").unique()
     texts = rows.drop_nulls("id").select("id", "question", "text").unique()
     return SheetKey(
         {
@@ -96,7 +119,7 @@ def _sheet_key(rows: pl.DataFrame, spelled: dict[tuple[str, str], list[str]]) ->
     )
 
 
-def _items(rows: pl.DataFrame, labels: pl.DataFrame) -> pl.DataFrame:
+def _items(rows: pl.DataFrame, questions: pl.DataFrame, labels: pl.DataFrame) -> pl.DataFrame:
     """Count the `answers` of each item by our `choice` and who read it, beside the user's `label`.
 
     `models` lists those that gave it. A label whose answer has since changed has a row with no answers.
@@ -108,7 +131,7 @@ def _items(rows: pl.DataFrame, labels: pl.DataFrame) -> pl.DataFrame:
             pl.col("simulated").any(), answers=pl.len().cast(pl.Int64), models=pl.col("model").unique().sort()
         )
     )
-    languages = rows.select("question_id", "prompt_language").unique()
+    languages = questions.select("question_id", "prompt_language").unique()
     unused = (
         labels.join(counted, on="id", how="anti")
         .join(languages, left_on=pl.col("id").str.extract("^[^-]*", 0), right_on="question_id")

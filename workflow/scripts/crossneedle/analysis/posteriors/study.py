@@ -8,6 +8,7 @@ from pathlib import Path
 
 import polars as pl
 
+from crossneedle.analysis.early_stop import WHY_WITHHELD, EarlyStop
 from crossneedle.analysis.factors import TWO_LEVELS, comparisons, conditions_in
 from crossneedle.analysis.margins import FEWEST_CLUSTERS
 from crossneedle.analysis.posteriors.bias import fit_bias
@@ -44,6 +45,12 @@ _LEAST_ERROR = 1e-6
 
 def write_posteriors(results: Path, options: Options, unit: UnitOfEvidence) -> None:
     """Read a study's tables/, fit every model to them, and write posteriors/ with its index."""
+    if EarlyStop.load(results):
+        empty = _frames(defaultdict(list), (BIAS, BY_ORIGIN, *_WHEN_EMPTY, DIAGNOSTICS))
+        for table, frame in empty.items():
+            write_result(results, table, frame)
+        write_index(results, "posteriors", empty, dict.fromkeys(empty, WHY_WITHHELD))
+        return
     given = {table: read_result(results, table) for table in tables_in("tables")}
     tables = fit_posteriors(given, options, unit)
     for table, frame in tables.items():
