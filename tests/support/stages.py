@@ -31,6 +31,8 @@ from crossneedle.inference.stages.listing import (
     JUDGED,
     QUERIES,
     SCORED,
+    corpus_file,
+    corpus_stages,
     files_named,
     stages_of,
 )
@@ -123,16 +125,16 @@ class InProcess(Study):
         self.planned = []
         with chdir(self.folder):
             study, results, before = self.checked(**changes), self.results, len(self.records())
-            read_material(study).save(corpus := results / GIVEN_CORPUS)
+            read_material(study).save(results / GIVEN_CORPUS)
             WorkflowRun.begin(results / "work" / "run.json", asks_gate=False)
-            for model_id in CORPUS.models(study):
-                self._run_if_due(CORPUS, study, model_id)
-                corpus = results / CORPUS.makes["corpus"]
+            for stage, model_id in corpus_stages(study):
+                self._run_if_due(stage, study, model_id)
+            corpus = results / corpus_file(study)
             write_design(study.design, corpus, language_files(study), results / DESIGN, results / QUERIES)
             for stage, model_id in stages_of(study):
                 if stage is JUDGE:
                     read_by_rules(study, results).write_parquet(results / SCORED)
-                if stage is not CORPUS and not stage.goes_with_answers:
+                if "corpus" not in stage.makes and not stage.goes_with_answers:
                     self._run_if_due(stage, study, model_id)
             score(study, results)
         return len(self.records()) - before
@@ -145,7 +147,7 @@ class InProcess(Study):
             described = [made_by(ANSWERS, one, results)["description"] for one in study.models]
             judge = results / JUDGE_RECORD if study.judge else None
             write_provenance(config, results / DESIGN, described, results / "provenance.json", judge)
-            corpus = results / (CORPUS.makes["corpus"] if study.translator else GIVEN_CORPUS)
+            corpus = results / corpus_file(study)
             run = RunFiles(corpus, results / GIVEN_CORPUS, results / "answers.parquet", language_files(study))
             shutil.rmtree(results / "export", ignore_errors=True)
             export_study(results, [results / "provenance.json"], run, results / "export")

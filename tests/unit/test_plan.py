@@ -126,7 +126,7 @@ def test_missing_translations_are_planned_and_not_made(fake, tmp_path, backend):
         {text for one in planned.corpus.articles for text in one.paragraphs["eng"]}
     )
     assert (translation.usd is not None) == (backend == "openai")
-    assert "English stands in" in answers.note
+    assert "original stands in" in answers.note
     assert not fake.requests
     with pytest.raises(UserError, match="translator"):
         Planned(tmp_path, entry, **settings).rows()

@@ -264,9 +264,8 @@ def test_a_forecast_writes_nothing_and_gives_what_is_known(corrected):
     corpus = corrected.corpus.read()
     work = Forecast(corrected.study, corpus, {}).work(CORPUS, "one")
     assert [call.payload.source for call in work.calls()] == ["The vote came late in the day."]
-    assert [one.id for one in work.foreseen_corpus(corpus).articles if "deu" not in one.paragraphs] == [
-        ARTICLE
-    ]
+    foreseen = work.foreseen_corpus(corpus).articles
+    assert [one.id for one in foreseen if one.paragraphs["deu"] == one.paragraphs["eng"]] == [ARTICLE]
     assert work.model.budget_usd == 10
     assert not (corrected.folder / "translations").exists()
 

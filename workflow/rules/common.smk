@@ -37,7 +37,7 @@ LOGS = f"{RESULTS}/logs"
 ENVIRONMENT = str(ROOT / "environment.yml")
 
 GIVEN_CORPUS = f"{RESULTS}/{listing.GIVEN_CORPUS}"
-CORPUS = f"{WORK}/corpus.json" if SETTINGS.translator else GIVEN_CORPUS
+CORPUS = f"{RESULTS}/{listing.corpus_file(SETTINGS)}"
 DESIGN = f"{RESULTS}/{listing.DESIGN}"
 QUERIES = f"{RESULTS}/{listing.QUERIES}"
 # Written as each run starts.

@@ -81,7 +81,7 @@ class Entry(Settings):
     # The class there that tells about the model without calling it.
     inspector: ClassVar[str] = "inspection:Inspector"
     # The kinds of call that it can answer.
-    kinds: ClassVar[tuple[str, ...]] = ("answer", "translation", "judgement")
+    kinds: ClassVar[tuple[str, ...]] = ("answer", "translation", "judgement", "question")
     # What it is handed: a prompt, a question and its documents, or the id of a line of prompts.jsonl.
     receives: ClassVar[Literal["prompt", "documents", "query_id"]] = "prompt"
     # One job on the user's own machine makes all of its calls, so that its concurrency and budget hold.
@@ -109,9 +109,9 @@ class Entry(Settings):
     template: Literal["chat", "base"] = "chat"
     """`base` is for a model with no chat template."""
     answer_budget: Count | dict[str, Count] | None = None
-    """Tokens for an answer, reasoning included: a number, or one for each prompt, `translation` and
-    `judgement`. Unset, it is 128 under `name_only`, `brief` and the three shipped strategies, and otherwise
-    1,024. An API model at an effort of `low` or above gets 4,096 more."""
+    """Tokens for an answer, reasoning included: a number, or one for each prompt, `translation`,
+    `judgement` and `question`. Unset, it is 128 under `name_only`, `brief` and the three shipped strategies,
+    and otherwise 1,024. An API model at an effort of `low` or above gets 4,096 more."""
     max_model_len: Count | None = None
     """The window in tokens, by default the model's. A longer prompt is `overflow`."""
     frozen: bool = False
@@ -179,6 +179,11 @@ class Entry(Settings):
             return self.answer_budget
         default = _SHORT_BUDGET if short else _EXPLAINING_BUDGET
         return (self.answer_budget or {}).get(prompt, default)
+
+    def helper_budget(self, kind: str, enough: int) -> int:
+        """Return the token limit for a helper's short reply: `enough`, unless it may reason or sets one."""
+        is_short = not self.may_reason and not self.sets_budget_for(kind)
+        return enough if is_short else max(enough, self.budget_for(kind))
 
     def keyed_settings(self, model_id: str) -> dict[str, Any]:
         """Return the declared settings that can change an answer, with None for those that are unset.

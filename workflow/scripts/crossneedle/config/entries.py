@@ -26,6 +26,7 @@ DEFAULT_BACKEND = "transformers"
 _LACKS = {
     "translation": "cannot translate",
     "judgement": "cannot read an answer",
+    "question": "cannot write a question",
     "margin": "gives no log-probability of a chosen name",
     "attention": "cannot record attention",
     "knockout": "cannot block attention heads",

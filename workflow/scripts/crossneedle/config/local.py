@@ -46,7 +46,7 @@ class LocalEntry(DecodingEntry):
     """The entry of a model whose weights are downloaded and run on the user's own machines."""
 
     inspector = "local.inspector:WeightsInspector"
-    kinds: ClassVar[tuple[str, ...]] = ("answer", "translation", "judgement", "margin")
+    kinds: ClassVar[tuple[str, ...]] = ("answer", "translation", "judgement", "question", "margin")
     has_weights = True
     # It can load the second copy of the weights, and the tokenizer, that Mistral's repositories hold.
     reads_mistrals_format: ClassVar[bool] = False

@@ -23,8 +23,10 @@ PROMPTS = (*_RESERVED, "brief", "summary", *STEPPED_PROMPTS)
 SHORT_PROMPTS = ("name_only", "brief")
 # An `answer_budget` goes by prompt, and by this.
 TRANSLATION = "translation"
-# Likewise for a judge's replies.
-JUDGEMENT = "judgement"
+# Likewise for the replies of a judge and of a writer.
+JUDGEMENT, WRITTEN_QUESTION = "judgement", "question"
+# By the key that names a helper, a model that is called but not studied: the kind of its calls.
+HELPERS = {"translator": TRANSLATION, "judge": JUDGEMENT, "writer": WRITTEN_QUESTION}
 # The texts of a whole prompt, with the placeholders that each needs and those that it may hold besides.
 _PARTS = {
     "system": ((), ()),

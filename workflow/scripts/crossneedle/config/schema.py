@@ -15,7 +15,7 @@ from crossneedle.config.catalog import completed_entry, shipped_entries
 from crossneedle.config.corpus import CorpusSettings
 from crossneedle.config.design import DesignSettings
 from crossneedle.config.entries import AnyEntry, refusal_of
-from crossneedle.config.prompts import JUDGEMENT, PROMPTS, TRANSLATION
+from crossneedle.config.prompts import HELPERS, PROMPTS
 from crossneedle.config.targets import GateSettings, PowerSettings
 from crossneedle.domain.errors import not_one_of, suggestion
 from crossneedle.domain.vocabulary import POOLED, MarginPlace
@@ -44,8 +44,10 @@ class Study(DesignSettings):
     """Records attention heads, and knocks them out."""
     translator: str | None = None
     """The id of the model that translates what the corpus or the conflicts lack."""
+    writer: str | None = None
+    """The id of the model that writes natural questions in the place of blanks, such as `smollm3-3b`."""
     translations: UserPath = Path("translations")
-    """The folder for its translations and your corrections."""
+    """The folder for their translations and questions, and your corrections."""
     vllm_python: UserPath | None = None
     """An interpreter that has vLLM. Unset, an environment is built on first need."""
     shard_tokens: Count = 20_000_000
@@ -74,6 +76,11 @@ class Study(DesignSettings):
         """Return the part of the settings on which the prompts depend."""
         return DesignSettings.model_validate(self.model_dump(include=set(DesignSettings.model_fields)))
 
+    @property
+    def chat_helpers(self) -> dict[str, str]:
+        """Return the ids of the helpers that must be chat models, by the key that names each."""
+        return {key: name for key in ("judge", "writer") if (name := getattr(self, key))}
+
     def records_margin(self, model_id: str) -> MarginPlace:
         """Return where this model's margin is read, or False if it has none.
 
@@ -97,7 +104,7 @@ class Study(DesignSettings):
         catalog = {} if fields.get("model_catalog") is None else fields["model_catalog"]
         if isinstance(catalog, Mapping):
             models = fields.get("models", [])
-            used = [*as_list(models), fields.get("translator"), fields.get("judge")]
+            used = [*as_list(models), *map(fields.get, HELPERS)]
             shipped: dict[str, Any] = {name: {} for name in map(str, used) if name in shipped_entries()}
             fields["model_catalog"] = {
                 str(name): completed_entry(str(name), entry) for name, entry in {**shipped, **catalog}.items()
@@ -134,7 +141,7 @@ class Study(DesignSettings):
     def _models_are_known(self) -> Self:
         """Refuse a model of any role that the catalogue lacks, and an id that tables could not hold."""
         known = sorted({*shipped_entries(), *self.model_catalog})
-        helpers = [("translator", self.translator), ("judge", self.judge)]
+        helpers = [(key, getattr(self, key)) for key in HELPERS]
         for key, name in [*(("models", name) for name in self.models), *helpers]:
             if name is not None and name not in self.model_catalog:
                 raise ValueError(
@@ -145,7 +152,7 @@ class Study(DesignSettings):
             if name == POOLED or not name.strip() or not name.isprintable():
                 raise ValueError(f"model_catalog: {name!r} cannot be a model's id. Choose another.")
             if isinstance(entry.answer_budget, dict):
-                known_prompts = (*PROMPTS, *self.prompt_catalog, TRANSLATION, JUDGEMENT)
+                known_prompts = (*PROMPTS, *self.prompt_catalog, *HELPERS.values())
                 for prompt in sorted(entry.answer_budget.keys() - set(known_prompts)):
                     raise ValueError(
                         not_one_of(prompt, f"a prompt in the answer_budget of {name}", known_prompts)
@@ -182,15 +189,16 @@ class Study(DesignSettings):
         return self
 
     @model_validator(mode="after")
-    def _judge_can_judge(self) -> Self:
-        """Refuse a judge that cannot read an answer, or has none to read."""
-        if self.judge and (refusal := refusal_of(self.judge, self.model_catalog[self.judge], JUDGEMENT)):
-            raise ValueError(f"judge: {refusal} Name a model such as `judge: smollm3-3b`.")
-        if self.judge and self.model_catalog[self.judge].template == "base":
-            raise ValueError(
-                f"judge: {self.judge} is a base model, which would not end its reply. Name a chat model, "
-                "such as `judge: smollm3-3b`."
-            )
+    def _helpers_can_reply(self) -> Self:
+        """Refuse a judge or a writer that cannot do its work, and a judge with no answers to read."""
+        for key, name in self.chat_helpers.items():
+            if refusal := refusal_of(name, self.model_catalog[name], HELPERS[key]):
+                raise ValueError(f"{key}: {refusal} Name a model such as `{key}: smollm3-3b`.")
+            if self.model_catalog[name].template == "base":
+                raise ValueError(
+                    f"{key}: {name} is a base model, which would not end its reply. Name a chat model, "
+                    f"such as `{key}: smollm3-3b`."
+                )
         if self.judge and not self.models:
             raise ValueError("judge: it reads the answers of `models`. List a model, or remove `judge`.")
         return self

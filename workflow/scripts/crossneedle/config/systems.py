@@ -42,7 +42,7 @@ class PythonEntry(SystemEntry):
 
     module = "function.backend"
     inspector = "function.inspector:FunctionInspector"
-    kinds = ("answer", "judgement")
+    kinds = ("answer", "judgement", "question")
     receives = "documents"
     has_passing_faults = True
     runs_users_code = True

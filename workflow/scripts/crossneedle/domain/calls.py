@@ -114,10 +114,10 @@ class TranslationPayload:
 
 
 @dataclass(frozen=True, slots=True)
-class JudgementPayload:
-    """The payload of a call that asks a judge about an answer. No user can mend its prompt's text."""
+class HelperPayload:
+    """The payload of a call to a judge or a writer. Its reply is short, and no user can mend its prompt."""
 
-    kind: Literal["judgement"] = field(default="judgement", kw_only=True)
+    kind: Literal["judgement", "question"] = field(kw_only=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -155,7 +155,7 @@ class KnockoutPayload:
 
 
 Payload = (
-    AnswerPayload | TranslationPayload | JudgementPayload | MarginPayload | AttentionPayload | KnockoutPayload
+    AnswerPayload | TranslationPayload | HelperPayload | MarginPayload | AttentionPayload | KnockoutPayload
 )
 _Wanted = TypeVar("_Wanted", bound=Payload)
 
@@ -186,7 +186,7 @@ class Call:
     @property
     def generates_text(self) -> bool:
         """Tell whether the reply is a text. Other replies hold their result in their details."""
-        return isinstance(self.payload, AnswerPayload | TranslationPayload | JudgementPayload)
+        return isinstance(self.payload, AnswerPayload | TranslationPayload | HelperPayload)
 
     @property
     def fork_search(self) -> ForkSearch | None:

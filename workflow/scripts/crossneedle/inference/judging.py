@@ -9,9 +9,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from crossneedle.config.base import Entry
 from crossneedle.config.prompts import JUDGEMENT
-from crossneedle.domain.calls import Call, JudgementPayload, Limits, Reply, prompt_digest
+from crossneedle.domain.calls import Call, HelperPayload, Limits, Reply, prompt_digest
 from crossneedle.domain.hashing import text_digest
 from crossneedle.domain.reasoning import visible_text
 from crossneedle.inference.protocol import Model
@@ -47,7 +46,7 @@ class Judge:
         self.model = model
         self._stored = stored
         self._lead = lead()
-        self._limits = Limits(_budget_of(model.entry), model.entry.max_model_len)
+        self._limits = Limits(model.entry.helper_budget(JUDGEMENT, ANSWER_BUDGET), model.entry.max_model_len)
         self._calls: dict[JudgeCase, Call] = {}
 
     def call_for(self, case: JudgeCase) -> Call:
@@ -55,7 +54,9 @@ class Judge:
         if case not in self._calls:
             prompt = prompt_for(case)
             key = self.model.identity.key(prompt_digest(self._lead, text_digest(prompt)))
-            self._calls[case] = Call(key, (), prompt, self._limits, None, JudgementPayload(), self._lead)
+            self._calls[case] = Call(
+                key, (), prompt, self._limits, None, HelperPayload(kind="judgement"), self._lead
+            )
         return self._calls[case]
 
     def follow_up(self, case: JudgeCase) -> JudgeCase | None:
@@ -140,9 +141,3 @@ class Judge:
             return ""
         status, count = statuses.most_common(1)[0]
         return f"Of its replies, {count:,} {_REMEDIES[status]}."
-
-
-def _budget_of(entry: Entry) -> int:
-    """Return the token limit for a judge's reply: its entry's, unless that is unset and it cannot reason."""
-    is_short = not entry.may_reason and not entry.sets_budget_for(JUDGEMENT)
-    return ANSWER_BUDGET if is_short else max(ANSWER_BUDGET, entry.budget_for(JUDGEMENT))

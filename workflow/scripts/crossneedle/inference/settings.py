@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from crossneedle.config.entries import dump_entry
+from crossneedle.config.prompts import HELPERS
 from crossneedle.config.schema import Study
 from crossneedle.domain.hashing import digest, text_digest
 from crossneedle.inference.backends.inspection import inspector_of
@@ -57,12 +58,17 @@ def material_settings(study: Study) -> Slice:
 
 def corpus_translation_settings(study: Study) -> Slice:
     """Return a valid study of only the keys that translating the articles and conflicts needs."""
-    return _only(study, _translator_keys(study) | {"translations"})
+    return _only(study, _helper_keys(study, "translator") | {"translations"})
+
+
+def question_settings(study: Study) -> Slice:
+    """Return a valid study of only the keys that writing questions needs."""
+    return _only(study, _helper_keys(study, "writer") | {"translator", "translations"})
 
 
 def needle_translation_settings(study: Study) -> Slice:
     """Return a valid study of only the keys that drafting needle files needs."""
-    return _only(study, _translator_keys(study) | {"needles", "prompt_languages"})
+    return _only(study, _helper_keys(study, "translator") | {"needles", "prompt_languages"})
 
 
 def needle_files_digest(study: Study) -> str:
@@ -71,15 +77,17 @@ def needle_files_digest(study: Study) -> str:
     return digest([(path.name, file_digest(path)) for path in files if path.is_file()])[:16]
 
 
-def _translator_keys(study: Study) -> set[str]:
-    keys = {"study", "store", "languages", "translator", "model_catalog"}
-    if study.translator and study.model_catalog[study.translator].spends_budget:
+def _helper_keys(study: Study, helper: str) -> set[str]:
+    """Return the keys that calling the model under the key `helper` needs."""
+    keys = {"study", "store", "languages", helper, "model_catalog"}
+    if (name := getattr(study, helper)) and study.model_catalog[name].spends_budget:
         keys.add("budget_usd")
     return keys
 
 
 def _only(study: Study, keys: set[str]) -> Slice:
-    """Return these keys and those that name the conflicts, with only the translator in the catalogue."""
+    """Return these keys and those that name the conflicts, with only their helpers in the catalogue."""
     keys = keys | (study.conflict_source.depends_on & {"conflicts", "prompt_languages"})
-    catalog = {name: entry for name, entry in study.model_catalog.items() if name == study.translator}
+    helpers = {getattr(study, key) for key in keys & HELPERS.keys()}
+    catalog = {name: entry for name, entry in study.model_catalog.items() if name in helpers}
     return study.model_copy(update={"model_catalog": catalog}).model_dump(mode="json", include=keys)

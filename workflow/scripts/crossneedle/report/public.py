@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from crossneedle.config.api import NO_ADDRESS
 from crossneedle.config.design import DesignSettings
-from crossneedle.config.prompts import JUDGEMENT, TRANSLATION
+from crossneedle.config.prompts import HELPERS
 from crossneedle.config.schema import Study
 from crossneedle.inference.stages.listing import called_models
 from crossneedle.io.files import ROOT
@@ -38,7 +38,7 @@ def public_config(config: Mapping[str, Any]) -> dict[str, Any]:
     public["model_catalog"] = {name: public_entry(name, entry) for name, entry in used.items()}
     for entry in public["model_catalog"].values():
         if isinstance(entry.get("answer_budget"), dict):
-            entry["answer_budget"] = _only(entry["answer_budget"], {*prompts, TRANSLATION, JUDGEMENT})
+            entry["answer_budget"] = _only(entry["answer_budget"], {*prompts, *HELPERS.values()})
     return public
 
 

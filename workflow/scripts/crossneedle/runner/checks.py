@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from crossneedle.config.prompts import is_whole, texts_of
+from crossneedle.config.prompts import HELPERS, is_whole, texts_of
 from crossneedle.config.schema import Study
 from crossneedle.corpus.model import Corpus
 from crossneedle.corpus.translation.missing import with_stand_ins
@@ -11,7 +11,6 @@ from crossneedle.design.experiment import Files
 from crossneedle.inference.backends.inspection import inspector_of
 from crossneedle.inference.models import resolve_model
 from crossneedle.inference.settings import model_settings
-from crossneedle.inference.stages.listing import JUDGE
 from crossneedle.io.notices import notice
 from crossneedle.scoring.answers import Scorers
 
@@ -27,10 +26,10 @@ def check_inputs(study: Study, corpus: Path, needle_files: Files) -> None:
         if entry.receives == "documents":
             _mention_unused_prompt_texts(study, name)
         inspector_of(entry).check_values(name, known)
-    if study.judge and not (entry := study.model_catalog[study.judge]).frozen:
-        inspector_of(entry).check_judge(
-            resolve_model(model_settings(study, study.judge, JUDGE.kind), JUDGE.kind)
-        )
+    for key, name in study.chat_helpers.items():
+        if not (entry := study.model_catalog[name]).frozen:
+            kind = HELPERS[key]
+            inspector_of(entry).check_helper(resolve_model(model_settings(study, name, kind), kind), key)
 
 
 def _mention_unused_prompt_texts(study: Study, model_id: str) -> None:

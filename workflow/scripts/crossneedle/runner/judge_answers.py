@@ -90,7 +90,7 @@ def _ask(model: Model, calls: Sequence[Call], study: Study) -> None:
     if not calls or model.entry.frozen:
         return
     inspector, shard = inspector_of(model.entry), Shard(model, distinct(calls), f"{model.id}, {JUDGE.name}")
-    inspector.check_judge(model)
+    inspector.check_helper(model, "judge")
     inspector.download(model, calls)
     if not model.entry.needs_gpu_environment:
         answer_shard(shard, sys.stderr)

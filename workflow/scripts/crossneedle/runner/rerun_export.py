@@ -46,7 +46,7 @@ _LABELS = f"""\
 {_CHECKED}           The labels that overrule our choices. The target `sample` puts them beside answers.
 """
 # Keys that name things on the exporting machine.
-_LOCAL = ("corpus", "needles", "translations", "translator", "vllm_python", "checked")
+_LOCAL = ("corpus", "needles", "translations", "translator", "writer", "vllm_python", "checked")
 
 
 def add_rerun(config: Mapping[str, Any], as_given: Path, export: Path) -> None:

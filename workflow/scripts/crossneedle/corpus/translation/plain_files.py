@@ -91,11 +91,16 @@ def write_plain_file(path: Path, content: PlainFile) -> None:
     """Write a translation file, with a checksum on each paragraph that is the machine's."""
     parts = [content.preamble]
     for paragraph in content.paragraphs:
-        checksum = "" if paragraph.is_users else _checksum(paragraph.english, paragraph.text)
+        checksum = "" if paragraph.is_users else checksum_of(paragraph.english, paragraph.text)
         heading = f"{_MARK} {paragraph.number or 'unused'} {paragraph.state} {checksum} {paragraph.fault}"
         parts += [f"{heading.strip()}\n{_escaped(paragraph.english)}", _escaped(paragraph.text)]
+    write_users_file(path, "\n\n".join(parts) + "\n")
+
+
+def write_users_file(path: Path, text: str) -> None:
+    """Write a file in the folder of the key `translations`, or raise a `UserError` that says why not."""
     try:
-        write_text(path, "\n\n".join(parts) + "\n")
+        write_text(path, text)
     except OSError as error:
         raise UserError(
             f"Cannot write {path}: {error.strerror}.\nMend that, or set `translations` to another folder."
@@ -136,7 +141,7 @@ def _read_paragraph(lines: list[str], place: str) -> TranslatedParagraph:
             "Remove the blank lines within the translation, or put back the heading that is missing."
         )
     text, state = "".join(texts), state.lower()
-    if state != "accepted" and checksum != _checksum(english, text):
+    if state != "accepted" and checksum != checksum_of(english, text):
         state = "corrected"
     paragraph = TranslatedParagraph(int(number) if number.isdigit() else None, english, text, state)
     if paragraph.is_users and not text:
@@ -161,7 +166,7 @@ def _escaped(text: str) -> str:
     return f" {text}" if text.startswith(_MARK) else text
 
 
-def _checksum(english: str, text: str) -> str:
+def checksum_of(english: str, text: str) -> str:
     """Return a short digest of a paragraph's English and its translation, by which an edit shows."""
     return text_digest(f"{_joined(english)}\n{text}")[:8]
 

@@ -73,8 +73,8 @@ class Inspector(Generic[_Entry]):
     def check_values(self, model_id: str, values: Collection[str]) -> None:
         """Raise if the entry names a value that no source in the study gives. `values` has their ids."""
 
-    def check_judge(self, model: Model) -> None:
-        """Raise if the model cannot judge, for a reason that its entry does not show."""
+    def check_helper(self, model: Model, key: str) -> None:
+        """Raise if the model cannot serve under `key`, such as `judge`, though its entry says so."""
 
     def check_stored(self, model: Model, stored: Answers) -> None:
         """Raise or warn if the model's stored answers cannot be trusted."""

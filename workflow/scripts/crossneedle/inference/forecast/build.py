@@ -12,12 +12,12 @@ import polars as pl
 
 from crossneedle.config.schema import Study
 from crossneedle.corpus.model import Corpus
-from crossneedle.corpus.translation.missing import refuse_missing_articles, with_stand_ins
+from crossneedle.corpus.translation.missing import refuse_missing_articles
 from crossneedle.design.build import checked_design, query_table
 from crossneedle.design.study import Design
 from crossneedle.inference.forecast.rows import ForecastRow
 from crossneedle.inference.runs import WorkflowRun
-from crossneedle.inference.stages.listing import Stage, stages_of
+from crossneedle.inference.stages.listing import Stage, corpus_stages, stages_of
 from crossneedle.inference.stages.work import StageInputs
 from crossneedle.io.tsv import write_tsv
 
@@ -39,9 +39,8 @@ class Forecast(StageInputs):
 
     @cached_property
     def design(self) -> Design:
-        """Return the design with the translations so far. Originals stand in for the others."""
-        texts = with_stand_ins(self._corpus_so_far, self.study)
-        return checked_design(self.study.design, texts, self._needle_files)
+        """Return the design with the translations and questions so far. Originals stand in for the others."""
+        return checked_design(self.study.design, self.corpus_before(None), self._needle_files)
 
     @cached_property
     def queries(self) -> pl.DataFrame:
@@ -50,8 +49,8 @@ class Forecast(StageInputs):
 
     @cached_property
     def has_stand_ins(self) -> bool:
-        """Tell whether an original still stands in for some translation."""
-        return with_stand_ins(self._corpus_so_far, self.study) != self._corpus_so_far
+        """Tell whether an original still stands in for some translation or question."""
+        return any(self.work(*one).leaves_stand_ins for one in corpus_stages(self.study))
 
     def planned_model(self, stage: Stage, model_id: str) -> None:
         """Return None, since the plans of an earlier run may be of other settings."""
@@ -71,14 +70,13 @@ class Forecast(StageInputs):
             later, key=lambda row: (models.index(row.model), row.size is None, row.size or 0)
         )
 
-    @cached_property
-    def _corpus_so_far(self) -> Corpus:
-        """Return the corpus with the texts that the stages have stored so far."""
+    def corpus_before(self, stage: Stage | None) -> Corpus:
+        """Return the corpus with the texts that the earlier stages, or all, have stored so far."""
         if self.study.translator is None:
             refuse_missing_articles(self.corpus, self.study.languages)
         corpus = self.corpus
-        for stage, model_id in stages_of(self.study):
-            corpus = self.work(stage, model_id).foreseen_corpus(corpus)
+        for earlier, model_id in corpus_stages(self.study, stage):
+            corpus = self.work(earlier, model_id).foreseen_corpus(corpus)
         return corpus
 
 

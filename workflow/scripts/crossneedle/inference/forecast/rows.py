@@ -77,7 +77,7 @@ class Forecaster:
         """Return the row of these calls.
 
         `languages` has those of each call's documents, by which overflow is counted. With `has_stand_ins`,
-        some text is not yet translated, so no count is exact.
+        some text is not yet translated or written, so no count is exact.
         """
         counter = self._counter
         tokens = counter.prompts(calls)
@@ -167,7 +167,7 @@ class Forecaster:
         if self._model.entry.frozen:
             return [self._counter.note or ""]
         if has_stand_ins:
-            notes.append("English stands in for text that is not yet translated.")
+            notes.append("The original stands in for text that is not yet translated or written.")
         entry = self._model.entry
         if self._counter.window is None and not (entry.is_simulated or entry.is_own_system):
             notes.append("Its window is not known: set `max_model_len` to see overflow.")

@@ -104,7 +104,7 @@ def _costs(study: Study, rows: Sequence[ForecastRow]) -> list[str]:
 def sample_prompts(design: Design, has_stand_ins: bool = False) -> Iterator[str]:
     """Yield lines that show one example of each of the study's prompts, as a model would get it."""
     if has_stand_ins:
-        yield "\nIn these prompts, the original stands in for text that is not yet translated."
+        yield "\nIn these prompts, the original stands in for text that is not yet translated or written."
     for name, trial in _samples(design).items():
         task = design.task_of(trial)
         documents, cut = task.strategy.readings(design.haystack(trial).documents)[0], ""

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from crossneedle.config.schema import Study
+from crossneedle.corpus.question_file import corrected_questions_digest
 from crossneedle.corpus.translation.plain_files import corrections_digest
 from crossneedle.inference.settings import (
     Slice,
@@ -18,11 +19,13 @@ from crossneedle.inference.settings import (
     model_settings,
     needle_files_digest,
     needle_translation_settings,
+    question_settings,
 )
 
 # Files are named from a study's folder of results. `{model}` stands for the folder of the stage's model,
 # and `{models}` for that of each of the study's `models`.
 GIVEN_CORPUS = "work/corpus_as_given.json"
+TRANSLATED_CORPUS = "work/corpus.json"
 DESIGN = "work/design.json"
 QUERIES = "work/queries.parquet"
 RUN = "work/run.json"
@@ -51,7 +54,7 @@ class Stage:
     work: str
     # The ids of the models that it calls in a study. With none, or only None, the study does not have it.
     calls_models: Callable[[Study], Iterable[str | None]]
-    # The files that must be made before its calls can be listed.
+    # The files that must be made before its calls can be listed, if the study has their stages.
     needs: tuple[str, ...] = (DESIGN, QUERIES)
     # Stages whose calls must be made first. Each has a function from this stage's model to that stage's.
     after: Mapping["Stage", Callable[[Study, str], str | None]] = field(default_factory=dict)
@@ -121,11 +124,24 @@ CORPUS = Stage(
     "translations:CorpusTranslations",
     lambda study: [study.translator],
     needs=(GIVEN_CORPUS,),
-    makes={"corpus": "work/corpus.json"},
+    makes={"corpus": TRANSLATED_CORPUS},
     rule="collect_translations",
     reads=corpus_translation_settings,
     watches=corrections_digest,
     rounds=2,
+    is_exported=False,
+)
+# It follows the translator, so that each question is written for the passage that it is asked with.
+QUESTIONS = Stage(
+    "questions",
+    "question",
+    "questions:WrittenQuestions",
+    lambda study: [study.writer],
+    needs=(GIVEN_CORPUS, TRANSLATED_CORPUS),
+    makes={"corpus": "work/corpus_with_questions.json"},
+    reads=question_settings,
+    watches=corrected_questions_digest,
+    rounds=4,
     is_exported=False,
 )
 # The drafts are the user's files, and so not among what it makes: Snakemake would delete them.
@@ -203,6 +219,7 @@ JUDGE = Stage(
 # Each comes after those whose replies its calls depend on.
 STAGES = [
     CORPUS,
+    QUESTIONS,
     NEEDLES,
     STEPS,
     ANSWERS,
@@ -230,7 +247,21 @@ def called_models(study: Study) -> list[str]:
     return list(dict.fromkeys(model_id for _, model_id in stages_of(study)))
 
 
+def corpus_stages(study: Study, before: Stage | None = None) -> list[tuple[Stage, str]]:
+    """Return the study's stages that make a corpus from the last one, each with its model, up to `before`."""
+    earlier = STAGES[: STAGES.index(before)] if before else STAGES
+    return [(stage, one) for stage, one in stages_of(study) if stage in earlier and "corpus" in stage.makes]
+
+
+def corpus_file(study: Study, before: Stage | None = None) -> str:
+    """Return the file of the study's final corpus, or of the one that the stage `before` starts from."""
+    stages = corpus_stages(study, before)
+    return stages[-1][0].makes["corpus"] if stages else GIVEN_CORPUS
+
+
 def files_named(pattern: str, study: Study, model_ids: Iterable[str]) -> list[str]:
     """Return the files that one of a stage's `needs` or `makes` stands for, given the stage's models."""
+    if any(pattern in stage.makes.values() and not stage.models(study) for stage in STAGES):
+        return []
     ids = sorted(study.models) if "{models}" in pattern else model_ids
     return list(dict.fromkeys(pattern.format(model=name, models=name) for name in map(folder_name, ids)))

@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 from crossneedle.corpus.model import Corpus
+from crossneedle.corpus.translation.missing import with_stand_ins
 from crossneedle.domain.calls import Call
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.trials import Trial
@@ -111,7 +112,16 @@ class CorpusTranslations(CheckedTranslations):
             yield Forecaster(self.model, estimating(self.model.entry.max_model_len)).row(calls)
 
     def foreseen_corpus(self, corpus: Corpus) -> Corpus:
-        """Return the corpus with each article and conflict whose translation is already whole."""
+        """Return the corpus with each translation that is already whole. Originals stand in for the rest."""
+        return with_stand_ins(self._with_whole_translations(corpus), self.inputs.study)
+
+    @property
+    def leaves_stand_ins(self) -> bool:
+        """Tell whether some article or conflict still lacks its translation."""
+        so_far = self._with_whole_translations(self.inputs.corpus)
+        return with_stand_ins(so_far, self.inputs.study) != so_far
+
+    def _with_whole_translations(self, corpus: Corpus) -> Corpus:
         versions = lacking_versions(self.inputs.study, corpus)
         return with_translations(corpus, versions, self.translator) if versions else corpus
 

@@ -26,7 +26,15 @@ from crossneedle.inference.queries import QueryRow
 from crossneedle.inference.runs import WorkflowRun
 from crossneedle.inference.settings import Slice, folder_name, model_settings
 from crossneedle.inference.shards import distinct, split
-from crossneedle.inference.stages.listing import DESCRIPTION, DESIGN, GIVEN_CORPUS, QUERIES, RUN, Stage
+from crossneedle.inference.stages.listing import (
+    DESCRIPTION,
+    DESIGN,
+    GIVEN_CORPUS,
+    QUERIES,
+    RUN,
+    Stage,
+    corpus_file,
+)
 from crossneedle.inference.store.answers import Answers, Record
 
 NOT_STORED = Reply("failed", details={"error": "not asked: the model is frozen, and has no stored answer"})
@@ -62,6 +70,10 @@ class StageInputs:
         """Return the articles and conflicts as the user gave them."""
         return Corpus.load(self.results / GIVEN_CORPUS)
 
+    def corpus_before(self, stage: Stage | None) -> Corpus:
+        """Return the corpus as the stages before this one leave it, or as all do."""
+        return Corpus.load(self.results / corpus_file(self.study, stage))
+
     @cached_property
     def design(self) -> Design:
         """Load the study's design, which lists its trials and renders their prompts. That is slow."""
@@ -79,7 +91,7 @@ class StageInputs:
 
     @property
     def has_stand_ins(self) -> bool:
-        """Tell whether some text of the design stands in for a translation that is still to come."""
+        """Tell whether some text of the design stands in for a translation or a question to come."""
         return False
 
     def work(self, stage: Stage, model_id: str) -> "StageWork":
@@ -242,8 +254,13 @@ class StageWork:
             yield forecaster.row(calls, has_stand_ins=self.inputs.has_stand_ins)
 
     def foreseen_corpus(self, corpus: Corpus) -> Corpus:
-        """Return the corpus with what the store already holds of the texts that this stage adds to it."""
+        """Return the corpus with the texts that this stage adds: the stored ones, and else stand-ins."""
         return corpus
+
+    @property
+    def leaves_stand_ins(self) -> bool:
+        """Tell whether `foreseen_corpus` has a stand-in for some text."""
+        return False
 
     def keys(self) -> list[str]:
         """Return the keys of the stage's calls, whose stored replies go into an export."""

@@ -41,6 +41,11 @@ class Identity:
         """The digest that goes into keys. It omits `generation`, so a changed system keeps its keys."""
         return digest({name: value for name, value in self.declared.items() if name != "generation"})
 
+    @property
+    def description(self) -> str:
+        """The model's name and revision, for a credit line."""
+        return self.name + (f" (revision {self.revision})" if self.revision else "")
+
     def key(self, prompt_digest: str, variant: str | None = None) -> str:
         """Return the key of this model's reply to a prompt.
 

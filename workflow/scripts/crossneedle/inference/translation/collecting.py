@@ -117,7 +117,8 @@ def _with_notices_and_credit(
     listed = ", ".join(f"{count:,} in {language}" for language, count in counts.items())
     credit = (
         f"{(given.credit or given.name).rstrip('.')}. Conflicts machine-translated by "
-        f"{translator.description}: {listed}. The user has corrected {corrected:,} of these drafts."
+        f"{translator.model.identity.description}: {listed}. "
+        f"The user has corrected {corrected:,} of these drafts."
     )
     return replace(given, credit=credit)
 
@@ -180,5 +181,5 @@ def _credit(translator: Translator, versions: Sequence[Version]) -> str:
     languages = ", ".join(dict.fromkeys(version.language for version in versions))
     return (
         f"Paragraphs in {languages}: {states['machine'] + states['accepted']:,} machine-translated by "
-        f"{translator.description}, and {states['corrected']:,} corrected by the user."
+        f"{translator.model.identity.description}, and {states['corrected']:,} corrected by the user."
     )

@@ -52,12 +52,6 @@ class Translator:
         self._demands = experiment_of(study).demands
         self._results: dict[Passage, TranslationResult] = {}
 
-    @property
-    def description(self) -> str:
-        """Return the model's name and revision, for a credit line."""
-        identity = self.model.identity
-        return identity.name + (f" (revision {identity.revision})" if identity.revision else "")
-
     def result(self, passage: Passage) -> TranslationResult:
         """Return a passage's translation, its fault or the calls still to make, by the stored attempts."""
         if passage not in self._results:

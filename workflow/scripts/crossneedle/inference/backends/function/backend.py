@@ -14,7 +14,7 @@ from multiprocessing import Pipe
 from typing import IO, Self
 
 from crossneedle.config.systems import PythonEntry
-from crossneedle.domain.calls import AnswerPayload, Call, JudgementPayload, Reply
+from crossneedle.domain.calls import AnswerPayload, Call, HelperPayload, Reply
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.trials import Document
 from crossneedle.inference.backends.function.inspector import FunctionInspector, note_loaded
@@ -209,9 +209,9 @@ def _relay(output: IO[bytes]) -> None:
 def _function_call(call: Call) -> FunctionCall:
     """Return the question and the documents of a call, as the function is handed them.
 
-    A judge gets its whole prompt as the question, and no documents.
+    A judge or a writer gets its whole prompt as the question, and no documents.
     """
-    if isinstance(call.payload, JudgementPayload):
+    if isinstance(call.payload, HelperPayload):
         return FunctionCall(call.key, call.text, [])
     documents = [
         Document("", language, 0, text, label=label).handed_over

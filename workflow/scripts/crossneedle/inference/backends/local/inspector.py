@@ -53,14 +53,14 @@ class WeightsInspector(Inspector[LocalEntry]):
             self._check_translator(model, calls, model_folder(self.entry, revision, weights=False))
         return weight_bytes(model_folder(self.entry, revision))
 
-    def check_judge(self, model: Model) -> None:
+    def check_helper(self, model: Model, key: str) -> None:
         """Raise if it is a sequence-to-sequence model. Files that are out of reach are no fault yet."""
         try:
             folder = model_folder(self.entry, model.identity.revision, weights=False)
         except UserError:
             return
         if _is_seq2seq(folder):
-            raise UserError(f"judge: {model.id} can only translate. Name a chat model, such as smollm3-3b.")
+            raise UserError(f"{key}: {model.id} can only translate. Name a chat model, such as smollm3-3b.")
 
     def _check_translator(self, model: Model, calls: Iterable[Call], folder: Path) -> None:
         """Raise if it is a sequence-to-sequence model that cannot make these translations."""

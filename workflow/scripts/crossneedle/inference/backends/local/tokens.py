@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from crossneedle.config.local import LocalEntry
-from crossneedle.domain.calls import Call, JudgementPayload, MarginPayload, Message, Reply
+from crossneedle.domain.calls import Call, HelperPayload, MarginPayload, Message, Reply
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.hashing import digest, draw
 from crossneedle.domain.reasoning import (
@@ -88,14 +88,14 @@ class Codec:
     def encode(self, call: Call) -> EncodedCall:
         """Return the call with its prompt's token ids, and for a margin those of its names.
 
-        It raises if a text holds a control token, or if the chat template would lose a message. An answer
-        that a judge is to read may hold anything, so there a control token costs only that call.
+        It raises if a text holds a control token, or if the chat template would lose a message. A text
+        that a judge or a writer reads may hold anything, so there a control token costs only that call.
         """
         try:
             for text in (*call.opening, call.question):
                 self._refuse_control_tokens(text)
         except UserError as error:
-            if not isinstance(call.payload, JudgementPayload):
+            if not isinstance(call.payload, HelperPayload):
                 raise
             return EncodedCall(call, [], refusal=str(error).partition("\n")[0])
         # A margin comes straight after its answer, with the same prompt.

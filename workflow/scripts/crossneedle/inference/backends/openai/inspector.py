@@ -87,7 +87,7 @@ class ApiInspector(Inspector[ApiEntry]):
         """Return the forecast of costs, which allows for overlong answers among `stored`."""
         return ApiPricing(self.entry, stored)
 
-    def check_judge(self, model: Model) -> None:
+    def check_helper(self, model: Model, key: str) -> None:
         """Raise if it may bill and has no price, which would stop the study once its answers are paid for."""
         if may_bill(self.entry) and tariff_of(self.entry) is None:
             raise UserError(no_price_message(model.id, self.entry))

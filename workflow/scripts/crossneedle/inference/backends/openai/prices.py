@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import Any
 
 from crossneedle.config.api import MODES, ApiEntry, Mode
-from crossneedle.domain.calls import Call, JudgementPayload
+from crossneedle.domain.calls import Call, HelperPayload
 from crossneedle.inference.backends.openai import estimates
 from crossneedle.inference.backends.openai.providers import cache_kind, charges_for_cache_writes, may_bill
 
@@ -26,7 +26,7 @@ _SHORTEST_WAITED_FOR = 600
 _TOKENS_OF_A_NAME = 8
 _NAME_BUDGET = 128
 _TRANSLATION_GROWTH = 1.2
-_TOKENS_OF_A_JUDGEMENT, _BUDGET_WITHOUT_REASONING = 25, 1024
+_TOKENS_OF_A_HELPER, _BUDGET_WITHOUT_REASONING = 25, 1024
 
 
 @dataclass(frozen=True)
@@ -187,8 +187,8 @@ def _likely_answer(call: Call) -> float:
     A translation's follow from the length of its text.
     """
     budget = call.limits.answer_budget
-    if isinstance(call.payload, JudgementPayload):
-        return min(_TOKENS_OF_A_JUDGEMENT, budget) if budget <= _BUDGET_WITHOUT_REASONING else budget / 4
+    if isinstance(call.payload, HelperPayload):
+        return min(_TOKENS_OF_A_HELPER, budget) if budget <= _BUDGET_WITHOUT_REASONING else budget / 4
     if not call.context:  # a translation, which is about as long as what it is given
         return min(budget, _TRANSLATION_GROWTH * estimates.likely(call.question))
     return min(_TOKENS_OF_A_NAME, budget) if budget <= _NAME_BUDGET else budget / 4
