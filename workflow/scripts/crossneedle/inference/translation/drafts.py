@@ -56,7 +56,9 @@ def draft_needles(study: Study, translator: Translator, unfinished: Path) -> Non
         results = {one.text: translator.result(one) for one in passages if one.language == language}
         good = {english: result.text for english, result in results.items() if result.good}
         draft = unfinished / f"{language}.yaml"
-        write_text(draft, _as_yaml(_english(study), language, translator.description, good.get))
+        write_text(
+            draft, _as_yaml(_english(study), language, translator.model.identity.description, good.get)
+        )
         faults = [f"  {result.fault}: {english}" for english, result in results.items() if not result.good]
         if faults := faults or _faults_as_a_file(study, draft, language):
             problems += [
