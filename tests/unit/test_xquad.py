@@ -13,14 +13,8 @@ from hypothesis import strategies as st
 
 from crossneedle.config.conflicts import ConflictSettings
 from crossneedle.config.load import check_study
-from crossneedle.corpus.conflicts.xquad import SHA256
-from crossneedle.corpus.conflicts.xquad_numbers import (
-    NUMERAL,
-    XQUAD_LANGUAGES,
-    false_values,
-    quantities,
-    written_like,
-)
+from crossneedle.corpus.conflicts.false_values import NUMERAL, quantities, written_like
+from crossneedle.corpus.conflicts.xquad import SHA256, XQUAD_LANGUAGES, false_answers
 from crossneedle.corpus.phrases import phrase_file
 from crossneedle.design.build import checked_design
 from crossneedle.domain.errors import UserError
@@ -48,7 +42,7 @@ def read(folder, *languages, seed=1):
 
 def best_pairs(marked, question="What is it?"):
     text = marked.replace("[", "").replace("]", "")
-    options = list(false_values(NUMERAL.match(text, marked.index("[")), question))
+    options = list(false_answers(NUMERAL.match(text, marked.index("[")), question))
     return sorted(
         tuple(f"{value:f}" for value in pair) for flaws, pair in options if flaws == min(options)[0]
     )
@@ -110,7 +104,7 @@ def test_a_count_is_no_year():
 def test_false_values_lie_equally_far_and_can_be_read_back(digits, decimals, sign):
     true = Decimal(digits).scaleb(-decimals)
     numeral = NUMERAL.match(f"{true:,f}{sign}")
-    for _, (low, high) in false_values(numeral, ""):
+    for _, (low, high) in false_answers(numeral, ""):
         assert 0 < true - low == high - true <= true / 2
         assert low >= 2
         assert high < 100 or not sign

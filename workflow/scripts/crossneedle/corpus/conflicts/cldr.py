@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from decimal import Decimal
 from functools import cache, lru_cache
+from itertools import product
 
 import regex
 from babel import Locale, UnknownLocaleError
@@ -126,6 +127,24 @@ def units_of_time(language: str) -> frozenset[tuple[str, str]]:
     """Return each name of a unit of time, with the unit that it means, as in ("tage", "day")."""
     names = _unit_names(language, "long", ("duration-",))
     return frozenset((word, unit.split("-")[1]) for word, unit in names)
+
+
+@cache
+def unit_ids(language: str) -> dict[str, str]:
+    """Return CLDR's id for each name and abbreviation of an everyday unit: "duration-day" for "tage"."""
+    names = (one for width in ("long", "short") for one in _unit_names(language, width, _KINDS_OF_UNIT))
+    return {word: unit for word, unit in reversed(list(names)) if not unit.endswith("-person")}
+
+
+@cache
+def currency_ids(language: str) -> dict[str, str]:
+    """Return the code of each main currency, by that code and by its names and signs in the language."""
+    found = {code.lower(): code for code in _MAIN_CURRENCIES}
+    for locale, code in product(locales(language)[:1], _MAIN_CURRENCIES):
+        names = locale._data["currency_names_plural"].get(code, {}).values()
+        for name in (*names, locale.currency_symbols.get(code, code)):
+            found.setdefault(folded(name).split()[-1], code)
+    return found
 
 
 def _unit_names(language: str, width: str, kinds: tuple[str, ...]) -> Iterator[tuple[str, str]]:

@@ -63,6 +63,12 @@ def plain_number(number: Decimal) -> str:
     return f"{number.normalize():f}"
 
 
+def numbers_meant(folded: str, language: str) -> list[str]:
+    """Return the numbers that digits and their scale words can stand for, with the usual reading first."""
+    found = _number_meanings(folded, language, declared=False)
+    return sorted(found.possible, key=lambda one: (one != found.usual, one)) if found else []
+
+
 def _meanings_by_row(
     spellings: Mapping[str, Sequence[str]], read_as: Kind, kind: Kind | None
 ) -> dict[str, _Meanings]:
@@ -166,16 +172,16 @@ def _date_meanings(text: str, language: str, declared: bool) -> _Meanings | None
     If the user has `declared` the kind, long words may stand beside the date.
     """
     if iso := _ISO.fullmatch(text):
-        return _Meanings(_valid_dates(language, iso[1], iso[2], iso[3]))
+        return _Meanings(valid_dates(language, iso[1], iso[2], iso[3]))
     if found := _IN_DIGITS.fullmatch(text):
         first, _, second, last = found.groups()
         if len(first) == 4:
-            return _Meanings(_valid_dates(language, first, second, last))
+            return _Meanings(valid_dates(language, first, second, last))
         if len(last) < 4:
             return None
         by_order = {
-            "dm": _valid_dates(language, last, second, first),
-            "md": _valid_dates(language, last, first, second),
+            "dm": valid_dates(language, last, second, first),
+            "md": valid_dates(language, last, first, second),
         }
         orders = {order for _, order in cldr.date_orders(language)}
         usual = min(by_order[orders.pop()], default=None) if len(orders) == 1 else None
@@ -187,7 +193,7 @@ def _date_meanings(text: str, language: str, declared: bool) -> _Meanings | None
             year = numbers.pop() if numbers and len(numbers[-1]) in (3, 4) else None
             day = numbers.pop() if numbers else None
             if not numbers and (year or day) and (declared or not _LONG_WORD.search(rest)):
-                return _Meanings(_valid_dates(language, year, str(cldr.months(tag)[month[1]]), day))
+                return _Meanings(valid_dates(language, year, str(cldr.months(tag)[month[1]]), day))
     return None
 
 
@@ -199,7 +205,7 @@ def _month_pattern(language: str) -> regex.Pattern[str]:
     return regex.compile(rf"(?<!{letter})(?!(?<=\d)\d)0?({names})(?!{letter}|(?<=\d)\d)")
 
 
-def _valid_dates(language: str, year: str | None, month: str, day: str | None) -> frozenset[str]:
+def valid_dates(language: str, year: str | None, month: str, day: str | None) -> frozenset[str]:
     """Return a set with the date in ISO form, or an empty set if the calendar has no such date."""
     number = int(year or 2000)  # a leap year
     if language == "tha" and number > 2200:

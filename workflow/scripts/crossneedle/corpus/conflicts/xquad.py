@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from decimal import Decimal
 from functools import partial
 from pathlib import Path
@@ -13,9 +13,10 @@ from pydantic import BaseModel, Field, ValidationError
 
 from crossneedle.config.conflicts import ConflictSource
 from crossneedle.corpus.checks import copies, wrong_scripts
-from crossneedle.corpus.conflicts.xquad_numbers import (
+from crossneedle.corpus.conflicts.cldr import BUDDHIST_ERA
+from crossneedle.corpus.conflicts.false_values import (
     NUMERAL,
-    XQUAD_LANGUAGES,
+    Flaws,
     false_values,
     quantities,
     quantity,
@@ -29,6 +30,11 @@ from crossneedle.io.text import listing, normalized, read_bytes
 
 COMMIT = "7d30520c717524000f0d9d2f9c10a069acd9d285"
 QUESTIONS = 1190
+# With the code in the name of each one's file.
+XQUAD_LANGUAGES = {
+    "arb": "ar", "cmn": "zh", "deu": "de", "ell": "el", "eng": "en", "hin": "hi",
+    "ron": "ro", "rus": "ru", "spa": "es", "tha": "th", "tur": "tr", "vie": "vi",
+}  # fmt: skip
 RESTORE = "Restore the file from XQuAD, or leave out `path` to download it."
 # Of the files that we have seen.
 SHA256 = {
@@ -51,8 +57,9 @@ CREDIT = (
 # A number, perhaps with a sign or a word on either side. Not 12th, 1990s or MPEG-4, and no millions, which
 # Chinese counts in other units.
 _ANSWER = re.compile(r"([A-Za-z]+ )?[$£€]?\d[\d.,]*( ?%| ?°[CF]?| (?![a-z]+illion)[A-Za-z]+)?")
-# Thai texts may give a year in this era too.
-_BUDDHIST_ERA = 543
+_YEAR = re.compile(r"1\d{3}|20[0-2]\d")
+# The paragraphs are from Wikipedia as it was then.
+_WRITTEN_IN = 2016
 
 
 class XquadQuestion(NamedTuple):
@@ -245,12 +252,18 @@ def _choose_question(
         for key, question in questions.items()
         if _ANSWER.fullmatch(question.context[question.start : question.end])
         and (numeral := _answer_in(question))
-        for flaws, pair in false_values(numeral, question.text)
+        for flaws, pair in false_answers(numeral, question.text)
     ]
     if not options:
         return None
     *_, key, true, pair = min(options)
     return key, true, pair[::-1] if draw(seed, "xquad order", key) % 2 else pair
+
+
+def false_answers(numeral: re.Match[str], question: str) -> Iterator[tuple[Flaws, tuple[Decimal, Decimal]]]:
+    """Return each pair of false values for the number that answers an English question, with its flaws."""
+    is_year = bool(_YEAR.fullmatch(numeral[0])) and not re.search("how (many|much)", question, re.IGNORECASE)
+    return false_values(numeral, question, is_year=is_year, present=_WRITTEN_IN, lowest=Decimal(2))
 
 
 def _answer_in(question: XquadQuestion, true: Decimal | None = None) -> re.Match[str] | None:
@@ -270,7 +283,8 @@ def _wording(
     question: XquadQuestion, language: str, true: Decimal, false: tuple[Decimal, ...], place: str
 ) -> Wording | None:
     """Return the question and the paragraph with each false value, or None if they do not fit it."""
-    banned = {*false, *(value + _BUDDHIST_ERA for value in (true, *false) if language == "tha")}
+    # Thai texts may give a year in that era too.
+    banned = {*false, *(value + BUDDHIST_ERA for value in (true, *false) if language == "tha")}
     numeral = _answer_in(question, true)
     if not numeral or banned.intersection(quantities(question.context) + quantities(question.text)):
         return None

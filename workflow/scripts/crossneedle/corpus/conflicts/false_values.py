@@ -1,6 +1,7 @@
-"""Find the numbers in XQuAD's paragraphs, and invent two false values for each.
+"""Invent two false values for a number in a real passage, and write them as the passage would.
 
-Its translators often kept the English decimal and thousands marks, which their own locale would misread.
+Translators often keep the English decimal and thousands marks, which their own locale would misread.
+Prompts depend on these functions, so their results must not change.
 """
 
 import math
@@ -17,22 +18,16 @@ NUMERAL = re.compile(
     r"\d{1,3}(?:(?:,\d\d)*[.,،٬ \u00a0\u2009\u202f]\d{3})*(?:[.,،٫](?P<decimals>\d\d?))?(?!\d)|\d+"
 )
 
-# The paragraphs are from Wikipedia as it was then, and a year should stay on its side of their present.
-_PRESENT = Decimal("2016.5")
 _MAJORITY = Decimal("50.001")
-_YEAR = re.compile(r"1\d{3}|20[0-2]\d")
 _MOST_YEARS_OFF = 10
 _THOUSANDTHS_OFF = range(50, 251)
 _PER_CENT = re.compile(r" ?(%|per ?cent)")
 # As in "340 miles (550 km)", on either side.
 _BEFORE_CONVERSION = re.compile(r"( to [\d,.]+)?( [a-z]+){1,2} \([\d,.]+ [a-z]")
 _AFTER_CONVERSION = re.compile(r"\d( [a-z]+){1,2} \($")
-# With the code in the name of each one's file.
-XQUAD_LANGUAGES = {
-    "arb": "ar", "cmn": "zh", "deu": "de", "ell": "el", "eng": "en", "hin": "hi",
-    "ron": "ro", "rus": "ru", "spa": "es", "tha": "th", "tur": "tr", "vie": "vi",
-}  # fmt: skip
-_PLURAL_FORMS = [Locale(code).plural_form for code in XQUAD_LANGUAGES.values()]
+# A fixed set, so that the choice of values does not depend on a study's languages.
+_PLURAL_LANGUAGES = ("ar", "de", "el", "en", "es", "hi", "ro", "ru", "th", "tr", "vi", "zh")
+_PLURAL_FORMS = [Locale(code).plural_form for code in _PLURAL_LANGUAGES]
 _SPELT = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
     "seventeen eighteen nineteen twenty"
@@ -74,17 +69,19 @@ class Flaws(NamedTuple):
     other_ending: bool
 
 
-def false_values(numeral: re.Match[str], question: str) -> Iterator[tuple[Flaws, tuple[Decimal, Decimal]]]:
-    """Yield (flaws, pair) for each plausible pair of false values for a number in an English paragraph.
+def false_values(
+    numeral: re.Match[str], question: str = "", *, is_year: bool, present: int, lowest: Decimal
+) -> Iterator[tuple[Flaws, tuple[Decimal, Decimal]]]:
+    """Yield (flaws, pair) for each plausible pair of false values for a number in a paragraph.
 
-    One is as far below the number as the other is above, and neither stands in the paragraph or the question.
+    One is as far below the number as the other is above, and neither stands in the paragraph or the question,
+    or is under `lowest`. A year should stay on its side of `present`, in which the paragraph was written.
     """
     true, text = quantity(numeral), f"{numeral.string} {question}"
-    is_year = bool(_YEAR.fullmatch(numeral[0])) and not re.search("how (many|much)", question, re.IGNORECASE)
     is_per_cent = bool(_PER_CENT.match(text, numeral.end()))
     others = set(quantities(text))
     if is_year:
-        others.add(_PRESENT)
+        others.add(present + Decimal("0.5"))
     if is_per_cent:
         others.add(_MAJORITY)
     others.discard(true)
@@ -98,7 +95,7 @@ def false_values(numeral: re.Match[str], question: str) -> Iterator[tuple[Flaws,
     unit = Decimal(1) if is_year else _last_nonzero_place(true)
     for distance in map(Decimal, range(1, _MOST_YEARS_OFF + 1)) if is_year else _distances(true, unit):
         low, high = pair = (true - distance, true + distance)
-        if low < 2 or high >= ceiling or taken.intersection(pair):
+        if low < lowest or high >= ceiling or taken.intersection(pair):
             continue
         # 8.0 would be answered as 8.
         if unit < 1 and any(_last_nonzero_place(value) != unit for value in pair):
@@ -131,5 +128,5 @@ def _distances(true: Decimal, unit: Decimal) -> set[Decimal]:
 
 
 def _plural_changes(*numbers: Decimal) -> int:
-    """Count the extra plural forms that a noun needs after these numbers, summed over XQuAD's languages."""
+    """Count the extra plural forms that a noun needs after these numbers, summed over twelve languages."""
     return sum(len(set(map(plural_form, numbers))) - 1 for plural_form in _PLURAL_FORMS)

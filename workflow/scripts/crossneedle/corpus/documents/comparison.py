@@ -1,0 +1,127 @@
+"""Tell whether two values in aligned sentences are the same, differ, or cannot be compared."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+from itertools import product
+from typing import Literal
+
+import regex
+
+from crossneedle.corpus.conflicts import cldr
+from crossneedle.corpus.documents.model import Span, Statement
+from crossneedle.corpus.documents.stated_values import StatedValue, fold_in_place
+from crossneedle.corpus.documents.units import YEARS, are_convertible, are_same_amount
+
+Relation = Literal["same", "different", "incomparable"]
+
+_YEAR = regex.compile(r"(?:1[5-9]|20)\d\d")
+_GROUP_MARK = regex.compile(r"(?<=\d)\W{1,2}(?=\d{3}(?!\d))")
+_HOURS_ON_A_CLOCK = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Occurrence:
+    """A value with the sentence, the passage and the file in which it stands."""
+
+    value: StatedValue
+    statement: Statement
+    # How far into its page it is, from 0 to 1.
+    depth: float
+
+    @cached_property
+    def sentence(self) -> str:
+        """Return the text of its sentence."""
+        return self.statement.text[slice(*self.statement.sentence)]
+
+    @cached_property
+    def template(self) -> str:
+        """Return its sentence with every number made the same, so that likeness rests on the words alone."""
+        return regex.sub(r"\d+(?:[.,]\d+|\s\d{3}(?!\d))*", "10", self.sentence)
+
+    @property
+    def is_year(self) -> bool:
+        """Tell whether the value looks like a year."""
+        written = fold_in_place(self.statement.value)
+        return self.value.form == "number" and self.value.unit in ("", YEARS) and bool(_YEAR.fullmatch(written))
+
+    def shared_reading(self, other: "Occurrence") -> list[tuple[str, Span | None]]:
+        """Return its readings that `other` has too, each with the digits that would be replaced."""
+        return [reading for reading in self.value.readings.items() if reading[0] in other.value.readings]
+
+
+def relation(one: Occurrence, other: Occurrence) -> Relation:
+    """Return how two values stand to each other, if they are in the same place of the same statement."""
+    a, b = one.value, other.value
+    readings = list(product(a.readings, b.readings))
+    if a.form == b.form == "number" and a.unit and b.unit and a.unit != b.unit:
+        if not are_convertible(a.unit, b.unit):
+            # 10 € and $10, or one unit that was taken for another.
+            return "same" if one.shared_reading(other) else "incomparable"
+        return "same" if any(are_same_amount(x, a.unit, y, b.unit) for x, y in readings) else "different"
+    if {a.form, b.form} == {"name", "number"} and one.shared_reading(other):
+        return "same"
+    if {a.form, b.form} == {"time", "number"} and any(_as_time(x) == _as_time(y) for x, y in readings):
+        return "same"
+    if a.form == b.form and any(x == y or (a.form == "date" and _is_same_day(x, y)) for x, y in readings):
+        return "same"
+    return "different" if _are_of_one_kind(one, other) else "incomparable"
+
+
+def is_missing_from(one: Occurrence, other: Occurrence) -> bool:
+    """Tell whether the sentence of `other` lacks the value of `one`, in digits and in words.
+
+    It guards against values that were misread, or that a translator spelt out.
+    """
+    if one.value.form != "number" and one.value.form != "name":
+        return True
+    own, theirs = (_digit_runs(side.sentence) for side in (one, other))
+    digits = regex.sub(r"\D", "", fold_in_place(one.statement.value))
+    if digits and own.count(digits) <= theirs.count(digits) and one.value.unit == other.value.unit:
+        return False
+    words = cldr.folded(other.sentence[: _offset(other, 0)] + " " + other.sentence[_offset(other, 1) :])
+    return not any(pattern.search(words) for pattern in _in_words(one.value, other.statement.language))
+
+
+def _are_of_one_kind(one: Occurrence, other: Occurrence) -> bool:
+    """Tell whether two unequal values could answer the same question, as two years could."""
+    forms = {one.value.form, other.value.form}
+    if forms == {"name", "number"}:
+        return not (one.value.unit or other.value.unit or one.is_year or other.is_year)
+    if len(forms) > 1 or one.is_year != other.is_year:
+        return False
+    if forms == {"number"} and not (one.value.unit and other.value.unit):
+        # "From 9 to 5" is "von 9 bis 17".
+        a, b = (Decimal(next(iter(side.value.readings))) for side in (one, other))
+        return abs(a - b) != _HOURS_ON_A_CLOCK or max(a, b) > 2 * _HOURS_ON_A_CLOCK
+    return True
+
+
+def _as_time(reading: str) -> str:
+    """Return a whole number as that hour on a clock, and any other reading as it is."""
+    return f"{int(reading) % _HOURS_ON_A_CLOCK}:00" if reading.isdecimal() else reading
+
+
+def _is_same_day(one: str, other: str) -> bool:
+    """Tell whether two ISO dates are the same, though one may lack its year."""
+    return one[-5:] == other[-5:] and "--" in (one[:2], other[:2])
+
+
+def _digit_runs(sentence: str) -> list[str]:
+    """Return the digits of each number in a sentence, with any mark between thousands taken out."""
+    joined = _GROUP_MARK.sub("", fold_in_place(sentence))
+    return [regex.sub(r"\D", "", run) for run in regex.findall(r"\d+(?:[.,]\d+)*", joined)]
+
+
+def _offset(occurrence: Occurrence, side: int) -> int:
+    """Return where a value starts (0) or ends (1) within its sentence."""
+    return occurrence.statement.span[side] - occurrence.statement.sentence[0]
+
+
+def _in_words(value: StatedValue, language: str) -> Iterator[regex.Pattern[str]]:
+    """Yield a pattern for each way to spell out a whole number in `language`."""
+    letter = r"[\p{Latin}\p{Cyrillic}\p{Greek}]"
+    for reading in filter(str.isdecimal, value.readings):
+        for word in cldr.spelt(int(reading), language):
+            yield regex.compile(rf"(?<!{letter}){regex.escape(word)}(?!{letter})")

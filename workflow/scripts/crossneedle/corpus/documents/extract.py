@@ -1,0 +1,110 @@
+"""Find the facts that pages share across languages, and the places where they disagree."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+import regex
+from sentencex import get_sentence_boundaries
+
+from crossneedle.corpus.documents import embedding
+from crossneedle.corpus.documents.alignment import (
+    AlignedValue,
+    align,
+    by_name,
+    join_translated_names,
+    opening_of,
+)
+from crossneedle.corpus.documents.comparison import Occurrence
+from crossneedle.corpus.documents.facts import FactMaker
+from crossneedle.corpus.documents.model import Disagreement, Extraction, Page, Skipped, Span, Statement
+from crossneedle.corpus.documents.stated_values import stated_values
+from crossneedle.corpus.identification import is_in_language
+from crossneedle.domain.vocabulary import SOURCE_LANGUAGE
+from crossneedle.io.languages import bcp47
+from crossneedle.io.notices import with_progress
+
+NO_TRANSLATION = "has no page that matches it in another language"
+UNTRANSLATED = "was never translated"
+NO_COUNTERPART = "has no counterpart in another language"
+
+
+def extract(pages: Sequence[Page], seed: int, embed: embedding.Embed = embedding.embed) -> Extraction:
+    """Return the facts and disagreements in these pages, and what gave neither."""
+    order = languages_in_order(Counter(page.language for page in pages))
+    pages = sorted(pages, key=lambda page: (order.index(page.language), page.name, page.file))
+    versions, skipped = by_name(pages), list[Skipped]()
+    values = {
+        page.file: _occurrences(page, one, order, skipped)
+        for one in with_progress(versions, "Finding numbers and dates", "pages")
+        for page in one
+    }
+    whole = [one for one in versions if len(one) == len(order)]
+    partial = [one for one in versions if len(one) < len(order)]
+    texts = sorted(
+        {found.template for own in values.values() for found in own} | {opening_of(one[0]) for one in partial}
+    )
+    vectors = dict(zip(texts, embed(texts), strict=True)) if texts else {}
+    maker, disagreements = FactMaker(seed), dict[tuple[object, ...], Disagreement]()
+    for one in sorted([*whole, *join_translated_names(partial, vectors)], key=lambda one: one[0].name):
+        if len(one) == 1:
+            skipped.append(Skipped(one[0].file, NO_TRANSLATION))
+            continue
+        in_order = sorted(one, key=lambda page: order.index(page.language))
+        aligned = align([values[page.file] for page in in_order], vectors)
+        for key, found in _disagreements(one[0].name, aligned):
+            disagreements.setdefault(key, found)
+        maker.add(one[0].name, aligned)
+    return Extraction(tuple(maker.facts), tuple(disagreements.values()), (*skipped, *maker.skipped))
+
+
+def languages_in_order(page_counts: Mapping[str, int]) -> list[str]:
+    """Return the languages with the leading one first: English, or else that with the most pages."""
+    lead = min(page_counts, key=lambda tag: (tag[:3] != SOURCE_LANGUAGE, -page_counts[tag], tag))
+    return [lead, *sorted(page_counts.keys() - {lead})]
+
+
+def _occurrences(
+    page: Page, versions: Sequence[Page], languages: Sequence[str], skipped: list[Skipped]
+) -> list[Occurrence]:
+    """Return the values in a page's translated passages, and note the others in `skipped`."""
+    original = versions[0]
+    is_translation = original.language[:3] != page.language[:3]
+    originals = {passage.text for passage in original.passages} if is_translation else set()
+    whole_original = " ".join(originals)
+    rivals = {SOURCE_LANGUAGE, languages[0], original.language} - {page.language}
+    found = []
+    for index, passage in enumerate(page.passages):
+        if passage.text in originals:
+            if any(map(str.isdecimal, passage.text)) and stated_values(passage, original.language):
+                skipped.append(Skipped(page.file, UNTRANSLATED, passage.text))
+            continue
+        if not (values := stated_values(passage, page.language)):
+            continue
+        if not is_in_language(passage.text, page.language, rivals):
+            skipped.append(Skipped(page.file, UNTRANSLATED, passage.text))
+            continue
+        sentences = _sentences(passage.text, page.language)
+        for value in values:
+            first = max(start for start, _ in sentences if start <= value.span[0])
+            last = min(end for _, end in sentences if end >= value.span[1])
+            statement = Statement(page.language, page.file, passage.text, value.span, (first, last))
+            found.append(Occurrence(value, statement, (index + 0.5) / len(page.passages)))
+    return found
+
+
+def _sentences(text: str, language: str) -> list[Span]:
+    """Return where each sentence of a passage starts and ends, without the space after it."""
+    found = get_sentence_boundaries(bcp47(language).split("-")[0], text)
+    spans = [(one["start_index"], one["start_index"] + len(one["text"].rstrip())) for one in found]
+    return [(0, 0), *spans, (len(text), len(text))]
+
+
+def _disagreements(page: str, aligned: Sequence[AlignedValue]) -> Iterator[tuple[tuple[object, ...], Disagreement]]:
+    """Yield each place where a page's languages differ, after a key that its repeats on other pages share."""
+    for value in aligned:
+        for other in value.different:
+            sides = (value.lead, other)
+            key = tuple((one.statement.language, one.sentence, one.statement.value) for one in sides)
+            yield key, Disagreement(page, value.lead.statement, other.statement)

@@ -1,0 +1,235 @@
+"""Find the numbers and dates that a passage states, and tell them from its other digits.
+
+Section numbers, addresses, telephone numbers and the like state nothing that a translation must keep.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Literal
+
+import regex
+
+from crossneedle.corpus.conflicts import cldr
+from crossneedle.corpus.conflicts.quantities import numbers_meant, valid_dates
+from crossneedle.corpus.documents.model import PagePassage, Span
+from crossneedle.corpus.documents.units import unit_beside
+from crossneedle.domain.vocabulary import SOURCE_LANGUAGE
+
+# A `month` is the one in "April 2007", and a `name` is a number that is part of one, as in "Windows 10".
+Form = Literal["number", "date", "month", "time", "name"]
+
+# The lists of words here are model-written.
+_PARTS_OF_A_DOCUMENT = (
+    r"chapters?|(?:sub)?sections?|figures?|fig|tables?|steps?|pages?|pp?|appendix|articles?|paragraphs?|clauses?"
+    r"|examples?|questions?|notes?|footnotes?|items?|no|rules?|lines?"
+    r"|kapitel\w?|abschnitt\w*|abbildung|abb|tabelle|schritt\w?|seiten?|anhang|artikel|absatz|fussnote|nr|punkt"
+    r"|chapitres?|tableau|étapes?|annexe|cap[ií]t[ou]los?|secci[oó]n|se[cç]+ão|figura|tabla|tabela|pas+o|p[aá]gina"
+    r"|capitol[oi]|sezione|tabella|hoofdstuk|stap|rozdzia\w+|sekcj\w|krok|stron\w+|bölüm|adım|adim|sayfa|şekil"
+    r"|глав\w*|раздел\w*|розділ\w*|рис\w*|таблиц\w+|шаг\w?|стр|пункт\w?|стать\w+|الفصل|القسم|الشكل|الخطوة"
+)
+_REFERENCE = regex.compile(
+    rf"(?:\b(?:{_PARTS_OF_A_DOCUMENT})\.? |[§¶№第图圖図제] ?|步骤 ?|步驟 ?|手順 ?|ステップ ?|平成|令和|昭和|民[國国] ?)"
+    r"(?:[\d.]+(?:, | ?[-–] ?| \p{L}{1,3} ))*",
+    regex.REVERSE,
+)
+_COUNTS_A_PART = regex.compile(r" ?(?:[章节節]|장\b|절\b|단계)")
+_VERSION = regex.compile(r"(?:\b(?:vers[iã]\w*|верси\w+|sürüm\w*|v)|版本|バージョン|버전|#) ?", regex.REVERSE)
+_WORD_BEFORE = regex.compile(r"(?<![\p{Latin}\d])(\p{Lu}|i(?=\p{Lu}))([\p{Latin}/.]*\p{Latin}) ", regex.REVERSE)
+_OPENS_A_SENTENCE = regex.compile(r"(?:^|[.!?:;。] ?)\W*", regex.REVERSE)
+_CAPITALISES_NOUNS = ("deu", "ltz", "gsw")
+
+_NOT_A_VALUE = regex.compile(
+    # An address, and a file's name.
+    r"\b(?:https?://|www\.)[!-~]+|[\w.+-]+@[\w.-]+|[a-z\d_./-]+\.(?:pdf|html?|md|txt|docx?|png|jpe?g|zip)\b"
+    # A citation, a manual page such as ls(1), and the number of an item or a heading.
+    r"|\[\^?\d+(?:[,;–-] ?\d+)*\]|\(\d\d?\)|^\d\d?(?:\.\d\d?)*(?:\)|\.(?= ))|^\d\d?(?:\.\d\d?){2,}"
+    # A telephone number.
+    r"|(?<![\w.,])(?:\+\d|\(?0\d)[\d ()./-]{6,}\d|\(\d{3}\) ?\d{3}[ -]\d{4}|\b\d{3}-\d{4}\b"
+    # Three or more groups of digits, as in an ISBN or an IP address, unless they are thousands.
+    r"|\d+(?:[-/:]\d+){2,}|\d+(?:\.\d+){3}(?:/\d+)?(?<!\.\d{3}\.\d{3})"
+)
+_DATES_IN_DIGITS = tuple(
+    map(
+        regex.compile,
+        (
+            r"(?<![\d.-])(?P<year>\d{4})([-/.]) ?(?P<month>\d\d?)\2 ?(?P<day>\d\d?)(?![-.]?\d)",
+            r"(?<![\d.-])(?P<day>\d\d?)([-/.]) ?(?P<month>\d\d?)\2 ?(?P<year>\d{4})(?![-.]?\d)(?P<either>)",
+            r"(?<!\d)(?:(?P<year>\d{4}) ?[年년] ?)?(?P<month>\d\d?) ?[月월](?: ?(?P<day>\d\d?) ?[日号號일])?",
+        ),
+    )
+)
+ORDINAL_ENDING = r"(?:st|nd|rd|th|er)\b"
+_TIME = regex.compile(
+    r"(?<![\d.,:])(?P<hour>[01]?\d|2[0-4])"
+    r"(?:(?::| ?h ?|\.(?=\d\d (?:uhr|uur|[ap]\.?m)))(?P<minute>[0-5]\d)(?![\d:])"
+    r"|(?= ?(?:[ap]\.m\.|[ap]m\b(?! \d)|uhr\b|o'clock|点|點|時(?!間)|시(?!간)))(?!.{0,3} [ap]m \p{L}{6}))"
+)
+_DIGITS = regex.compile(r"(?<!\d)(?:[1-9]\d{0,2}(?:[ ']\d{3})+(?!\d)(?:[.,]\d+)?|\d+(?:[.,]\d+)*)")
+_JOINED_TO_LETTERS = regex.compile(r"\p{Latin}[-_/+]?|\p{Latin}\d+[-./+]", regex.REVERSE)
+_LATIN_LETTER = regex.compile(r"\p{Latin}")
+_MINUS = regex.compile(r"(?<![\p{L}\d%)] ?)-|(?<=\p{L} )-", regex.REVERSE)
+_SPELT_NUMBERS = (*range(2, 21), 24, 30, 45, 48, 60, 90)
+# The Iranian calendar is so many years behind.
+_SOLAR_HIJRI = (621, 622)
+
+
+@dataclass(frozen=True)
+class StatedValue:
+    """A number or a date in a passage."""
+
+    span: Span
+    form: Form
+    # What it can mean, with the usual reading first: plain digits, or an ISO date. Each has the digits to
+    # replace for another value, if that can be done.
+    readings: Mapping[str, Span | None] = field(hash=False)
+    unit: str = ""
+
+
+def stated_values(passage: PagePassage, language: str) -> list[StatedValue]:
+    """Return the values in a passage, in order."""
+    folded = fold_in_place(passage.text)
+    taken = bytearray(len(folded))
+
+    def take(start: int, end: int) -> bool:
+        """Mark a span as read, and tell whether it was free."""
+        is_free = not any(taken[start:end])
+        taken[start:end] = b"\1" * (end - start)
+        return is_free
+
+    for span in passage.excluded:
+        take(*span)
+    found = [one for one in _dates(passage.text, folded, language) if take(*one.span)]
+    found += [one for one in _times(folded, language) if take(*one.span)]
+    for match in _NOT_A_VALUE.finditer(folded):
+        take(*match.span())
+    for numbers in (_numbers(passage.text, folded, language), _spelt_amounts(folded, language)):
+        found += [one for one in numbers if take(*one.span)]
+    return sorted(found, key=lambda one: one.span)
+
+
+def fold_in_place(text: str) -> str:
+    """Return `text` as `cldr.folded` would, except that each character keeps its place."""
+    return "".join(map(_folded_character, text))
+
+
+@cache
+def _folded_character(character: str) -> str:
+    folded = cldr.folded(character)
+    return folded if len(folded) == 1 else character
+
+
+def _dates(text: str, folded: str, language: str) -> Iterator[StatedValue]:
+    """Yield the dates that have a day, and the month of each that has none."""
+    for pattern in (*_DATES_IN_DIGITS, _named_date_pattern(language)):
+        for found in pattern.finditer(folded):
+            written, year, day = found["month"], found["year"], found["day"]
+            # "You may 3 times" has no date.
+            if written in ("may", "march") and text[found.start("month")].islower():
+                continue
+            month = written if written.isdecimal() else str(cldr.months(language)[written])
+            if not day:
+                if year or written.isdecimal():
+                    yield StatedValue(found.span("month"), "month", {str(int(month)): None})
+                continue
+            readings = dict.fromkeys(valid_dates(language, year, month, day), found.span("day"))
+            if "either" in found.groupdict():
+                readings |= dict.fromkeys(valid_dates(language, year, day, month), found.span("month"))
+            if readings:
+                yield StatedValue(found.span(), "date", readings)
+
+
+@cache
+def _named_date_pattern(language: str) -> regex.Pattern[str]:
+    """Return a pattern for a month's name, with the day and the year if they stand beside it."""
+    names = "|".join(map(regex.escape, sorted(cldr.months(language), key=len, reverse=True))) or "(?!)"
+    day = rf"(?<![\d.,])(?P<day>\d\d?)(?:{ORDINAL_ENDING})?"
+    month = rf"(?<!\p{{L}})(?P<month>{names})(?![\p{{L}}\d])"
+    day_after = rf"|{month}\.? {day}(?![\d:]|[.,]\d)" if language[:3] == SOURCE_LANGUAGE else ""
+    return regex.compile(
+        rf"(?:{day}(?:\.|º|o|-го)? (?:of |de |d')?{month}{day_after}|{month})"
+        r"(?:\.?,? (?:of |del? |năm |عام )?(?P<year>\d{4})(?![.,]?\d))?"
+    )
+
+
+def _times(folded: str, language: str) -> Iterator[StatedValue]:
+    """Yield the times of day, each read on a clock of twelve hours."""
+    for found in _TIME.finditer(folded):
+        # German "am" is a word.
+        if found["minute"] or language[:3] != "deu" or not folded.startswith(" am", found.end()):
+            time = f"{int(found['hour']) % 12}:{found['minute'] or '00'}"
+            yield StatedValue(found.span(), "time", {time: None})
+
+
+def _numbers(text: str, folded: str, language: str) -> Iterator[StatedValue]:
+    """Yield the numbers in digits, with their scale words and units."""
+    read_to = 0
+    for digits in _DIGITS.finditer(folded):
+        start = digits.start()
+        if start < read_to:
+            continue
+        read_to, meanings = _with_scales(folded, digits, language)
+        unit = unit_beside(folded, start, read_to, language)
+        if _is_a_reference(folded, start, read_to, unit):
+            continue
+        if not meanings or _is_part_of_a_name(text, folded, start, read_to, language, unit):
+            yield StatedValue(digits.span(), "name", dict.fromkeys([digits[0].replace(",", "."), *meanings]))
+            continue
+        is_plain = not _MINUS.match(folded, max(0, start - 4), start)
+        readings = dict.fromkeys(meanings, digits.span() if is_plain else None)
+        if language[:3] == "fas" and regex.fullmatch(r"1[34]\d\d", digits[0]):
+            readings |= dict.fromkeys(str(int(digits[0]) + years) for years in _SOLAR_HIJRI)
+        yield StatedValue((start, read_to), "number", readings, unit)
+
+
+def _with_scales(folded: str, digits: regex.Match[str], language: str) -> tuple[int, list[str]]:
+    """Return where a number ends with its scale words, and what it can mean. 3万5千 is one number."""
+    end = digits.end()
+    while (scale := cldr.scale_pattern(language).match(folded, end)) and not cldr.is_doubtful(scale[1]):
+        end = scale.end()
+    meanings = numbers_meant(folded[digits.start() : end], language)
+    if end > digits.end() and meanings and (more := _DIGITS.match(folded, end)):
+        end, rest = _with_scales(folded, more, language)
+        meanings = [str(int(meanings[0]) + int(one)) for one in rest if (meanings[0] + one).isdecimal()]
+    return end, meanings
+
+
+def _is_a_reference(folded: str, start: int, end: int, unit: str) -> bool:
+    """Tell whether a number points to a part of a document, as in "chapters 2 and 3"."""
+    if unit and folded[start - 1 : start] not in "第成和國国":
+        return False
+    return bool(_REFERENCE.match(folded, max(0, start - 40), start) or _COUNTS_A_PART.match(folded, end))
+
+
+def _is_part_of_a_name(text: str, folded: str, start: int, end: int, language: str, unit: str) -> bool:
+    """Tell whether a number belongs to a name or a version, as in "UTF-8", "3D" or "Windows 10"."""
+    reach = max(0, start - 30)
+    if unit:
+        return False
+    if _JOINED_TO_LETTERS.match(folded, reach, start) or _LATIN_LETTER.match(folded, end):
+        return True
+    if _VERSION.match(folded, reach, start):
+        return True
+    word = _WORD_BEFORE.match(text, reach, start)
+    if not word or folded[word.start() : word.end() - 1].rstrip(".") in cldr.months(language):
+        return False
+    if not word[2].islower():
+        return True
+    return language[:3] not in _CAPITALISES_NOUNS and not _OPENS_A_SENTENCE.match(text, 0, word.start())
+
+
+def _spelt_amounts(folded: str, language: str) -> Iterator[StatedValue]:
+    """Yield the amounts such as "two weeks". Without a unit, a number in words is too often no value."""
+    pattern, numbers = _spelt_pattern(language)
+    for found in pattern.finditer(folded):
+        if (unit := unit_beside(folded, *found.span(), language)).startswith("duration"):
+            yield StatedValue(found.span(), "number", {str(numbers[found[0]]): None}, unit)
+
+
+@cache
+def _spelt_pattern(language: str) -> tuple[regex.Pattern[str], dict[str, int]]:
+    """Return a pattern for the everyday numbers in words, and the number that each word means."""
+    numbers = {word: number for number in _SPELT_NUMBERS for word in cldr.spelt(number, language)}
+    words = "|".join(map(regex.escape, sorted(numbers, key=len, reverse=True))) or "(?!)"
+    inside_a_word = r"(?<![\p{Latin}\p{Cyrillic}\p{Greek}\p{Arabic}\p{Hangul}\p{Devanagari}十百千万第周期-])"
+    return regex.compile(rf"{inside_a_word}(?:{words})(?![\p{{Latin}}\p{{Cyrillic}}])"), numbers
