@@ -85,15 +85,20 @@ def _mutually_nearest(ones: Sequence[Vectors], others: Sequence[Vectors]) -> dic
     }
 
 
-def align(versions: Sequence[Sequence[Occurrence]], vectors: VectorsByText) -> list[AlignedValue]:
-    """Return the values of one page with their counterparts. `versions` has each language's values.
+def align(
+    versions: Sequence[tuple[Page, Sequence[Occurrence]]], vectors: VectorsByText
+) -> list[AlignedValue]:
+    """Return one page's values with their counterparts. `versions` has each language's page and values.
 
     A value with no counterpart in an earlier language leads its own, so the first language may lack some.
     """
     aligned: list[AlignedValue] = []
-    for occurrences in versions:
+    for page, occurrences in versions:
         left = dict.fromkeys(occurrences)
-        for known, found, is_same in _counterparts(aligned, occurrences, vectors):
+        # A passage that stands untranslated on this page has no other counterpart there.
+        copied = {one.text for one in page.passages} - {one.statement.text for one in occurrences}
+        translated = [one for one in aligned if one.lead.statement.text not in copied]
+        for known, found, is_same in _counterparts(translated, occurrences, vectors):
             (known.same if is_same else known.different).append(found)
             del left[found]
         aligned += map(AlignedValue, left)

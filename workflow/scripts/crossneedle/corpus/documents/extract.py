@@ -1,11 +1,8 @@
 """Find the facts that pages share across languages, and the places where they disagree."""
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import replace
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 
-import regex
 from sentencex import get_sentence_boundaries
 
 from crossneedle.corpus.documents import embedding
@@ -27,7 +24,6 @@ from crossneedle.io.notices import with_progress
 
 NO_TRANSLATION = "has no page that matches it in another language"
 UNTRANSLATED = "was never translated"
-NO_COUNTERPART = "has no counterpart in another language"
 
 
 def extract(pages: Sequence[Page], seed: int, embed: embedding.Embed = embedding.embed) -> Extraction:
@@ -52,7 +48,7 @@ def extract(pages: Sequence[Page], seed: int, embed: embedding.Embed = embedding
             skipped.append(Skipped(one[0].file, NO_TRANSLATION))
             continue
         in_order = sorted(one, key=lambda page: order.index(page.language))
-        aligned = align([values[page.file] for page in in_order], vectors)
+        aligned = align([(page, values[page.file]) for page in in_order], vectors)
         for key, found in _disagreements(one[0].name, aligned):
             disagreements.setdefault(key, found)
         maker.add(one[0].name, aligned)
@@ -72,7 +68,6 @@ def _occurrences(
     original = versions[0]
     is_translation = original.language[:3] != page.language[:3]
     originals = {passage.text for passage in original.passages} if is_translation else set()
-    whole_original = " ".join(originals)
     rivals = {SOURCE_LANGUAGE, languages[0], original.language} - {page.language}
     found = []
     for index, passage in enumerate(page.passages):
@@ -101,8 +96,10 @@ def _sentences(text: str, language: str) -> list[Span]:
     return [(0, 0), *spans, (len(text), len(text))]
 
 
-def _disagreements(page: str, aligned: Sequence[AlignedValue]) -> Iterator[tuple[tuple[object, ...], Disagreement]]:
-    """Yield each place where a page's languages differ, after a key that its repeats on other pages share."""
+def _disagreements(
+    page: str, aligned: Sequence[AlignedValue]
+) -> Iterator[tuple[tuple[object, ...], Disagreement]]:
+    """Yield each place where a page's languages differ, after a key that its repeats elsewhere share."""
     for value in aligned:
         for other in value.different:
             sides = (value.lead, other)

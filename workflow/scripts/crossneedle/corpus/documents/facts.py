@@ -127,7 +127,9 @@ class FactMaker:
     def _keep(self, page: str, quantities: tuple[str, str], slots: Sequence[Slot]) -> None:
         """Add a fact, unless another page has given the same."""
         lead = slots[0].occurrence
-        mark = digest([lead.sentence, slots[0].quantity, *set(quantities) & {one.quantity for one in slots[1:2]}])
+        mark = digest(
+            [lead.sentence, slots[0].quantity, *set(quantities) & {one.quantity for one in slots[1:2]}]
+        )
         if mark in self._ids:
             return
         self._ids.add(mark)

@@ -63,7 +63,7 @@ class Slot:
         digits = value.readings[readings[0]]
         # Swiss German groups digits with an apostrophe, which `NUMERAL` would not read.
         numeral = digits and NUMERAL.fullmatch(re.sub("(?<=\\d)['’](?=\\d)", ",", text), *digits)
-        if not numeral or re.search(r"\d", text[numeral.end() : value.span[1]]) and value.form == "number":
+        if not numeral or (re.search(r"\d", text[numeral.end() : value.span[1]]) and value.form == "number"):
             raise Unusable(NOT_A_QUANTITY)
         if length("".join(filter(str.isalpha, occurrence.sentence))) < _FEWEST_LETTERS:
             raise Unusable(TOO_SHORT)
@@ -90,10 +90,16 @@ class Slot:
     def keeps_its_grammar(self, other: str) -> bool:
         """Tell whether the noun after the number has the same form after `other`."""
         statement = self.occurrence.statement
-        if self.is_date or self.occurrence.is_year or not _WORD_FOLLOWS.match(statement.text, self.numeral.end()):
+        if (
+            self.is_date
+            or self.occurrence.is_year
+            or not _WORD_FOLLOWS.match(statement.text, self.numeral.end())
+        ):
             return True
         numbers = (quantity(self.numeral), (Decimal(other) / self.scale).normalize() + 0)
-        return all(len(set(map(one.plural_form, numbers))) == 1 for one in cldr.locales(statement.language)[:1])
+        return all(
+            len(set(map(one.plural_form, numbers))) == 1 for one in cldr.locales(statement.language)[:1]
+        )
 
     def _written_number(self, number: Decimal) -> str:
         """Return a number with the digits, marks and scale words of this one."""

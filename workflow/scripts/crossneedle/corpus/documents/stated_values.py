@@ -29,13 +29,17 @@ _PARTS_OF_A_DOCUMENT = (
     r"|глав\w*|раздел\w*|розділ\w*|рис\w*|таблиц\w+|шаг\w?|стр|пункт\w?|стать\w+|الفصل|القسم|الشكل|الخطوة"
 )
 _REFERENCE = regex.compile(
-    rf"(?:\b(?:{_PARTS_OF_A_DOCUMENT})\.? |[§¶№第图圖図제] ?|步骤 ?|步驟 ?|手順 ?|ステップ ?|平成|令和|昭和|民[國国] ?)"
+    rf"(?:\b(?:{_PARTS_OF_A_DOCUMENT})\.? |(?:[§¶№第图圖図제]|步[骤驟]|手順|ステップ"
+    # A year of another era would seem to differ.
+    r"|平成|令和|昭和|民[國国]) ?)"
     r"(?:[\d.]+(?:, | ?[-–] ?| \p{L}{1,3} ))*",
     regex.REVERSE,
 )
 _COUNTS_A_PART = regex.compile(r" ?(?:[章节節]|장\b|절\b|단계)")
 _VERSION = regex.compile(r"(?:\b(?:vers[iã]\w*|верси\w+|sürüm\w*|v)|版本|バージョン|버전|#) ?", regex.REVERSE)
-_WORD_BEFORE = regex.compile(r"(?<![\p{Latin}\d])(\p{Lu}|i(?=\p{Lu}))([\p{Latin}/.]*\p{Latin}) ", regex.REVERSE)
+_WORD_BEFORE = regex.compile(r"(?<![\p{Latin}\d])\p{Ll}{0,3}\p{Lu}[\p{Latin}/.]*\p{Latin} ", regex.REVERSE)
+# How far before a number its context is read, in characters.
+_REACH = 40
 _OPENS_A_SENTENCE = regex.compile(r"(?:^|[.!?:;。] ?)\W*", regex.REVERSE)
 _CAPITALISES_NOUNS = ("deu", "ltz", "gsw")
 
@@ -44,6 +48,9 @@ _NOT_A_VALUE = regex.compile(
     r"\b(?:https?://|www\.)[!-~]+|[\w.+-]+@[\w.-]+|[a-z\d_./-]+\.(?:pdf|html?|md|txt|docx?|png|jpe?g|zip)\b"
     # A citation, a manual page such as ls(1), and the number of an item or a heading.
     r"|\[\^?\d+(?:[,;–-] ?\d+)*\]|\(\d\d?\)|^\d\d?(?:\.\d\d?)*(?:\)|\.(?= ))|^\d\d?(?:\.\d\d?){2,}"
+    # A name with digits in it, such as UTF-8 or X.509, unless the letters are a currency.
+    r"|\b(?!(?:usd|eur|gbp|chf|rs|rp|v)\d)\p{Latin}+(?:[-_/+.]?\d[a-z\d]*)+|[\da-f]+(?::+[\da-f]+){3,}"
+    r"|\d+\.x\b|\b(?:32|64)[- ]?bit|(?:©|copyright) ?[\d, –-]+"
     # A telephone number.
     r"|(?<![\w.,])(?:\+\d|\(?0\d)[\d ()./-]{6,}\d|\(\d{3}\) ?\d{3}[ -]\d{4}|\b\d{3}-\d{4}\b"
     # Three or more groups of digits, as in an ISBN or an IP address, unless they are thousands.
@@ -66,7 +73,6 @@ _TIME = regex.compile(
     r"|(?= ?(?:[ap]\.m\.|[ap]m\b(?! \d)|uhr\b|o'clock|点|點|時(?!間)|시(?!간)))(?!.{0,3} [ap]m \p{L}{6}))"
 )
 _DIGITS = regex.compile(r"(?<!\d)(?:[1-9]\d{0,2}(?:[ ']\d{3})+(?!\d)(?:[.,]\d+)?|\d+(?:[.,]\d+)*)")
-_JOINED_TO_LETTERS = regex.compile(r"\p{Latin}[-_/+]?|\p{Latin}\d+[-./+]", regex.REVERSE)
 _LATIN_LETTER = regex.compile(r"\p{Latin}")
 _MINUS = regex.compile(r"(?<![\p{L}\d%)] ?)-|(?<=\p{L} )-", regex.REVERSE)
 _SPELT_NUMBERS = (*range(2, 21), 24, 30, 45, 48, 60, 90)
@@ -106,6 +112,12 @@ def stated_values(passage: PagePassage, language: str) -> list[StatedValue]:
     for numbers in (_numbers(passage.text, folded, language), _spelt_amounts(folded, language)):
         found += [one for one in numbers if take(*one.span)]
     return sorted(found, key=lambda one: one.span)
+
+
+def name_before(text: str, start: int) -> str:
+    """Return the word right before this place if it has a capital letter, and otherwise ""."""
+    word = _WORD_BEFORE.match(text, max(0, start - _REACH), start)
+    return word[0].rstrip() if word else ""
 
 
 def fold_in_place(text: str) -> str:
@@ -198,24 +210,22 @@ def _is_a_reference(folded: str, start: int, end: int, unit: str) -> bool:
     """Tell whether a number points to a part of a document, as in "chapters 2 and 3"."""
     if unit and folded[start - 1 : start] not in "第成和國国":
         return False
-    return bool(_REFERENCE.match(folded, max(0, start - 40), start) or _COUNTS_A_PART.match(folded, end))
+    return bool(_REFERENCE.match(folded, max(0, start - _REACH), start) or _COUNTS_A_PART.match(folded, end))
 
 
 def _is_part_of_a_name(text: str, folded: str, start: int, end: int, language: str, unit: str) -> bool:
-    """Tell whether a number belongs to a name or a version, as in "UTF-8", "3D" or "Windows 10"."""
-    reach = max(0, start - 30)
+    """Tell whether a number belongs to a name or a version, as in "3D" or "Windows 10"."""
     if unit:
         return False
-    if _JOINED_TO_LETTERS.match(folded, reach, start) or _LATIN_LETTER.match(folded, end):
+    if _LATIN_LETTER.match(folded, end) or _VERSION.match(folded, max(0, start - _REACH), start):
         return True
-    if _VERSION.match(folded, reach, start):
-        return True
-    word = _WORD_BEFORE.match(text, reach, start)
-    if not word or folded[word.start() : word.end() - 1].rstrip(".") in cldr.months(language):
+    word = name_before(text, start)
+    if not word or cldr.folded(word) in cldr.months(language):
         return False
-    if not word[2].islower():
+    if not word[1:].islower():
         return True
-    return language[:3] not in _CAPITALISES_NOUNS and not _OPENS_A_SENTENCE.match(text, 0, word.start())
+    opens_its_sentence = _OPENS_A_SENTENCE.match(text, 0, start - len(word) - 1)
+    return language[:3] not in _CAPITALISES_NOUNS and not opens_its_sentence
 
 
 def _spelt_amounts(folded: str, language: str) -> Iterator[StatedValue]:

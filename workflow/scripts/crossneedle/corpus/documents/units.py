@@ -18,7 +18,10 @@ _SIZES = {
     "duration-week": 7 * 86_400,
     "duration-month": 2_629_800,
     YEARS: 12 * 2_629_800,
-    **{f"digital-{prefix}byte": 1000**power for power, prefix in enumerate(["", "kilo", "mega", "giga", "tera"])},
+    **{
+        f"digital-{prefix}byte": 1000**power
+        for power, prefix in enumerate(["", "kilo", "mega", "giga", "tera"])
+    },
 }
 # A month has 28 to 31 days, and a gigabyte 1,000 or 1,024 megabytes.
 _ROUNDING = Fraction(9, 100)
