@@ -13,6 +13,7 @@ from crossneedle.corpus.conflicts import cldr
 from crossneedle.corpus.documents.model import Span, Statement
 from crossneedle.corpus.documents.stated_values import StatedValue, fold_in_place
 from crossneedle.corpus.documents.units import YEARS, are_convertible, are_same_amount
+from crossneedle.domain.conflicts import BLANK
 
 Relation = Literal["same", "different", "incomparable"]
 
@@ -39,6 +40,11 @@ class Occurrence:
     def template(self) -> str:
         """Return its sentence with every number made the same, so that likeness rests on the words alone."""
         return regex.sub(r"\d+(?:[.,]\d+|\s\d{3}(?!\d))*", "10", self.sentence)
+
+    @property
+    def without_value(self) -> str:
+        """Return its sentence with a blank in its place."""
+        return self.sentence[: _offset(self, 0)] + BLANK + self.sentence[_offset(self, 1) :]
 
     @property
     def is_year(self) -> bool:
@@ -82,7 +88,7 @@ def is_missing_from(one: Occurrence, other: Occurrence) -> bool:
     digits = regex.sub(r"\D", "", fold_in_place(one.statement.value))
     if digits and own.count(digits) <= theirs.count(digits) and one.value.unit == other.value.unit:
         return False
-    words = cldr.folded(other.sentence[: _offset(other, 0)] + " " + other.sentence[_offset(other, 1) :])
+    words = cldr.folded(other.without_value.replace(BLANK, " "))
     return not any(pattern.search(words) for pattern in _in_words(one.value, other.statement.language))
 
 

@@ -18,6 +18,7 @@ from crossneedle.corpus.documents.planting import (
     can_be_cited,
     planted_values,
 )
+from crossneedle.corpus.documents.stated_values import name_before
 from crossneedle.domain.hashing import digest, draw
 
 NO_COUNTERPART = "has no counterpart in another language"
@@ -39,9 +40,9 @@ class FactMaker:
         self.facts: list[FoundFact] = []
         self.skipped: list[Skipped] = []
         self._seed = seed
-        self._ids: set[str] = set()
+        self._marks: set[str] = set()
         self._sentences: set[str] = set()
-        # By the text of a passage, and by a sentence's template.
+        # By the text of a passage, and by a sentence without its value.
         self._groups: dict[str, str] = {}
 
     def add(self, page: str, aligned: Sequence[AlignedValue]) -> None:
@@ -49,15 +50,15 @@ class FactMaker:
         by_passage: dict[str, list[AlignedValue]] = defaultdict(list)
         for value in aligned:
             by_passage[value.lead.statement.text].append(value)
-        used: set[str] = set()
+        # A number that only a translation has leads its own, and its passage has been seen to.
+        seen: set[str] = set()
         for text, values in by_passage.items():
             drafts = [draft for value in values for draft in self._swapped(value)]
-            # A translation's spare number may lead its own, in a passage that has its fact.
-            if not drafts and text not in used:
+            if not drafts and text not in seen:
                 drafts = self._planted(values)
             for quantities, slots in drafts:
                 self._keep(page, quantities, slots)
-            used.update(one.statement.text for value in values for one in value.same if drafts)
+            seen.update(one.statement.text for value in values for one in (*value.same, *value.different))
 
     def _planted(self, values: Sequence[AlignedValue]) -> list[_Draft]:
         """Return the best fact with false values that a passage gives, or note why it gives none."""
@@ -78,8 +79,10 @@ class FactMaker:
         """Return a value's false values with the languages that can take them, or raise `Unusable`."""
         if not value.same:
             raise Unusable(NO_COUNTERPART)
-        if value.lead.sentence in self._sentences:
+        if value.lead.sentence in self._sentences or value.lead.without_value in self._groups:
             raise Unusable(REPEATED)
+        if _is_part_of_a_name(value):
+            raise Unusable(NOT_A_QUANTITY)
         readers = [one for one in value.same if one.shared_reading(value.lead)]
         lead = Slot.of(value.lead, readers)
         quantities, slots, reason = planted_values(lead, self._seed), [], NOT_A_QUANTITY
@@ -127,16 +130,15 @@ class FactMaker:
     def _keep(self, page: str, quantities: tuple[str, str], slots: Sequence[Slot]) -> None:
         """Add a fact, unless another page has given the same."""
         lead = slots[0].occurrence
-        mark = digest(
-            [lead.sentence, slots[0].quantity, *set(quantities) & {one.quantity for one in slots[1:2]}]
-        )
-        if mark in self._ids:
+        # The second language's quantity tells two disagreements about one value apart.
+        mark = digest([lead.without_value, slots[0].quantity, slots[1].quantity])
+        if mark in self._marks:
             return
-        self._ids.add(mark)
+        self._marks.add(mark)
         self._sentences.add(lead.sentence)
         name = regex.sub(r"[\W_]+", "-", page.lower()).strip("-")[:_LONGEST_PAGE_NAME]
         fact = f"{name}-{mark[:6]}"
-        keys = [lead.template, *(slot.occurrence.statement.text for slot in slots)]
+        keys = [lead.without_value, *(slot.occurrence.statement.text for slot in slots)]
         group = next((self._groups[key] for key in keys if key in self._groups), fact)
         self._groups |= dict.fromkeys(keys, group)
         by_language = {slot.occurrence.statement.language: slot for slot in slots}
@@ -158,6 +160,17 @@ class FactMaker:
 
     def _skip(self, occurrence: Occurrence, reason: str) -> None:
         self.skipped.append(Skipped(occurrence.statement.file, reason, occurrence.statement.text))
+
+
+def _is_part_of_a_name(value: AlignedValue) -> bool:
+    """Tell whether a translation keeps the capitalised word before a bare number, as in "Apache 2.4"."""
+    lead = value.lead.statement
+    if value.lead.value.unit or value.lead.is_year or value.lead.value.form == "date":
+        return False
+    others = (one.statement for one in value.same if one.statement.language[:3] != lead.language[:3])
+    return name_before(lead.text, lead.span[0]) in {name_before(one.text, one.span[0]) for one in others} - {
+        ""
+    }
 
 
 def _slots_for(quantities: tuple[str, str], occurrences: Sequence[Occurrence]) -> Iterator[Slot]:

@@ -63,7 +63,8 @@ class Slot:
         digits = value.readings[readings[0]]
         # Swiss German groups digits with an apostrophe, which `NUMERAL` would not read.
         numeral = digits and NUMERAL.fullmatch(re.sub("(?<=\\d)['’](?=\\d)", ",", text), *digits)
-        if not numeral or (re.search(r"\d", text[numeral.end() : value.span[1]]) and value.form == "number"):
+        # In 3万5千, no one numeral holds the value.
+        if not numeral or (value.form == "number" and quantities(text[numeral.end() : value.span[1]])):
             raise Unusable(NOT_A_QUANTITY)
         if length("".join(filter(str.isalpha, occurrence.sentence))) < _FEWEST_LETTERS:
             raise Unusable(TOO_SHORT)
@@ -133,7 +134,7 @@ def _ending(day: int, old: str) -> str:
 
 
 def planted_values(slot: Slot, seed: int) -> tuple[str, str]:
-    """Return two false values for a slot, or raise `Unusable`. They depend on its passage and `seed` alone."""
+    """Return two false values for a slot, or raise `Unusable`. Only its passage and `seed` decide."""
     options = _false_dates(slot) if slot.is_date else _false_numbers(slot)
     if not options:
         raise Unusable(NO_FALSE_VALUES)

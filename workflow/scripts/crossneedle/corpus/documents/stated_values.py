@@ -49,8 +49,8 @@ _NOT_A_VALUE = regex.compile(
     # A citation, a manual page such as ls(1), and the number of an item or a heading.
     r"|\[\^?\d+(?:[,;–-] ?\d+)*\]|\(\d\d?\)|^\d\d?(?:\.\d\d?)*(?:\)|\.(?= ))|^\d\d?(?:\.\d\d?){2,}"
     # A name with digits in it, such as UTF-8 or X.509, unless the letters are a currency.
-    r"|\b(?!(?:usd|eur|gbp|chf|rs|rp|v)\d)\p{Latin}+(?:[-_/+.]?\d[a-z\d]*)+|[\da-f]+(?::+[\da-f]+){3,}"
-    r"|\d+\.x\b|\b(?:32|64)[- ]?bit|(?:©|copyright) ?[\d, –-]+"
+    r"|(?<!\p{Latin})(?!(?:usd|eur|gbp|chf|rs|rp|v)\d)\p{Latin}+(?:[-_/+.]?\d[a-z\d]*)+|[\da-f]+(?::+[\da-f]+){3,}"
+    r"|\d+\.x(?!\p{Latin})|(?<!\d)(?:32|64)[- ]?bit|(?:©|copyright) ?[\d, –-]+"
     # A telephone number.
     r"|(?<![\w.,])(?:\+\d|\(?0\d)[\d ()./-]{6,}\d|\(\d{3}\) ?\d{3}[ -]\d{4}|\b\d{3}-\d{4}\b"
     # Three or more groups of digits, as in an ISBN or an IP address, unless they are thousands.
