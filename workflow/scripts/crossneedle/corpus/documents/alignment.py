@@ -1,33 +1,47 @@
-"""Pair pages with their translations, and the values in them with their counterparts.
+"""Pair the values of a page with their counterparts in its translations.
 
 Only sentences with a value are compared, by meaning and in any order. So a translation may gain, lose, split
 or move a paragraph, and the time goes to the few sentences that matter.
 """
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
-from crossneedle.corpus.documents.comparison import Occurrence, is_missing_from, relation
-from crossneedle.corpus.documents.embedding import Vectors
+from crossneedle.corpus.documents.comparison import Occurrence, Relation, is_missing_from, relation
+from crossneedle.corpus.documents.embedding import VectorsByText
 from crossneedle.corpus.documents.model import Page
 
-# Cosines. Equal values are evidence of their own, so their sentences need be less alike than unequal ones'.
-_ALIKE_WITH_SAME_VALUE = 0.5
-_ALIKE_WITH_OTHER_VALUE = 0.72
-_ALIKE_PAGES = 0.7
-# How far below the best cosine of either sentence a pair may be.
-_SLACK_WITH_SAME_VALUE = 0.15
-_SLACK_WITH_OTHER_VALUE = 0.02
-# What decides among sentences that are about equally alike, as those of one template are.
-_BONUS_FOR_SAME_VALUE = 0.08
-_COST_OF_DISTANCE = 0.04
-_MOST_RIVALS = 24
-_OPENING_LENGTH = 600
 
-VectorsByText = Mapping[str, Vectors]
+class _Cosines(NamedTuple):
+    """How alike two sentences must be for their values to be counterparts."""
+
+    # Wherever they stand.
+    anywhere: float
+    # If they stand at the same place among their pages' paragraphs.
+    in_place: float
+    # If the page's first language lacks the value, which mostly means that it is spelt out there.
+    among_translations: float
+    # How far below the best cosine of either sentence the pair may be.
+    slack: float
+
+
+# Equal values are evidence of their own, so their sentences need be less alike than those of unequal ones.
+_NEEDED: dict[Relation, _Cosines] = {
+    "same": _Cosines(anywhere=0.75, in_place=0.45, among_translations=0.8, slack=0.2),
+    "different": _Cosines(anywhere=0.82, in_place=0.62, among_translations=0.9, slack=0.02),
+}
+# These decide among sentences that are about equally alike, as those of one template are.
+_BONUS_FOR_SAME_VALUE = 0.08
+_BONUS_IN_PLACE = 0.08
+_COST_OF_DISTANCE = 0.04
+_COST_OF_PLACE_IN_SENTENCE = 0.01
+# These bound the time and the memory that a very long page takes.
+_MOST_RIVALS = 24
+_ROWS_AT_ONCE = 1000
 
 
 @dataclass
@@ -39,50 +53,14 @@ class AlignedValue:
     different: list[Occurrence] = field(default_factory=list)
 
 
-def opening_of(page: Page) -> str:
-    """Return the text by which a page is recognised when its name does not pair it."""
-    return " ".join([page.title, *(passage.text for passage in page.passages[:10])])[:_OPENING_LENGTH]
+class _Candidate(NamedTuple):
+    """Two values that could be counterparts. The lowest cost is the likeliest."""
 
-
-def by_name(pages: Sequence[Page]) -> list[list[Page]]:
-    """Return the pages that share each name, in the order given."""
-    named: dict[str, list[Page]] = defaultdict(list)
-    for page in pages:
-        named[page.name].append(page)
-    return list(named.values())
-
-
-def join_translated_names(versions: Sequence[list[Page]], vectors: VectorsByText) -> list[list[Page]]:
-    """Join sets of pages whose names were translated too, as returns.html and rueckgabe.html are.
-
-    Two sets are joined if they share no language, and each is the other's nearest in its language. Their
-    first pages must be in the order of their languages.
-    """
-    joined: list[list[Page]] = []
-    for language in dict.fromkeys(one[0].language for one in versions):
-        new = [one for one in versions if one[0].language == language]
-        lacking = [one for one in joined if all(page.language != language for page in one)]
-        pairs = _mutually_nearest(*([vectors[opening_of(one[0])] for one in side] for side in (new, lacking)))
-        for index, pages in enumerate(new):
-            known = lacking[pairs[index]] if index in pairs else None
-            if known and {page.language for page in known}.isdisjoint(page.language for page in pages):
-                known += pages
-            else:
-                joined.append(list(pages))
-    return joined
-
-
-def _mutually_nearest(ones: Sequence[Vectors], others: Sequence[Vectors]) -> dict[int, int]:
-    """Return the index among `others` of each of `ones` that is its nearest's nearest, and near enough."""
-    if not (ones and others):
-        return {}
-    cosines = np.stack(ones) @ np.stack(others).T
-    back = cosines.argmax(axis=0)
-    return {
-        one: int(other)
-        for one, other in enumerate(cosines.argmax(axis=1))
-        if back[other] == one and cosines[one, other] >= _ALIKE_PAGES
-    }
+    cost: float
+    lead: Occurrence
+    found: Occurrence
+    how: Relation
+    cosine: float
 
 
 def align(
@@ -90,74 +68,108 @@ def align(
 ) -> list[AlignedValue]:
     """Return one page's values with their counterparts. `versions` has each language's page and values.
 
-    A value with no counterpart in an earlier language leads its own, so the first language may lack some.
+    A passage with no counterpart in an earlier language leads its own, so the first language may lack some.
     """
-    aligned: list[AlignedValue] = []
-    for page, occurrences in versions:
-        left = dict.fromkeys(occurrences)
+    (first, in_first), *translations = versions
+    aligned = {one: AlignedValue(one) for one in in_first}
+    for page, occurrences in translations:
         # A passage that stands untranslated on this page has no other counterpart there.
         copied = {one.text for one in page.passages} - {one.statement.text for one in occurrences}
-        translated = [one for one in aligned if one.lead.statement.text not in copied]
-        for known, found, is_same in _counterparts(translated, occurrences, vectors):
-            (known.same if is_same else known.different).append(found)
-            del left[found]
-        aligned += map(AlignedValue, left)
-    return aligned
+        leads = [one for one in in_first if one.statement.text not in copied]
+        pairs = _with_first_language(leads, occurrences, vectors, len(first.passages) - len(page.passages))
+        others = list(aligned)[len(in_first) :]
+        pairs += _likeliest(
+            one
+            for one in _candidates(others, _in_unpaired_passages(occurrences, pairs), vectors)
+            if one.cosine >= _NEEDED[one.how].among_translations
+        )
+        for pair in pairs:
+            value = aligned[pair.lead]
+            (value.same if pair.how == "same" else value.different).append(pair.found)
+        aligned |= {one: AlignedValue(one) for one in _in_unpaired_passages(occurrences, pairs)}
+    return list(aligned.values())
 
 
-def _counterparts(
-    aligned: Sequence[AlignedValue], occurrences: Sequence[Occurrence], vectors: VectorsByText
-) -> list[tuple[AlignedValue, Occurrence, bool]]:
-    """Return each known value that has a counterpart, with it and with whether they are the same.
+def _in_unpaired_passages(occurrences: Sequence[Occurrence], pairs: Sequence[_Candidate]) -> list[Occurrence]:
+    """Return the values of those passages in which no value has a counterpart."""
+    paired = {pair.found.passage for pair in pairs}
+    return [one for one in occurrences if one.passage not in paired]
 
-    The likeliest pairs are taken first, and each value once.
+
+def _with_first_language(
+    leads: Sequence[Occurrence], occurrences: Sequence[Occurrence], vectors: VectorsByText, last_offset: int
+) -> list[_Candidate]:
+    """Return the counterparts between a page's first language and one translation.
+
+    The sure pairs show how many paragraphs the translation has lost or gained so far: its offset, which is
+    `last_offset` at the end. A pair with the offset of its sure neighbour is in place.
     """
-    if not (aligned and occurrences):
-        return []
-    pairs, used_known, used_new = [], set(), set()
-    for _, known, new, is_same in sorted(_candidates([one.lead for one in aligned], occurrences, vectors)):
-        if known not in used_known and new not in used_new:
-            used_known.add(known)
-            used_new.add(new)
-            pairs.append((aligned[known], occurrences[new], is_same))
+    candidates = list(_candidates(leads, occurrences, vectors))
+    sure = _likeliest(one for one in candidates if one.cosine >= _NEEDED[one.how].anywhere)
+    sure.sort(key=lambda one: _order(one.found))
+    places = [_order(one.found) for one in sure]
+    offsets = [0, *(one.lead.passage - one.found.passage for one in sure), last_offset]
+
+    def is_in_place(pair: _Candidate) -> bool:
+        before = bisect_left(places, _order(pair.found))
+        after = before + (2 if places[before : before + 1] == [_order(pair.found)] else 1)
+        return pair.lead.passage - pair.found.passage in (offsets[before], offsets[after])
+
+    return _likeliest(
+        # A list in alphabetical order moves its items, so an unequal value gains nothing by its place.
+        one._replace(cost=one.cost - _BONUS_IN_PLACE) if one.how == "same" and is_in_place(one) else one
+        for one in candidates
+        if one.cosine >= _NEEDED[one.how].anywhere or is_in_place(one)
+    )
+
+
+def _order(occurrence: Occurrence) -> tuple[int, int]:
+    """Return a key that sorts the values of a page as they are read."""
+    return occurrence.passage, occurrence.statement.span[0]
+
+
+def _likeliest(candidates: Iterable[_Candidate]) -> list[_Candidate]:
+    """Take the likeliest pairs first, and each value once."""
+    taken: set[Occurrence] = set()
+    pairs = []
+    for one in sorted(candidates, key=lambda one: one.cost):
+        if taken.isdisjoint((one.lead, one.found)):
+            taken.update((one.lead, one.found))
+            pairs.append(one)
     return pairs
 
 
 def _candidates(
     leads: Sequence[Occurrence], occurrences: Sequence[Occurrence], vectors: VectorsByText
-) -> Iterator[tuple[float, int, int, bool]]:
-    """Yield each pair that could be counterparts: its cost, both indexes, and whether they are the same."""
+) -> Iterator[_Candidate]:
+    """Yield each pair of values whose sentences are alike, and have no much likelier partner."""
+    if not (leads and occurrences):
+        return
     known, new = (np.stack([vectors[one.template] for one in side]) for side in (leads, occurrences))
     depths = np.array([one.depth for one in leads])
-    best_of_known = np.max([(known @ part.T).max(axis=1) for part in _in_parts(new)], axis=0)
-    for index, found in enumerate(occurrences):
-        cosines = known @ new[index]
+    parts = np.array_split(new, len(new) // _ROWS_AT_ONCE + 1)
+    best_of_known = np.max([(known @ part.T).max(axis=1) for part in parts], axis=0)
+    for found, vector in zip(occurrences, new, strict=True):
+        cosines = known @ vector
         shortfalls = np.maximum(best_of_known, cosines.max()) - cosines
         costs = _COST_OF_DISTANCE * np.abs(depths - found.depth) - cosines
-        near = np.flatnonzero((cosines >= _ALIKE_WITH_SAME_VALUE) & (shortfalls <= _SLACK_WITH_SAME_VALUE))
-        for place in near[np.argsort(costs[near], kind="stable")[:_MOST_RIVALS]].tolist():
-            lead = leads[place]
+        near = np.flatnonzero((cosines >= _NEEDED["same"].in_place) & (shortfalls <= _NEEDED["same"].slack))
+        for index in near[np.argsort(costs[near], kind="stable")[:_MOST_RIVALS]]:
+            lead = leads[index]
             how = relation(lead, found)
+            needed = _NEEDED.get(how)
+            if not needed or cosines[index] < needed.in_place or shortfalls[index] > needed.slack:
+                continue
+            cost = costs[index] + _COST_OF_PLACE_IN_SENTENCE * _unlikeness(lead, found)
             if how == "same":
-                yield costs[place] - _BONUS_FOR_SAME_VALUE, place, index, True
-            elif (
-                how == "different"
-                and cosines[place] >= _ALIKE_WITH_OTHER_VALUE
-                and shortfalls[place] <= _SLACK_WITH_OTHER_VALUE
-                and is_missing_from(lead, found)
-                and is_missing_from(found, lead)
-            ):
-                yield costs[place] + _unlikeness(lead, found), place, index, False
-
-
-def _in_parts(vectors: Vectors) -> list[Vectors]:
-    """Split rows into parts, so that a very long page does not fill the memory with cosines."""
-    return np.array_split(vectors, len(vectors) // 1000 + 1)
+                yield _Candidate(cost - _BONUS_FOR_SAME_VALUE, lead, found, how, cosines[index])
+            elif is_missing_from(lead, found) and is_missing_from(found, lead):
+                yield _Candidate(cost, lead, found, how, cosines[index])
 
 
 def _unlikeness(one: Occurrence, other: Occurrence) -> float:
-    """Return a small cost that pairs the values of two sentences by their places and units."""
+    """Return how far two values differ in their places within their sentences, and in their units."""
     places = [
         (side.statement.span[0] - side.statement.sentence[0]) / len(side.sentence) for side in (one, other)
     ]
-    return 0.01 * (abs(places[0] - places[1]) + (one.value.unit != other.value.unit))
+    return abs(places[0] - places[1]) + (one.value.unit != other.value.unit)

@@ -28,7 +28,8 @@ class Occurrence:
 
     value: StatedValue
     statement: Statement
-    # How far into its page it is, from 0 to 1.
+    # The index of its passage in the page, and how far into the page that is, from 0 to 1.
+    passage: int
     depth: float
 
     @cached_property
@@ -96,13 +97,17 @@ def _are_of_one_kind(one: Occurrence, other: Occurrence) -> bool:
     """Tell whether two unequal values could answer the same question, as two years could."""
     forms = {one.value.form, other.value.form}
     if forms == {"name", "number"}:
-        return not (one.value.unit or other.value.unit or one.is_year or other.is_year)
+        is_as_long = len(one.statement.value) == len(other.statement.value)
+        return is_as_long and not (one.value.unit or other.value.unit or one.is_year or other.is_year)
     if len(forms) > 1 or one.is_year != other.is_year:
         return False
     if forms == {"number"} and not (one.value.unit and other.value.unit):
+        low, high = sorted(Decimal(next(iter(side.value.readings))) for side in (one, other))
         # "From 9 to 5" is "von 9 bis 17".
-        a, b = (Decimal(next(iter(side.value.readings))) for side in (one, other))
-        return abs(a - b) != _HOURS_ON_A_CLOCK or max(a, b) > 2 * _HOURS_ON_A_CLOCK
+        is_the_hour = high - low == _HOURS_ON_A_CLOCK and low <= _HOURS_ON_A_CLOCK
+        # Where the original has "a" or "both", many a translation has a digit.
+        is_a_word = low < 4 and high > 10 * low
+        return not (is_the_hour or is_a_word)
     return True
 
 

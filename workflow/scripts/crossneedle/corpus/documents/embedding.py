@@ -1,6 +1,8 @@
 """Turn texts into vectors that lie close together where the texts mean the same, in whatever language."""
 
-from collections.abc import Callable, Sequence
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import groupby
 from pathlib import Path
 
@@ -16,9 +18,12 @@ COMMIT = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
 _FILES = ("config.json", "tokenizer.json", "model.safetensors")
 # The length that it was trained on.
 _MOST_TOKENS = 128
-_TOKENS_IN_A_BATCH = 1024
+_TOKENS_IN_A_BATCH = 512
+# A cluster's login node is shared.
+_MOST_CORES = 8
 
 Vectors = NDArray[np.float32]
+VectorsByText = Mapping[str, Vectors]
 # Gives a row of length 1 for each text.
 Embed = Callable[[Sequence[str]], Vectors]
 
@@ -38,16 +43,29 @@ def embed(texts: Sequence[str]) -> Vectors:
     model = BertModel.from_pretrained(folder, dtype=torch.float32)
     tokens = [one.ids for one in tokenizer.encode_batch(list(texts))]
     vectors = np.zeros((len(texts), model.config.hidden_size), np.float32)
-    by_length = sorted(range(len(texts)), key=lambda index: len(tokens[index]))
-    with torch.inference_mode(), progress("Comparing the pages", len(texts), "sentences") as step:
-        # Texts of one length need no padding.
-        for length, alike in groupby(by_length, lambda index: len(tokens[index])):
-            waiting, size = list(alike), _TOKENS_IN_A_BATCH // length
-            for batch in (waiting[first : first + size] for first in range(0, len(waiting), size)):
-                states = model(torch.tensor([tokens[index] for index in batch])).last_hidden_state
-                vectors[batch] = torch.nn.functional.normalize(states.mean(dim=1)).numpy()
-                step.update(len(batch))
+
+    def compute(batch: list[int]) -> int:
+        with torch.inference_mode():
+            states = model(torch.tensor([tokens[index] for index in batch])).last_hidden_state
+        vectors[batch] = torch.nn.functional.normalize(states.mean(dim=1)).numpy()
+        return len(batch)
+
+    # A job has one thread for linear algebra. Batches side by side use the other cores, and never stall.
+    cores = min(os.cpu_count() or 1, _MOST_CORES)
+    with (
+        ThreadPoolExecutor(max(1, cores // torch.get_num_threads())) as pool,
+        progress("Comparing the pages", len(texts), "sentences") as step,
+    ):
+        for count in pool.map(compute, _batches([len(one) for one in tokens])):
+            step.update(count)
     return vectors
+
+
+def _batches(lengths: Sequence[int]) -> Iterator[list[int]]:
+    """Yield batches of the indexes of texts that have one length, and so need no padding."""
+    for length, alike in groupby(sorted(range(len(lengths)), key=lengths.__getitem__), lengths.__getitem__):
+        waiting, size = list(alike), _TOKENS_IN_A_BATCH // length
+        yield from (waiting[first : first + size] for first in range(0, len(waiting), size))
 
 
 def _model_folder() -> Path:

@@ -6,16 +6,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from sentencex import get_sentence_boundaries
 
 from crossneedle.corpus.documents import embedding
-from crossneedle.corpus.documents.alignment import (
-    AlignedValue,
-    align,
-    by_name,
-    join_translated_names,
-    opening_of,
-)
+from crossneedle.corpus.documents.alignment import AlignedValue, align
 from crossneedle.corpus.documents.comparison import Occurrence
 from crossneedle.corpus.documents.facts import FactMaker
 from crossneedle.corpus.documents.model import Disagreement, Extraction, Page, Skipped, Span, Statement
+from crossneedle.corpus.documents.pairing import by_name, join_translated_names, opening_of
 from crossneedle.corpus.documents.stated_values import stated_values
 from crossneedle.corpus.identification import is_in_language
 from crossneedle.domain.vocabulary import SOURCE_LANGUAGE
@@ -85,7 +80,7 @@ def _occurrences(
             first = max(start for start, _ in sentences if start <= value.span[0])
             last = min(end for _, end in sentences if end >= value.span[1])
             statement = Statement(page.language, page.file, passage.text, value.span, (first, last))
-            found.append(Occurrence(value, statement, (index + 0.5) / len(page.passages)))
+            found.append(Occurrence(value, statement, index, (index + 0.5) / len(page.passages)))
     return found
 
 

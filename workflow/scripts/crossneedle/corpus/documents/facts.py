@@ -50,15 +50,10 @@ class FactMaker:
         by_passage: dict[str, list[AlignedValue]] = defaultdict(list)
         for value in aligned:
             by_passage[value.lead.statement.text].append(value)
-        # A number that only a translation has leads its own, and its passage has been seen to.
-        seen: set[str] = set()
-        for text, values in by_passage.items():
-            drafts = [draft for value in values for draft in self._swapped(value)]
-            if not drafts and text not in seen:
-                drafts = self._planted(values)
-            for quantities, slots in drafts:
+        for values in by_passage.values():
+            swapped = [draft for value in values for draft in self._swapped(value)]
+            for quantities, slots in swapped or self._planted(values):
                 self._keep(page, quantities, slots)
-            seen.update(one.statement.text for value in values for one in (*value.same, *value.different))
 
     def _planted(self, values: Sequence[AlignedValue]) -> list[_Draft]:
         """Return the best fact with false values that a passage gives, or note why it gives none."""

@@ -35,7 +35,7 @@ _REFERENCE = regex.compile(
     r"(?:[\d.]+(?:, | ?[-–] ?| \p{L}{1,3} ))*",
     regex.REVERSE,
 )
-_COUNTS_A_PART = regex.compile(r" ?(?:[章节節]|장\b|절\b|단계)")
+_COUNTS_A_PART = regex.compile(r" ?(?:[章节節]|番目|つ目|장\b|절\b|단계)")
 _VERSION = regex.compile(r"(?:\b(?:vers[iã]\w*|верси\w+|sürüm\w*|v)|版本|バージョン|버전|#) ?", regex.REVERSE)
 _WORD_BEFORE = regex.compile(r"(?<![\p{Latin}\d])\p{Ll}{0,3}\p{Lu}[\p{Latin}/.]*\p{Latin} ", regex.REVERSE)
 # How far before a number its context is read, in characters.
@@ -242,4 +242,4 @@ def _spelt_pattern(language: str) -> tuple[regex.Pattern[str], dict[str, int]]:
     numbers = {word: number for number in _SPELT_NUMBERS for word in cldr.spelt(number, language)}
     words = "|".join(map(regex.escape, sorted(numbers, key=len, reverse=True))) or "(?!)"
     inside_a_word = r"(?<![\p{Latin}\p{Cyrillic}\p{Greek}\p{Arabic}\p{Hangul}\p{Devanagari}十百千万第周期-])"
-    return regex.compile(rf"{inside_a_word}(?:{words})(?![\p{{Latin}}\p{{Cyrillic}}])"), numbers
+    return regex.compile(rf"{inside_a_word}(?!十分)(?:{words})(?![\p{{Latin}}\p{{Cyrillic}}])"), numbers
