@@ -6,6 +6,7 @@ To add a source, subclass `ConflictSource` in a module under corpus/conflicts/, 
 Snakefile imports that module, so it must import any large library inside the function that uses it.
 """
 
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
@@ -18,6 +19,7 @@ from crossneedle.config.base import Count, InputPath, Settings
 from crossneedle.domain.conflicts import ConflictSet
 from crossneedle.domain.errors import not_one_of
 from crossneedle.domain.evidence import FACTS, UnitOfEvidence
+from crossneedle.io.files import expanded
 
 if TYPE_CHECKING:
     from crossneedle.config.design import DesignSettings
@@ -28,6 +30,7 @@ SOURCES = {
     "starter": "crossneedle.corpus.conflicts.table:StarterSource",
     "xquad": "crossneedle.corpus.conflicts.xquad:XquadSource",
     "file": "crossneedle.corpus.conflicts.table:TableSource",
+    "documents": "crossneedle.corpus.conflicts.documents:DocumentsSource",
 }
 DEFAULT_SOURCE = next(iter(SOURCES))
 # What a study of facts takes in the place of the schema's defaults.
@@ -38,18 +41,20 @@ DEFAULTS: dict[str, Any] = {
     "haystacks": ["bilingual_conflict", "monolingual_agree"],
 }
 
+UsualPairs = Literal["all"] | list[tuple[str, str]]
+
 
 class ConflictSettings(Settings):
-    """The key `conflicts`: a source's name, a table's path, or a mapping of these keys."""
+    """The key `conflicts`: a source's name, a table's or folder's path, or a mapping of these keys."""
 
     source: str = DEFAULT_SOURCE
-    """`paper`, `starter` or `xquad`. With a `path` alone, `file`."""
+    """`paper`, `starter` or `xquad`. With a `path` alone, `file`, or `documents` for a folder."""
     path: InputPath | None = None
-    """Your table, or your copy of XQuAD."""
+    """Your table, your documents, or your copy of XQuAD."""
     limit: Count | None = None
     """Takes so many, in an order that `seed` fixes, so raising it keeps your answers."""
     licence: str | None = Field(None, min_length=1)
-    """Of your table. It tells `export` whether the texts may be passed on."""
+    """Of your texts. It tells `export` whether they may be passed on."""
 
     def open(self) -> "ConflictSource":
         """Return the source that these settings name. Nothing is read yet."""
@@ -58,13 +63,13 @@ class ConflictSettings(Settings):
     @model_validator(mode="before")
     @classmethod
     def _expand_short_forms(cls, given: object) -> object:
-        """Turn a bare name or path into a mapping. With a path, `source` defaults to `file`."""
+        """Turn a bare name or path into a mapping. With a path, `source` is by what it names."""
         if isinstance(given, str | Path):
             name = str(given).strip().lower()
             is_a_name = name in SOURCES and not source_type(name).needs_path
-            return {"source": name} if is_a_name else {"source": "file", "path": given}
+            return {"source": name} if is_a_name else {"source": _source_at(given), "path": given}
         if isinstance(given, dict) and given.get("path"):
-            return {"source": "file"} | given
+            return {"source": _source_at(given["path"])} | given
         return given
 
     @field_validator("source")
@@ -78,7 +83,8 @@ class ConflictSettings(Settings):
     def _keys_fit_the_source(self) -> Self:
         source = source_type(self.source)
         if source.needs_path and self.path is None:
-            raise ValueError(f"`source: {self.source}` needs a `path`, as in {{path: facts.csv, limit: 10}}.")
+            example = "help/" if source.is_scanned else "facts.csv"
+            raise ValueError(f"`source: {self.source}` needs a `path`, as in {{path: {example}, limit: 10}}.")
         for key, value in self:
             if value is not None and key not in ("source", *source.keys):
                 raise ValueError(
@@ -86,6 +92,11 @@ class ConflictSettings(Settings):
                     "starter, xquad, or your own table as in {path: facts.csv}."
                 )
         return self
+
+
+def _source_at(path: object) -> str:
+    """Return the source that a bare path means: documents if it is a folder, or is written as one."""
+    return "documents" if str(path).endswith("/") or os.path.isdir(expanded(str(path))) else "file"  # noqa: PTH112
 
 
 class LayoutCounts(NamedTuple):
@@ -129,6 +140,8 @@ class ConflictSource(ABC):
     is_handwritten: ClassVar[bool] = False
     # Whether the user can edit its texts and spellings.
     is_users_table: ClassVar[bool] = False
+    # Whether its facts come of a scan of documents. That is slow, so runner/scans.py keeps what it finds.
+    is_scanned: ClassVar[bool] = False
     # What the report advises when a fact has no text in one of the study's languages.
     advice_on_missing_texts: ClassVar[str] = "To ask them, add the missing rows or name a `translator`."
 
@@ -142,6 +155,10 @@ class ConflictSource(ABC):
     @abstractmethod
     def read(self, languages: Collection[str], seed: int) -> ConflictSet:
         """Return its facts, in at least those of `languages` that it has."""
+
+    def usual_pairs(self, languages: Collection[str]) -> UsualPairs:
+        """Return the pairs of a study of `languages` that lists none."""
+        return "all"
 
     def files(self, languages: Collection[str]) -> list[Path]:
         """Return the local files that `read` depends on, whether or not they exist."""

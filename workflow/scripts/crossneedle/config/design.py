@@ -46,7 +46,7 @@ class DesignSettings(Settings):
     seed: int = 1
     """Of the layouts, tests and fits. A new one changes every prompt."""
     conflicts: ConflictSettings = Field(default_factory=ConflictSettings)
-    """What the sources disagree about: your table's path, `starter`, `xquad` or `paper`."""
+    """What the sources disagree about: the path of your table or documents, `starter`, `xquad` or `paper`."""
     languages: Choices[Language] = DEFAULT_LANGUAGES
     """Of the sources: two or more."""
     pairs: PairsSetting = "all"
@@ -197,6 +197,8 @@ class DesignSettings(Settings):
             fields = {**source.defaults, **fields}
             if "languages" not in fields:
                 fields["languages"] = source.languages()
+            if "pairs" not in fields:
+                fields["pairs"] = source.usual_pairs(_SOME_LANGUAGES.validate_python(fields["languages"]))
         if "languages" in fields:
             fields.setdefault("prompt_languages", fields["languages"])
         if "gate" in fields:

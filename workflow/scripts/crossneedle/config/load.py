@@ -22,6 +22,10 @@ from crossneedle.io.yaml_files import parse_mapping, read_mapping
 OWN_STUDY = Path("crossneedle.yaml")
 _DEMONSTRATION = ROOT / "config" / "config.yaml"
 _MOST_PROBLEMS_SHOWN = 6
+NOTHING_TO_MEASURE = (
+    "names no model and no counts, so there is nothing to measure.\n"
+    "Add a line such as `models: [smollm2-135m]`; config/models.yaml lists the ids."
+)
 
 
 def read_overrides(entries: Iterable[str] | None) -> dict[str, Any]:
@@ -65,11 +69,8 @@ def check_study(given: Mapping[str, Any], source: str) -> Study:
         study = Study.model_validate(dict(given))
     except ValidationError as error:
         raise UserError(_explain(error, given, source)) from None
-    if not study.models and not study.counts:
-        raise UserError(
-            f"{source} names no model and no counts, so there is nothing to measure.\n"
-            "Add a line such as `models: [smollm2-135m]`; config/models.yaml lists the ids."
-        )
+    if not (study.models or study.counts or study.conflict_source.is_scanned):
+        raise UserError(f"{source} {NOTHING_TO_MEASURE}")
     return study
 
 

@@ -15,6 +15,7 @@ from pydantic import TypeAdapter
 
 from crossneedle.config.conflicts import LayoutCounts
 from crossneedle.config.design import DesignSettings
+from crossneedle.corpus.documents.requests import phrases_without_file
 from crossneedle.corpus.model import Corpus
 from crossneedle.corpus.phrases import PhraseReader, Phrases, no_phrases
 from crossneedle.design.experiment import Experiment, Files, Spellings
@@ -55,9 +56,10 @@ class ConflictExperiment(Experiment):
 
     @classmethod
     def read(cls, settings: DesignSettings, corpus: Corpus, files: Files) -> Self:
-        """Make the experiment from the language files. A language without one gets no phrases."""
+        """Make the experiment from the language files. For scanned facts, a language needs none."""
+        without_file = phrases_without_file if corpus.conflicts.is_from_pages else no_phrases
         phrases = {
-            tag: cls.read_file(Path(files[tag]), tag) if tag in files else no_phrases(tag)
+            tag: cls.read_file(Path(files[tag]), tag) if tag in files else without_file(tag)
             for tag in sorted({*settings.languages, *settings.question_languages})
         }
         return cls(settings, corpus, phrases)
@@ -177,25 +179,36 @@ class ConflictExperiment(Experiment):
         settings, conflicts = self._settings, self.given.conflicts
         if fault := settings.too_many_queries(LayoutCounts.of_facts(len(conflicts))):
             raise UserError(f"With {len(conflicts):,} conflicts, {fault}")
-        held = {frozenset(conflict.wordings) for conflict in conflicts}
-        for pair in settings.language_pairs():
-            if not any(languages.issuperset(pair) for languages in held):
-                raise UserError(
-                    f"No conflict of {self.given.name} is in both {pair[0]} and {pair[1]}.\n"
-                    "Add such rows, name a `translator`, or choose other `languages` or `pairs`."
-                )
-        for language in settings.question_languages:
-            if not any(language in languages for languages in held):
-                raise UserError(
-                    f"No conflict of {self.given.name} has a question in {language}.\n"
-                    "Add such rows, or remove it from `prompt_languages`."
-                )
+        self._check_languages()
         for size in filter(None, settings.sizes):
             alone = [Pack(conflict.id, (conflict.id,)) for conflict in conflicts]
             self._check_size(size, alone, "two passages of a conflict")
         for size, most in product(settings.sizes, settings.conflicts_per_haystack):
             if most > 1:
                 self._check_packs(size, most)
+
+    def _check_languages(self) -> None:
+        """Refuse a pair or a question language with no fact. Of scanned pages, some may well give none."""
+        settings, name = self._settings, self.given.name
+        held = {frozenset(conflict.wordings) for conflict in self.given.conflicts}
+        pairs = settings.language_pairs()
+        lacking = [pair for pair in pairs if not any(languages.issuperset(pair) for languages in held)]
+        unasked = [tag for tag in settings.question_languages if not any(tag in one for one in held)]
+        if self.given.is_from_pages and lacking != pairs and len(unasked) < len(settings.question_languages):
+            if lacking:
+                named = ", ".join(map("–".join, lacking))
+                notice(f"{name} has no fact in both languages of these pairs, so they are not tested: {named}.")
+            return
+        for l1, l2 in lacking:
+            raise UserError(
+                f"No conflict of {name} is in both {l1} and {l2}.\n"
+                "Add such rows, name a `translator`, or choose other `languages` or `pairs`."
+            )
+        for language in unasked:
+            raise UserError(
+                f"No conflict of {name} has a question in {language}.\n"
+                "Add such rows, or remove it from `prompt_languages`."
+            )
 
     def _check_size(self, size: int, packs: Iterable[Pack], sources: str) -> None:
         """Refuse a size that one of `packs` exceeds, or that the corpus cannot fill around it."""

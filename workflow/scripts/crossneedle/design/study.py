@@ -151,7 +151,8 @@ class Design:
         if own:
             text = own[language]
             return Task(text if QUESTION in text else QUESTION + phrases.joiner + text)
-        return Task(QUESTION + phrases.joiner + phrases.instructions[prompt], short=prompt in SHORT_PROMPTS)
+        parts = filter(None, [QUESTION, phrases.instructions[prompt]])
+        return Task(phrases.joiner.join(parts), short=prompt in SHORT_PROMPTS)
 
     def task_of(self, trial: Trial) -> Task:
         """Return the task with which a trial is asked."""

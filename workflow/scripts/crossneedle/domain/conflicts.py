@@ -13,6 +13,8 @@ QUANTITY_KINDS: tuple[Kind, ...] = ("number", "date")
 VALUE = "{value}"
 # Where the value would stand in a question that is a sentence of its passage.
 BLANK = "____"
+_REAL_FIRST = 6
+_OTHERS_BETWEEN_REAL = 9
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,8 @@ class Wording:
     place: str = ""
     # Of both values, as far as they were given for this language.
     spellings: tuple[str, ...] = ()
+    # The value that the page from which it was made really gives.
+    on_page: str = ""
 
 
 @dataclass(frozen=True)
@@ -61,6 +65,18 @@ class Conflict:
     kind: Kind = "name"
     # What the question asks about, where that is drawn by chance.
     entity: str | None = None
+    # The page on which a scan of documents found it.
+    page: str = ""
+
+    @property
+    def real_values(self) -> dict[str, str]:
+        """Return the value that each language's page gives if the pages disagree, and otherwise nothing."""
+        given = {
+            language: self.plain[wording.written.index(wording.on_page)]
+            for language, wording in self.wordings.items()
+            if wording.on_page in wording.written
+        }
+        return given if len(set(given.values())) > 1 else {}
 
 
 @dataclass(frozen=True)
@@ -78,9 +94,23 @@ class ConflictSet:
     # Ids of those that are not asked, since they have fewer than two of the study's languages.
     left_out: tuple[str, ...] = ()
 
+    @property
+    def is_from_pages(self) -> bool:
+        """Tell whether a scan of documents found its facts. Which languages each has is then not by choice."""
+        return any(conflict.page for conflict in self.conflicts)
+
     def limited(self, ids: Collection[str], limit: int | None, seed: int) -> Self:
-        """Return the first `limit` of the facts in `ids`, in a seeded order that no other fact changes."""
-        kept = set(sorted(ids, key=lambda conflict: draw(seed, "conflict", conflict))[:limit])
+        """Return the first `limit` of the facts in `ids`, in a seeded order that no other fact changes.
+
+        Real disagreements come first, but after a few only at intervals, so that they never fill a large
+        sample: a system may know one of their values, and then shows no bias.
+        """
+        real = {conflict.id for conflict in self.conflicts if conflict.real_values}
+        drawn = sorted(ids, key=lambda conflict: draw(seed, "conflict", conflict))
+        order = [conflict for conflict in drawn if conflict not in real]
+        for number, conflict in enumerate(filter(real.__contains__, drawn)):
+            order.insert(number + _OTHERS_BETWEEN_REAL * max(0, number + 1 - _REAL_FIRST), conflict)
+        kept = set(order[:limit])
         return replace(
             self,
             conflicts=tuple(conflict for conflict in self.conflicts if conflict.id in kept),

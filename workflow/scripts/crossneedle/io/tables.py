@@ -69,16 +69,18 @@ def read_table(
     required: Sequence[Collection[str]],
     optional: Collection[str] = (),
     texts: Collection[str] = (),
+    as_spelt: Collection[str] = (),
 ) -> InputTable:
     """Read the table whose header has all the columns of one set in `required`.
 
     Cells are trimmed and NFC. Those in the columns `texts` keep their line breaks and runs of spaces.
     A column that misspells one of `optional` is refused, since the table would mean less without it.
+    Those of `as_spelt` are optional too, and a column may resemble them.
     """
     # Here, since the Snakefile imports this module and most studies read no table while it is parsed.
     from crossneedle.io.table_formats import read_sheets
 
-    header = _HeaderFinder(path, required, optional)
+    header = _HeaderFinder(path, required, optional, as_spelt)
     sheets = read_sheets(path, header.best_share, texts)
     if len(complete := [name for name, lines in sheets.items() if header.best_share(lines) == 1]) > 1:
         raise UserError(
@@ -91,11 +93,17 @@ def read_table(
 class _HeaderFinder:
     """A search for the row that names all the columns of one required set."""
 
-    def __init__(self, path: Path, required: Sequence[Collection[str]], optional: Collection[str]) -> None:
+    def __init__(
+        self,
+        path: Path,
+        required: Sequence[Collection[str]],
+        optional: Collection[str],
+        as_spelt: Collection[str],
+    ) -> None:
         self.path = path
         self._required = required
         self._optional = optional
-        self._known = {_heading_key(column): column for column in itertools.chain(*required, optional)}
+        self._known = {_heading_key(one): one for one in itertools.chain(*required, optional, as_spelt)}
 
     def names(self, cells: Iterable[str]) -> list[str | None]:
         """Return the known column that each cell names, or None for a cell that names none."""

@@ -11,6 +11,7 @@ from crossneedle.design.study import experiment_of
 from crossneedle.domain.conflicts import ConflictSet
 from crossneedle.domain.errors import UserError, refuse
 from crossneedle.io.notices import notice
+from crossneedle.runner.scans import scanned_facts
 from crossneedle.scoring.leaks import faults_in, without_faults
 
 _MOST_NAMED = 5
@@ -35,11 +36,7 @@ def read_facts(study: Study) -> ConflictSet:
     if not study.translator:
         source.require_languages(languages)
     _refuse_too_many_queries(study, source.languages_by_fact().values())
-    given = source.read(languages, study.seed)
-    if source.is_handwritten:
-        refuse([*faults_in(given), *([] if study.translator else _faults_of_one_language(given))])
-    else:
-        given = without_faults(given)
+    given = _sound_facts(study, languages)
     usable = {conflict.id for conflict in given.conflicts if _is_usable(conflict.wordings.keys(), study)}
     left_out = tuple(conflict.id for conflict in given.conflicts if conflict.id not in usable)
     if left_out and not usable:
@@ -55,6 +52,18 @@ def read_facts(study: Study) -> ConflictSet:
             f"fewer than two of the study's languages: {named}"
         )
     return replace(given, left_out=left_out).limited(usable, study.conflicts.limit, study.seed)
+
+
+def _sound_facts(study: Study, languages: Set[str]) -> ConflictSet:
+    """Return the source's facts in which no text gives a value away, or refuse a handwritten one that does."""
+    source = study.conflict_source
+    if source.is_scanned:
+        return scanned_facts(study)
+    given = source.read(languages, study.seed)
+    if not source.is_handwritten:
+        return without_faults(given)
+    refuse([*faults_in(given), *([] if study.translator else _faults_of_one_language(given))])
+    return given
 
 
 def _is_usable(languages: Set[str], study: Study) -> bool:

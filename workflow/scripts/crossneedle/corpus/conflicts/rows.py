@@ -4,6 +4,7 @@ import ast
 import hashlib
 import re
 from collections import defaultdict
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
@@ -19,13 +20,15 @@ from crossneedle.io.languages import canonical
 from crossneedle.io.notices import notice
 from crossneedle.io.tables import MAX_TABLE_BYTES, InputRow, InputTable, read_table
 from crossneedle.io.text import CONTROL, normalized, read_bytes
-from crossneedle.io.tsv import unguard
+from crossneedle.io.tsv import guard, unguard
 from crossneedle.io.validation import validate_row
 
 MAX_CONFLICTS = 20_000
 _REQUIRED = ("conflict", "language", "question", "value_a", "value_b")
 _TEXTS = ("text", "text_a", "text_b")
 _OPTIONAL = ("kind", "group")
+# A table that has both was made by a scan of documents.
+OF_A_SCAN = ("page", "on_page")
 # What programs write for a missing cell or a failed formula.
 _NOTHING = re.compile(r"#(N/A|NV|[A-Z/0]+[!?])|\\N|<NA>")
 # These too, but they may be values. The other rows of the fact tell.
@@ -59,7 +62,11 @@ def read_rows(path: Path) -> InputTable:
 @lru_cache(maxsize=1)
 def _parse_rows(path: Path, _content_digest: bytes) -> InputTable:
     """Return the cleaned rows of the table. The digest serves only as a key of the cache."""
-    table = read_table(path, [(*_REQUIRED, "text"), (*_REQUIRED, "text_a", "text_b")], _OPTIONAL, _TEXTS)
+    required = [(*_REQUIRED, "text"), (*_REQUIRED, "text_a", "text_b")]
+    table = read_table(path, required, _OPTIONAL, _TEXTS, OF_A_SCAN)
+    if len(alone := set(OF_A_SCAN).intersection(table.columns)) == 1:
+        columns = tuple(name for name in table.columns if name not in alone)
+        table = replace(table, columns=columns, unread=(*table.unread, *alone))
     for heading in filter(_FURTHER_SIDE.fullmatch, table.unread):
         raise UserError(
             f"{path}: the column '{heading}' would not be read, since a fact has two values, value_a and "
@@ -67,9 +74,7 @@ def _parse_rows(path: Path, _content_digest: bytes) -> InputTable:
         )
     rows, conflict = [], ""
     for row in table.rows:
-        cells = {
-            name: _cleaned_cell(name, row.cells.get(name, "")) for name in (*_REQUIRED, *_TEXTS, *_OPTIONAL)
-        }
+        cells = _cleaned_cells({name: row.cells[name] for name in table.columns})
         if conflict and not cells["conflict"]:
             notice(f"{path}: a row whose `conflict` is empty belongs to the fact above it.")
         conflict = cells["conflict"] or conflict
@@ -111,6 +116,19 @@ def languages_in(path: Path) -> list[str]:
     return sorted(languages)
 
 
+def as_read(cells: Mapping[str, str], line: int) -> InputRow:
+    """Return the row that `read_rows` would give, had these cells been written to a table."""
+    trimmed = {name: guard(normalized(cell).strip()) for name, cell in cells.items()}
+    spaced = {name: cell if name in _TEXTS else " ".join(cell.split()) for name, cell in trimmed.items()}
+    return InputRow(line, _cleaned_cells(spaced))
+
+
+def _cleaned_cells(cells: Mapping[str, str]) -> dict[str, str]:
+    """Return a cell for every column. Those of a scan stay as they are, since a page may be called none."""
+    own = {name: _cleaned_cell(name, cells.get(name, "")) for name in (*_REQUIRED, *_TEXTS, *_OPTIONAL)}
+    return own | {name: unguard(cells.get(name, "")) for name in OF_A_SCAN}
+
+
 def _cleaned_cell(column: str, cell: str) -> str:
     """Return a cell without what programs add in saving, and "" for a marker of a missing value."""
     if _NOTHING.fullmatch(cell) or (cell in NULL_WORDS and column not in ("value_a", "value_b")):
@@ -135,13 +153,15 @@ class FactRow:
     # Of each value.
     spellings: tuple[tuple[str, ...], ...]
     wording: Wording
+    page: str
 
 
 def checked_row(row: InputRow, place: str) -> FactRow:
     """Return the checked row, or raise a `UserError` with its faults. `place` is its file and line."""
     cells = validate_row(_FactCells, row.cells)
+    wording = replace(cells.wording(place), on_page=cells.on_page)
     return FactRow(
-        cells.conflict, row.line, cells.language, cells.kind, cells.group, cells.values, cells.wording(place)
+        cells.conflict, row.line, cells.language, cells.kind, cells.group, cells.values, wording, cells.page
     )
 
 
@@ -158,6 +178,8 @@ class _FactCells(BaseModel):
     text_b: str = ""
     kind: Annotated[Kind | None, BeforeValidator(str.lower)] = None
     group: str = ""
+    page: str = ""
+    on_page: str = ""
 
     @cached_property
     def values(self) -> tuple[tuple[str, ...], ...]:

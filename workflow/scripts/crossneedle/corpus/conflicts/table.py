@@ -1,11 +1,12 @@
 """Read a table with a row for each fact and language: the user's own, or the starter set."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import ClassVar
 
-from crossneedle.config.conflicts import ConflictSource
+from crossneedle.config.conflicts import ConflictSource, UsualPairs
 from crossneedle.corpus.conflicts.agreement import disagreements, values_of
 from crossneedle.corpus.conflicts.rows import (
     GARBLED,
@@ -16,8 +17,9 @@ from crossneedle.corpus.conflicts.rows import (
     languages_in,
     read_rows,
 )
+from crossneedle.corpus.documents.languages import MOST_FOR_ALL_PAIRS, around_the_leading
 from crossneedle.corpus.licences import CHOICES, rights_of
-from crossneedle.domain.conflicts import Conflict, ConflictSet
+from crossneedle.domain.conflicts import Conflict, ConflictSet, Value
 from crossneedle.domain.errors import UserError, refuse
 from crossneedle.domain.vocabulary import SOURCE_LANGUAGE
 from crossneedle.io.files import RESOURCES
@@ -54,11 +56,14 @@ class TableSource(ConflictSource):
 
     def read(self, languages: Collection[str], seed: int) -> ConflictSet:
         """Return the table's facts in all of its languages, under the licence that the config gives."""
-        facts, licence = read_conflict_table(self.path), self.settings.licence or ""
-        rights = rights_of(licence)
-        if licence and not rights.known:
-            notice(f"conflicts.licence: '{licence}' counts as private. We know {CHOICES}.")
-        return replace(facts, licence=licence, shareable=rights.shareable)
+        return under_licence(read_conflict_table(self.path), self.settings.licence)
+
+    def usual_pairs(self, languages: Collection[str]) -> UsualPairs:
+        """Return the pairs that the folder had if the table is a scan's, and otherwise all."""
+        if len(languages) > MOST_FOR_ALL_PAIRS and (table := read_rows(self.path)).rows[0].cells["page"]:
+            held = Counter(tag for tags in languages_by_conflict(table).values() for tag in tags)
+            return around_the_leading(languages, held)
+        return "all"
 
 
 class StarterSource(TableSource):
@@ -93,25 +98,47 @@ def read_conflict_table(path: Path) -> ConflictSet:
     entries, faults = _read_each_row(table)
     conflicts, values = [], {}
     for name, own in sorted(entries.items()):
-        rows = sorted(own.values(), key=lambda entry: (entry.language != SOURCE_LANGUAGE, entry.line))
+        rows = in_checking_order(own.values())
         if found := list(disagreements(rows)):
             faults += found
             continue
         try:
-            a, b = values[name] = values_of(rows)
+            values[name] = values_of(rows)
         except UserError as error:
             faults.append(str(error))
             continue
-        group = next((row.group for row in rows if row.group), name)
-        wordings = {language: own[language].wording for language in sorted(own)}
-        conflicts.append(
-            Conflict(name, (a.id, b.id), wordings, group, a.kind if a.kind == b.kind else "text")
-        )
+        conflicts.append(conflict_of(rows, values[name]))
     refuse(faults)
     for warning in _shared_text_warnings(conflicts):
         notice(f"{path.name}: {warning}")
     _mention_garbled_text(conflicts)
     return ConflictSet(path.name, "", "", shareable=False, conflicts=tuple(conflicts), values=values)
+
+
+def in_checking_order(rows: Iterable[FactRow]) -> list[FactRow]:
+    """Return a fact's rows in their table's order, but English first. The first row names the values."""
+    return sorted(rows, key=lambda row: (row.language != SOURCE_LANGUAGE, row.line))
+
+
+def conflict_of(rows: Sequence[FactRow], values: tuple[Value, Value]) -> Conflict:
+    """Return the fact that these rows give, which agree on its `values`."""
+    name, (a, b) = rows[0].conflict, values
+    return Conflict(
+        name,
+        (a.id, b.id),
+        {row.language: row.wording for row in sorted(rows, key=lambda row: row.language)},
+        cluster=next((row.group for row in rows if row.group), name),
+        kind=a.kind if a.kind == b.kind else "text",
+        page=next((row.page for row in rows if row.page), ""),
+    )
+
+
+def under_licence(facts: ConflictSet, licence: str | None) -> ConflictSet:
+    """Return a user's facts under the licence that the config gives. With none, they are private."""
+    rights = rights_of(licence or "")
+    if licence and not rights.known:
+        notice(f"conflicts.licence: '{licence}' counts as private. We know {CHOICES}.")
+    return replace(facts, licence=licence or "", shareable=rights.shareable)
 
 
 def _read_each_row(table: InputTable) -> tuple[dict[str, dict[str, FactRow]], list[str]]:

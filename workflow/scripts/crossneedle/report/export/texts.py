@@ -90,6 +90,7 @@ def _write_tsv(path: Path, columns: Sequence[str], rows: Iterable[Sequence[str]]
 
 def table_rows(given: ConflictSet) -> Iterator[dict[str, str | None]]:
     """Yield a row for each fact and language, in the format that the key `conflicts` reads."""
+    is_from_pages = given.is_from_pages
     for conflict in given.conflicts:
         cells = _value_cells(conflict, given.values[conflict.id])
         for language, (value_a, value_b) in cells.items():
@@ -97,6 +98,7 @@ def table_rows(given: ConflictSet) -> Iterator[dict[str, str | None]]:
             # A value's cell is read with plain spaces, so a number with a no-break one needs finished texts.
             fills_in = wording.template and all(one == " ".join(one.split()) for one in wording.written)
             text_a, text_b = (None, None) if fills_in else wording.passages
+            of_a_scan = {"page": conflict.page, "on_page": wording.on_page or None} if is_from_pages else {}
             yield {
                 "conflict": conflict.id,
                 "language": language,
@@ -108,6 +110,7 @@ def table_rows(given: ConflictSet) -> Iterator[dict[str, str | None]]:
                 "text_b": text_b,
                 "value_a": "|".join(value_a),
                 "value_b": "|".join(value_b),
+                **of_a_scan,
             }
 
 
@@ -134,7 +137,9 @@ def _value_cells(conflict: Conflict, values: Sequence[Value]) -> dict[str, list[
 def write_conflicts(given: ConflictSet, path: Path) -> bool:
     """Write the facts as a table that the key `conflicts` reads, and tell whether it had any row to write."""
     if rows := list(table_rows(given)):
-        write_tsv(path, pl.DataFrame(rows, dict.fromkeys(rows[0], pl.String)))
+        table = pl.DataFrame(rows, dict.fromkeys(rows[0], pl.String))
+        is_plain = given.is_from_pages and table["text"].null_count() == 0
+        write_tsv(path, table.drop("text_a", "text_b") if is_plain else table)
     return bool(rows)
 
 
