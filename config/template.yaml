@@ -6,6 +6,7 @@ study: trial # results go to results/trial/
 
 # What the sources disagree about. By default the paper's needles; `init facts.csv` writes a table for your own facts.
 # conflicts: facts.csv # or `starter`, or `xquad`. Then remove `layouts`, and `sizes` for the two passages alone
+# conflicts: help/ # or your pages, as help/en/returns.html or returns.de.md. The target `scan` tells what they give
 
 # `starter` is fictional and comes with Crossneedle (sizes 100 to 2,500).
 # `ntrex`, the default, is real news, downloaded once. For your own articles: {source: folder, path: my-articles}

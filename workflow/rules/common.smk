@@ -12,15 +12,16 @@ os.environ.update(PYTHONPATH=os.pathsep.join(filter(None, [SCRIPTS, os.getenv("P
 from crossneedle.runner import outdated
 from crossneedle.runner.inputs import protect_inputs
 from crossneedle.analysis.schemas import CHECKED_ITEMS, HEADS, KNOCKOUTS, LOSSES, PULLS, READING
-from crossneedle.config.load import load_study, read_overrides
+from crossneedle.config.load import NOTHING_TO_MEASURE, load_study, read_overrides
 from crossneedle.inference.cards import visible_cards
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.hashing import canonical_json
-from crossneedle.io.files import ROOT, WORKFLOW, file_digest, read_json
+from crossneedle.io.files import PROGRAM, ROOT, WORKFLOW, file_digest, read_json
 from crossneedle.corpus.phrases import language_files
-from crossneedle.inference.settings import folder_name
+from crossneedle.inference.settings import folder_name, material_settings
 from crossneedle.inference.stages import listing
 from crossneedle.inference.stages.listing import STAGES, files_named, stages_of
+from crossneedle.report import files as report_files
 
 try:
     # From the files themselves, not from `config`: Snakemake's YAML reads 25,000 as two numbers.
@@ -40,6 +41,9 @@ GIVEN_CORPUS = f"{RESULTS}/{listing.GIVEN_CORPUS}"
 CORPUS = f"{RESULTS}/{listing.corpus_file(SETTINGS)}"
 DESIGN = f"{RESULTS}/{listing.DESIGN}"
 QUERIES = f"{RESULTS}/{listing.QUERIES}"
+IS_SCANNED = SETTINGS.conflict_source.is_scanned
+SCAN_FILES = [f"{RESULTS}/{name}" for name in ("work/scan.json", *report_files.OF_A_SCAN) if IS_SCANNED]
+FACT_FILES = [f"{RESULTS}/{report_files.FACTS}"] if IS_SCANNED else []
 # Written as each run starts.
 RUN = f"{RESULTS}/{listing.RUN}"
 ANSWERS = f"{RESULTS}/answers.parquet" if SETTINGS.models else []
@@ -66,7 +70,7 @@ def files_of(patterns, model_ids):
 STAGE_FILES = [file for stage, name in stages_of(SETTINGS) for file in files_of(stage.makes.values(), [name])]
 # Every target asks for these too. Snakemake does not rebuild a missing intermediate file for a result that
 # exists, so after a failed run it would take the results of an older config for up to date.
-UPSTREAM = [GIVEN_CORPUS, DESIGN, *SCORED, *STAGE_FILES, ANSWERS] if SETTINGS.models else []
+UPSTREAM = [*SCAN_FILES, GIVEN_CORPUS, *FACT_FILES, DESIGN, *SCORED, *STAGE_FILES, ANSWERS] if SETTINGS.models else []
 NEEDLE_LANGUAGES = sorted({*SETTINGS.languages, *SETTINGS.question_languages})
 
 

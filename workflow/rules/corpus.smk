@@ -1,7 +1,6 @@
 # Needs the corpus and the conflicts that the config names. Makes their texts, in the languages that they have.
 
 from crossneedle.corpus.sources import contents_digest, corpus_files
-from crossneedle.inference.settings import material_settings
 
 CORPUS_FILES = corpus_files(SETTINGS.corpus, SETTINGS.languages) if any(SETTINGS.sizes) else []
 # It is for the job to report one that is missing.
@@ -11,6 +10,7 @@ CONFLICT_FILES = list(filter(Path.is_file, SETTINGS.conflict_source.files(NEEDLE
 rule read_corpus:
     input:
         files=as_inputs([*CORPUS_FILES, *CONFLICT_FILES]),
+        scan=SCAN_FILES[:1],
     output:
         corpus=GIVEN_CORPUS,
     log:

@@ -38,8 +38,10 @@ rule write_prompts:
 
 rule prompts:
     input:
+        SCAN_FILES,
         GIVEN_CORPUS,
         CORPUS,
+        FACT_FILES,
         DESIGN,
         rules.write_prompts.output,
     localrule: True

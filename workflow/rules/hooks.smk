@@ -40,12 +40,14 @@ def compile_stan_ahead():
 
 
 onstart:
+    if not (SETTINGS.models or SETTINGS.counts or {"scan", "prompts"} & set(workflow.dag_settings.targets)):
+        sys.exit(f"The study {NOTHING_TO_MEASURE} The target `scan` needs none.")
     # In place of Snakemake's own lock, which a killed run leaves behind.
     busy = f"Another run of the study {SETTINGS.study} is at work here. Wait for it, or stop it."
     HELD.enter_context(locked(Path(WORK, "lock"), lambda: sys.exit(busy)))
     retire_stale_results()
     compile_stan_ahead()
-    if SETTINGS.models:
+    if SETTINGS.models or IS_SCANNED:
         WorkflowRun.begin(Path(RUN), asks_gate=asks_gate())
     signal.signal(signal.SIGINT, note_interrupt)
     RUN_LOG.running = True

@@ -2,6 +2,10 @@
 
 from pathlib import Path
 
+# What a scan of documents writes.
+OF_A_SCAN = DISAGREEMENTS, SKIPPED, SCAN_PAGE = "disagreements.tsv", "skipped.tsv", "scan.html"
+FACTS = "facts.tsv"
+
 
 def latex_files(results: str) -> list[str]:
     """Return the workflow's outputs in latex/: the fixed ones, and any table that was deleted.

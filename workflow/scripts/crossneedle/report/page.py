@@ -2,14 +2,12 @@
 
 import base64
 import hashlib
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
 
-import jinja2
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from crossneedle.domain.factors import FACTORS, Condition
 from crossneedle.io.files import write_text
@@ -27,12 +25,12 @@ from crossneedle.report.contents import (
 from crossneedle.report.evidence import Evidence
 from crossneedle.report.reading import Reading
 from crossneedle.report.summary import summary_text
+from crossneedle.report.templating import TEMPLATES, template
 from crossneedle.report.topic import NO_CLAIM_MEANS, Answer, Topic
 from crossneedle.report.topics import leads
 from crossneedle.report.topics.gate import gate_outcome
 from crossneedle.report.words import describe
 
-TEMPLATES = Path(__file__).with_name("templates")
 _MAIN = ("bias", "consistency")
 
 
@@ -76,21 +74,12 @@ def write_report(evidence: Evidence, report_out: Path, summary_out: Path) -> Non
 
 def report_html(reading: Reading) -> str:
     """Return the whole page, with its styles, script and figures inside it."""
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(TEMPLATES),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters |= {"code": _with_code, "macro_name": lambda block: type(block).__name__.lower()}
-    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     answers, conditions = answers_of(reading), reading.results.conditions
     sections = list(_sections(reading, answers))
     scripts = ["navigation.js", *("explorer.js" for section in sections if section.topic.id == "explorer")]
     script = "".join((TEMPLATES / name).read_text(encoding="utf-8") for name in scripts)
     varied = [factor for factor in FACTORS if len({each[factor.name] for each in conditions}) > 1]
-    return environment.get_template("report.html").render(
+    return template("report.html").render(
         reading=reading,
         evidence=reading.evidence,
         results=reading.results,
@@ -108,11 +97,6 @@ def report_html(reading: Reading) -> str:
         # The page lets no other script run, whatever a model's answer holds.
         script_digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
-
-
-def _with_code(text: str) -> Markup:
-    """Return `text` escaped for HTML, with what stands in backticks marked as code."""
-    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(text))))
 
 
 def _sections(reading: Reading, answers: Answers) -> Iterator[Section]:

@@ -3,6 +3,8 @@
 import sys
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from collections.abc import Sequence
+from itertools import pairwise
+from pathlib import Path
 from pkgutil import resolve_name
 
 from crossneedle import __version__
@@ -12,13 +14,15 @@ from crossneedle.io.files import INSTALLED, PROGRAM
 _RUN = "run " if INSTALLED else ""
 _USAGE = f"""
   {PROGRAM} {_RUN + "[--configfile FILE] [TARGET] [OPTION...]":<45} run a study
+  {PROGRAM} {"scan FOLDER":<45} find facts and disagreements in your documents
   {PROGRAM} {"init [FILE]":<45} write a commented config
   {PROGRAM} {"init facts.csv":<45} write an example table of facts (or .tsv, .xlsx)
   {PROGRAM} {"audit [--configfile FILE] QUERY_ID":<45} show a query's prompt, answer and matched values
 In a clone, `./run test [OPTION...]` runs the tests, and `./run shell [COMMAND]` enters the environment."""
-_DETAILS = """\
+_TARGETS = "all scan plan power prompts answers sample tables posteriors report gate export draft_needles".split()  # noqa: SIM905
+_DETAILS = f"""\
 With no --configfile, the study is this folder's crossneedle.yaml, or else the demonstration.
-Targets: all, plan, power, prompts, answers, sample, tables, posteriors, report, gate, export, draft_needles.
+Targets: {", ".join(_TARGETS)}.
 --config KEY=VALUE changes a key of the study for this run.
 Other options go to Snakemake, such as -n, --cores 4, or --profile profiles/gpu or profiles/slurm."""
 
@@ -29,14 +33,25 @@ def main(arguments: Sequence[str] | None = None) -> None:
     # `./run` puts `run` before whatever it is given.
     if words[:2] in (["run", "init"], ["run", "audit"], ["run", "test"], ["run", "shell"]):
         del words[0]
+    if words[0] == "run" and _is_a_scan_of_a_folder(words):
+        words.remove("scan")
+        words[0] = "scan"
     parser = ArgumentParser(
         PROGRAM, _USAGE, _DETAILS, formatter_class=RawDescriptionHelpFormatter, allow_abbrev=False
     )
     parser.add_argument("--version", action="version", version=f"crossneedle {__version__}")
-    parser.add_argument("command", choices=("run", "init", "audit"))
+    parser.add_argument("command", choices=("run", "scan", "init", "audit"))
     chosen, rest = parser.parse_known_args(words)
     try:
         # Only the chosen command's module is loaded.
         resolve_name(f"crossneedle.runner.{chosen.command}:{chosen.command}")(rest)
     except UserError as error:
         sys.exit(str(error))
+
+
+def _is_a_scan_of_a_folder(words: Sequence[str]) -> bool:
+    """Tell whether the target `scan` comes first, or is followed by a folder and not by another target."""
+    after = next((word for before, word in pairwise(words) if before == "scan"), "")
+    if after in _TARGETS and not Path(after).is_dir():
+        return False
+    return words[1:2] == ["scan"] or (after != "" and not after.startswith("-") and "=" not in after)

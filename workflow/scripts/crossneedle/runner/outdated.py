@@ -12,10 +12,13 @@ from pathlib import Path
 
 from crossneedle.analysis.schemas import GATE, MODEL_CHANGES, ON_REQUEST, tables_in
 from crossneedle.inference.stages.listing import JUDGE_RECORD, STAGES
-from crossneedle.io.files import read_json, write_json
+from crossneedle.io.files import file_digest, read_json, write_json
 from crossneedle.io.notices import notice
+from crossneedle.report.files import FACTS, OF_A_SCAN
 
 _OUTDATED, _KEPT = "outdated", "kept"
+# The digest of facts.tsv, by which a user's edit shows.
+FACTS_AS_WRITTEN = "work/facts_digest"
 _NAMED = "work/named_as_inputs.json"
 _WHOLE = ("answers.parquet", "provenance.json", "figures", "report.html", "summary.txt", "export")
 _OF_STAGES = [path for stage in STAGES for path in stage.makes.values() if not path.startswith("work/")]
@@ -39,7 +42,9 @@ def set_aside(results: Path, stale: Collection[str], made: Collection[str], *, r
     """
     paths = {Path(path).relative_to(results) for path in stale}
     names = {path.parts[0] for path in paths if str(path) not in _OPTIONAL}
-    optional = [results / one for one in _OPTIONAL if Path(one) in paths or str(results / one) not in made]
+    optional = [
+        results / one for one in _optional_in(results) if Path(one) in paths or str(results / one) not in made
+    ]
     of_models = [] if runs_models or not names else [results / "answers.parquet", results / "plan.tsv"]
     for path in [*_files_of(results, names), *optional, *of_models]:
         if path.exists():
@@ -64,11 +69,17 @@ def what_waits(results: Path) -> str:
 
 def replaced_files(results: Path) -> list[Path]:
     """Return every file and folder of a study's results that some run may move, replace or delete."""
-    names = ("work", "logs", "plan.tsv", "power.tsv", _OUTDATED, *_OPTIONAL)
+    names = ("work", "logs", "plan.tsv", "power.tsv", _OUTDATED, *_optional_in(results))
     return [
         *_files_of(results, (*_WHOLE, "tables", "posteriors", "latex")),
         *(results / one for one in names),
     ]
+
+
+def _optional_in(results: Path) -> tuple[str, ...]:
+    """Return the optional results of a study. In one that never scanned, a facts.tsv is the user's own."""
+    has_scanned = (results / "work" / "scan.json").exists()
+    return (*_OPTIONAL, *((FACTS, *OF_A_SCAN) if has_scanned else ()))
 
 
 def remember_input(place: Path) -> None:
@@ -102,6 +113,12 @@ def _is_an_edited_export(path: Path) -> bool:
     return path.name == "export" and finished.is_file() and _last_change(path) > finished.stat().st_mtime
 
 
+def _is_an_edited_table(results: Path, path: Path) -> bool:
+    """Tell whether `path` is a facts.tsv that differs from what a scan wrote."""
+    written = results / FACTS_AS_WRITTEN
+    return path == results / FACTS and not (written.is_file() and written.read_text() == file_digest(path))
+
+
 def _last_change(path: Path) -> float:
     """Return the latest modification time of `path` and of everything below it."""
     return max(one.lstat().st_mtime for one in (path, *path.rglob("*")))
@@ -129,7 +146,7 @@ def _move_to_outdated(results: Path, path: Path) -> None:
             f"file in it. A copy is in {keep_a_copy(results, path)}."
         )
         return
-    if _is_an_edited_export(path):
+    if _is_an_edited_export(path) or _is_an_edited_table(results, path):
         notice(f"{path} is out of date. Since you changed it, a copy is in {keep_a_copy(results, path)}.")
     target = results / _OUTDATED / path.relative_to(results)
     target.parent.mkdir(parents=True, exist_ok=True)

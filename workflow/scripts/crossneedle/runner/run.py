@@ -22,11 +22,16 @@ _CONFIG_SUFFIXES = (".yaml", ".yml")
 
 
 def run(arguments: Sequence[str]) -> None:
-    """Run a study, and exit with Snakemake's status. Snakemake runs in this process, to start sooner."""
+    """Run a study, and exit with Snakemake's status."""
     collect_garbage_rarely()
+    start(snakemake_command(arguments))
+
+
+def start(command: list[str]) -> None:
+    """Run Snakemake's command line, and exit with its status. It runs in this process, to start sooner."""
     # Snakemake imports numpy, whose threads would spin unused. It sets this anew for each job.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    sys.argv = snakemake_command(arguments)
+    sys.argv = command
     runpy.run_module("snakemake", run_name="__main__")
 
 
