@@ -10,5 +10,7 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with reporting(snakemake.log[0]):
-    write_conflicts(Corpus.load(Path(snakemake.input.corpus)).conflicts, facts := Path(snakemake.output.facts))
+    write_conflicts(
+        Corpus.load(Path(snakemake.input.corpus)).conflicts, facts := Path(snakemake.output.facts)
+    )
     write_text(Path(snakemake.output.digest), file_digest(facts))

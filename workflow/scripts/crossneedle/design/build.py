@@ -104,6 +104,7 @@ def _query_rows(design: Design) -> Iterator[dict[str, Any]]:
                 "kind": conflict.kind,
                 "haystack": trial.kind,
                 "short": task.short,
+                "expects_few_tokens": design.expects_few_tokens(trial),
                 "strategy": task.strategy.name,
                 "size_reached": haystack.size_reached,
                 "pack": haystack.pack,

@@ -197,7 +197,9 @@ class ConflictExperiment(Experiment):
         if self.given.is_from_pages and lacking != pairs and len(unasked) < len(settings.question_languages):
             if lacking:
                 named = ", ".join(map("–".join, lacking))
-                notice(f"{name} has no fact in both languages of these pairs, so they are not tested: {named}.")
+                notice(
+                    f"{name} has no fact in both languages of these pairs, so they are not tested: {named}."
+                )
             return
         for l1, l2 in lacking:
             raise UserError(

@@ -16,7 +16,7 @@ from crossneedle.design.conflicts import ConflictExperiment
 from crossneedle.design.experiment import Experiment
 from crossneedle.design.paper import PaperExperiment
 from crossneedle.domain.calls import Message
-from crossneedle.domain.conflicts import Conflict
+from crossneedle.domain.conflicts import BLANK, Conflict
 from crossneedle.domain.factors import PACKING, Condition
 from crossneedle.domain.tasks import QUESTION, Prompt, Task, filled
 from crossneedle.domain.trials import Document, Haystack, Layout, Source, Trial, haystack_kind
@@ -157,6 +157,15 @@ class Design:
     def task_of(self, trial: Trial) -> Task:
         """Return the task with which a trial is asked."""
         return self.task(trial.condition["prompt"], trial.prompt_language)
+
+    def expects_few_tokens(self, trial: Trial) -> bool:
+        """Tell whether the lower answer budget will do for a trial.
+
+        It will not for a blank. Models often repeat its sentence, which takes more tokens in some languages
+        than in others, so that answers cut off before their value would pass for a bias.
+        """
+        question = self.conflict(trial).wordings[trial.prompt_language].question
+        return self.task_of(trial).short and BLANK not in question
 
     def question(self, trial: Trial) -> str:
         """Return a trial's question with its instruction, in its prompt language."""

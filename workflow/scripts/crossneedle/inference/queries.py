@@ -43,12 +43,12 @@ def split_plain(model: Model, queries: pl.DataFrame) -> tuple[pl.DataFrame, pl.D
 def keys_and_limits(model: Model, queries: pl.DataFrame) -> list[tuple[str, Limits]]:
     """Return the key and the limits of each plain query's call, without rendering a prompt."""
     entry = model.entry
-    prompts = queries.select("prompt", "short").unique().iter_rows()
-    limits = {name: Limits(entry.budget_for(name, short), entry.max_model_len) for name, short in prompts}
-    rows = queries.select("prompt", "short", f"{entry.template}_digest").iter_rows()
+    kinds = queries.select("prompt", "expects_few_tokens").unique().iter_rows()
+    limits = {kind: Limits(entry.budget_for(*kind), entry.max_model_len) for kind in kinds}
+    rows = queries.select("prompt", "expects_few_tokens", "short", f"{entry.template}_digest").iter_rows()
     return [
-        (model.identity.key(prompt_digest, stop_rule(short, entry.template)), limits[prompt])
-        for prompt, short, prompt_digest in rows
+        (model.identity.key(prompt_digest, stop_rule(short, entry.template)), limits[prompt, few])
+        for prompt, few, short, prompt_digest in rows
     ]
 
 
@@ -70,7 +70,8 @@ def answer_call(
     simulated reader must be told, which is slow to work out.
     """
     entry, short = model.entry, design.task_of(trial).short
-    limits = Limits(entry.budget_for(trial.condition["prompt"], short), entry.max_model_len)
+    budget = entry.budget_for(trial.condition["prompt"], design.expects_few_tokens(trial))
+    limits = Limits(budget, entry.max_model_len)
     if entry.receives == "documents":
         key = model.identity.key(arguments_digest(design, trial, documents))
         payload = AnswerPayload(documents=tuple((one.language, one.label) for one in documents))

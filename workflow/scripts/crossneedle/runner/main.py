@@ -3,7 +3,6 @@
 import sys
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from collections.abc import Sequence
-from itertools import pairwise
 from pathlib import Path
 from pkgutil import resolve_name
 
@@ -19,7 +18,9 @@ _USAGE = f"""
   {PROGRAM} {"init facts.csv":<45} write an example table of facts (or .tsv, .xlsx)
   {PROGRAM} {"audit [--configfile FILE] QUERY_ID":<45} show a query's prompt, answer and matched values
 In a clone, `./run test [OPTION...]` runs the tests, and `./run shell [COMMAND]` enters the environment."""
-_TARGETS = "all scan plan power prompts answers sample tables posteriors report gate export draft_needles".split()  # noqa: SIM905
+_TARGETS = (
+    "all scan plan power prompts answers sample tables posteriors report gate export draft_needles".split()
+)  # noqa: SIM905
 _DETAILS = f"""\
 With no --configfile, the study is this folder's crossneedle.yaml, or else the demonstration.
 Targets: {", ".join(_TARGETS)}.
@@ -33,9 +34,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     # `./run` puts `run` before whatever it is given.
     if words[:2] in (["run", "init"], ["run", "audit"], ["run", "test"], ["run", "shell"]):
         del words[0]
-    if words[0] == "run" and _is_a_scan_of_a_folder(words):
-        words.remove("scan")
-        words[0] = "scan"
+    if words[0] == "run":
+        words = _as_scan_command(words)
     parser = ArgumentParser(
         PROGRAM, _USAGE, _DETAILS, formatter_class=RawDescriptionHelpFormatter, allow_abbrev=False
     )
@@ -49,9 +49,13 @@ def main(arguments: Sequence[str] | None = None) -> None:
         sys.exit(str(error))
 
 
-def _is_a_scan_of_a_folder(words: Sequence[str]) -> bool:
-    """Tell whether the target `scan` comes first, or is followed by a folder and not by another target."""
-    after = next((word for before, word in pairwise(words) if before == "scan"), "")
-    if after in _TARGETS and not Path(after).is_dir():
-        return False
-    return words[1:2] == ["scan"] or (after != "" and not after.startswith("-") and "=" not in after)
+def _as_scan_command(words: list[str]) -> list[str]:
+    """Return the words of `run` as those of the command `scan`, if that target comes first or has a folder."""
+    if "scan" not in words:
+        return words
+    before, after = words[1 : words.index("scan")], words[words.index("scan") + 1 :]
+    following = next(iter(after), "-")
+    if following in _TARGETS and not Path(following).is_dir():
+        return words
+    has_folder = not following.startswith("-") and "=" not in following
+    return ["scan", *after, *before] if has_folder or not before else words

@@ -4,9 +4,10 @@ import os
 import runpy
 import sys
 from argparse import ArgumentParser
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import takewhile
 from pathlib import Path
+from typing import Any
 
 from crossneedle.config.load import load_study, read_overrides, read_settings
 from crossneedle.domain.errors import UserError
@@ -40,10 +41,19 @@ def snakemake_command(arguments: Sequence[str]) -> list[str]:
     files, rest = take_config_files(arguments)
     entries, rest = take_config_entries(rest)
     overrides = read_overrides(entries)
-    workdir = Path(option_value(rest, "--directory", "-d") or ".")
-    protect_inputs(load_study(files, overrides), files, workdir)
+    protect_inputs(load_study(files, overrides), files, workdir_of(rest))
+    return command_for(read_settings(files, overrides), rest)
+
+
+def workdir_of(options: Sequence[str]) -> Path:
+    """Return the folder in which Snakemake works with these options."""
+    return Path(option_value(options, "--directory", "-d") or ".")
+
+
+def command_for(given: Mapping[str, Any], rest: Sequence[str]) -> list[str]:
+    """Return Snakemake's command line for the keys that the user set, with all other arguments."""
     # Snakemake gets JSON, which it cannot misread. It lies where a cluster's jobs can see it too.
-    settings = as_yaml(read_settings(files, overrides))
+    settings, workdir = as_yaml(given), workdir_of(rest)
     resolved = workdir.absolute() / ".snakemake" / "crossneedle" / f"{text_digest(settings)[:16]}.json"
     write_text(resolved, settings)
 

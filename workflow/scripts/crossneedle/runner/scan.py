@@ -4,14 +4,21 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from crossneedle.config.load import OWN_STUDY, load_study
+from crossneedle.config.catalog import merged
+from crossneedle.config.load import OWN_STUDY, check_study, load_study, read_overrides, read_settings
 from crossneedle.domain.errors import UserError
-from crossneedle.io.files import PROGRAM, expanded, write_text
+from crossneedle.io.files import PROGRAM, expanded
 from crossneedle.io.text import listing
-from crossneedle.io.yaml_files import as_yaml
-from crossneedle.runner.run import option_value, start, snakemake_command, take_config_entries, take_config_files
+from crossneedle.runner.inputs import protect_inputs
+from crossneedle.runner.run import (
+    command_for,
+    snakemake_command,
+    start,
+    take_config_entries,
+    take_config_files,
+    workdir_of,
+)
 
 TARGET = "scan"
 _LONGEST_NAME = 48
@@ -27,28 +34,35 @@ def scan_command(arguments: Sequence[str]) -> list[str]:
     files, rest = take_config_files(arguments)
     entries, rest = take_config_entries(rest)
     folder = _take_folder(rest)
-    options = [TARGET, *rest, *(f"--config={entry}" for entry in entries)]
     if folder is None:
         if not files and not entries and not OWN_STUDY.exists():
             raise UserError(f"Name the folder of documents, as in `{PROGRAM} scan help/`.")
-        return snakemake_command([*options, *(f"--configfile={file}" for file in files)])
-    workdir = option_value(rest, "--directory", "-d")
-    conflicts = {"source": "documents", "path": str(folder.absolute() if workdir else folder)}
-    if not files and _is_own_studys(folder):
-        files = [OWN_STUDY]
-    name = load_study(files).study if files else _study_name(folder, Path(workdir or "."))
-    with TemporaryDirectory(prefix="crossneedle-") as scratch:
-        write_text(own := Path(scratch, "scan.yaml"), as_yaml({"study": name, "conflicts": conflicts}))
-        return snakemake_command([*options, *(f"--configfile={file}" for file in (*files, own))])
+        return snakemake_command([TARGET, *arguments])
+    workdir = workdir_of(rest)
+    path = folder if workdir == Path() else folder.absolute()
+    overrides = merged({"conflicts": {"source": "documents", "path": str(path)}}, read_overrides(entries))
+    if files or _is_own_studys(folder):
+        given, study = read_settings(files, overrides), load_study(files, overrides)
+    else:
+        given = {"study": _study_name(folder, workdir), **overrides}
+        study = check_study(given, "The scan")
+    protect_inputs(study, files, workdir)
+    return command_for(given, [TARGET, *rest])
 
 
 def _take_folder(words: list[str]) -> Path | None:
-    """Remove the folder from `words` and return it, if there is one. It stands before Snakemake's options."""
-    if not words or words[0].startswith("-"):
-        return None
-    listing(folder := expanded(words.pop(0)))
-    if words and expanded(words[0]).is_dir():
+    """Remove the folder from `words` and return it, if there is one. It is no option, nor an option's value."""
+    free = [
+        place
+        for place, word in enumerate(words)
+        if not word.startswith("-")
+        and (place == 0 or (expanded(word).is_dir() and words[place - 1][:1] != "-"))
+    ]
+    if len(free) > 1:
         raise UserError("A scan reads one folder, with the pages of all languages. Name the one above these.")
+    if not free:
+        return None
+    listing(folder := expanded(words.pop(free[0])))
     return folder
 
 

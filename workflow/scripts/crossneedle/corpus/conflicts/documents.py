@@ -69,7 +69,9 @@ class DocumentsSource(ConflictSource):
     def pages_digest(self, tags: Mapping[str, str]) -> str:
         """Return a digest of the names and contents of the pages in these languages."""
         pages = [page for page in self._files if page.language in tags]
-        return digest([(ascii(page), tags[page.language], _contents(self.folder / page.file)) for page in pages])
+        return digest(
+            [(ascii(page), tags[page.language], _contents(self.folder / page.file)) for page in pages]
+        )
 
     def read(self, languages: Collection[str], seed: int) -> ConflictSet:
         """Scan the folder afresh and return its facts, which scoring has yet to check."""

@@ -26,7 +26,11 @@ def study_tags(found: Collection[str], wanted: Collection[str]) -> dict[str, str
     varieties = Counter(plain.values())
 
     def goes_without_region(tag: str) -> bool:
-        return varieties[plain[tag]] == 1 and tag not in wanted and (plain[tag] in wanted or tag == _USUAL_ENGLISH)
+        return (
+            varieties[plain[tag]] == 1
+            and tag not in wanted
+            and (plain[tag] in wanted or tag == _USUAL_ENGLISH)
+        )
 
     return {tag: plain[tag] if goes_without_region(tag) else tag for tag in found}
 

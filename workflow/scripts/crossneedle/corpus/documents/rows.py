@@ -97,7 +97,9 @@ class FactChecker:
             raise UserError(fault)
         values = values_of(rows)
         # A value that a table reads as no quantity is still found by its spellings.
-        if any(one.quantity not in (None, own) for one, own in zip(values, self._fact.quantities, strict=True)):
+        if any(
+            one.quantity not in (None, own) for one, own in zip(values, self._fact.quantities, strict=True)
+        ):
             raise UserError("A table would read another quantity.")
         return values
 

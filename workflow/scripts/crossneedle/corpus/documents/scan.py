@@ -73,5 +73,7 @@ def _renamed(found: Extraction, tags: Mapping[str, str]) -> Extraction:
             on_page={tags[tag]: own for tag, own in one.on_page.items()},
         )
 
-    differing = (replace(one, one=statement(one.one), other=statement(one.other)) for one in found.disagreements)
+    differing = (
+        replace(one, one=statement(one.one), other=statement(one.other)) for one in found.disagreements
+    )
     return replace(found, facts=tuple(map(fact, found.facts)), disagreements=tuple(differing))

@@ -78,8 +78,8 @@ def _calls(design: Design, entry: Entry | None = None) -> list[Call]:
     """Return the design's distinct calls in prefix order, with the entry's answer budgets if it is given."""
 
     def calls(trial: Trial) -> Iterator[Call]:
-        task = design.task_of(trial)
-        limits = Limits(entry.budget_for(trial.condition[PROMPT.name], task.short) if entry else 0, None)
+        task, few = design.task_of(trial), design.expects_few_tokens(trial)
+        limits = Limits(entry.budget_for(trial.condition[PROMPT.name], few) if entry else 0, None)
         for documents in task.strategy.readings(design.haystack(trial).documents):
             prompt = design.prompt(trial, documents=documents)
             yield Call(prompt.digest, prompt.context, prompt.ending, limits, lead=prompt.lead)

@@ -22,7 +22,10 @@ def write_scan_page(scan: Scan, name: str, path: Path) -> None:
         disputed=disputed_values(scan),
         facts=facts_by_language(scan),
         differing=Counter(one.other.language for one in scan.disagreements),
-        skipped={"Files": by_reason(scan.skipped_files), "Passages and values": by_reason(scan.skipped_texts)},
+        skipped={
+            "Files": by_reason(scan.skipped_files),
+            "Passages and values": by_reason(scan.skipped_texts),
+        },
         most_shown=_MOST_SKIPPED_SHOWN,
         files={"facts": FACTS, "disagreements": DISAGREEMENTS, "skipped": SKIPPED},
         bcp47=bcp47,

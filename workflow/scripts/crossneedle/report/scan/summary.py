@@ -68,7 +68,10 @@ def _skipped(scan: Scan) -> Iterator[str]:
 
 def _files(study: Study, asked: int) -> Iterator[str]:
     """Yield a line for each file to open."""
-    files = {SCAN_PAGE: "the passages side by side, and what was skipped", DISAGREEMENTS: "the same as a table"}
+    files = {
+        SCAN_PAGE: "the passages side by side, and what was skipped",
+        DISAGREEMENTS: "the same as a table",
+    }
     if asked:
         files[FACTS] = "the facts and their questions; a copy is a valid input"
     yield "Open:"

@@ -29,7 +29,17 @@ class DisputedValue(NamedTuple):
 def write_disagreements(scan: Scan, path: Path) -> None:
     """Write a row for each two passages that give different values."""
     rows = [
-        (page, one.language, one.value, one.text, other.language, other.value, other.text, one.file, other.file)
+        (
+            page,
+            one.language,
+            one.value,
+            one.text,
+            other.language,
+            other.value,
+            other.text,
+            one.file,
+            other.file,
+        )
         for page, one, others in disputed_values(scan)
         for other in others
     ]
