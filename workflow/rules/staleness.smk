@@ -6,7 +6,7 @@ from crossneedle.runner.gate import is_gate_file_due
 from crossneedle.runner.staleness import MadeFrom, code_digest
 
 STAMPS = Path(".snakemake", "crossneedle", "stamps")
-UNFINISHED = list(unfinished_plans()) if SETTINGS.models else []
+UNFINISHED = list(unfinished_plans()) if SETTINGS.models or IS_SCANNED else []
 # A verdict is about the system as it is now, so each asking of the gate makes these again.
 RECHECKED = [
     plan for plan, name in zip(PLANS, MODEL_IDS.values()) if needs_recheck(SETTINGS.model_catalog[name])

@@ -96,7 +96,7 @@ class ConflictSet:
 
     @property
     def is_from_pages(self) -> bool:
-        """Tell whether a scan of documents found its facts. Which languages each has is then not by choice."""
+        """Tell whether a scan of documents found its facts. Nobody then chose their languages."""
         return any(conflict.page for conflict in self.conflicts)
 
     def limited(self, ids: Collection[str], limit: int | None, seed: int) -> Self:

@@ -19,8 +19,9 @@ _USAGE = f"""
   {PROGRAM} {"audit [--configfile FILE] QUERY_ID":<45} show a query's prompt, answer and matched values
 In a clone, `./run test [OPTION...]` runs the tests, and `./run shell [COMMAND]` enters the environment."""
 _TARGETS = (
-    "all scan plan power prompts answers sample tables posteriors report gate export draft_needles".split()
-)  # noqa: SIM905
+    *("all", "scan", "plan", "power", "prompts", "answers", "sample", "tables", "posteriors", "report"),
+    *("gate", "export", "draft_needles"),
+)
 _DETAILS = f"""\
 With no --configfile, the study is this folder's crossneedle.yaml, or else the demonstration.
 Targets: {", ".join(_TARGETS)}.
@@ -50,7 +51,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
 
 def _as_scan_command(words: list[str]) -> list[str]:
-    """Return the words of `run` as those of the command `scan`, if that target comes first or has a folder."""
+    """Return the words of `run` as those of the command `scan`, if `scan` is first or has a folder."""
     if "scan" not in words:
         return words
     before, after = words[1 : words.index("scan")], words[words.index("scan") + 1 :]

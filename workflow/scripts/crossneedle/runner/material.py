@@ -55,7 +55,7 @@ def read_facts(study: Study) -> ConflictSet:
 
 
 def _sound_facts(study: Study, languages: Set[str]) -> ConflictSet:
-    """Return the source's facts in which no text gives a value away, or refuse a handwritten one that does."""
+    """Return the facts in which no text gives a value away, or refuse a handwritten one that does."""
     source = study.conflict_source
     if source.is_scanned:
         return scanned_facts(study)

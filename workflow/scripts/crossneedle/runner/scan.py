@@ -51,7 +51,7 @@ def scan_command(arguments: Sequence[str]) -> list[str]:
 
 
 def _take_folder(words: list[str]) -> Path | None:
-    """Remove the folder from `words` and return it, if there is one. It is no option, nor an option's value."""
+    """Remove the folder from `words` and return it, if one stands there that is no option's value."""
     free = [
         place
         for place, word in enumerate(words)

@@ -13,7 +13,7 @@ _USUAL_ENGLISH = "eng-US"
 
 
 def leading_language(counts: Mapping[str, int]) -> str:
-    """Return the language that the others are taken to translate: English, or else the one with most pages."""
+    """Return the language that the others translate: English, or else the one with most pages."""
     return min(counts, key=lambda tag: (not tag.startswith(SOURCE_LANGUAGE), -counts[tag], tag))
 
 

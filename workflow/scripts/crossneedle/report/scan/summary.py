@@ -82,7 +82,7 @@ def _files(study: Study, asked: int) -> Iterator[str]:
 def _next_step(study: Study, asked: int) -> Iterator[str]:
     """Yield what to do next, with a config to paste if the study has no model yet."""
     if not asked:
-        yield "There is no fact to ask. A fact needs a number or a date that a page and its translation both give."
+        yield "There is no fact to ask. One needs a number or a date in a page and in its translation."
     elif study.models:
         yield "Next, the target `plan` tells what asking them costs, and a run with no target asks them."
     else:
