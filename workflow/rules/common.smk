@@ -43,7 +43,7 @@ DESIGN = f"{RESULTS}/{listing.DESIGN}"
 QUERIES = f"{RESULTS}/{listing.QUERIES}"
 IS_SCANNED = SETTINGS.conflict_source.is_scanned
 SCAN_FILES = [f"{RESULTS}/{name}" for name in ("work/scan.json", *report_files.OF_A_SCAN) if IS_SCANNED]
-FACT_FILES = [f"{RESULTS}/{report_files.FACTS}"] if IS_SCANNED else []
+FACT_FILES = [f"{RESULTS}/{report_files.FACT_TABLE}"] if IS_SCANNED else []
 # Written as each run starts.
 RUN = f"{RESULTS}/{listing.RUN}"
 ANSWERS = f"{RESULTS}/answers.parquet" if SETTINGS.models else []

@@ -4,7 +4,7 @@ from pathlib import Path
 
 # What a scan of documents writes.
 OF_A_SCAN = DISAGREEMENTS, SKIPPED, SCAN_PAGE = "disagreements.tsv", "skipped.tsv", "scan.html"
-FACTS = "facts.tsv"
+FACT_TABLE = "facts.tsv"
 
 
 def latex_files(results: str) -> list[str]:

@@ -14,7 +14,7 @@ from crossneedle.analysis.schemas import GATE, MODEL_CHANGES, ON_REQUEST, tables
 from crossneedle.inference.stages.listing import JUDGE_RECORD, STAGES
 from crossneedle.io.files import file_digest, read_json, write_json
 from crossneedle.io.notices import notice
-from crossneedle.report.files import FACTS, OF_A_SCAN
+from crossneedle.report.files import FACT_TABLE, OF_A_SCAN
 
 _OUTDATED, _KEPT = "outdated", "kept"
 # The digest of facts.tsv, by which a user's edit shows.
@@ -79,7 +79,7 @@ def replaced_files(results: Path) -> list[Path]:
 def _optional_in(results: Path) -> tuple[str, ...]:
     """Return the optional results of a study. In one that never scanned, a facts.tsv is the user's own."""
     has_scanned = (results / "work" / "scan.json").exists()
-    return (*_OPTIONAL, *((FACTS, *OF_A_SCAN) if has_scanned else ()))
+    return (*_OPTIONAL, *((FACT_TABLE, *OF_A_SCAN) if has_scanned else ()))
 
 
 def remember_input(place: Path) -> None:
@@ -116,7 +116,9 @@ def _is_an_edited_export(path: Path) -> bool:
 def _is_an_edited_table(results: Path, path: Path) -> bool:
     """Tell whether `path` is a facts.tsv that differs from what a scan wrote."""
     written = results / FACTS_AS_WRITTEN
-    return path == results / FACTS and not (written.is_file() and written.read_text() == file_digest(path))
+    return path == results / FACT_TABLE and not (
+        written.is_file() and written.read_text() == file_digest(path)
+    )
 
 
 def _last_change(path: Path) -> float:

@@ -6,7 +6,7 @@ from pathlib import Path
 from crossneedle.corpus.documents.scan import Scan
 from crossneedle.io.files import write_text
 from crossneedle.io.languages import bcp47, is_right_to_left
-from crossneedle.report.files import DISAGREEMENTS, FACTS, SKIPPED
+from crossneedle.report.files import DISAGREEMENTS, FACT_TABLE, SKIPPED
 from crossneedle.report.scan.tables import by_reason, disputed_values, facts_by_language
 from crossneedle.report.templating import template
 from crossneedle.report.words import counted, inert, language_name
@@ -27,7 +27,7 @@ def write_scan_page(scan: Scan, name: str, path: Path) -> None:
             "Passages and values": by_reason(scan.skipped_texts),
         },
         most_shown=_MOST_SKIPPED_SHOWN,
-        files={"facts": FACTS, "disagreements": DISAGREEMENTS, "skipped": SKIPPED},
+        files={"facts": FACT_TABLE, "disagreements": DISAGREEMENTS, "skipped": SKIPPED},
         bcp47=bcp47,
         counted=counted,
         inert=inert,

@@ -9,7 +9,7 @@ from pathlib import Path
 from crossneedle.config.schema import Study
 from crossneedle.corpus.documents.scan import Scan
 from crossneedle.io.files import INSTALLED, PROGRAM
-from crossneedle.report.files import DISAGREEMENTS, FACTS, SCAN_PAGE
+from crossneedle.report.files import DISAGREEMENTS, FACT_TABLE, SCAN_PAGE
 from crossneedle.report.scan.tables import by_reason, disputed_values, facts_by_language
 from crossneedle.report.words import counted, inert, language_name, listed, one_line
 
@@ -73,7 +73,7 @@ def _files(study: Study, asked: int) -> Iterator[str]:
         DISAGREEMENTS: "the same as a table",
     }
     if asked:
-        files[FACTS] = "the facts and their questions; a copy is a valid input"
+        files[FACT_TABLE] = "the facts and their questions; a copy is a valid input"
     yield "Open:"
     for name, holds in files.items():
         yield f"  {Path('results', study.study)}/{name:<{len(DISAGREEMENTS)}}  {holds}"
