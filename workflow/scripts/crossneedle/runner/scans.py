@@ -49,7 +49,7 @@ def scan_of(study: "Study") -> Scan:
 def scanned_facts(study: "Study") -> ConflictSet:
     """Return the facts of a study's documents, or raise a `UserError` if they gave none."""
     source, scan = _to_scan(study)[0], scan_of(study)
-    if not scan.facts.conflicts:
+    if not scan.facts.values:
         raise UserError(
             f"{source.folder} gave no fact. A fact needs a number or a date that a page and its translation "
             "both give.\nThe target `scan` tells what was skipped, and why."
