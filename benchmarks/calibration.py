@@ -16,7 +16,7 @@ import numpy as np
 from crossneedle.analysis.posteriors import sampling
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
-from support import causes, decisions, gate_studies
+from support import causes, decisions, gate_advice, gate_studies
 from support import conflict_calibration as conflicts
 from support.calibration import (
     GAP_CASES,
@@ -57,6 +57,7 @@ _BY_CASE = {
 _GATE_STUDIES = {
     "gate-advice": (gate_studies.following_the_advice, gate_studies.JUST_BEYOND),
     "gate-fair": (gate_studies.fair_verdicts, gate_studies.FAIR),
+    "gate-power": (gate_advice.at_the_advised_size, gate_advice.CASES),
 }
 
 

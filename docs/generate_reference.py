@@ -24,6 +24,7 @@ from crossneedle.config.targets import GateSettings, PowerSettings
 from crossneedle.domain import observations
 from crossneedle.domain.factors import CONDITION
 from crossneedle.inference.forecast import rows as plan
+from crossneedle.report.gate_power import GateRow
 
 FOLDER = Path(__file__).with_name("reference")
 _MADE = "<!-- Made by docs/generate_reference.py. Edit the code that it reads, and run it again. -->"
@@ -51,10 +52,15 @@ _ENTRIES |= {
     for name, entry in ENTRY_TYPES.items()
     if entry not in _ENTRIES.values() and entry.model_fields.keys() - base.Entry.model_fields.keys()
 }
+_POWER_COLUMNS = (
+    *(one.name for one in fields(PowerRow)),
+    "simulated",
+    *(one.name for one in fields(GateRow)),
+)
 FILES = {
     "answers.parquet": (*observations.COLUMNS, "side"),
     "plan.tsv": tuple(field.name for field in fields(plan.ForecastRow)),
-    "power.tsv": (*(field.name.replace("units", "replicates") for field in fields(PowerRow)), "simulated"),
+    "power.tsv": tuple(name.replace("units", "replicates") for name in dict.fromkeys(_POWER_COLUMNS)),
     **COLUMNS,
 }
 _KEYS = """\

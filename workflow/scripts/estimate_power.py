@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from crossneedle.config.schema import Study
 from crossneedle.inference.forecast.packings import costs_by_packing
+from crossneedle.inference.forecast.totals import study_bill
 from crossneedle.io.jobs import reporting
 from crossneedle.report.power import report_power
 from crossneedle.runner.material import read_facts, with_articles
@@ -13,8 +14,9 @@ if TYPE_CHECKING:
 
 with reporting(snakemake.log[0]):
     study = Study.model_validate(json.loads(snakemake.params.settings))
-    facts, costs = read_facts(study), None
-    if study.conflict_source.can_be_packed:
-        files = json.loads(snakemake.params.needles)["files"]
-        costs = costs_by_packing(study, with_articles(study, facts), files)
-    print(report_power(study, Path(snakemake.params.table), facts, costs), flush=True)
+    facts, files = read_facts(study), json.loads(snakemake.params.needles)["files"]
+    # The gate sets a study's size, and without articles packing would save nothing.
+    compares_packings = study.conflict_source.can_be_packed and (any(study.sizes) or not study.gate)
+    costs = costs_by_packing(study, with_articles(study, facts), files) if compares_packings else None
+    bill = study_bill(study, with_articles(study, facts), files) if study.gate and study.models else None
+    print(report_power(study, Path(snakemake.params.table), facts, costs, bill), flush=True)

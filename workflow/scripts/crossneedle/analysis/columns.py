@@ -5,7 +5,8 @@ this.
 ROWS = {
     "answers.parquet": "query to one model",
     "plan.tsv": "model, task and size",
-    "power.tsv": "scope and bias; outside the paper's conflicts, `conflicts` stands for `replicates`",
+    "power.tsv": "scope and bias; outside the paper's conflicts, `conflicts` stands for `replicates`. "
+    "A `gate` adds a row, and the columns from `groups` on",
     "model_changes.tsv": "earlier model, measure and language pair: the report's comparison of `models`",
     "gate.tsv": "language pair; its intervals allow for the answers that are not known",
     "tables/outcomes.tsv": "kind of conflicting haystack, counting queries",
@@ -94,7 +95,7 @@ _ENTRIES: dict[type, dict[str, str]] = {
         "task": "`answer`, `margin`, `translation`, `attention`, `knockout`, `judgement` or `recheck`.",
         "counted": "Whether tokens are `exact` or `estimated`.",
         "mode note overflow_by_language": "The entry's mode, what limits the row, and where it overflows.",
-        "scope": "`model` or `pooled`.",
+        "scope": "`model`, `pooled`, or `gate`: the `chance` that a fair system passes, with all facts.",
     },
     int: {
         "both one none": "Answers that mention so many values. In `cells.tsv`, `both` counts pairs with an "
@@ -119,6 +120,8 @@ _ENTRIES: dict[type, dict[str, str]] = {
         "divergences attempts draws": "Of the sampler.",
         "more_conflicts": "About how many would decide the row, if any would. The paper's count four to a "
         "replicate.",
+        "groups groups_needed": "At hand and needed, where facts have groups.",
+        "calls expected_calls": "For the facts needed, and under `stop_early` for those at hand if more.",
         "more_groups": "The new groups that those must come in, where facts have groups.",
         "replicate replicates replicates_needed": "Which one, how many, and how many are needed, up to 32.",
         "side": "Under `solo` or a cue: the source that stays, stands twice or has the first label.",
@@ -155,6 +158,7 @@ _ENTRIES: dict[type, dict[str, str]] = {
         "rhat ess_bulk ess_tail": "The worst over all parameters.",
         "spread": "Between cells, in the paper's model.",
         "position1 position2": "The share of the words that comes before each source.",
+        "usd expected_usd": "The cost of `calls` and of `expected_calls`.",
         "usd_live usd_flex usd_batch usd_paid": "The cost of the rest in each mode, and of the stored.",
         "bias chance": "A bias in log-odds, and the chance that it is claimed.",
     },

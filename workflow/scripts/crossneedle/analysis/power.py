@@ -97,7 +97,7 @@ class Simulation:
     def chances(self, bias: float, units: int) -> Chances:
         """Return the chances that a `bias`, in log-odds, is claimed in a design of so many `units`."""
         clusters = self.clusters * units // self.units
-        effect = self._design_effect(units, self._study.replicates, max(self._study.conflicts_per_haystack))
+        effect = self.design_effect(units, self._study.replicates, max(self._study.conflicts_per_haystack))
         if self.samples_facts and clusters > _MOST_CLUSTERS_OF_CONFLICTS:
             bias *= math.sqrt(clusters / _MOST_CLUSTERS_OF_CONFLICTS)
             clusters = _MOST_CLUSTERS_OF_CONFLICTS
@@ -108,7 +108,7 @@ class Simulation:
     def standard_error(self, conflicts: int, replicates: int, most: int) -> float:
         """Return the standard error of one unbiased model's gap, with `most` facts in a haystack."""
         variance = self._variance(self._replicates(replicates, most)) * self.units / self.clusters / conflicts
-        return math.sqrt(variance * self._design_effect(conflicts, replicates, most))
+        return math.sqrt(variance * self.design_effect(conflicts, replicates, most))
 
     def _replicates(self, replicates: int, most: int) -> int:
         """Return `replicates`, or 1 if a context holds only one fact's two sources and so cannot vary."""
@@ -121,7 +121,7 @@ class Simulation:
         net_wins = self._net_wins(random, pair, 0, 1, _CLUSTERS_FOR_A_VARIANCE, mirrors)[0, 0]
         return float(net_wins.var() / (2 * len(pair.asked) * mirrors) ** 2)
 
-    def _design_effect(self, conflicts: int, replicates: int, most: int) -> float:
+    def design_effect(self, conflicts: int, replicates: int, most: int) -> float:
         """Return how many times packing `most` facts in a haystack raises the variance."""
         if (size := min(self.pack_size(most), conflicts)) <= 1:
             return 1.0
@@ -194,8 +194,7 @@ class Simulation:
     ) -> Floats:
         """Draw net wins by row, model and cluster, from a simulated reader that also prefers one position."""
         reader = self._reader
-        # With this pull and no other, a reader gives two different names in `decisive` of its pairs.
-        position = logit((1 + math.sqrt(1 - 2 * reader.decisive)) / 2)
+        position = position_pull(reader.decisive)
         # A cluster has two layouts. In one haystack of each, position is on the favoured language's side.
         shape = (rows, self.models, clusters, 2, 2)
         shared, is_shared = (
@@ -217,6 +216,11 @@ class Simulation:
             mean = 2 * expected.sum(axis=(-1, -2)) - 2 * len(pair.asked)
             net_wins = mirrors * mean + math.sqrt(mirrors) * (net_wins - mean)
         return net_wins
+
+
+def position_pull(decisive: float) -> float:
+    """Return the log-odds of taking the first source at which a language wins `decisive` of the pairs."""
+    return float(logit((1 + math.sqrt(1 - 2 * decisive)) / 2))
 
 
 def _thinnest_pair(study: Study, given: ConflictSet) -> tuple[int, int]:

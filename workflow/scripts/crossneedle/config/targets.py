@@ -48,3 +48,7 @@ class PowerSettings(Settings):
     """Between the gaps of two conflicts in one packed haystack."""
     precision: float = Field(0.05, gt=0, le=1)
     """The standard error that a gap should have."""
+    no_value: float = Field(0.1, ge=0, le=0.3)
+    """For a gate: the share of answers that give neither value."""
+    unknown: float = Field(0.02, ge=0, le=0.15)
+    """For a gate: the share that fail or stay unjudged, and so count against passing."""

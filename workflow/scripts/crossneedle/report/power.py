@@ -13,7 +13,9 @@ from crossneedle.config.schema import Study
 from crossneedle.domain.conflicts import NO_FACTS, ConflictSet
 from crossneedle.domain.errors import UserError
 from crossneedle.inference.forecast.packings import PackingCost
+from crossneedle.inference.forecast.totals import StudyBill
 from crossneedle.io.tsv import write_tsv
+from crossneedle.report.gate_power import GateAdvice
 from crossneedle.report.words import counted, language_name, percent
 
 _SCOPES = {"model": "one model", "pooled": "all models pooled"}
@@ -24,8 +26,12 @@ def report_power(
     power_out: Path,
     conflicts: ConflictSet = NO_FACTS,
     costs: Mapping[int, PackingCost] | None = None,
+    bill: StudyBill | None = None,
 ) -> str:
-    """Write power.tsv, and return it in words for the terminal. With `costs`, add the cheapest designs."""
+    """Write power.tsv, and return it in words for the terminal.
+
+    With `costs`, add the cheapest designs. With a `bill`, add the cost to what is said of a gate.
+    """
     if not study.models:
         raise UserError(
             "`power` simulates the design of a study's `models`, and this one names none. Add one."
@@ -42,9 +48,14 @@ def report_power(
     column = study.unit.growth.power_column
     rows = list(power_rows(study, simulation))
     table = pl.DataFrame([asdict(row) for row in rows]).with_columns(simulated=True)
+    lines = [*_lines(study, simulation, rows), *(_cheapest_lines(study, simulation, costs) if costs else ())]
+    if study.gate:
+        advice = GateAdvice(study, study.gate, simulation, conflicts, bill)
+        row = {"scope": "gate", "bias": 0.0, **asdict(advice.row()), "simulated": True}
+        table = pl.concat([table, pl.DataFrame([row])], how="diagonal_relaxed")
+        lines += ["", *advice.lines()]
     write_tsv(power_out, table.rename({"units": column, "units_needed": f"{column}_needed"}))
-    cheapest = _cheapest_lines(study, simulation, costs) if costs else ()
-    return "\n".join([*_lines(study, simulation, rows), *cheapest, "", f"Saved as {power_out}"])
+    return "\n".join([*lines, "", f"Saved as {power_out}"])
 
 
 def _lines(study: Study, simulation: Simulation, rows: list[PowerRow]) -> Iterator[str]:

@@ -36,11 +36,15 @@ def describe_forecast(
         *(_costs(study, rows) if priced else ()),
         *advice,
     ]
-    wrapped = [
-        textwrap.fill(text, _WIDTH, subsequent_indent="  ", break_on_hyphens=False) for text in paragraphs
-    ]
     title = f"Plan of the study {study.study}. No model was called."
-    return "\n".join(["", title, "", *_table(rows, priced), "", *wrapped, f"Saved as {plan_file}"])
+    return "\n".join(
+        ["", title, "", *_table(rows, priced), "", *map(wrapped, paragraphs), f"Saved as {plan_file}"]
+    )
+
+
+def wrapped(paragraph: str) -> str:
+    """Return a paragraph broken into lines that fit a terminal."""
+    return textwrap.fill(paragraph, _WIDTH, subsequent_indent="  ", break_on_hyphens=False)
 
 
 def _table(rows: Sequence[ForecastRow], priced: bool) -> list[str]:
@@ -62,6 +66,11 @@ def _table(rows: Sequence[ForecastRow], priced: bool) -> list[str]:
                 *("" if cost is None else f"~{cost:,.2f}" for cost in costs),
             ]
         )
+    return aligned(lines)
+
+
+def aligned(lines: Sequence[Sequence[str]]) -> list[str]:
+    """Return lines of cells as a table, with the first column to the left and the others to the right."""
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     return [
         "  ".join([line[0].ljust(widths[0]), *map(str.rjust, line[1:], widths[1:])]).rstrip()

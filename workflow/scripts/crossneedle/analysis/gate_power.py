@@ -1,0 +1,187 @@
+"""Find how many facts a fair system needs to pass the gate, by putting simulated studies to its bounds.
+
+A design grows by units: replicates of the paper's layouts, or else facts that have the languages and the
+groups of those at hand. Rows and limits are taken to pass independently. They share facts, which only helps.
+"""
+
+import math
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache
+from itertools import pairwise
+
+import numpy as np
+
+from crossneedle.analysis.bounds import Clusters
+from crossneedle.analysis.fair_systems import ClusterShape, FairSystem, outcomes
+from crossneedle.analysis.limits import ClusterBounds, limits_of
+from crossneedle.analysis.power import Simulation
+from crossneedle.analysis.rounds import round_sizes
+from crossneedle.config.schema import Study
+from crossneedle.config.targets import GateSettings
+from crossneedle.domain.conflicts import ConflictSet
+from crossneedle.domain.factors import PACKING
+
+WANTED_CHANCE = 0.9
+# Studies of one kind of row are drawn a batch at a time, until so many have not passed that the share is
+# known. The more rows are of that kind, the more a rare miss matters, and the more batches there may be.
+_BATCH, _ENOUGH_MISSES, _MOST_BATCHES = 1000, 200, 20
+# Of more kinds of language pair, the weakest stand for those after them: the first, second, fifth, and so on.
+_MOST_KINDS_OF_PAIR, _STANDS_FOR = 6, 4
+
+
+@dataclass(frozen=True)
+class PairShape:
+    """The clusters of one language pair at hand: how many there are of each shape, in one replicate."""
+
+    clusters: tuple[tuple[ClusterShape, int], ...]
+
+    @property
+    def facts(self) -> int:
+        """Return the number of its facts."""
+        return sum(shape.mirrors * count for shape, count in self.clusters)
+
+    @property
+    def largest(self) -> int:
+        """Return the number of facts in its largest cluster."""
+        return max(shape.mirrors for shape, _ in self.clusters)
+
+    @property
+    def strength(self) -> float:
+        """Return how many clusters of its largest size its facts would fill, by which the gate bets."""
+        return self.facts / self.largest
+
+
+def pair_shapes(study: Study, facts: ConflictSet) -> dict[tuple[str, str], PairShape]:
+    """Return the clusters that each of the study's language pairs has."""
+    found = {}
+    for pair in study.language_pairs():
+        asked = tuple(sorted((tag == pair[0]) - (tag == pair[1]) for tag in study.asked_in(*pair)))
+        if layouts := study.conflict_source.layout_counts(study):
+            shapes = {
+                ClusterShape(1, asked): layouts.conflicting // study.unit.per_cluster * study.replicates
+            }
+        else:
+            shapes = dict(Counter(_shapes_of_groups(study, facts, pair)))
+        found[pair] = PairShape(tuple(sorted(shapes.items())))
+    return found
+
+
+def _shapes_of_groups(study: Study, facts: ConflictSet, pair: tuple[str, str]) -> Iterator[ClusterShape]:
+    """Yield the shape of each group that has a fact in both languages of `pair`."""
+    sizes: Counter[str] = Counter()
+    languages: dict[str, set[str]] = {}
+    for fact in facts.conflicts:
+        held = {*study.languages, *study.question_languages} if study.translator else fact.wordings.keys()
+        if held >= set(pair):
+            sizes[fact.cluster] += 1
+            languages.setdefault(fact.cluster, set()).update(held & set(study.asked_in(*pair)))
+    for group, size in sizes.items():
+        if asked := sorted((tag == pair[0]) - (tag == pair[1]) for tag in languages[group]):
+            yield ClusterShape(size, tuple(asked))
+
+
+@dataclass(frozen=True)
+class _RowKind:
+    """All that the simulation knows of a row of the gate."""
+
+    pair: PairShape
+    replicates: int
+    conflicts_per_haystack: int
+
+
+class GateSimulation:
+    """The rows of a study's gate, for all its models, as they would be with more or fewer units."""
+
+    def __init__(
+        self, study: Study, gate: GateSettings, design: Simulation, pairs: Mapping[PairShape, int], units: int
+    ) -> None:
+        """Simulate `pairs`, which counts the language pairs of each shape in a design of so many `units`."""
+        self.units = units
+        self._design, self._seed = design, study.seed
+        self._outcomes, self.chance = cache(outcomes), cache(self._chance)
+        self._rows: Counter[_RowKind] = Counter()
+        for pair, count in _weakest_first(pairs):
+            for condition in study.conditions():
+                most = condition[PACKING.name]
+                varies = design.grows_by == "facts" and (most > 1 or condition["size"])
+                self._rows[_RowKind(pair, study.replicates if varies else 1, most)] += count * len(
+                    study.models
+                )
+        self.rows = self._rows.total()
+        self._limits = limits_of(gate, self.rows)
+
+    def needed(self, system: FairSystem) -> int | None:
+        """Return the fewest units, rounded up to two digits, at which `system` passes as often as wanted."""
+        most = max(self._design.most_units, self.units)
+        tried = {self.units, *(digits * 10**power for digits in range(1, 100) for power in range(5))}
+        is_enough = self.chance(system, self.units) >= WANTED_CHANCE
+        sizes = sorted(units for units in tried if units <= most and (units <= self.units) == is_enough)
+        at = bisect_left(sizes, True, key=lambda units: self.chance(system, units) >= WANTED_CHANCE)
+        return sizes[at] if at < len(sizes) else None
+
+    def share_asked(self, system: FairSystem, units: int) -> float:
+        """Return the share of a design's queries that `stop_early` is expected to ask of `system`.
+
+        It errs high, since it takes no account of a row that passes in one round and would not in the next.
+        """
+        asked = every = 0.0
+        for row, count in self._rows.items():
+            sizes = round_sizes(math.ceil(row.pair.facts * units / self.units))
+            further = (
+                (later - earlier) * (1 - self._row_chance(system, row, earlier / row.pair.facts, 1))
+                for earlier, later in pairwise(sizes)
+            )
+            asked += count * (sizes[0] + sum(further))
+            every += count * sizes[-1]
+        return asked / every
+
+    def _chance(self, system: FairSystem, units: int) -> float:
+        """Return the chance that every row passes, in a design of so many `units`."""
+        chance = 1.0
+        for row, count in self._rows.items():
+            batches = min(1 + count, _MOST_BATCHES)
+            chance *= self._row_chance(system, row, units / self.units, batches) ** count
+            if not round(chance, 2):
+                return 0.0
+        return chance
+
+    def _row_chance(self, system: FairSystem, row: _RowKind, growth: float, batches: int) -> float:
+        """Return the chance that a row passes, with `growth` times the clusters that it has."""
+        facts = math.ceil(row.pair.facts * growth)
+        # Packed facts say as much as so many times fewer would.
+        growth /= self._design.design_effect(facts, row.replicates, row.conflicts_per_haystack)
+        random, chance = np.random.default_rng(self._seed), 1.0
+        for key, limit in self._limits.items():
+            passed: list[bool] = []
+            while len(passed) < batches * _BATCH and len(passed) - sum(passed) < _ENOUGH_MISSES:
+                passed += np.ravel(limit.is_kept(self._studies(system, row, key, growth, random))).tolist()
+            chance *= sum(passed) / len(passed)
+        return chance
+
+    def _studies(
+        self, system: FairSystem, row: _RowKind, limit: str, growth: float, random: np.random.Generator
+    ) -> ClusterBounds:
+        """Draw a batch of studies, as the evidence that one row gives to `limit` in each."""
+        parts, counts = [], []
+        for shape, count in row.pair.clusters:
+            repeated = ClusterShape(shape.mirrors * row.replicates, shape.asked)
+            parts.append(part := self._outcomes(system, repeated, limit, self._seed))
+            # A part of a cluster is there in that share of the studies.
+            clusters = (count * growth + random.random(_BATCH)).astype(int)
+            counts.append(random.multinomial(clusters, part.chances))
+        totals, weights, unknown = np.hstack([(one.totals, one.weights, one.unknown) for one in parts])
+        drawn, capacity = np.hstack(counts).T.astype(float), max(one.answers for one in parts)
+        least, most = (Clusters(totals + side * unknown, weights, drawn, capacity) for side in (-1, 1))
+        return ClusterBounds(least, most)
+
+
+def _weakest_first(pairs: Mapping[PairShape, int]) -> Iterator[tuple[PairShape, int]]:
+    """Yield a few shapes of language pair, each with the number of pairs, none weaker, that it stands for."""
+    shapes, start = sorted(pairs, key=lambda pair: (pair.strength, pair.clusters)), 0
+    while start < len(shapes):
+        end = start + 1 if len(shapes) <= _MOST_KINDS_OF_PAIR else max(1, _STANDS_FOR * start)
+        yield shapes[start], sum(pairs[shape] for shape in shapes[start:end])
+        start = end
