@@ -12,7 +12,7 @@ import regex
 from crossneedle.corpus.conflicts import cldr
 from crossneedle.corpus.documents.model import Span, Statement
 from crossneedle.corpus.documents.stated_values import StatedValue, fold_in_place
-from crossneedle.corpus.documents.units import YEARS, are_convertible, are_same_amount
+from crossneedle.corpus.documents.units import YEARS, are_convertible, are_same_amount, may_be_converted
 from crossneedle.domain.conflicts import BLANK
 
 Relation = Literal["same", "different", "incomparable"]
@@ -52,7 +52,7 @@ class Occurrence:
         """Tell whether the value looks like a year."""
         written = fold_in_place(self.statement.value)
         return (
-            self.value.form == "number" and self.value.unit in ("", YEARS) and bool(_YEAR.fullmatch(written))
+            self.value.unit in ("", YEARS) and bool(_YEAR.fullmatch(written))
         )
 
     def shared_reading(self, other: "Occurrence") -> list[tuple[str, Span | None]]:
@@ -98,11 +98,17 @@ def _are_of_one_kind(one: Occurrence, other: Occurrence) -> bool:
     forms = {one.value.form, other.value.form}
     if forms == {"name", "number"}:
         is_as_long = len(one.statement.value) == len(other.statement.value)
-        return is_as_long and not (one.value.unit or other.value.unit or one.is_year or other.is_year)
-    if len(forms) > 1 or one.is_year != other.is_year:
+        is_bare = not (one.value.unit or other.value.unit or one.is_year or other.is_year)
+        return (is_as_long and is_bare) or (one.is_year and other.is_year)
+    if len(forms) > 1 or one.is_year != other.is_year or may_be_converted(one.value.unit, other.value.unit):
         return False
-    if forms == {"number"} and not (one.value.unit and other.value.unit):
+    if forms == {"number"}:
         low, high = sorted(Decimal(next(iter(side.value.readings))) for side in (one, other))
+        # A scale word went unread, as in "£125m".
+        if any(high == low.scaleb(power) for power in (3, 4, 6, 8, 9)):
+            return False
+        if one.value.unit and other.value.unit:
+            return True
         # "From 9 to 5" is "von 9 bis 17".
         is_the_hour = high - low == _HOURS_ON_A_CLOCK and low <= _HOURS_ON_A_CLOCK
         # Where the original has "a" or "both", many a translation has a digit.

@@ -36,7 +36,7 @@ _REFERENCE = regex.compile(
     regex.REVERSE,
 )
 _COUNTS_A_PART = regex.compile(r" ?(?:[章节節]|番目|つ目|장\b|절\b|단계)")
-_VERSION = regex.compile(r"(?:\b(?:vers[iã]\w*|верси\w+|sürüm\w*|v)|版本|バージョン|버전|#) ?", regex.REVERSE)
+_VERSION = regex.compile(r"(?:\b(?:vers[iã]\w*|release|верси\w+|sürüm\w*|v)|版本|バージョン|버전|#) ?", regex.REVERSE)
 _WORD_BEFORE = regex.compile(r"(?<![\p{Latin}\d])\p{Ll}{0,3}\p{Lu}[\p{Latin}/.]*\p{Latin} ", regex.REVERSE)
 # How far before a number its context is read, in characters.
 _REACH = 40
@@ -50,7 +50,9 @@ _NOT_A_VALUE = regex.compile(
     r"|\[\^?\d+(?:[,;–-] ?\d+)*\]|\(\d\d?\)|^\d\d?(?:\.\d\d?)*(?:\)|\.(?= ))|^\d\d?(?:\.\d\d?){2,}"
     # A name with digits in it, such as UTF-8 or X.509, unless the letters are a currency.
     r"|(?<!\p{Latin})(?!(?:usd|eur|gbp|chf|rs|rp|v)\d)\p{Latin}+(?:[-_/+.]?\d[a-z\d]*)+|[\da-f]+(?::+[\da-f]+){3,}"
-    r"|\d+\.x(?!\p{Latin})|(?<!\d)(?:32|64)[- ]?bit|(?:©|copyright) ?[\d, –-]+"
+    r"|\d+\.x(?!\p{Latin})|(?<!\d)(?:32|64)[- ]?(?:bit|бит|разряд|位|ビット|비트|بت)|\d+\.\d+-\d{4}|\d{8,}"
+    # A fraction or "24/7", and the years of a copyright.
+    r"|(?<![\d.,])\d\d?/\d\d?(?![\d/])|(?:©|copyright) ?[\d, –-]+"
     # A telephone number.
     r"|(?<![\w.,])(?:\+\d|\(?0\d)[\d ()./-]{6,}\d|\(\d{3}\) ?\d{3}[ -]\d{4}|\b\d{3}-\d{4}\b"
     # Three or more groups of digits, as in an ISBN or an IP address, unless they are thousands.
@@ -67,6 +69,7 @@ _DATES_IN_DIGITS = tuple(
     )
 )
 ORDINAL_ENDING = r"(?:st|nd|rd|th|er)\b"
+_ORDINAL = regex.compile(ORDINAL_ENDING)
 _TIME = regex.compile(
     r"(?<![\d.,:])(?P<hour>[01]?\d|2[0-4])"
     r"(?:(?::| ?h ?|\.(?=\d\d (?:uhr|uur|[ap]\.?m)))(?P<minute>[0-5]\d)(?![\d:])"
@@ -184,10 +187,11 @@ def _numbers(text: str, folded: str, language: str) -> Iterator[StatedValue]:
         unit = unit_beside(folded, start, read_to, language)
         if _is_a_reference(folded, start, read_to, unit):
             continue
-        if not meanings or _is_part_of_a_name(text, folded, start, read_to, language, unit):
+        is_ordinal = _ORDINAL.match(folded, read_to)
+        if not meanings or (not is_ordinal and _is_part_of_a_name(text, folded, start, read_to, language, unit)):
             yield StatedValue(digits.span(), "name", dict.fromkeys([digits[0].replace(",", "."), *meanings]))
             continue
-        is_plain = not _MINUS.match(folded, max(0, start - 4), start)
+        is_plain = not (is_ordinal or _MINUS.match(folded, max(0, start - 4), start))
         readings = dict.fromkeys(meanings, digits.span() if is_plain else None)
         if language[:3] == "fas" and regex.fullmatch(r"1[34]\d\d", digits[0]):
             readings |= dict.fromkeys(str(int(digits[0]) + years) for years in _SOLAR_HIJRI)

@@ -31,6 +31,7 @@ _SIGNS = {
     "$": "USD",
     "€": "EUR",
     "£": "GBP",
+    **dict.fromkeys(("°", "º", "degree", "degrees", "grad", "degrés", "grados", "градус", "度"), "degrees"),
     # A discount of 20% is 8折, and a share of 20% is 2成 or 2割.
     **dict.fromkeys("折成割", "tenths"),
 }
@@ -38,12 +39,20 @@ _SIGNS = {
 _SHORT = frozenset({"km", "cm", "mm", "kg", "g", "ml", "lb", "oz", "ft", "mi", "ms", "°c", "°f", "an"})
 _LETTER = r"[\p{Latin}\p{Cyrillic}\p{Greek}\p{Arabic}\p{Hebrew}\p{Devanagari}]"
 _SIGN_BEFORE = regex.compile(r"(%|\p{Sc}|\b(?:usd|eur|gbp|chf)) ?", regex.REVERSE)
+# A range names its unit once, after its second number.
+_REST_OF_A_RANGE = regex.compile(r"(?: ?[-–至到] ?| \p{L}{1,3} )\d+(?:[.,]\d+)?")
+# Translators turn amounts in these into others, in a unit that we may not know.
+_OFTEN_CONVERTED = regex.compile(
+    r"[A-Z]{3}|\p{Sc}|degrees|temperature.*|.*-(?:inch|foot|yard|mile|pound|ounce|stone|gallon|pint|acre)"
+)
 _SIGN_AFTER = regex.compile(r" ?(\p{Sc})")
 
 
 def unit_beside(folded: str, start: int, end: int, language: str) -> str:
     """Return the id of the unit or currency of the number at this place in a folded text, or ""."""
     ids = _unit_ids(language)
+    if rest := _REST_OF_A_RANGE.match(folded, end):
+        end = rest.end()
     if found := _unit_pattern(language).match(folded, end):
         return ids[found[1] or found[2]]
     sign = _SIGN_AFTER.match(folded, end) or _SIGN_BEFORE.match(folded, max(0, start - 5), start)
@@ -53,6 +62,11 @@ def unit_beside(folded: str, start: int, end: int, language: str) -> str:
 def are_convertible(one: str, other: str) -> bool:
     """Tell whether amounts in these two units can be compared, as days and weeks can."""
     return one in _SIZES and other in _SIZES and one.split("-")[0] == other.split("-")[0]
+
+
+def may_be_converted(one: str, other: str) -> bool:
+    """Tell whether unequal numbers in these units could be one amount. An unknown unit is ""."""
+    return (one != other or one == "degrees") and any(map(_OFTEN_CONVERTED.fullmatch, (one, other)))
 
 
 def are_same_amount(number: str, unit: str, other_number: str, other_unit: str) -> bool:
@@ -80,4 +94,4 @@ def _unit_pattern(language: str) -> regex.Pattern[str]:
     every = "|".join(map(regex.escape, words))
     long = "|".join(regex.escape(word) for word in words if len(word) >= 4)
     ends = rf"(?!(?<={_LETTER}){_LETTER})"
-    return regex.compile(rf"[ -]?(?:({every}){ends}|({long}){_LETTER}{{1,2}}{ends})")
+    return regex.compile(rf"[ -]?(?:({every}){ends}|({long}){_LETTER}{{1,4}}{ends})")
