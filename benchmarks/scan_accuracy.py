@@ -76,7 +76,9 @@ def main(folder: Path, languages: list[str]) -> None:
             sep="\t",
         )
         for one in others:
-            print(f"  {one.one.value} | {one.other.value} | {one.one.text} | {one.other.text}", file=sys.stderr)
+            print(
+                f"  {one.one.value} | {one.other.value} | {one.one.text} | {one.other.text}", file=sys.stderr
+            )
 
 
 if __name__ == "__main__":

@@ -32,7 +32,7 @@ class _Cosines(NamedTuple):
 # Equal values are evidence of their own, so their sentences need be less alike than those of unequal ones.
 _NEEDED: dict[Relation, _Cosines] = {
     "same": _Cosines(anywhere=0.75, in_place=0.45, among_translations=0.8, slack=0.2),
-    "different": _Cosines(anywhere=0.76, in_place=0.62, among_translations=0.9, slack=0.02),
+    "different": _Cosines(anywhere=0.78, in_place=0.62, among_translations=0.9, slack=0.02),
 }
 # These decide among sentences that are about equally alike, as those of one template are.
 _BONUS_FOR_SAME_VALUE = 0.08

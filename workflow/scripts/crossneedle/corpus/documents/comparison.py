@@ -51,9 +51,7 @@ class Occurrence:
     def is_year(self) -> bool:
         """Tell whether the value looks like a year."""
         written = fold_in_place(self.statement.value)
-        return (
-            self.value.unit in ("", YEARS) and bool(_YEAR.fullmatch(written))
-        )
+        return self.value.unit in ("", YEARS) and bool(_YEAR.fullmatch(written))
 
     def shared_reading(self, other: "Occurrence") -> list[tuple[str, Span | None]]:
         """Return its readings that `other` has too, each with the digits that would be replaced."""

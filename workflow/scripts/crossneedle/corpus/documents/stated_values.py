@@ -36,7 +36,9 @@ _REFERENCE = regex.compile(
     regex.REVERSE,
 )
 _COUNTS_A_PART = regex.compile(r" ?(?:[章节節]|番目|つ目|장\b|절\b|단계)")
-_VERSION = regex.compile(r"(?:\b(?:vers[iã]\w*|release|верси\w+|sürüm\w*|v)|版本|バージョン|버전|#) ?", regex.REVERSE)
+_VERSION = regex.compile(
+    r"(?:\b(?:vers[iã]\w*|release|верси\w+|sürüm\w*|v)|版本|バージョン|버전|#) ?", regex.REVERSE
+)
 _WORD_BEFORE = regex.compile(r"(?<![\p{Latin}\d])\p{Ll}{0,3}\p{Lu}[\p{Latin}/.]*\p{Latin} ", regex.REVERSE)
 # How far before a number its context is read, in characters.
 _REACH = 40
@@ -188,7 +190,9 @@ def _numbers(text: str, folded: str, language: str) -> Iterator[StatedValue]:
         if _is_a_reference(folded, start, read_to, unit):
             continue
         is_ordinal = _ORDINAL.match(folded, read_to)
-        if not meanings or (not is_ordinal and _is_part_of_a_name(text, folded, start, read_to, language, unit)):
+        if not meanings or (
+            not is_ordinal and _is_part_of_a_name(text, folded, start, read_to, language, unit)
+        ):
             yield StatedValue(digits.span(), "name", dict.fromkeys([digits[0].replace(",", "."), *meanings]))
             continue
         is_plain = not (is_ordinal or _MINUS.match(folded, max(0, start - 4), start))
