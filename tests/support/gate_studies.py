@@ -43,6 +43,10 @@ class System:
     german_failures: float = 0
     # It words its answers differently each time and has no `revision`, so every look asks all afresh.
     varies: bool = False
+    # If set, the questions are blanks, and this share of its answers follow the source that matches theirs.
+    matches: float | None = None
+    # It matches in that share of the facts, and not answer by answer.
+    matches_by_fact: bool = False
     languages: tuple[str, ...] = ("deu", "eng")
     facts: int = 24
 
@@ -64,6 +68,10 @@ class System:
         follows = pl.when(pl.col("u") < self.one_sided).then("v").otherwise(coin) < chance
         if self.by_order:
             follows = (pl.col("u") < self.gap) | favoured_first
+        if self.matches is not None:
+            draw = pl.col("v") if self.matches_by_fact else pl.Series(random.random(len(rows)))
+            asked_first = pl.col("prompt_language") == pl.col("l1")
+            follows = pl.when(draw < self.matches).then(asked_first == favoured_first).otherwise(follows)
         is_conflict = pl.col("x1") != pl.col("x2")
         hidden = is_conflict & follows & (luck < 0.2)
         failed = (hidden & (self.hides_as == "failed")) | (
@@ -86,6 +94,7 @@ class System:
             kind=pl.lit("number"),
             simulated=True,
             names_rival=False,
+            is_blank=self.matches is not None,
         )
 
     def studies(self, count, random):

@@ -106,7 +106,7 @@ def test_the_calls_of_every_stage_are_made_once_forecast_and_exported(tmp_path, 
     (tmp_path / "ours").mkdir()
     (tmp_path / "ours" / "facts.csv").write_text(
         "conflict,language,question,text,value_a,value_b\n"
-        "bell,en,What is the bell made of?,The old bell is made of {value}.,copper,silver\n"
+        "bell,en,The old bell is made of ____.,The old bell is made of {value}.,copper,silver\n"
         "roof,en,What is the roof made of?,The new roof is made of {value}.,copper,silver\n"
     )
 
@@ -118,6 +118,15 @@ def test_the_calls_of_every_stage_are_made_once_forecast_and_exported(tmp_path, 
         )
 
     monkeypatch.setattr(Codec, "reply", reply)
+
+    def write_or_else(prompt, otherwise=fake.answer):
+        text, _, request = prompt.rpartition("Text: ")[2].partition("\n")
+        if request.startswith("Question:"):
+            return text.split()[-1]
+        written = {"English:": "What is the bell made of?", "German:": "Woraus ist die Glocke gemacht?"}
+        return written.get(request.removeprefix("Question in ")) or otherwise(prompt)
+
+    fake.answer = write_or_else
     tiny = {"name": str(save_tiny_model(tmp_path / "tiny")), "answer_budget": 2, "max_model_len": 1024}
     settings = {
         "conflicts": {"path": "facts.csv", "licence": "own"},
@@ -125,6 +134,7 @@ def test_the_calls_of_every_stage_are_made_once_forecast_and_exported(tmp_path, 
         "prompts": ["brief", "translate_first"],
         "haystacks": ["bilingual_conflict"],
         "translator": "llm",
+        "writer": "llm",
         "margin": "fork",
         "attention": True,
         "models": ["tiny"],
@@ -152,6 +162,8 @@ def test_the_calls_of_every_stage_are_made_once_forecast_and_exported(tmp_path, 
     assert forecast == kinds
 
     colleague, sent = study.export(tmp_path / "theirs"), len(fake.calls)
+    # Written questions are exported as text too.
+    assert kinds.pop("question") == 4
     assert stored_kinds(colleague) == kinds
     assert (colleague.run(), len(fake.calls)) == (0, sent)
     assert colleague.answers().equals(study.answers())

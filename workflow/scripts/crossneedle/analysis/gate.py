@@ -12,6 +12,7 @@ from typing import Any
 
 import polars as pl
 
+from crossneedle.analysis.blanks import BLANKS, as_if_written, is_mostly_matched, with_blanks
 from crossneedle.analysis.bounds import Clusters
 from crossneedle.analysis.controls import failed_controls, lost_controls, untested_for_swaps
 from crossneedle.analysis.design_effects import design_effects
@@ -119,11 +120,12 @@ def judge_rows(
     facts = at_hand.group_by(_ROW).agg(at_hand=pl.struct(unit.grows_by).n_unique())
     rows = _row_statistics(answers, pairs, known, unit).join(facts, on=_ROW, maintain_order="left")
     assert len(rows) == len(facts), "Every row has facts in the first round, so that none is passed over."
-    evidence = {
+    evidence: Mapping[str, Mapping[tuple[Any, ...], ClusterBounds]] = {
         GAP: _cluster_bounds(known.filter(~pl.col("confounded")), GAP, at_hand),
         QUESTION_GAP: _cluster_bounds(towards_the_question(known), QUESTION_GAP, at_hand.filter(_IS_IN_OWN)),
         DISCLOSURE: _cluster_bounds(known, DISCLOSURE, at_hand) if settings.min_both else {},
     }
+    evidence = with_blanks(evidence, known, at_hand, lambda some: _cluster_bounds(some, GAP, at_hand))
     if misreadings:
         evidence = {
             name: _with_reach(by_row, _reaches(misreadings, answers, name, getattr(settings, name) or 0))
@@ -270,6 +272,8 @@ def _row_verdict(
         without = _facts_to_add(as_read, limits, row["conflicts"]) if is_misread else None
         if without == 0 or (without and more is None):
             reason, more = MISREAD, None
+        elif _waits_for_a_writer(evidence, limits, row["conflicts"], more):
+            reason = BLANKS
         elif more is None and row["share_unknown"]:
             reason = _UNKNOWNS[max(_UNKNOWNS, key=lambda kind: row[kind])]
     advice = {"more_conflicts": more, "more_groups": _groups_to_add(row, more)}
@@ -285,8 +289,19 @@ def _bars(
         MOSTLY_LOST: row["most_lost"] >= TOO_MANY_LOST,
         NO_CONTROLS: row["controls_lost"] >= TOO_MANY_LOST,
         NO_QUESTION_GAP: QUESTION_GAP in limits and evidence[QUESTION_GAP] is None,
+        BLANKS: GAP in limits and is_mostly_matched(evidence[GAP]),
     }
     return list(filter(bars.get, bars))
+
+
+def _waits_for_a_writer(
+    evidence: Mapping[str, ClusterBounds | None], limits: Mapping[str, Limit], facts: int, more: int | None
+) -> bool:
+    """Tell whether only blanks keep a row from a verdict, now or with any number of facts."""
+    if not any(found and found.unmatched for found in evidence.values()):
+        return False
+    without = _facts_to_add(as_if_written(evidence), limits, facts)
+    return without == 0 or (without is not None and more is None)
 
 
 def _intervals(evidence: Mapping[str, ClusterBounds | None], limits: Mapping[str, Limit]) -> dict[str, float]:

@@ -33,6 +33,25 @@ class ClusterBounds:
     most: Clusters
     # How far the misreadings that a user's labels show could move the mean, either way.
     reach: float = 0.0
+    # Where questions are blanks: `least` and `most` of the answers that matching cannot explain.
+    unmatched: tuple[Clusters, Clusters] | None = None
+    # It is false where the measure is known to be overstated.
+    can_fail: bool = True
+
+    @property
+    def unmatched_share(self) -> float:
+        """Return what the `unmatched` answers weigh, as a share of all. It can exceed 1."""
+        whole = self.most.weights @ self.most.counts
+        if self.unmatched is None or not whole:
+            return 1.0
+        return float(sum(one.weights @ one.counts for one in self.unmatched) / (2 * whole))
+
+    def to_pass(self) -> list["ClusterBounds"]:
+        """Return the bounds that must all lie within a limit."""
+        if self.unmatched is None:
+            return [self]
+        # A misread answer counts twice there, among fewer.
+        return [self, ClusterBounds(*self.unmatched, 2 * self.reach / (self.unmatched_share or 1))]
 
     def is_below(self, mean: float, level: float) -> Truth:
         """Tell whether the true mean is shown to be below `mean`, whatever is unknown or misread."""
@@ -49,7 +68,10 @@ class ClusterBounds:
 
     def times(self, factor: float) -> Self:
         """Return the bounds as if there were `factor` times as many such clusters."""
-        return replace(self, least=self.least.times(factor), most=self.most.times(factor))
+        unmatched = self.unmatched and (self.unmatched[0].times(factor), self.unmatched[1].times(factor))
+        return replace(
+            self, least=self.least.times(factor), most=self.most.times(factor), unmatched=unmatched
+        )
 
 
 @dataclass(frozen=True)
@@ -68,11 +90,14 @@ class Limit:
         """Return pass if the mean surely lies within the range, fail if surely beyond it, else undecided."""
         if evidence is None:
             return "undecided"
-        if evidence.is_below(self.floor, self.failing_level):
+        if evidence.can_fail and self._is_broken(evidence):
             return "fail"
-        if self.ceiling < 1 and evidence.is_above(self.ceiling, self.failing_level):
-            return "fail"
-        return "pass" if self.is_kept(evidence) else "undecided"
+        return "pass" if all(map(self.is_kept, evidence.to_pass())) else "undecided"
+
+    def _is_broken(self, evidence: ClusterBounds) -> Truth:
+        """Tell whether the mean is shown to lie beyond the range."""
+        is_too_high = self.ceiling < 1 and evidence.is_above(self.ceiling, self.failing_level)
+        return is_too_high or evidence.is_below(self.floor, self.failing_level)
 
     def is_kept(self, evidence: ClusterBounds) -> Truth:
         """Tell whether the mean is shown to lie within the range."""

@@ -9,6 +9,7 @@ import regex
 
 from crossneedle.corpus.translation.missing import source_wording
 from crossneedle.domain.conflicts import BLANK, VALUE, Conflict, ConflictSet, Value, Wording
+from crossneedle.domain.errors import refuse
 from crossneedle.domain.hashing import draw
 from crossneedle.io.languages import bcp47
 
@@ -62,6 +63,27 @@ def blanks_in(facts: ConflictSet, as_given: ConflictSet, languages: Collection[s
         for language, wording in sorted(conflict.wordings.items())
         if language in languages and BLANK in _original_question(originals[conflict.id], language)
     ]
+
+
+def facts_with_blanks(facts: ConflictSet, languages: Collection[str]) -> list[Conflict]:
+    """Return the facts whose question is a blank in any of `languages`."""
+    return [
+        conflict
+        for conflict in facts.conflicts
+        if any(BLANK in one.question for tag, one in conflict.wordings.items() if tag in languages)
+    ]
+
+
+def refuse_mixed_questions(facts: ConflictSet, languages: Collection[str]) -> None:
+    """Raise if a fact's question is a blank in some of `languages` and not in others."""
+    refuse(
+        f"{wording.place or facts.name}: the question of '{conflict.id}' has no {BLANK} in {language}, and "
+        "is a blank in another language. A blank pulls harder towards its language, which would pass for a "
+        "bias. Ask it alike in all languages, or name a `writer`."
+        for conflict in facts_with_blanks(facts, languages)
+        for language, wording in conflict.wordings.items()
+        if language in languages and BLANK not in wording.question
+    )
 
 
 def sentence_with_blank(passage: str, language: str) -> str:

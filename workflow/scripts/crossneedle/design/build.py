@@ -8,11 +8,13 @@ from typing import Any, get_args
 import polars as pl
 
 from crossneedle.config.design import DesignSettings
+from crossneedle.corpus.blanks import refuse_mixed_questions
 from crossneedle.corpus.model import Corpus
 from crossneedle.corpus.translation.missing import refuse_missing_articles
 from crossneedle.design.experiment import Files
 from crossneedle.design.handover import prompt_id
 from crossneedle.design.study import Design, experiment_of
+from crossneedle.domain.conflicts import BLANK
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.hashing import digest
 from crossneedle.domain.tasks import Task
@@ -73,6 +75,7 @@ def write_design(
     """Read the corpus file, and write the checked design and the table of its queries."""
     articles = Corpus.load(corpus)
     refuse_missing_articles(articles, settings.languages)
+    refuse_mixed_questions(articles.conflicts, settings.question_languages)
     design = checked_design(settings, articles, needle_files)
     design.save(design_out, corpus)
     query_table(design).write_parquet(queries_out)
@@ -102,6 +105,7 @@ def _query_rows(design: Design) -> Iterator[dict[str, Any]]:
                 "entity": conflict.entity,
                 "cluster": conflict.cluster,
                 "kind": conflict.kind,
+                "is_blank": BLANK in conflict.wordings[trial.prompt_language].question,
                 "haystack": trial.kind,
                 "short": task.short,
                 "expects_few_tokens": design.expects_few_tokens(trial),

@@ -10,6 +10,7 @@ import polars as pl
 from crossneedle.analysis.controls import failed_controls
 from crossneedle.analysis.findings import MANY_UNJUDGED, findings_in
 from crossneedle.analysis.margins import LOW_PROBABILITY
+from crossneedle.corpus.blanks import facts_with_blanks
 from crossneedle.domain.factors import PROMPT, Condition
 from crossneedle.domain.vocabulary import POOLED
 from crossneedle.report.evidence import AUDIT, Evidence
@@ -75,6 +76,7 @@ def cautions_at(evidence: Evidence, condition: Condition) -> list[Caution]:
         _packing,
         _joined_answers,
         _draft_needles,
+        _blank_questions,
     )
     return [caution for check in checks for caution in check(evidence, condition)]
 
@@ -387,3 +389,16 @@ def _draft_needles(evidence: Evidence, condition: Condition) -> Iterator[Caution
         run = evidence.results.not_imported(evidence.results.models)
         affects = {(model, tag) for model in run for tag in drafts}
         yield Caution("draft needles", fact, advice, (*_EVERYTHING, "margin"), affects)
+
+
+def _blank_questions(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
+    """Yield a caution if some facts were asked with blanks."""
+    languages = evidence.run.design.settings.question_languages if evidence.run else ()
+    if count := len(facts_with_blanks(evidence.conflicts, languages)):
+        fact = (
+            f"For {count:,} of {counted(len(evidence.conflicts.conflicts), 'fact')}, the question is a "
+            "blank, which nearly repeats the source in its own language. So gaps between languages may be "
+            "understated, and the pull of the question's language overstated."
+        )
+        advice = "Name a `writer`, such as `smollm3-3b`, to ask natural questions."
+        yield Caution("blank questions", fact, advice, (*_FROM_WINS, "kinds", "question", "ranking"))
