@@ -1,6 +1,7 @@
 """The writer's stage with a FAKE writer, the checks of its drafts, and the user's corrections."""
 
 import csv
+from dataclasses import replace
 
 import pytest
 
@@ -9,7 +10,13 @@ from crossneedle.domain.conflicts import Conflict, ConflictSet, Value, Wording
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.hashing import digest
 from crossneedle.inference.questions import prompts
-from crossneedle.inference.questions.checks import QuestionFault, fault_of_draft, is_answered, question_in
+from crossneedle.inference.questions.checks import (
+    QuestionFault,
+    fault_of_draft,
+    is_answered,
+    leak_in,
+    question_in,
+)
 from crossneedle.io.tables import read_table
 from support.fake_openai import Http
 from support.stages import InProcess
@@ -114,6 +121,12 @@ def test_a_translated_blank_is_written_anew_even_if_it_lost_its_mark():
 )
 def test_a_draft_is_checked(reply, fault):
     assert fault_of_draft(question_in(reply), blank_of(), ["deu"]) is fault
+
+
+def test_no_question_may_give_the_pages_own_value_away():
+    blank = replace(blank_of(), wording=replace(blank_of().wording, on_page="1995"))
+    assert "the page's own value" in leak_in("Was it 1995?", blank)
+    assert leak_in("When did bus 19950 first stop there?", blank) is None
 
 
 def test_the_answer_must_be_the_planted_value_and_no_other_number():

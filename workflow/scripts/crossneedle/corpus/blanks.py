@@ -91,15 +91,19 @@ def sentence_with_blank(passage: str, language: str) -> str:
     return next((one.strip() for one in _sentences(passage, language) if BLANK in one), passage)
 
 
+def standing_alone(value: str) -> regex.Pattern[str]:
+    """Return a pattern for a written value that is no part of a longer number."""
+    return regex.compile(rf"(?<!\d[.,]?){regex.escape(value)}(?![.,]?\d)")
+
+
 def _original_question(conflict: Conflict, language: str) -> str:
     """Return a fact's question in a language as it was given, or else the one that is translated into it."""
     return (conflict.wordings.get(language) or source_wording(conflict)[1]).question
 
 
 def _template(wording: Wording, side: int) -> str:
-    """Return one of two finished passages with a blank for its value, but not within a longer number."""
-    value = regex.escape(wording.written[side])
-    text, count = regex.subn(rf"(?<!\d[.,]?){value}(?![.,]?\d)", BLANK, wording.passages[side])
+    """Return one of two finished passages with a blank for its value, or else the question."""
+    text, count = standing_alone(wording.written[side]).subn(BLANK, wording.passages[side])
     return text if count else wording.question
 
 

@@ -7,7 +7,7 @@ from enum import StrEnum
 
 import regex
 
-from crossneedle.corpus.blanks import Blank
+from crossneedle.corpus.blanks import Blank, standing_alone
 from crossneedle.corpus.identification import is_in_language
 from crossneedle.domain.conflicts import BLANK, VALUE
 from crossneedle.domain.reasoning import visible_text
@@ -61,7 +61,7 @@ def fault_of_draft(question: str, blank: Blank, rivals: Collection[str]) -> Ques
         return QuestionFault.NOT_ONE_QUESTION
     if not is_in_language(question, blank.language, rivals):
         return QuestionFault.LANGUAGE
-    # The page's true value is in no passage, but the writer may remember it.
+    # The true value is in no passage, and a table may not give it, but the writer may remember it.
     if _numbers(question) - _numbers(blank.passage) or leak_in(question, blank):
         return QuestionFault.GIVES_A_VALUE
     if _POINTS_TO_THE_TEXT.search(question):
@@ -70,7 +70,10 @@ def fault_of_draft(question: str, blank: Blank, rivals: Collection[str]) -> Ques
 
 
 def leak_in(question: str, blank: Blank) -> str | None:
-    """Return a message if the question gives either value away, and otherwise None."""
+    """Return a message if the question gives away either value or the page's own, and otherwise None."""
+    on_page = blank.wording.on_page
+    if on_page and standing_alone(on_page).search(question):
+        return f"the question gives away '{on_page}', which is the page's own value. Reword it."
     return fault_of(replace(blank.wording, question=question), blank.values, blank.language)
 
 

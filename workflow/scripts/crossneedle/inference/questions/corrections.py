@@ -73,7 +73,7 @@ def _faults_of(rows: Sequence[QuestionRow], blank: Blank) -> Iterator[str]:
     elif GARBLED.search(question) or CONTROL.search(question) or "???" in question:
         yield f"letters of the question were lost through a wrong encoding. {RETYPE}"
     elif leak := leak_in(question, blank):
-        yield f"{leak.rpartition('. Reword')[0] or leak}. Reword it."
+        yield leak.replace(", or choose another value", "")
 
 
 def _name(row: QuestionRow) -> tuple[str, str]:
