@@ -77,10 +77,21 @@ def resolve(written: str) -> str:
             f"'{written}' is not a language that we know.{_nearest(written)} "
             "Write an ISO 639 tag such as deu or sr-Latn, or an English name such as German."
         )
-    if choices := _AMBIGUOUS.get(tag[:3] if re.match("srp-(?![A-Z][a-z])|hbs-|kur-", tag) else tag):
+    if choices := _choices(tag):
         listed = ", ".join(f"{choice} for {name_of(choice)}" for choice in choices)
         raise UserError(f"The language '{written}' is ambiguous. Write one of: {listed}.")
     return tag
+
+
+def meanings(written: str) -> tuple[str, ...]:
+    """Return the canonical tags for which a tag or a name may stand, which are several if it is ambiguous."""
+    tag = _from_tag(written) or _from_name(written)
+    return (_choices(tag) or (tag,)) if tag else ()
+
+
+def _choices(tag: str) -> tuple[str, ...]:
+    """Return the languages between which an ambiguous tag does not decide, or nothing for any other tag."""
+    return _AMBIGUOUS.get(tag[:3] if re.match("srp-(?![A-Z][a-z])|hbs-|kur-", tag) else tag, ())
 
 
 def name_of(tag: str) -> str:

@@ -18,6 +18,15 @@ class PagePassage:
 
 
 @dataclass(frozen=True)
+class PageFile:
+    """A file that holds one page in one language, before it is read. Its fields are those of `Page`."""
+
+    name: str
+    language: str
+    file: str
+
+
+@dataclass(frozen=True)
 class Page:
     """The prose of one file."""
 

@@ -1,51 +1,55 @@
 """Read the pages of a folder of documents."""
 
-import re
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
-
-from crossneedle.corpus.documents import marks
-from crossneedle.corpus.documents.files import find_files
-from crossneedle.corpus.documents.model import Page, Skipped
+from crossneedle.corpus.documents.files import UNREADABLE, find_files, require_two_languages
+from crossneedle.corpus.documents.formats import read_prose
+from crossneedle.corpus.documents.layout import WRONG_LANGUAGE, wrong_language
+from crossneedle.corpus.documents.marks import passages_of
+from crossneedle.corpus.documents.model import Page, PagePassage, Skipped
+from crossneedle.corpus.documents.samples import excerpts_of
+from crossneedle.corpus.identification import is_in_language, language_of
 from crossneedle.domain.errors import UserError
-from crossneedle.io.text import read_text
 
-_LEFT_OUT = (
-    "script,style,pre,nav,header,footer,h1,h2,h3,h4,h5,h6,sup,.toc,.docnav,.navheader,.navfooter,.title"
+_NO_PROSE = (
+    "It holds only headings, links or code. If a script fills it in, save the page as a browser shows it."
 )
-_BLOCKS = {"p", "div", "li", "dd", "dt", "tr", "td", "th", "body"}
 
 
-def read_pages(folder: Path) -> tuple[list[Page], list[Skipped]]:
-    """Return the pages of a folder, and the files that gave none. Raises `UserError` for an unfit folder."""
+def read_pages(folder: Path, languages: Collection[str] | None = None) -> tuple[list[Page], list[Skipped]]:
+    """Return the pages of a folder, in `languages` or in all, and the files that gave none.
+
+    Raises a `UserError` unless there are pages in two languages.
+    """
     files, skipped = find_files(folder)
+    rivals = {file.language for file in files}
+    files = [file for file in files if languages is None or file.language in languages]
     pages = []
     for file in files:
         try:
-            text = read_text(folder / file.file)
+            prose = read_prose(folder / file.file)
         except UserError as error:
-            skipped.append(Skipped(file.file, "could not be read", str(error)))
+            skipped.append(Skipped(file.file, UNREADABLE, str(error)))
             continue
-        title, blocks = "", re.split(r"\n\s*\n", text)
-        if file.file.endswith(".html"):
-            tree = LexborHTMLParser(text)
-            title = "".join(node.text() for node in tree.css("title")[:1])
-            for node in reversed(tree.css(_LEFT_OUT)):
-                node.decompose()
-            blocks = _marked(tree.body).split("\0") if tree.body else []
-        passages = (marks.passage_of(marks.one_line(block)) for block in blocks if block.strip())
-        pages.append(Page(file.name, file.language, file.file, title, tuple(filter(None, passages))))
+        passages = passages_of(prose.lines)
+        if not passages:
+            skipped.append(Skipped(file.file, "has no prose", _NO_PROSE))
+        elif other := _other_language(passages, file.language, rivals):
+            skipped.append(Skipped(file.file, WRONG_LANGUAGE, wrong_language(file.language, other)))
+        else:
+            pages.append(Page(file.name, file.language, file.file, prose.title, passages))
+    require_two_languages(folder, {page.language for page in pages}, skipped)
     return pages, skipped
 
 
-def _marked(node: LexborNode) -> str:
-    """Return the text of a node with its marks, and a null character between blocks."""
-    if node.is_text_node:
-        return node.text_content or ""
-    text = "".join(map(_marked, node.iter(include_text=True)))
-    if node.tag == "code" or node.attributes.get("class") == "xref":
-        text = marks.EXCLUDE + text + marks.END_EXCLUDE
-    if node.tag == "a" and text:
-        return marks.LINK + text + marks.END_LINK
-    return f"\0{text}\0" if node.tag in _BLOCKS else text
+def _other_language(passages: Sequence[PagePassage], language: str, rivals: Collection[str]) -> str | None:
+    """Return the language of a page that is misfiled, or None. English is only not translated yet."""
+    excerpts = excerpts_of(passages)
+    text = " ".join(excerpts)
+    found = language_of(text)
+    if not found or found == language or found == "eng":
+        return None
+    if any(language_of(excerpt) == language for excerpt in excerpts):
+        return None
+    return None if is_in_language(text, language, [*rivals, found]) else found

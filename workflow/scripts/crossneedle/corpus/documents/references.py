@@ -1,0 +1,92 @@
+"""Recognise numbers that only point somewhere: those of footnotes, lists, sections and figures."""
+
+import re
+from collections.abc import Iterator
+
+from crossneedle.corpus.documents.model import Span
+
+RAISED_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+
+# What a section, a chapter, a figure, a table, an example, an appendix, a step and a page are called.
+_LABELS = """
+    section sections sect. sec. chapter chapters figure figures fig. table example appendix step steps page
+    paragraph clause footnote § §§ abschnitt kapitel abbildung abb. tabelle beispiel anhang schritt seite
+    absatz chapitre tableau exemple annexe étape sección capítulo figura tabla ejemplo apéndice anexo paso
+    página apartado seção secção tabela exemplo apêndice passo sezione capitolo tabella esempio appendice
+    pagina paragrafo secció capítol taula apèndix secțiunea secțiune capitolul capitol tabelul exemplul pasul
+    sectie paragraaf hoofdstuk afbeelding figuur tabel voorbeeld bijlage stap afsnit avsnitt seksjon kapittel
+    figur tabell eksempel exempel trin trinn steg sekcja sekcji rozdział rozdziale rysunek rysunku tabeli
+    przykład krok oddíl kapitola kapitole obrázek tabulka příklad odjeljak poglavlje slika tablica primjer
+    korak kohta luku kuva taulukko vaihe bölüm kısım şekil tablo örnek adım bagian bab gambar contoh langkah
+    phần chương hình bảng bước раздел разделе раздела разделу глава главе главу главы рисунок рисунке рис.
+    таблица таблице таблицу пример примере шаг шаге розділ розділі таблиця таблиці крок фигура стъпка
+    τμήμα ενότητα κεφάλαιο σχήμα πίνακας παράδειγμα βήμα قسم القسم فصل الفصل شكل الشكل جدول الجدول مثال
+    الخطوة بخش قسمت شکل סעיף פרק איור טבלה अनुभाग अध्याय चित्र तालिका चरण 그림 표 단계
+"""
+_LABEL_WORDS = frozenset(_LABELS.split())
+_NUMBER = r"(?:[A-Z]\.)?\d{1,3}(?:[.-]\d{1,3})*(?![.,]?\d)"
+_LABELLED = re.compile(rf"(?<![^\W\d])([^\W\d][\w\u0900-\u094d]{{0,10}}\.?|§§?) ?(?<![^\W\d]){_NUMBER}")
+# Chinese, Japanese and Korean put no space before a label, and often put it last.
+_UNSPACED_LABEL = re.compile(
+    rf"(?:[第제] ?|(?<![\d.])(?=\d+\.\d)){_NUMBER}\.? ?[节節章条條页頁步项項절장조]"
+    rf"|(?:(?<![地意试試])[图圖図]|(?<![代发發列])表|步骤|步驟|手順|ステップ|セクション) ?{_NUMBER}"
+)
+_ADDRESS = re.compile(r"(?:https?://|ftp://|www\.)[!-~]*[A-Za-z0-9/]")
+# Neither the base of a power nor its factor is a value by itself, and a fraction is like it.
+_POWER = re.compile(
+    rf"(?<![\d.,])(?:\d[\d.,]* ?[×x·*] ?)?\d[\d.,]*(?:\^-?\d+|[⁺⁻]?[{RAISED_DIGITS}]+(?:[/⁄][\d₀-₉]+)?)"
+)
+# "3. Oktober" and "2.5 Stunden" begin as numbered clauses do, so these numbers stay in the text.
+_MAY_NUMBER_A_CLAUSE = re.compile(r"\d{1,3}\.(?= )|\d{1,2}(?:\.\d{1,2})+\.?(?= (\w\w))")
+LEADING_MARK = re.compile(
+    rf"^(?:[•◦▪‣·*]|\(?\d{{1,2}}\)|\d{{1,2}}(?:\.\d{{1,2}}){{2,}}\.|\[\d{{1,3}}\]|[{RAISED_DIGITS}]+) "
+    r"|^(?:（\d{1,2}）|\d{1,2}、(?!\d)|[①-⑳]) ?"
+)
+_NUMBERED_TITLE = re.compile(r"\s*(?:[^\W\d]+\.? ?)?(?:[A-Z]|\d{1,2})(?:\.\d{1,2})+(?:[.,:]\s|\s*$|\.\d)")
+
+_FOOTNOTE_MARK = re.compile(rf" ?\[\d{{1,3}}\]|⁽?[{RAISED_DIGITS}]+(?:,[{RAISED_DIGITS}]+)*⁾?")
+_HAS_EXPONENT = re.compile(r"(?:(?<![\d.,])(?:10|2)|[⁺⁻\s])$")
+_UNIT = re.compile(r"(?<![A-Za-zА-я])(?:[a-z]|[kcdm]m|ft|in|yd|mi|[ксдм]?м)$|[مמ米]$")
+_DIGIT = re.compile(r"\d")
+
+
+def without_footnote_marks(text: str, before: str) -> str:
+    """Return `text`, which follows `before`, without marks such as ¹ and [1]. Units and powers stay."""
+
+    def replacement(mark: re.Match[str]) -> str:
+        left = (before[-4:] + text[max(0, mark.start() - 4) : mark.start()])[-4:]
+        right = text[mark.end() : mark.end() + 1]
+        if mark[0].strip(RAISED_DIGITS) == "":
+            # Raised cents, as in 19⁹⁹, and fractions are part of their number.
+            in_number = (len(mark[0]) == 2 and left[-1:].isdecimal()) or right in ("/", "⁄")
+            if in_number or _HAS_EXPONENT.search(left) or (mark[0] in "²³" and _UNIT.search(left)):
+                return mark[0]
+        return " " if right.isdecimal() else ""
+
+    return _FOOTNOTE_MARK.sub(replacement, text)
+
+
+def is_cross_reference(link_text: str) -> bool:
+    """Return whether a link's text names a numbered part, such as "6.2.2. Removing" or "Figure 3, Plans"."""
+    text = " ".join(link_text.split())
+    if not _DIGIT.search(text):
+        return False
+    return bool(_NUMBERED_TITLE.match(text)) or any(start == 0 for start, _ in _labelled(text))
+
+
+def spans_without_facts(text: str) -> Iterator[Span]:
+    """Yield where a text has a cross-reference, an address, a power, or what may be its own number."""
+    if not _DIGIT.search(text):
+        return
+    yield from _labelled(text)
+    for pattern in (_ADDRESS, _POWER):
+        yield from (found.span() for found in pattern.finditer(text))
+    # A word in lower case or in capitals is a unit, as in "2.5 days" and "2.5 GB".
+    if (clause := _MAY_NUMBER_A_CLAUSE.match(text)) and (clause[0][-1] == "." or clause[1].istitle()):
+        yield clause.span()
+
+
+def _labelled(text: str) -> Iterator[Span]:
+    """Yield where a text has a number with a label such as "Figure"."""
+    yield from (found.span() for found in _LABELLED.finditer(text) if found[1].lower() in _LABEL_WORDS)
+    yield from (found.span() for found in _UNSPACED_LABEL.finditer(text))
