@@ -1,6 +1,7 @@
 # Needs answers.parquet where models are run, and the files in `counts`. Makes tables/.
 
 from crossneedle.analysis.counts import planned_tables
+from crossneedle.analysis.schemas import REAL_DISAGREEMENTS
 
 try:
     TABLE_FILES = [f"{RESULTS}/{table}" for table in planned_tables(SETTINGS.counts, SETTINGS.models)]
@@ -25,3 +26,23 @@ rule count_pairs:
         contents=" ".join(contents_of(SETTINGS.counts)),
     script:
         "../scripts/count_pairs.py"
+
+
+if SETTINGS.models and SETTINGS.conflict_source.has_pages():
+
+    rule count_real_disagreements:
+        input:
+            answers=ANSWERS,
+            corpus=CORPUS,
+        output:
+            f"{RESULTS}/{REAL_DISAGREEMENTS}",
+        log:
+            f"{LOGS}/count_real_disagreements.log",
+        localrule: True
+        conda:
+            ENVIRONMENT
+        script:
+            "../scripts/count_real_disagreements.py"
+
+    # Only now, since count_pairs makes all those before it.
+    TABLE_FILES = [*TABLE_FILES, f"{RESULTS}/{REAL_DISAGREEMENTS}"]

@@ -32,6 +32,8 @@ ROWS = {
     "tables/agreement.tsv": "question language, and `all`, under `checked`. Labels on `unjudged` answers are "
     "not compared",
     "tables/misreadings.tsv": "gap of `claims.tsv`, under `checked`",
+    "tables/real_disagreements.tsv": "disagreement of your pages and prompt language; `x1` is on the page in "
+    "`l1`",
     "tables/reading.tsv": "language and prompt language, under `solo`",
     "tables/losses.tsv": "winner and loser, under `solo`; the gap is in pairs whose sources were all read",
     "posteriors/bias.tsv": "language pair, by the paper's model",
@@ -62,6 +64,8 @@ _ENTRIES: dict[type, dict[str, str]] = {
         "winner loser": "Languages.",
         "asked_in": "`l1`, `l2` or `other`.",
         "category": "The fact's id, or one of the paper's four.",
+        "page": "A document's path, without language and suffix.",
+        "follows": "What all answers share, also when swapped: a language, `value`, `order` or `open`.",
         "x1 x2": "The two values, each by its first English spelling.",
         "kind": "`name`, `number`, `date` or `text`.",
         "cluster": "The unit of evidence.",
@@ -101,6 +105,7 @@ _ENTRIES: dict[type, dict[str, str]] = {
         "both one none": "Answers that mention so many values. In `cells.tsv`, `both` counts pairs with an "
         "`open` or unjudged answer.",
         "l1_followed l2_followed": "Answers behind the gap that follow each language.",
+        "l1_when_swapped l2_when_swapped": "Answers that follow each language with the pages' values swapped.",
         "with_value unjudged": "Answers that give a value (in `claims.tsv`, those behind the gap), and those "
         "of them (in `dismissals.tsv`, of `both`) whose choice is not known.",
         "dismissed": "Of `both`, those that stand behind one value: under `haystack`, the other language's.",

@@ -14,8 +14,10 @@ HEADS, KNOCKOUTS = "mechanisms/heads.tsv", "mechanisms/knockout.tsv"
 AGREEMENT, MISREADINGS = "tables/agreement.tsv", "tables/misreadings.tsv"
 # Only a study that asks why has the causes, and only one with labels the checks. No index lists them.
 CAUSES, CHECKS = (READING, LOSSES, PULLS, HEADS, KNOCKOUTS), (AGREEMENT, MISREADINGS)
-ON_REQUEST = (*CAUSES, *CHECKS)
-# What both are made from.
+# Only a study of scanned facts has it.
+REAL_DISAGREEMENTS = "tables/real_disagreements.tsv"
+ON_REQUEST = (REAL_DISAGREEMENTS, *CAUSES, *CHECKS)
+# What the checks are made from.
 CHECKED_ITEMS = "work/checked.parquet"
 # The last row of agreement.tsv.
 ALL_LANGUAGES = "all"
@@ -124,6 +126,10 @@ COLUMNS = {
         ),
         AGREEMENT: "language checked agreed agreement ci_low ci_high unjudged unused simulated",
         MISREADINGS: _by_model("l1 l2 gap ci_low ci_high claimed reach could_vanish"),
+        REAL_DISAGREEMENTS: _by_model(
+            "page category l1 l2 x1 x2 prompt_language answers l1_followed l2_followed open none unjudged "
+            "unanswered l1_when_swapped l2_when_swapped follows"
+        ),
         READING: _by_model("prompt_language language read asked"),
         LOSSES: _by_model("winner loser unread overruled unanswered pairs gap ci_low ci_high confounded"),
         PULLS: _by_model("term level median ci_low ci_high estimate clusters passed"),

@@ -160,6 +160,10 @@ class ConflictSource(ABC):
         """Return the pairs of a study of `languages` that lists none."""
         return "all"
 
+    def has_pages(self) -> bool:
+        """Tell whether its facts come with the pages on which a scan found them."""
+        return self.is_scanned
+
     def files(self, languages: Collection[str]) -> list[Path]:
         """Return the local files that `read` depends on, whether or not they exist."""
         return []

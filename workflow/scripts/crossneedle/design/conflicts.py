@@ -190,10 +190,10 @@ class ConflictExperiment(Experiment):
     def _check_languages(self) -> None:
         """Refuse a pair or a question language with no fact. Of scanned pages, some may well give none."""
         settings, name = self._settings, self.given.name
-        held = {frozenset(conflict.wordings) for conflict in self.given.conflicts}
+        held = {language for conflict in self.given.conflicts for language in conflict.wordings}
         pairs = settings.language_pairs()
-        lacking = [pair for pair in pairs if not any(languages.issuperset(pair) for languages in held)]
-        unasked = [tag for tag in settings.question_languages if not any(tag in one for one in held)]
+        lacking = self.given.pairs_without_fact(pairs)
+        unasked = [tag for tag in settings.question_languages if tag not in held]
         if self.given.is_from_pages and lacking != pairs and len(unasked) < len(settings.question_languages):
             if lacking:
                 named = ", ".join(map("–".join, lacking))

@@ -1,6 +1,6 @@
 """What sources disagree about: a conflict, its two values, and its texts in each language."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Literal, Self
 
@@ -98,6 +98,11 @@ class ConflictSet:
     def is_from_pages(self) -> bool:
         """Tell whether a scan of documents found its facts. Nobody then chose their languages."""
         return any(conflict.page for conflict in self.conflicts)
+
+    def pairs_without_fact(self, pairs: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
+        """Return those of the language pairs that have no fact in both languages."""
+        held = {frozenset(conflict.wordings) for conflict in self.conflicts}
+        return [pair for pair in pairs if not any(languages.issuperset(pair) for languages in held)]
 
     def limited(self, ids: Collection[str], limit: int | None, seed: int) -> Self:
         """Return the first `limit` of the facts in `ids`, in a seeded order that no other fact changes.

@@ -17,6 +17,7 @@ _MODULES = (
     "models",
     "cures",
     "gate",
+    "pages",
     "examples",
     "noticing",
     "dismissals",

@@ -9,6 +9,7 @@ from crossneedle.domain.conflicts import ConflictSet
 from crossneedle.domain.factors import Condition
 from crossneedle.report.cautions import Caution, cautions_at
 from crossneedle.report.evidence import Evidence
+from crossneedle.report.scan.origin import untested_languages
 from crossneedle.report.words import COMPARED, counted, language_name, level_name, listed, one_line
 
 
@@ -62,6 +63,8 @@ def study_notices(evidence: Evidence) -> Iterator[Caution]:
         yield Caution("simulated", fact, advice)
     if evidence.judge and (problem := evidence.judge.problem_with_exam):
         yield Caution("judge failed", problem, "The answers that it was to read stay as the rules left them.")
+    if evidence.run and (untested := list(untested_languages(evidence.run.design))):
+        yield Caution("languages untested", " ".join(untested), "No result or verdict here is about those.")
     if evidence.run and (facts := list(_facts_left_out(evidence.conflicts, evidence.run.design.settings))):
         advice = evidence.run.design.settings.conflict_source.advice_on_missing_texts
         yield Caution("facts left out", " ".join(facts), advice)

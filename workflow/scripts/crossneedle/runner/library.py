@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory, TemporaryFile
 import polars as pl
 from pydantic_core import to_jsonable_python
 
-from crossneedle.analysis.schemas import CAUSES, CHECKS, GATE, ON_REQUEST, tables_in
+from crossneedle.analysis.schemas import CAUSES, CHECKS, GATE, ON_REQUEST, REAL_DISAGREEMENTS, tables_in
 from crossneedle.analysis.tsv import read_result
 from crossneedle.config.load import check_study, read_overrides, read_settings
 from crossneedle.domain.errors import UserError, suggestion
@@ -59,6 +59,8 @@ class Results:
             raise UserError(
                 f"{self.folder} has no {path}. docs/guides/find-out-why.md tells which key asks for it."
             )
+        if path == REAL_DISAGREEMENTS:
+            raise UserError(f"{self.folder} has no {path}. The target `tables` makes it of scanned facts.")
         if path in CHECKS:
             raise UserError(
                 f"{self.folder} has no {path}. Label the sheet of the target `sample`, name it under "

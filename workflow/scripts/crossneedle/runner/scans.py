@@ -54,6 +54,15 @@ def scanned_facts(study: "Study") -> ConflictSet:
             f"{source.folder} gave no fact. A fact needs a number or a date that a page and its translation "
             "both give.\nThe target `scan` tells what was skipped, and why."
         )
+    held = {language for conflict in scan.facts.conflicts for language in conflict.wordings}
+    lacking = sorted(set(study.languages) - held)
+    # Only a language that was chosen must have a fact. Of all that a folder has, some may have none.
+    if lacking and not study.translator and list(study.languages) != source.languages():
+        raise UserError(
+            f"{source.folder} gave no fact in {', '.join(lacking)}, which the study could then not test.\n"
+            f"Remove it from `languages`. Those with facts are {', '.join(sorted(held))}, and the target "
+            "`scan` tells in scan.html what was skipped."
+        )
     return source.facts_of(scan)
 
 

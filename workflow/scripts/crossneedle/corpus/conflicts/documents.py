@@ -80,7 +80,7 @@ class DocumentsSource(ConflictSource):
     def facts_of(self, scan: Scan) -> ConflictSet:
         """Return a scan's facts with their credit, under the licence that the config gives."""
         name = self.folder.resolve().name
-        credit = f"Numbers and dates from the documents in {name}, which a scan paired across languages"
+        credit = f"Passages of the documents in {name}, in which a number or a date was changed"
         return under_licence(replace(scan.facts, name=name, credit=credit), self.settings.licence)
 
     @cached_property

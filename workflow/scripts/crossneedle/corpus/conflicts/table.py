@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import ClassVar
@@ -60,10 +61,16 @@ class TableSource(ConflictSource):
 
     def usual_pairs(self, languages: Collection[str]) -> UsualPairs:
         """Return the pairs that the folder had if the table is a scan's, and otherwise all."""
-        if len(languages) > MOST_FOR_ALL_PAIRS and (table := read_rows(self.path)).rows[0].cells["page"]:
-            held = Counter(tag for tags in languages_by_conflict(table).values() for tag in tags)
+        if len(languages) > MOST_FOR_ALL_PAIRS and self.has_pages():
+            held = Counter(tag for tags in self.languages_by_fact().values() for tag in tags)
             return around_the_leading(languages, held)
         return "all"
+
+    def has_pages(self) -> bool:
+        """Tell whether the table is a copy of a scan's. It is for `read` to report a fault in it."""
+        with suppress(UserError):
+            return self.is_users_table and any(row.cells["page"] for row in read_rows(self.path).rows)
+        return False
 
 
 class StarterSource(TableSource):

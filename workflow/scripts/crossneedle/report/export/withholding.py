@@ -14,17 +14,18 @@ from crossneedle.io.wrapping import is_unspaced
 
 _CONFLICT_COLUMNS = ("category", "rests_on_category")
 _VALUE_COLUMNS = ("x1", "x2")
-_TELLING = {*_CONFLICT_COLUMNS, *_VALUE_COLUMNS, "cluster"}
+_TELLING = {*_CONFLICT_COLUMNS, *_VALUE_COLUMNS, "cluster", "page"}
 
 
 def without_facts(rows: pl.DataFrame, given: ConflictSet) -> pl.DataFrame:
-    """Return `rows` with facts and their groups numbered, and their two values called a and b.
+    """Return `rows` with facts, groups and pages numbered, and their two values called a and b.
 
     Even an id can give a fact away.
     """
     conflicts = _numbered("conflict", {conflict.id for conflict in given.conflicts})
     groups = _numbered("group", {conflict.cluster for conflict in given.conflicts})
-    names = dict.fromkeys(_CONFLICT_COLUMNS, conflicts) | {"cluster": groups}
+    pages = _numbered("page", {conflict.page for conflict in given.conflicts})
+    names = dict.fromkeys(_CONFLICT_COLUMNS, conflicts) | {"cluster": groups, "page": pages}
     first_value = pl.col("category").replace({conflict.id: conflict.plain[0] for conflict in given.conflicts})
     columns = {
         # A name that we do not know becomes empty.

@@ -16,6 +16,7 @@ from crossneedle.report.judging import WHAT_A_JUDGE_SEES, JudgeRecord
 from crossneedle.report.listings import NO_VALUE
 from crossneedle.report.reading import Reading
 from crossneedle.report.results import ResultTables
+from crossneedle.report.scan.origin import how_facts_were_found
 from crossneedle.report.topic import Topic
 from crossneedle.report.words import counted, language_name, listed, one_line, percent
 
@@ -38,6 +39,7 @@ def _blocks(reading: Reading, _: Condition) -> Iterator[Block]:
         "“Language Bias under Conflicting Information in Multilingual LLMs” (arXiv 2604.07123)."
     )
     yield Paragraph(" ".join([opening, *(_design_sentences(evidence, evidence.run) if evidence.run else ())]))
+    yield from map(Paragraph, how_facts_were_found(evidence.conflicts))
     yield Paragraph(" ".join(_analysis_sentences(evidence)))
     if credit := credit_of(evidence.conflicts):
         yield Paragraph(f"Facts: {credit}")
