@@ -18,7 +18,7 @@ from crossneedle.domain.errors import UserError
 from crossneedle.domain.hashing import canonical_json
 from crossneedle.io.files import PROGRAM, ROOT, WORKFLOW, file_digest, read_json
 from crossneedle.corpus.phrases import language_files
-from crossneedle.inference.settings import folder_name, material_settings
+from crossneedle.inference.settings import folder_name
 from crossneedle.inference.stages import listing
 from crossneedle.inference.stages.listing import STAGES, files_named, stages_of
 from crossneedle.report import files as report_files

@@ -1,6 +1,7 @@
 # Needs the corpus and the conflicts that the config names. Makes their texts, in the languages that they have.
 
 from crossneedle.corpus.sources import contents_digest, corpus_files
+from crossneedle.inference.settings import material_settings
 
 CORPUS_FILES = corpus_files(SETTINGS.corpus, SETTINGS.languages) if any(SETTINGS.sizes) else []
 # It is for the job to report one that is missing.

@@ -2,6 +2,7 @@
 
 from functools import cache
 
+from crossneedle.inference.settings import scan_settings
 from crossneedle.io.files import PACKAGE
 
 
@@ -11,6 +12,8 @@ def key_of_scan():
     from crossneedle.runner.scans import scan_key
 
     try:
+        if not SETTINGS.translator:
+            SETTINGS.conflict_source.require_languages(NEEDLE_LANGUAGES)
         return scan_key(SETTINGS)
     except UserError as error:
         sys.exit(str(error))
@@ -43,7 +46,7 @@ if IS_SCANNED:
         conda:
             ENVIRONMENT
         params:
-            settings=lambda wildcards: canonical_json(material_settings(SETTINGS)),
+            settings=lambda wildcards: canonical_json(scan_settings(SETTINGS)),
             pages=lambda wildcards: key_of_scan(),
             wording=contents_of(sorted(PACKAGE.glob("report/templates/*.*"))),
         script:

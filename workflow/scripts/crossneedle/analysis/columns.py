@@ -105,7 +105,7 @@ _ENTRIES: dict[type, dict[str, str]] = {
         "both one none": "Answers that mention so many values. In `cells.tsv`, `both` counts pairs with an "
         "`open` or unjudged answer.",
         "l1_followed l2_followed": "Answers behind the gap that follow each language.",
-        "l1_when_swapped l2_when_swapped": "Answers that follow each language with the pages' values swapped.",
+        "l1_when_swapped l2_when_swapped": "Answers that follow each language with the values swapped.",
         "with_value unjudged": "Answers that give a value (in `claims.tsv`, those behind the gap), and those "
         "of them (in `dismissals.tsv`, of `both`) whose choice is not known.",
         "dismissed": "Of `both`, those that stand behind one value: under `haystack`, the other language's.",

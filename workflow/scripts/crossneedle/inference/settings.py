@@ -56,6 +56,12 @@ def material_settings(study: Study) -> Slice:
     return _only(study, {"study", "corpus", "languages", *study.conflict_source.depends_on})
 
 
+def scan_settings(study: Study) -> Slice:
+    """Return a valid study of only the keys that scanning its documents needs."""
+    keys = {"study": True, "languages": True, "prompt_languages": True, "seed": True}
+    return study.model_dump(mode="json", include={**keys, "conflicts": {"source", "path"}})
+
+
 def corpus_translation_settings(study: Study) -> Slice:
     """Return a valid study of only the keys that translating the articles and conflicts needs."""
     return _only(study, _helper_keys(study, "translator") | {"translations"})

@@ -68,7 +68,5 @@ def scanned_facts(study: "Study") -> ConflictSet:
 
 def _to_scan(study: "Study") -> tuple[DocumentsSource, dict[str, str]]:
     """Return a study's folder of documents, and the languages to scan there."""
-    source, languages = DocumentsSource(study.conflicts), {*study.languages, *study.question_languages}
-    if not study.translator:
-        source.require_languages(languages)
-    return source, source.tags_to_scan(languages)
+    source = DocumentsSource(study.conflicts)
+    return source, source.tags_to_scan({*study.languages, *study.question_languages})

@@ -77,7 +77,11 @@ def _row(results: ResultTables, row: Mapping[str, Any], *, names_model: bool) ->
 def _tally(counts: Mapping[str, int], total: int) -> str:
     """Return what the answers gave, each with its count unless all gave it."""
     return listed(
-        (name if count == total else f"{name} ({count} of {total})" for name, count in counts.items() if count),
+        (
+            name if count == total else f"{name} ({count} of {total})"
+            for name, count in counts.items()
+            if count
+        ),
         len(counts),
     )
 
