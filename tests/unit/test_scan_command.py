@@ -100,7 +100,7 @@ def test_the_summary_counts_and_ends_with_a_config_that_works(site):
         "The pages in Italian gave no fact",
         "1 disagreement between the pages:\n  <i>returns: 41 in English, 63 in German and 63 in French",
         ": deu/broken.md",
-        " 1  was never translated",
+        "was never translated: 1",
     ):
         assert line in summary
     pasted = check_study({"study": "next", **yaml.safe_load(summary.split("\n\n")[-2])}, "the summary")

@@ -59,11 +59,11 @@ def _skipped(scan: Scan) -> Iterator[str]:
     if scan.skipped_files:
         yield "Files skipped:"
     for reason, files in by_reason(scan.skipped_files).items():
-        yield one_line(f"{len(files):>7,}  {reason}: {listed((one.file for one in files), _MOST_SHOWN)}")
+        yield one_line(f"  {reason}: {listed((one.file for one in files), _MOST_SHOWN)}")
     if scan.skipped_texts:
         yield "Passages and values skipped:"
     for reason, texts in by_reason(scan.skipped_texts).items():
-        yield f"{len(texts):>7,}  {reason}"
+        yield f"  {reason}: {len(texts):,}"
 
 
 def _files(study: Study, asked: int) -> Iterator[str]:
