@@ -15,6 +15,7 @@ from crossneedle.domain.errors import UserError
 from crossneedle.io.notices import notice
 from support.search_service import EXAMPLE, TOKEN, running_service
 from support.stages import Stages
+from support.studies import ROOT
 
 DOCUMENTS = [{"text": "30 Tage", "language": "deu"}, {"text": "14 days", "language": "eng"}]
 ENTRY = {"backend": "python", "name": f"{EXAMPLE / 'adapter.py'}:answer", "concurrency": 4}
@@ -36,6 +37,12 @@ def load():
 
 def on(method, ending, reply):
     return lambda its_method, path: reply if its_method == method and path.endswith(ending) else None
+
+
+@pytest.mark.parametrize(("name", "kind"), [("adapter.py", "python"), ("ours.yaml", "yaml")])
+def test_the_guide_shows_the_tested_file(name, kind):
+    guide = (ROOT / "docs" / "guides" / "audit-your-system.md").read_text(encoding="utf-8")
+    assert f"```{kind}\n{(EXAMPLE / name).read_text(encoding='utf-8')}```" in guide
 
 
 def test_it_asks_only_when_every_document_is_searchable(service):

@@ -1,10 +1,13 @@
 """The wheel, installed apart from the checkout. .ci/install-wheel builds and installs it."""
 
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
+
+from support.search_service import EXAMPLE, TOKEN, running_service
 
 pytestmark = pytest.mark.model
 SHORTER = ("--config", "layouts=2")
@@ -17,7 +20,9 @@ def venv():
     return Path(os.environ["CROSSNEEDLE_TEST_WHEEL_VENV"])
 
 
-def test_the_command_runs_a_study_to_its_report_in_an_empty_folder(tmp_path, venv):
+@pytest.fixture
+def crossneedle(tmp_path, venv):
+    """Runs the installed command in an empty folder, and returns what it printed."""
     # Nothing of the checkout or its environment: no package, no CmdStan, no compiler settings.
     kept = (
         "HOME",
@@ -42,12 +47,16 @@ def test_the_command_runs_a_study_to_its_report_in_an_empty_folder(tmp_path, ven
         "CROSSNEEDLE_HOME": str(venv.parent / "home"),
     }
 
-    def crossneedle(*arguments):
+    def run(*arguments, status=0, **more):
         command = [venv / "bin" / "crossneedle", *arguments]
-        done = subprocess.run(command, cwd=tmp_path, env=variables, capture_output=True, text=True)
-        assert done.returncode == 0, done.stdout + done.stderr
+        done = subprocess.run(command, cwd=tmp_path, env=variables | more, capture_output=True, text=True)
+        assert done.returncode == status, done.stdout + done.stderr
         return done.stdout + done.stderr
 
+    return run
+
+
+def test_the_command_runs_a_study_to_its_report_in_an_empty_folder(tmp_path, venv, crossneedle):
     def installed():
         (package,) = venv.glob("lib/*/site-packages/crossneedle")
         return {path: path.stat().st_mtime_ns for path in package.rglob("*")}
@@ -61,3 +70,19 @@ def test_the_command_runs_a_study_to_its_report_in_an_empty_folder(tmp_path, ven
         "run", "--configfile", "config/published.yaml", "--profile", "profiles/gpu", "-n"
     )
     assert installed() == before
+
+
+def test_a_folder_and_a_service_pass_the_gate_until_the_service_turns_biased(tmp_path, crossneedle):
+    shutil.copytree(EXAMPLE.parent / "help", tmp_path / "help", ignore=shutil.ignore_patterns("zh"))
+    for name in ("adapter.py", "ours.yaml"):
+        shutil.copy(EXAMPLE / name, tmp_path)
+    gate = ("run", "--configfile", "ours.yaml", "gate")
+    with running_service() as service:
+        assert "gate: pass" in crossneedle(*gate, **service.variables)
+        service.mode = "biased"
+        said = crossneedle(*gate, status=3, **service.variables)
+    assert "| German and English | English |" in said
+    assert service.is_as_it_was
+    assert not [
+        path for path in tmp_path.rglob("*") if path.is_file() and TOKEN.encode() in path.read_bytes()
+    ]
