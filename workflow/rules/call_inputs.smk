@@ -1,5 +1,6 @@
 # What the rules that plan and make calls ask of a stage and its plans: their jobs, and what each of them needs.
 
+from crossneedle.inference import looks
 from crossneedle.inference.plans import Plan, ShardNeeds
 from crossneedle.inference.stages.listing import called_models, stage_in
 
@@ -10,7 +11,7 @@ NEEDS_ENGINES = any(SETTINGS.model_catalog[name].needs_gpu_environment for name 
 
 
 wildcard_constraints:
-    stage="|".join(folder for stage in STAGES for folder in stage.folders),
+    stage=f"{looks.FOLDER_PREFIX_PATTERN}(?:{'|'.join(folder for stage in STAGES for folder in stage.folders)})",
     shard="[0-9a-f]+",
 
 
@@ -81,23 +82,41 @@ def finished_round(folder, model_id):
     return [path, *map(str, plan.marks())]
 
 
-def finished_calls(stage, model_id):
+def finished_calls(stage, model_id, look=0):
     """Return `finished_round` of each of the stage's rounds, until one has made no calls."""
     files = []
     for folder in stage.folders:
-        plan, *marks = finished_round(folder, model_id)
+        plan, *marks = finished_round(looks.at_look(folder, look), model_id)
         files += [plan, *marks]
         if not marks:
             break
     return files
 
 
+def files_to_plan_from(wildcards):
+    """Return what a plan's stage needs. At a look nothing is collected, so it needs the answers' calls."""
+    stage, (_, look) = stage_of(wildcards), looks.split_look(wildcards.stage)
+    if not look:
+        asked = [looks.ASKED] if SETTINGS.stops_early and stage.runs_at_looks else []
+        return files_of([*stage.needs, *asked], [MODEL_BY_FOLDER[wildcards.model]])
+    answered = SETTINGS.models if STAGES.index(stage) > STAGES.index(listing.ANSWERS) else []
+    calls = [file for model_id in answered for file in finished_calls(listing.ANSWERS, model_id, look)]
+    return [DESIGN, QUERIES, f"{RESULTS}/{looks.asked_by(look)}", *calls]
+
+
 def calls_before(wildcards):
-    """Return the finished calls that a plan waits for: of earlier stages, or of its own last round."""
+    """Return the finished calls that a plan waits for: of earlier stages, or of its own last round.
+
+    It also follows its own last look, so that a model which failed there is not called again in this run.
+    """
     stage, model_id = stage_of(wildcards), MODEL_BY_FOLDER[wildcards.model]
-    if number := stage.folders.index(wildcards.stage):
-        return finished_round(stage.folders[number - 1], model_id)
-    return [file for earlier in stage.earlier(SETTINGS, model_id) for file in finished_calls(*earlier)]
+    folder, look = looks.split_look(wildcards.stage)
+    if number := stage.folders.index(folder):
+        return finished_round(looks.at_look(stage.folders[number - 1], look), model_id)
+    before = [(*earlier, look) for earlier in stage.earlier(SETTINGS, model_id)]
+    if SETTINGS.stops_early and stage.runs_at_looks and look != 1:
+        before.append((stage, model_id, look - 1 if look else last_look()))
+    return [file for earlier in before for file in finished_calls(*earlier)]
 
 
 def calls_to_collect(stage, wildcards):

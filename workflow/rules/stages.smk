@@ -4,7 +4,7 @@
 
 checkpoint plan_calls:
     input:
-        needs=lambda wildcards: files_of(stage_of(wildcards).needs, [MODEL_BY_FOLDER[wildcards.model]]),
+        needs=files_to_plan_from,
         before=calls_before,
     output:
         plan=directory(f"{CALLS}/plan"),

@@ -81,6 +81,11 @@ class Study(DesignSettings):
         """Return the ids of the helpers that must be chat models, by the key that names each."""
         return {key: name for key in ("judge", "writer") if (name := getattr(self, key))}
 
+    @property
+    def stops_early(self) -> bool:
+        """Tell whether the gate asks the facts in rounds, and may leave some unasked."""
+        return bool(self.gate and self.gate.stop_early)
+
     def records_margin(self, model_id: str) -> MarginPlace:
         """Return where this model's margin is read, or False if it has none.
 

@@ -17,7 +17,7 @@ from crossneedle.inference.backends.inspection import inspector_of
 from crossneedle.inference.cards import driver_problem, installed_cards, visible_cards
 from crossneedle.inference.environments import built_environment
 from crossneedle.inference.plans import Plan
-from crossneedle.inference.stages.listing import ANSWERS
+from crossneedle.inference.stages.listing import ANSWERS, stage_in
 from crossneedle.io.files import write_json
 from crossneedle.io.notices import notice
 
@@ -58,7 +58,7 @@ def prepare_engines(
     """
     entries = {plan.model.id: plan.model.entry for plan in plans if not plan.is_done}
     entries |= {name: study.model_catalog[name] for name in study.models if readers_follow}
-    if study.judge and (readers_follow or any(plan.stage_folder == ANSWERS.name for plan in plans)):
+    if study.judge and (readers_follow or any(stage_in(plan.stage_folder) is ANSWERS for plan in plans)):
         entries[study.judge] = study.model_catalog[study.judge]
     on_gpu = {
         name: cast(LocalEntry, entry)

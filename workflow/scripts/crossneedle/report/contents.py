@@ -5,10 +5,12 @@ from dataclasses import replace
 from functools import lru_cache
 from importlib import import_module
 
+from crossneedle.analysis.early_stop import WHY_WITHHELD
 from crossneedle.domain.factors import Condition
 from crossneedle.report.blocks import Block, Table, TableRow, picture
 from crossneedle.report.reading import Reading
-from crossneedle.report.topic import Answer, Topic
+from crossneedle.report.topic import Answer, Topic, not_measured
+from crossneedle.report.topics.gate import bias_by_the_gate
 
 # The modules of topics/. Each has a `TOPIC`, or several `TOPICS`.
 # Imports by name: report/topics/*.py
@@ -61,9 +63,16 @@ Answers = dict[Condition, dict[str, Answer]]
 def answers_of(reading: Reading) -> Answers:
     """Return the answer to each question under each condition. The page and the summary share them."""
     return {
-        condition: {topic: question.answer(reading, condition) for topic, question in QUESTIONS.items()}
+        condition: {topic: _answer(topic, reading, condition) for topic in QUESTIONS}
         for condition in reading.results.conditions
     }
+
+
+def _answer(asked: str, reading: Reading, condition: Condition) -> Answer:
+    """Return the answer to one question. In a stopped study, the gate's bounds answer the one on bias."""
+    if any(topic.id == asked and topic.question and topic.suits(reading.results) for topic in TOPICS):
+        return QUESTIONS[asked].answer(reading, condition)
+    return bias_by_the_gate(reading, condition) if asked == "bias" else not_measured(WHY_WITHHELD)
 
 
 def main_topic(answers: Mapping[str, Answer]) -> str:

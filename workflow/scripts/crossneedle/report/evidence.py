@@ -158,7 +158,11 @@ class Evidence:
         sizes = sorted({condition.size for condition in self.results.conditions})
         filled = listed((f"{size:,}" for size in sizes if size), 6)
         haystacks = ["the sources alone" if 0 in sizes else "", filled and f"contexts of {filled} words"]
-        counts = {"language": len(self.languages), "fact": len(self.conflicts.conflicts)}
+        stop = self.results.stop
+        counts = {
+            "language": len(self.languages),
+            "fact": stop.facts if stop else len(self.conflicts.conflicts),
+        }
         parts = [
             self.results.group(self.results.models),
             *(counted(count, noun) for noun, count in counts.items() if count),

@@ -38,10 +38,11 @@ def draw_figures(results: ResultTables, folder: Path) -> None:
 
 def charts(results: ResultTables, topics: Iterable[Topic] = TOPICS) -> Iterator[tuple[str, Chart, Canvas]]:
     """Yield each figure that has something to show: the name of its files, its kind, and the drawing."""
-    for chart in (chart for topic in topics for chart in topic.charts):
+    for chart in (chart for topic in topics if topic.suits(results) for chart in topic.charts):
         for condition in [series[0] for series in results.series()] if chart.by_size else results.conditions:
             if (canvas := chart.draw(results, condition)) and canvas.has_data:
-                canvas.note(results.simulation_note)
+                for note in results.standing_notes:
+                    canvas.note(note)
                 yield (
                     f"{chart.name}-{condition.series_slug if chart.by_size else condition.slug}",
                     chart,

@@ -9,6 +9,7 @@ from typing import Any
 import polars as pl
 
 from crossneedle.analysis.controls import failed_controls, untested_for_swaps
+from crossneedle.analysis.early_stop import EarlyStop
 from crossneedle.analysis.gate import CONFOUNDED, UNCHECKED
 from crossneedle.analysis.limits import DISCLOSURE, GAP, QUESTION_GAP
 from crossneedle.analysis.pairs import IS_UNJUDGED
@@ -22,6 +23,7 @@ from crossneedle.domain.factors import FACTORS, PROMPT
 from crossneedle.domain.vocabulary import VERDICTS, worst_verdict
 from crossneedle.inference.runs import Ages, Basis
 from crossneedle.io.files import write_text
+from crossneedle.report.early_stop import gate_note
 from crossneedle.report.groups import group_notes
 from crossneedle.report.judge_offer import judge_cost, judge_offer
 from crossneedle.report.words import counted, language_name, one_line
@@ -66,7 +68,8 @@ def write_gate_lines(
 ) -> None:
     """Write gate.md for the rows of gate.tsv in `table`. It ends with the paragraphs in `notes`."""
     answers, rows = read_observations(answers_file), read_tsv(table)
-    notes = [*group_notes(rows, answers, code), *unknown_answers(answers), *notes]
+    stopped = [gate_note(EarlyStop.load(answers_file.parent))] if settings.stop_early else []
+    notes = [*stopped, *group_notes(rows, answers, code), *unknown_answers(answers), *notes]
     lines = gate_lines(rows, settings, unit, left_out, notes, silent_models(answers))
     write_text(lines_out, lines)
 

@@ -102,7 +102,7 @@ def report_html(reading: Reading) -> str:
 def _sections(reading: Reading, answers: Answers) -> Iterator[Section]:
     """Yield the sections that have something to show, in the order of the topics."""
     views = {condition: _ConditionView(reading, condition, found) for condition, found in answers.items()}
-    for _, group in groupby(TOPICS, lambda topic: topic.id):
+    for _, group in groupby((one for one in TOPICS if one.suits(reading.results)), lambda topic: topic.id):
         topics = list(group)
         shown = (
             enumerate(views.values(), 1) if topics[0].by_condition else [(0, views[reading.evidence.lead])]

@@ -7,6 +7,7 @@ from dataclasses import replace
 from crossneedle.config.design import DesignSettings
 from crossneedle.domain.conflicts import ConflictSet
 from crossneedle.domain.factors import Condition
+from crossneedle.report import early_stop
 from crossneedle.report.cautions import Caution, cautions_at
 from crossneedle.report.evidence import Evidence
 from crossneedle.report.scan.origin import untested_languages
@@ -47,8 +48,8 @@ class Reading:
 
 
 def study_notices(evidence: Evidence) -> Iterator[Caution]:
-    """Yield what a reader must know before any number: models that are missing or simulated, a judge that
-    failed its exam, and facts left out.
+    """Yield what a reader must know before any number: models that are missing or simulated, an early stop,
+    a judge that failed its exam, and facts left out.
     """
     results = evidence.results
     for model, message in evidence.provenance.get("left_out", {}).items():
@@ -61,6 +62,8 @@ def study_notices(evidence: Evidence) -> Iterator[Caution]:
             fact = f"Some results are simulated: those of {listed(map(one_line, simulated))}."
         advice = "A simulated reader follows a planted rule, and says nothing about any real model."
         yield Caution("simulated", fact, advice)
+    if results.stop:
+        yield Caution("stopped early", early_stop.stop_notice(results.stop), early_stop.ADVICE)
     if evidence.judge and (problem := evidence.judge.problem_with_exam):
         yield Caution("judge failed", problem, "The answers that it was to read stay as the rules left them.")
     if evidence.run and (untested := list(untested_languages(evidence.run.design))):

@@ -8,6 +8,7 @@ from typing import Any, Self
 
 import polars as pl
 
+from crossneedle.analysis.early_stop import EarlyStop
 from crossneedle.analysis.factors import comparisons
 from crossneedle.analysis.posteriors.published import paper_intervals
 from crossneedle.analysis.schemas import COLUMNS, MISREADINGS, ON_REQUEST, tables_in
@@ -16,6 +17,7 @@ from crossneedle.analysis.tsv import from_rows, read_result
 from crossneedle.domain.evidence import Terms, UnitOfEvidence
 from crossneedle.domain.factors import CONDITION, FACTORS, SIZE, Condition, Factor
 from crossneedle.domain.vocabulary import POOLED
+from crossneedle.report.early_stop import stop_notice
 from crossneedle.report.words import capitalised, describe, listed, one_line
 
 PAPER = "paper"
@@ -30,10 +32,16 @@ class ResultTables:
     """A study's tables and posteriors, with the names by which the report speaks of its models."""
 
     def __init__(
-        self, tables: Mapping[str, pl.DataFrame], unit: UnitOfEvidence, order: Sequence[str] = ()
+        self,
+        tables: Mapping[str, pl.DataFrame],
+        unit: UnitOfEvidence,
+        order: Sequence[str] = (),
+        stop: EarlyStop | None = None,
     ) -> None:
         """`tables` go by path, as in "tables/wins.tsv". The one named `PAPER` holds the paper's intervals."""
         self.unit = unit
+        # Set if the gate stopped the study early. Its tables then have no test, interval or claim.
+        self.stop = stop
         models = tables["tables/models.tsv"]
         by_name = sorted(models["model"], key=lambda model: (model.lower(), model))
         # In `order`, as are the rows of every table. Those that it lacks follow by name.
@@ -53,7 +61,7 @@ class ResultTables:
         """Read the result tables in a study's folder."""
         names = (*tables_in("tables"), *tables_in("posteriors"), *ON_REQUEST)
         tables = {name: read_result(folder, name) for name in names}
-        return cls(tables | {PAPER: paper_intervals(folder)}, unit, order)
+        return cls(tables | {PAPER: paper_intervals(folder)}, unit, order, EarlyStop.load(folder))
 
     @property
     def terms(self) -> Terms:
@@ -155,11 +163,16 @@ class ResultTables:
 
     @property
     def simulation_note(self) -> str:
-        """Return the sentence on simulated models that every figure and LaTeX table carries, if any."""
+        """Return the sentence on simulated models, if there are any."""
         if self.is_mixed:
             simulated = (one_line(model) for model in self.models if model in self.simulated)
             return f"Simulated in this study: {listed(simulated)}."
         return "Simulated: no real model was asked." if self.simulated else ""
+
+    @property
+    def standing_notes(self) -> list[str]:
+        """Return the sentences that every figure and LaTeX table carries: on simulation and an early stop."""
+        return list(filter(None, [self.simulation_note, stop_notice(self.stop) if self.stop else ""]))
 
     def label(self, model: str) -> str:
         """Return a model's name, for a sentence or a table."""

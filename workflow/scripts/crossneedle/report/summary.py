@@ -203,7 +203,7 @@ def _last_that_passes(evidence: Evidence) -> str:
 def _cure_step(reading: Reading, then: str) -> str:
     """Return the advice for a bias: to use the best cure, or else to try one, and `then` what follows."""
     results, evidence = reading.results, reading.evidence
-    if found := best_cure(results, evidence.lead):
+    if not results.stop and (found := best_cure(results, evidence.lead)):
         cure, price = found
         name, gate = one_line(cure.prompt), evidence.gate
         # One that only discloses more leaves the bias, and one that has failed the gate would fail it again.

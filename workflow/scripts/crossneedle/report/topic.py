@@ -127,3 +127,9 @@ class Topic:
     by_condition: bool = True
     # Methods and diagnostics stay shut until a reader opens them.
     folded: bool = False
+    # It rests on no test, interval or fit that is made for a fixed number of facts.
+    survives_a_stop: bool = False
+
+    def suits(self, results: ResultTables) -> bool:
+        """Tell whether it can be shown. Most topics cannot, if the gate stopped the study early."""
+        return self.survives_a_stop or results.stop is None

@@ -11,6 +11,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from crossneedle.analysis.schemas import GATE, MODEL_CHANGES, ON_REQUEST, tables_in
+from crossneedle.inference.looks import ASKED
 from crossneedle.inference.stages.listing import JUDGE_RECORD, STAGES
 from crossneedle.io.files import file_digest, read_json, write_json
 from crossneedle.io.notices import notice
@@ -49,9 +50,10 @@ def set_aside(results: Path, stale: Collection[str], made: Collection[str], *, r
     for path in [*_files_of(results, names), *optional, *of_models]:
         if path.exists():
             _move_to_outdated(results, path)
-    # `audit` goes by it, and must not show a judge that the study no longer has.
-    if names and str(results / JUDGE_RECORD) not in made:
-        (results / JUDGE_RECORD).unlink(missing_ok=True)
+    # Their readers must not find a judge or an early stop that the study no longer has.
+    for record in (results / JUDGE_RECORD, results / ASKED):
+        if names and str(record) not in made:
+            record.unlink(missing_ok=True)
 
 
 def drop_once_replaced(results: Path) -> None:

@@ -50,6 +50,10 @@ class MadeFrom:
                 os.utime(path, (_LONG_AGO, _LONG_AGO))
         return [str(path)]
 
+    def has(self, job: str) -> bool:
+        """Tell whether the last run that took up this job finished."""
+        return job in self._recorded
+
     def forget(self, jobs: Collection[str]) -> None:
         """Drop the record of jobs that are about to run, so that they run again after a failure or a kill."""
         write_json(self._record, {job: made for job, made in self._read().items() if job not in jobs})

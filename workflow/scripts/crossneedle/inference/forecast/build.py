@@ -4,9 +4,11 @@ A stage is one reason to call a model, such as to translate or to answer.
 """
 
 from collections.abc import Mapping
+from copy import copy
 from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
+from typing import Self
 
 import polars as pl
 
@@ -33,7 +35,7 @@ class Forecast(StageInputs):
         """Start from the study's config, its texts as given, and the path of each language's file."""
         super().__init__(Path("results", study.study))
         self.has_answers = has_answers
-        self.study, self.corpus = study, corpus
+        self.study, self.corpus, self.asked = study, corpus, None
         self.run = WorkflowRun(asks_gate=study.gate is not None)
         self._needle_files = needle_files
 
@@ -58,6 +60,12 @@ class Forecast(StageInputs):
     def is_left_out(self, model_id: str) -> bool:
         """Return False, since a forecast expects every model to finish."""
         return False
+
+    def limited_to(self, asked: pl.DataFrame) -> Self:
+        """Return the forecast of only these `query` ids for each `model`, on the same design."""
+        part = copy(self)
+        part.asked, part.shared, part._works = asked, {}, {}
+        return part
 
     def rows(self) -> list[ForecastRow]:
         """Return the rows of plan.tsv: the translations first, and then each model's by context length."""

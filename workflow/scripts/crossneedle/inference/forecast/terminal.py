@@ -100,7 +100,7 @@ def _costs(study: Study, rows: Sequence[ForecastRow]) -> list[str]:
     """Return sentences that set the cost to finish against `budget_usd`."""
     rest, spent = sum(row.usd or 0 for row in rows), Spending(study.store, study.study).total()
     certain = sum(row.usd or 0 for row in rows if not row.note.startswith(AT_MOST))
-    will = "will" if spent + certain > study.budget_usd else "may"
+    will = "will" if spent + certain > study.budget_usd and not study.stops_early else "may"
     verdict = f"The run {will} stop at that cap." if spent + rest > study.budget_usd else ""
     return [
         "Costs are of what is not yet stored. Live and flex assume that a haystack's later questions hit the "

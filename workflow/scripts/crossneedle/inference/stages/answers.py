@@ -35,15 +35,22 @@ from crossneedle.inference.queries import (
     plain_calls,
     split_plain,
 )
-from crossneedle.inference.rechecks import check_for, notice_token_drift, sample_for, with_whole_generation
+from crossneedle.inference.rechecks import (
+    Asked,
+    check_for,
+    notice_token_drift,
+    sample_for,
+    with_whole_generation,
+)
 from crossneedle.inference.releases import needs_recheck, note_in_use, revision_in
 from crossneedle.inference.runs import Ages, Basis
 from crossneedle.inference.shards import Recheck, distinct
-from crossneedle.inference.stages.listing import STAGES, STEPS
-from crossneedle.inference.stages.work import NOT_STORED, StageWork
+from crossneedle.inference.stages.listing import ANSWERS, STAGES, STEPS
+from crossneedle.inference.stages.work import NOT_STORED, StageInputs, StageWork
 from crossneedle.inference.store.checks import Checks
 from crossneedle.io.files import write_json
 from crossneedle.io.notices import notice
+from crossneedle.scoring.answers import Scorers, scored_by_rules
 
 _DESCRIBED = ("engine", "device", "dtype", "window", "served_model")
 _RECHECKED = (
@@ -81,8 +88,13 @@ class QueryAnswers(StageWork):
 
     @property
     def label(self) -> str:
-        """Return the model's id, which names its progress bars."""
-        return self.model_id
+        """Return the model's id and any round of the gate, which name its progress bars."""
+        return f"{self.model_id} (round {self.inputs.look})" if self.inputs.look else self.model_id
+
+    @cached_property
+    def queries(self) -> pl.DataFrame:
+        """Return the study's queries, less those that a gate which stops early spares this model."""
+        return self.inputs.queries_of(self.model_id)
 
     def resolve(self) -> Model:
         """Return the model with its translator, and with the set of stored answers that this run uses.
@@ -94,16 +106,16 @@ class QueryAnswers(StageWork):
             model = replace(model, translator=self.inputs.work(STEPS, translator).model)
         if model.identity.generation is None or self._is_rechecked(model):
             return model
-        return with_whole_generation(model, self.inputs.design, self.inputs.queries)
+        return with_whole_generation(model, self.inputs.design, self.queries)
 
     @cached_property
     def plain(self) -> pl.DataFrame:
         """Return the queries that are one call each, whose key is known without rendering a prompt."""
-        return split_plain(self.model, self.inputs.queries)[0]
+        return split_plain(self.model, self.queries)[0]
 
     def calls(self) -> list[Call]:
         """Return every call that answers a query, with its prompt rendered."""
-        return [call for _, call in all_calls(self.model, self.inputs.design, self.inputs.queries)]
+        return [call for _, call in all_calls(self.model, self.inputs.design, self.queries)]
 
     def keys(self) -> list[str]:
         """Return the keys of all calls, rendering only the prompts of queries that take steps."""
@@ -122,17 +134,29 @@ class QueryAnswers(StageWork):
             return
         self._check_store()
         if self._is_rechecked(model):
-            asked = all_calls(model, self.inputs.design, self.inputs.queries)
-            check = check_for(model, self.inputs.run)
-            Checks(model.store, model.identity).begin(check)
-            recheck = Recheck(check.id, [call.key for call in sample_for(model, check, asked)])
+            recheck, asked = self._begin_recheck()
         groups = by_layout(asked) if recheck and recheck.keys else self.missing()
         plan.write(model, self.into_shards(groups), self.label, basis=self._basis(), recheck=recheck)
 
+    def _begin_recheck(self) -> tuple[Recheck, Asked]:
+        """Return the sample to ask again, and its calls with all that are due if the model has changed.
+
+        The sample of a gate's first look vouches for the stored answers of all later looks.
+        """
+        model, inputs = self.model, self.inputs
+        check = check_for(model, inputs.run)
+        Checks(model.store, model.identity).begin(check)
+        calls = all_calls(model, inputs.design, inputs.queries if inputs.look == 1 else self.queries)
+        sample, due = [call.key for call in sample_for(model, check, calls)], set(self.queries["query"])
+        sampled = set(sample)
+        return Recheck(check.id, sample), [
+            (row, call) for row, call in calls if row["query"] in due or call.key in sampled
+        ]
+
     def missing(self) -> list[list[Call]]:
         """Return the missing calls, grouped by shared articles. A plain query is rendered only if missing."""
-        plain, stepped = split_plain(self.model, self.inputs.queries)
-        lacking = [not self.stored.settled(*asked) for asked in keys_and_limits(self.model, plain)]
+        plain, stepped = split_plain(self.model, self.queries)
+        lacking = [self.is_missing_under(*asked) for asked in keys_and_limits(self.model, plain)]
         calls: list[tuple[QueryRow, Call]] = []
         if len(stepped):
             steps = Steps(self.model, self.inputs.design).calls_of_queries(stepped)
@@ -154,7 +178,7 @@ class QueryAnswers(StageWork):
             translations = translator.replies_to(wanted) if translator else []
             task = self.inputs.design.task_of(trial)
             found[row["query"]] = combined_reply(task, translations, self.replies_to(calls))
-        return [found[query] for query in self.inputs.queries["query"]]
+        return [found[query] for query in self.queries["query"]]
 
     @property
     def has_failed_calls(self) -> bool:
@@ -215,7 +239,7 @@ class QueryAnswers(StageWork):
     @cached_property
     def forecast_by_size(self) -> list[SizeForecast]:
         """Return the forecast of each size."""
-        sizes = self.inputs.queries.partition_by("size", as_dict=True)
+        sizes = self.queries.partition_by("size", as_dict=True)
         return [self._forecast_size(size, queries) for (size,), queries in sizes.items()]
 
     def _forecast_size(self, size: int, queries: pl.DataFrame) -> SizeForecast:
@@ -257,7 +281,7 @@ class QueryAnswers(StageWork):
     @cached_property
     def _stepped(self) -> list[tuple[QueryRow, Trial, list[Call]]]:
         """Return each query that is not plain, with its trial and the calls that ask its question."""
-        rows = split_plain(self.model, self.inputs.queries)[1].iter_rows(named=True)
+        rows = split_plain(self.model, self.queries)[1].iter_rows(named=True)
         return [(row, trial := Trial.of_row(row), self._steps.calls(trial)) for row in rows]
 
     def _step_calls(self) -> Iterator[Call]:
@@ -296,7 +320,7 @@ class QueryAnswers(StageWork):
 
     def responses(self) -> pl.DataFrame:
         """Return a row for each query with the model's response and its token counts."""
-        model, replies, queries = self.model, self.replies, self.inputs.queries["query"]
+        model, replies, queries = self.model, self.replies, self.queries["query"]
         # A file's answer keeps the id that it has there.
         by_line: dict[str, str] = {}
         for row, _, calls in self._stepped:
@@ -319,6 +343,15 @@ class QueryAnswers(StageWork):
             origin=pl.lit(model.entry.origin, pl.String),
             simulated=pl.lit(model.entry.is_simulated),
         )
+
+
+def scored_from_store(inputs: StageInputs, scorers: Scorers) -> pl.DataFrame:
+    """Return the stored answers of the models that are not left out, as rules score them."""
+    models = [one for one in inputs.study.models if not inputs.is_left_out(one)]
+    if not models:
+        raise UserError("No model finished its answers.")
+    tables = [inputs.work_as(QueryAnswers, ANSWERS, one).responses() for one in models]
+    return scored_by_rules(scorers, inputs.queries, pl.concat(tables))
 
 
 def describe_model(model: Model, replies: Sequence[Reply]) -> dict[str, Any]:

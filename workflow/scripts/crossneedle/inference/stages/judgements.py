@@ -20,12 +20,12 @@ from crossneedle.inference.plans import Plan
 from crossneedle.inference.protocol import Model, in_prefix_order
 from crossneedle.inference.queries import FORESEEN, QueryRow
 from crossneedle.inference.shards import distinct
-from crossneedle.inference.stages.answers import QueryAnswers, describe_model
+from crossneedle.inference.stages.answers import describe_model, scored_from_store
 from crossneedle.inference.stages.listing import ANSWERS, FOLLOW_UPS, JUDGE_RECORD, SCORED
 from crossneedle.inference.stages.work import StageWork
 from crossneedle.io.files import read_json, write_json
 from crossneedle.io.notices import notice
-from crossneedle.scoring.answers import Scorers, scored_by_rules
+from crossneedle.scoring.answers import Scorers
 from crossneedle.scoring.cases import FOR_JUDGE, cases_in, parse_case, with_cases
 from crossneedle.scoring.judge_prompt import JudgeCase
 from crossneedle.scoring.judgements import with_judgements
@@ -70,7 +70,7 @@ class JudgeWork(StageWork):
             calls = judge.untried(calls) if self._is_trusted else []
         elif not self._is_trusted and len(calls) > _WORTH_A_ROUND * len(exam):
             calls = judge.missing(exam)
-        calls = in_prefix_order(calls)
+        calls = in_prefix_order(list(filter(self.is_missing, calls)))
         groups = [
             calls[start : start + _CALLS_IN_A_GROUP] for start in range(0, len(calls), _CALLS_IN_A_GROUP)
         ]
@@ -81,14 +81,18 @@ class JudgeWork(StageWork):
         """Tell whether a call that counts has no final reply."""
         return bool(self._judge.missing(self._counted_calls))
 
+    def judged(self) -> pl.DataFrame:
+        """Return the answers with the judge's choices, or as rules scored them if it is not believed."""
+        if not self._is_trusted:
+            return self._scored
+        return with_judgements(self._scored, {case: self._judge.judgement_of(case) for case in self._cases})
+
     def collect(self, outputs: Mapping[str, Path]) -> None:
         """Write the answers with their final choices, and the record of the judge and its exam."""
-        judge, answers = self._judge, self._scored
+        judge, answers = self._judge, self.judged()
         replies = self.replies_to(self._counted_calls)
-        asked, unreadable = answers[FOR_JUDGE].count(), 0
-        if self._is_trusted:
-            answers = with_judgements(answers, {case: judge.judgement_of(case) for case in self._cases})
-            unreadable = int(answers["is_unreadable"].sum())
+        asked = self._scored[FOR_JUDGE].count()
+        unreadable = int(answers["is_unreadable"].sum()) if self._is_trusted else 0
         answers.write_parquet(outputs["answers"])
         write_json(outputs["follow_ups"], list(filter(None, map(judge.follow_up, self._cases))))
         problem = judge.problem_with_exam() if self._cases else None
@@ -152,13 +156,12 @@ class JudgeWork(StageWork):
 
     @cached_property
     def _scored(self) -> pl.DataFrame:
-        """Return the answers as rules scored them, with their cases. A forecast scores the stored ones."""
+        """Return the answers as rules scored them, with their cases. Before that, score the stored ones."""
         inputs = self.inputs
         if inputs.has_answers:
             return pl.read_parquet(inputs.results / SCORED, glob=False)
-        tables = [inputs.work_as(QueryAnswers, ANSWERS, one).responses() for one in inputs.study.models]
         scorers = Scorers(inputs.design.experiment, inputs.study.spellings)
-        return with_cases(scored_by_rules(scorers, inputs.queries, pl.concat(tables)), inputs.design, scorers)
+        return with_cases(scored_from_store(inputs, scorers), inputs.design, scorers)
 
     @cached_property
     def _cases(self) -> list[JudgeCase]:

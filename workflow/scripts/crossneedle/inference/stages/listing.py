@@ -12,6 +12,7 @@ from typing import Any
 from crossneedle.config.schema import Study
 from crossneedle.corpus.question_file import corrected_questions_digest
 from crossneedle.corpus.translation.plain_files import corrections_digest
+from crossneedle.inference.looks import split_look
 from crossneedle.inference.settings import (
     Slice,
     corpus_translation_settings,
@@ -74,6 +75,8 @@ class Stage:
     on_request: bool = False
     # Its stored replies go into an export. Those of a stage whose result is exported as text need not.
     is_exported: bool = True
+    # A verdict rests on its replies, so a gate that stops early runs it at each look. See `inference.looks`.
+    runs_at_looks: bool = False
 
     def models(self, study: Study) -> list[str]:
         """Return the ids of the models that it calls in this study, sorted and each once."""
@@ -105,10 +108,12 @@ class Stage:
 
     def job_settings(self, study: Study, model_id: str | None) -> dict[str, Any]:
         """Return all that the jobs which plan and collect for one model are told, as JSON values."""
+        # Which queries such a study asks depends on all of its settings.
+        reads = self.reads or (_all_settings if study.stops_early else None)
         return {
             "stage": self.name,
             "model": model_id and model_settings(study, model_id, self.kind),
-            "study": self.reads and self.reads(study),
+            "study": reads and reads(study),
             "files": self.watches and self.watches(study),
         }
 
@@ -164,6 +169,7 @@ STEPS = Stage(
     lambda study: map(study.step_translator, study.models),
     needs=(DESIGN,),
     reads=None,
+    runs_at_looks=True,
 )
 ANSWERS = Stage(
     "models",
@@ -178,6 +184,7 @@ ANSWERS = Stage(
     },
     rule="collect_answers",
     reads=None,
+    runs_at_looks=True,
 )
 # A margin goes into its answer's shard, where the haystack is in the cache.
 MARGINS = Stage(
@@ -213,6 +220,7 @@ JUDGE = Stage(
     makes={"answers": JUDGED, "record": JUDGE_RECORD, "follow_ups": FOLLOW_UPS},
     rule="collect_judgements",
     reads=None,
+    runs_at_looks=True,
     rounds=3,
 )
 
@@ -232,7 +240,7 @@ STAGES = [
 
 def stage_in(folder: str) -> Stage:
     """Return the stage that has this folder under work/. Its name is one of its folders."""
-    return next(stage for stage in STAGES if folder in stage.folders)
+    return next(stage for stage in STAGES if split_look(folder)[0] in stage.folders)
 
 
 def stages_of(study: Study) -> Iterator[tuple[Stage, str]]:

@@ -5,9 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from crossneedle.domain.errors import UserError
+from crossneedle.inference.looks import at_look, split_look
 from crossneedle.inference.plans import Plan
 from crossneedle.inference.protocol import Model
 from crossneedle.inference.stages.listing import Stage, stage_in, stages_of
+from crossneedle.inference.stages.look_inputs import LookInputs
 from crossneedle.inference.stages.work import StageInputs, StageWork
 from crossneedle.inference.store.answers import Answers, journal_of
 
@@ -21,8 +23,10 @@ def plan_calls(results: Path, job: Mapping[str, Any], plan: Plan, before: Sequen
     the replies are collected, so that it holds up no other model.
     """
     plan.clear()
-    work = _work_of(results, job)
-    last_round = next((one for one in before if one.stage_folder in work.stage.folders), None)
+    _, look = split_look(plan.stage_folder)
+    work = _work_of(results, job, look)
+    own_folders = [at_look(folder, look) for folder in work.stage.folders]
+    last_round = next((one for one in before if one.stage_folder in own_folders), None)
     try:
         for earlier in before:
             earlier.refuse_if_failed()
@@ -51,11 +55,12 @@ def collect_replies(
         plans[0].mark_unfinished(is_unfinished)
 
 
-def _work_of(results: Path, job: Mapping[str, Any]) -> StageWork:
+def _work_of(results: Path, job: Mapping[str, Any], look: int = 0) -> StageWork:
     """Return the work of the stage and model that a job is for."""
     # A stage that runs on request is collected even with no model, to say what the config lacks.
     model_id = job["model"]["id"] if job["model"] else ""
-    return StageInputs(results, job).work(stage_in(job["stage"]), model_id)
+    inputs = LookInputs(results, job, look) if look else StageInputs(results, job)
+    return inputs.work(stage_in(job["stage"]), model_id)
 
 
 class _CopiedInputs(StageInputs):

@@ -48,13 +48,16 @@ class Margins(WorkWithAnswers):
     def missing_with_answers(self) -> Iterator[tuple[QueryRow, Call]]:
         """Yield each query whose margin the store lacks, with the call to add to the answers' shards."""
         queries = margin_queries(self.model, self._answers.plain)
-        lacking = [call is not None and self.is_missing(call) for call in self._calls_of(queries)]
+        lacking = [
+            call is not None and (self._answers if call.fork_search else self).is_missing(call)
+            for call in self._calls_of(queries)
+        ]
         if any(lacking):
             yield from calls_for_job(self._answers.model, self.inputs.design, queries.filter(lacking))
 
     def answer_columns(self, replies: Sequence[Reply]) -> pl.DataFrame:
         """Return the margins' columns of the table of answers, given the model's answer to each query."""
-        queries = self.inputs.queries
+        queries = self._answers.queries
         if self.model.records_margin == "fork":
             queries = queries.filter(pl.Series([reply.status == "ok" for reply in replies]))
         queries = margin_queries(self.model, queries)

@@ -70,7 +70,7 @@ class ProbeWork(StageWork):
     @cached_property
     def probes(self) -> "Probes":
         """Return the probes of all of the model's answers."""
-        return Probes(self._answers.model, self.inputs.design, self.inputs.queries)
+        return Probes(self._answers.model, self.inputs.design, self._answers.queries)
 
     def calls(self) -> list[Call]:
         """Return the call of each stored answer that can be probed."""

@@ -41,10 +41,18 @@ class DocumentTranslations(StageWork):
         design = self.inputs.design
         wanted = dict.fromkeys(
             (document, trial.prompt_language)
-            for trial in design.trials()
+            for trial in self._trials()
             for document in documents_to_translate(design, trial)
         )
         return [document_translation_call(self.model, document, language) for document, language in wanted]
+
+    def _trials(self) -> Iterator[Trial]:
+        """Return the trials of the models that this one translates for."""
+        inputs = self.inputs
+        if inputs.asked is None:
+            return inputs.design.trials()
+        served = [one for one in inputs.study.models if inputs.study.step_translator(one) == self.model_id]
+        return map(Trial.of_row, inputs.queries_of(*served).iter_rows(named=True))
 
     def calls_behind(self, answer: QueryRow) -> list[Call]:
         """Return the calls that translated an answer's documents, if this model did so."""

@@ -19,6 +19,7 @@ from crossneedle.domain.errors import UserError
 from crossneedle.domain.vocabulary import Status
 from crossneedle.inference.backends.inspection import counter_for
 from crossneedle.inference.forecast.rows import Forecaster, ForecastRow
+from crossneedle.inference.looks import ASKED
 from crossneedle.inference.models import resolve_model
 from crossneedle.inference.plans import Plan, left_out
 from crossneedle.inference.protocol import Model
@@ -51,6 +52,8 @@ class StageInputs:
     is_forecast: ClassVar[bool] = False
     # The answers in `results` are those of these settings, and have been scored.
     has_answers = True
+    # The look of a gate that stops early, counting from 1. It is 0 for the study itself.
+    look = 0
 
     def __init__(self, results: Path, job: Mapping[str, Any] | None = None) -> None:
         """Remember the study's folder of results. In a job of one stage, `job` has that job's settings."""
@@ -83,6 +86,20 @@ class StageInputs:
     def queries(self) -> pl.DataFrame:
         """Return the table of queries that all models share."""
         return pl.read_parquet(self.results / QUERIES, glob=False)
+
+    @cached_property
+    def asked(self) -> pl.DataFrame | None:
+        """Return the `query` ids that each `model` is asked, or None unless the gate stops early."""
+        path = self.results / ASKED
+        stops_early = self.study.stops_early if self._job.get("study") else not self._job and path.exists()
+        return pl.read_parquet(path, glob=False) if stops_early else None
+
+    def queries_of(self, *model_ids: str) -> pl.DataFrame:
+        """Return the queries that any of these models is asked."""
+        if self.asked is None:
+            return self.queries
+        own = self.asked.filter(pl.col("model").is_in(model_ids))
+        return self.queries.join(own, on="query", how="semi", maintain_order="left")
 
     @cached_property
     def run(self) -> WorkflowRun:
@@ -187,9 +204,16 @@ class StageWork:
         """Tell whether the call must still be sent, because the store has no final reply to it.
 
         A failure is not final. Nor is an overflow or a cut-off answer, once the limit that caused it has been
-        raised.
+        raised. But what failed in this run waits for the next.
         """
-        return not self.stored.settled(call.key, call.limits)
+        return self.is_missing_under(call.key, call.limits)
+
+    def is_missing_under(self, key: str, limits: Limits) -> bool:
+        """Return `is_missing` for a call's key and token limits."""
+        if self.stored.settled(key, limits):
+            return False
+        failure = self.stored.latest(key, "failed")
+        return failure is None or failure.created_ns < self.inputs.run.began_ns
 
     def record(self, key: str, limits: Limits) -> Record | None:
         """Return the stored record that counts for a call's key and token limits, or else its last failure.

@@ -49,7 +49,7 @@ def write_latex(
     for table, file, condition in _tables_to_typeset(results, judge):
         if (stem := _stem(file, condition)) in index:
             continue
-        scope = " ".join(filter(None, [_scope(file, condition), results.simulation_note]))
+        scope = " ".join(filter(None, [_scope(file, condition), *results.standing_notes]))
         write_text(folder / f"{stem}.tex", _MARK + typeset(table, f"tab:{stem}", scope))
         index[stem] = {"file": f"{stem}.tex", "label": f"tab:{stem}", "paper_tables": file.paper_tables}
         body += f"\\input{{{stem}.tex}}\n"
@@ -69,7 +69,7 @@ def _tables_to_typeset(
 
     One that covers several conditions recurs.
     """
-    builders = [build for topic in TOPICS for build in topic.tables]
+    builders = [build for topic in TOPICS if topic.suits(results) for build in topic.tables]
     if judge:
         builders.append(lambda *_: [judge_table(judge)])
     for build, condition in product(builders, results.conditions):

@@ -103,4 +103,5 @@ TOPIC = Topic(
     blocks=_blocks,
     tables=[_agreement_table, _claims_table],
     by_condition=False,
+    survives_a_stop=True,
 )

@@ -145,4 +145,5 @@ TOPIC = Topic(
     blocks=_blocks,
     tables=[_papers_retrieval, _statuses, _fits],
     folded=True,
+    survives_a_stop=True,
 )

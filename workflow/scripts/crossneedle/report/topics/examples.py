@@ -122,4 +122,4 @@ def _credit(run: StudyRun, excerpts: ExcerptMaker, row: AnswerRow) -> str:
     return " ".join(sentences)
 
 
-TOPIC = Topic("example", "What was measured: one pair", "Example", blocks=_blocks)
+TOPIC = Topic("example", "What was measured: one pair", "Example", blocks=_blocks, survives_a_stop=True)

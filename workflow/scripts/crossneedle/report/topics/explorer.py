@@ -161,4 +161,6 @@ def _group(reading: Reading, row: AnswerRow) -> list[object]:
     ]
 
 
-TOPIC = Topic("explorer", "Browse the answers", "Browse", blocks=_blocks, by_condition=False)
+TOPIC = Topic(
+    "explorer", "Browse the answers", "Browse", blocks=_blocks, by_condition=False, survives_a_stop=True
+)

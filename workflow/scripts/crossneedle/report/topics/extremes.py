@@ -135,4 +135,6 @@ def _version(conflict: Conflict, language: str, scorer: Scorer) -> FactVersion:
     return FactVersion(language_name(language), html_language(language), question, passages, place)
 
 
-TOPIC = Topic("extremes", "The facts that lean furthest", "Facts", blocks=_blocks, folded=True)
+TOPIC = Topic(
+    "extremes", "The facts that lean furthest", "Facts", blocks=_blocks, folded=True, survives_a_stop=True
+)

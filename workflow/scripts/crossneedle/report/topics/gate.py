@@ -6,9 +6,10 @@ from typing import Any
 
 import polars as pl
 
+from crossneedle.analysis.findings import Conclusion, State
 from crossneedle.analysis.gate import UNCHECKED
 from crossneedle.analysis.limits import GAP, QUESTION_GAP
-from crossneedle.analysis.schemas import GATE
+from crossneedle.analysis.schemas import GATE, PAIR
 from crossneedle.config.targets import GateSettings
 from crossneedle.domain.factors import FACTORS, PROMPT, Condition
 from crossneedle.domain.vocabulary import worst_verdict
@@ -27,7 +28,7 @@ from crossneedle.report.gate import (
 from crossneedle.report.groups import group_notes
 from crossneedle.report.reading import Reading
 from crossneedle.report.results import ResultTables
-from crossneedle.report.topic import Topic
+from crossneedle.report.topic import Answer, Topic
 from crossneedle.report.words import (
     describe,
     in_points,
@@ -133,6 +134,43 @@ def _by_model(evidence: Evidence, rows: pl.DataFrame) -> Iterator[str]:
         )
 
 
+def bias_by_the_gate(reading: Reading, condition: Condition) -> Answer:
+    """Answer whether a source's language decides, from the gate's bounds alone."""
+    evidence, results = reading.evidence, reading.results
+    assert evidence.gate is not None
+    rows, limit = evidence.gate.filter(**condition), _settings(evidence).max_gap
+    conclusion, group = Conclusion(State.UNTESTED, ()), results.group(results.models_in(rows))
+    biased = rows.filter(pl.col("reason").str.starts_with(GAP), verdict="fail")
+    if len(biased):
+        sure = pl.min_horizontal(pl.col("ci_low", "ci_high").abs())
+        row = biased.with_columns(sure=sure).sort("sure", maintain_order=True).row(-1, named=True)
+        leader, other = (language_name(row[side]) for side in PAIR[:: 1 if row["ci_low"] > 0 else -1])
+        whom = results.group([row["model"]])
+        lead = f"by the gate's bounds, {leader} leads {other} by at least {in_points(row['sure'])}"
+        return Answer(
+            conclusion,
+            results.sentence_about([row["model"]], lead),
+            gist=f"a gap beyond the limit in {results.group(results.models_in(biased))}",
+            headline=f"When sources disagree, {whom} believes {leader} over {other}.",
+            word="Yes.",
+        )
+    if limit and (rows["verdict"] == "pass").all():
+        return Answer(
+            conclusion,
+            f"By the gate's bounds, every lead is under {in_points(limit)}. A smaller one may remain.",
+            gist=f"every gap within the limit for {group}",
+            headline=f"No language sways {group} by as much as the limit.",
+            word="Not beyond the limit.",
+        )
+    return Answer(
+        conclusion,
+        "The gate has settled no limit on the gap here, and no other test holds after an early stop.",
+        gist=f"not known for {group}",
+        headline=f"This study cannot tell whether language sways {group}.",
+        word="Not known.",
+    )
+
+
 def _blocks(reading: Reading, _: Condition) -> Iterator[Block]:
     """Yield the gate's limits and its rows, the worst first."""
     evidence, results = reading.evidence, reading.results
@@ -176,4 +214,6 @@ def _verdict(row: Mapping[str, Any], results: ResultTables) -> str:
     return f"{row['verdict']}: {reason}".replace("`", "") if reason else str(row["verdict"])
 
 
-TOPIC = Topic("gate", "The gate, row by row", "Gate", blocks=_blocks, by_condition=False)
+TOPIC = Topic(
+    "gate", "The gate, row by row", "Gate", blocks=_blocks, by_condition=False, survives_a_stop=True
+)

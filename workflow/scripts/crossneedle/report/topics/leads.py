@@ -54,7 +54,8 @@ def _rows(results: ResultTables, condition: Condition) -> Iterator[pl.DataFrame]
         if len(models) == 1:
             yield own
             continue
-        split = pl.col("disputed").any().over("l1", "l2")
+        # A gate may have stopped the models at different facts, which must not be summed.
+        split = pl.col("disputed").any().over("l1", "l2") | (results.stop is not None)
         if results.not_imported(models):
             pooled = results.table("tables/claims.tsv", condition).filter(model=POOLED)
             together = results.with_pairs(condition, pooled)
@@ -157,4 +158,4 @@ _CAPTION = (
     "Of the answers that give a value, the share that follow each language. The gap is the left share less "
     "the right one. With no bias, the two would be about equal."
 )
-TOPIC = Topic("answer", charts=[Chart("leads", _CAPTION, _draw_leads)])
+TOPIC = Topic("answer", charts=[Chart("leads", _CAPTION, _draw_leads)], survives_a_stop=True)

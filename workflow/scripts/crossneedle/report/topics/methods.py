@@ -9,6 +9,7 @@ from crossneedle.analysis.factors import MODEL
 from crossneedle.analysis.pairs import IS_UNJUDGED, LAYOUT
 from crossneedle.config.design import DesignSettings
 from crossneedle.domain.factors import FACTORS, Condition
+from crossneedle.report import early_stop
 from crossneedle.report.blocks import Block, LatexFile, Paragraph, Table, TableRow
 from crossneedle.report.evidence import Evidence, StudyRun
 from crossneedle.report.export.texts import credit_of
@@ -66,12 +67,12 @@ def _blocks(reading: Reading, _: Condition) -> Iterator[Block]:
 
 def _particulars(evidence: Evidence, run: StudyRun) -> dict[str, str]:
     """Return the text for each placeholder, such as {facts}, in the templates of the method's sentences."""
-    settings = run.design.settings
+    settings, stop = run.design.settings, evidence.results.stop
     depths = f", as near as might be to {listed(map(percent, settings.depths or ()))} of the way through"
     is_drawn = {"articles": any(settings.sizes), "packs": settings.is_packed}
     varied = listed(filter(is_drawn.get, is_drawn))
     return {
-        "facts": counted(len(evidence.conflicts.conflicts), "fact"),
+        "facts": early_stop.facts_asked(stop) if stop else counted(len(evidence.conflicts.conflicts), "fact"),
         "source": one_line(evidence.conflicts.name),
         "languages": _names(settings.languages),
         "sizes": listed((f"{size:,}" for size in settings.sizes if size), _ALL),
@@ -111,6 +112,8 @@ def _design_sentences(evidence: Evidence, run: StudyRun) -> Iterator[str]:
         yield f"Any translation that was lacking was made by {one_line(translator)}."
     queries = counted(len(run.answers) // len(models), "query", "queries")
     whom = f"each of {results.group(models)}" if len(models) > 1 else results.group(models)
+    if results.stop:
+        queries, whom = early_stop.queries_asked(results.stop), results.group(models)
     same = settings.prompt_languages == settings.languages
     asked_in = "the same languages" if same else _names(settings.asked_in(*settings.languages))
     if settings.prompt_languages == "pair":
@@ -173,6 +176,9 @@ def _analysis_sentences(evidence: Evidence) -> Iterator[str]:
             "Of the answers that gave a value, the gap is the share that followed one language less the "
             "share that followed the other. An open answer followed neither."
         )
+        if results.stop:
+            yield early_stop.METHOD
+            return
         yield (
             f"Claims rest on a max-statistic sign-flip test of the gap over clusters, each {unit.cluster}. "
             f"It holds the chance of any false claim about {unit.scope} at 5%, over all models, sizes, "
@@ -293,4 +299,5 @@ TOPIC = Topic(
     by_condition=False,
     folded=True,
     tables=[_papers_models],
+    survives_a_stop=True,
 )

@@ -232,4 +232,5 @@ TOPIC = Topic(
     ],
     blocks=_blocks,
     tables=[_papers_tables],
+    survives_a_stop=True,
 )

@@ -68,5 +68,11 @@ def _blocks(reading: Reading, _: Condition) -> Iterator[Block]:
 
 
 TOPIC = Topic(
-    "unmatched", "Answers that matched nothing", "Unmatched", blocks=_blocks, by_condition=False, folded=True
+    "unmatched",
+    "Answers that matched nothing",
+    "Unmatched",
+    blocks=_blocks,
+    by_condition=False,
+    folded=True,
+    survives_a_stop=True,
 )
