@@ -39,7 +39,7 @@ def embed(texts: Sequence[str]) -> Vectors:
     tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
     tokenizer.no_padding()
     tokenizer.enable_truncation(_MOST_TOKENS)
-    logging.disable_progress_bar()
+    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     model = BertModel.from_pretrained(folder, dtype=torch.float32)
     tokens = [one.ids for one in tokenizer.encode_batch(list(texts))]
     vectors = np.zeros((len(texts), model.config.hidden_size), np.float32)

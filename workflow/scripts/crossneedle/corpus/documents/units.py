@@ -72,7 +72,7 @@ def may_be_converted(one: str, other: str) -> bool:
 def are_same_amount(number: str, unit: str, other_number: str, other_unit: str) -> bool:
     """Tell whether two amounts in convertible units are the same but for rounding: 30 days and 1 month."""
     one, other = Fraction(number) * _SIZES[unit], Fraction(other_number) * _SIZES[other_unit]
-    return abs(one - other) <= _ROUNDING * max(one, other)
+    return bool(abs(one - other) <= _ROUNDING * max(one, other))
 
 
 @cache
