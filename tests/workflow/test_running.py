@@ -87,8 +87,14 @@ def test_a_second_run_does_nothing_and_plain_snakemake_agrees(finished):
 
 @pytest.fixture(scope="module")
 def tabled(tmp_path_factory):
-    study = Study(tmp_path_factory.mktemp("tabled"), SMALL)
-    study.run("tables")
+    """Its run lists the Python processes that it starts, and has a home with no Stan program in it."""
+    study, spy = Study(tmp_path_factory.mktemp("tabled"), SMALL), tmp_path_factory.mktemp("spy")
+    (spy / "sitecustomize.py").write_text(
+        "import sys\nwith open('started', 'a') as file: print(*sys.orig_argv, file=file)"
+    )
+    study.home = tmp_path_factory.mktemp("home")
+    machine = {"PYTHONPATH": f"{ROOT}/workflow/scripts:{spy}", "CROSSNEEDLE_HOME": str(study.home)}
+    study.run("tables", env=machine)
     return study
 
 
@@ -99,14 +105,8 @@ def study(tabled, tmp_path):
     return Study(tmp_path, SMALL)
 
 
-def test_short_jobs_share_their_processes(study, tmp_path):
-    (tmp_path / "spy").mkdir()
-    (tmp_path / "spy" / "sitecustomize.py").write_text(
-        "import sys\nwith open('started', 'a') as file: print(*sys.orig_argv, file=file)"
-    )
-    shutil.rmtree(study.results)
-    study.run("tables", env={"PYTHONPATH": f"{ROOT}/workflow/scripts:{tmp_path}/spy"})
-    started = (tmp_path / "started").read_text()
+def test_short_jobs_share_their_processes(tabled):
+    started = (tabled.folder / "started").read_text()
     assert "crossneedle.runner.workers" in started
     assert ".snakemake/scripts" not in started
 
@@ -148,14 +148,12 @@ def test_ctrl_c_stops_the_whole_run_and_the_next_goes_on(tmp_path):
     assert len(study.records()) == study.answers().height == 64
 
 
-def test_stan_compiles_while_the_model_answers_but_only_for_a_run_that_fits(tmp_path):
+def test_stan_compiles_while_the_model_answers_but_only_for_a_run_that_fits(tabled, study, tmp_path):
     """With a fake make, which never ends."""
+    assert not (tabled.home / "stan").exists()
+
     fake_program(tmp_path / "bin", "make", f"echo $$ > {tmp_path}/make.pid; exec sleep 600")
     machine = {"MAKE": str(tmp_path / "bin" / "make"), "CROSSNEEDLE_HOME": str(tmp_path / "home")}
-    study = Study(tmp_path, SMALL)
-    study.run("tables", env=machine)
-    assert not (tmp_path / "home" / "stan").exists()
-
     catalog = {"slow": {"backend": "simulated", "seconds_per_answer": 10}}
     process = study.start("posteriors", "--cores", "1", env=machine, models=["slow"], model_catalog=catalog)
     while not ((tmp_path / "make.pid").exists() and list(study.results.glob("logs/*/slow/answer_*"))):
