@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 from crossneedle.corpus.blanks import Blank, blanks_in
+from crossneedle.corpus.question_file import read_questions
 from crossneedle.domain.conflicts import Conflict, ConflictSet, Value, Wording
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.hashing import digest
@@ -212,9 +213,9 @@ def test_a_correction_asks_only_its_own_queries_again_and_keeps_the_users_remark
     assert study.run() == 0
     assert questions_of(study)["f0", "deu"] == GERMAN
     assert rows_of(study)[0]["reviewer"] == "'=Ada"
-    edit(study, "f0", "deu", state="dropped")
+    edit(study, "f0", "deu", state="rejected")
     study.run()
-    assert final_facts(study).left_out == ("f0",)
+    assert (final_facts(study).left_out, rows_of(study)[0]["state"]) == (("f0",), "dropped")
 
 
 def test_a_correction_outlives_changes_to_its_page(study):
@@ -257,6 +258,23 @@ def test_a_bad_correction_is_refused_and_left_as_it_is(study, cells, message):
         study.run()
     assert message in str(error.value)
     assert table_of(study).read_bytes() == before
+
+
+def test_no_draft_passes_for_a_correction_however_odd_its_text(study, writer):
+    odd = ['=HYPERLINK("x")\t"', '\'-1\n\n"two"; a,b|', "a\u200cb\xa0c\x07\u2028e\u0301", "```"]
+    writer.drafts = {(number, "German", attempt): one for number, one in enumerate(odd) for attempt in (1, 2)}
+    write_blanks(study.folder, range(len(odd) + 1))
+    study.run()
+    rows = [row for row in read_questions(table_of(study)) if row.language == "deu"]
+    assert [row.state for row in rows] == [*["rejected"] * len(odd), "machine"]
+    assert "\t\"'=HYPERLINK" in table_of(study).read_text(encoding="utf-8")
+
+
+def test_the_writer_stops_at_the_cap(study, writer):
+    with pytest.raises(UserError, match="fake stopped at the cap"):
+        study.run(model_catalog={"fake": writer.entry(price={"input": 2, "output": 10})}, budget_usd=0)
+    assert writer.asked == []
+    assert study.forecast()[0].usd > 0
 
 
 def test_a_table_of_the_first_format_opens(study):

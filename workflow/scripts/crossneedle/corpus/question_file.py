@@ -23,6 +23,8 @@ _COLUMNS = ("conflict", "language", "question", "state", "note", "passage", "che
 _USERS_STATES = ("corrected", "accepted", "dropped")
 _STATES = ("machine", "rejected", *_USERS_STATES)
 _STATED_FORMAT = re.compile(r"v(\d+)-")
+# What stands for the checksum in a row of the user's.
+_OWN = f"v{FORMAT}-user"
 # Without it, Excel takes UTF-8 for the system's own encoding.
 _BYTE_ORDER_MARK = "\ufeff"
 
@@ -77,7 +79,7 @@ def write_questions(path: Path, rows: Sequence[QuestionRow]) -> None:
     lines = [[*_COLUMNS, *added]]
     for row in rows:
         cells = [row.conflict, row.language, row.question, row.state, row.note, row.passage]
-        checksum = f"v{FORMAT}-user" if row.is_users else _checksum(row.question)
+        checksum = _OWN if row.is_users else _checksum(row.question)
         lines.append([*cells, checksum, *(row.remarks.get(heading, "") for heading in added)])
     text = io.StringIO()
     csv.writer(text, delimiter="\t", lineterminator="\n").writerows(map(guard, line) for line in lines)
@@ -111,6 +113,9 @@ def _read_row(row: InputRow, place: str) -> QuestionRow:
         raise UserError(f"{place}: {not_one_of(state, 'a state', _STATES)}")
     if state != "dropped" and not question:
         state = "rejected"
+    elif state == "rejected" and (checksum == _OWN or (checksum == _checksum(question) and not note)):
+        # Our own rejections have a note, so this one is the user's.
+        state = "dropped"
     elif state not in _USERS_STATES and checksum != _checksum(question):
         state = "corrected"
     remarks = {heading: cell for heading, cell in cells.items() if cell}

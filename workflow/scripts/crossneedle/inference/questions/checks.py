@@ -93,7 +93,7 @@ def is_answered(reply: str, question: str, blank: Blank) -> bool:
 def _is_one_question(text: str, language: str) -> bool:
     """Tell whether a text is one line that ends as a question, and asks no other before."""
     marks = "?？؟՞፧" + _QUESTION_MARKS.get(language, "")
-    if "\n" in text or CONTROL.search(text) or BLANK[:2] in text or VALUE in text:
+    if "\n" in text or CONTROL.search(text) or BLANK[1:] in text or VALUE in text:
         return False
     if (count := sum(map(text.count, marks))) == 0:
         return bool(_ENDS_WITHOUT_A_MARK.search(text))

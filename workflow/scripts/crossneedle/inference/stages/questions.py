@@ -12,6 +12,7 @@ from crossneedle.corpus.question_file import QuestionRow, questions_path
 from crossneedle.domain.calls import Call
 from crossneedle.domain.conflicts import ConflictSet, Wording
 from crossneedle.domain.errors import UserError
+from crossneedle.domain.vocabulary import SOURCE_LANGUAGE
 from crossneedle.inference.forecast.counting import estimating
 from crossneedle.inference.forecast.rows import Forecaster, ForecastRow
 from crossneedle.inference.plans import Plan
@@ -22,6 +23,7 @@ from crossneedle.inference.questions.writer import QuestionDraft, Writer
 from crossneedle.inference.shards import distinct
 from crossneedle.inference.stages.work import StageWork
 from crossneedle.io.notices import notice
+from crossneedle.io.text import CONTROL
 
 _RETRIES = "It counts a draft and a check for each question. A rejected draft takes up to two calls more."
 
@@ -113,11 +115,11 @@ class WrittenQuestions(StageWork):
 
     @cached_property
     def _writer(self) -> Writer:
-        return Writer(self.model, self.stored, {"eng", *self.inputs.study.languages})
+        return Writer(self.model, self.stored, {SOURCE_LANGUAGE, *self.inputs.study.languages})
 
     @cached_property
     def _drafts(self) -> dict[Blank, QuestionDraft]:
-        """Return the draft of each blank that the user has left to the writer. With none, it is not found."""
+        """Return the draft of each blank that is left to the writer. With none, no model is sought."""
         return {one: self._writer.draft(one) for one in self._blanks if one not in self._corrections.of}
 
     def _wording_of(self, blank: Blank) -> Wording | None:
@@ -190,6 +192,6 @@ class WrittenQuestions(StageWork):
 def _row_of(blank: Blank, draft: QuestionDraft) -> QuestionRow:
     """Return the row that shows a draft to the user."""
     note = "the writer has not finished it" if draft.waiting else draft.fault and f"the draft {draft.fault}"
-    question = " ".join("".join(one if one.isprintable() else " " for one in draft.text).split())
+    question = " ".join(CONTROL.sub(" ", draft.text).split())
     state = "rejected" if note else "machine"
     return QuestionRow(blank.conflict, blank.language, question, state, blank.passage, note or "")

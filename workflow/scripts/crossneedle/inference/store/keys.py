@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from crossneedle.domain.hashing import digest, text_digest
@@ -43,8 +44,9 @@ class Identity:
 
     @property
     def description(self) -> str:
-        """The model's name and revision, for a credit line."""
-        return self.name + (f" (revision {self.revision})" if self.revision else "")
+        """The model's name and revision, for a credit line, which must not tell where a folder lies."""
+        name = Path(self.name).name if self.name.startswith(("/", "~", "..")) else self.name
+        return name + (f" (revision {self.revision})" if self.revision else "")
 
     def key(self, prompt_digest: str, variant: str | None = None) -> str:
         """Return the key of this model's reply to a prompt.
