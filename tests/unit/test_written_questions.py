@@ -261,7 +261,7 @@ def test_a_bad_correction_is_refused_and_left_as_it_is(study, cells, message):
 
 
 def test_no_draft_passes_for_a_correction_however_odd_its_text(study, writer):
-    odd = ['=HYPERLINK("x")\t"', '\'-1\n\n"two"; a,b|', "a\u200cb\xa0c\x07\u2028e\u0301", "```"]
+    odd = ['=HYPERLINK("x")\t"', '\'-1\n\n"two"; a,b|', "a\u200cb\xa0c\x07\u2028e\u0301", "#N/A"]
     writer.drafts = {(number, "German", attempt): one for number, one in enumerate(odd) for attempt in (1, 2)}
     write_blanks(study.folder, range(len(odd) + 1))
     study.run()
