@@ -71,7 +71,7 @@ def test_the_advice_counts_the_facts_that_blanks_need():
     answers = answers_of(System(matches=0.4, matches_by_fact=True, by_order=True))
     row = judge(answers, GATE, FACTS).row(0, named=True)
     assert row["reason"] == BLANKS
-    assert why_undecided(row, FACTS).startswith("add 1 more fact")
+    assert why_undecided(row, FACTS) == "add 1 more fact, or name a `writer`"
 
 
 def test_a_gap_just_beyond_the_limit_hides_behind_blanks_in_5_percent_at_most():

@@ -215,7 +215,7 @@ def test_a_correction_asks_only_its_own_queries_again_and_keeps_the_users_remark
     assert rows_of(study)[0]["reviewer"] == "'=Ada"
     edit(study, "f0", "deu", state="rejected")
     study.run()
-    assert (final_facts(study).left_out, rows_of(study)[0]["state"]) == (("f0",), "dropped")
+    assert (final_facts(study).left_out, read_questions(table_of(study))[0].state) == (("f0",), "dropped")
 
 
 def test_a_correction_outlives_changes_to_its_page(study):

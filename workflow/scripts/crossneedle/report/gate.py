@@ -8,6 +8,7 @@ from typing import Any
 
 import polars as pl
 
+from crossneedle.analysis.blanks import BLANKS
 from crossneedle.analysis.controls import failed_controls, untested_for_swaps
 from crossneedle.analysis.early_stop import EarlyStop
 from crossneedle.analysis.gate import CONFOUNDED, UNCHECKED
@@ -243,10 +244,12 @@ def _verdict(row: Mapping[str, Any], unit: UnitOfEvidence) -> str:
 
 def why_undecided(row: Mapping[str, Any], unit: UnitOfEvidence) -> str:
     """Return a clause on what would decide an undecided row, or on what keeps it from a verdict."""
+    or_else = ", or name a `writer`" if row["reason"] == BLANKS else ""
     if groups := row["more_groups"]:
-        return f"add {counted(groups, 'more group')}, with {counted(row['more_conflicts'], 'fact')} in all"
+        facts = counted(row["more_conflicts"], "fact")
+        return f"add {counted(groups, 'more group')}, with {facts} in all{or_else}"
     if more := row["more_conflicts"]:
-        return unit.growth.counted_advice.format(count=counted(more, unit.growth.noun))
+        return unit.growth.counted_advice.format(count=counted(more, unit.growth.noun)) + or_else
     if row["reason"].startswith((GAP, DISCLOSURE, QUESTION_GAP)):
         return "it lies too near the limit for more facts to decide it"
     return _ASK_IN_BOTH if row["reason"] == CONFOUNDED else str(row["reason"])

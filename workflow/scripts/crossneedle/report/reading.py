@@ -70,6 +70,8 @@ def study_notices(evidence: Evidence) -> Iterator[Caution]:
         yield Caution("languages untested", " ".join(untested), "No result or verdict here is about those.")
     if evidence.run and (facts := list(_facts_left_out(evidence.conflicts, evidence.run.design.settings))):
         advice = evidence.run.design.settings.conflict_source.advice_on_missing_texts
+        if evidence.provenance["config"].get("writer"):
+            advice += " Where the writer's question was rejected, correct it in `questions.tsv`."
         yield Caution("facts left out", " ".join(facts), advice)
 
 

@@ -8,6 +8,7 @@ from typing import Any
 from crossneedle.analysis.factors import MODEL
 from crossneedle.analysis.pairs import IS_UNJUDGED, LAYOUT
 from crossneedle.config.design import DesignSettings
+from crossneedle.corpus.blanks import facts_with_blanks
 from crossneedle.domain.factors import FACTORS, Condition
 from crossneedle.report import early_stop
 from crossneedle.report.blocks import Block, LatexFile, Paragraph, Table, TableRow
@@ -110,6 +111,16 @@ def _design_sentences(evidence: Evidence, run: StudyRun) -> Iterator[str]:
     yield from _haystack_sentences(settings, particulars)
     if translator := evidence.provenance["config"].get("translator"):
         yield f"Any translation that was lacking was made by {one_line(translator)}."
+    if blanks := len(facts_with_blanks(evidence.conflicts, settings.question_languages)):
+        yield (
+            f"For {counted(blanks, 'fact')}, the question was a blank: a sentence of the passage without its "
+            "value."
+        )
+    if writer := evidence.provenance["config"].get("writer"):
+        yield (
+            f"Any question that was given as a blank was model-written by {one_line(writer)}, and kept if "
+            "that model answered it from the passage, unless the user had corrected it."
+        )
     queries = counted(len(run.answers) // len(models), "query", "queries")
     whom = f"each of {results.group(models)}" if len(models) > 1 else results.group(models)
     if results.stop:
