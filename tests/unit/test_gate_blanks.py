@@ -1,5 +1,7 @@
 """What the gate concludes where questions are blanks, from SIMULATED systems whose truth is known."""
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 import pytest
@@ -12,8 +14,12 @@ from crossneedle.domain.errors import UserError
 from crossneedle.domain.evidence import FACTS
 from crossneedle.inference.stages.listing import QUERIES
 from crossneedle.report.gate import why_undecided
+from crossneedle.report.topics import methods
 from support.gate_studies import BEYOND, GATE, System
+from support.made_up_conflicts import design_with, packable
+from support.readers import SimulatedStudy
 from support.stages import InProcess
+from support.systems import TAKES_THE_FIRST, reading_of
 from support.writers import write_blanks
 
 BOTH_LIMITS = GateSettings(max_gap=0.2, max_question_pull=0.2)
@@ -101,3 +107,22 @@ def test_the_design_marks_blanks_and_refuses_a_fact_that_mixes_them_with_questio
     table.write_bytes(table.read_bytes().replace(b"K1: It was opened to the public in ____.", b"K1: when?"))
     with pytest.raises(UserError, match=r"facts\.csv, line 5: .*'f1' has no ____ in eng.*name a `writer`"):
         study.run()
+
+
+def test_the_report_says_whether_questions_were_blanks_or_model_written(monkeypatch):
+    def told(**config):
+        reading = reading_of(TAKES_THE_FIRST, config=config)
+        lead = reading.evidence.lead
+        cautions = [one.fact for one in reading.cautions_on("bias", lead)]
+        return " ".join([next(iter(methods.TOPIC.blocks(reading, lead))).text, *cautions])
+
+    assert "blank" not in told()
+    assert "was model-written by ours" in told(writer="ours")
+    facts = [packable(number, ("deu", "eng")) for number in range(8)]
+    blanked = {tag: replace(one, question="In ____.") for tag, one in facts[0].wordings.items()}
+    design = design_with([replace(facts[0], wordings=blanked), *facts[1:]])
+    monkeypatch.setattr("support.systems.designed", lambda languages: (design, SimulatedStudy(design)))
+    with_a_blank = told()
+    assert "For 1 fact, the question was a blank" in with_a_blank
+    assert "For 1 of 8 facts, the question is a blank" in with_a_blank
+    assert "may be understated" in with_a_blank
