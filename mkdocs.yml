@@ -18,6 +18,7 @@ nav:
   - Guides:
       - guides/reproduce-the-paper.md
       - guides/add-a-model.md
+      - guides/scan-your-documents.md
       - guides/audit-your-system.md
       - guides/judge-answers.md
       - guides/try-a-cure.md

@@ -38,6 +38,8 @@ def only(language, text):
         ("cmn", "请以UTF-8编码保存。", []),
         ("eng", "Open https://example.org/plans/50 or terms-2024.pdf [12].", []),
         ("eng", "© 2019, 2024 Velora. We are open 24/7.", []),
+        ("eng", "Priorities of 100..499 are usual.", []),
+        ("eng", "404: the page is gone. It ran on Windows 95/98/ME.", []),
         ("eng", "3. Wait for 45 minutes.", ["45"]),
         (
             "eng",
@@ -141,6 +143,7 @@ def test_another_value_is_written_as_the_passage_writes_its_own(language, text, 
         "The offer will end on 03/04/2026.",
         "It is now in its 14th edition.",
         "Only 30 left.",
+        "It is the format that we call “3.0”.",
     ],
 )
 def test_a_value_that_cannot_be_replaced_safely_is_refused(text):

@@ -50,11 +50,12 @@ _NOT_A_VALUE = regex.compile(
     r"\b(?:https?://|www\.)[!-~]+|[\w.+-]+@[\w.-]+|[a-z\d_./-]+\.(?:pdf|html?|md|txt|docx?|png|jpe?g|zip)\b"
     # A citation, a manual page such as ls(1), and the number of an item or a heading.
     r"|\[\^?\d+(?:[,;–-] ?\d+)*\]|\(\d\d?\)|^\d\d?(?:\.\d\d?)*(?:\)|\.(?= ))|^\d\d?(?:\.\d\d?){2,}"
+    r"|^\W*\d+ ?:(?!\d)"
     # A name with digits in it, such as UTF-8 or X.509, unless the letters are a currency.
     r"|(?<!\p{Latin})(?!(?:usd|eur|gbp|chf|rs|rp|v)\d)\p{Latin}+(?:[-_/+.]?\d[a-z\d]*)+|[\da-f]+(?::+[\da-f]+){3,}"
     r"|\d+\.x(?!\p{Latin})|(?<!\d)(?:32|64)[- ]?(?:bit|бит|разряд|位|ビット|비트|بت)|\d+\.\d+-\d{4}|\d{8,}"
-    # A fraction or "24/7", and the years of a copyright.
-    r"|(?<![\d.,])\d\d?/\d\d?(?![\d/])|(?:©|copyright) ?[\d, –-]+"
+    # A range as code writes it, a fraction or "24/7", and the years of a copyright.
+    r"|\d+\.{2,}\d+|(?<![\d.,])\d\d?/\d\d?(?!\d)|(?:©|copyright) ?[\d, –-]+"
     # A telephone number.
     r"|(?<![\w.,])(?:\+\d|\(?0\d)[\d ()./-]{6,}\d|\(\d{3}\) ?\d{3}[ -]\d{4}|\b\d{3}-\d{4}\b"
     # Three or more groups of digits, as in an ISBN or an IP address, unless they are thousands.
@@ -225,7 +226,8 @@ def _is_part_of_a_name(text: str, folded: str, start: int, end: int, language: s
     """Tell whether a number belongs to a name or a version, as in "3D" or "Windows 10"."""
     if unit:
         return False
-    if _LATIN_LETTER.match(folded, end) or _VERSION.match(folded, max(0, start - _REACH), start):
+    is_a_version = folded.endswith(".0", start, end) or _VERSION.match(folded, max(0, start - _REACH), start)
+    if is_a_version or _LATIN_LETTER.match(folded, end):
         return True
     word = name_before(text, start)
     if not word or cldr.folded(word) in cldr.months(language):
