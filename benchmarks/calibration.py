@@ -56,6 +56,7 @@ _BY_CASE = {
 # What all studies find at once, and the systems that they are of.
 _GATE_STUDIES = {
     "gate-advice": (gate_studies.following_the_advice, gate_studies.JUST_BEYOND),
+    "gate-rounds": (gate_studies.stopping_early, gate_studies.WITH_400_FACTS),
     "gate-fair": (gate_studies.fair_verdicts, gate_studies.FAIR),
     "gate-power": (gate_advice.at_the_advised_size, gate_advice.CASES),
 }

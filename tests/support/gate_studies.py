@@ -1,17 +1,21 @@
 """Simulated systems for the gate, drawn straight into answers, so that hundreds of studies are cheap."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import permutations, product
+from unittest.mock import patch
 
 import numpy as np
 import polars as pl
 
 from crossneedle.analysis.gate import judge
+from crossneedle.analysis.limits import limits_of
+from crossneedle.analysis.rounds import round_sizes
+from crossneedle.analysis.stopping import open_rows
 from crossneedle.config.targets import GateSettings
 from crossneedle.domain.evidence import FACTS
 
 GATE = GateSettings(max_gap=0.2)
-BEYOND = 0.202
+BEYOND, WITHIN = 0.202, 0.198
 FIVE = ("cmn", "deu", "eng", "rus", "tur")
 _SAME_EVERYWHERE = {"size": 0, "prompt": "open", "name_script": "latin", "conflicts_per_haystack": 1}
 _EMPTY = {"pack": str, "entity": str, "margin": float, "name_probability": float}
@@ -143,6 +147,31 @@ def following_the_advice(system, studies, looks=20, most_added=25):
             new if system.varies else pl.concat([answers.join(waiting.select("model"), on="model"), new])
         )
     return [{f"passed by look {look}": at <= look for look in (1, 4, looks)} for at in passed_at]
+
+
+WITH_400_FACTS = {
+    f"{name}, {where} the limit": replace(system, gap=gap, facts=400)
+    for where, gap in (("beyond", BEYOND), ("within", WITHIN))
+    for name, system in list(JUST_BEYOND.items())[:3]
+} | {"a fair coin": System(facts=400), "a coin with a gap of 0.6": System(0.6, facts=400)}
+
+
+def stopping_early(system, studies):
+    """Ask in rounds, as long as `open_rows` wants more. Each study is a model, and is judged as if alone."""
+    answers = system.studies(studies, np.random.default_rng(1))
+    queries, number = answers.filter(model="0").drop("model"), pl.col("category").cast(int)
+    going, ends = answers.select("model").unique(), []
+    with patch("crossneedle.analysis.gate.limits_of", lambda settings, rows: limits_of(settings, 1)):
+        for size in round_sizes(system.facts):
+            asked = answers.filter(number < size).join(going, on="model")
+            going = open_rows(asked, GATE, FACTS, queries).select("model")
+            ends.append(asked if size == system.facts else asked.join(going, on="model", how="anti"))
+            if going.is_empty():
+                break
+        rows = judge(asked := pl.concat(ends), GATE, FACTS, queries=queries)
+    shares = asked.group_by("model").agg(calls=pl.len() / len(queries))
+    verdicts = {name: pl.col("verdict") == name for name in ("pass", "fail")}
+    return rows.join(shares, on="model").select("calls", **verdicts).to_dicts()
 
 
 def fair_verdicts(system, studies):

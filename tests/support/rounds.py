@@ -23,6 +23,12 @@ def believes_english_in_half_of_the_facts(question, documents):
     return (believes_english if _number(question) % 2 else takes_the_first)(question, documents)
 
 
+def fails_on_a_few_facts(question, documents):
+    if _number(question) % 10 == 0 and question.startswith("Wann") and documents[0]["language"] == "eng":
+        raise LookupError("no source")
+    return takes_the_first(question, documents)
+
+
 def counted(question, documents):
     with open("calls.txt", "a", encoding="utf-8") as calls:
         print(repr((question, documents)), file=calls)

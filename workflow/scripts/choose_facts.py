@@ -12,5 +12,5 @@ if TYPE_CHECKING:
 with reporting(snakemake.log[0]):
     study = Study.model_validate(json.loads(snakemake.params.settings))
     write_look(
-        study, Path("results", study.study), int(snakemake.wildcards.look), Path(snakemake.output.asked)
+        study, Path("results", study.study), int(snakemake.wildcards["look"]), Path(snakemake.output.asked)
     )

@@ -13,12 +13,16 @@ from crossneedle.analysis.bounds import Clusters
 from crossneedle.analysis.limits import ClusterBounds, limits_of
 from crossneedle.analysis.pairs import SORTED_PAIR
 from crossneedle.analysis.schemas import CONDITION, PAIR, PER_MODEL
-from crossneedle.analysis.sign_flip import Floats
+from crossneedle.analysis.sign_flip import LEVEL, Floats
 from crossneedle.config.targets import GateSettings
 from crossneedle.domain.evidence import UnitOfEvidence
 from crossneedle.domain.hashing import draw
 
-# At a limit of 0.2, a system that never follows a language passes on about 20 facts.
+# The risk at which a row passes before its last fact. Added facts fall among the old ones, so each time that
+# a user adds some, the early rounds are new samples. At 5%, twenty such times passed 6% of simulated systems
+# that were just beyond the limit.
+EARLY_LEVEL = LEVEL / 4
+# At a limit of 0.2, a system that always follows one language fails on 10 to 20 facts.
 _FIRST_ROUND = 24
 # What a packed haystack does to all its facts at once is measured from how the packs differ.
 _FEWEST_PACKS = 3

@@ -1,20 +1,23 @@
 """Decide, after a round of facts, which rows of the gate need more.
 
-The bounds of `gate.judge` hold however often they are read. Its bars on lost answers are plain shares, which
-luck could clear in some round, so here they must be cleared by such bounds too.
+The bounds of `gate.judge` hold however often they are read. Its bars, as on lost answers, are plain shares,
+which luck could clear in some round, so here they must be cleared by such bounds too.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
 
+from crossneedle.analysis.blanks import BLANKS
 from crossneedle.analysis.bounds import Clusters
 from crossneedle.analysis.controls import counted_controls
 from crossneedle.analysis.gate import MOSTLY_LOST, NO_CONTROLS, TOO_MANY_LOST, JudgedRow, judge_rows
-from crossneedle.analysis.limits import ClusterBounds, Limit
+from crossneedle.analysis.limits import GAP, QUESTION_GAP, ClusterBounds, Limit
 from crossneedle.analysis.misreadings import Misreadings
 from crossneedle.analysis.pairs import IS_LOST, SORTED_PAIR
+from crossneedle.analysis.rounds import EARLY_LEVEL
 from crossneedle.analysis.schemas import PAIR, PER_MODEL
 from crossneedle.analysis.sign_flip import LEVEL
 from crossneedle.analysis.tsv import from_rows
@@ -25,6 +28,8 @@ _ROW = (*PER_MODEL, *PAIR)
 # A row is given up once it is barred and surely loses more than this share. No number of facts would show
 # that a system which loses exactly half loses more than half.
 _HOPELESSLY_LOST = 0.4
+# The other bars follow from the design, and hold for any facts.
+_BARS_ON_SHARES = (MOSTLY_LOST, NO_CONTROLS, BLANKS)
 
 
 def open_rows(
@@ -76,16 +81,34 @@ class _Losses:
 
 def _is_settled(row: JudgedRow, losses: _Losses) -> bool:
     """Tell whether a row surely passes, or else surely cannot and is not on its way to failing."""
-    shares = list(losses.of(row.cells))
+    shares = list(_barring_shares(row, losses))
+    measured = [(limit, found) for key, limit in row.limits.items() if (found := row.evidence[key])]
+    to_pass = [(limit, each) for limit, found in measured for each in found.to_pass()]
     if row.cells["verdict"] == "pass":
-        return all(share.is_below(2 * TOO_MANY_LOST - 1, LEVEL) for share in shares)
+        is_clear = all(share.is_below(2 * TOO_MANY_LOST - 1, LEVEL) for share in shares)
+        return is_clear and all(_passes_early(*each) for each in to_pass)
     is_mostly_lost = any(share.is_above(2 * _HOPELESSLY_LOST - 1, LEVEL) for share in shares)
     lacks_controls = row.cells["controls_lost_l1"] is None or row.cells["controls_lost_l2"] is None
-    is_barred = any(is_mostly_lost or bar not in (MOSTLY_LOST, NO_CONTROLS) for bar in row.bars)
-    measured = [(limit, found) for key, limit in row.limits.items() if (found := row.evidence[key])]
-    cannot_pass = is_barred or lacks_controls or any(_is_out_of_reach(*each) for each in measured)
+    is_barred = any(is_mostly_lost or bar not in _BARS_ON_SHARES for bar in row.bars)
+    cannot_pass = is_barred or lacks_controls or any(_is_out_of_reach(*each) for each in to_pass)
     growth = row.cells["at_hand"] / row.cells["conflicts"]
     return cannot_pass and all(limit.verdict(found.times(growth)) != "fail" for limit, found in measured)
+
+
+def _barring_shares(row: JudgedRow, losses: _Losses) -> Iterator[Clusters]:
+    """Yield the clusters of each share that bars a row if it is half or more, from -1 (none) to 1 (all)."""
+    yield from losses.of(row.cells)
+    gap, pull = row.evidence[GAP], row.evidence[QUESTION_GAP]
+    if GAP in row.limits and gap and gap.unmatched and pull:
+        # The share of answers that come from matching a blank is the lead of the question's language.
+        matched = pull.most
+        yield replace(matched, totals=2 * matched.totals.clip(0) - matched.weights)
+
+
+def _passes_early(limit: Limit, evidence: ClusterBounds) -> bool:
+    """Tell whether a mean is shown to lie within its limit at `EARLY_LEVEL`."""
+    is_low_enough = limit.ceiling >= 1 or evidence.is_below(limit.ceiling, EARLY_LEVEL)
+    return bool(is_low_enough and evidence.is_above(limit.floor, EARLY_LEVEL))
 
 
 def _is_out_of_reach(limit: Limit, evidence: ClusterBounds) -> bool:

@@ -143,7 +143,11 @@ def bias_by_the_gate(reading: Reading, condition: Condition) -> Answer:
     biased = rows.filter(pl.col("reason").str.starts_with(GAP), verdict="fail")
     if len(biased):
         sure = pl.min_horizontal(pl.col("ci_low", "ci_high").abs())
-        row = biased.with_columns(sure=sure).sort("sure", maintain_order=True).row(-1, named=True)
+        row = (
+            biased.with_columns(sure=sure)
+            .sort("sure", descending=True, maintain_order=True)
+            .row(0, named=True)
+        )
         leader, other = (language_name(row[side]) for side in PAIR[:: 1 if row["ci_low"] > 0 else -1])
         whom = results.group([row["model"]])
         lead = f"by the gate's bounds, {leader} leads {other} by at least {in_points(row['sure'])}"
