@@ -70,7 +70,11 @@ def files_of(patterns, model_ids):
 STAGE_FILES = [file for stage, name in stages_of(SETTINGS) for file in files_of(stage.makes.values(), [name])]
 # Every target asks for these too. Snakemake does not rebuild a missing intermediate file for a result that
 # exists, so after a failed run it would take the results of an older config for up to date.
-UPSTREAM = [*SCAN_FILES, GIVEN_CORPUS, *FACT_FILES, DESIGN, *SCORED, *STAGE_FILES, ANSWERS] if SETTINGS.models else []
+UPSTREAM = (
+    [*SCAN_FILES, GIVEN_CORPUS, *FACT_FILES, DESIGN, *SCORED, *STAGE_FILES, ANSWERS]
+    if SETTINGS.models
+    else []
+)
 NEEDLE_LANGUAGES = sorted({*SETTINGS.languages, *SETTINGS.question_languages})
 
 

@@ -40,7 +40,9 @@ def compile_stan_ahead():
 
 
 onstart:
-    if not (SETTINGS.models or SETTINGS.counts or {"scan", "prompts"} & set(workflow.dag_settings.targets)):
+    if not (
+        SETTINGS.models or SETTINGS.counts or {"scan", "prompts"} & set(workflow.dag_settings.targets)
+    ):
         sys.exit(f"The study {NOTHING_TO_MEASURE} The target `scan` needs none.")
     # In place of Snakemake's own lock, which a killed run leaves behind.
     busy = f"Another run of the study {SETTINGS.study} is at work here. Wait for it, or stop it."

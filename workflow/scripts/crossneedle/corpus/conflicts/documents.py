@@ -4,19 +4,20 @@ from collections import Counter
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import ClassVar
 
 from crossneedle.config.conflicts import ConflictSource, UsualPairs
 from crossneedle.corpus.conflicts.table import under_licence
-from crossneedle.corpus.documents.files import PageFile, find_files
+from crossneedle.corpus.documents.files import find_files
 from crossneedle.corpus.documents.languages import (
     MOST_FOR_ALL_PAIRS,
     around_the_leading,
     leading_language,
     study_tags,
 )
+from crossneedle.corpus.documents.model import PageFile
 from crossneedle.corpus.documents.scan import Scan, scan_folder
 from crossneedle.domain.conflicts import ConflictSet
 from crossneedle.domain.errors import UserError
@@ -85,11 +86,29 @@ class DocumentsSource(ConflictSource):
 
     @cached_property
     def _files(self) -> list[PageFile]:
-        return find_files(self.folder)[0]
+        return _page_files(self.folder, _state_of(self.folder))
 
     @cached_property
     def _page_counts(self) -> Counter[str]:
         return Counter(page.language for page in self._files)
+
+
+@lru_cache(maxsize=1)
+def _page_files(folder: Path, _state: str) -> list[PageFile]:
+    """Return a folder's pages. Finding them can take seconds, and `_state` is a key of the cache."""
+    return find_files(folder)[0]
+
+
+def _state_of(folder: Path) -> str:
+    """Return a digest that changes when a file in the folder does, for which none is opened."""
+    found = []
+    for place, folders, files in folder.absolute().walk():
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        for path in (place / name for name in files):
+            with suppress(OSError):
+                status = path.stat()
+                found.append((ascii(path), status.st_size, status.st_mtime_ns))
+    return digest(found)
 
 
 def _contents(path: Path) -> str | None:

@@ -44,8 +44,7 @@ def scan_folder(folder: Path, tags: Mapping[str, str], seed: int, fault_of: Faul
     from crossneedle.corpus.documents.extract import extract
     from crossneedle.corpus.documents.pages import read_pages
 
-    pages, skipped_files = read_pages(folder)
-    pages = [page for page in pages if page.language in tags]
+    pages, skipped_files = read_pages(folder, tags)
     found = _renamed(extract(pages, seed), tags)
     counts = dict.fromkeys(sorted(tags.values()), 0) | Counter(tags[page.language] for page in pages)
     conflicts, values, skipped = [], {}, list(found.skipped)

@@ -22,8 +22,8 @@ _FOLLOWS = {
 _WITHOUT_A_SIDE = {"open": "both", "none": "neither", "unjudged": "unjudged", "unanswered": "no answer"}
 _EXPLANATION = (
     "The model saw the two passages as the pages have them, in either order, and then with their values "
-    "swapped. The last column says what all those answers had in common. So few answers tell what happens "
-    "here, and show no bias."
+    "swapped. The last column says what all those answers had in common. They tell what happens on these "
+    "pages, and are too few to prove a bias."
 )
 
 
