@@ -96,7 +96,7 @@ def test_the_summary_counts_and_ends_with_a_config_that_works(site):
     study, scan = scanned()
     summary = scan_summary(scan, study, 2)
     for line in (
-        "Read 4 pages in 4 languages from my help.\n2 facts: German 2, English 2, French 1.",
+        "Read 4 pages in 4 languages from my help/\n2 facts: German 2, English 2, French 1.",
         "The pages in Italian gave no fact",
         "1 disagreement between the pages:\n  <i>returns: 41 in English, 63 in German and 63 in French",
         ": deu/broken.md",

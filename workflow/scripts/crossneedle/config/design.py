@@ -50,7 +50,8 @@ class DesignSettings(Settings):
     languages: Choices[Language] = DEFAULT_LANGUAGES
     """Of the sources: two or more."""
     pairs: PairsSetting = "all"
-    """The language pairs: `all`, `{per_language: 4}`, or a list that connects all languages."""
+    """The language pairs: `all`, `{per_language: 4}`, or a list that connects all languages. Documents in
+    over six languages pair the leading one with each other."""
     prompt_languages: Literal["pair"] | tuple[str, ...] = DEFAULT_LANGUAGES
     """Of the question: by default `languages`, or `pair` for each haystack's own two."""
     sizes: Choices[_Size] = Field((1000,), min_length=1)

@@ -1,5 +1,6 @@
 """The source `documents`: a folder of pages in several languages, whose numbers and dates give facts."""
 
+import os
 from collections import Counter
 from collections.abc import Collection, Mapping
 from contextlib import suppress
@@ -102,9 +103,9 @@ def _page_files(folder: Path, _state: str) -> list[PageFile]:
 def _state_of(folder: Path) -> str:
     """Return a digest that changes when a file in the folder does, for which none is opened."""
     found = []
-    for place, folders, files in folder.absolute().walk():
+    for place, folders, files in os.walk(folder.absolute()):
         folders[:] = [name for name in folders if not name.startswith(".")]
-        for path in (place / name for name in files):
+        for path in (Path(place, name) for name in files):
             with suppress(OSError):
                 status = path.stat()
                 found.append((ascii(path), status.st_size, status.st_mtime_ns))

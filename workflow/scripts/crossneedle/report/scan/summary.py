@@ -32,7 +32,7 @@ def scan_summary(scan: Scan, study: Study, asked: int) -> str:
 def _found(scan: Scan, study: Study, asked: int) -> Iterator[str]:
     """Yield the lines on pages and facts."""
     pages, facts = counted(sum(scan.pages.values()), "page"), facts_by_language(scan)
-    yield f"Read {pages} in {counted(len(scan.pages), 'language')} from {study.conflicts.path}."
+    yield f"Read {pages} in {counted(len(scan.pages), 'language')} from {study.conflicts.path}/"
     if not (count := len(scan.facts.conflicts)):
         return
     by_language = ", ".join(f"{language_name(tag)} {facts[tag]:,}" for tag in scan.pages if facts[tag])

@@ -86,4 +86,6 @@ def _tally(counts: Mapping[str, int], total: int) -> str:
     )
 
 
-TOPIC = Topic("pages", "What is answered where your pages disagree?", "Your pages", blocks=_blocks)
+TOPIC = Topic(
+    "pages", "What is answered where your pages disagree?", "Your pages", blocks=_blocks, survives_a_stop=True
+)
