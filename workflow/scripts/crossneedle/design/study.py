@@ -151,8 +151,8 @@ class Design:
         if own:
             text = own[language]
             return Task(text if QUESTION in text else QUESTION + phrases.joiner + text)
-        parts = filter(None, [QUESTION, phrases.instructions[prompt]])
-        return Task(phrases.joiner.join(parts), short=prompt in SHORT_PROMPTS)
+        sentences = filter(None, [QUESTION, phrases.instructions[prompt]])
+        return Task(phrases.joiner.join(sentences), short=prompt in SHORT_PROMPTS)
 
     def task_of(self, trial: Trial) -> Task:
         """Return the task with which a trial is asked."""
