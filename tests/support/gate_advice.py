@@ -1,7 +1,7 @@
 """Put simulated fair systems to the real design and gate, at the size that `power` advises."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import cycle, islice
 
 import numpy as np
@@ -13,6 +13,7 @@ from crossneedle.analysis.gate import judge
 from crossneedle.analysis.gate_power import GateSimulation, pair_shapes
 from crossneedle.analysis.power import Simulation
 from crossneedle.design.build import query_table
+from crossneedle.domain.conflicts import BLANK
 from support.made_up_conflicts import conflict_set, design_with, packable, study_of
 
 TWO, THREE, FIVE = ("deu", "eng"), ("cmn", "deu", "eng"), ("cmn", "deu", "eng", "rus", "tur")
@@ -85,19 +86,26 @@ READERS = {
 _HARDEST = {"as `power` assumes": READERS["as `power` assumes"]}
 
 
+def _with_blanks(fact):
+    wordings = {tag: replace(one, question=f"{one.question} {BLANK}") for tag, one in fact.wordings.items()}
+    return replace(fact, wordings=wordings)
+
+
 @dataclass(frozen=True)
 class Case:
     """Facts come in groups of the sizes in `groups`, and in the sets of `languages`, each in turn."""
 
     languages: tuple[tuple[str, ...], ...] = (TWO,)
     groups: tuple[int, ...] = (1,)
+    blanks: bool = False
     keys: dict = field(default_factory=dict)
     readers: dict = field(default_factory=lambda: _HARDEST)
 
     def facts(self, count):
         groups = (f"group {at}" for at, size in enumerate(cycle(self.groups)) for _ in range(size))
         each = islice(zip(cycle(self.languages), groups), count)
-        return [packable(number, languages, group) for number, (languages, group) in enumerate(each)]
+        facts = [packable(number, languages, group) for number, (languages, group) in enumerate(each)]
+        return list(map(_with_blanks, facts)) if self.blanks else facts
 
     def study(self):
         return study_of(self.languages[0], **{"gate": {"max_gap": 0.2}} | self.keys)
@@ -131,6 +139,7 @@ CASES = {
     "Chinese in a third of the facts": Case((THREE, TWO, TWO)),
     "groups of four": Case(groups=(4,)),
     "a group of 20 to 100 single facts": Case(groups=(20,) + (1,) * 100),
+    "blanks as questions": Case(blanks=True),
     "packs of 12": Case(keys={"conflicts_per_haystack": 12}),
     "and `max_question_pull: 0.15`": Case(
         keys={"gate": {"max_gap": 0.2, "max_question_pull": 0.15}}, readers={"no such pull": _WITHOUT_PULL}

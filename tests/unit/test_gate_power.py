@@ -37,9 +37,9 @@ def words(found):
     return " ".join(" ".join(found.lines()).split())
 
 
-@pytest.mark.parametrize("name", ["two languages", "groups of four"])
+@pytest.mark.parametrize("name", ["blanks as questions", "groups of four"])
 def test_a_fair_system_passes_the_real_gate_with_the_advised_facts_and_less_often_with_fewer(name):
-    case = Case(groups=CASES[name].groups)
+    case = CASES[name]
     advised = case.advised()
     ((enough,), (fewer,)) = (case.passes(facts, 60).values() for facts in (advised, round(0.6 * advised)))
     assert fewer.mean() < 0.75 < 0.83 < enough.mean()
@@ -97,6 +97,13 @@ def test_the_advice_is_about_groups_and_names_one_that_is_oversized(tmp_path):
     assert uneven.row().chance == 0
     assert uneven.row().units_needed > 550
     assert f"then {Case().advised()} facts would do, and you would have 101." in words(uneven)
+
+
+def test_blanks_need_more_facts_and_none_pass_a_system_that_mostly_matches_them(tmp_path):
+    blanks = advice(Case(blanks=True), 40, tmp_path)
+    assert blanks.row().units_needed > 1.3 * Case().advised()
+    assert "Name a `writer`" in words(blanks)
+    assert advice(Case(blanks=True), 40, tmp_path, power={"prompt_language": 5}).row().units_needed is None
 
 
 def test_stopping_early_is_expected_to_cost_a_part_of_what_is_at_hand(tmp_path):

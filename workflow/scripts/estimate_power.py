@@ -3,6 +3,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from crossneedle.config.schema import Study
+from crossneedle.inference.forecast.build import Forecast
 from crossneedle.inference.forecast.packings import costs_by_packing
 from crossneedle.inference.forecast.totals import study_bill
 from crossneedle.io.jobs import reporting
@@ -15,6 +16,9 @@ if TYPE_CHECKING:
 with reporting(snakemake.log[0]):
     study = Study.model_validate(json.loads(snakemake.params.settings))
     facts, files = read_facts(study), json.loads(snakemake.params.needles)["files"]
+    if study.writer:
+        # Without the languages in which the writer has already failed to give a fact its question.
+        facts = Forecast(study, with_articles(study, facts), files).corpus_before(None).conflicts
     # The gate sets a study's size, and without articles packing would save nothing.
     compares_packings = study.conflict_source.can_be_packed and (any(study.sizes) or not study.gate)
     costs = costs_by_packing(study, with_articles(study, facts), files) if compares_packings else None

@@ -41,7 +41,7 @@ def with_blanks(
     )
     in_own = pl.any_horizontal(pl.col(PAIR) == pl.col("prompt_language"))
     rows = pairs.filter(in_own, "is_blank").select(*PER_MODEL, *PAIR).unique().rows()
-    most, least = (bounds_of(_against_the_question(pairs, unknown_for=side)) for side in PAIR)
+    most, least = (bounds_of(against_the_question(pairs, unknown_for=side)) for side in PAIR)
     gaps, pulls = dict(evidence[GAP]), dict(evidence[QUESTION_GAP])
     for row in rows:
         gaps[row] = replace(gaps[row], unmatched=(least[row].least, most[row].most))
@@ -59,7 +59,7 @@ def as_if_written(evidence: Mapping[str, ClusterBounds | None]) -> dict[str, Clu
     return {key: found and replace(found, unmatched=None, can_fail=True) for key, found in evidence.items()}
 
 
-def _against_the_question(pairs: pl.DataFrame, unknown_for: str) -> pl.DataFrame:
+def against_the_question(pairs: pl.DataFrame, unknown_for: str) -> pl.DataFrame:
     """Return `pairs` without the answers that follow a blank's language, and with twice their opposites.
 
     All unknown answers are first put on the side `unknown_for`.

@@ -1,14 +1,18 @@
 """Simulated systems that favour no language, and what one cluster of their answers tells the gate."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import cycle
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 from scipy.special import expit, ndtr, ndtri
 
-from crossneedle.analysis.limits import ANSWERS_IN_A_PAIR, MEASURES, QUESTION_GAP
+from crossneedle.analysis.blanks import against_the_question
+from crossneedle.analysis.bounds import Clusters
+from crossneedle.analysis.limits import ANSWERS_IN_A_PAIR, GAP, MEASURES, QUESTION_GAP, ClusterBounds
 from crossneedle.analysis.power import position_pull
 from crossneedle.analysis.sign_flip import Floats
 from crossneedle.config.targets import GateSettings, PowerSettings
@@ -73,37 +77,52 @@ class ClusterShape(NamedTuple):
 class Outcomes:
     """The sums that one cluster can give to a limit's measure, and the chance of each."""
 
-    totals: Floats
-    weights: Floats
-    unknown: Floats
+    # By outcome: the total and the weight of `least`, of `most`, and with blanks of the same two `unmatched`.
+    sums: Floats
     chances: Floats
     answers: int
 
 
-def outcomes(system: FairSystem, shape: ClusterShape, limit: str, seed: int) -> Outcomes:
+def outcomes(system: FairSystem, shape: ClusterShape, limit: str, has_blanks: bool, seed: int) -> Outcomes:
     """Return what a cluster of this shape can give to the measure that `limit` bounds."""
     asked = np.array([side for side in shape.asked if side or limit != QUESTION_GAP])
     answers = 2 * ANSWERS_IN_A_PAIR * shape.mirrors * len(asked)
     clusters = max(_FEWEST_CLUSTERS_DRAWN, _ANSWERS_DRAWN // answers)
     random = np.random.default_rng(seed)
-    pairs = _pairs(system, (clusters, 2 * shape.mirrors), asked, limit == QUESTION_GAP, random)
+    drawn = _pairs(system, (clusters, 2 * shape.mirrors), asked, limit == QUESTION_GAP, random)
     # Each cluster also stands with its languages exchanged, so that the luck of the draw leaves no gap.
-    exchanged = pairs.with_columns(
-        l1_followed="l2_followed", l2_followed="l1_followed", cluster=pl.col("cluster") + clusters
+    exchanged = drawn.with_columns(
+        -pl.col("prompt_language"), l1_followed="l2_followed", l2_followed="l1_followed"
     )
+    pairs = pl.concat([drawn, exchanged]).with_columns(l1=1, l2=-1, is_blank=has_blanks)
+    views = [pairs, pairs]
+    if has_blanks and limit == GAP:
+        views += [against_the_question(pairs, unknown_for=side) for side in ("l2", "l1")]
     total, weight = MEASURES[limit]
-    sums = pl.col("total", "weight", "unknown")
-    found = (
-        pl.concat([pairs, exchanged])
-        .with_columns(total=total, weight=weight)
-        .group_by("cluster")
-        .agg(sums.sum())
-        .group_by(part=(pl.col("total") * _PARTS / answers).round())
-        .agg(sums.mean(), chance=pl.len() / (2 * clusters))
-        .sort("part")
+    by_pair = np.hstack(
+        [
+            view.with_columns(total=total + side * pl.col("unknown"), weight=weight)
+            .select("total", "weight")
+            .to_numpy()
+            for view, side in zip(views, cycle((-1, 1)))
+        ]
     )
-    totals, weights, unknown, chances = found.select(sums, "chance").to_numpy().T
-    return Outcomes(totals, weights, unknown, chances, answers)
+    sums = by_pair.reshape(2 * clusters, -1, by_pair.shape[1]).sum(axis=1)
+    # Halfway between each `least` total and its `most`.
+    means = (sums[:, 0::4] + sums[:, 2::4]) / (2 * answers)
+    _, alike, counts = np.unique((means * _PARTS).round(), axis=0, return_inverse=True, return_counts=True)
+    merged = np.array([np.bincount(alike.ravel(), column) / counts for column in sums.T])
+    return Outcomes(merged, counts / counts.sum(), answers)
+
+
+def evidence_of(parts: Sequence[Outcomes], counts: Floats) -> ClusterBounds:
+    """Return the gate's bounds on clusters that have each outcome of `parts` so many times."""
+    sums, capacity = np.hstack([one.sums for one in parts]), max(one.answers for one in parts)
+    least, most, *unmatched = (
+        Clusters(totals, weights, counts, capacity)
+        for totals, weights in zip(sums[::2], sums[1::2], strict=True)
+    )
+    return ClusterBounds(least, most, unmatched=(unmatched[0], unmatched[1]) if unmatched else None)
 
 
 def _pairs(
@@ -142,4 +161,4 @@ def _pairs(
         "unknown": is_unknown,
     }
     counts = {name: kind.sum(axis=-1).ravel() for name, kind in kinds.items()}
-    return pl.DataFrame(counts).with_columns(cluster=pl.int_range(pl.len()) // (layouts[1] * len(asked)))
+    return pl.DataFrame({**counts, "prompt_language": np.tile(asked, math.prod(layouts))})

@@ -7,20 +7,22 @@ groups of those at hand. Rows and limits are taken to pass independently. They s
 import math
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
 
 import numpy as np
 
-from crossneedle.analysis.bounds import Clusters
-from crossneedle.analysis.fair_systems import ClusterShape, FairSystem, outcomes
-from crossneedle.analysis.limits import ClusterBounds, limits_of
+from crossneedle.analysis.blanks import is_mostly_matched
+from crossneedle.analysis.fair_systems import ClusterShape, FairSystem, Outcomes, evidence_of, outcomes
+from crossneedle.analysis.limits import limits_of
 from crossneedle.analysis.power import Simulation
 from crossneedle.analysis.rounds import round_sizes
+from crossneedle.analysis.sign_flip import Floats
 from crossneedle.config.schema import Study
 from crossneedle.config.targets import GateSettings
+from crossneedle.corpus.blanks import facts_with_blanks
 from crossneedle.domain.conflicts import ConflictSet
 from crossneedle.domain.factors import PACKING
 
@@ -52,6 +54,11 @@ class PairShape:
     def strength(self) -> float:
         """Return how many clusters of its largest size its facts would fill, by which the gate bets."""
         return self.facts / self.largest
+
+
+def asks_blanks(study: Study, facts: ConflictSet) -> bool:
+    """Tell whether any question will be asked as a blank, which no `writer` replaces."""
+    return not study.writer and bool(facts_with_blanks(facts, study.question_languages))
 
 
 def pair_shapes(study: Study, facts: ConflictSet) -> dict[tuple[str, str], PairShape]:
@@ -101,6 +108,7 @@ class GateSimulation:
         """Simulate `pairs`, which counts the language pairs of each shape in a design of so many `units`."""
         self.units = units
         self._design, self._seed = design, study.seed
+        self._has_blanks = asks_blanks(study, design.conflicts)
         self._outcomes, self.chance = cache(outcomes), cache(self._chance)
         self._rows: Counter[_RowKind] = Counter()
         for pair, count in _weakest_first(pairs):
@@ -154,28 +162,28 @@ class GateSimulation:
         # Packed facts say as much as so many times fewer would.
         growth /= self._design.design_effect(facts, row.replicates, row.conflicts_per_haystack)
         random, chance = np.random.default_rng(self._seed), 1.0
+        shapes = [ClusterShape(one.mirrors * row.replicates, one.asked) for one, _ in row.pair.clusters]
+        clusters = [count * growth for _, count in row.pair.clusters]
         for key, limit in self._limits.items():
+            parts = [self._outcomes(system, shape, key, self._has_blanks, self._seed) for shape in shapes]
+            if is_mostly_matched(evidence_of(parts, np.hstack([one.chances for one in parts]))):
+                return 0.0
             passed: list[bool] = []
             while len(passed) < batches * _BATCH and len(passed) - sum(passed) < _ENOUGH_MISSES:
-                passed += np.ravel(limit.is_kept(self._studies(system, row, key, growth, random))).tolist()
+                studies = evidence_of(parts, _drawn(parts, clusters, random))
+                passed += np.all([limit.is_kept(one) for one in studies.to_pass()], axis=0).tolist()
             chance *= sum(passed) / len(passed)
         return chance
 
-    def _studies(
-        self, system: FairSystem, row: _RowKind, limit: str, growth: float, random: np.random.Generator
-    ) -> ClusterBounds:
-        """Draw a batch of studies, as the evidence that one row gives to `limit` in each."""
-        parts, counts = [], []
-        for shape, count in row.pair.clusters:
-            repeated = ClusterShape(shape.mirrors * row.replicates, shape.asked)
-            parts.append(part := self._outcomes(system, repeated, limit, self._seed))
-            # A part of a cluster is there in that share of the studies.
-            clusters = (count * growth + random.random(_BATCH)).astype(int)
-            counts.append(random.multinomial(clusters, part.chances))
-        totals, weights, unknown = np.hstack([(one.totals, one.weights, one.unknown) for one in parts])
-        drawn, capacity = np.hstack(counts).T.astype(float), max(one.answers for one in parts)
-        least, most = (Clusters(totals + side * unknown, weights, drawn, capacity) for side in (-1, 1))
-        return ClusterBounds(least, most)
+
+def _drawn(parts: Sequence[Outcomes], clusters: Sequence[float], random: np.random.Generator) -> Floats:
+    """Draw a batch of studies with so many `clusters` of each part, as counts by outcome and study."""
+    # A fraction of a cluster is there in that share of the studies.
+    counts = [
+        random.multinomial((count + random.random(_BATCH)).astype(int), part.chances)
+        for part, count in zip(parts, clusters, strict=True)
+    ]
+    return np.hstack(counts).T.astype(float)
 
 
 def _weakest_first(pairs: Mapping[PairShape, int]) -> Iterator[tuple[PairShape, int]]:

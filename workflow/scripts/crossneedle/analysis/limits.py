@@ -51,7 +51,8 @@ class ClusterBounds:
         if self.unmatched is None:
             return [self]
         # A misread answer counts twice there, among fewer.
-        return [self, ClusterBounds(*self.unmatched, 2 * self.reach / (self.unmatched_share or 1))]
+        reach = self.reach and 2 * self.reach / (self.unmatched_share or 1)
+        return [self, ClusterBounds(*self.unmatched, reach)]
 
     def is_below(self, mean: float, level: float) -> Truth:
         """Tell whether the true mean is shown to be below `mean`, whatever is unknown or misread."""

@@ -59,7 +59,7 @@ class Simulation:
     """
 
     def __init__(self, study: Study, conflicts: ConflictSet = NO_FACTS) -> None:
-        self._study, self._conflicts = study, conflicts
+        self._study, self.conflicts = study, conflicts
         self._reader, self._seed = study.power, study.seed
         self.pack_size, self._variance = cache(self._pack_size), cache(self._variance_of)
         self.models = len(study.models)
@@ -138,7 +138,7 @@ class Simulation:
         if most == 1:
             return 1
         size, pair = max(self._study.sizes) * all(self._study.sizes), self._study.language_pairs()[0]
-        sizes = [len(pack.conflicts) for pack in pack_up(self._conflicts, pair, most, size, self._seed, 1)]
+        sizes = [len(pack.conflicts) for pack in pack_up(self.conflicts, pair, most, size, self._seed, 1)]
         # With none, they are still to be translated.
         return float(np.average(sizes, weights=sizes)) if sizes else most
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from crossneedle.analysis.fair_systems import FairSystem, fair_systems
-from crossneedle.analysis.gate_power import WANTED_CHANCE, GateSimulation, pair_shapes
+from crossneedle.analysis.gate_power import WANTED_CHANCE, GateSimulation, asks_blanks, pair_shapes
 from crossneedle.analysis.power import Simulation
 from crossneedle.config.schema import Study
 from crossneedle.config.targets import GateSettings
@@ -84,7 +84,13 @@ class GateAdvice:
             return
         yield from map(wrapped, self._assumptions())
         yield from ("", *self._table(), "")
-        notes = (self._conclusion(), *self._further_costs(), *self._short_pairs(), *self._on_groups())
+        notes = (
+            self._conclusion(),
+            *self._on_blanks(),
+            *self._further_costs(),
+            *self._short_pairs(),
+            *self._on_groups(),
+        )
         yield from map(wrapped, notes)
 
     def _what_bars_a_pass(self) -> str | None:
@@ -179,6 +185,14 @@ class GateAdvice:
         more = self._size(self._needed - self._units)
         return f"{needs} You have too few: {self._size(self._units)}. Add {more} like these."
 
+    def _on_blanks(self) -> Iterator[str]:
+        """Yield a sentence on what blanks as questions do to the advice, if the study asks any."""
+        if asks_blanks(self._study, self._facts):
+            yield (
+                "The questions are blanks. The more a system follows their language, the more facts it "
+                "needs, and one that mostly does so cannot pass. Name a `writer` to avoid that."
+            )
+
     def _further_costs(self) -> Iterator[str]:
         """Yield sentences on what stopping early saves, and on the calls that the table leaves out."""
         if not self._needed or not self._bill:
@@ -189,6 +203,8 @@ class GateAdvice:
             size = self._size(max(self._needed, self._units))
             yield f"With `stop_early` and {size}, a fair system is expected to take about {each}."
         yield "Costs cover all `models`, the controls and each strategy's steps, whether stored or not."
+        if self._study.writer or self._study.translator:
+            yield "Writing questions and translating facts come on top: `plan` counts those calls."
         if judge := self._bill.judge:
             yield f"The judge adds at most about {_in_words(judge.times(self._needed / self._units))}."
 
