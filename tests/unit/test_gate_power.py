@@ -110,7 +110,7 @@ def test_stopping_early_is_expected_to_cost_a_part_of_what_is_at_hand(tmp_path):
     early = advice(Case(), 400, tmp_path, gate=GATE | {"stop_early": True})
     assert 48 * 12 < early.row().expected_calls < 400 * 12 / 2
     assert "With `stop_early` and 400 facts" in words(early)
-    assert advice(Case(), 400, tmp_path).row().expected_calls is None
+    assert advice(Case(), 400, tmp_path).row() == replace(early.row(), expected_calls=None)
 
 
 @pytest.mark.parametrize(

@@ -171,7 +171,7 @@ class GateSimulation:
             passed: list[bool] = []
             while len(passed) < batches * _BATCH and len(passed) - sum(passed) < _ENOUGH_MISSES:
                 studies = evidence_of(parts, _drawn(parts, clusters, random))
-                passed += np.all([limit.is_kept(one) for one in studies.to_pass()], axis=0).tolist()
+                passed += np.array([limit.is_kept(one) for one in studies.to_pass()]).all(axis=0).tolist()
             chance *= sum(passed) / len(passed)
         return chance
 
