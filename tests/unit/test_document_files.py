@@ -60,15 +60,17 @@ LAYOUTS = {
     "twice": "a.en.html eng a; de/a.de.html deu a; zh-cn/a.zh-cn.html cmn a",
     "default without a tag": "sign-in.md eng sign-in; sign-in.de.md deu sign-in; how-to.md eng how-to; "
     "try-it.md eng try-it; about-us.md eng about-us; api/index.md eng api/index; index.md eng index",
+    "words beside tags": "sign.md eng sign; sign-de.md deu sign; sign-in.md eng sign-in",
+    "a variety of the default": "a.md cmn a; a.zh-TW.md cmn-Hant a",
     "default that is not English": "a.md deu a; a.en.md eng a; how.md deu how; how-to.md deu how-to",
     "default one folder higher": "fix-it.md eng fix-it; it/fix-it.md ita fix-it; a.md eng a; it/a.md ita a",
     "departments": "en/it/vpn.md eng it/vpn; it/it/vpn.md ita it/vpn; en/hr/vpn.md eng hr/vpn",
     "departments of the default": "index.md eng index; hr/index.md eng hr/index; de/index.md deu index; "
     "de/hr/index.md deu hr/index; it/vpn.md eng it/vpn",
-    "Docusaurus": "docs/a.md eng docs/a; blog/b.md eng blog/b; "
-    "i18n/de/docusaurus-plugin-content-docs/current/a.md deu docs/a; "
+    "Docusaurus": "docs/a.html eng docs/a; blog/b.md eng blog/b; "
+    "i18n/de/docusaurus-plugin-content-docs/current/a.html deu docs/a; "
     "i18n/de/docusaurus-plugin-content-blog/b.md deu blog/b",
-    "translations apart": "docs/a.md eng a; translations/de/a.md deu a",
+    "translations apart": "help/a.md eng a; translations/de/a.md deu a",
     "translated names": "en/returns.md eng returns; de/rückgabe.md deu rückgabe",
     "translated names beside a default": "returns.md eng returns; de/rückgabe.md deu rückgabe",
     "a country for a language": "en/a.md eng a; jp/a.md jpn a",
@@ -134,6 +136,12 @@ def test_a_misfiled_page_costs_itself_and_an_untranslated_one_stays(tmp_path: Pa
     assert found_in(tmp_path)["hr/a.md"] == "hrv a"
 
 
+def test_a_page_that_is_half_translated_into_a_variety_stays(tmp_path: Path) -> None:
+    mixed = "\n\n".join([TEXT["por"], TEXT["eng"], TEXT["por"][:60], TEXT["eng"]])
+    write(tmp_path, {"en/a.md": "eng", "pt-BR/a.md": mixed})
+    assert reasons_in(tmp_path) == {}
+
+
 def test_two_files_for_a_page_count_once_and_links_are_safe(tmp_path: Path) -> None:
     folder = write(tmp_path / "help", {"a.en.html": "eng", "a.en.md": "eng", "de/a.de.html": "deu"})
     write(tmp_path, {"secret/b.md": "deu"})
@@ -177,11 +185,13 @@ def test_a_page_that_cannot_be_read_costs_that_page(tmp_path: Path) -> None:
     (tmp_path / "de/old.txt").write_bytes(TEXT["deu"].encode("cp1252"))
     with (tmp_path / "de/huge.html").open("wb") as huge:
         huge.truncate(21_000_000)
+    write(tmp_path, {"de/r\udcfcckgabe.md": "deu"})
     pages, skipped = read_pages(tmp_path)
     assert [page.file for page in pages] == ["de/a.md", "en/a.md"]
     details = {one.file: one.detail for one in skipped}
     assert "Save it as UTF-8" in details["de/old.txt"]
     assert "the limit for such a file is 20 MB" in details["de/huge.html"]
+    assert "Rename it" in details["de/r?ckgabe.md"]
     assert "as a browser shows it" in details["de/app.html"]
 
 

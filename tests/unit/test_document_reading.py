@@ -53,7 +53,16 @@ HTML = [
         "<p>It has 40 m<sup>2</sup> on the 1<sup>st</sup> floor<sup>2</sup>, CO<sub>2</sub>",
         "It has 40 m² on the 1st floor, CO₂",
     ),
-    ("<p>Some 3 × 10<sup>6</sup> for $19<sup>99</sup>", "Some ⟦3 × 10⁶⟧ for $⟦19⁹⁹⟧"),
+    (
+        '<p>For 10<sup>1</sup> or 30<a href="#n">2</a> or 4<span class="footnote">3</span> days <sup>4</sup>',
+        "For 10 or 30 or 4 days",
+    ),
+    ("<p>خلال ٣٠<sup>١</sup> يوما<p>30日<sup>注1</sup>以内（※2）", "خلال ٣٠ يوما | 30日以内"),
+    ("<p><sup>Valid for 30 days.</sup>", "Valid for 30 days."),
+    (
+        "<p>Some 3 × 10<sup>6</sup> or 2 <sup>8</sup> for $19<sup>99</sup>",
+        "Some ⟦3 × 10⁶⟧ or ⟦2 ⁸⟧ for $⟦19⁹⁹⟧",
+    ),
     (
         "<p>Set <code>port[1] = <b>80</b></code> for 2 days.<p><code>only 3</code>",
         "Set ⟦port[1] = 80⟧ for 2 days.",
@@ -62,7 +71,10 @@ HTML = [
         '<p>See <a href="b">Section 6.2.2, “Top 5”</a> within <a href="c">30 days</a>.',
         "See ⟦Section 6.2.2, “Top 5”⟧ within 30 days.",
     ),
-    ('<p>You have <a href="a">2.5 days</a> from <a href="b">May 3</a>.', "You have 2.5 days from May 3."),
+    (
+        '<p>For example 9, or <a href="a">2.5 days</a> from <a href="b">May 3</a>.',
+        "For example 9, or 2.5 days from May 3.",
+    ),
     (
         "<p>Figure 3 shows 4 plans (https://example.org/5).<p>见第 6.2 节和图3，代表5人",
         "⟦Figure 3⟧ shows 4 plans (⟦https://example.org/5⟧). | 见⟦第 6.2 节⟧和⟦图3⟧，代表5人",

@@ -39,7 +39,7 @@ _QUOTATION = regex.compile(r"[\"“„«「『][^\"“„«「『”»」』]{1,
 # Paths, addresses and identifiers, and a capitalised word within a sentence.
 _NAME = regex.compile(
     r"(?<![!-~\p{Latn}])[!-~]*?(?:[A-Za-z][/_.@=:][A-Za-z]|[A-Za-z]\d|\d[A-Za-z]|[A-Za-z][A-Z])[!-~]*+(?!\p{Latn})"
-    r"|(?<=\w.*)(?<![\p{Latn}\p{M}])[A-Z][A-Za-z]*+(?![\p{Latn}\p{M}])"
+    r"|(?<![\p{Latn}\p{M}])[A-Z](?<=\w.+?)[A-Za-z]*+(?![\p{Latn}\p{M}])"
 )
 _NO_WORD = regex.compile(r"[^\p{L}\p{M}'’\u200c]+")
 # Typists mix Latin letters into Cyrillic words.

@@ -20,6 +20,9 @@ class Role(Enum):
     LINK = auto()
     # It stays in its sentence, and no number in it is a fact.
     EXCLUDED = auto()
+    # Its digits are written raised or lowered, so that they never run into the number before them.
+    RAISED = auto()
+    LOWERED = auto()
 
 
 def _tags(role: Role, names: str) -> dict[str, Role]:
@@ -42,9 +45,10 @@ _ROLE_OF_TAG = (
     | _tags(
         Role.INLINE,
         "a abbr acronym b bdi bdo big br cite data dfn em font i img ins mark nobr q ruby small span "
-        "strong sub sup time u wbr",
+        "strong time u wbr",
     )
     | _tags(Role.EXCLUDED, "code kbd samp tt var math button")
+    | {"sup": Role.RAISED, "sub": Role.LOWERED}
 )
 _NAVIGATION_ROLES = frozenset(
     "navigation banner contentinfo menu menubar search tablist toolbar dialog alertdialog heading doc-toc "  # noqa: SIM905
@@ -63,8 +67,11 @@ _SHOWN_ON_WIDE_SCREENS = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|grid|in
 _HEADING_NAMES = frozenset({"title", "admonition-title", "admonition_header", "rubric"})
 _CODE_NAMES = frozenset({"literallayout", "programlisting", "mermaid", "codehilite"})
 _REFERENCE_NAMES = frozenset({"xref", "citerefentry", "std-numref", "math", "arithmatex", "katex"})
+_RAISED_NAMES = frozenset({"footnote", "fn", "sup", "super", "superscript"})
+_RAISING_STYLE = re.compile(r"vertical-align\s*:\s*super", re.IGNORECASE)
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _NOTE_TARGET = re.compile(r"#(?:user-content-|_)?(?:fn|ftn|edn|foot|note|cite|sdfootnote)", re.IGNORECASE)
+_ENDS_IN_A_WORD = re.compile(r"[\da-z.,%€]")
 _NOTE_MARK = re.compile(r"\s*[\[(]?(?:\d{1,3}|[a-z*†‡↩\ufe0e^]{1,2})[\])]?\s*")
 
 
@@ -83,6 +90,8 @@ def role_of(node: LexborNode, tag: str) -> Role:
         return Role.EXCLUDED
     if tag == "a" and "href" in attributes:
         return _role_of_link(node, attributes["href"] or "")
+    if _RAISED_NAMES.intersection(names) or _RAISING_STYLE.search(attributes.get("style") or ""):
+        return Role.RAISED
     return role
 
 
@@ -113,6 +122,7 @@ def _role_of_link(link: LexborNode, target: str) -> Role:
     text = link.text()
     if _NOTE_MARK.fullmatch(text) and "#" in target:
         is_raised = any(near and near.tag == "sup" for near in (link.parent, link.first_child))
-        if is_raised or _NOTE_TARGET.search(target):
+        before = (link.prev.text_content or "") if link.prev else ""
+        if is_raised or _ENDS_IN_A_WORD.match(before[-1:]) or _NOTE_TARGET.search(target):
             return Role.UNSEEN
     return Role.EXCLUDED if is_cross_reference(text) or text.strip() == target else Role.LINK

@@ -1,5 +1,6 @@
 """Find the documents in a folder, and give each its language and the name of its page."""
 
+import os
 from collections import deque
 from dataclasses import replace
 from pathlib import Path
@@ -61,13 +62,15 @@ def _documents_in(folder: Path) -> tuple[list[str], list[Skipped]]:
     while waiting or links:
         is_link = not waiting
         path = (waiting or links).popleft()
-        file = path.relative_to(folder).as_posix()
+        file = path.relative_to(folder).as_posix().encode(errors="replace").decode()
         try:
             if not is_link and path.is_symlink():
                 links.append(path)
             elif _is_of_interest(path) and (target := _target_of(path, root)) not in seen:
                 seen.add(target)
-                if path.is_dir():
+                if folder / file != path:
+                    skipped.append(Skipped(file, UNREADABLE, "Its name is not in UTF-8. Rename it."))
+                elif path.is_dir():
                     waiting += listing(path)
                 elif is_unreadable_document(path.name):
                     fix = "Save it as HTML, Markdown or plain text, not compressed."
@@ -89,7 +92,7 @@ def _is_of_interest(path: Path) -> bool:
 
 def _is_our_translation(path: Path) -> bool:
     """Return whether a file is one in which users correct a study's translations or questions."""
-    if path.suffix != ".txt" or not path.is_file():
+    if path.suffix != ".txt" or not path.is_file() or not os.access(path, os.R_OK):
         return False
     with path.open("rb") as file:
         return _OUR_TRANSLATION in file.read(2 * len(_OUR_TRANSLATION))

@@ -1,6 +1,7 @@
 """Read the prose of HTML: its paragraphs, list items, definitions and rows, whichever tags hold them."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -19,6 +20,7 @@ _CONTAINER = re.compile(
 )
 _DEEPEST = 500
 _RAISED = str.maketrans("0123456789+-−()[]", f"{RAISED_DIGITS}⁺⁻⁻⁽⁾⁽⁾", " *†‡")
+_LONGEST_MARK = 4
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 # A cell with more is a column of the page, even below a heading.
 _MOST_PARAGRAPHS = 5
@@ -86,7 +88,9 @@ class _Walk:
         self._lines: list[str] = []
         self._pieces: list[str] = []
         self._open: list[tuple[LexborNode, str, Role]] = []
-        self._within: dict[Role | str, int] = dict.fromkeys((Role.LINK, Role.EXCLUDED, "sup", "sub", "dt"), 0)
+        self._within: dict[Role | str, int] = dict.fromkeys(
+            (Role.LINK, Role.EXCLUDED, Role.RAISED, Role.LOWERED, "dt"), 0
+        )
         self._tables: list[_Table] = []
         # The terms that wait for their definition.
         self._terms: list[str] = []
@@ -110,10 +114,8 @@ class _Walk:
     def _add(self, text: str) -> None:
         """Add text to the present block, marked by what it stands in."""
         text = marks.plain(text)
-        if self._within["sup"] and not any(map(str.isalpha, text)):
-            text = text.translate(_RAISED)
-        elif self._within["sub"]:
-            text = text.translate(_LOWERED)
+        if self._within[Role.RAISED] or self._within[Role.LOWERED]:
+            text = _shifted(text, _RAISED if self._within[Role.RAISED] else _LOWERED)
         if self._within[Role.EXCLUDED]:
             text = marks.excluded(text)
         elif self._within[Role.LINK]:
@@ -210,6 +212,13 @@ class _Walk:
         table.has_rows = True
         if not table.is_layout:
             self._lines[table.row_start :] = [line] if line else []
+
+
+def _shifted(text: str, forms: Mapping[int, int | None]) -> str:
+    """Return text with its digits, of any script, raised or lowered. Small print stays as it is."""
+    if len(text.strip()) > _LONGEST_MARK and any(map(str.isalpha, text)):
+        return text
+    return re.sub(r"\d", lambda digit: str(int(digit[0])), text).translate(forms)
 
 
 def _joined(lines: list[str]) -> str:

@@ -152,11 +152,14 @@ class _Layout:
         # Pages that nobody has translated yet are in the language of their twins.
         is_copy = bool(found) and any(self._samples.language(twin) == found for twin in twins)
         is_translation = bool(twins) and not is_copy
+        # One such file proves nothing where the tag may be a word: sign-in.md stands beside sign.md.
+        is_untranslated = is_copy and (len(group.names) > 1 or not group.tag.place.is_among_words)
+        is_likely = fits and can_identify(language) and (bool(found) or not group.tag.place.is_among_words)
         if not group.tag.is_usual:
             if fits and is_translation and is_established:
                 fix = f"If '{group.tag.written}' is a language, add its script, as in {language}-Latn."
                 self._skip(list(group.names), _NO_LANGUAGE, fix)
-        elif (fits and is_translation) or (is_established and (is_copy or (fits and can_identify(language)))):
+        elif (fits and is_translation) or (is_established and (is_untranslated or is_likely)):
             self._take(group)
         elif is_translation and found:
             self._skip(list(group.names), WRONG_LANGUAGE, wrong_language(language, found))
@@ -186,7 +189,7 @@ class _Layout:
             paired = [file for file in files if names[file].casefold() in self._taken_names]
             pages = [file for file in files if not _ABOUT_THE_FOLDER.fullmatch(names[file].split("/")[-1])]
             if any(tagged[:3] == language[:3] for tagged in sizes):
-                taken = paired if language in sizes or 2 * len(paired) > largest else []
+                taken = paired if language in sizes or 2 * len(paired) > max(sizes.values()) else []
             else:
                 taken = [*paired, *pages] if 2 * len(pages) >= largest or 2 * len(paired) >= largest else []
             for file in dict.fromkeys(taken):

@@ -15,7 +15,7 @@ from mdit_py_plugins.tasklists import tasklists_plugin
 from crossneedle.corpus.documents.html import Prose, read_html
 from crossneedle.corpus.documents.templates import CODE_SPAN, without_template_tags
 
-_BRACES = r"(?<braces>\{(?:[^{}]++|(?&braces))*+\})"
+_BRACES = r"(?<braces>\{(?:[^{}\n]++|\n(?!\n)|(?&braces))*+\})"
 _COMPONENT = regex.compile(
     rf"(?<code>{CODE_SPAN})|(?<tag></?[A-Z][a-z][\w.]*+(?=[\s/>])(?:\"[^\"\n]*+\"|[^<>{{}}]|{_BRACES}){{0,2000}}+>)"
 )

@@ -11,6 +11,7 @@ from crossneedle.corpus.documents.model import Page, PagePassage, Skipped
 from crossneedle.corpus.documents.samples import excerpts_of
 from crossneedle.corpus.identification import is_in_language, language_of
 from crossneedle.domain.errors import UserError
+from crossneedle.io.languages import script
 
 _NO_PROSE = (
     "It holds only headings, links or code. If a script fills it in, save the page as a browser shows it."
@@ -45,11 +46,17 @@ def read_pages(folder: Path, languages: Collection[str] | None = None) -> tuple[
 
 def _other_language(passages: Sequence[PagePassage], language: str, rivals: Collection[str]) -> str | None:
     """Return the language of a page that is misfiled, or None. English is only not translated yet."""
+
+    def is_misfiled(text: str, found: str) -> bool:
+        is_own = found[:3] == language[:3] and script(found) == script(language)
+        return not (is_own or found == "eng" or is_in_language(text, language, [*rivals, found]))
+
     excerpts = excerpts_of(passages)
+    for excerpt in excerpts:
+        found = language_of(excerpt)
+        if found and not is_misfiled(excerpt, found):
+            return None
+    # Short passages tell their language only together.
     text = " ".join(excerpts)
     found = language_of(text)
-    if not found or found == language or found == "eng":
-        return None
-    if any(language_of(excerpt) == language for excerpt in excerpts):
-        return None
-    return None if is_in_language(text, language, [*rivals, found]) else found
+    return found if found and is_misfiled(text, found) else None

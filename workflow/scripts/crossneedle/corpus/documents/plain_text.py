@@ -24,7 +24,7 @@ _RULE = re.compile(r"\s*[-=~*_^#+|:─━═│┼├┤┌┐└┘┬┴][-=~*
 _BULLET = re.compile(r"\s*(?:[-*+•◦▪‣–]\s+|[・●]\s*)")
 _ITEM_NUMBER = re.compile(r"\s*(\d{1,3})[.)]\s+")
 _COLUMN_GAP = re.compile(r" *[\t│][ \t]*| +\| +|(?<=\S) {3,}")
-_NO_PROSE = re.compile(r"\s*(?:#{1,6} |\$ )|.*(?:\.\.|\. \. )\. *\d+$")
+_NO_PROSE = re.compile(r"\s*(?:#{1,6} |\$ (?!\d))|.*(?:\.\.|\. \. )\. *\d+$")
 _SENTENCE_END = regex.compile(r"[\p{Sentence_Terminal}…:：][\s\p{Quotation_Mark})\]）]*$")
 _FIELD = re.compile(r"[^:：.]{1,30}(?:: |：)")
 _INLINE_CODE = re.compile(CODE_SPAN)

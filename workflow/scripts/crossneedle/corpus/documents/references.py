@@ -7,21 +7,21 @@ from crossneedle.corpus.documents.model import Span
 
 RAISED_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 
-# What a section, a chapter, a figure, a table, an example, an appendix, a step and a page are called.
+# What a section, a chapter, a figure, a table, an appendix, a step and a page are called.
+# Examples are not among them, because of "for example 30 days".
 _LABELS = """
-    section sections sect. sec. chapter chapters figure figures fig. table example appendix step steps page
-    paragraph clause footnote § §§ abschnitt kapitel abbildung abb. tabelle beispiel anhang schritt seite
-    absatz chapitre tableau exemple annexe étape sección capítulo figura tabla ejemplo apéndice anexo paso
-    página apartado seção secção tabela exemplo apêndice passo sezione capitolo tabella esempio appendice
-    pagina paragrafo secció capítol taula apèndix secțiunea secțiune capitolul capitol tabelul exemplul pasul
-    sectie paragraaf hoofdstuk afbeelding figuur tabel voorbeeld bijlage stap afsnit avsnitt seksjon kapittel
-    figur tabell eksempel exempel trin trinn steg sekcja sekcji rozdział rozdziale rysunek rysunku tabeli
-    przykład krok oddíl kapitola kapitole obrázek tabulka příklad odjeljak poglavlje slika tablica primjer
-    korak kohta luku kuva taulukko vaihe bölüm kısım şekil tablo örnek adım bagian bab gambar contoh langkah
-    phần chương hình bảng bước раздел разделе раздела разделу глава главе главу главы рисунок рисунке рис.
-    таблица таблице таблицу пример примере шаг шаге розділ розділі таблиця таблиці крок фигура стъпка
-    τμήμα ενότητα κεφάλαιο σχήμα πίνακας παράδειγμα βήμα قسم القسم فصل الفصل شكل الشكل جدول الجدول مثال
-    الخطوة بخش قسمت شکل סעיף פרק איור טבלה अनुभाग अध्याय चित्र तालिका चरण 그림 표 단계
+    section sections sect. sec. chapter chapters figure figures fig. table appendix step steps page
+    paragraph clause footnote § §§ abschnitt kapitel abbildung abb. tabelle anhang schritt seite absatz
+    chapitre tableau annexe étape sección capítulo figura tabla apéndice anexo paso página apartado seção
+    secção tabela apêndice passo sezione capitolo tabella appendice pagina paragrafo secció capítol taula
+    apèndix secțiunea secțiune capitolul capitol tabelul pasul sectie paragraaf hoofdstuk afbeelding
+    figuur tabel bijlage stap afsnit avsnitt seksjon kapittel figur tabell trin trinn steg sekcja sekcji
+    rozdział rozdziale rysunek rysunku tabeli krok oddíl kapitola kapitole obrázek tabulka odjeljak
+    poglavlje slika tablica korak kohta luku kuva taulukko vaihe bölüm kısım şekil tablo adım bagian bab
+    gambar langkah phần chương hình bảng bước раздел разделе раздела разделу глава главе главу главы
+    рисунок рисунке рис. таблица таблице таблицу шаг шаге розділ розділі таблиця таблиці крок фигура
+    стъпка τμήμα ενότητα κεφάλαιο σχήμα πίνακας βήμα قسم القسم فصل الفصل شكل الشكل جدول الجدول الخطوة بخش
+    قسمت شکل סעיף פרק איור טבלה अनुभाग अध्याय चित्र तालिका चरण 그림 표 단계
 """
 _LABEL_WORDS = frozenset(_LABELS.split())
 _NUMBER = r"(?:[A-Z]\.)?\d{1,3}(?:[.-]\d{1,3})*(?![.,]?\d)"
@@ -34,7 +34,7 @@ _UNSPACED_LABEL = re.compile(
 _ADDRESS = re.compile(r"(?:https?://|ftp://|www\.)[!-~]*[A-Za-z0-9/]")
 # Neither the base of a power nor its factor is a value by itself, and a fraction is like it.
 _POWER = re.compile(
-    rf"(?<![\d.,])(?:\d[\d.,]* ?[×x·*] ?)?\d[\d.,]*(?:\^-?\d+|[⁺⁻]?[{RAISED_DIGITS}]+(?:[/⁄][\d₀-₉]+)?)"
+    rf"(?<![\d.,])(?:\d[\d.,]* ?[×x·*] ?)?\d[\d.,]*(?:\^-?\d+| ?[⁺⁻]?[{RAISED_DIGITS}]+(?:[/⁄][\d₀-₉]+)?)"
 )
 # "3. Oktober" and "2.5 Stunden" begin as numbered clauses do, so these numbers stay in the text.
 _MAY_NUMBER_A_CLAUSE = re.compile(r"\d{1,3}\.(?= )|\d{1,2}(?:\.\d{1,2})+\.?(?= (\w\w))")
@@ -44,8 +44,11 @@ LEADING_MARK = re.compile(
 )
 _NUMBERED_TITLE = re.compile(r"\s*(?:[^\W\d]+\.? ?)?(?:[A-Z]|\d{1,2})(?:\.\d{1,2})+(?:[.,:]\s|\s*$|\.\d)")
 
-_FOOTNOTE_MARK = re.compile(rf" ?\[\d{{1,3}}\]|⁽?[{RAISED_DIGITS}]+(?:,[{RAISED_DIGITS}]+)*⁾?")
-_HAS_EXPONENT = re.compile(r"(?:(?<![\d.,])(?:10|2)|[⁺⁻\s])$")
+_FOOTNOTE_MARK = re.compile(
+    r" ?\[\d{1,3}\]|[（(][※注*]\d{1,2}[）)]|※\d(?!\d)"
+    rf"|[ ※注]?⁽?[{RAISED_DIGITS}]+(?:,[{RAISED_DIGITS}]+)*⁾?"
+)
+_BASE = re.compile(r"(?<![\d.,])(?:10|2)$")
 _UNIT = re.compile(r"(?<![A-Za-zА-я])(?:[a-z]|[kcdm]m|ft|in|yd|mi|[ксдм]?м)$|[مמ米]$")
 _DIGIT = re.compile(r"\d")
 
@@ -56,14 +59,19 @@ def without_footnote_marks(text: str, before: str) -> str:
     def replacement(mark: re.Match[str]) -> str:
         left = (before[-4:] + text[max(0, mark.start() - 4) : mark.start()])[-4:]
         right = text[mark.end() : mark.end() + 1]
-        if mark[0].strip(RAISED_DIGITS) == "":
-            # Raised cents, as in 19⁹⁹, and fractions are part of their number.
-            in_number = (len(mark[0]) == 2 and left[-1:].isdecimal()) or right in ("/", "⁄")
-            if in_number or _HAS_EXPONENT.search(left) or (mark[0] in "²³" and _UNIT.search(left)):
-                return mark[0]
-        return " " if right.isdecimal() else ""
+        raised = mark[0].lstrip()
+        if not raised.strip(RAISED_DIGITS) and _belongs(raised, left, right):
+            return mark[0]
+        return " " if right.isdecimal() or (mark[0][0] == " " and right.isalpha()) else ""
 
     return _FOOTNOTE_MARK.sub(replacement, text)
+
+
+def _belongs(raised: str, left: str, right: str) -> bool:
+    """Return whether raised digits are part of a unit, a power, a fraction or a price such as 19⁹⁹."""
+    if left.endswith(("⁺", "⁻")) or right in ("/", "⁄") or (len(raised) == 2 and left[-1:].isdecimal()):
+        return True
+    return bool((raised != "¹" and _BASE.search(left)) or (raised in ("²", "³") and _UNIT.search(left)))
 
 
 def is_cross_reference(link_text: str) -> bool:

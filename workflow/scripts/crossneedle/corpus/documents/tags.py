@@ -42,6 +42,11 @@ class TagPlace:
         """Return whether the tag is in the name of the file, and not of a folder."""
         return self.part == _FILE
 
+    @property
+    def is_among_words(self) -> bool:
+        """Return whether the tag is set off as the words of a name are."""
+        return self.form.strip("*") in ("-", "_", " ")
+
 
 @dataclass(frozen=True)
 class PathTag:
