@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from crossneedle.corpus.documents.html import Prose, read_html
+from crossneedle.corpus.documents.html import FileText, read_html
 from crossneedle.corpus.documents.markdown import read_markdown
 from crossneedle.corpus.documents.plain_text import read_plain_text
 from crossneedle.corpus.documents.suffixes import HTML, MARKDOWN, split_suffix
@@ -32,7 +32,7 @@ _WIDER = {
 }
 
 
-def read_prose(path: Path) -> Prose:
+def read_prose(path: Path) -> FileText:
     """Return the prose of an HTML, Markdown or text file, or raise a `UserError` if it cannot be read."""
     suffix = split_suffix(path.name)[1]
     content = read_bytes(path, MAX_PAGE_BYTES)

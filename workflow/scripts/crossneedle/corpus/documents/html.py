@@ -28,7 +28,7 @@ _HEADINGS = "h1, h2, h3, h4, h5, h6"
 
 
 @dataclass(frozen=True)
-class Prose:
+class FileText:
     """What a file says, before its lines become passages."""
 
     title: str
@@ -38,16 +38,16 @@ class Prose:
     declared: str = ""
 
 
-def read_html(html: str) -> Prose:
+def read_html(html: str) -> FileText:
     """Return the prose of a page or of a fragment."""
     tree = LexborHTMLParser(_flattened(_SELF_CLOSED.sub(r"<\1\2></\1>", html)), scripting=True)
     mains = tree.css("main:not([hidden]), [role=main]")
     content = mains[0] if len(mains) == 1 else tree.body
     if content is None or tree.root is None:
-        return Prose("", [])
+        return FileText("", [])
     title = content.css_first("h1") or tree.css_first("head > title") or content.css_first(_HEADINGS)
     attributes = tree.root.attributes
-    return Prose(
+    return FileText(
         " ".join(map(marks.unmarked, _Walk().lines_of(title))).strip(" ¶#") if title else "",
         _Walk().lines_of(content),
         attributes.get("lang") or attributes.get("xml:lang") or "",
@@ -68,7 +68,7 @@ def _flattened(html: str) -> str:
 
 
 @dataclass
-class _Table:
+class _OpenTable:
     """A table that is being read."""
 
     writer: RowWriter = field(default_factory=RowWriter)
@@ -91,7 +91,7 @@ class _Walk:
         self._within: dict[Role | str, int] = dict.fromkeys(
             (Role.LINK, Role.EXCLUDED, Role.RAISED, Role.LOWERED, "dt"), 0
         )
-        self._tables: list[_Table] = []
+        self._tables: list[_OpenTable] = []
         # The terms that wait for their definition.
         self._terms: list[str] = []
 
@@ -172,7 +172,7 @@ class _Walk:
         if tag == "table":
             if self._tables:
                 self._tables[-1].is_layout = True
-            self._tables.append(_Table())
+            self._tables.append(_OpenTable())
         elif tag == "tr" and self._tables:
             table = self._tables[-1]
             table.cells, table.row_start, table.is_layout = [], here, False
@@ -195,7 +195,7 @@ class _Walk:
         elif tag == "tr" and self._tables:
             self._end_row(self._tables[-1])
 
-    def _end_cell(self, node: LexborNode, table: _Table) -> None:
+    def _end_cell(self, node: LexborNode, table: _OpenTable) -> None:
         """Add a cell to its row."""
         in_head = node.parent and node.parent.parent and node.parent.parent.tag == "thead"
         count = len(self._lines) - table.cell_start
@@ -206,7 +206,7 @@ class _Walk:
         text = _joined(self._lines[table.cell_start :])
         table.cells.append(TableCell(text, is_heading, _span(node, "colspan"), _span(node, "rowspan")))
 
-    def _end_row(self, table: _Table) -> None:
+    def _end_row(self, table: _OpenTable) -> None:
         """Put one line for a row in the place of those of its cells."""
         line = table.writer.line_for(table.cells)
         table.has_rows = True

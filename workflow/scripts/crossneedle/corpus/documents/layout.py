@@ -41,13 +41,13 @@ class _TagGroup:
 
 def assign_languages(folder: Path, files: Sequence[str]) -> tuple[list[PageFile], list[Skipped]]:
     """Return the files that have a language, those with a tag first, and the others with the reason."""
-    layout = _Layout(folder, files)
+    layout = _FolderLayout(folder, files)
     layout.take_tagged()
     layout.take_untagged()
     return layout.found, layout.skipped
 
 
-class _Layout:
+class _FolderLayout:
     """A folder's files while they get their languages."""
 
     def __init__(self, folder: Path, files: Sequence[str]) -> None:

@@ -12,7 +12,7 @@ from mdit_py_plugins.deflist import deflist_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 from mdit_py_plugins.tasklists import tasklists_plugin
 
-from crossneedle.corpus.documents.html import Prose, read_html
+from crossneedle.corpus.documents.html import FileText, read_html
 from crossneedle.corpus.documents.templates import CODE_SPAN, without_template_tags
 
 _BRACES = r"(?<braces>\{(?:[^{}\n]++|\n(?!\n)|(?&braces))*+\})"
@@ -35,7 +35,7 @@ _PASTED_MARKER = re.compile(r"^(#{1,6}|[-*+>]|\d+\.)\xa0", re.MULTILINE)
 _STRAY_EMPHASIS = re.compile(r"(?<=[^\x00-\x7f])\*\*|\*\*(?=[^\x00-\x7f])")
 
 
-def read_markdown(text: str, *, is_mdx: bool) -> Prose:
+def read_markdown(text: str, *, is_mdx: bool) -> FileText:
     """Return the prose of Markdown that has no front matter."""
     text = without_template_tags(_PASTED_MARKER.sub(r"\1 ", text))
     bare = _COMPONENT.sub(lambda found: found["code"] or "", text)

@@ -10,7 +10,7 @@ from unicodedata import east_asian_width
 import regex
 
 from crossneedle.corpus.documents import marks
-from crossneedle.corpus.documents.html import Prose
+from crossneedle.corpus.documents.html import FileText
 from crossneedle.corpus.documents.table_rows import RowWriter, TableCell
 from crossneedle.corpus.documents.templates import CODE_SPAN
 from crossneedle.io.wrapping import is_unspaced
@@ -30,7 +30,7 @@ _FIELD = re.compile(r"[^:：.]{1,30}(?:: |：)")
 _INLINE_CODE = re.compile(CODE_SPAN)
 
 
-def read_plain_text(text: str) -> Prose:
+def read_plain_text(text: str) -> FileText:
     """Return the prose of a text file."""
     lines = [line.rstrip() for line in _FENCED.sub("", text.replace("\u200b", "")).split("\n")]
     blocks = [list(block) for filled, block in itertools.groupby(lines, key=bool) if filled]
@@ -51,7 +51,7 @@ def read_plain_text(text: str) -> Prose:
         prose = [line for line in kept if not _NO_PROSE.match(line)]
         paragraphs += _rows(prose) or _unwrapped(prose, is_wrapped=is_wrapped)
     marked = (_INLINE_CODE.sub(lambda code: marks.excluded(code[0][1:-1]), raw) for raw in paragraphs)
-    return Prose(marks.one_line(title), [marks.one_line(raw) for raw in marked])
+    return FileText(marks.one_line(title), [marks.one_line(raw) for raw in marked])
 
 
 def _is_like_a_title(line: str) -> bool:
