@@ -49,7 +49,7 @@ def watch_warnings(warned: list[str]) -> None:
             error = sys.exception()
             warned.append(redacted(str(message), _secrets_near(error) if error else ())[:_LONGEST_REASON])
 
-    warnings.showwarning = show  # type: ignore[assignment]
+    warnings.showwarning = show
 
 
 def redact_output() -> None:
