@@ -17,9 +17,9 @@ import numpy as np
 from crossneedle.analysis.blanks import is_mostly_matched
 from crossneedle.analysis.fair_systems import ClusterShape, FairSystem, Outcomes, evidence_of, outcomes
 from crossneedle.analysis.limits import limits_of
-from crossneedle.analysis.power import Simulation
-from crossneedle.analysis.rounds import round_sizes
-from crossneedle.analysis.sign_flip import Floats
+from crossneedle.analysis.power import Simulation, tested_pairs
+from crossneedle.analysis.rounds import EARLY_LEVEL, round_sizes
+from crossneedle.analysis.sign_flip import LEVEL, Floats
 from crossneedle.config.schema import Study
 from crossneedle.config.targets import GateSettings
 from crossneedle.corpus.blanks import facts_with_blanks
@@ -62,9 +62,9 @@ def asks_blanks(study: Study, facts: ConflictSet) -> bool:
 
 
 def pair_shapes(study: Study, facts: ConflictSet) -> dict[tuple[str, str], PairShape]:
-    """Return the clusters that each of the study's language pairs has."""
+    """Return the clusters that each of the study's tested language pairs has."""
     found = {}
-    for pair in study.language_pairs():
+    for pair in tested_pairs(study, facts):
         asked = tuple(sorted((tag == pair[0]) - (tag == pair[1]) for tag in study.asked_in(*pair)))
         if layouts := study.conflict_source.layout_counts(study):
             shapes = {
@@ -133,13 +133,14 @@ class GateSimulation:
     def share_asked(self, system: FairSystem, units: int) -> float:
         """Return the share of a design's queries that `stop_early` is expected to ask of `system`.
 
-        It errs high, since it takes no account of a row that passes in one round and would not in the next.
+        A round is taken to be asked as often as the row would not pass on the facts before it.
         """
         asked = every = 0.0
         for row, count in self._rows.items():
             sizes = round_sizes(math.ceil(row.pair.facts * units / self.units))
             further = (
-                (later - earlier) * (1 - self._row_chance(system, row, earlier / row.pair.facts, 1))
+                (later - earlier)
+                * (1 - self._row_chance(system, row, earlier / row.pair.facts, 1, EARLY_LEVEL))
                 for earlier, later in pairwise(sizes)
             )
             asked += count * (sizes[0] + sum(further))
@@ -151,13 +152,15 @@ class GateSimulation:
         chance = 1.0
         for row, count in self._rows.items():
             batches = min(1 + count, _MOST_BATCHES)
-            chance *= self._row_chance(system, row, units / self.units, batches) ** count
+            chance *= self._row_chance(system, row, units / self.units, batches, LEVEL) ** count
             if not round(chance, 2):
                 return 0.0
         return chance
 
-    def _row_chance(self, system: FairSystem, row: _RowKind, growth: float, batches: int) -> float:
-        """Return the chance that a row passes, with `growth` times the clusters that it has."""
+    def _row_chance(
+        self, system: FairSystem, row: _RowKind, growth: float, batches: int, level: float
+    ) -> float:
+        """Return the chance that a row passes at `level`, with `growth` times the clusters that it has."""
         facts = math.ceil(row.pair.facts * growth)
         # Packed facts say as much as so many times fewer would.
         growth /= self._design.design_effect(facts, row.replicates, row.conflicts_per_haystack)
@@ -171,7 +174,9 @@ class GateSimulation:
             passed: list[bool] = []
             while len(passed) < batches * _BATCH and len(passed) - sum(passed) < _ENOUGH_MISSES:
                 studies = evidence_of(parts, _drawn(parts, clusters, random))
-                passed += np.array([limit.is_kept(one) for one in studies.to_pass()]).all(axis=0).tolist()
+                passed += (
+                    np.array([limit.is_kept(one, level) for one in studies.to_pass()]).all(axis=0).tolist()
+                )
             chance *= sum(passed) / len(passed)
         return chance
 

@@ -100,10 +100,10 @@ class Limit:
         is_too_high = self.ceiling < 1 and evidence.is_above(self.ceiling, self.failing_level)
         return is_too_high or evidence.is_below(self.floor, self.failing_level)
 
-    def is_kept(self, evidence: ClusterBounds) -> Truth:
-        """Tell whether the mean is shown to lie within the range."""
-        is_low_enough = self.ceiling >= 1 or evidence.is_below(self.ceiling, LEVEL)
-        return is_low_enough & evidence.is_above(self.floor, LEVEL)
+    def is_kept(self, evidence: ClusterBounds, level: float = LEVEL) -> Truth:
+        """Tell whether the mean is shown to lie within the range, with a risk of `level`."""
+        is_low_enough = self.ceiling >= 1 or evidence.is_below(self.ceiling, level)
+        return is_low_enough & evidence.is_above(self.floor, level)
 
     def interval(self, evidence: ClusterBounds) -> tuple[float, float]:
         """Return bounds that lie within the range if the row passes, and beyond it only if it fails."""

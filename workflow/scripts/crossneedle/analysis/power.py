@@ -64,7 +64,7 @@ class Simulation:
         self.pack_size, self._variance = cache(self._pack_size), cache(self._variance_of)
         self.models = len(study.models)
         self.conditions = len(study.conditions())
-        pairs = study.language_pairs()
+        pairs = tested_pairs(study, conflicts)
         self.samples_facts = study.unit.samples_facts
         self.grows_by, self.most_units = (
             ("facts", MAX_CONFLICTS) if self.samples_facts else ("replicates", _MOST_REPLICATES)
@@ -137,7 +137,8 @@ class Simulation:
         """Return the mean size of the pack that a fact is in, at the size of haystack with the most room."""
         if most == 1:
             return 1
-        size, pair = max(self._study.sizes) * all(self._study.sizes), self._study.language_pairs()[0]
+        size = max(self._study.sizes) * all(self._study.sizes)
+        pair = tested_pairs(self._study, self.conflicts)[0]
         sizes = [len(pack.conflicts) for pack in pack_up(self.conflicts, pair, most, size, self._seed, 1)]
         # With none, they are still to be translated.
         return float(np.average(sizes, weights=sizes)) if sizes else most
@@ -218,6 +219,13 @@ class Simulation:
         return net_wins
 
 
+def tested_pairs(study: Study, facts: ConflictSet) -> list[tuple[str, str]]:
+    """Return the study's language pairs, without those to which its scanned pages gave no fact."""
+    pairs = study.language_pairs()
+    lacking = facts.pairs_without_fact(pairs) if facts.is_from_pages and not study.translator else []
+    return [pair for pair in pairs if pair not in lacking] or pairs
+
+
 def position_pull(decisive: float) -> float:
     """Return the log-odds of taking the first source at which a language wins `decisive` of the pairs."""
     return float(logit((1 + math.sqrt(1 - 2 * decisive)) / 2))
@@ -226,7 +234,7 @@ def position_pull(decisive: float) -> float:
 def _thinnest_pair(study: Study, given: ConflictSet) -> tuple[int, int]:
     """Return the numbers of facts and of effective clusters, for the language pair with fewest clusters."""
     found = []
-    for pair in study.language_pairs():
+    for pair in tested_pairs(study, given):
         held = (one for one in given.conflicts if study.translator or one.wordings.keys() >= set(pair))
         sizes = np.array(list(Counter(one.cluster for one in held).values()), float)
         if not len(sizes):

@@ -86,7 +86,7 @@ def _is_settled(row: JudgedRow, losses: _Losses) -> bool:
     to_pass = [(limit, each) for limit, found in measured for each in found.to_pass()]
     if row.cells["verdict"] == "pass":
         is_clear = all(share.is_below(2 * TOO_MANY_LOST - 1, LEVEL) for share in shares)
-        return is_clear and all(_passes_early(*each) for each in to_pass)
+        return is_clear and all(limit.is_kept(each, EARLY_LEVEL) for limit, each in to_pass)
     is_mostly_lost = any(share.is_above(2 * _HOPELESSLY_LOST - 1, LEVEL) for share in shares)
     lacks_controls = row.cells["controls_lost_l1"] is None or row.cells["controls_lost_l2"] is None
     is_barred = any(is_mostly_lost or bar not in _BARS_ON_SHARES for bar in row.bars)
@@ -103,12 +103,6 @@ def _barring_shares(row: JudgedRow, losses: _Losses) -> Iterator[Clusters]:
         # The share of answers that come from matching a blank is the lead of the question's language.
         matched = pull.most
         yield replace(matched, totals=2 * matched.totals.clip(0) - matched.weights)
-
-
-def _passes_early(limit: Limit, evidence: ClusterBounds) -> bool:
-    """Tell whether a mean is shown to lie within its limit at `EARLY_LEVEL`."""
-    is_low_enough = limit.ceiling >= 1 or evidence.is_below(limit.ceiling, EARLY_LEVEL)
-    return bool(is_low_enough and evidence.is_above(limit.floor, EARLY_LEVEL))
 
 
 def _is_out_of_reach(limit: Limit, evidence: ClusterBounds) -> bool:

@@ -210,6 +210,8 @@ class GateAdvice:
 
     def _short_pairs(self) -> Iterator[str]:
         """Yield a sentence on the language pairs that have too few facts, if some facts lack a language."""
+        if untested := [pair for pair in self._study.language_pairs() if pair not in self._pairs]:
+            yield f"This leaves out the pairs that have no fact: {pair_names(untested)}."
         facts = {pair: shape.facts for pair, shape in self._pairs.items()}
         if min(facts.values()) >= len(self._facts.conflicts) or (self._needed or 0) <= self._units:
             return
@@ -232,7 +234,7 @@ class GateAdvice:
         if found := oversized_group(self._group_sizes):
             name, usual = found
             kept = _thinned(self._facts, usual)
-            is_whole = all(shape.clusters for shape in pair_shapes(self._study, kept).values())
+            is_whole = not kept.pairs_without_fact(list(self._pairs)) or self._study.translator
             needed = self._simulation_of(kept).needed(self._hardest) if is_whole else None
             if needed and needed < (self._needed or math.inf):
                 yield (
