@@ -57,6 +57,7 @@ _BY_CASE = {
 _GATE_STUDIES = {
     "gate-advice": (gate_studies.following_the_advice, gate_studies.JUST_BEYOND),
     "gate-rounds": (gate_studies.stopping_early, gate_studies.WITH_400_FACTS),
+    "gate-rounds-added": (gate_studies.stopping_early_as_facts_are_added, gate_studies.ADDING_FACTS),
     "gate-fair": (gate_studies.fair_verdicts, gate_studies.FAIR),
     "gate-power": (gate_advice.at_the_advised_size, gate_advice.CASES),
 }

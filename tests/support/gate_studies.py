@@ -7,9 +7,11 @@ from unittest.mock import patch
 import numpy as np
 import polars as pl
 
+from crossneedle.analysis.bounds import Clusters
 from crossneedle.analysis.gate import judge
 from crossneedle.analysis.limits import limits_of
-from crossneedle.analysis.rounds import round_sizes
+from crossneedle.analysis.rounds import EARLY_LEVEL, round_sizes
+from crossneedle.analysis.sign_flip import LEVEL
 from crossneedle.analysis.stopping import open_rows
 from crossneedle.config.targets import GateSettings
 from crossneedle.domain.evidence import FACTS
@@ -172,6 +174,34 @@ def stopping_early(system, studies):
     shares = asked.group_by("model").agg(calls=pl.len() / len(queries))
     verdicts = {name: pl.col("verdict") == name for name in ("pass", "fail")}
     return rows.join(shares, on="model").select("calls", **verdicts).to_dicts()
+
+
+# How many of a fact's eight answers follow English, for each of some studies' facts.
+ADDING_FACTS = {
+    "a coin for each answer": lambda random, shape: random.binomial(8, (1 + BEYOND) / 2, shape),
+    "by order, but for a fifth of the facts": lambda random, shape: 4 + 4 * (random.random(shape) < BEYOND),
+}
+
+
+def stopping_early_as_facts_are_added(follows, studies, most=500):
+    """Start with 24 facts and add 25 at a time. New facts fall among the old, so the early rounds change."""
+    random, limit, kinds = np.random.default_rng(1), GATE.max_gap, np.arange(9)
+    followed, places = follows(random, (studies, most)), random.random((studies, most))
+    found = {}
+    for name, early in (("passed", EARLY_LEVEL), ("would pass at 5% throughout", LEVEL)):
+        passed, ended = np.zeros((2, studies), bool)
+        for facts in range(24, most + 1, 25):
+            in_order = np.take_along_axis(followed, places[:, :facts].argsort(axis=1), axis=1)
+            for size in round_sizes(facts):
+                counts = (in_order[:, :size, None] == kinds).sum(axis=1).T
+                clusters, level = (
+                    Clusters(2 * kinds - 8, np.full(9, 8), counts, 8),
+                    early if size < facts else LEVEL,
+                )
+                passed |= ~ended & clusters.is_below(limit, level) & clusters.is_above(-limit, level)
+                ended |= passed | clusters.is_above(limit, LEVEL / 2)
+        found[name] = passed
+    return pl.DataFrame(found).to_dicts()
 
 
 def fair_verdicts(system, studies):
