@@ -8,6 +8,16 @@ from support.rounds import Depots
 FACTS, QUERIES_OF_A_FACT = 60, 12
 
 
+def test_a_system_that_has_changed_is_asked_afresh_in_rounds(tmp_path):
+    study = Depots(tmp_path, FACTS).behave_as("believes_english")
+    assert study.gate()[0] == 3
+    assert study.take_calls().total() == 24 * QUERIES_OF_A_FACT
+    status, said = study.behave_as("takes_the_first").gate()
+    assert status == 0, said
+    calls = study.take_calls()
+    assert calls.total() == len(calls) == 48 * QUERIES_OF_A_FACT
+
+
 def test_each_model_stops_at_its_own_verdict_and_the_rest_is_asked_once_on_request(tmp_path):
     study = Depots(tmp_path, FACTS, entry={"revision": "1"}, models=["old", "ours"])
     old = {"backend": "python", "name": "systems.py:believes_english", "revision": "1"}

@@ -21,17 +21,15 @@ def last_look():
             return look
 
 
-def first_plans():
-    """Return the plans of the first look, which all later ones follow."""
-    return [
-        str(stage.plan_folder(RESULTS, model_id, looks.at_look(stage.name, 1)))
-        for stage, model_id in stages_of(SETTINGS)
-        if stage.runs_at_looks and SETTINGS.stops_early
-    ]
+def settings_of_calls(wildcards):
+    """Return the settings of each model that a look calls, with the digests of its files."""
+    stages = [(stage, model_id) for stage, model_id in stages_of(SETTINGS) if stage.runs_at_looks]
+    return canonical_json([stage.job_settings(SETTINGS, model_id)["model"] for stage, model_id in stages])
 
 
 if SETTINGS.stops_early:
 
+    # The looks are made again all together or not at all: the first deletes the others.
     checkpoint choose_facts:
         input:
             design=DESIGN,
@@ -49,12 +47,12 @@ if SETTINGS.stops_early:
         params:
             settings=settings_json(),
             labels=label_contents,
+            calls=settings_of_calls,
         script:
             "../scripts/choose_facts.py"
 
     rule end_looks:
         input:
-            first=first_plans(),
             looks=lambda wildcards: [f"{RESULTS}/{looks.asked_by(one+1)}" for one in range(last_look())],
             end=lambda wildcards: f"{RESULTS}/{looks.asked_by(last_look()+1)}",
         output:

@@ -12,10 +12,6 @@ RECHECKED = [
     plan for plan, name in zip(PLANS, MODEL_IDS.values()) if needs_recheck(SETTINGS.model_catalog[name])
 ]
 MADE_FROM = MadeFrom(Path(WORK, "made_from.json"), STAMPS if workflow.is_main_process else None)
-# The later looks of a gate that stops early follow the first, so that one is due in their place.
-if SETTINGS.stops_early and (UNFINISHED or not MADE_FROM.has(f"{RESULTS}/{looks.ASKED}")):
-    UNFINISHED += first_plans()
-FIRST_LOOK = first_plans() if RECHECKED else []
 
 
 def stamp(step, wildcards):
@@ -23,7 +19,10 @@ def stamp(step, wildcards):
     params = [value(wildcards) if callable(value) else value for value in step.params]
     code = code_digest(WORKFLOW / "rules" / step.script)
     job = str(step.output[0].apply_wildcards(dict(wildcards.items())))
-    is_due = job in UNFINISHED or (job in [*RECHECKED, *FIRST_LOOK] and asks_gate())
+    is_due = job in UNFINISHED or (job in RECHECKED and asks_gate())
+    if step.name == "choose_facts":
+        has_ended = MADE_FROM.has(f"{RESULTS}/{looks.ASKED}")
+        is_due = bool(UNFINISHED or (RECHECKED and asks_gate()) or not has_ended)
     if job in GATE_FILES:
         is_due = is_gate_file_due(Path(job), asks_gate=asks_gate(), rechecks=bool(RECHECKED))
     return MADE_FROM.stamp(job, [params, code], is_due=is_due)

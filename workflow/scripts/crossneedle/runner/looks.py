@@ -8,6 +8,7 @@ from crossneedle.analysis.misreadings import Misreadings
 from crossneedle.analysis.rounds import Rounds
 from crossneedle.analysis.stopping import open_rows
 from crossneedle.config.schema import Study
+from crossneedle.inference.looks import delete_looks
 from crossneedle.inference.stages.answers import scored_from_store
 from crossneedle.inference.stages.judgements import JudgeWork
 from crossneedle.inference.stages.listing import JUDGE
@@ -19,6 +20,8 @@ from crossneedle.scoring.checked import labelled
 def write_look(study: Study, results: Path, look: int, asked_out: Path) -> None:
     """Write the queries that are asked by the end of a `look`, or an empty file if it is not needed."""
     assert study.gate
+    if look == 1:
+        delete_looks(results)
     last = LookInputs(results, {}, look - 1)
     last.study = study
     rounds = Rounds(last.queries, study.gate, study.unit, study.seed)
