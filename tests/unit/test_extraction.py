@@ -2,7 +2,7 @@
 
 import pytest
 
-from crossneedle.corpus.documents.extract import NO_TRANSLATION, UNTRANSLATED, extract
+from crossneedle.corpus.documents.extract import NO_TRANSLATION, TOO_MANY_VALUES, UNTRANSLATED, extract
 from crossneedle.corpus.documents.model import Page, PagePassage
 
 pytestmark = pytest.mark.model
@@ -45,6 +45,21 @@ SITE = {
     "swapped": {
         "eng": ["The battery is charged in 90 minutes. The frame carries a rider of up to 120 kg."],
         "deu": ["Der Akku ist in 120 Minuten geladen. Der Rahmen trägt Fahrer bis zu 90 kg."],
+    },
+    "units": {
+        "eng": ["A transfer abroad costs €12 and takes 4 days."],
+        "deu": ["Eine Auslandsüberweisung kostet 4 € und dauert 12 Tage."],
+    },
+    "table": {
+        "eng": ["Method: Standard; Time: 6 days; Price: €4.90", "Method: Freight; Time: 18 days; Price: €89"],
+        "tur": [
+            "Yöntem: Standart; Süre: 6 gün; Fiyat: 4,90 €",
+            "Yöntem: Ağır yük; Süre: 28 gün; Fiyat: 89 €",
+        ],
+    },
+    "data": {
+        "eng": ["The sizes are " + "; ".join(map(str, range(100, 400)))],
+        "deu": ["Die Größen sind " + "; ".join(map(str, range(101, 401)))],
     },
     "agreeing": {
         "eng": [
@@ -99,6 +114,9 @@ def test_only_real_disagreements_are_listed(found):
         ("no-english", "300", "400"),
         ("swapped", "90", "120"),
         ("swapped", "120", "90"),
+        ("table", "18", "28"),
+        ("units", "12", "4"),
+        ("units", "4", "12"),
     }
 
 
@@ -133,6 +151,13 @@ def test_a_date_is_planted_in_each_language_s_form(found):
 def test_pages_with_translated_names_are_paired(found):
     assert on_page(found, "insurance") == [{"eng": "60", "deu": "60"}]
     assert [one.file for one in found.skipped if one.reason == NO_TRANSLATION] == ["eng/english-only.md"]
+
+
+def test_a_paragraph_of_hundreds_of_numbers_is_left_out_and_said(found):
+    assert [one.file for one in found.skipped if one.reason == TOO_MANY_VALUES] == [
+        "eng/data.md",
+        "deu/data.md",
+    ]
 
 
 def test_untranslated_passages_are_left_out_and_said(found):

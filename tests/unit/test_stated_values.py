@@ -50,6 +50,12 @@ def only(language, text):
         ("deu", "Es gilt bis zum 31.03.2026.", ["31.03.2026"]),
         ("cmn", "优惠于 2026 年 3 月 31 日结束。", ["2026 年 3 月 31 日"]),
         ("eng", "It has 1.5 million users, and takes two weeks in three shops.", ["1.5 million", "two"]),
+        ("deu", "Rufen Sie bei Betrug die 116 116 an. Wir haben 300 Filialen.", ["300"]),
+        ("fra", "Appelez le 3639 sous 120 jours.", ["120"]),
+        ("eng", "The numbers are 800 244 1234 and 444 1 234.", []),
+        ("eng", "Last updated: March 4, 2025", []),
+        ("jpn", "最終更新日：2025年3月4日", []),
+        ("eng", "The prices of all our plans will be updated on March 4, 2027.", ["March 4, 2027"]),
         ("jpn", "保存するだけで十分です。", []),
     ],
 )
@@ -85,6 +91,18 @@ def test_excluded_spans_hold_no_value():
         ("24 months", "rus", "2 года", "same"),
         ("at 5 pm", "deu", "um 17 Uhr", "same"),
         ("at 5:30 pm", "fra", "à 17 h 30", "same"),
+        ("at 5:30 pm", "jpn", "17時30分に", "same"),
+        ("at 5:30 pm", "cmn", "下午5点半", "same"),
+        ("at 5:30 pm", "tur", "saat 17.30'da", "same"),
+        ("at 2 pm", "tur", "saat 16.00'da", "different"),
+        ("at 2 pm", "fra", "à 16 h", "different"),
+        ("€50", "jpn", "60ユーロ", "different"),
+        ("$50", "jpn", "60ドル", "different"),
+        ("$50", "fra", "60 dollars", "different"),
+        ("$50", "rus", "60 долларов", "different"),
+        ("$50", "arb", "60 دولار", "different"),
+        ("$50", "jpn", "7000円", "incomparable"),
+        ("12 days", "deu", "12 €", "incomparable"),
         ("30 days", "deu", "14 Tagen", "different"),
         ("14 days", "deu", "14 Wochen", "different"),
         ("30 days", "deu", "zwei Wochen", "different"),
@@ -107,6 +125,22 @@ def test_excluded_spans_hold_no_value():
 def test_two_values_are_compared_by_what_they_mean(english, language, other, expected):
     one, two = only("eng", english), only(language, other)
     assert relation(one, two) == relation(two, one) == expected
+
+
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [
+        ("eng", "We are closed from the 8th to the 14th of July."),
+        ("eng", "We are closed on July 8–14."),
+        ("deu", "Wir schließen vom 8. bis zum 14. Juli."),
+        ("jpn", "7月8日から14日まで休業します。"),
+    ],
+)
+def test_both_ends_of_a_range_of_days_are_dates_that_cannot_be_replaced(language, text):
+    assert [one.value.readings for one in occurrences(language, text)] == [
+        {"--07-08": None},
+        {"--07-14": None},
+    ]
 
 
 def test_a_range_shares_its_unit():

@@ -31,6 +31,7 @@ _MORE_SCALES = {
 }
 _KINDS_OF_UNIT = ("duration", "length", "mass", "area", "volume", "temperature", "digital", "concentr-perc")
 _MAIN_CURRENCIES = ("USD", "EUR", "GBP", "CHF", "CNY", "JPY", "INR", "RUB", "TRY", "KRW", "BRL", "PLN")
+_NAMESAKES = {"USD": "CAD", "GBP": "EGP", "CHF": "DJF", "INR": "PKR", "RUB": "BYN"}
 _UNSEEN = regex.compile(
     r"[\p{Cf}\p{Default_Ignorable_Code_Point}*_`\\ـ\u0307\u093c[\p{Mn}&&[\p{scx=Arabic}\p{scx=Hebrew}]]]",
     regex.VERSION1,
@@ -141,10 +142,20 @@ def currency_ids(language: str) -> dict[str, str]:
     """Return the code of each main currency, by that code and by its names and signs in the language."""
     found = {code.lower(): code for code in _MAIN_CURRENCIES}
     for locale, code in product(locales(language)[:1], _MAIN_CURRENCIES):
-        names = locale._data["currency_names_plural"].get(code, {}).values()
-        for name in (*names, locale.currency_symbols.get(code, code)):
-            found.setdefault(folded(name).split()[-1], code)
+        names = [*_currency_names(locale, code), folded(locale.currency_symbols.get(code, code))]
+        words = {word for name in names for word in name.split()}
+        # Pages use the word that two countries share: "dollars", not "dollars des États-Unis".
+        kin = {word for name in _currency_names(locale, _NAMESAKES.get(code, "")) for word in name.split()}
+        everyday = {word for word in kin if any(own.endswith(word) for own in words)}
+        for word in sorted({name.split()[-1] for name in names} | everyday):
+            found.setdefault(word, code)
     return found
+
+
+def _currency_names(locale: Locale, code: str) -> list[str]:
+    """Return a currency's names. CLDR leaves out the plural forms of a language that has none."""
+    plurals = locale._data["currency_names_plural"].get(code, {}).values()
+    return [folded(name) for name in (*plurals, locale.currencies.get(code)) if name]
 
 
 def _unit_names(language: str, width: str, kinds: tuple[str, ...]) -> Iterator[tuple[str, str]]:

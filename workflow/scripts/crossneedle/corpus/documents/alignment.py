@@ -115,12 +115,38 @@ def _with_first_language(
         after = before + (2 if places[before : before + 1] == [_order(pair.found)] else 1)
         return pair.lead.passage - pair.found.passage in (offsets[before], offsets[after])
 
-    return _likeliest(
+    pairs = _likeliest(
         # A list in alphabetical order moves its items, so an unequal value gains nothing by its place.
         one._replace(cost=one.cost - _BONUS_IN_PLACE) if one.how == "same" and is_in_place(one) else one
         for one in candidates
         if one.cosine >= _NEEDED[one.how].anywhere or is_in_place(one)
     )
+    return pairs + _likeliest(filter(is_in_place, _among_leftovers(leads, occurrences, pairs, vectors)))
+
+
+def _among_leftovers(
+    leads: Sequence[Occurrence],
+    occurrences: Sequence[Occurrence],
+    pairs: Sequence[_Candidate],
+    vectors: VectorsByText,
+) -> Iterator[_Candidate]:
+    """Yield the unequal values that could be counterparts, now that their likelier partners are taken.
+
+    The rows of a table are so alike that a row with a slip is often nearer to another than to its own.
+    """
+    taken = {one for pair in pairs for one in (pair.lead, pair.found)}
+    tied = {(_sentence_of(pair.lead), _sentence_of(pair.found)) for pair in pairs}
+    paired = {sentence for tie in tied for sentence in tie}
+    own, theirs = ([one for one in side if one not in taken] for side in (leads, occurrences))
+    for one in _candidates(own, theirs, vectors):
+        sentences = (_sentence_of(one.lead), _sentence_of(one.found))
+        if one.how == "different" and (sentences in tied or paired.isdisjoint(sentences)):
+            yield one
+
+
+def _sentence_of(occurrence: Occurrence) -> tuple[str, int, int]:
+    """Return a key that the values of one sentence share."""
+    return occurrence.statement.file, occurrence.passage, occurrence.statement.sentence[0]
 
 
 def _order(occurrence: Occurrence) -> tuple[int, int]:

@@ -12,7 +12,14 @@ import regex
 from crossneedle.corpus.conflicts import cldr
 from crossneedle.corpus.documents.model import Span, Statement
 from crossneedle.corpus.documents.stated_values import StatedValue, fold_in_place
-from crossneedle.corpus.documents.units import YEARS, are_convertible, are_same_amount, may_be_converted
+from crossneedle.corpus.documents.units import (
+    YEARS,
+    are_convertible,
+    are_same_amount,
+    are_unrelated,
+    may_be_converted,
+    unit_beside,
+)
 from crossneedle.domain.conflicts import BLANK
 
 Relation = Literal["same", "different", "incomparable"]
@@ -20,6 +27,7 @@ Relation = Literal["same", "different", "incomparable"]
 _YEAR = regex.compile(r"(?:1[5-9]|20)\d\d")
 _GROUP_MARK = regex.compile(r"(?<=\d)\W{1,2}(?=\d{3}(?!\d))")
 _HOURS_ON_A_CLOCK = 12
+_ON_A_CLOCK = regex.compile(r"(?P<hour>[01]?\d|2[0-4])(?:\.(?P<minute>[0-5]\d)|(?P<mark> ?h\b))?(?![.,]?\d)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,12 +73,13 @@ def relation(one: Occurrence, other: Occurrence) -> Relation:
     if a.form == b.form == "number" and a.unit and b.unit and a.unit != b.unit:
         if not are_convertible(a.unit, b.unit):
             # 10 € and $10, or one unit that was taken for another.
-            return "same" if one.shared_reading(other) else "incomparable"
+            is_same = one.shared_reading(other) and not are_unrelated(a.unit, b.unit)
+            return "same" if is_same else "incomparable"
         return "same" if any(are_same_amount(x, a.unit, y, b.unit) for x, y in readings) else "different"
     if {a.form, b.form} == {"name", "number"} and one.shared_reading(other):
         return "same"
-    if {a.form, b.form} == {"time", "number"} and any(_as_time(x) == _as_time(y) for x, y in readings):
-        return "same"
+    if {a.form, b.form} == {"time", "number"}:
+        return _relation_to_time(*((one, other) if b.form == "time" else (other, one)))
     if a.form == b.form and any(x == y or (a.form == "date" and _is_same_day(x, y)) for x, y in readings):
         return "same"
     return "different" if _are_of_one_kind(one, other) else "incomparable"
@@ -83,7 +92,7 @@ def is_missing_from(one: Occurrence, other: Occurrence) -> bool:
     """
     if one.value.form != "number" and one.value.form != "name":
         return True
-    own, theirs = (_digit_runs(side.sentence) for side in (one, other))
+    own, theirs = (_digit_runs(side, one.value.unit) for side in (one, other))
     digits = regex.sub(r"\D", "", fold_in_place(one.statement.value))
     if digits and own.count(digits) <= theirs.count(digits) and one.value.unit == other.value.unit:
         return False
@@ -115,9 +124,14 @@ def _are_of_one_kind(one: Occurrence, other: Occurrence) -> bool:
     return True
 
 
-def _as_time(reading: str) -> str:
-    """Return a whole number as that hour on a clock, and any other reading as it is."""
-    return f"{int(reading) % _HOURS_ON_A_CLOCK}:00" if reading.isdecimal() else reading
+def _relation_to_time(number: Occurrence, time: Occurrence) -> Relation:
+    """Return how a number stands to a time of day. Only one such as 16.30 or "16 h" can differ from it."""
+    found = _ON_A_CLOCK.match(fold_in_place(number.sentence), _offset(number, 0))
+    if not found:
+        return "incomparable"
+    if f"{int(found['hour']) % _HOURS_ON_A_CLOCK}:{found['minute'] or '00'}" in time.value.readings:
+        return "same"
+    return "different" if (found["minute"] or found["mark"]) and not number.value.unit else "incomparable"
 
 
 def _is_same_day(one: str, other: str) -> bool:
@@ -125,10 +139,14 @@ def _is_same_day(one: str, other: str) -> bool:
     return one[-5:] == other[-5:] and "--" in (one[:2], other[:2])
 
 
-def _digit_runs(sentence: str) -> list[str]:
-    """Return the digits of each number in a sentence, with any mark between thousands taken out."""
-    joined = _GROUP_MARK.sub("", fold_in_place(sentence))
-    return [regex.sub(r"\D", "", run) for run in regex.findall(r"\d+(?:[.,]\d+)*", joined)]
+def _digit_runs(occurrence: Occurrence, unit: str) -> list[str]:
+    """Return the digits of each number in its sentence that could be in `unit`, without their marks."""
+    joined, language = _GROUP_MARK.sub("", fold_in_place(occurrence.sentence)), occurrence.statement.language
+    return [
+        regex.sub(r"\D", "", run[0])
+        for run in regex.finditer(r"\d+(?:[.,]\d+)*", joined)
+        if not (unit and are_unrelated(unit, unit_beside(joined, *run.span(), language)))
+    ]
 
 
 def _offset(occurrence: Occurrence, side: int) -> int:

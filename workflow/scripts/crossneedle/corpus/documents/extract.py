@@ -1,7 +1,7 @@
 """Find the facts that pages share across languages, and the places where they disagree."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 from sentencex import get_sentence_boundaries
 
@@ -9,6 +9,7 @@ from crossneedle.corpus.documents import embedding
 from crossneedle.corpus.documents.alignment import AlignedValue, align
 from crossneedle.corpus.documents.comparison import Occurrence
 from crossneedle.corpus.documents.facts import FactMaker
+from crossneedle.corpus.documents.languages import leading_language
 from crossneedle.corpus.documents.model import Disagreement, Extraction, Page, Skipped, Span, Statement
 from crossneedle.corpus.documents.pairing import by_name, join_translated_names, opening_of
 from crossneedle.corpus.documents.stated_values import stated_values
@@ -19,11 +20,16 @@ from crossneedle.io.notices import with_progress
 
 NO_TRANSLATION = "has no page that matches it in another language"
 UNTRANSLATED = "was never translated"
+TOO_MANY_VALUES = "has too many numbers for one paragraph"
+# Each value is held against its whole passage, so the time grows with their square.
+_MOST_VALUES = 200
 
 
 def extract(pages: Sequence[Page], seed: int, embed: embedding.Embed = embedding.embed) -> Extraction:
     """Return the facts and disagreements in these pages, and what gave neither."""
-    order = languages_in_order(Counter(page.language for page in pages))
+    counts = Counter(page.language for page in pages)
+    leading = leading_language(counts)
+    order = [leading, *sorted(counts.keys() - {leading})]
     pages = sorted(pages, key=lambda page: (order.index(page.language), page.name, page.file))
     versions, skipped = by_name(pages), list[Skipped]()
     values = {
@@ -50,12 +56,6 @@ def extract(pages: Sequence[Page], seed: int, embed: embedding.Embed = embedding
     return Extraction(tuple(maker.facts), tuple(disagreements.values()), (*skipped, *maker.skipped))
 
 
-def languages_in_order(page_counts: Mapping[str, int]) -> list[str]:
-    """Return the languages with the leading one first: English, or else that with the most pages."""
-    lead = min(page_counts, key=lambda tag: (tag[:3] != SOURCE_LANGUAGE, -page_counts[tag], tag))
-    return [lead, *sorted(page_counts.keys() - {lead})]
-
-
 def _occurrences(
     page: Page, versions: Sequence[Page], languages: Sequence[str], skipped: list[Skipped]
 ) -> list[Occurrence]:
@@ -71,6 +71,9 @@ def _occurrences(
                 skipped.append(Skipped(page.file, UNTRANSLATED, passage.text))
             continue
         if not (values := stated_values(passage, page.language)):
+            continue
+        if len(values) > _MOST_VALUES:
+            skipped.append(Skipped(page.file, TOO_MANY_VALUES, passage.text))
             continue
         if not is_in_language(passage.text, page.language, rivals):
             skipped.append(Skipped(page.file, UNTRANSLATED, passage.text))

@@ -3,9 +3,10 @@
 Section numbers, addresses, telephone numbers and the like state nothing that a translation must keep.
 """
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache
+from operator import gt, lt
 from typing import Literal
 
 import regex
@@ -14,6 +15,7 @@ from crossneedle.corpus.conflicts import cldr
 from crossneedle.corpus.conflicts.quantities import numbers_meant, valid_dates
 from crossneedle.corpus.documents.model import PagePassage, Span
 from crossneedle.corpus.documents.units import unit_beside
+from crossneedle.corpus.writing import length
 from crossneedle.domain.vocabulary import SOURCE_LANGUAGE
 
 # A `month` is the one in "April 2007", and a `name` is a number that is part of one, as in "Windows 10".
@@ -58,9 +60,22 @@ _NOT_A_VALUE = regex.compile(
     r"|\d+\.{2,}\d+|(?<![\d.,])\d\d?/\d\d?(?!\d)|(?:©|copyright) ?[\d, –-]+"
     # A telephone number.
     r"|(?<![\w.,])(?:\+\d|\(?0\d)[\d ()./-]{6,}\d|\(\d{3}\) ?\d{3}[ -]\d{4}|\b\d{3}-\d{4}\b"
+    r"|(?<![\d.,])\d{3,4}(?: \d\d? \d{2,4}| \d{3} \d{4})(?: \d{2,4})*(?!\d)"
     # Three or more groups of digits, as in an ISBN or an IP address, unless they are thousands.
     r"|\d+(?:[-/:]\d+){2,}|\d+(?:\.\d+){3}(?:/\d+)?(?<!\.\d{3}\.\d{3})"
 )
+# A short number to ring has no form of its own.
+_TO_RING = regex.compile(
+    r"\b(?:call|dial|hotline|helpline|tel|fax|(?:tele)?(?:phone|fon):|rufen|anrufen|appelez|composez|llam[ae]|ligue"
+    r"|chiam(?:a|are|ate)|zadzwoń|infolini\w+|arayin|(?:по)?звоните|اتصل|कॉल)(?!\w)|お電話|拨打|致电|撥打|전화하"
+)
+# Each translation has its own date of last change.
+_LAST_CHANGE = regex.compile(
+    r"updated|last (?:update|modified|edited|reviewed)|aktuali[sz]|geändert|\bstand:|mise? à jour|ac?tualiza"
+    r"|aggiorna|bijgewerkt|güncelle|обновлен|оновлен|تحديث|अपडेट|更新|업데이트"
+)
+_STOP = r"(?<!\btel)[.!?。।](?!\d)"
+_LONGEST_STAMP = 32
 _DATES_IN_DIGITS = tuple(
     map(
         regex.compile,
@@ -73,9 +88,18 @@ _DATES_IN_DIGITS = tuple(
 )
 ORDINAL_ENDING = r"(?:st|nd|rd|th|er)\b"
 _ORDINAL = regex.compile(ORDINAL_ENDING)
+_UNTIL = (
+    r" ?(?:[-–—至到]|から|부터|to|through|until|and|bis|und|au|et|al?|ao|y|e|tot|do|по|до|и|ile|الى|से)"
+    r"(?: the| zum| el)? ?"
+)
+_DAY_BEFORE = regex.compile(
+    rf"(?<![\d.,:/-])(?P<day>[1-9]\d?)(?:{ORDINAL_ENDING}|\.)?{_UNTIL}", regex.REVERSE
+)
+_DAY_AFTER = regex.compile(rf"{_UNTIL}(?P<day>[12]\d|3[01]|[1-9])(?![.,:]?\d| ?[ap]m\b)")
 _TIME = regex.compile(
     r"(?<![\d.,:])(?P<hour>[01]?\d|2[0-4])"
     r"(?:(?::| ?h ?|\.(?=\d\d (?:uhr|uur|[ap]\.?m)))(?P<minute>[0-5]\d)(?![\d:])"
+    r"| ?[時时点點시] ?(?:(?P<minute>[0-5]?\d) ?[分분]|(?P<half>[半반]))"
     r"|(?= ?(?:[ap]\.m\.|[ap]m\b(?! \d)|uhr\b|o'clock|点|點|時(?!間)|시(?!간)))(?!.{0,3} [ap]m \p{L}{6}))"
 )
 _DIGITS = regex.compile(r"(?<!\d)(?:[1-9]\d{0,2}(?:[ ']\d{3})+(?!\d)(?:[.,]\d+)?|\d+(?:[.,]\d+)*)")
@@ -112,6 +136,14 @@ def stated_values(passage: PagePassage, language: str) -> list[StatedValue]:
     for span in passage.excluded:
         take(*span)
     found = [one for one in _dates(passage.text, folded, language) if take(*one.span)]
+    if _is_a_stamp(folded, found):
+        return []
+    found = [
+        one
+        for date in found
+        for one in _with_other_end(date, folded)
+        if one.span == date.span or take(*one.span)
+    ]
     found += [one for one in _times(folded, language) if take(*one.span)]
     for match in _NOT_A_VALUE.finditer(folded):
         take(*match.span())
@@ -170,12 +202,35 @@ def _named_date_pattern(language: str) -> regex.Pattern[str]:
     )
 
 
+def _with_other_end(date: StatedValue, folded: str) -> list[StatedValue]:
+    """Return a date, and the bare day at the other end if it is in a range such as "8 to 14 July".
+
+    Neither end can be replaced, as it might pass the other.
+    """
+    start, end = date.span
+    reading = next(iter(date.readings))
+    before, after = _DAY_BEFORE.match(folded, max(0, start - _REACH), start), _DAY_AFTER.match(folded, end)
+    for found, is_in_order in ((before, lt), (after, gt)):
+        if found and date.form == "date" and is_in_order(int(found["day"]), int(reading[-2:])):
+            other = StatedValue(found.span("day"), "date", {f"{reading[:-2]}{found['day']:0>2}": None})
+            return [replace(date, readings=dict.fromkeys(date.readings)), other]
+    return [date]
+
+
+def _is_a_stamp(folded: str, dates: Sequence[StatedValue]) -> bool:
+    """Tell whether a passage says only when its page was last changed."""
+    if len(dates) != 1 or not regex.search(r"\d{4}", folded):
+        return False
+    start, end = dates[0].span
+    return length(folded[:start] + folded[end:]) <= _LONGEST_STAMP and bool(_LAST_CHANGE.search(folded))
+
+
 def _times(folded: str, language: str) -> Iterator[StatedValue]:
     """Yield the times of day, each read on a clock of twelve hours."""
     for found in _TIME.finditer(folded):
         # German "am" is a word.
         if found["minute"] or language[:3] != "deu" or not folded.startswith(" am", found.end()):
-            time = f"{int(found['hour']) % 12}:{found['minute'] or '00'}"
+            time = f"{int(found['hour']) % 12}:{30 if found['half'] else int(found['minute'] or 0):02}"
             yield StatedValue(found.span(), "time", {time: None})
 
 
@@ -188,7 +243,7 @@ def _numbers(text: str, folded: str, language: str) -> Iterator[StatedValue]:
             continue
         read_to, meanings = _with_scales(folded, digits, language)
         unit = unit_beside(folded, start, read_to, language)
-        if _is_a_reference(folded, start, read_to, unit):
+        if _is_a_reference(folded, start, read_to, unit) or (not unit and _is_to_ring(folded, digits)):
             continue
         is_ordinal = _ORDINAL.match(folded, read_to)
         if not meanings or (
@@ -220,6 +275,17 @@ def _is_a_reference(folded: str, start: int, end: int, unit: str) -> bool:
     if unit and folded[start - 1 : start] not in "第成和國国":
         return False
     return bool(_REFERENCE.match(folded, max(0, start - _REACH), start) or _COUNTS_A_PART.match(folded, end))
+
+
+def _is_to_ring(folded: str, digits: regex.Match[str]) -> bool:
+    """Tell whether bare digits are a telephone number, by a word such as "call" in their sentence."""
+    if not regex.fullmatch(r"[\d ]{3,}", digits[0]):
+        return False
+    before, after = (
+        folded[max(0, digits.start() - _REACH) : digits.start()],
+        folded[digits.end() : digits.end() + _REACH],
+    )
+    return bool(_TO_RING.search(f"{regex.split(_STOP, before)[-1]} {regex.split(_STOP, after)[0]}"))
 
 
 def _is_part_of_a_name(text: str, folded: str, start: int, end: int, language: str, unit: str) -> bool:

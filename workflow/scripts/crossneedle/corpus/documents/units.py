@@ -45,6 +45,7 @@ _REST_OF_A_RANGE = regex.compile(r"(?: ?[-–至到] ?| \p{L}{1,3} )\d+(?:[.,]\d
 _OFTEN_CONVERTED = regex.compile(
     r"[A-Z]{3}|\p{Sc}|degrees|temperature.*|.*-(?:inch|foot|yard|mile|pound|ounce|stone|gallon|pint|acre)"
 )
+_MONEY_OR_SHARE = regex.compile(r"[A-Z]{3}|\p{Sc}|concentr-percent")
 _SIGN_AFTER = regex.compile(r" ?(\p{Sc})")
 
 
@@ -62,6 +63,13 @@ def unit_beside(folded: str, start: int, end: int, language: str) -> str:
 def are_convertible(one: str, other: str) -> bool:
     """Tell whether amounts in these two units can be compared, as days and weeks can."""
     return one in _SIZES and other in _SIZES and one.split("-")[0] == other.split("-")[0]
+
+
+def are_unrelated(one: str, other: str) -> bool:
+    """Tell whether one unit is of time and the other of money or per cent, which no one confuses."""
+    return any(
+        a.startswith("duration") and _MONEY_OR_SHARE.fullmatch(b) for a, b in ((one, other), (other, one))
+    )
 
 
 def may_be_converted(one: str, other: str) -> bool:
