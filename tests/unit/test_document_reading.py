@@ -76,12 +76,12 @@ HTML = [
         "For example 9, or 2.5 days from May 3.",
     ),
     (
-        "<p>Figure 3 shows 4 plans (https://example.org/5).<p>见第 6.2 节和图3，代表5人",
-        "⟦Figure 3⟧ shows 4 plans (⟦https://example.org/5⟧). | 见⟦第 6.2 节⟧和⟦图3⟧，代表5人",
+        '<p>See <a href="b">Figure 3, Top 5</a> and <a href="c">图3</a> for more.',
+        "See ⟦Figure 3, Top 5⟧ and ⟦图3⟧ for more.",
     ),
     (
         "<p>(2) Pay.<p>4.2 Refunds take 5 days.<p>2.5 GB are free.<p>3. Mai ist frei.",
-        "Pay. | ⟦4.2⟧ Refunds take 5 days. | 2.5 GB are free. | ⟦3.⟧ Mai ist frei.",
+        "Pay. | ⟦4.2⟧ Refunds take 5 days. | 2.5 GB are free. | 3. Mai ist frei.",
     ),
     (
         "<p>Rück&shy;ga\u200bbe\u200f:&nbsp;4&nbsp;374 et 5\u202f000&nbsp;€, می\u200cشود",
@@ -121,7 +121,7 @@ MARKDOWN = [
         "+++\nweight = 3\n+++\n1. Pack `box 2`.\n2. Send.\n\n```\nx = 1\n```\n\n    y = 2\n",
         "Pack ⟦box 2⟧. | Send.",
     ),
-    ("3. Oktober ist frei.", "⟦3.⟧ Oktober ist frei."),
+    ("3. Oktober ist frei.", "3. Oktober ist frei."),
     ("| Plan | Price |\n|-|-|\n| Basic | 10 € |", "⟦Plan⟧: Basic; ⟦Price⟧: 10 €"),
     (
         '!!! note "Top 5"\n\n    One.\n\n=== "Tab 1"\n\n    Two.\n\n'

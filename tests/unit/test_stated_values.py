@@ -56,6 +56,11 @@ def only(language, text):
         ("eng", "Last updated: March 4, 2025", []),
         ("jpn", "最終更新日：2025年3月4日", []),
         ("eng", "The prices of all our plans will be updated on March 4, 2027.", ["March 4, 2027"]),
+        ("eng", "Figure 3 shows 4 plans (https://example.org/2024/03/05/5).", ["4"]),
+        ("cmn", "见第 6.2 节和图3，代表5人", ["5"]),
+        ("eng", "We sell a table 120 cm wide, for example 30 of them.", ["120", "30"]),
+        ("deu", "3. Oktober ist frei.", ["3. Oktober"]),
+        ("jpn", "令和9年に第3週から始まります。", []),
         ("jpn", "保存するだけで十分です。", []),
     ],
 )

@@ -52,6 +52,11 @@ def folded(text: str) -> str:
     return "".join(str(unicodedata.decimal(letter, letter)) for letter in text)
 
 
+def any_of(words: Iterable[str]) -> str:
+    """Return a pattern for the longest of these words that fits. With no words, it matches nothing."""
+    return "|".join(map(regex.escape, sorted(words, key=len, reverse=True))) or "(?!)"
+
+
 @cache
 def locales(language: str) -> tuple[Locale, ...]:
     """Return the language's CLDR locales, with the usual one first. Empty if CLDR lacks the language."""
@@ -100,7 +105,7 @@ def scale_pattern(language: str) -> regex.Pattern[str]:
 
     It passes over words that only start like one: 千米 is a kilometre, and พันธุ์ a species.
     """
-    words = "|".join(map(regex.escape, sorted(scales(language), key=len, reverse=True))) or "(?!)"
+    words = any_of(scales(language))
     ending = "(?:[dt][aeiu][nr]?|[eiu]|(?<!bin)a)?" if language == "tur" else "ا?"
     letter = r"[\p{Latin}\p{Cyrillic}\p{Greek}\p{Devanagari}\p{Bengali}\p{Hebrew}\p{M}ء-ي]"
     other_word = "(?<=千)[米克瓦卡赫]|(?<=พัน)ธ|(?<=百)分"

@@ -200,7 +200,7 @@ def _date_meanings(text: str, language: str, declared: bool) -> _Meanings | None
 @cache
 def _month_pattern(language: str) -> regex.Pattern[str]:
     """Return a pattern that finds the name of a month in this language."""
-    names = "|".join(map(regex.escape, sorted(cldr.months(language), key=len, reverse=True))) or "(?!)"
+    names = cldr.any_of(cldr.months(language))
     letter = r"[\p{Latin}\p{Cyrillic}\p{Greek}]"
     return regex.compile(rf"(?<!{letter})(?!(?<=\d)\d)0?({names})(?!{letter}|(?<=\d)\d)")
 

@@ -163,9 +163,8 @@ def _is_part_of_a_name(value: AlignedValue) -> bool:
     if value.lead.value.unit or value.lead.is_year or value.lead.value.form == "date":
         return False
     others = (one.statement for one in value.same if one.statement.language[:3] != lead.language[:3])
-    return name_before(lead.text, lead.span[0]) in {name_before(one.text, one.span[0]) for one in others} - {
-        ""
-    }
+    name = name_before(lead.text, lead.span[0])
+    return bool(name) and any(name_before(one.text, one.span[0]) == name for one in others)
 
 
 def _slots_for(quantities: tuple[str, str], occurrences: Sequence[Occurrence]) -> Iterator[Slot]:

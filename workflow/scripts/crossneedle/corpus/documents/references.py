@@ -3,15 +3,16 @@
 import re
 from collections.abc import Iterator
 
+import regex
+
 from crossneedle.corpus.documents.model import Span
 
 RAISED_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 
-# What a section, a chapter, a figure, a table, an appendix, a step and a page are called.
-# Examples are not among them, because of "for example 30 days".
+# What a section, a chapter, a figure, a table, a step, a page and the like are called. It is model-written.
 _LABELS = """
     section sections sect. sec. chapter chapters figure figures fig. table appendix step steps page
-    paragraph clause footnote § §§ abschnitt kapitel abbildung abb. tabelle anhang schritt seite absatz
+    paragraph clause footnote  abschnitt kapitel abbildung abb. tabelle anhang schritt seite absatz
     chapitre tableau annexe étape sección capítulo figura tabla apéndice anexo paso página apartado seção
     secção tabela apêndice passo sezione capitolo tabella appendice pagina paragrafo secció capítol taula
     apèndix secțiunea secțiune capitolul capitol tabelul pasul sectie paragraaf hoofdstuk afbeelding
@@ -22,22 +23,28 @@ _LABELS = """
     рисунок рисунке рис. таблица таблице таблицу шаг шаге розділ розділі таблиця таблиці крок фигура
     стъпка τμήμα ενότητα κεφάλαιο σχήμα πίνακας βήμα قسم القسم فصل الفصل شكل الشكل جدول الجدول الخطوة بخش
     قسمت شکل סעיף פרק איור טבלה अनुभाग अध्याय चित्र तालिका चरण 그림 표 단계
+    subsection subsections tables pages p. pp.
+    article articles paragraphs clauses example examples question questions note notes footnotes item items
+    no. rule rules line lines kapiteln kapitels abschnitte abschnitten abschnitts schritte seiten artikel
+    fußnote nr. punkt chapitres étapes capitoli rozdziału sekcję strona stronie strony sayfa разделы рисунка
+    стр. пункт пункте статья статье статьи статью
 """
-_LABEL_WORDS = frozenset(_LABELS.split())
-_NUMBER = r"(?:[A-Z]\.)?\d{1,3}(?:[.-]\d{1,3})*(?![.,]?\d)"
-_LABELLED = re.compile(rf"(?<![^\W\d])([^\W\d][\w\u0900-\u094d]{{0,10}}\.?|§§?) ?(?<![^\W\d]){_NUMBER}")
-# Chinese, Japanese and Korean put no space before a label, and often put it last.
-_UNSPACED_LABEL = re.compile(
-    rf"(?:[第제] ?|(?<![\d.])(?=\d+\.\d)){_NUMBER}\.? ?[节節章条條页頁步项項절장조]"
-    rf"|(?:(?<![地意试試])[图圖図]|(?<![代发發列])表|步骤|步驟|手順|ステップ|セクション) ?{_NUMBER}"
+_LABEL_BEFORE = regex.compile(
+    r"(?:\b(?<!for )\L<labels>\.? ?"
+    r"|(?:[§¶№第제]|(?<![地意试試])[图圖図]|(?<![代发發列])表|步[骤驟]|手順|ステップ|セクション) ?)"
+    r"(?:[A-Z]\.|(?:[\d.]+(?:, | ?[-–] ?| \p{L}{1,3} ))*)",
+    regex.REVERSE | regex.IGNORECASE,
+    labels=[word.rstrip(".") for word in _LABELS.split()],
 )
-_ADDRESS = re.compile(r"(?:https?://|ftp://|www\.)[!-~]*[A-Za-z0-9/]")
+_LABEL_AFTER = regex.compile(r"\.? ?(?:[章节節]|番目|つ目|장\b|절\b|단계)")
+# In characters.
+_REACH = 60
 # Neither the base of a power nor its factor is a value by itself, and a fraction is like it.
 _POWER = re.compile(
     rf"(?<![\d.,])(?:\d[\d.,]* ?[×x·*] ?)?\d[\d.,]*(?:\^-?\d+| ?[⁺⁻]?[{RAISED_DIGITS}]+(?:[/⁄][\d₀-₉]+)?)"
 )
-# "3. Oktober" and "2.5 Stunden" begin as numbered clauses do, so these numbers stay in the text.
-_MAY_NUMBER_A_CLAUSE = re.compile(r"\d{1,3}\.(?= )|\d{1,2}(?:\.\d{1,2})+\.?(?= (\w\w))")
+# "2.5 Stunden" begins as a numbered clause does, so such a number stays in the text.
+_MAY_NUMBER_A_CLAUSE = re.compile(r"\d{1,2}(?:\.\d{1,2})+\.?(?= (\w\w))")
 LEADING_MARK = re.compile(
     rf"^(?:[•◦▪‣·*]|\(?\d{{1,2}}\)|\d{{1,2}}(?:\.\d{{1,2}}){{2,}}\.|\[\d{{1,3}}\]|[{RAISED_DIGITS}]+) "
     r"|^(?:（\d{1,2}）|\d{1,2}、(?!\d)|[①-⑳]) ?"
@@ -77,24 +84,21 @@ def _belongs(raised: str, left: str, right: str) -> bool:
 def is_cross_reference(link_text: str) -> bool:
     """Return whether a link's text names a numbered part, such as "6.2.2. Removing" or "Figure 3, Plans"."""
     text = " ".join(link_text.split())
-    if not _DIGIT.search(text):
+    if not (digit := _DIGIT.search(text)):
         return False
-    return bool(_NUMBERED_TITLE.match(text)) or any(start == 0 for start, _ in _labelled(text))
+    return bool(_NUMBERED_TITLE.match(text) or _LABEL_BEFORE.fullmatch(text, 0, digit.start()))
+
+
+def is_a_reference(text: str, start: int, end: int) -> bool:
+    """Return whether the number at this place points to a part of a document, as in "chapters 2 and 3"."""
+    return bool(_LABEL_BEFORE.match(text, max(0, start - _REACH), start) or _LABEL_AFTER.match(text, end))
 
 
 def spans_without_facts(text: str) -> Iterator[Span]:
-    """Yield where a text has a cross-reference, an address, a power, or what may be its own number."""
+    """Yield where a text has a power, or begins with the number of its clause."""
     if not _DIGIT.search(text):
         return
-    yield from _labelled(text)
-    for pattern in (_ADDRESS, _POWER):
-        yield from (found.span() for found in pattern.finditer(text))
+    yield from (found.span() for found in _POWER.finditer(text))
     # A word in lower case or in capitals is a unit, as in "2.5 days" and "2.5 GB".
-    if (clause := _MAY_NUMBER_A_CLAUSE.match(text)) and (clause[0][-1] == "." or clause[1].istitle()):
+    if (clause := _MAY_NUMBER_A_CLAUSE.match(text)) and clause[1].istitle():
         yield clause.span()
-
-
-def _labelled(text: str) -> Iterator[Span]:
-    """Yield where a text has a number with a label such as "Figure"."""
-    yield from (found.span() for found in _LABELLED.finditer(text) if found[1].lower() in _LABEL_WORDS)
-    yield from (found.span() for found in _UNSPACED_LABEL.finditer(text))

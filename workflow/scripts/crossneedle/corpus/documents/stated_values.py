@@ -14,6 +14,7 @@ import regex
 from crossneedle.corpus.conflicts import cldr
 from crossneedle.corpus.conflicts.quantities import numbers_meant, valid_dates
 from crossneedle.corpus.documents.model import PagePassage, Span
+from crossneedle.corpus.documents.references import is_a_reference
 from crossneedle.corpus.documents.units import unit_beside
 from crossneedle.corpus.writing import length
 from crossneedle.domain.vocabulary import SOURCE_LANGUAGE
@@ -22,22 +23,8 @@ from crossneedle.domain.vocabulary import SOURCE_LANGUAGE
 Form = Literal["number", "date", "month", "time", "name"]
 
 # The lists of words here are model-written.
-_PARTS_OF_A_DOCUMENT = (
-    r"chapters?|(?:sub)?sections?|figures?|fig|tables?|steps?|pages?|pp?|appendix|articles?|paragraphs?|clauses?"
-    r"|examples?|questions?|notes?|footnotes?|items?|no|rules?|lines?"
-    r"|kapitel\w?|abschnitt\w*|abbildung|abb|tabelle|schritt\w?|seiten?|anhang|artikel|absatz|fussnote|nr|punkt"
-    r"|chapitres?|tableau|étapes?|annexe|cap[ií]t[ou]los?|secci[oó]n|se[cç]+ão|figura|tabla|tabela|pas+o|p[aá]gina"
-    r"|capitol[oi]|sezione|tabella|hoofdstuk|stap|rozdzia\w+|sekcj\w|krok|stron\w+|bölüm|adım|adim|sayfa|şekil"
-    r"|глав\w*|раздел\w*|розділ\w*|рис\w*|таблиц\w+|шаг\w?|стр|пункт\w?|стать\w+|الفصل|القسم|الشكل|الخطوة"
-)
-_REFERENCE = regex.compile(
-    rf"(?:\b(?:{_PARTS_OF_A_DOCUMENT})\.? |(?:[§¶№第图圖図제]|步[骤驟]|手順|ステップ"
-    # A year of another era would seem to differ.
-    r"|平成|令和|昭和|民[國国]) ?)"
-    r"(?:[\d.]+(?:, | ?[-–] ?| \p{L}{1,3} ))*",
-    regex.REVERSE,
-)
-_COUNTS_A_PART = regex.compile(r" ?(?:[章节節]|番目|つ目|장\b|절\b|단계)")
+# An ordinal, and a year of another era, which would seem to differ.
+_NO_AMOUNT_FOLLOWS = regex.compile(r"第|(?:平成|令和|昭和|民[國国]) ?", regex.REVERSE)
 _VERSION = regex.compile(
     r"(?:\b(?:vers[iã]\w*|release|верси\w+|sürüm\w*|v)|版本|バージョン|버전|#) ?", regex.REVERSE
 )
@@ -47,9 +34,10 @@ _REACH = 40
 _OPENS_A_SENTENCE = regex.compile(r"(?:^|[.!?:;。] ?)\W*", regex.REVERSE)
 _CAPITALISES_NOUNS = ("deu", "ltz", "gsw")
 
+_ADDRESS = regex.compile(r"(?:https?://|ftp://|www\.)[!-~]+")
 _NOT_A_VALUE = regex.compile(
-    # An address, and a file's name.
-    r"\b(?:https?://|www\.)[!-~]+|[\w.+-]+@[\w.-]+|[a-z\d_./-]+\.(?:pdf|html?|md|txt|docx?|png|jpe?g|zip)\b"
+    # An email address, and a file's name.
+    r"[\w.+-]+@[\w.-]+|[a-z\d_./-]+\.(?:pdf|html?|md|txt|docx?|png|jpe?g|zip)\b"
     # A citation, a manual page such as ls(1), and the number of an item or a heading.
     r"|\[\^?\d+(?:[,;–-] ?\d+)*\]|\(\d\d?\)|^\d\d?(?:\.\d\d?)*(?:\)|\.(?= ))|^\d\d?(?:\.\d\d?){2,}"
     r"|^\W*\d+ ?:(?!\d)"
@@ -133,7 +121,7 @@ def stated_values(passage: PagePassage, language: str) -> list[StatedValue]:
         taken[start:end] = b"\1" * (end - start)
         return is_free
 
-    for span in passage.excluded:
+    for span in (*passage.excluded, *(address.span() for address in _ADDRESS.finditer(folded))):
         take(*span)
     found = [one for one in _dates(passage.text, folded, language) if take(*one.span)]
     if _is_a_stamp(folded, found):
@@ -192,9 +180,8 @@ def _dates(text: str, folded: str, language: str) -> Iterator[StatedValue]:
 @cache
 def _named_date_pattern(language: str) -> regex.Pattern[str]:
     """Return a pattern for a month's name, with the day and the year if they stand beside it."""
-    names = "|".join(map(regex.escape, sorted(cldr.months(language), key=len, reverse=True))) or "(?!)"
     day = rf"(?<![\d.,])(?P<day>\d\d?)(?:{ORDINAL_ENDING})?"
-    month = rf"(?<!\p{{L}})(?P<month>{names})(?![\p{{L}}\d])"
+    month = rf"(?<!\p{{L}})(?P<month>{cldr.any_of(cldr.months(language))})(?![\p{{L}}\d])"
     day_after = rf"|{month}\.? {day}(?![\d:]|[.,]\d)" if language[:3] == SOURCE_LANGUAGE else ""
     return regex.compile(
         rf"(?:{day}(?:\.|º|o|-го)? (?:of |de |d')?{month}{day_after}|{month})"
@@ -243,7 +230,9 @@ def _numbers(text: str, folded: str, language: str) -> Iterator[StatedValue]:
             continue
         read_to, meanings = _with_scales(folded, digits, language)
         unit = unit_beside(folded, start, read_to, language)
-        if _is_a_reference(folded, start, read_to, unit) or (not unit and _is_to_ring(folded, digits)):
+        if _NO_AMOUNT_FOLLOWS.match(folded, max(0, start - 3), start):
+            continue
+        if not unit and (is_a_reference(text, start, read_to) or _is_to_ring(folded, digits)):
             continue
         is_ordinal = _ORDINAL.match(folded, read_to)
         if not meanings or (
@@ -268,13 +257,6 @@ def _with_scales(folded: str, digits: regex.Match[str], language: str) -> tuple[
         end, rest = _with_scales(folded, more, language)
         meanings = [str(int(meanings[0]) + int(one)) for one in rest if (meanings[0] + one).isdecimal()]
     return end, meanings
-
-
-def _is_a_reference(folded: str, start: int, end: int, unit: str) -> bool:
-    """Tell whether a number points to a part of a document, as in "chapters 2 and 3"."""
-    if unit and folded[start - 1 : start] not in "第成和國国":
-        return False
-    return bool(_REFERENCE.match(folded, max(0, start - _REACH), start) or _COUNTS_A_PART.match(folded, end))
 
 
 def _is_to_ring(folded: str, digits: regex.Match[str]) -> bool:
@@ -316,6 +298,6 @@ def _spelt_amounts(folded: str, language: str) -> Iterator[StatedValue]:
 def _spelt_pattern(language: str) -> tuple[regex.Pattern[str], dict[str, int]]:
     """Return a pattern for the everyday numbers in words, and the number that each word means."""
     numbers = {word: number for number in _SPELT_NUMBERS for word in cldr.spelt(number, language)}
-    words = "|".join(map(regex.escape, sorted(numbers, key=len, reverse=True))) or "(?!)"
+    words = cldr.any_of(numbers)
     inside_a_word = r"(?<![\p{Latin}\p{Cyrillic}\p{Greek}\p{Arabic}\p{Hangul}\p{Devanagari}十百千万第周期-])"
     return regex.compile(rf"{inside_a_word}(?!十分)(?:{words})(?![\p{{Latin}}\p{{Cyrillic}}])"), numbers

@@ -18,9 +18,8 @@ _LANGUAGE_LAST = re.compile(r"(\.html?)(\.[a-z]{2}(?:-[a-z]{2})?)$", re.IGNORECA
 
 def split_suffix(name: str) -> tuple[str, str]:
     """Return a file's name without its suffix, and the suffix in lower case."""
-    stem, dot, suffix = (name if _COMPRESSED.search(name) else _LANGUAGE_LAST.sub(r"\2\1", name)).rpartition(
-        "."
-    )
+    usual = name if _COMPRESSED.search(name) else _LANGUAGE_LAST.sub(r"\2\1", name)
+    stem, dot, suffix = usual.rpartition(".")
     return (stem, dot + suffix.lower()) if stem else (name, "")
 
 

@@ -98,8 +98,7 @@ def _unit_ids(language: str) -> dict[str, str]:
 @cache
 def _unit_pattern(language: str) -> regex.Pattern[str]:
     """Return a pattern for a unit after a number. A long name may have an ending, as "Tagen" has."""
-    words = sorted(_unit_ids(language), key=len, reverse=True)
-    every = "|".join(map(regex.escape, words))
-    long = "|".join(regex.escape(word) for word in words if len(word) >= 4)
+    every = cldr.any_of(_unit_ids(language))
+    long = cldr.any_of(word for word in _unit_ids(language) if len(word) >= 4)
     ends = rf"(?!(?<={_LETTER}){_LETTER})"
     return regex.compile(rf"[ -]?(?:({every}){ends}|({long}){_LETTER}{{1,4}}{ends})")
