@@ -91,12 +91,13 @@ def test_a_changed_system_is_asked_afresh_once_and_its_old_answers_are_kept(stag
     assert sum("key" in json.loads(line) for line in lines) == 2 * ALL
 
 
-def test_another_studys_gate_has_nothing_asked_again_for_a_table(stages):
-    stages.run()
+@pytest.mark.parametrize(("study", "wins", "asked"), [("other", 0, 0), ("ours", ALL / 2, ALL * 3 / 4)])
+def test_a_table_goes_back_to_old_answers_only_past_another_studys_gate(stages, study, wins, asked):
+    stages.run(study="ours")
     behave(PREFERS_ENGLISH)
-    replace(stages, conflicts=stages.conflicts[:1]).run(asks_gate=True)
+    replace(stages, keys={"study": study}, conflicts=stages.conflicts[:1]).run(asks_gate=True)
     behave(PREFERS_ENGLISH)
-    assert (second_wins(stages.run()), calls()) == (0, [])
+    assert (second_wins(stages.run()), len(calls())) == (wins, asked)
 
 
 @pytest.mark.parametrize(("change", "stop", "total"), [("", 5, SAMPLE), (PREFERS_ENGLISH, 20, ALL)])

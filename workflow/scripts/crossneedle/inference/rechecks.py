@@ -43,11 +43,16 @@ def with_whole_generation(model: Model, design: Design, queries: pl.DataFrame) -
     """Return the model in the newest generation that has answers to all `queries`, or else as it is.
 
     This is for targets other than the gate. Otherwise one study's gate would have another study asked again.
+    It never goes back past a change that this study's own gate has found.
     """
     keys = {call.key for _, call in all_calls(model, design, queries)}
-    for identity in Checks(model.store, model.identity).generations():
+    checks = Checks(model.store, model.identity)
+    own = {check.id for check in checks.all().values() if check.study == model.study}
+    for identity in checks.generations():
         if all(map(Answers(model.store, identity).refresh().latest, keys)):
             return replace(model, identity=identity)
+        if identity.generation in own:
+            break
     return model
 
 
