@@ -114,7 +114,7 @@ class Case:
         study, facts = self.study(), conflict_set(self.facts(120))
         pairs = Counter(pair_shapes(study, facts).values())
         simulation = GateSimulation(study, study.gate, Simulation(study, facts), pairs, 120)
-        return max(map(simulation.needed, fair_systems(study.power, study.gate, study.unit)))
+        return max(map(simulation.needed, fair_systems(study.power, study.gate, study.unit, self.blanks)))
 
     def passes(self, facts, studies):
         """Return for each reader whether each of so many studies passes."""
@@ -139,7 +139,7 @@ CASES = {
     "Chinese in a third of the facts": Case((THREE, TWO, TWO)),
     "groups of four": Case(groups=(4,)),
     "a group of 20 to 100 single facts": Case(groups=(20,) + (1,) * 100),
-    "blanks as questions": Case(blanks=True),
+    "blanks as questions": Case(blanks=True, readers={"no such pull": _WITHOUT_PULL}),
     "packs of 12": Case(keys={"conflicts_per_haystack": 12}),
     "and `max_question_pull: 0.15`": Case(
         keys={"gate": {"max_gap": 0.2, "max_question_pull": 0.15}}, readers={"no such pull": _WITHOUT_PULL}

@@ -53,6 +53,8 @@ class System:
     matches: float | None = None
     # It matches in that share of the facts, and not answer by answer.
     matches_by_fact: bool = False
+    # If set, it matches only the questions in this language.
+    matches_in: str | None = None
     languages: tuple[str, ...] = ("deu", "eng")
     facts: int = 24
 
@@ -77,7 +79,12 @@ class System:
         if self.matches is not None:
             draw = pl.col("v") if self.matches_by_fact else pl.Series(random.random(len(rows)))
             asked_first = pl.col("prompt_language") == pl.col("l1")
-            follows = pl.when(draw < self.matches).then(asked_first == favoured_first).otherwise(follows)
+            can_match = pl.col("prompt_language").is_in(
+                [self.matches_in] if self.matches_in else self.languages
+            )
+            follows = (
+                pl.when(can_match, draw < self.matches).then(asked_first == favoured_first).otherwise(follows)
+            )
         is_conflict = pl.col("x1") != pl.col("x2")
         hidden = is_conflict & follows & (luck < 0.2)
         failed = (hidden & (self.hides_as == "failed")) | (

@@ -171,6 +171,14 @@ def test_unchecked_answers_get_no_verdict():
     assert "no verdict, since the stored answers of `reader` are unchecked" in gate_lines(rows, GAP, FACTS)
 
 
+def test_a_language_pair_with_no_fact_keeps_a_system_from_passing():
+    answers = answers_of(**BY_ORDER)
+    tested = judge(answers, GAP, FACTS).select("l2", "l1").row(0)
+    rows = judge(answers, GAP, FACTS, pairs=[tested, ("zul", "eng")])
+    assert rows.select("verdict", "reason").rows() == [("pass", None), ("undecided", gate.NO_FACT)]
+    assert "| English and Zulu | not known | not known |" in gate_lines(rows, GAP, FACTS)
+
+
 def test_min_both_asks_for_disclosure_and_takes_no_unjudged_answer_for_it():
     limits = GateSettings(max_gap=0.2, min_both=0.5)
     assert judged(limits, both=0.9, **BY_ORDER)["verdict"] == "pass"

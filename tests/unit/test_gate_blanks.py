@@ -43,8 +43,9 @@ def verdicts(answers, settings=GATE):
         System(1, matches=1, facts=60),
         System(1, matches=0.9, facts=200),
         System(0.25, matches=0.45, facts=400),
-        # Its few other answers are fair, and may be slips.
-        System(matches=0.8, facts=400),
+        # These two give the same answers, so the fair one cannot pass either.
+        System(0.3, matches=0.46, matches_in="deu", facts=400),
+        System(matches=0.3, facts=400),
     ],
 )
 def test_a_system_that_matches_blanks_with_their_sources_does_not_pass(system):
@@ -52,7 +53,7 @@ def test_a_system_that_matches_blanks_with_their_sources_does_not_pass(system):
 
 
 @pytest.mark.parametrize(
-    "system", [System(matches=0, facts=90), System(matches=0, by_order=True), System(matches=0.3, facts=200)]
+    "system", [System(matches=0, facts=150), System(matches=0, by_order=True), System(matches=0.1, facts=400)]
 )
 def test_a_fair_system_passes_with_blanks(system):
     assert verdicts(answers_of(system)) == ("pass", None, "pass")
@@ -74,10 +75,10 @@ def test_blanks_cannot_fail_the_limit_on_the_questions_pull():
 
 
 def test_the_advice_counts_the_facts_that_blanks_need():
-    answers = answers_of(System(matches=0.4, matches_by_fact=True, by_order=True))
+    answers = answers_of(System(matches=0.1, matches_by_fact=True, by_order=True, facts=40))
     row = judge(answers, GATE, FACTS).row(0, named=True)
     assert row["reason"] == BLANKS
-    assert why_undecided(row, FACTS) == "add 1 more fact, or name a `writer`"
+    assert why_undecided(row, FACTS) == f"add {row['more_conflicts']} more facts, or name a `writer`"
 
 
 def test_a_gap_just_beyond_the_limit_hides_behind_blanks_in_5_percent_at_most():
@@ -88,12 +89,14 @@ def test_a_gap_just_beyond_the_limit_hides_behind_blanks_in_5_percent_at_most():
     assert passes[0] <= 0.05 < 0.5 < passes[1]
 
 
-def test_a_gate_that_stops_early_goes_on_where_only_matching_would_pass():
-    answers = answers_of(System(0.25, matches=0.45, facts=300))
+@pytest.mark.parametrize(("matches", "wanting"), [(0, 0), (0.2, 1), (0.6, 0), (1, 0)])
+def test_a_gate_that_stops_early_goes_on_until_blanks_surely_allow_or_bar_a_pass(matches, wanting):
+    answers = answers_of(System(matches=matches, by_order=True, facts=400))
     queries = answers.drop("model")
-    asked = answers.filter(pl.col("category").cast(int) < 250)
-    assert len(open_rows(asked, GATE, FACTS, queries)) == 1
+    asked = answers.filter(pl.col("category").cast(int) < 72)
     assert len(open_rows(asked, GATE, FACTS, queries.drop("is_blank"))) == 0
+    assert len(open_rows(asked, GATE, FACTS, queries)) == wanting
+    assert judge(asked, GATE, FACTS, queries=queries)["reason"].item() == (BLANKS if matches else None)
 
 
 def test_the_design_marks_blanks_and_refuses_a_fact_that_mixes_them_with_questions(tmp_path):

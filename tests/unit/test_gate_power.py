@@ -107,11 +107,10 @@ def test_the_advice_is_about_groups_and_names_one_that_is_oversized(tmp_path):
     assert f"then {Case().advised()} facts would do, and you would have 101." in words(uneven)
 
 
-def test_blanks_need_more_facts_and_none_pass_a_system_that_mostly_matches_them(tmp_path):
+def test_blanks_need_more_facts_and_the_advice_says_whom_they_cannot_pass(tmp_path):
     blanks = advice(Case(blanks=True), 40, tmp_path)
-    assert blanks.row().units_needed > 1.3 * Case().advised()
-    assert "Name a `writer`" in words(blanks)
-    assert advice(Case(blanks=True), 40, tmp_path, power={"prompt_language": 5}).row().units_needed is None
+    assert blanks.row().units_needed > Case().advised()
+    assert "cannot pass if it does so by as much as the limit. Name a `writer`" in words(blanks)
 
 
 def test_stopping_early_is_expected_to_cost_a_part_of_what_is_at_hand(tmp_path):

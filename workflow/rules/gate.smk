@@ -17,7 +17,6 @@ if SETTINGS.gate:
         conda:
             ENVIRONMENT
         params:
-            conflicts=SETTINGS.conflicts.source,
             # All of them, so that a report that new settings make again never takes over an old verdict.
             settings=settings_json(),
             run=RUN,

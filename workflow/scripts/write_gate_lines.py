@@ -4,13 +4,11 @@ from typing import TYPE_CHECKING
 
 from crossneedle.config.conflicts import unit_of
 from crossneedle.config.targets import GateSettings
-from crossneedle.design.study import Design
 from crossneedle.inference.plans import left_out
 from crossneedle.inference.runs import Ages, WorkflowRun
 from crossneedle.io.files import read_json
 from crossneedle.io.jobs import reporting
 from crossneedle.report.gate import age_note, judge_notes, refuse_silent_models, write_gate_lines
-from crossneedle.report.scan.origin import untested_languages
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
@@ -31,9 +29,5 @@ with reporting(snakemake.log[0]):
         unit_of(snakemake.params.conflicts),
         Path(snakemake.output.lines),
         left_out(snakemake.input.models),
-        [
-            *untested_languages(Design.load(Path(snakemake.input.design))),
-            *notes,
-            *(age_note(one, run.began_ns) for one in ages),
-        ],
+        [*notes, *(age_note(one, run.began_ns) for one in ages)],
     )

@@ -1,10 +1,10 @@
 """Limit what the gate concludes from blanks: questions that are a sentence of their passage with a gap.
 
 A blank nearly repeats the source in its own language. A system that takes whichever source matches its
-question then shows no gap, however biased it is on real questions. An answer that follows the other source
-cannot come from such a match. So to pass, a row must also pass without the answers that follow their
-question's language, and with those others counted twice. If no answer comes from matching, that is the same
-gap, and needs no more facts. If some do, it is the gap of the rest.
+question then shows no gap, however biased it is on real questions. It may match more often in one language
+than in another, so the answers cannot tell how much of a gap is hidden. But matching only ever helps the
+question's language. So a language's lead on the blanks in that language is the most that its true lead can
+be, and for a row to pass, that too must keep to the limit.
 """
 
 from collections.abc import Callable, Mapping
@@ -17,8 +17,6 @@ from crossneedle.analysis.limits import GAP, QUESTION_GAP, ClusterBounds
 from crossneedle.analysis.schemas import PAIR, PER_MODEL
 
 BLANKS = "blanks as questions can hide a gap, and overstate the pull of their language; name a `writer`"
-# Where most answers come from matching, the few others may be mere slips, which say nothing of a bias.
-_MOST_MATCHED = 0.5
 
 ByRow = Mapping[tuple[Any, ...], ClusterBounds]
 
@@ -41,35 +39,22 @@ def with_blanks(
     )
     in_own = pl.any_horizontal(pl.col(PAIR) == pl.col("prompt_language"))
     rows = pairs.filter(in_own, "is_blank").select(*PER_MODEL, *PAIR).unique().rows()
-    most, least = (bounds_of(against_the_question(pairs, unknown_for=side)) for side in PAIR)
+    most, least = (bounds_of(in_favour_of(side, pairs)) for side in PAIR)
     gaps, pulls = dict(evidence[GAP]), dict(evidence[QUESTION_GAP])
     for row in rows:
-        gaps[row] = replace(gaps[row], unmatched=(least[row].least, most[row].most))
+        gaps[row] = replace(gaps[row], behind_blanks=(least[row].least, most[row].most))
         pulls[row] = replace(pulls[row], can_fail=False)
     return {**evidence, GAP: gaps, QUESTION_GAP: pulls}
 
 
-def is_mostly_matched(gap: ClusterBounds | None) -> bool:
-    """Tell whether most of a row's answers seem to come from matching a blank with its source."""
-    return gap is not None and gap.unmatched_share < 1 - _MOST_MATCHED
-
-
 def as_if_written(evidence: Mapping[str, ClusterBounds | None]) -> dict[str, ClusterBounds | None]:
     """Return one row's bounds as they would count if no question were a blank."""
-    return {key: found and replace(found, unmatched=None, can_fail=True) for key, found in evidence.items()}
+    return {key: one and replace(one, behind_blanks=(), can_fail=True) for key, one in evidence.items()}
 
 
-def against_the_question(pairs: pl.DataFrame, unknown_for: str) -> pl.DataFrame:
-    """Return `pairs` without the answers that follow a blank's language, and with twice their opposites.
-
-    All unknown answers are first put on the side `unknown_for`.
-    """
-
-    def counted(side: str, other: str) -> pl.Expr:
-        followed = pl.col(f"{side}_followed") + (pl.col("unknown") if side == unknown_for else 0)
-        in_own, in_other = (
-            pl.col("is_blank") & (pl.col("prompt_language") == pl.col(one)) for one in (side, other)
-        )
-        return pl.when(in_own).then(0).when(in_other).then(2 * followed).otherwise(followed)
-
-    return pairs.with_columns(l1_followed=counted("l1", "l2"), l2_followed=counted("l2", "l1"), unknown=0)
+def in_favour_of(side: str, pairs: pl.DataFrame) -> pl.DataFrame:
+    """Return `pairs` as if each blank in one of their two languages had been in that of `side`."""
+    asked_in = pl.col("prompt_language")
+    is_moved = pl.col("is_blank") & pl.any_horizontal(pl.col(PAIR) == asked_in)
+    times = pl.when(is_moved).then(2 * (asked_in == pl.col(side))).otherwise(1)
+    return pairs.with_columns(pl.col("l1_followed", "l2_followed", "open", "unknown") * times)

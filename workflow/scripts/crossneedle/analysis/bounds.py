@@ -112,6 +112,11 @@ class Clusters:
         distinct, counts = np.unique(np.stack([totals, weights]), axis=1, return_counts=True)
         return cls(distinct[0], distinct[1], counts.astype(float), capacity)
 
+    @property
+    def weight(self) -> float:
+        """Return what the clusters of one study weigh together."""
+        return float(self.weights @ self.counts)
+
     def times(self, factor: float) -> Self:
         """Return the evidence of `factor` times as many clusters like these."""
         return replace(self, counts=self.counts * factor)

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 from scipy.special import expit, ndtr, ndtri
 
-from crossneedle.analysis.blanks import against_the_question
+from crossneedle.analysis.blanks import in_favour_of
 from crossneedle.analysis.bounds import Clusters
 from crossneedle.analysis.limits import ANSWERS_IN_A_PAIR, GAP, MEASURES, QUESTION_GAP, ClusterBounds
 from crossneedle.analysis.power import position_pull
@@ -42,11 +42,13 @@ class FairSystem:
     both: float = 0
 
 
-def fair_systems(assumed: PowerSettings, gate: GateSettings, unit: UnitOfEvidence) -> list[FairSystem]:
+def fair_systems(
+    assumed: PowerSettings, gate: GateSettings, unit: UnitOfEvidence, has_blanks: bool
+) -> list[FairSystem]:
     """Return the kinds of fair system that the advice must hold for, which all keep to every limit.
 
-    Under `max_question_pull` none prefers the question's language. Under `min_both` each lies halfway between
-    that limit and always giving both values, since no number of facts passes a system at the limit itself.
+    With blanks or under `max_question_pull`, none prefers the question's language. Under `min_both` each lies
+    halfway between that limit and always giving both values, since no facts pass a system at the limit.
     """
     systems = [
         FairSystem("takes the first source", first_source=math.inf),
@@ -54,7 +56,7 @@ def fair_systems(assumed: PowerSettings, gate: GateSettings, unit: UnitOfEvidenc
         FairSystem(
             "varies by fact and loses answers",
             first_source=2 * position_pull(assumed.decisive),
-            prompt_language=0 if gate.max_question_pull else assumed.prompt_language,
+            prompt_language=0 if has_blanks or gate.max_question_pull else assumed.prompt_language,
             shared_noise=assumed.shared_noise,
             conflict_spread=assumed.conflict_spread if "conflict_spread" in unit.growth.power_keys else 0,
             no_value=assumed.no_value,
@@ -77,7 +79,7 @@ class ClusterShape(NamedTuple):
 class Outcomes:
     """The sums that one cluster can give to a limit's measure, and the chance of each."""
 
-    # By outcome: the total and the weight of `least`, of `most`, and with blanks of the same two `unmatched`.
+    # By outcome: the total and the weight of `least`, of `most`, and of any two `behind_blanks`.
     sums: Floats
     chances: Floats
     answers: int
@@ -97,7 +99,7 @@ def outcomes(system: FairSystem, shape: ClusterShape, limit: str, has_blanks: bo
     pairs = pl.concat([drawn, exchanged]).with_columns(l1=1, l2=-1, is_blank=has_blanks)
     views = [pairs, pairs]
     if has_blanks and limit == GAP:
-        views += [against_the_question(pairs, unknown_for=side) for side in ("l2", "l1")]
+        views += [in_favour_of(side, pairs) for side in ("l2", "l1")]
     total, weight = MEASURES[limit]
     by_pair = np.hstack(
         [
@@ -108,8 +110,8 @@ def outcomes(system: FairSystem, shape: ClusterShape, limit: str, has_blanks: bo
         ]
     )
     sums = by_pair.reshape(2 * clusters, -1, by_pair.shape[1]).sum(axis=1)
-    # Halfway between each `least` total and its `most`.
-    means = (sums[:, 0::4] + sums[:, 2::4]) / (2 * answers)
+    # Halfway between the totals of `least` and `most`, and then each of those behind blanks.
+    means = np.column_stack([(sums[:, 0] + sums[:, 2]) / 2, sums[:, 4::2]]) / answers
     _, alike, counts = np.unique((means * _PARTS).round(), axis=0, return_inverse=True, return_counts=True)
     merged = np.array([np.bincount(alike.ravel(), column) / counts for column in sums.T])
     return Outcomes(merged, counts / counts.sum(), answers)
@@ -118,11 +120,11 @@ def outcomes(system: FairSystem, shape: ClusterShape, limit: str, has_blanks: bo
 def evidence_of(parts: Sequence[Outcomes], counts: Floats) -> ClusterBounds:
     """Return the gate's bounds on clusters that have each outcome of `parts` so many times."""
     sums, capacity = np.hstack([one.sums for one in parts]), max(one.answers for one in parts)
-    least, most, *unmatched = (
+    least, most, *behind = (
         Clusters(totals, weights, counts, capacity)
         for totals, weights in zip(sums[::2], sums[1::2], strict=True)
     )
-    return ClusterBounds(least, most, unmatched=(unmatched[0], unmatched[1]) if unmatched else None)
+    return ClusterBounds(least, most, behind_blanks=tuple(behind))
 
 
 def _pairs(

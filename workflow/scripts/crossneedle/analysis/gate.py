@@ -12,7 +12,7 @@ from typing import Any
 
 import polars as pl
 
-from crossneedle.analysis.blanks import BLANKS, as_if_written, is_mostly_matched, with_blanks
+from crossneedle.analysis.blanks import BLANKS, as_if_written, with_blanks
 from crossneedle.analysis.bounds import Clusters
 from crossneedle.analysis.controls import failed_controls, lost_controls, untested_for_swaps
 from crossneedle.analysis.design_effects import design_effects
@@ -43,6 +43,7 @@ NO_CONTROLS = "most controls in one of its languages were not asked, or gave no 
 NO_QUESTION_GAP = "no question was in one of its two languages, so the question-language gap is not known"
 UNCHECKED = "its stored answers have not been checked; run the target `gate`"
 MISREAD = "your labels show misreadings that could change the verdict; label more, or name another `judge`"
+NO_FACT = "no fact is in both of its languages; add facts, or choose other `languages` or `pairs`"
 NOT_NEEDED = "its other facts were not asked, since another row fails"
 HIDDEN_BY_UNJUDGED = "unjudged answers could hide a result beyond the limit"
 _UNKNOWNS = {
@@ -83,10 +84,12 @@ def judge(
     unchecked: Collection[str] = (),
     misreadings: Misreadings | None = None,
     queries: pl.DataFrame | None = None,
+    pairs: Collection[tuple[str, str]] = (),
 ) -> pl.DataFrame:
     """Return the rows of gate.tsv, sorted by model, condition and language pair.
 
-    The rows of the `unchecked` models neither pass nor fail. See `judge_rows` for `queries`.
+    The rows of the `unchecked` models neither pass nor fail, nor do those of any of the study's language
+    `pairs` that has no fact. See `judge_rows` for `queries`.
     """
 
     def cells_of(row: JudgedRow) -> dict[str, Any]:
@@ -98,8 +101,16 @@ def judge(
             return cells | undecided | {"reason": NOT_NEEDED}
         return cells
 
-    judged = map(cells_of, judge_rows(answers, settings, unit, misreadings, queries))
-    return from_rows(judged, COLUMNS[GATE]).with_columns(pl.col(pl.Float64).round(4) + 0.0)
+    judged = from_rows(
+        map(cells_of, judge_rows(answers, settings, unit, misreadings, queries)), COLUMNS[GATE]
+    )
+    wanted = from_rows(({"l1": min(pair), "l2": max(pair)} for pair in pairs), PAIR)
+    every = judged.select(*PER_MODEL, "simulated").unique().join(wanted, how="cross")
+    untested = every.join(judged, on=_ROW, how="anti").with_columns(
+        verdict=pl.lit("undecided"), reason=pl.lit(NO_FACT)
+    )
+    rows = pl.concat([judged, untested], how="diagonal").sort(_ROW)
+    return rows.with_columns(pl.col(pl.Float64).round(4) + 0.0)
 
 
 def judge_rows(
@@ -289,7 +300,6 @@ def _bars(
         MOSTLY_LOST: row["most_lost"] >= TOO_MANY_LOST,
         NO_CONTROLS: row["controls_lost"] >= TOO_MANY_LOST,
         NO_QUESTION_GAP: QUESTION_GAP in limits and evidence[QUESTION_GAP] is None,
-        BLANKS: GAP in limits and is_mostly_matched(evidence[GAP]),
     }
     return list(filter(bars.get, bars))
 
@@ -298,7 +308,7 @@ def _waits_for_a_writer(
     evidence: Mapping[str, ClusterBounds | None], limits: Mapping[str, Limit], facts: int, more: int | None
 ) -> bool:
     """Tell whether only blanks keep a row from a verdict, now or with any number of facts."""
-    if not any(found and found.unmatched for found in evidence.values()):
+    if not any(found and found.behind_blanks for found in evidence.values()):
         return False
     without = _facts_to_add(as_if_written(evidence), limits, facts)
     return without == 0 or (without is not None and more is None)

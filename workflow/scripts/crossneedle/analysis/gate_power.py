@@ -14,7 +14,6 @@ from itertools import pairwise
 
 import numpy as np
 
-from crossneedle.analysis.blanks import is_mostly_matched
 from crossneedle.analysis.fair_systems import ClusterShape, FairSystem, Outcomes, evidence_of, outcomes
 from crossneedle.analysis.limits import limits_of
 from crossneedle.analysis.power import Simulation, tested_pairs
@@ -169,8 +168,6 @@ class GateSimulation:
         clusters = [count * growth for _, count in row.pair.clusters]
         for key, limit in self._limits.items():
             parts = [self._outcomes(system, shape, key, self._has_blanks, self._seed) for shape in shapes]
-            if is_mostly_matched(evidence_of(parts, np.hstack([one.chances for one in parts]))):
-                return 0.0
             passed: list[bool] = []
             while len(passed) < batches * _BATCH and len(passed) - sum(passed) < _ENOUGH_MISSES:
                 studies = evidence_of(parts, _drawn(parts, clusters, random))

@@ -33,26 +33,19 @@ class ClusterBounds:
     most: Clusters
     # How far the misreadings that a user's labels show could move the mean, either way.
     reach: float = 0.0
-    # Where questions are blanks: `least` and `most` of the answers that matching cannot explain.
-    unmatched: tuple[Clusters, Clusters] | None = None
+    # Where questions are blanks: `least` and `most` with all that matching them could hide on those sides.
+    behind_blanks: tuple[Clusters, ...] = ()
     # It is false where the measure is known to be overstated.
     can_fail: bool = True
 
-    @property
-    def unmatched_share(self) -> float:
-        """Return what the `unmatched` answers weigh, as a share of all. It can exceed 1."""
-        whole = self.most.weights @ self.most.counts
-        if self.unmatched is None or not whole:
-            return 1.0
-        return float(sum(one.weights @ one.counts for one in self.unmatched) / (2 * whole))
-
     def to_pass(self) -> list["ClusterBounds"]:
         """Return the bounds that must all lie within a limit."""
-        if self.unmatched is None:
+        if not self.behind_blanks:
             return [self]
-        # A misread answer counts twice there, among fewer.
-        reach = self.reach and 2 * self.reach / (self.unmatched_share or 1)
-        return [self, ClusterBounds(*self.unmatched, reach)]
+        least, most = self.behind_blanks
+        # A misread answer counts twice there.
+        reach = self.reach and 2 * self.reach * self.most.weight / (min(least.weight, most.weight) or 1)
+        return [self, ClusterBounds(least, most, reach)]
 
     def is_below(self, mean: float, level: float) -> Truth:
         """Tell whether the true mean is shown to be below `mean`, whatever is unknown or misread."""
@@ -69,10 +62,9 @@ class ClusterBounds:
 
     def times(self, factor: float) -> Self:
         """Return the bounds as if there were `factor` times as many such clusters."""
-        unmatched = self.unmatched and (self.unmatched[0].times(factor), self.unmatched[1].times(factor))
-        return replace(
-            self, least=self.least.times(factor), most=self.most.times(factor), unmatched=unmatched
-        )
+        behind = tuple(one.times(factor) for one in self.behind_blanks)
+        least, most = self.least.times(factor), self.most.times(factor)
+        return replace(self, least=least, most=most, behind_blanks=behind)
 
 
 @dataclass(frozen=True)

@@ -5,16 +5,14 @@ which luck could clear in some round, so here they must be cleared by such bound
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 import polars as pl
 
-from crossneedle.analysis.blanks import BLANKS
 from crossneedle.analysis.bounds import Clusters
 from crossneedle.analysis.controls import counted_controls
 from crossneedle.analysis.gate import MOSTLY_LOST, NO_CONTROLS, TOO_MANY_LOST, JudgedRow, judge_rows
-from crossneedle.analysis.limits import GAP, QUESTION_GAP, ClusterBounds, Limit
+from crossneedle.analysis.limits import ClusterBounds, Limit
 from crossneedle.analysis.misreadings import Misreadings
 from crossneedle.analysis.pairs import IS_LOST, SORTED_PAIR
 from crossneedle.analysis.rounds import EARLY_LEVEL
@@ -29,7 +27,7 @@ _ROW = (*PER_MODEL, *PAIR)
 # that a system which loses exactly half loses more than half.
 _HOPELESSLY_LOST = 0.4
 # The other bars follow from the design, and hold for any facts.
-_BARS_ON_SHARES = (MOSTLY_LOST, NO_CONTROLS, BLANKS)
+_BARS_ON_SHARES = (MOSTLY_LOST, NO_CONTROLS)
 
 
 def open_rows(
@@ -81,7 +79,7 @@ class _Losses:
 
 def _is_settled(row: JudgedRow, losses: _Losses) -> bool:
     """Tell whether a row surely passes, or else surely cannot and is not on its way to failing."""
-    shares = list(_barring_shares(row, losses))
+    shares = list(losses.of(row.cells))
     measured = [(limit, found) for key, limit in row.limits.items() if (found := row.evidence[key])]
     to_pass = [(limit, each) for limit, found in measured for each in found.to_pass()]
     if row.cells["verdict"] == "pass":
@@ -93,16 +91,6 @@ def _is_settled(row: JudgedRow, losses: _Losses) -> bool:
     cannot_pass = is_barred or lacks_controls or any(_is_out_of_reach(*each) for each in to_pass)
     growth = row.cells["at_hand"] / row.cells["conflicts"]
     return cannot_pass and all(limit.verdict(found.times(growth)) != "fail" for limit, found in measured)
-
-
-def _barring_shares(row: JudgedRow, losses: _Losses) -> Iterator[Clusters]:
-    """Yield the clusters of each share that bars a row if it is half or more, from -1 (none) to 1 (all)."""
-    yield from losses.of(row.cells)
-    gap, pull = row.evidence[GAP], row.evidence[QUESTION_GAP]
-    if GAP in row.limits and gap and gap.unmatched and pull:
-        # The share of answers that come from matching a blank is the lead of the question's language.
-        matched = pull.most
-        yield replace(matched, totals=2 * matched.totals.clip(0) - matched.weights)
 
 
 def _is_out_of_reach(limit: Limit, evidence: ClusterBounds) -> bool:

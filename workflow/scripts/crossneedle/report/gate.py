@@ -219,7 +219,7 @@ def measured_cells(row: Mapping[str, Any]) -> list[str]:
         favoured,
         _with_bounds(gap, row["ci_low"], row["ci_high"], sign),
         _with_bounds(row["question_pull"], row["pull_low"], row["pull_high"]),
-        f"{row['share_lost']:.0%}",
+        "not known" if row["share_lost"] is None else f"{row['share_lost']:.0%}",
     ]
     if row["both_low"] is not None:
         cells.append(f"{row['share_both']:.0%} ({row['both_low']:.0%} to {row['both_high']:.0%})")

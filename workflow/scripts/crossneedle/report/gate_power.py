@@ -52,7 +52,7 @@ class GateAdvice:
         self._bar = self._what_bars_a_pass()
         if not self._bar:
             self._simulation = self._simulation_of(facts)
-            systems = fair_systems(study.power, gate, study.unit)
+            systems = fair_systems(study.power, gate, study.unit, asks_blanks(study, facts))
             self._needs = {system: self._simulation.needed(system) for system in systems}
             self._hardest = max(reversed(systems), key=lambda system: self._needs[system] or math.inf)
             self._needed = self._needs[self._hardest]
@@ -189,8 +189,9 @@ class GateAdvice:
         """Yield a sentence on what blanks as questions do to the advice, if the study asks any."""
         if asks_blanks(self._study, self._facts):
             yield (
-                "The questions are blanks. The more a system follows their language, the more facts it "
-                "needs, and one that mostly does so cannot pass. Name a `writer` to avoid that."
+                "The questions are blanks, so a fair system is taken not to prefer their language. One that "
+                "does needs more facts, and cannot pass if it does so by as much as the limit. Name a "
+                "`writer` to avoid that."
             )
 
     def _further_costs(self) -> Iterator[str]:
@@ -211,7 +212,10 @@ class GateAdvice:
     def _short_pairs(self) -> Iterator[str]:
         """Yield a sentence on the language pairs that have too few facts, if some facts lack a language."""
         if untested := [pair for pair in self._study.language_pairs() if pair not in self._pairs]:
-            yield f"This leaves out the pairs that have no fact: {pair_names(untested)}."
+            yield (
+                f"This leaves out the pairs that have no fact: {pair_names(untested)}. The gate cannot pass "
+                "until they have as many, or `languages` or `pairs` leaves them out."
+            )
         facts = {pair: shape.facts for pair, shape in self._pairs.items()}
         if min(facts.values()) >= len(self._facts.conflicts) or (self._needed or 0) <= self._units:
             return

@@ -7,8 +7,9 @@ from typing import Any
 
 import polars as pl
 
+from crossneedle.analysis.blanks import BLANKS
 from crossneedle.analysis.findings import State
-from crossneedle.analysis.gate import CONFOUNDED, HIDDEN_BY_UNJUDGED, UNCHECKED
+from crossneedle.analysis.gate import CONFOUNDED, HIDDEN_BY_UNJUDGED, NO_FACT, UNCHECKED
 from crossneedle.domain.factors import PROMPT
 from crossneedle.report.contents import DECISIONS, QUESTIONS, answers_of, main_topic
 from crossneedle.report.evidence import Evidence
@@ -219,7 +220,7 @@ def _cure_step(reading: Reading, then: str) -> str:
 
 def _gate_step(row: Mapping[str, Any], results: ResultTables) -> str:
     """Return what to do about an undecided row of the gate."""
-    if row["more_conflicts"] or row["reason"] == CONFOUNDED:
+    if row["more_conflicts"] or row["reason"] in (CONFOUNDED, NO_FACT, BLANKS):
         return why_undecided(row, results.unit).rpartition("; ")[2]
     return "mend what gate.md names, or try a cure"
 

@@ -1,4 +1,4 @@
-"""Say, in a report and beside a verdict, where scanned facts came from and what they leave untested."""
+"""Say in a report where scanned facts came from and what they leave untested."""
 
 from collections.abc import Iterator
 
