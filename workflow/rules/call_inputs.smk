@@ -1,5 +1,7 @@
 # What the rules that plan and make calls ask of a stage and its plans: their jobs, and what each of them needs.
 
+from itertools import count
+
 from crossneedle.inference import looks
 from crossneedle.inference.plans import Plan, ShardNeeds
 from crossneedle.inference.stages.listing import called_models, stage_in
@@ -149,3 +151,26 @@ def shard_threads(wildcards):
 
 def shard_needs(wildcards):
     return ShardNeeds.read(plan_of(wildcards), wildcards.shard)
+
+
+def calls_of_look(look):
+    """Return the finished calls of every stage and model at a look."""
+    return [
+        file
+        for stage, model_id in stages_of(SETTINGS)
+        if look and stage.runs_at_looks
+        for file in finished_calls(stage, model_id, look)
+    ]
+
+
+def last_look():
+    """Return the number of the look after which no row wants more facts."""
+    for look in count(1):
+        if not os.path.getsize(checkpoints.choose_facts.get(look=look + 1).output.asked):
+            return look
+
+
+def settings_of_calls(wildcards):
+    """Return the settings of each model that a look calls, with the digests of its files."""
+    stages = [(stage, model_id) for stage, model_id in stages_of(SETTINGS) if stage.runs_at_looks]
+    return canonical_json([stage.job_settings(SETTINGS, model_id)["model"] for stage, model_id in stages])

@@ -1,31 +1,6 @@
 # For a gate that stops early. Needs the queries, and the calls of each look. Makes the queries of the next, and
 # at last those that the study's results are of.
 
-from itertools import count
-
-
-def calls_of_look(look):
-    """Return the finished calls of every stage and model at a look."""
-    return [
-        file
-        for stage, model_id in stages_of(SETTINGS)
-        if look and stage.runs_at_looks
-        for file in finished_calls(stage, model_id, look)
-    ]
-
-
-def last_look():
-    """Return the number of the look after which no row wants more facts."""
-    for look in count(1):
-        if not os.path.getsize(checkpoints.choose_facts.get(look=look + 1).output.asked):
-            return look
-
-
-def settings_of_calls(wildcards):
-    """Return the settings of each model that a look calls, with the digests of its files."""
-    stages = [(stage, model_id) for stage, model_id in stages_of(SETTINGS) if stage.runs_at_looks]
-    return canonical_json([stage.job_settings(SETTINGS, model_id)["model"] for stage, model_id in stages])
-
 
 if SETTINGS.stops_early:
 

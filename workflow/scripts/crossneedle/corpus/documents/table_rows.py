@@ -60,7 +60,7 @@ class RowWriter:
 
     def _placed(self, cells: Sequence[TableCell]) -> list[tuple[int, TableCell, bool]]:
         """Return the row's cells with their columns, and whether each begins in this row."""
-        placed = []
+        placed: list[tuple[int, TableCell, bool]] = []
         column = 0
         own = iter(cells)
         while True:
