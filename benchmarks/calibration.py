@@ -59,6 +59,7 @@ _GATE_STUDIES = {
     "gate-rounds": (gate_studies.stopping_early, gate_studies.WITH_400_FACTS),
     "gate-rounds-added": (gate_studies.stopping_early_as_facts_are_added, gate_studies.ADDING_FACTS),
     "gate-fair": (gate_studies.fair_verdicts, gate_studies.FAIR),
+    "gate-blanks": (gate_studies.verdicts_on_blanks, gate_studies.WITH_BLANKS),
     "gate-power": (gate_advice.at_the_advised_size, gate_advice.CASES),
 }
 

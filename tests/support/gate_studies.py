@@ -216,3 +216,22 @@ def fair_verdicts(system, studies):
     rows = judge(system.studies(studies, np.random.default_rng(1)), GATE, FACTS)
     shares = {"rows pass": passes.mean(), "all rows pass": passes.all()}
     return rows.group_by("model").agg(**shares).drop("model").to_dicts()
+
+
+WITH_BLANKS = {
+    "beyond the limit, and 40% of its answers match": System(BEYOND, matches=0.4, facts=200),
+    "beyond the limit, and 40% match in German alone": System(
+        BEYOND, matches=0.4, matches_in="deu", facts=200
+    ),
+    "a fair coin that never matches": System(matches=0, facts=120),
+    "a fair coin, and 10% match": System(matches=0.1, facts=400),
+}
+
+
+def verdicts_on_blanks(system, studies):
+    """Return whether each study passes, and whether it would if its blanks counted as written questions."""
+    answers = system.studies(studies, np.random.default_rng(1))
+    found = {"passes": answers, "would pass without the rule": answers.drop("is_blank")}
+    return pl.DataFrame(
+        {name: judge(one, GATE, FACTS)["verdict"] == "pass" for name, one in found.items()}
+    ).to_dicts()
