@@ -57,6 +57,27 @@ SITE = {
             "Yöntem: Ağır yük; Süre: 28 gün; Fiyat: 89 €",
         ],
     },
+    "exchanged": {
+        "eng": ["Parcels to Italy arrive within 7 days.", "Parcels to Norway arrive within 11 days."],
+        "deu": [
+            "Pakete nach Italien kommen binnen 11 Tagen an.",
+            "Pakete nach Norwegen kommen binnen 7 Tagen an.",
+        ],
+    },
+    "history": {
+        "eng": [
+            "Our first shop opened in 1994. At that time it had 16 employees.",
+            "We moved to the harbour in 2009.",
+        ],
+        "deu": [
+            "Unser erster Laden wurde 1994 eröffnet.",
+            "Wir sind 2009 an den Hafen gezogen. Damals hatte er 85 Mitarbeiter.",
+        ],
+    },
+    "month": {
+        "eng": ["The bicycle fair is held from the 12th to the 15th of July."],
+        "kor": ["자전거 박람회는 6월 12일부터 15일까지 열립니다."],
+    },
     "data": {
         "eng": ["The sizes are " + "; ".join(map(str, range(100, 400)))],
         "deu": ["Die Größen sind " + "; ".join(map(str, range(101, 401)))],
@@ -111,6 +132,10 @@ def on_page(found, page):
 def test_only_real_disagreements_are_listed(found):
     assert {(one.page, one.one.value, one.other.value) for one in found.disagreements} == {
         ("drifted", "25", "35"),
+        ("exchanged", "7", "11"),
+        ("exchanged", "11", "7"),
+        ("month", "12", "6월 12일"),
+        ("month", "15th of July", "15"),
         ("no-english", "300", "400"),
         ("swapped", "90", "120"),
         ("swapped", "120", "90"),

@@ -124,6 +124,7 @@ def test_excluded_spans_hold_no_value():
         ("€10", "pol", "45 złotych", "incomparable"),
         ("20% off", "cmn", "打8折", "incomparable"),
         ("£125m", "deu", "125 Millionen", "incomparable"),
+        ("the Vega 68000 chip", "fra", "la puce 68k", "incomparable"),
         ("in 2007", "deu", "14 Tage", "incomparable"),
     ],
 )

@@ -104,9 +104,8 @@ def _with_first_language(
     The sure pairs show how many paragraphs the translation has lost or gained so far: its offset, which is
     `last_offset` at the end. A pair with the offset of its sure neighbour is in place.
     """
-    candidates = list(_candidates(leads, occurrences, vectors))
-    sure = _likeliest(one for one in candidates if one.cosine >= _NEEDED[one.how].anywhere)
-    sure.sort(key=lambda one: _order(one.found))
+    candidates = _without_strangers(list(_candidates(leads, occurrences, vectors)))
+    sure = sorted(_sure(candidates), key=lambda one: _order(one.found))
     places = [_order(one.found) for one in sure]
     offsets = [0, *(one.lead.passage - one.found.passage for one in sure), last_offset]
 
@@ -122,6 +121,28 @@ def _with_first_language(
         if one.cosine >= _NEEDED[one.how].anywhere or is_in_place(one)
     )
     return pairs + _likeliest(filter(is_in_place, _among_leftovers(leads, occurrences, pairs, vectors)))
+
+
+def _sure(candidates: Iterable[_Candidate]) -> list[_Candidate]:
+    """Return the pairs whose sentences are alike enough wherever they stand."""
+    return _likeliest(one for one in candidates if one.cosine >= _NEEDED[one.how].anywhere)
+
+
+def _without_strangers(candidates: Sequence[_Candidate]) -> list[_Candidate]:
+    """Drop the unequal values of two passages that each share a value with another, and none between them.
+
+    Such passages are about different things in like words, as those on two releases of a product are.
+    """
+    tied = {(one.lead.passage, one.found.passage) for one in _sure(candidates) if one.how == "same"}
+    own, theirs = ({tie[side] for tie in tied} for side in (0, 1))
+    return [
+        one
+        for one in candidates
+        if one.how == "same"
+        or (one.lead.passage, one.found.passage) in tied
+        or one.lead.passage not in own
+        or one.found.passage not in theirs
+    ]
 
 
 def _among_leftovers(
@@ -194,8 +215,10 @@ def _candidates(
 
 
 def _unlikeness(one: Occurrence, other: Occurrence) -> float:
-    """Return how far two values differ in their places within their sentences, and in their units."""
+    """Return how far two values differ: in their places within their sentences, their units and their days."""
     places = [
         (side.statement.span[0] - side.statement.sentence[0]) / len(side.sentence) for side in (one, other)
     ]
-    return abs(places[0] - places[1]) + (one.value.unit != other.value.unit)
+    # A wrong month leaves the day as it was.
+    days = {next(iter(side.value.readings))[-2:] for side in (one, other) if side.value.form == "date"}
+    return abs(places[0] - places[1]) + (one.value.unit != other.value.unit) + (len(days) > 1)

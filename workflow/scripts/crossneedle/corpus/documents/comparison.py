@@ -25,6 +25,7 @@ from crossneedle.domain.conflicts import BLANK
 Relation = Literal["same", "different", "incomparable"]
 
 _YEAR = regex.compile(r"(?:1[5-9]|20)\d\d")
+_PLAIN_NUMBER = regex.compile(r"-?\d+(?:\.\d+)?")
 _GROUP_MARK = regex.compile(r"(?<=\d)\W{1,2}(?=\d{3}(?!\d))")
 _HOURS_ON_A_CLOCK = 12
 _ON_A_CLOCK = regex.compile(r"(?P<hour>[01]?\d|2[0-4])(?:\.(?P<minute>[0-5]\d)|(?P<mark> ?h\b))?(?![.,]?\d)")
@@ -103,6 +104,8 @@ def is_missing_from(one: Occurrence, other: Occurrence) -> bool:
 def _are_of_one_kind(one: Occurrence, other: Occurrence) -> bool:
     """Tell whether two unequal values could answer the same question, as two years could."""
     forms = {one.value.form, other.value.form}
+    if _differ_by_a_scale(one.value, other.value):
+        return False
     if forms == {"name", "number"}:
         is_as_long = len(one.statement.value) == len(other.statement.value)
         is_bare = not (one.value.unit or other.value.unit or one.is_year or other.is_year)
@@ -111,9 +114,6 @@ def _are_of_one_kind(one: Occurrence, other: Occurrence) -> bool:
         return False
     if forms == {"number"}:
         low, high = sorted(Decimal(next(iter(side.value.readings))) for side in (one, other))
-        # A scale word went unread, as in "£125m".
-        if any(high == low.scaleb(power) for power in (3, 4, 6, 8, 9)):
-            return False
         if one.value.unit and other.value.unit:
             return True
         # "From 9 to 5" is "von 9 bis 17".
@@ -122,6 +122,15 @@ def _are_of_one_kind(one: Occurrence, other: Occurrence) -> bool:
         is_a_word = low < 4 and high > 10 * low
         return not (is_the_hour or is_a_word)
     return True
+
+
+def _differ_by_a_scale(one: StatedValue, other: StatedValue) -> bool:
+    """Tell whether two numbers would be equal but for a scale word that went unread, as in £125m or 68k."""
+    readings = [next(iter(side.readings)) for side in (one, other)]
+    if not all(map(_PLAIN_NUMBER.fullmatch, readings)):
+        return False
+    low, high = sorted(map(Decimal, readings))
+    return any(high == low.scaleb(power) for power in (3, 4, 6, 8, 9))
 
 
 def _relation_to_time(number: Occurrence, time: Occurrence) -> Relation:
