@@ -109,6 +109,7 @@ def described(job):
         query="chat_digest",
         prompt=pl.lit("name_only"),
         short=True,
+        expects_few_tokens=True,
         strategy=pl.lit("direct"),
         names1=["John Delcroft"],
         names2=["John Quellman"],

@@ -215,7 +215,7 @@ def _candidates(
 
 
 def _unlikeness(one: Occurrence, other: Occurrence) -> float:
-    """Return how far two values differ: in their places within their sentences, their units and their days."""
+    """Return how far two values differ in their units, their days and their places in their sentences."""
     places = [
         (side.statement.span[0] - side.statement.sentence[0]) / len(side.sentence) for side in (one, other)
     ]
