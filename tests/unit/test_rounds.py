@@ -14,6 +14,7 @@ from crossneedle.analysis.tsv import from_rows, read_result, write_result
 from crossneedle.config.targets import GateSettings
 from crossneedle.design.build import query_table
 from crossneedle.domain.evidence import FACTS
+from crossneedle.report.early_stop import stop_notice
 from support.gate_studies import System
 from support.made_up_conflicts import design_with, packable
 from support.systems import FOLLOWS, NUMBER, TAKES_THE_FIRST, UNJUDGED, by, reading_of
@@ -125,6 +126,19 @@ def test_one_failing_row_ends_the_others_and_they_say_so():
     with_english = pl.any_horizontal(pl.col("l1", "l2") == "eng")
     rows, wanted = after(24, pl.when(with_english).then(ENGLISH).otherwise(choice), languages=("cmn", *TWO))
     assert (rows["reason"].to_list(), wanted) == ([NOT_NEEDED, "max_gap", "max_gap"], 0)
+
+
+def test_the_facts_to_add_are_besides_those_that_were_not_asked():
+    choice = pl.when(NUMBER % 6 == 0).then(ENGLISH).otherwise(FIRST)
+    of_48, of_400 = (
+        after(48, choice, where=at_hand > NUMBER)[0]["more_conflicts"].item() for at_hand in (48, 400)
+    )
+    assert of_400 == of_48 - 352 > 0
+
+
+def test_a_stop_that_asked_each_fact_in_some_row_is_told_in_queries():
+    assert "after 900 of 1,000 queries:" in stop_notice(EarlyStop(83, 83, 900, 1000))
+    assert "after 24 of 83 facts and 300 of 1,000 queries:" in stop_notice(EarlyStop(24, 83, 300, 1000))
 
 
 def test_a_barred_row_keeps_its_reason():

@@ -287,6 +287,9 @@ def _row_verdict(
             reason = BLANKS
         elif more is None and row["share_unknown"]:
             reason = _UNKNOWNS[max(_UNKNOWNS, key=lambda kind: row[kind])]
+    if more:
+        # A row that stopped early has facts at hand that were not asked.
+        more = max(1, more - (row["at_hand"] - row["conflicts"]))
     advice = {"more_conflicts": more, "more_groups": _groups_to_add(row, more)}
     return {"verdict": verdict, "reason": reason or None} | advice | _intervals(evidence, limits)
 

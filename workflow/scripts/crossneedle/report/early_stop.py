@@ -24,10 +24,16 @@ def queries_asked(stop: EarlyStop) -> str:
     return f"{stop.queries:,} of {counted(stop.queries_at_hand, 'query', 'queries')}"
 
 
+def _how_far(stop: EarlyStop) -> str:
+    """Return the queries that were asked, and the facts unless each was asked in some row."""
+    is_every_fact = stop.facts == stop.facts_at_hand
+    return queries_asked(stop) if is_every_fact else f"{facts_asked(stop)} and {queries_asked(stop)}"
+
+
 def stop_notice(stop: EarlyStop) -> str:
     """Return the sentences that the page, the summary and every figure and LaTeX table carry."""
     return (
-        f"Stopped early, after {facts_asked(stop)}: estimates lean outward, away from the limit. "
+        f"Stopped early, after {_how_far(stop)}: estimates lean outward, away from the limit. "
         "Only the gate's verdict is claimed."
     )
 
@@ -37,6 +43,6 @@ def gate_note(stop: EarlyStop | None) -> str:
     if stop is None:
         return "The gate did not stop early: it asked every fact."
     return (
-        f"The gate stopped early, after {facts_asked(stop)} and {queries_asked(stop)}. The bounds allow for "
-        "that. The estimates before them lean outward, away from the limit."
+        f"The gate stopped early, after {_how_far(stop)}. The bounds allow for that. "
+        "The estimates before them lean outward, away from the limit."
     )
