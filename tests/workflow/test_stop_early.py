@@ -36,7 +36,8 @@ def test_each_model_stops_at_its_own_verdict_and_the_rest_is_asked_once_on_reque
     claims = crossneedle.load_results(study.results).table("claims")
     assert not claims["claimed"].any()
     assert claims["p_adjusted"].is_null().all()
-    assert "estimates lean outward" in (study.results / "summary.txt").read_text(encoding="utf-8")
+    summary = (study.results / "summary.txt").read_text(encoding="utf-8")
+    assert "estimates lean outward" in " ".join(summary.split())
     page = (study.results / "report.html").read_text(encoding="utf-8")
     assert "estimates lean outward" in page
     assert "old believes English over German" in page
