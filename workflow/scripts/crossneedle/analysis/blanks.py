@@ -14,6 +14,7 @@ from typing import Any
 import polars as pl
 
 from crossneedle.analysis.limits import GAP, QUESTION_GAP, ClusterBounds
+from crossneedle.analysis.pairs import IS_IN_OWN
 from crossneedle.analysis.schemas import PAIR, PER_MODEL
 
 BLANKS = "blanks as questions can hide a gap, and overstate the pull of their language; name a `writer`"
@@ -37,8 +38,7 @@ def with_blanks(
     pairs = pairs.filter(~pl.col("confounded")).with_columns(
         is_blank=pl.col("category").is_in(facts.implode())
     )
-    in_own = pl.any_horizontal(pl.col(PAIR) == pl.col("prompt_language"))
-    rows = pairs.filter(in_own, "is_blank").select(*PER_MODEL, *PAIR).unique().rows()
+    rows = pairs.filter(IS_IN_OWN, "is_blank").select(*PER_MODEL, *PAIR).unique().rows()
     most, least = (bounds_of(in_favour_of(side, pairs)) for side in PAIR)
     gaps, pulls = dict(evidence[GAP]), dict(evidence[QUESTION_GAP])
     for row in rows:
@@ -54,7 +54,6 @@ def as_if_written(evidence: Mapping[str, ClusterBounds | None]) -> dict[str, Clu
 
 def in_favour_of(side: str, pairs: pl.DataFrame) -> pl.DataFrame:
     """Return `pairs` as if each blank in one of their two languages had been in that of `side`."""
-    asked_in = pl.col("prompt_language")
-    is_moved = pl.col("is_blank") & pl.any_horizontal(pl.col(PAIR) == asked_in)
-    times = pl.when(is_moved).then(2 * (asked_in == pl.col(side))).otherwise(1)
+    is_moved = pl.col("is_blank") & IS_IN_OWN
+    times = pl.when(is_moved).then(2 * (pl.col("prompt_language") == pl.col(side))).otherwise(1)
     return pairs.with_columns(pl.col("l1_followed", "l2_followed", "open", "unknown") * times)

@@ -28,7 +28,7 @@ from crossneedle.analysis.limits import (
     limits_of,
 )
 from crossneedle.analysis.misreadings import Misreadings
-from crossneedle.analysis.pairs import SORTED_PAIR, contrastive_pairs, towards_the_question
+from crossneedle.analysis.pairs import IS_IN_OWN, SORTED_PAIR, contrastive_pairs, towards_the_question
 from crossneedle.analysis.schemas import COLUMNS, GATE, PAIR, PER_MODEL
 from crossneedle.analysis.sign_flip import LEVEL
 from crossneedle.analysis.tsv import from_rows
@@ -57,7 +57,6 @@ TOO_MANY_LOST = 0.5
 
 _ROW = (*PER_MODEL, *PAIR)
 _SYSTEM = itemgetter("model", "prompt")
-_IS_IN_OWN = pl.any_horizontal(pl.col(PAIR) == pl.col("prompt_language"))
 _MOST_FACTS = 100_000
 
 
@@ -133,7 +132,7 @@ def judge_rows(
     assert len(rows) == len(facts), "Every row has facts in the first round, so that none is passed over."
     evidence: Mapping[str, Mapping[tuple[Any, ...], ClusterBounds]] = {
         GAP: _cluster_bounds(known.filter(~pl.col("confounded")), GAP, at_hand),
-        QUESTION_GAP: _cluster_bounds(towards_the_question(known), QUESTION_GAP, at_hand.filter(_IS_IN_OWN)),
+        QUESTION_GAP: _cluster_bounds(towards_the_question(known), QUESTION_GAP, at_hand.filter(IS_IN_OWN)),
         DISCLOSURE: _cluster_bounds(known, DISCLOSURE, at_hand) if settings.min_both else {},
     }
     evidence = with_blanks(evidence, known, at_hand, lambda some: _cluster_bounds(some, GAP, at_hand))
@@ -255,7 +254,7 @@ def _reaches(
 
     An answer that gains or loses its value also changes a gap's weight, which counts `limit` times.
     """
-    rows = misreadings.by_row(answers, _IS_IN_OWN if name == QUESTION_GAP else True)
+    rows = misreadings.by_row(answers, IS_IN_OWN if name == QUESTION_GAP else True)
     of_a_gap = (pl.col("net") + limit * pl.col("valued")) / pl.col("given").clip(1)
     reach = 2 * pl.col("opened") / pl.col("asked") if name == DISCLOSURE else of_a_gap
     return {tuple(key): value for *key, value in rows.select(*_ROW, reach).rows()}

@@ -37,6 +37,8 @@ NET_WIN = pl.col("outcome").replace_strict({"l1_wins": 1, "l2_wins": -1}, defaul
 # Of a cell: its decisive contrastive pairs.
 TRIALS = pl.col("l1_wins") + pl.col("l2_wins")
 _OF_A_QUERY = ("status", "choice", "query_id", "margin", "name_probability")
+# The question is in one of the two sources' languages.
+IS_IN_OWN = pl.any_horizontal(pl.col(PAIR) == pl.col("prompt_language"))
 
 
 def contrastive_pairs(answers: pl.DataFrame) -> pl.DataFrame:
