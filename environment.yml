@@ -30,6 +30,7 @@ dependencies:
       - openai>=3.76,<4
       - openpyxl>=3.1,<4
       - pandas>=3.0,<4
+      - peft>=0.22,<1
       - pillow>=12,<14
       - polars>=2.2,<3
       - py3langid>=0.4,<1

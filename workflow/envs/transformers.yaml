@@ -12,6 +12,7 @@ dependencies:
       - httpx2>=2.18,<3
       - huggingface-hub>=2.8,<3
       - jinja2>=3.1,<4
+      - peft>=0.22,<1
       - pydantic>=2.14,<3
       - regex>=2026.1
       - sentencepiece>=0.2,<1

@@ -9,7 +9,11 @@ from crossneedle.inference.stages.listing import called_models, stage_in
 CALLS = f"{WORK}/{{stage}}/{{model}}"
 CALL_LOGS = f"{LOGS}/{{stage}}/{{model}}"
 MODEL_BY_FOLDER = {folder_name(model_id): model_id for model_id in SETTINGS.model_catalog}
-NEEDS_ENGINES = any(SETTINGS.model_catalog[name].needs_gpu_environment for name in called_models(SETTINGS))
+# Training takes a GPU wherever it can have one.
+NEEDS_ENGINES = any(
+    SETTINGS.model_catalog[name].needs_gpu_environment or name in SETTINGS.trained
+    for name in called_models(SETTINGS)
+)
 
 
 wildcard_constraints:
@@ -115,7 +119,7 @@ def calls_before(wildcards):
     folder, look = looks.split_look(wildcards.stage)
     if number := stage.folders.index(folder):
         return finished_round(looks.at_look(stage.folders[number - 1], look), model_id)
-    before = [(*earlier, look) for earlier in stage.earlier(SETTINGS, model_id)]
+    before = [(one, name, look if one.runs_at_looks else 0) for one, name in stage.earlier(SETTINGS, model_id)]
     if SETTINGS.stops_early and stage.runs_at_looks and look != 1:
         before.append((stage, model_id, look - 1 if look else last_look()))
     return [file for earlier in before for file in finished_calls(*earlier)]

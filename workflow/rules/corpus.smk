@@ -2,6 +2,7 @@
 
 from crossneedle.corpus.sources import contents_digest, corpus_files
 from crossneedle.inference.settings import material_settings
+from crossneedle.runner.inputs import training_digest
 
 CORPUS_FILES = corpus_files(SETTINGS.corpus, SETTINGS.languages) if any(SETTINGS.sizes) else []
 # It is for the job to report one that is missing.
@@ -23,5 +24,6 @@ rule read_corpus:
         settings=lambda wildcards: canonical_json(material_settings(SETTINGS)),
         contents=contents_digest(CORPUS_FILES),
         conflicts=" ".join(contents_of(CONFLICT_FILES)),
+        training=lambda wildcards: training_digest(SETTINGS),
     script:
         "../scripts/read_corpus.py"

@@ -1,6 +1,7 @@
 # Needs the corpus and the needle files. Makes the design, and the table of queries that all models share.
 
 from crossneedle.config.design import DesignSettings
+from crossneedle.inference.settings import needle_files_digest
 
 
 rule build_design:
@@ -45,6 +46,24 @@ rule prompts:
         DESIGN,
         rules.write_prompts.output,
     localrule: True
+
+
+rule examples:
+    input:
+        corpus=GIVEN_CORPUS,
+    output:
+        examples=f"{RESULTS}/examples.jsonl",
+    log:
+        f"{LOGS}/examples.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        settings=settings_json(),
+        needles=lambda wildcards: needle_files_digest(SETTINGS),
+        conflicts=lambda wildcards: training_digest(SETTINGS, SETTINGS.examples_to_write),
+    script:
+        "../scripts/write_examples.py"
 
 
 # No call is paid for until this has passed.

@@ -50,7 +50,7 @@ onstart:
     retire_stale_results()
     compile_stan_ahead()
     if SETTINGS.models or IS_SCANNED:
-        WorkflowRun.begin(Path(RUN), asks_gate=asks_gate())
+        WorkflowRun.begin(Path(RUN), asks_gate=asks_gate(), on_cluster=ON_CLUSTER)
     signal.signal(signal.SIGINT, note_interrupt)
     RUN_LOG.running = True
 

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 SOURCES = {
     "paper": "crossneedle.config.paper:PaperSource",
     "starter": "crossneedle.corpus.conflicts.table:StarterSource",
+    "practice": "crossneedle.corpus.conflicts.table:PracticeSource",
     "xquad": "crossneedle.corpus.conflicts.xquad:XquadSource",
     "file": "crossneedle.corpus.conflicts.table:TableSource",
     "documents": "crossneedle.corpus.conflicts.documents:DocumentsSource",
@@ -48,7 +49,7 @@ class ConflictSettings(Settings):
     """The key `conflicts`: a source's name, a table's or folder's path, or a mapping of these keys."""
 
     source: str = DEFAULT_SOURCE
-    """`paper`, `starter` or `xquad`. With a `path` alone, `file`, or `documents` for a folder."""
+    """`paper`, `starter`, `practice` or `xquad`. With a `path` alone, `file`, or `documents` for a folder."""
     path: InputPath | None = None
     """Your table, your documents, or your copy of XQuAD."""
     limit: Count | None = None

@@ -1,11 +1,12 @@
 """Define the entries of models whose weights run on the user's own machines."""
 
 from pathlib import Path
-from typing import Any, ClassVar, Literal, cast
+from typing import Any, ClassVar, Literal, Self, cast
 
-from pydantic import Field, JsonValue, field_validator
+from pydantic import Field, JsonValue, field_validator, model_validator
 
-from crossneedle.config.base import Count, DecodingEntry
+from crossneedle.config.base import Count, DecodingEntry, UserPath
+from crossneedle.config.training import TrainSettings
 
 # Engine arguments that set speed and memory alone. Any other is part of an answer's key.
 _UNKEYED_ENGINE_ARGS = frozenset(
@@ -31,6 +32,7 @@ _OWN_KEY_FOR = {
     "dtype": "dtype",
     "max_model_len": "max_model_len",
     "tensor_parallel_size": "gpus",
+    "enable_lora": "adapter",
     "hf_token": "the HF_TOKEN environment variable",
 }
 # These kinds of RoPE scaling treat each frequency by how it compares with the trained length.
@@ -39,6 +41,8 @@ TRAINED_LENGTH = "original_max_position_embeddings"
 # The keyed setting that tells answers with the right ramp from those that may have had a wrong one.
 RAMP = "rope_ramp"
 OLDEST_TRANSFORMERS = "5.27"
+# The keyed setting that holds the digest of an adapter's files.
+ADAPTER = "adapter"
 _PROBES = ("attention", "knockout")
 
 
@@ -71,6 +75,24 @@ class LocalEntry(DecodingEntry):
     """Such as `{enable_thinking: false}`."""
     chunk_size: Count | None = None
     """Queries in flight, and so the most that a kill repeats. Unset: 48, or in vLLM 256 (32 on a CPU)."""
+    adapter: UserPath | None = None
+    """The folder of a LoRA adapter, as PEFT saves it. Its answers are keyed by a digest of its files."""
+    train: TrainSettings | None = None
+    """Trains an adapter first, and answers with it. `true` takes the defaults."""
+
+    @field_validator("train", mode="before")
+    @classmethod
+    def _true_means_the_defaults(cls, given: object) -> object:
+        """Read `true` and `false`. A key with nothing after it must not quietly measure the plain model."""
+        if given is None:
+            raise ValueError("it is empty. Write `true` for the defaults, give its keys, or remove it.")
+        return {} if given is True else None if given is False else given
+
+    @model_validator(mode="after")
+    def _has_one_adapter(self) -> Self:
+        if self.adapter and self.train:
+            raise ValueError("`train` makes an adapter, and `adapter` names one. Remove one of the two.")
+        return self
 
     @field_validator("rope_scaling")
     @classmethod
@@ -99,10 +121,11 @@ class LocalEntry(DecodingEntry):
         return has_ramp and TRAINED_LENGTH not in scaling
 
     def fields_for_export(self, folder: str, revision: str | None) -> dict[str, Any]:
-        """Return a `name` under `folder` for a model in a local folder. One on the hub keeps its own."""
+        """Return paths under `folder` for its adapter and its folder. A model on the hub keeps its name."""
+        adapter = {"adapter": f"{folder}/adapter", "train": False} if self.adapter else {}
         if not is_folder_revision(revision):
-            return {}
-        return {"name": f"{folder}/{Path(self.name).name or 'model'}", "revision": None}
+            return adapter
+        return adapter | {"name": f"{folder}/{Path(self.name).name or 'model'}", "revision": None}
 
     def keyed_settings(self, model_id: str) -> dict[str, Any]:
         """Return the keyed settings, with the number type, RoPE scaling and template arguments."""

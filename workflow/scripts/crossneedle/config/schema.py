@@ -8,17 +8,20 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, ValidationError, field_validator, model_validator
 
 from crossneedle.config.base import Choices, Count, InOrder, InputPath, UserPath, as_list
 from crossneedle.config.catalog import completed_entry, shipped_entries
 from crossneedle.config.corpus import CorpusSettings
 from crossneedle.config.design import DesignSettings
 from crossneedle.config.entries import AnyEntry, refusal_of
+from crossneedle.config.local import LocalEntry
 from crossneedle.config.prompts import HELPERS, PROMPTS
 from crossneedle.config.targets import GateSettings, PowerSettings
+from crossneedle.config.training import ExampleSettings, TrainSettings
 from crossneedle.domain.errors import not_one_of, suggestion
 from crossneedle.domain.vocabulary import POOLED, MarginPlace
+from crossneedle.io.validation import cause_of
 
 _LONGEST_STUDY_NAME = 200
 
@@ -70,6 +73,8 @@ class Study(DesignSettings):
     """The limits for the target `gate`."""
     judge: str | None = None
     """The id of the model that reads the answers which rules leave open, such as `smollm3-3b`."""
+    fine_tuning: ExampleSettings | None = None
+    """What the target `examples` writes for a hosted service, with the first five keys of `train`."""
 
     @property
     def design(self) -> DesignSettings:
@@ -85,6 +90,32 @@ class Study(DesignSettings):
     def stops_early(self) -> bool:
         """Tell whether the gate asks the facts in rounds, and may leave some unasked."""
         return bool(self.gate and self.gate.stop_early)
+
+    @property
+    def trained(self) -> dict[str, TrainSettings]:
+        """Return the key `train` of each of the study's models that has it."""
+        return {name: entry.train for name, entry in self._local_models.items() if entry.train}
+
+    @property
+    def adapters(self) -> dict[str, Path]:
+        """Return the key `adapter` of each of the study's models that has it."""
+        return {name: entry.adapter for name, entry in self._local_models.items() if entry.adapter}
+
+    @property
+    def examples_to_write(self) -> ExampleSettings:
+        """Return the settings of the target `examples`: `fine_tuning`, the first `train`, or the defaults."""
+        return self.fine_tuning or next(iter(self.trained.values()), ExampleSettings())
+
+    @property
+    def _local_models(self) -> dict[str, LocalEntry]:
+        entries = {name: self.model_catalog[name] for name in self.models}
+        return {name: entry for name, entry in entries.items() if isinstance(entry, LocalEntry)}
+
+    def training_study(self, settings: ExampleSettings) -> "Study":
+        """Return a study of the facts to train on, by which they are read, checked and worded as ours are."""
+        given = settings.model_dump(include={"conflicts", "languages", "seed"}, exclude_none=True)
+        shared = self.model_dump(include={"study", "needles", "prompt_catalog"})
+        return Study.model_validate(given | shared | {"prompts": [settings.prompt]})
 
     def records_margin(self, model_id: str) -> MarginPlace:
         """Return where this model's margin is read, or False if it has none.
@@ -206,6 +237,21 @@ class Study(DesignSettings):
                 )
         if self.judge and not self.models:
             raise ValueError("judge: it reads the answers of `models`. List a model, or remove `judge`.")
+        return self
+
+    @model_validator(mode="after")
+    def _examples_can_be_made(self) -> Self:
+        """Refuse training whose settings do not fit together, and a helper that is still to be trained."""
+        for key in HELPERS:
+            if (name := getattr(self, key)) and getattr(self.model_catalog[name], "train", None):
+                raise ValueError(f"{key}: only `models` are trained. Give {name} an `adapter` instead.")
+        by_key = {f"model_catalog.{name}.train": one for name, one in self.trained.items()}
+        for key, settings in {**by_key, "fine_tuning": self.fine_tuning}.items():
+            try:
+                if settings and not self.training_study(settings).strategy_of(settings.prompt).is_direct:
+                    raise ValueError(f"{key}: {settings.prompt} takes several calls. Name a prompt of one.")
+            except ValidationError as error:
+                raise ValueError(f"{key}: {cause_of(error.errors()[0])}") from None
         return self
 
     @model_validator(mode="after")

@@ -1,7 +1,7 @@
 """The texts that prompts are made of, as later stages see them: articles, and facts."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Self
@@ -56,6 +56,8 @@ class Corpus:
     hosts: Mapping[str, tuple[Host, Host]]
     # The facts that were read from the source of conflicts.
     conflicts: ConflictSet = NO_FACTS
+    # The facts that each model with `train` is trained on, by its id.
+    training: Mapping[str, ConflictSet] = field(default_factory=dict)
 
     def save(self, path: Path) -> None:
         """Write it as JSON."""
@@ -68,8 +70,8 @@ class Corpus:
 
     def digest(self) -> str:
         """Return a digest of everything but the facts."""
-        fields = asdict(replace(self, conflicts=NO_FACTS))
-        del fields["conflicts"]
+        fields = asdict(replace(self, conflicts=NO_FACTS, training={}))
+        del fields["conflicts"], fields["training"]
         return digest(fields)
 
 

@@ -154,8 +154,23 @@ class KnockoutPayload:
     heads: tuple[tuple[Head, ...], ...]
 
 
+@dataclass(frozen=True, slots=True)
+class ExamplePayload:
+    """The payload of an example to train on, which gets no reply: the answer to learn, and at which step."""
+
+    kind: Literal["training"] = field(default="training", kw_only=True)
+    answer: str
+    step: int
+
+
 Payload = (
-    AnswerPayload | TranslationPayload | HelperPayload | MarginPayload | AttentionPayload | KnockoutPayload
+    AnswerPayload
+    | TranslationPayload
+    | HelperPayload
+    | MarginPayload
+    | AttentionPayload
+    | KnockoutPayload
+    | ExamplePayload
 )
 _Wanted = TypeVar("_Wanted", bound=Payload)
 

@@ -56,8 +56,8 @@ def prepare_engines(
     `readers_follow` says that the plans' replies go into the study's prompts, so that all of its models will
     run afterwards and need interpreters too. So does a judge, after any answers.
     """
-    entries = {plan.model.id: plan.model.entry for plan in plans if not plan.is_done}
-    entries |= {name: study.model_catalog[name] for name in study.models if readers_follow}
+    entries = {name: study.model_catalog[name] for name in study.models if readers_follow}
+    entries |= {plan.model.id: plan.model.entry for plan in plans if not plan.is_done}
     if study.judge and (readers_follow or any(stage_in(plan.stage_folder) is ANSWERS for plan in plans)):
         entries[study.judge] = study.model_catalog[study.judge]
     on_gpu = {

@@ -17,6 +17,7 @@ from crossneedle.inference.protocol import Model, in_prefix_order, open_backend
 from crossneedle.inference.shards import Recheck, Shard
 from crossneedle.inference.store.answers import Answers, judged
 from crossneedle.inference.store.checks import Checks
+from crossneedle.inference.training.job import adapter_folder, train
 from crossneedle.io.files import locked
 from crossneedle.io.notices import notice, progress
 
@@ -37,6 +38,8 @@ def answer_shard(shard: Shard, terminal: TextIO | None = None, plans: Sequence[P
     with locked(
         model.store / "locks" / held, _wait_message(shard, "another run that asks the same", terminal)
     ):
+        if model.identity.kind == "training":
+            return _train_if_missing(shard, terminal)
         return (
             _recheck_and_ask(shard, shard.recheck, terminal)
             if shard.recheck
@@ -64,6 +67,15 @@ def fork_call(model: Model, answer: Call, reply: Reply) -> Call | None:
         stop=None,
         payload=MarginPayload(fork.ways, fork.before, answer.payload_as(AnswerPayload).reader_facts),
     )
+
+
+def _train_if_missing(shard: Shard, terminal: TextIO | None) -> int:
+    """Train the shard's adapter unless the store has it, and return on how many examples."""
+    if adapter_folder(shard.model).exists():
+        return 0
+    with holding_cards(shard.model.entry.gpus_needed, _wait_message(shard, "a free card", terminal)):
+        train(shard)
+    return len(shard.calls)
 
 
 def _recheck_and_ask(shard: Shard, recheck: Recheck, terminal: TextIO | None) -> int:

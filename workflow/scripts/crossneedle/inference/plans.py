@@ -10,7 +10,7 @@ unfinished             there if a call failed, so that the next run plans again
 import math
 import shutil
 import uuid
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -52,6 +52,7 @@ class Plan:
         *,
         basis: Basis = "key",
         recheck: Recheck | None = None,
+        files: Mapping[str, str] | None = None,
     ) -> None:
         """Save the plan, with a shard for each group of calls. A frozen model is never called, and gets none.
 
@@ -63,7 +64,8 @@ class Plan:
         groups = () if model.entry.frozen else groups
         for number, calls in enumerate(groups, start=1):
             part = f", shard {number} of {len(groups)}" if len(groups) > 1 else ""
-            shard = Shard(model, calls, label + part, recheck if recheck and recheck.keys else None)
+            sample = recheck if recheck and recheck.keys else None
+            shard = Shard(model, calls, label + part, sample, files or {})
             shard.save(self.folder / "shards" / f"{shard.name}{edition}.json")
             shards[shard.name + edition] = {"tokens": work * tree_tokens(calls)}
         content = {"model": dump_model(model), "basis": basis, "check": recheck and recheck.check}

@@ -26,12 +26,13 @@ class WorkflowRun:
     asks_gate: bool = False
     # When the first run in this folder of results began. A run can only resume one that came after that.
     first_ns: int = 0
+    on_cluster: bool = False
 
     @classmethod
-    def begin(cls, record: Path, *, asks_gate: bool) -> "WorkflowRun":
+    def begin(cls, record: Path, *, asks_gate: bool, on_cluster: bool = False) -> "WorkflowRun":
         """Write to `record` that a run begins now, and return that run."""
         now = time.time_ns()
-        run = cls(now, asks_gate, cls.load(record).first_ns or now)
+        run = cls(now, asks_gate, cls.load(record).first_ns or now, on_cluster)
         write_json(record, asdict(run))
         return run
 

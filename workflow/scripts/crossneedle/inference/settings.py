@@ -53,7 +53,11 @@ def model_settings(study: Study, model_id: str, kind: str) -> Slice:
 
 def material_settings(study: Study) -> Slice:
     """Return a valid study of only the keys that reading the articles and conflicts needs."""
-    return _only(study, {"study", "corpus", "languages", *study.conflict_source.depends_on})
+    keys = {"study", "corpus", "languages", *study.conflict_source.depends_on}
+    adapted = tuple(name for name in study.models if name in study.trained or name in study.adapters)
+    if adapted or study.fine_tuning:
+        keys |= {"models", "model_catalog", "fine_tuning", "prompt_catalog"}
+    return _only(study.model_copy(update={"models": adapted}), keys)
 
 
 def scan_settings(study: Study) -> Slice:
@@ -92,8 +96,8 @@ def _helper_keys(study: Study, helper: str) -> set[str]:
 
 
 def _only(study: Study, keys: set[str]) -> Slice:
-    """Return these keys and those that name the conflicts, with only their helpers in the catalogue."""
+    """Return these keys and those that name the conflicts, with only their models in the catalogue."""
     keys = keys | (study.conflict_source.depends_on & {"conflicts", "prompt_languages"})
-    helpers = {getattr(study, key) for key in keys & HELPERS.keys()}
-    catalog = {name: entry for name, entry in study.model_catalog.items() if name in helpers}
+    named = {*(getattr(study, key) for key in keys & HELPERS.keys()), *(study.models if "models" in keys else ())}
+    catalog = {name: entry for name, entry in study.model_catalog.items() if name in named}
     return study.model_copy(update={"model_catalog": catalog}).model_dump(mode="json", include=keys)

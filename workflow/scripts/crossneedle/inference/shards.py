@@ -1,8 +1,8 @@
 """Split calls into shards. A shard is the work of one job, in a file that holds all that the job needs."""
 
 import math
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
@@ -71,6 +71,8 @@ class Shard:
     calls: Sequence[Call]
     label: str  # for its progress bar
     recheck: Recheck | None = None
+    # For a training: the texts to put beside the adapter, by their files' names.
+    files: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def name(self) -> str:
@@ -103,6 +105,7 @@ class Shard:
             "model": dump_model(self.model),
             "label": self.label,
             "recheck": self.recheck,
+            "files": self.files,
             "texts": list(texts),
             "contexts": [[texts[text] for text in context] for context in contexts],
             "messages": list(messages),
@@ -128,7 +131,7 @@ class Shard:
             whole = payload if fork is None else _with_fork(payload, forks[fork])
             calls.append(Call(key, contexts[context], question, limits, stop, whole, lead))
         recheck = Recheck(*saved["recheck"]) if saved["recheck"] else None
-        return cls(parse_model(saved["model"]), calls, saved["label"], recheck)
+        return cls(parse_model(saved["model"]), calls, saved["label"], recheck, saved["files"])
 
 
 def _with_fork(payload: Payload, fork: ForkSearch | None) -> Payload:

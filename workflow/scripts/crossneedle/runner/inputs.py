@@ -8,8 +8,11 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from crossneedle.config.schema import Study
+from crossneedle.config.training import ExampleSettings
+from crossneedle.corpus.overlap import TRAINED_ON
 from crossneedle.domain.errors import UserError
-from crossneedle.io.files import expanded
+from crossneedle.domain.hashing import digest
+from crossneedle.io.files import expanded, file_digest
 from crossneedle.runner.outdated import remember_input, replaced_files
 
 # How far below a named folder its files lie, as in translations/STUDY/LANGUAGE/ARTICLE.txt.
@@ -38,6 +41,18 @@ def protect_inputs(study: Study, config_files: Iterable[Path], workdir: Path = P
             )
     if faults:
         raise UserError(faults[0])
+
+
+def training_digest(study: Study, *more: ExampleSettings) -> str:
+    """Return a digest of the files that tell what the study's models, and `more`, are trained on."""
+    files, scans = [folder / TRAINED_ON for folder in study.adapters.values()], []
+    for own in map(study.training_study, filter(None, [*study.trained.values(), study.fine_tuning, *more])):
+        files += own.conflict_source.files(own.languages)
+        if own.conflict_source.is_scanned:
+            from crossneedle.runner.scans import scan_key  # Slow to import.
+
+            scans.append(scan_key(own))
+    return digest([scans, [file_digest(path) for path in files if path.is_file()]])
 
 
 def _named_paths(value: object, key: str = "") -> Iterator[tuple[str, Path]]:

@@ -20,7 +20,7 @@ _USAGE = f"""
 In a clone, `./run test [OPTION...]` runs the tests, and `./run shell [COMMAND]` enters the environment."""
 _TARGETS = (
     *("all", "scan", "plan", "power", "prompts", "answers", "sample", "tables", "posteriors", "report"),
-    *("gate", "export", "draft_needles"),
+    *("gate", "export", "examples", "draft_needles"),
 )
 _DETAILS = f"""\
 With no --configfile, the study is this folder's crossneedle.yaml, or else the demonstration.

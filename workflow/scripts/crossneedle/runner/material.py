@@ -5,7 +5,9 @@ from dataclasses import replace
 
 from crossneedle.config.conflicts import LayoutCounts
 from crossneedle.config.schema import Study
+from crossneedle.config.training import ExampleSettings
 from crossneedle.corpus.model import NO_ARTICLES, Corpus
+from crossneedle.corpus.overlap import fingerprints, fingerprints_of_adapter, refuse_overlap
 from crossneedle.corpus.sources import read_corpus
 from crossneedle.design.study import experiment_of
 from crossneedle.domain.conflicts import ConflictSet
@@ -23,10 +25,26 @@ def read_material(study: Study) -> Corpus:
 
 
 def with_articles(study: Study, facts: ConflictSet) -> Corpus:
-    """Return a corpus of `facts` and of the articles that the study's sizes need."""
+    """Return a corpus of `facts`, the articles that the study's sizes need, and any facts to train on.
+
+    It raises if a model of the study is trained on any of `facts`.
+    """
     demands = experiment_of(study).demands
     corpus = read_corpus(study.corpus, study.languages, demands) if any(study.sizes) else NO_ARTICLES
-    return replace(corpus, conflicts=facts)
+    for name, folder in study.adapters.items():
+        refuse_overlap(facts, fingerprints_of_adapter(folder), f"The adapter of {name} was trained")
+    if study.fine_tuning:
+        training_facts(study, study.fine_tuning, facts, "The examples of `fine_tuning` are")
+    trained = study.trained.items()
+    training = {name: training_facts(study, one, facts, f"{name} is trained") for name, one in trained}
+    return replace(corpus, conflicts=facts, training=training)
+
+
+def training_facts(study: Study, settings: ExampleSettings, measured: ConflictSet, subject: str) -> ConflictSet:
+    """Return the facts to train on, or raise if any is among the `measured`. `subject` opens that message."""
+    facts = read_facts(study.training_study(settings))
+    refuse_overlap(measured, fingerprints(facts), subject)
+    return facts
 
 
 def read_facts(study: Study) -> ConflictSet:

@@ -24,7 +24,7 @@ _NAMED = "work/named_as_inputs.json"
 _WHOLE = ("answers.parquet", "provenance.json", "figures", "report.html", "summary.txt", "export")
 _OF_STAGES = [path for stage in STAGES for path in stage.makes.values() if not path.startswith("work/")]
 # Each is made only where a study asks for it, by a rule of its own.
-_OPTIONAL = (GATE, "gate.md", MODEL_CHANGES, "prompts.jsonl", *ON_REQUEST, *_OF_STAGES)
+_OPTIONAL = (GATE, "gate.md", MODEL_CHANGES, "prompts.jsonl", "examples.jsonl", *ON_REQUEST, *_OF_STAGES)
 
 
 def downstream(stale: Iterable[str], steps: Iterable[tuple[Collection[str], Collection[str]]]) -> set[str]:

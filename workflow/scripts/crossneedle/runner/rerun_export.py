@@ -12,6 +12,7 @@ import polars as pl
 
 from crossneedle.config.entries import parse_entry
 from crossneedle.config.load import check_study
+from crossneedle.config.local import ADAPTER, LocalEntry
 from crossneedle.config.schema import Study
 from crossneedle.corpus.model import Corpus
 from crossneedle.corpus.phrases import phrase_file
@@ -46,7 +47,7 @@ _LABELS = f"""\
 {_CHECKED}           The labels that overrule our choices. The target `sample` puts them beside answers.
 """
 # Keys that name things on the exporting machine.
-_LOCAL = ("corpus", "needles", "translations", "translator", "writer", "vllm_python", "checked")
+_LOCAL = ("corpus", "needles", "translations", "translator", "writer", "vllm_python", "checked", "fine_tuning")
 
 
 def add_rerun(config: Mapping[str, Any], as_given: Path, export: Path) -> None:
@@ -87,7 +88,9 @@ def _frozen_entry(model: Model, public: Mapping[str, Any]) -> dict[str, Any]:
 def _exported_model(model: Model, entries: Mapping[str, Any], store: Path) -> Model:
     """Return the model as a rerun of the export will know it."""
     entry, kind, revision = parse_entry(entries[model.id]), model.identity.kind, model.identity.revision
-    identity = replace(declared_identity(model.id, entry, kind), revision=revision)
+    identity = declared_identity(model.id, entry, kind)
+    settings = {**identity.settings, ADAPTER: model.identity.settings.get(ADAPTER)}
+    identity = replace(identity, revision=revision, settings=settings)
     translator = model.translator and _exported_model(model.translator, entries, store)
     return replace(model, entry=entry, identity=identity, store=store, translator=translator)
 
@@ -96,6 +99,8 @@ def _remember_revision(model: Model) -> None:
     """Store the commit of a model's weights, so that its keys are found with no hub and after any push."""
     if model.entry.has_weights and model.identity.revision:
         remember(model.store, model.entry.name, model.entry.stated_revision, model.identity.revision)
+    if isinstance(model.entry, LocalEntry) and model.entry.adapter:
+        remember(model.store, str(model.entry.adapter), None, model.identity.settings[ADAPTER])
 
 
 def _public_details(details: Details) -> Details:

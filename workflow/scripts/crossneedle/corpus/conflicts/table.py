@@ -1,4 +1,4 @@
-"""Read a table with a row for each fact and language: the user's own, or the starter set."""
+"""Read a table with a row for each fact and language: the user's own, or a shipped one."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -74,7 +74,7 @@ class TableSource(ConflictSource):
 
 
 class StarterSource(TableSource):
-    """The table of fictional facts that Crossneedle ships."""
+    """The table of fictional facts that Crossneedle ships for a first study."""
 
     keys = ("limit",)
     needs_path = False
@@ -82,17 +82,25 @@ class StarterSource(TableSource):
 
     @property
     def path(self) -> Path:
-        return STARTER
+        return STARTER.with_stem(self.settings.source)
 
     def languages(self) -> list[str]:
         """Return its five languages, without opening the table."""
         return ["cmn", "deu", "eng", "rus", "tur"]
 
     def read(self, languages: Collection[str], seed: int) -> ConflictSet:
-        """Return the starter facts in all of their languages."""
-        credit = "Crossneedle's starter set, which is model-written fiction"
-        facts = read_conflict_table(self.path)
-        return replace(facts, name="starter", credit=credit, licence="CC0", shareable=True)
+        """Return its facts in all of their languages."""
+        name, facts = self.settings.source, read_conflict_table(self.path)
+        credit = f"Crossneedle's {name} set, which is model-written fiction"
+        return replace(facts, name=name, credit=credit, licence="CC0", shareable=True)
+
+
+class PracticeSource(StarterSource):
+    """The shipped table to train on, whose passages each hold several facts among other numbers."""
+
+    def languages(self) -> list[str]:
+        """Return its three languages, without opening the table."""
+        return ["cmn", "eng", "fra"]
 
 
 def read_conflict_table(path: Path) -> ConflictSet:

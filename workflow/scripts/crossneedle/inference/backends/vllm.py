@@ -12,7 +12,9 @@ from typing import Any
 from crossneedle.config.local import VllmEntry
 from crossneedle.domain.calls import Call, MarginPayload
 from crossneedle.domain.errors import UserError
+from crossneedle.inference.backends.local.adapters import adapter_config
 from crossneedle.inference.backends.local.loading import (
+    adapter_of,
     checked_window,
     cpu_has_bfloat16,
     engine_details,
@@ -29,6 +31,7 @@ _CHUNK_ON_CPU = 32
 _CPU_CACHE_BYTES = 2 * 2**30
 # Only whole blocks are reused, and this is the smallest that the CPU kernels take.
 _CPU_BLOCK_SIZE = 32
+_LORA_RANKS = (8, 16, 32, 64, 128, 256, 320, 512)
 _ADVICE = "If memory ran out, lower `max_model_len` or raise `gpus` in its entry. The job's log has more."
 _TOO_MANY_SEQUENCES = re.compile(r"lower max_num_seqs to at most ([1-9]\d*)")
 # The job has sent its own output, and so its children's, to its log.
@@ -73,9 +76,10 @@ class _VllmBackend:
             if entry.engine_args.get("enforce_eager", True):
                 # Or log-probabilities compile a kernel with CmdStan's compiler, and fail to load it.
                 torch.compiler.set_stance("force_eager")
-        folder = files_of(model)
+        folder, adapter = files_of(model), adapter_of(model)
         with explained_loading(model, _ADVICE):
             self._llm = _start_engine(vllm.LLM, entry, folder, on_cpu)
+        self._adapter = adapter and _lora_request(adapter)
         self._engine = self._llm.llm_engine
         self._entry = entry
         self._codec = Codec(self._llm.get_tokenizer(), entry)
@@ -108,6 +112,8 @@ class _VllmBackend:
                 self._send(call.key, encoded.ids, self._sampling(encoded))
 
         try:
+            if self._adapter:
+                self._check_adapter()
             if any(isinstance(call.payload, MarginPayload) or call.fork_search for call in calls):
                 self._check_log_probabilities()
             while True:
@@ -124,7 +130,24 @@ class _VllmBackend:
             self._engine.engine_core.shutdown()
 
     def _send(self, request_id: str, ids: list[int], sampling: Any) -> None:
-        self._engine.add_request(request_id, {"type": "token", "prompt_token_ids": ids}, sampling)
+        prompt = {"type": "token", "prompt_token_ids": ids}
+        self._engine.add_request(request_id, prompt, sampling, lora_request=self._adapter)
+
+    def _check_adapter(self) -> None:
+        """Raise if the adapter changes nothing. vLLM passes over weights whose names it cannot place."""
+        from vllm.sampling_params import SamplingParams
+
+        sampling = SamplingParams(temperature=0, max_tokens=1, logprobs=1, detokenize=False)
+        prompt = {"prompt_token_ids": self._llm.get_tokenizer().encode("One, two,")}
+        plain, adapted = (
+            self._llm.generate([prompt], sampling, lora_request=one, use_tqdm=False)[0].outputs[0].logprobs
+            for one in (None, self._adapter)
+        )
+        if plain == adapted:
+            raise UserError(
+                f"The adapter in {self._entry.adapter} changes nothing in {self._entry.name} under vLLM.\n"
+                "Set `name` to the model that it was trained on, or use `backend: transformers`."
+            )
 
     def _check_log_probabilities(self) -> None:
         """Raise if the engine is set to give anything but raw log-probabilities."""
@@ -235,6 +258,7 @@ def _engine_arguments(entry: VllmEntry, folder: Path, on_cpu: bool) -> dict[str,
         # Without this, a model with a sliding window computes a haystack again for its second question.
         "prefix_cache_retention_interval": None,
         **(_cpu_arguments(entry) if on_cpu else {}),
+        **(_adapter_arguments(entry.adapter) if entry.adapter else {}),
         **entry.engine_args,
     }
     # vLLM's default is up to 1,024, and a hybrid model needs a block of its cache for each.
@@ -255,6 +279,19 @@ def _engine_arguments(entry: VllmEntry, folder: Path, on_cpu: bool) -> dict[str,
         nested = overrides if config.get_text_config() is config else {"text_config": overrides}
         arguments["hf_overrides"] = {**nested, **arguments.get("hf_overrides", {})}
     return arguments
+
+
+def _adapter_arguments(folder: Path) -> dict[str, Any]:
+    """Return the engine's arguments for an adapter. vLLM makes room for only a few ranks."""
+    rank = adapter_config(folder).largest_rank
+    return {"enable_lora": True, "max_lora_rank": next((one for one in _LORA_RANKS if one >= rank), rank)}
+
+
+def _lora_request(folder: Path) -> Any:
+    """Return what has vLLM apply an adapter to a request."""
+    from vllm.lora.request import LoRARequest
+
+    return LoRARequest("adapter", 1, str(folder))
 
 
 def _cpu_arguments(entry: VllmEntry) -> dict[str, Any]:

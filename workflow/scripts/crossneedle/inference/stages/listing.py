@@ -94,7 +94,7 @@ class Stage:
 
     @property
     def precedes_answers(self) -> bool:
-        """Tell whether the study's prompts are made of this stage's replies."""
+        """Tell whether the study's prompts or models are made of this stage's replies."""
         return not self.on_request and STAGES.index(self) < STAGES.index(ANSWERS)
 
     def plan_folder(self, results: str | Path, model_id: str, folder: str | None = None) -> Path:
@@ -104,7 +104,8 @@ class Stage:
     def earlier(self, study: Study, model_id: str) -> list[tuple["Stage", str]]:
         """Return each stage and model whose calls must be made before this model's can be listed."""
         found = ((stage, model_there(study, model_id)) for stage, model_there in self.after.items())
-        return [(stage, other) for stage, other in found if other]
+        training = [(TRAINING, model_id)] if model_id in study.trained and self is not TRAINING else []
+        return training + [(stage, other) for stage, other in found if other]
 
     def job_settings(self, study: Study, model_id: str | None) -> dict[str, Any]:
         """Return all that the jobs which plan and collect for one model are told, as JSON values."""
@@ -161,6 +162,17 @@ NEEDLES = Stage(
     watches=needle_files_digest,
     rounds=2,
     on_request=True,
+)
+# Every other stage that calls a trained model waits for this one.
+TRAINING = Stage(
+    "training",
+    "training",
+    "training:AdapterTraining",
+    lambda study: study.trained,
+    needs=(GIVEN_CORPUS,),
+    makes={"folder": "work/training/{model}/adapter.txt"},
+    watches=needle_files_digest,
+    is_exported=False,
 )
 STEPS = Stage(
     "steps",
@@ -229,6 +241,7 @@ STAGES = [
     CORPUS,
     QUESTIONS,
     NEEDLES,
+    TRAINING,
     STEPS,
     ANSWERS,
     MARGINS,

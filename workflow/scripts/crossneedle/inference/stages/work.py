@@ -4,13 +4,15 @@ A stage is one reason to call a model, such as to translate or to answer.
 """
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from dataclasses import replace
+from functools import cached_property, partial
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, ClassVar, TypeVar
 
 import polars as pl
 
+from crossneedle.config.local import ADAPTER
 from crossneedle.config.schema import Study
 from crossneedle.corpus.model import Corpus
 from crossneedle.design.study import Design
@@ -33,10 +35,12 @@ from crossneedle.inference.stages.listing import (
     GIVEN_CORPUS,
     QUERIES,
     RUN,
+    TRAINING,
     Stage,
     corpus_file,
 )
 from crossneedle.inference.store.answers import Answers, Record
+from crossneedle.inference.training.job import adapter_folder
 
 NOT_STORED = Reply("failed", details={"error": "not asked: the model is frozen, and has no stored answer"})
 # A model that runs as one job has no `shard_tokens`.
@@ -188,7 +192,17 @@ class StageWork:
 
     def resolve(self) -> Model:
         """Return the model as the settings have it now, which may ask the hub for its revision."""
-        return resolve_model(self.settings, self.stage.kind, must_exist=not self.inputs.is_forecast)
+        resolve = partial(resolve_model, kind=self.stage.kind, must_exist=not self.inputs.is_forecast)
+        entry = dict(self.settings["entry"])
+        if entry.pop("train", None) is None:
+            return resolve(self.settings)
+        # From here on, a trained model is one with an adapter.
+        folder = adapter_folder(self.inputs.work(TRAINING, self.model_id).model)
+        if folder.exists() or not self.inputs.is_forecast:
+            return resolve(self.settings | {"entry": entry | {ADAPTER: str(folder)}})
+        plain = resolve(self.settings | {"entry": entry})
+        settings = {**plain.identity.settings, ADAPTER: "still to be trained"}
+        return replace(plain, identity=replace(plain.identity, settings=settings))
 
     @cached_property
     def settings(self) -> Slice:

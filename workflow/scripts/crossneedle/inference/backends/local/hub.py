@@ -30,7 +30,7 @@ def resolve_revision(entry: LocalEntry, store: Path) -> str:
     if entry.frozen:
         return _stored_revision(entry, store)
     if folder.is_dir():
-        revision = _folder_digest(folder)
+        revision = folder_digest(folder)
         if remembered(store, entry.name, entry.revision, latest=True) != revision:
             remember(store, entry.name, entry.revision, revision)
         return revision
@@ -183,7 +183,7 @@ def _not_found(entry: LocalEntry) -> UserError:
     )
 
 
-def _folder_digest(folder: Path) -> str:
+def folder_digest(folder: Path) -> str:
     """Return a revision for a model's folder, from its small files whole and samples of the large ones.
 
     Samples suffice, since training changes every part of a weight file.

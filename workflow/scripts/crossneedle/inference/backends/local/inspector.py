@@ -6,10 +6,11 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from crossneedle.config.local import LocalEntry
+from crossneedle.config.local import ADAPTER, LocalEntry
 from crossneedle.domain.calls import Call, Limits, Message, TranslationPayload
 from crossneedle.domain.errors import UserError
 from crossneedle.inference.backends.inspection import Inspector
+from crossneedle.inference.backends.local.adapters import adapter_revision
 from crossneedle.inference.backends.local.hub import (
     cached_folder,
     model_folder,
@@ -36,14 +37,16 @@ class WeightsInspector(Inspector[LocalEntry]):
         The hub is asked only for a model whose revision the store does not yet remember.
         """
         resolved = replace(declared, revision=resolve_revision(self.entry, store))
+        if adapter := adapter_revision(self.entry, store):
+            resolved = replace(resolved, settings={**resolved.settings, ADAPTER: adapter})
         return with_sound_ramp(resolved, self.entry, store)
 
     def files_state(self, store: Path) -> list[tuple[str, int, int]] | None:
-        """List a folder's files with their sizes and times, so that new weights under an old name show."""
-        folder = expanded(self.entry.name)
-        if not folder.is_dir():
+        """List its folders' files with their sizes and times, so that new weights under an old name show."""
+        folders = [one for one in (expanded(self.entry.name), self.entry.adapter) if one and one.is_dir()]
+        if not folders:
             return None
-        files = sorted(path for path in folder.iterdir() if path.is_file())
+        files = sorted(path for folder in folders for path in folder.iterdir() if path.is_file())
         return [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files]
 
     def download(self, model: Model, calls: Iterable[Call]) -> int:

@@ -7,9 +7,10 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from crossneedle.config.local import LocalEntry
+from crossneedle.config.local import ADAPTER, LocalEntry
 from crossneedle.domain.errors import UserError
-from crossneedle.inference.backends.local.hub import cached_folder, model_folder
+from crossneedle.inference.backends.local.adapters import adapter_config
+from crossneedle.inference.backends.local.hub import cached_folder, folder_digest, model_folder
 from crossneedle.inference.backends.local.rope import own_window
 from crossneedle.inference.cards import driver_problem
 from crossneedle.inference.protocol import Model
@@ -20,6 +21,17 @@ def files_of(model: Model) -> Path:
     assert isinstance(model.entry, LocalEntry)
     revision = model.identity.revision
     return cached_folder(model.entry, revision) or model_folder(model.entry, revision)
+
+
+def adapter_of(model: Model) -> Path | None:
+    """Return the folder of the model's adapter, if any. Raise if it is not the one that keys its replies."""
+    assert isinstance(model.entry, LocalEntry)
+    if (folder := model.entry.adapter) is None:
+        return None
+    adapter_config(folder)
+    if folder_digest(folder) != model.identity.settings[ADAPTER]:
+        raise UserError(f"The adapter in {folder} changed after this run began. Run again.")
+    return folder.absolute()
 
 
 def cpu_has_bfloat16() -> bool:

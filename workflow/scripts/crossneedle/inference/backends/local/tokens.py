@@ -203,6 +203,26 @@ class Codec:
         )
         return whole[len(before) :] if whole[: len(before)] == before else alone
 
+    def answer_ids(self, answer: str) -> list[int]:
+        """Return the tokens with which the model should give this answer, and the one that ends it."""
+        self._refuse_control_tokens(answer)
+        if self._reasoning_opener:
+            raise UserError(
+                f"The chat template of {self._entry.name} makes it reason, and the examples have no "
+                "reasoning.\nSet `chat_template_kwargs: {enable_thinking: false}`, or train another model."
+            )
+        if self._entry.template == "base":
+            return list(self._name_ids(f"{answer}\n"))
+        return [*self._name_ids(answer), self._end_of_turn]
+
+    @cached_property
+    def _end_of_turn(self) -> int:
+        """The token with which the chat template closes an answer, or else the tokenizer's end of text."""
+        chat = [*_ANY_QUESTION, Message("assistant", "?!"), *_ANY_QUESTION]
+        after = "" if self._is_mistrals else self._as_chat(chat, tokenize=False).partition("?!")[2]
+        ids = self._tokenizer.encode(after, add_special_tokens=False)
+        return int(ids[0] if ids and ids[0] in self._special else self._tokenizer.eos_token_id)
+
     def decode(self, ids: Sequence[int]) -> str:
         """Return the text of generated tokens, without special tokens except those that mark reasoning."""
         marked = "".join(

@@ -50,7 +50,8 @@ def pack_linear_layers(network: Any) -> None:
     # By name, so that each layer's old weights are freed before the next is packed.
     names = [name for name, layer in network.named_modules() if type(layer) is torch.nn.Linear]
     for name in names:
-        if (layer := network.get_submodule(name)).weight.dtype in number_types:
+        # peft reads the weights of an adapter's own small layers in every pass.
+        if "lora_" not in name and (layer := network.get_submodule(name)).weight.dtype in number_types:
             network.set_submodule(name, PackedLinear(layer))
 
 

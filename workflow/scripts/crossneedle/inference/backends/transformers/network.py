@@ -1,6 +1,8 @@
 """Load a causal language model with transformers, on the right device and in the right number type."""
 
+import sys
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -10,6 +12,7 @@ from crossneedle.config.local import TransformersEntry
 from crossneedle.domain.calls import Reply
 from crossneedle.domain.errors import UserError
 from crossneedle.inference.backends.local.loading import (
+    adapter_of,
     checked_window,
     cpu_has_bfloat16,
     engine_details,
@@ -58,10 +61,33 @@ def _network_class(config: Any) -> Any:
     return transformers.AutoModelForCausalLM
 
 
-class LoadedNetwork:
-    """A causal language model in memory, with its tokenizer and its window."""
+def imported_peft() -> Any:
+    """Return the library peft, which a user's own interpreter may lack."""
+    try:
+        import peft
+    except ImportError:
+        raise UserError(f"An adapter needs peft. Install it with `{sys.executable} -m pip install peft`.") from None
+    return peft
 
-    def __init__(self, model: Model) -> None:
+
+def _with_adapter(network: Any, folder: Path) -> Any:
+    """Return the network with a LoRA adapter, or raise if any of its weights would not be applied."""
+    peft = imported_peft()
+    adapted = peft.PeftModel(network, peft.PeftConfig.from_pretrained(str(folder)))
+    report = adapted.load_adapter(str(folder), "default", torch_device="cpu")
+    if unmatched := [*report.unexpected_keys, *report.missing_keys]:
+        raise UserError(
+            f"The adapter in {folder} does not fit this model: {len(unmatched):,} weights have no "
+            f"counterpart, such as {unmatched[0]}.\nSet `name` to the model that it was trained on."
+        )
+    # Merged weights are faster, but a shorter number type would round much of the change away.
+    return adapted.merge_and_unload() if network.dtype == torch.float32 else adapted.get_base_model()
+
+
+class LoadedNetwork:
+    """A causal language model in memory, with its tokenizer, its window and any adapter."""
+
+    def __init__(self, model: Model, *, for_training: bool = False) -> None:
         entry = model.entry
         assert isinstance(entry, TransformersEntry)
         folder = files_of(model)
@@ -76,8 +102,10 @@ class LoadedNetwork:
             # Quantised weights are laid out for their device as they load, and cannot be moved afterwards.
             placement = {"device_map": device} if getattr(config, "quantization_config", None) else {}
             loaded = _network_class(config).from_pretrained(folder, config=config, dtype=dtype, **placement)
-            self.network = (loaded if placement else loaded.to(device)).eval()
-        if device == "cpu" and shares_prefixes(self.network):
+            loaded = loaded if placement else loaded.to(device)
+            adapter = adapter_of(model)
+            self.network = (_with_adapter(loaded, adapter) if adapter else loaded).eval()
+        if device == "cpu" and shares_prefixes(self.network) and not for_training:
             pack_linear_layers(self.network)
         self.model = model
         self.codec = Codec(tokenizer, entry)

@@ -1,0 +1,1 @@
+"""Train a LoRA adapter on examples, and keep it in the store."""
