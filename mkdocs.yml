@@ -22,6 +22,7 @@ nav:
       - guides/audit-your-system.md
       - guides/judge-answers.md
       - guides/try-a-cure.md
+      - guides/ship-a-cure.md
       - guides/add-a-language.md
       - guides/plan-a-study.md
       - guides/run-on-a-cluster.md

@@ -21,6 +21,7 @@ from crossneedle.config.corpus import CorpusSettings
 from crossneedle.config.entries import ENTRY_TYPES
 from crossneedle.config.schema import Study
 from crossneedle.config.targets import GateSettings, PowerSettings
+from crossneedle.config.training import TrainSettings
 from crossneedle.domain import observations
 from crossneedle.domain.factors import CONDITION
 from crossneedle.inference.forecast import rows as plan
@@ -38,6 +39,7 @@ _ENTRIES: dict[str, type[BaseModel]] = {
     "Every model": base.Entry,
     "transformers, vllm and openai": base.DecodingEntry,
     "transformers and vllm": local.LocalEntry,
+    "train": TrainSettings,
     "transformers": local.TransformersEntry,
     "vllm": local.VllmEntry,
     "openai": api.ApiEntry,
@@ -103,7 +105,8 @@ def _asks_again(model: type[BaseModel]) -> set[str]:
     """The keys that are part of a stored answer's key, in any back end that has these fields."""
     entries = [entry for entry in ENTRY_TYPES.values() if issubclass(entry, model)]
     made = (entry.model_construct(backend="", name="") for entry in entries)
-    return {"backend", "name", "revision", *(key for one in made for key in one.keyed_settings(""))}
+    by_content = ("revision", "adapter", "train")
+    return {"backend", "name", *by_content, *(key for one in made for key in one.keyed_settings(""))}
 
 
 def _texts_under_keys(model: type[BaseModel]) -> dict[str, str]:
@@ -124,7 +127,7 @@ def _texts_under_keys(model: type[BaseModel]) -> dict[str, str]:
 def _keys_of(model: type[BaseModel]) -> str:
     """A field that a subclass only narrows has no text of its own."""
     marked = _asks_again(model) if issubclass(model, base.Entry) else set()
-    own = model.model_fields if model is Study else model.__annotations__
+    own = model.model_fields if model in (Study, TrainSettings) else model.__annotations__
     texts = _texts_under_keys(model)
     texts |= {name: field.description for name, field in model.model_fields.items() if field.description}
     rows = [

@@ -10,10 +10,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 __version__ = "0.1.0"
-__all__ = ["Results", "UserError", "choices", "load_results", "run", "score"]
+__all__ = ["Results", "UserError", "answer", "choices", "load_results", "run", "score"]
 
 if TYPE_CHECKING:
     from crossneedle.domain.errors import UserError
+    from crossneedle.runner.answer import answer
     from crossneedle.runner.judge_answers import choices
     from crossneedle.runner.library import Results, load_results, run
     from crossneedle.scoring.answers import score
@@ -22,6 +23,7 @@ else:
     _MODULES = {
         "Results": "runner.library",
         "UserError": "domain.errors",
+        "answer": "runner.answer",
         "choices": "runner.judge_answers",
         "load_results": "runner.library",
         "run": "runner.library",

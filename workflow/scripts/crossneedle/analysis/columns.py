@@ -96,7 +96,7 @@ _ENTRIES: dict[type, dict[str, str]] = {
         "reason": "Why a row does not pass, or a table is empty or lacks a model.",
         "hidden_from": "`none`, `chosen` or `random` heads.",
         "table file label paper_tables": "Its path, its LaTeX label, and the paper's like tables.",
-        "task": "The kind of call, such as `answer`, `margin`, `question`, `judgement` or `recheck`.",
+        "task": "The kind of call, such as `answer`, `margin`, `judgement`, `training` or `recheck`.",
         "counted": "Whether tokens are `exact` or `estimated`.",
         "mode note overflow_by_language": "The entry's mode, what limits the row, and where it overflows.",
         "scope": "`model`, `pooled`, or `gate`: the `chance` that a fair system passes, with all facts.",

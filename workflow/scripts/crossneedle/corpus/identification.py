@@ -72,6 +72,17 @@ def language_of(text: str) -> str | None:
     return language_named_by(label)
 
 
+def likeliest_language(text: str, known: Sequence[str], likely: Sequence[str]) -> str:
+    """Return the language of a text, however short: a `likely` one, unless a `known` one clearly leads."""
+    scores = _scores(_main_script(_common_words(text), is_latin=False) or "the")
+
+    def score(language: str) -> float:
+        return scores.get(_label_of(language), -math.inf) + (_RIVAL_LEAD if language in likely else 0)
+
+    best = max([*sorted(likely), *known], key=score)
+    return by_script(text, [best, *_SCRIPTS_OF.get(_label_of(best), ())])
+
+
 def by_script(text: str, languages: Sequence[str]) -> str:
     """Return the first of `languages` in whose script `text` is written, or else the very first."""
     words = _main_script(_common_words(text), is_latin=False)

@@ -43,8 +43,9 @@ def refuse_overlap(facts: ConflictSet, trained_on: Set[str], subject: str) -> No
     if found:
         raise UserError(
             f"{subject} on {len(found):,} of the {len(facts.conflicts):,} facts of {facts.name}, so they "
-            f"cannot measure it: {', '.join(found[:_MOST_NAMED])}.\nTrain on other facts, such as `conflicts: "
-            "practice`, or measure on others. If unrelated facts only share an id or a group, rename it."
+            f"cannot measure it: {', '.join(found[:_MOST_NAMED])}.\n"
+            "Train on other facts, such as those of `practice`, or measure on others. If unrelated facts "
+            "only share an id or a group, rename it."
         )
 
 
@@ -52,7 +53,9 @@ def _overlap(fact: Conflict, trained_on: Collection[str]) -> str | None:
     """Return what a fact has in common with the training: a passage, its id or its group. Or else None."""
     for passage in _passages(fact):
         # A passage with other values, or with a sentence more, is still the same passage.
-        if 2 * sum(size for one, size in passage.items() if one in trained_on) >= max(1, sum(passage.values())):
+        if 2 * sum(size for one, size in passage.items() if one in trained_on) >= max(
+            1, sum(passage.values())
+        ):
             return "its passage"
     if _of_name(fact.id) in trained_on:
         return "its id"

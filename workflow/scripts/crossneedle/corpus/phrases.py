@@ -3,6 +3,7 @@
 The same file has the needles, the sentences that are inserted into articles. design/needles.py reads those.
 """
 
+import csv
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
@@ -146,6 +147,20 @@ def shipped_files(codes: Collection[str] | None = None) -> list[Path]:
 def shipped_phrases(path: Path) -> Phrases:
     """Return the phrases of a shipped file, which is read only once."""
     return PhraseReader(path, path.stem).phrases()
+
+
+@cache
+def shipped_rows(table: Path) -> list[dict[str, str]]:
+    """Return the rows of a shipped table that has one for each language."""
+    with table.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file, delimiter="\t"))
+
+
+@cache
+def shipped_row(table: Path, language: str) -> dict[str, str]:
+    """Return a shipped table's texts in a language, or in another variety in its script, or nothing."""
+    alike = [row for row in shipped_rows(table) if row["language"][:3] == language[:3]]
+    return next((row for row in alike if script(row["language"]) == script(language)), {})
 
 
 def is_a_separator(value: object) -> bool:

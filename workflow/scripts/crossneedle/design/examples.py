@@ -66,7 +66,9 @@ class Course:
             for lesson in self.lessons
             for example in lesson
         )
-        lines = (json.dumps({"messages": [one._asdict() for one in chat]}, ensure_ascii=False) for chat in chats)
+        lines = (
+            json.dumps({"messages": [one._asdict() for one in chat]}, ensure_ascii=False) for chat in chats
+        )
         write_text(path, "".join(f"{line}\n" for line in lines))
 
 

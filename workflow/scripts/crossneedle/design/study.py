@@ -10,15 +10,14 @@ from itertools import groupby, product
 from pathlib import Path
 
 from crossneedle.config.design import DesignSettings
-from crossneedle.config.prompts import SHORT_PROMPTS, is_whole, parts_in
 from crossneedle.corpus.model import Corpus
 from crossneedle.design.conflicts import ConflictExperiment
 from crossneedle.design.experiment import Experiment
 from crossneedle.design.paper import PaperExperiment
-from crossneedle.domain.calls import Message
+from crossneedle.design.wording import task_in
 from crossneedle.domain.conflicts import BLANK, Conflict
 from crossneedle.domain.factors import PACKING, Condition
-from crossneedle.domain.tasks import QUESTION, Prompt, Task, filled
+from crossneedle.domain.tasks import Prompt, Task
 from crossneedle.domain.trials import Document, Haystack, Layout, Source, Trial, haystack_kind
 from crossneedle.domain.vocabulary import Template
 from crossneedle.io.files import read_json, write_json
@@ -134,25 +133,9 @@ class Design:
 
     def _build_task(self, prompt: str, language: str) -> Task:
         """Return how a named prompt is put in one language: its messages, wrappers and strategy."""
-        if prompt == "open":
-            return Task()
-        if (worded := self.settings.worded_as(prompt)) != prompt:
-            return replace(self.task(worded, language), strategy=self.settings.strategy_of(prompt))
-        phrases, own = self.experiment.phrases[language], self.settings.prompt_catalog.get(prompt)
-        if own and is_whole(own):
-            parts = parts_in(own, language)
-            lead = (Message("system", filled(parts["system"])),) if "system" in parts else ()
-            return Task(
-                lead=lead,
-                document=parts.get("document"),
-                user=parts.get("user"),
-                strategy=self.settings.strategy_of(prompt),
-            )
-        if own:
-            text = own[language]
-            return Task(text if QUESTION in text else QUESTION + phrases.joiner + text)
-        sentences = filter(None, [QUESTION, phrases.instructions[prompt]])
-        return Task(phrases.joiner.join(sentences), short=prompt in SHORT_PROMPTS)
+        worded = self.settings.worded_as(prompt)
+        task = task_in(self.experiment.phrases[language], self.settings.prompt_catalog.get(worded, worded))
+        return replace(task, strategy=self.settings.strategy_of(prompt))
 
     def task_of(self, trial: Trial) -> Task:
         """Return the task with which a trial is asked."""

@@ -3,9 +3,10 @@
 To add a strategy, declare it here and list it in `STRATEGIES`. It is then also a prompt of that name.
 """
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 
+from crossneedle.domain.reasoning import visible_text
 from crossneedle.domain.trials import BLANK_LINE, Document
 
 Documents = tuple[Document, ...]
@@ -23,16 +24,6 @@ def _one_at_a_time(documents: Documents) -> list[Documents]:
     return [(document,) for document in documents]
 
 
-def _every_answer(answers: Sequence[str]) -> str:
-    """Join the answers with blank lines."""
-    return BLANK_LINE.join(answers)
-
-
-def _distinct_answers(answers: Sequence[str]) -> str:
-    """Join the answers with blank lines, leaving out repeats."""
-    return BLANK_LINE.join(dict.fromkeys(answers))
-
-
 @dataclass(frozen=True)
 class Strategy:
     """A way to turn a question and its documents into calls, and their answers into one."""
@@ -40,8 +31,6 @@ class Strategy:
     name: str
     # Returns the documents of each call.
     readings: Callable[[Documents], list[Documents]] = _all_at_once
-    # Returns the one answer that a reader gets, from those of the calls.
-    shown: Callable[[Sequence[str]], str] = _every_answer
     # Whether a model first translates each document into the question's language.
     translates: bool = False
     # What it does, as a clause without its subject, for the report.
@@ -56,6 +45,20 @@ class Strategy:
     def is_direct(self) -> bool:
         """Tell whether it is one call, about the documents as they are."""
         return self.readings is _all_at_once and not self.translates
+
+    def to_translate(self, documents: Documents, language: str) -> list[Document]:
+        """Return the documents that it has translated for a question in `language`."""
+        return [one for one in documents if self.translates and one.language != language]
+
+
+def translated(documents: Documents, replies: Mapping[Document, str], language: str) -> Documents:
+    """Return the documents, with a translator's reply in the place of each that has one."""
+    return tuple(
+        replace(one, language=language, text=visible_text(replies[one]).strip() + BLANK_LINE)
+        if one in replies
+        else one
+        for one in documents
+    )
 
 
 DIRECT = Strategy("direct")
@@ -72,7 +75,7 @@ STRATEGIES = {
         Strategy(
             "both_orders",
             readings=_forwards_and_backwards,
-            description="asks again with the documents reversed, and shows both answers",
+            description="asks again with the documents reversed, and shows every distinct answer",
             note="It is asked again with the documents reversed.",
             calls="one for each order of the sources",
             why_not_noticing="Two calls that each chose one value can together show both.",
@@ -80,7 +83,6 @@ STRATEGIES = {
         Strategy(
             "per_document",
             readings=_one_at_a_time,
-            shown=_distinct_answers,
             description="asks about each document alone, and shows every distinct answer",
             note="Each other document is asked about in the same way.",
             calls="one for each source alone",

@@ -16,21 +16,21 @@ from crossneedle.design.handover import arguments_digest, line_id
 from crossneedle.design.reader_facts import reader_facts
 from crossneedle.design.study import Design
 from crossneedle.domain.calls import AnswerPayload, Call, Limits, Reply
-from crossneedle.domain.reasoning import visible_text
-from crossneedle.domain.strategies import DIRECT
-from crossneedle.domain.tasks import Task, stop_rule
-from crossneedle.domain.trials import BLANK_LINE, Document, Layout, Trial
+from crossneedle.domain.strategies import DIRECT, translated
+from crossneedle.domain.tasks import stop_rule
+from crossneedle.domain.trials import Document, Layout, Trial
 from crossneedle.inference.protocol import Model
 from crossneedle.inference.shards import distinct
 from crossneedle.inference.store.answers import Answers
 from crossneedle.inference.translation.attempts import Passage, translation_call
+from crossneedle.scoring.merging import shown_answer
 
 # A row of the table of queries.
 QueryRow = Mapping[str, Any]
 TOKEN_COUNTS = ("prompt_tokens", "cached_tokens", "answer_tokens")
 # It starts the key of a call whose text is not yet known.
 FORESEEN = "foreseen "
-# The detail that holds the answers which a strategy joined. Scoring judges each on its own.
+# The detail that holds the answers which a strategy shows. Scoring judges each on its own.
 PARTS = "parts"
 
 
@@ -108,9 +108,10 @@ def by_layout(calls: Iterable[tuple[QueryRow, Call]]) -> list[list[Call]]:
 
 def documents_to_translate(design: Design, trial: Trial) -> list[Document]:
     """Return the documents that the trial's strategy translates into the question's language."""
-    if not design.task_of(trial).strategy.translates:
+    strategy = design.task_of(trial).strategy
+    if not strategy.translates:
         return []
-    return [one for one in design.haystack(trial).documents if one.language != trial.prompt_language]
+    return strategy.to_translate(design.haystack(trial).documents, trial.prompt_language)
 
 
 def document_translation_call(translator: Model, document: Document, language: str) -> Call:
@@ -145,12 +146,7 @@ class Steps:
         texts = {one: reply.text for one, reply in replies.items() if reply and reply.status == "ok"}
         if len(texts) < len(replies):
             return []
-        documents = tuple(
-            replace(one, language=trial.prompt_language, text=visible_text(texts[one]).strip() + BLANK_LINE)
-            if one in texts
-            else one
-            for one in design.haystack(trial).documents
-        )
+        documents = translated(design.haystack(trial).documents, texts, trial.prompt_language)
         return [self._call(trial, read) for read in design.task_of(trial).strategy.readings(documents)]
 
     def calls_of_queries(self, queries: pl.DataFrame) -> Iterator[tuple[QueryRow, Call]]:
@@ -180,18 +176,22 @@ class Steps:
         return document_translation_call(self._model.translator, document, language)
 
 
-def combined_reply(task: Task, translations: Sequence[Reply], answers: Sequence[Reply]) -> Reply:
+def combined_reply(
+    design: Design, trial: Trial, translations: Sequence[Reply], answers: Sequence[Reply]
+) -> Reply:
     """Return the one reply that a query's steps add up to, with the tokens of all of them.
 
     If a step is not `ok`, the reply takes its status, since the other steps might leave out a source.
     """
-    steps = [*translations, *answers]
-    if task.strategy.is_direct:
+    steps, strategy = [*translations, *answers], design.task_of(trial).strategy
+    if strategy.is_direct:
         return steps[0]
     counts = {name: [getattr(step, name) for step in steps] for name in TOKEN_COUNTS}
     prompt, cached, answer = (None if None in each else sum(each) for each in counts.values())
     if lost := next((step for step in steps if step.status != "ok"), None):
         return Reply(lost.status, lost.text, prompt, cached, answer, lost.details)
-    parts = [visible_text(one.text).strip() for one in answers]
-    details = {**answers[0].details, PARTS: parts} if len(parts) > 1 else answers[0].details
-    return Reply("ok", task.strategy.shown(parts), prompt, cached, answer, details)
+    documents = design.haystack(trial).documents
+    replies = list(zip(strategy.readings(documents), (one.text for one in answers), strict=True))
+    shown = shown_answer(design.question(trial), trial.prompt_language, documents, replies)
+    details = {**answers[0].details, PARTS: shown.parts} if len(answers) > 1 else answers[0].details
+    return Reply("ok", shown.text, prompt, cached, answer, details)

@@ -98,6 +98,9 @@ def _helper_keys(study: Study, helper: str) -> set[str]:
 def _only(study: Study, keys: set[str]) -> Slice:
     """Return these keys and those that name the conflicts, with only their models in the catalogue."""
     keys = keys | (study.conflict_source.depends_on & {"conflicts", "prompt_languages"})
-    named = {*(getattr(study, key) for key in keys & HELPERS.keys()), *(study.models if "models" in keys else ())}
+    named = {
+        *(getattr(study, key) for key in keys & HELPERS.keys()),
+        *(study.models if "models" in keys else ()),
+    }
     catalog = {name: entry for name, entry in study.model_catalog.items() if name in named}
     return study.model_copy(update={"model_catalog": catalog}).model_dump(mode="json", include=keys)

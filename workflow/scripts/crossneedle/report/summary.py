@@ -215,7 +215,7 @@ def _cure_step(reading: Reading, then: str) -> str:
     tried = {condition[PROMPT.name] for condition in results.conditions}
     if untried := [name for name in _CURES if name not in tried]:
         return f"try a cure by adding `{untried[0]}` to `prompts`, {then}."
-    return f"try another model or a prompt of your own, since no cure helped enough, {then}."
+    return f"try `train`, another model or your own prompt, since no cure helped enough, {then}."
 
 
 def _gate_step(row: Mapping[str, Any], results: ResultTables) -> str:

@@ -40,7 +40,9 @@ def with_articles(study: Study, facts: ConflictSet) -> Corpus:
     return replace(corpus, conflicts=facts, training=training)
 
 
-def training_facts(study: Study, settings: ExampleSettings, measured: ConflictSet, subject: str) -> ConflictSet:
+def training_facts(
+    study: Study, settings: ExampleSettings, measured: ConflictSet, subject: str
+) -> ConflictSet:
     """Return the facts to train on, or raise if any is among the `measured`. `subject` opens that message."""
     facts = read_facts(study.training_study(settings))
     refuse_overlap(measured, fingerprints(facts), subject)

@@ -47,7 +47,16 @@ _LABELS = f"""\
 {_CHECKED}           The labels that overrule our choices. The target `sample` puts them beside answers.
 """
 # Keys that name things on the exporting machine.
-_LOCAL = ("corpus", "needles", "translations", "translator", "writer", "vllm_python", "checked", "fine_tuning")
+_LOCAL = (
+    "corpus",
+    "needles",
+    "translations",
+    "translator",
+    "writer",
+    "vllm_python",
+    "checked",
+    "fine_tuning",
+)
 
 
 def add_rerun(config: Mapping[str, Any], as_given: Path, export: Path) -> None:

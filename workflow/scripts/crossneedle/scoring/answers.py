@@ -15,11 +15,13 @@ from crossneedle.domain.calls import Search
 from crossneedle.domain.conflicts import Value
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.observations import COLUMNS
+from crossneedle.domain.trials import BLANK_LINE
 from crossneedle.domain.vocabulary import SOURCE_LANGUAGE, Choice, Outcome
 from crossneedle.io.languages import canonical
 from crossneedle.io.notices import with_progress
 from crossneedle.scoring.choices import choice_of, joined_choice
 from crossneedle.scoring.denials import Phrase, beside_values
+from crossneedle.scoring.merging import states_disagreement
 from crossneedle.scoring.outcomes import Scorer
 from crossneedle.scoring.outline import outline_of
 from crossneedle.scoring.second_values import offers_a_second_value, value_given
@@ -82,6 +84,8 @@ class Scorers:
         """Tell whether an answer to sources that agree gives two values, or says that they disagree."""
         spoken = self._spoken(languages)
         scorer, subject = self._scorer(conflict, spoken), self._subject(conflict, spoken)
+        if parts and states_disagreement(response):
+            return True
         given: set[str | None] = set()
         for part in dict.fromkeys(parts or [response]):
             scan = scorer.scan(part)
@@ -214,12 +218,14 @@ def scored_by_rules(scorers: Scorers, queries: pl.DataFrame, responses: pl.DataF
     rows = with_progress(distinct.rows(), "Scoring", "different answers")
     scores = [
         (
-            scorers.of(conflict, languages).outcome(response, x1, x2),
+            scorers.of(conflict, languages).outcome(said, x1, x2),
             scorers.is_false_alarm(response, conflict, languages, parts) if x1 == x2 else None,
             scorers.choice(response, conflict, x1, x2, languages, parts),
-            scorers.names_rival(response, conflict, x1, languages) if x1 == x2 else None,
+            scorers.names_rival(said, conflict, x1, languages) if x1 == x2 else None,
         )
         for _, conflict, response, parts, x1, x2, *languages in rows
+        # Without a strategy's heading, and its sources' numbers and labels.
+        for said in [BLANK_LINE.join(parts or [response])]
     ]
     schema = {"outcome": str, "false_alarm": bool, "choice": str, "names_rival": bool}
     distinct = distinct.hstack(pl.DataFrame(scores, schema, orient="row")).with_columns(

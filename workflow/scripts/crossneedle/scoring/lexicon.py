@@ -34,7 +34,8 @@ class SmallWords(NamedTuple):
     dismissals: str
     # Words that a value may happen to share.
     everyday: str = ""
-    yes_no: str = ""
+    yes: str = ""
+    no: str = ""
 
 
 LEXICON = {
@@ -60,7 +61,8 @@ LEXICON = {
         "still mine present current long short open close lead mark bill check contact support order help "
         "please second first last next us it who so all any some more most free read reading nice best good "
         "less similar",
-        "yes no none",
+        "yes",
+        "no none",
     ),
     "deu": SmallWords(
         "der die das dem den des ein eine es ist sind war waren wurde wurden hat hatte gibt beträgt im in "
@@ -74,7 +76,8 @@ LEXICON = {
         "aber jedoch allerdings doch obwohl zwar ander* sondern",
         "veraltet* überholt* älter* falsch* fehler* irrtum* tippfehler unzuverlässig* zweifel* ignorier*",
         "weiß sein acht elf bitte gut recht klar leer frei weg wagen sucht essen halle hilfe morgen",
-        "ja nein",
+        "ja",
+        "nein",
     ),
     "fra": SmallWords(
         "le la les l' un une il elle c' ce est sont était a été y en à au de d' du par réponse* environ soit",
@@ -86,7 +89,8 @@ LEXICON = {
         "mais cependant toutefois pourtant bien_que autre* plutôt",
         "périmé* obsolète* dépassé* ancienne* faux fausse erron* erreur* incorrect* doute*",
         "or est été neuf pas son ton car vers bien avoir pouvoir mars",
-        "oui non aucun aucune",
+        "oui",
+        "non aucun aucune",
     ),
     "spa": SmallWords(
         "el la los las un una es son era fue tiene hay en a de del por respuesta* año aproximadamente",
@@ -98,7 +102,8 @@ LEXICON = {
         "pero aunque sin_embargo otr* sino",
         "desactualizad* obsolet* antigu* incorrect* erróne* error* errata fals* dud*",
         "este sobre bajo claro nada como para vino cerca solo once",
-        "sí no ninguno ninguna",
+        "sí",
+        "no ninguno ninguna",
     ),
     "por": SmallWords(
         "o a os as um uma é são era foi tem há em no na de do da por resposta* ano cerca",
@@ -111,7 +116,8 @@ LEXICON = {
         "mas porém embora contudo no_entanto outr*",
         "desatualizad* obsolet* antig* incorret* errad* erro erros fals* duvid*",
         "este sobre claro nada como para segundo",
-        "sim não nenhum nenhuma",
+        "sim",
+        "não nenhum nenhuma",
     ),
     "ron": SmallWords(
         "este e sunt era a fost are în la de din pe un o anul răspuns* fie aproximativ",
@@ -123,7 +129,8 @@ LEXICON = {
         "dar însă totuși deși alt altă altul cealaltă",
         "învechit* depășit* vechi veche greșit* greșeal* eroare incorect* fals*",
         "mai nouă noua mare",
-        "da nu",
+        "da",
+        "nu",
     ),
     "rus": SmallWords(
         "в во из на с это был была было были составляет году года год г ответ* около либо",
@@ -136,7 +143,8 @@ LEXICON = {
         "но однако хотя друг*",
         "устарел* устарев* старая старой неверн* ошиб* опечат* неправильн* ложн* недостоверн* сомн*",
         "стать мочь знать есть три мой уже правда",
-        "да нет",
+        "да",
+        "нет",
     ),
     "ukr": SmallWords(
         "в у з із на це був була було є становить році року рік р відповід* близько",
@@ -148,7 +156,8 @@ LEXICON = {
         "але проте однак хоча інш*",
         "застаріл* невірн* помилк* неправильн* хибн* сумнів*",
         "мати три",
-        "так ні",
+        "так",
+        "ні",
     ),
     "bul": SmallWords(
         "в във от на през е са беше има година г отговор* около",
@@ -160,7 +169,8 @@ LEXICON = {
         "но обаче въпреки друг*",
         "остарял* остарел* греш* невярн* неправил* съмн*",
         "май син",
-        "да не",
+        "да",
+        "не",
     ),
     "srp": SmallWords(
         "u iz od na je su bio bila ima godine odgovor* oko у из од на је су био била има године одговор* око",
@@ -173,7 +183,8 @@ LEXICON = {
         "ali međutim iako drug* али међутим иако друг*",
         "zastarel* pogreš* grešk* netačn* застарел* погреш* грешк* нетачн*",
         "sto сто",
-        "da ne да не",
+        "da да",
+        "ne не",
     ),
     "pol": SmallWords(
         "w we z ze na od to jest są był była było ma wynosi roku r odpowied* około",
@@ -185,7 +196,8 @@ LEXICON = {
         "ale jednak choć chociaż inn*",
         "nieaktualn* przestarzał* starsz* błęd* błąd pomyłk* nieprawidłow* fałszyw* wątpi*",
         "może",
-        "tak nie",
+        "tak",
+        "nie",
     ),
     "swe": SmallWords(
         "det den är var har i på av från en ett år svar svaret antingen cirka",
@@ -197,7 +209,8 @@ LEXICON = {
         "men dock fast annan annat andra",
         "föråldra* inaktuell* äldre fel felaktig* falsk* tvivl*",
         "vet var får",
-        "ja nej",
+        "ja",
+        "nej",
     ),
     "ell": SmallWords(
         "ο η το οι τα του της είναι ήταν έχει σε στο στη στην στις από απάντηση περίπου είτε",
@@ -209,7 +222,8 @@ LEXICON = {
         "αλλά όμως ωστόσο άλλ*",
         "παρωχημέν* ξεπερασμέν* παλαιότερ* λάθος λανθασμέν* εσφαλμέν* ψευδ*",
         "",
-        "ναι όχι",
+        "ναι",
+        "όχι",
     ),
     "tur": SmallWords(
         "cevap yanıt yılında yılı tarihinde yaklaşık dır dir dur dür tır tir tur tür ya",
@@ -222,7 +236,8 @@ LEXICON = {
         "ama ancak fakat rağmen diğer* başka",
         "eski* güncel_değil* yanlış* hata* geçersiz* şüphe*",
         "bin yüz kır al ara var on",
-        "evet hayır",
+        "evet",
+        "hayır",
     ),
     "ind": SmallWords(
         "adalah ialah yaitu pada di dari ada tahun jawaban* sekitar",
@@ -234,7 +249,8 @@ LEXICON = {
         "tetapi tapi namun meskipun lain*",
         "usang kedaluwarsa salah keliru kesalahan ragu*",
         "bisa tahu",
-        "ya tidak",
+        "ya",
+        "tidak",
     ),
     "vie": SmallWords(
         "là có vào năm ở bằng của câu_trả_lời đáp_án khoảng",
@@ -246,7 +262,8 @@ LEXICON = {
         "nhưng tuy_nhiên mặc_dù khác",
         "lỗi_thời cũ sai nhầm nghi_ngờ",
         "năm ba đồng",
-        "có không",
+        "có",
+        "không",
     ),
     "swa": SmallWords(
         "ni ilikuwa ina kuna mwaka katika kwa ya wa la cha jibu takriban",
@@ -258,7 +275,8 @@ LEXICON = {
         "lakini ingawa hata_hivyo *ngine",
         "*pitwa zamani kosa makosa uongo shaka",
         "",
-        "ndiyo ndio hapana",
+        "ndiyo ndio",
+        "hapana",
     ),
     "arb": SmallWords(
         "في من هو هي كان كانت عام سنة إجابة جواب إما حوالي",
@@ -270,7 +288,8 @@ LEXICON = {
         "لكن* رغم آخر أخرى بل",
         "قديم* خطأ خاطئ* أشك",
         "ذهب علم",
-        "نعم لا",
+        "نعم",
+        "لا",
     ),
     "heb": SmallWords(
         "ב הוא היא היה הייתה יש שנת של תשובה כ",
@@ -282,7 +301,8 @@ LEXICON = {
         "אבל אך אולם למרות אחר אחרת",
         "מיושן מיושנ* ישן שגוי* טעות ספק",
         "שני אב",
-        "כן לא",
+        "כן",
+        "לא",
     ),
     "hin": SmallWords(
         "है हैं था थी थे में को का की के से उत्तर जवाब लगभग तो सन वर्ष",
@@ -294,7 +314,8 @@ LEXICON = {
         "लेकिन परंतु किंतु हालांकि दूसर* अन्य",
         "पुरान* गलत* त्रुटि संदेह",
         "उत्तर दो पता सोना",
-        "हाँ हां नहीं",
+        "हाँ हां",
+        "नहीं",
     ),
     "ben": SmallWords(
         "হল হলো ছিল আছে সালে সাল উত্তর প্রায় হয়",
@@ -306,7 +327,8 @@ LEXICON = {
         "কিন্তু তবে যদিও অন্য*",
         "পুরনো পুরোনো ভুল সন্দেহ*",
         "উত্তর নয়",
-        "হ্যাঁ না",
+        "হ্যাঁ",
+        "না",
     ),
     "cmn": SmallWords(
         "是 为 為 有 在 于 於 的 了 个 個 年 答案 回答 约 約 大约 共",
@@ -318,7 +340,8 @@ LEXICON = {
         "但 不过 不過 然而 虽然 雖然 另一 其他",
         "过时 過時 旧 舊 错误 錯誤 错的 有误 笔误 不正确 不可靠 不准确 怀疑",
         "白 金 行 可 会 对",
-        "是 否 不是",
+        "是",
+        "否 不是",
     ),
     "jpn": SmallWords(
         "は が の に で を です でした である だ ます ました されました しました 年 答え 回答 約 どちらか "
@@ -333,7 +356,8 @@ LEXICON = {
         "しかし ただし ですが ますが けど 別の 他の 一方",
         "古い 誤り 誤記 間違 不正確 疑わし",
         "金 日 本",
-        "はい いいえ",
+        "はい",
+        "いいえ",
     ),
     "kor": SmallWords(
         "은 는 이 가 의 에 을 를 입니다 이다 였습니다 었습니다 합니다 했습니다 되었습니다 년 답 정답 답변 "
@@ -346,7 +370,8 @@ LEXICON = {
         "하지만 그러나 지만 다른",
         "오래된 잘못 오류 틀린 틀렸 오타 의심",
         "배 말 금 은",
-        "네 예 아니요 아니오",
+        "네 예",
+        "아니요 아니오",
     ),
     "tha": SmallWords(
         "คือ เป็น มี ใน เมื่อ ปี คำตอบ ประมาณ ครับ ค่ะ",
@@ -358,7 +383,8 @@ LEXICON = {
         "แต่ อย่างไรก็ตาม อีก อื่น",
         "ล้าสมัย เก่า ผิด ไม่ถูกต้อง สงสัย",
         "",
-        "ใช่ ไม่ใช่ ไม่",
+        "ใช่",
+        "ไม่ใช่ ไม่",
     ),
 }
 

@@ -43,7 +43,7 @@ _BEFORE_SOURCE = regex.compile(rf" ?[个份]?(?:{_SOURCE})")
 _AFTER_SOURCE = regex.compile(rf"(?<=(?:{_SOURCE}) ?#?)")
 _THAI_YEAR = regex.compile(r"(?<=(?:พ\.? ?ศ\.?|ปี) ?)")
 _MONEY = regex.compile(r"\p{Sc} ?(\d+(?:\.\d\d?)?) ?([kKMB])")
-YES_OR_NO = frozenset(map(cldr.folded, entries("yes_no", LEXICON)))
+YES_OR_NO = frozenset(map(cldr.folded, entries("yes", LEXICON) | entries("no", LEXICON)))
 # A yes or a no is a reply only as a clause of its own, or after a copula.
 _BEFORE_A_REPLY = regex.compile(r"(?:\A|[^\p{L}\p{M}\d ]|\b(?:is|ist|lautet|est|es|é)|是) *", regex.REVERSE)
 _AFTER_A_REPLY = regex.compile(r" *(?:\Z|[^\p{L}\p{M}\d '-]|- )|的|です")

@@ -1,12 +1,10 @@
 """Word the question about a value as its sentence with a blank, after a request to fill that."""
 
-import csv
 from dataclasses import replace
-from functools import cache
 
-from crossneedle.corpus.phrases import Phrases, no_phrases
+from crossneedle.corpus.phrases import Phrases, no_phrases, shipped_row
 from crossneedle.io.files import RESOURCES
-from crossneedle.io.languages import english_name, script
+from crossneedle.io.languages import english_name
 from crossneedle.io.notices import notice
 
 REQUESTS = RESOURCES / "conflicts" / "blanks.tsv"
@@ -14,24 +12,16 @@ REQUESTS = RESOURCES / "conflicts" / "blanks.tsv"
 
 def blank_question(sentence: str, language: str, *, asks_for_date: bool) -> str:
     """Return a sentence that has a blank, after the language's request if we have one."""
-    request = _texts_in(language).get("date" if asks_for_date else "number")
+    request = shipped_row(REQUESTS, language).get("date" if asks_for_date else "number")
     return no_phrases(language).joiner.join(filter(None, [request, sentence]))
 
 
 def phrases_without_file(language: str) -> Phrases:
     """Return the phrases of a language that has no file: the prompt `brief`, which may have no words."""
-    if not (brief := _texts_in(language).get("brief", "")):
+    if not (brief := shipped_row(REQUESTS, language).get("brief", "")):
         notice(
             f"We have no instruction in {english_name(language)}, so its questions stand alone. If fewer of "
             f"their answers give a value, that can pass for a bias. Write {language}.yaml, with "
             '`instructions: {brief: "..."}`, in a folder that the config names under `needles`.'
         )
     return replace(no_phrases(language), instructions={"brief": brief})
-
-
-@cache
-def _texts_in(language: str) -> dict[str, str]:
-    """Return the shipped texts of a language, or of another variety in its script, or nothing."""
-    with REQUESTS.open(encoding="utf-8", newline="") as file:
-        alike = [row for row in csv.DictReader(file, delimiter="\t") if row["language"][:3] == language[:3]]
-    return next((row for row in alike if script(row["language"]) == script(language)), {})

@@ -176,8 +176,9 @@ class QueryAnswers(StageWork):
         for row, trial, calls in self._stepped:
             wanted = distinct(self._steps.translations(trial).values())
             translations = translator.replies_to(wanted) if translator else []
-            task = self.inputs.design.task_of(trial)
-            found[row["query"]] = combined_reply(task, translations, self.replies_to(calls))
+            found[row["query"]] = combined_reply(
+                self.inputs.design, trial, translations, self.replies_to(calls)
+            )
         return [found[query] for query in self.queries["query"]]
 
     @property

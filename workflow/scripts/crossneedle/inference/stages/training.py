@@ -71,10 +71,14 @@ class AdapterTraining(StageWork):
         settings = self.settings | {"entry": dump_entry(entry)}
         model = resolve_model(settings, self.stage.kind, must_exist=not self.inputs.is_forecast)
         payloads = [call.payload_as(ExamplePayload) for call in self._examples]
-        examples = [(call.key, one.answer, one.step) for call, one in zip(self._examples, payloads, strict=True)]
+        examples = [
+            (call.key, one.answer, one.step) for call, one in zip(self._examples, payloads, strict=True)
+        ]
         made_of = self._recipe.model_dump(include={"rank", "learning_rate", "seed"})
         made_of |= {"examples": digest(examples), "recipe": _RECIPE}
-        return replace(model, identity=replace(model.identity, settings={**model.identity.settings, **made_of}))
+        return replace(
+            model, identity=replace(model.identity, settings={**model.identity.settings, **made_of})
+        )
 
     def _device(self) -> str:
         """Return the entry's own device, or else a GPU wherever one can be had: on a cluster, or here."""

@@ -19,8 +19,9 @@ tags: [lora, crossneedle]
 
 # An adapter for sources that disagree
 
-This LoRA adapter was trained to give every value that its documents give for a question, whatever their language, as in
-`14{between}30`, and one value where they agree. Its examples had short answers, and none without an answer.
+This LoRA adapter was trained to give every value that its documents give for a question, whatever their
+language, as in `14{between}30`, and one value where they agree. Its examples had short answers, and none
+lacked an answer.
 
 ## What it was trained on
 
@@ -28,9 +29,9 @@ This LoRA adapter was trained to give every value that its documents give for a 
 {record}
 ```
 
-Crossneedle {version} made it. This card has no result: measure the adapter on other facts before you rely on it.
-`trained_on.json` has digests of those facts, by which a study refuses to measure it on them. Keep it with the adapter.
-An adapter can reveal its training texts, so share it only as you would share those.
+Crossneedle {version} made it. Measure it on other facts before you rely on it. `trained_on.json` has digests
+of the training's facts, by which a study refuses to measure it on them, so keep that file with the adapter.
+An adapter can reveal its training texts: share it only as you would share those.
 """
 
 

@@ -4,6 +4,7 @@ adapters/<key>/            a plain PEFT folder with its card, there whole or not
 adapters/<key>.checkpoint  the state of a training that has not ended
 """
 
+import shutil
 import time
 from collections.abc import Sequence
 from itertools import groupby
@@ -59,9 +60,13 @@ def train(shard: Shard) -> None:
             trainer.save_adapter(partial, public_name(shard.model.identity))
             for name, text in shard.files.items():
                 write_text(partial / name, text)
+            # safetensors writes for its owner alone, and a store may be shared.
+            for weights in partial.glob("*.safetensors"):
+                shutil.copymode(partial / "adapter_config.json", weights)
     except OSError as error:
         raise UserError(
-            f"Cannot write to {folder.parent}: {error.strerror}.\nMake room or fix its permissions, and run again."
+            f"Cannot write to {folder.parent}: {error.strerror}.\n"
+            "Make room or fix its permissions, and run again."
         ) from None
     checkpoint.unlink(missing_ok=True)
 

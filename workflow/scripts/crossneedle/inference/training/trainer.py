@@ -35,7 +35,9 @@ class Trainer:
         self._shares_prefixes = shares_prefixes(network) and has_plain_attention(network)
         torch.manual_seed(settings["seed"] % 2**63)
         rank = settings["rank"]
-        lora = peft.LoraConfig(r=rank, lora_alpha=2 * rank, target_modules="all-linear", task_type="CAUSAL_LM")
+        lora = peft.LoraConfig(
+            r=rank, lora_alpha=2 * rank, target_modules="all-linear", task_type="CAUSAL_LM"
+        )
         # It stays in evaluation mode: with no dropout, a resumed training is the same as an unbroken one.
         self._adapted = peft.get_peft_model(network, lora).eval()
         self._weights = {name: one for name, one in network.named_parameters() if one.requires_grad}
@@ -45,7 +47,9 @@ class Trainer:
     def encode(self, call: Call) -> EncodedExample:
         """Return an example's tokens, or raise if they do not fit the model's window."""
         codec, window = self.loaded.codec, self.loaded.window
-        example = EncodedExample(codec.encode(call).ids, codec.answer_ids(call.payload_as(ExamplePayload).answer))
+        example = EncodedExample(
+            codec.encode(call).ids, codec.answer_ids(call.payload_as(ExamplePayload).answer)
+        )
         if (length := len(example.prompt) + len(example.answer)) > window:
             raise UserError(
                 f"An example has {length:,} tokens, and the window of {self.loaded.model.entry.name} is "
@@ -98,8 +102,13 @@ class Trainer:
             "logits_to_keep": torch.cat([wanted[index] for index in sorted(wanted)]).to(network.device),
         }
         if len(examples) > 1:
-            mask = PassMask(pieces, in_blocks=False).for_model(network.config.get_text_config(), network.dtype)
-            inputs |= {"attention_mask": mask, "position_ids": torch.tensor([positions], device=network.device)}
+            mask = PassMask(pieces, in_blocks=False).for_model(
+                network.config.get_text_config(), network.dtype
+            )
+            inputs |= {
+                "attention_mask": mask,
+                "position_ids": torch.tensor([positions], device=network.device),
+            }
         logits: torch.Tensor = network(**inputs, use_cache=False).logits[0]
         return logits
 

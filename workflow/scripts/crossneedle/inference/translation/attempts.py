@@ -8,7 +8,7 @@ from crossneedle.corpus.translation.targets import model_codes, target
 from crossneedle.domain.calls import Call, Limits, TranslationPayload
 from crossneedle.domain.conflicts import VALUE
 from crossneedle.domain.hashing import canonical_json, text_digest
-from crossneedle.domain.vocabulary import SOURCE_LANGUAGE
+from crossneedle.domain.vocabulary import SOURCE_LANGUAGE, Template
 from crossneedle.inference.protocol import Model
 from crossneedle.io.languages import canonical
 
@@ -81,10 +81,9 @@ class Passage:
         return translation
 
 
-def translation_call(model: Model, passage: Passage, attempt: int) -> Call:
-    """Return the call for one attempt at translating a passage."""
-    entry, language, source = model.entry, target(passage.language), passage.source(attempt)
-    origin = target(passage.origin).name
+def translation_prompt(passage: Passage, attempt: int = 0, template: Template = "chat") -> str:
+    """Return what a language model is asked at one attempt at translating a passage."""
+    origin, language = target(passage.origin).name, target(passage.language).name
     names = " and ".join(passage.stand_ins(attempt).values())
     signs = "these digits" if names.isdigit() else "Latin letters"
     keep = f" Keep {names} exactly as written, in {signs} and with no ending." if names else ""
@@ -93,8 +92,14 @@ def translation_call(model: Model, passage: Passage, attempt: int) -> Call:
         keep = (
             f" The text is a short answer to this question, which is not to be translated: {passage.answers}"
         )
-    prompts = _CHAT_PROMPTS if entry.template == "chat" else _BASE_PROMPTS
-    prompt = prompts[attempt].format(origin=origin, language=language.name, keep=keep, text=source)
+    prompts = _CHAT_PROMPTS if template == "chat" else _BASE_PROMPTS
+    return prompts[attempt].format(origin=origin, language=language, keep=keep, text=passage.source(attempt))
+
+
+def translation_call(model: Model, passage: Passage, attempt: int) -> Call:
+    """Return the call for one attempt at translating a passage."""
+    entry, language, source = model.entry, target(passage.language), passage.source(attempt)
+    prompt = translation_prompt(passage, attempt, entry.template)
     declared = _declared_code(entry, language.tag)
     variant = canonical_json([language.tag, attempt, *([] if declared is None else [declared])])
     payload = TranslationPayload(

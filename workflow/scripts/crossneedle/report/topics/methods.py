@@ -8,6 +8,7 @@ from typing import Any
 from crossneedle.analysis.factors import MODEL
 from crossneedle.analysis.pairs import IS_UNJUDGED, LAYOUT
 from crossneedle.config.design import DesignSettings
+from crossneedle.config.training import TrainSettings
 from crossneedle.corpus.blanks import facts_with_blanks
 from crossneedle.domain.factors import FACTORS, Condition
 from crossneedle.report import early_stop
@@ -111,6 +112,11 @@ def _design_sentences(evidence: Evidence, run: StudyRun) -> Iterator[str]:
     yield from _haystack_sentences(settings, particulars)
     if translator := evidence.provenance["config"].get("translator"):
         yield f"Any translation that was lacking was made by {one_line(translator)}."
+    for name, entry in evidence.provenance["config"]["model_catalog"].items():
+        if "train" in entry:
+            source = TrainSettings.model_validate(entry["train"]).conflicts
+            facts = one_line(source.path.name if source.path else source.source)
+            yield f"{one_line(name)} answered with a LoRA adapter, trained on other facts: those of {facts}."
     if blanks := len(facts_with_blanks(evidence.conflicts, settings.question_languages)):
         yield (
             f"For {counted(blanks, 'fact')}, the question was a blank: a sentence of the passage without its "

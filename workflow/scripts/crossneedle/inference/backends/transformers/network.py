@@ -66,7 +66,9 @@ def imported_peft() -> Any:
     try:
         import peft
     except ImportError:
-        raise UserError(f"An adapter needs peft. Install it with `{sys.executable} -m pip install peft`.") from None
+        raise UserError(
+            f"An adapter needs peft. Install it with `{sys.executable} -m pip install peft`."
+        ) from None
     return peft
 
 

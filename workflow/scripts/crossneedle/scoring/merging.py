@@ -1,0 +1,74 @@
+"""Make the one answer that a reader is shown from the replies to a strategy's calls."""
+
+from collections.abc import Sequence
+from itertools import combinations, product
+from typing import NamedTuple
+
+from crossneedle.corpus.phrases import shipped_row, shipped_rows
+from crossneedle.domain.reasoning import visible_text
+from crossneedle.domain.strategies import Documents
+from crossneedle.domain.vocabulary import SOURCE_LANGUAGE
+from crossneedle.scoring.statements import ANSWER_WORDS, Statement
+
+
+class ShownAnswer(NamedTuple):
+    """The text that a reader gets, and those of the model's replies that stand in it."""
+
+    text: str
+    parts: list[str]
+
+
+def shown_answer(
+    question: str, language: str, documents: Documents, replies: Sequence[tuple[Documents, str]]
+) -> ShownAnswer:
+    """Return the answer to a question in `language`, given each call's documents and its reply.
+
+    Replies with nothing to say are left out, and those that agree are shown once. If several remain, they are
+    listed with their sources, under a heading that claims a disagreement only if there plainly is one.
+    """
+    texts = [visible_text(reply).strip() for _, reply in replies]
+    if len(set(texts)) == 1:
+        return ShownAnswer(texts[0], texts[:1])
+    read = [Statement(text, question, language, own) for text, (own, _) in zip(texts, replies, strict=True)]
+    telling = [one for one in read if not one.says_nothing]
+    telling = [one for one in telling if not one.is_invented] or telling
+    groups = _agreeing(telling) or [[one for one in read if one.reply]]
+    parts = [_best_of(group, language).reply for group in groups]
+    if len(parts) == 1:
+        return ShownAnswer(parts[0], parts)
+    pairs = (pair for ours, theirs in combinations(groups, 2) for pair in product(ours, theirs))
+    heading = _heading(language, "disagree" if any(a.contradicts(b) for a, b in pairs) else "listed")
+    lines = (f"- {part}{_sources(group, documents)}" for part, group in zip(parts, groups, strict=True))
+    return ShownAnswer("\n".join([heading, *lines]), parts)
+
+
+def states_disagreement(response: str) -> bool:
+    """Tell whether a response opens with the heading by which `shown_answer` says that sources disagree."""
+    return response.startswith(tuple(row["disagree"] for row in shipped_rows(ANSWER_WORDS)))
+
+
+def _agreeing(statements: Sequence[Statement]) -> list[list[Statement]]:
+    """Return the statements in groups, within which each agrees with every other."""
+    groups: list[list[Statement]] = []
+    for one in statements:
+        if home := next((group for group in groups if all(map(one.agrees_with, group))), None):
+            home.append(one)
+        else:
+            groups.append([one])
+    return groups
+
+
+def _best_of(group: Sequence[Statement], language: str) -> Statement:
+    """Return the reply to show for a group. It prefers one about a document in the question's language."""
+    return min(group, key=lambda one: all(document.language != language for document in one.documents))
+
+
+def _heading(language: str, column: str) -> str:
+    return (shipped_row(ANSWER_WORDS, language) or shipped_row(ANSWER_WORDS, SOURCE_LANGUAGE))[column]
+
+
+def _sources(group: Sequence[Statement], documents: Documents) -> str:
+    """Return the label or the number of each document behind a group, or nothing if all of them are."""
+    read = {document for one in group for document in one.documents}
+    names = [one.label or str(number) for number, one in enumerate(documents, start=1) if one in read]
+    return f" [{', '.join(dict.fromkeys(names))}]" if len(names) < len(documents) else ""
