@@ -96,6 +96,20 @@ def test_what_may_or_may_not_differ_is_neither_merged_nor_called_a_disagreement(
     assert between(english, other, language) == f"{LISTED}\n- {english} [1]\n- {other} [2]"
 
 
+def test_the_words_around_an_amount_do_not_count_where_the_question_asks_for_it():
+    english, german = "Delcroft founded it in 1990.", "Quellman begann das Geschäft schon 1990."
+    assert between(english, german, question="When was it founded?") == english
+    assert between(english, german, question="Who ran the firm when it began?").startswith(LISTED)
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [("14 working days", "14 calendar days"), ("Before 1990", "After 1990"), ("$5 a month", "$5 a year")],
+)
+def test_a_word_that_qualifies_an_amount_counts(one, other):
+    assert between(one, other, "eng", "How much, or when?").count("\n- ") == 2
+
+
 def test_words_of_the_question_can_be_the_answer():
     assert between("Red.", "Blue.", "eng", "Is it red or blue?").count("\n- ") == 2
     assert between("14", "30", "eng", "Is it 14 or 30?").count("\n- ") == 2

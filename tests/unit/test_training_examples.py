@@ -93,7 +93,17 @@ def test_no_language_place_or_question_language_foretells_an_answer(passages, se
             counts[example.fact.id, example.language, *own, " / " in example.answer] += 1
     for (fact, asked, first, second, conflicts), count in counts.items():
         assert counts[fact, asked, second, first, conflicts] == count
-        assert counts[fact, asked, first, second, not conflicts] == count
+        assert not conflicts or counts[fact, asked, first, second, False] >= count
+
+
+def test_conflicts_are_as_many_as_agreements_at_first_and_fewer_at_the_end(passages):
+    lessons = lessons_on(passages, 2000, 1)
+
+    def share(some):
+        examples = [one for lesson in some for one in lesson]
+        return sum(len(one.values) == 2 for one in examples) / len(examples)
+
+    assert share(lessons[-30:]) < 0.35 < 0.43 < share(lessons[:100])
 
 
 def test_numbers_are_drawn_afresh_in_each_languages_own_form_and_stand_once(passages):
@@ -126,7 +136,7 @@ def test_examples_are_chats_in_the_users_own_prompt(practice, tmp_path):
     course = course_for(study_with(prompt_catalog=catalog), settings, practice)
     course.write_chats(tmp_path / "examples.jsonl")
     chats = [json.loads(line) for line in (tmp_path / "examples.jsonl").read_text().splitlines()]
-    assert 50 <= len(chats) < 75
+    assert 40 <= len(chats) < 75
     assert {tuple(one["role"] for one in chat["messages"]) for chat in chats} == {
         ("system", "user", "assistant")
     }

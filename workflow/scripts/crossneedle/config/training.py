@@ -17,7 +17,7 @@ class ExampleSettings(Settings):
     """Of the examples: two or more. By default all that the facts have."""
     prompt: str = "brief"
     """The prompt that the examples are worded in: one that makes a single call."""
-    examples: Count = 3000
+    examples: Count = 4000
     """About how many questions, each with its answer."""
     seed: int = 1
     """Of the examples, and of the adapter's first weights."""

@@ -9,7 +9,7 @@ language, place or question's language foretells an answer.
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations, count
+from itertools import chain, combinations, count
 from pathlib import Path
 from random import Random
 
@@ -21,7 +21,7 @@ from crossneedle.design.build import checked_design
 from crossneedle.design.passages import SharedPassage, Written, passages_of
 from crossneedle.domain.calls import Message
 from crossneedle.domain.conflicts import Conflict, ConflictSet
-from crossneedle.domain.hashing import draw
+from crossneedle.domain.hashing import draw, uniform
 from crossneedle.domain.tasks import Prompt, Task
 from crossneedle.domain.trials import Document
 from crossneedle.domain.vocabulary import Template
@@ -30,8 +30,11 @@ from crossneedle.io.files import write_text
 # What stands between two values in an answer. It belongs to no language.
 BETWEEN_VALUES = " / "
 _SHARE_IN_ONE_LANGUAGE = 0.1
-_SHARE_WITH_A_FILLER = 0.25
+_SHARE_WITH_A_FILLER = 0.3
 _QUESTIONS_ON_A_FILLER = 2
+# The last lessons keep only some of their conflicts.
+_SHARE_OF_LATE_LESSONS = 0.25
+_SHARE_OF_LATE_CONFLICTS = 1 / 3
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,13 @@ class Example:
     documents: tuple[Document, ...]
     fact: Conflict
     language: str  # of the question
-    answer: str
+    # Each distinct value as its source writes it, in the order of the sources.
+    values: tuple[str, ...]
+
+    @property
+    def answer(self) -> str:
+        """Return the answer to learn."""
+        return BETWEEN_VALUES.join(self.values)
 
 
 Lesson = list[Example]
@@ -82,16 +91,41 @@ def course_for(study: Study, settings: ExampleSettings, facts: ConflictSet) -> C
 
 
 def lessons_on(passages: Sequence[SharedPassage], examples: int, seed: int) -> list[Lesson]:
-    """Return shuffled lessons with at least so many `examples`. All passages take turns."""
-    lessons: list[Lesson] = []
+    """Return the lessons that are made of about so many `examples`, in the order of training."""
+    drawn: list[list[Lesson]] = []
+    for passage in _in_turns(passages, seed):
+        drawn.append(list(_twins(passage, passages, Random(draw(seed, "lesson", len(drawn))))))
+        if (examples := examples - sum(map(len, drawn[-1]))) <= 0:
+            break
+    early = len(drawn) - int(_SHARE_OF_LATE_LESSONS * len(drawn))
+    late = [
+        _with_fewer_conflicts(twins, draw(seed, "late", number)) for number, twins in enumerate(drawn[early:])
+    ]
+    phases = [list(chain(*drawn[:early])), list(chain(*late))]
+    for lessons in phases:
+        Random(draw(seed, "order")).shuffle(lessons)
+    return list(chain(*phases))
+
+
+def _in_turns(passages: Sequence[SharedPassage], seed: int) -> Iterator[SharedPassage]:
+    """Yield the passages without end, each once before any comes again."""
     for turn in count():
-        for passage in sorted(passages, key=lambda one: draw(seed, "turn", turn, one.facts[0].id)):
-            twins = list(_twins(passage, passages, Random(draw(seed, "lesson", len(lessons)))))
-            lessons += twins
-            if (examples := examples - sum(map(len, twins))) <= 0:
-                Random(draw(seed, "order")).shuffle(lessons)
-                return lessons
-    raise AssertionError
+        yield from sorted(passages, key=lambda one: draw(seed, "turn", turn, one.facts[0].id))
+
+
+def _with_fewer_conflicts(twins: Sequence[Lesson], seed: int) -> list[Lesson]:
+    """Return twin lessons without most of their conflicts, which both lose alike.
+
+    A model that has seen as many conflicts as agreements takes any doubt for one, and raises false alarms.
+    """
+    return [
+        [
+            one
+            for one in lesson
+            if len(one.values) == 1 or uniform(seed, one.fact.id) < _SHARE_OF_LATE_CONFLICTS
+        ]
+        for lesson in twins
+    ]
 
 
 def _twins(passage: SharedPassage, passages: Sequence[SharedPassage], chance: Random) -> Iterator[Lesson]:
@@ -106,7 +140,8 @@ def _twins(passage: SharedPassage, passages: Sequence[SharedPassage], chance: Ra
     asked = [(fact, chance.choice(pair)) for fact in passage.facts]
     alone = chance.randrange(len(asked))
     filler = _filler(passage, passages, pair, chance) if chance.random() < _SHARE_WITH_A_FILLER else []
-    place = chance.randrange(3)
+    # Most often between the sources, so that the model learns to look far back for the first.
+    place = chance.choice((0, 1, 1, 2))
     # A haystack in one language is its own twin.
     for first, second in dict.fromkeys([pair, pair[::-1]]):
         opening = passage.document(first, firsts)
@@ -114,13 +149,15 @@ def _twins(passage: SharedPassage, passages: Sequence[SharedPassage], chance: Ra
         for documents in haystacks:
             documents[place:place] = filler[0].documents if filler else ()
         lesson = [
-            Example(tuple(documents), *question, _answer(one, first, other, second))
+            Example(
+                tuple(documents), *question, (one[first],) if one == other else (one[first], other[second])
+            )
             for documents, version in zip(haystacks, versions, strict=True)
             for question, one, other in zip(asked, firsts, version, strict=True)
         ]
         # One source must give one value, whether or not other documents stand around it.
-        lesson += [Example(tuple(haystacks[0]), one.fact, one.language, one.answer) for one in filler]
-        yield lesson if filler else [*lesson, Example((opening,), *asked[alone], firsts[alone][first])]
+        lesson += [Example(tuple(haystacks[0]), one.fact, one.language, one.values) for one in filler]
+        yield lesson if filler else [*lesson, Example((opening,), *asked[alone], (firsts[alone][first],))]
 
 
 def _filler(
@@ -135,11 +172,6 @@ def _filler(
     document = passage.document(language, values)
     stated = list(zip(passage.facts, values, strict=True))
     return [
-        Example((document,), fact, chance.choice(pair), value[language])
+        Example((document,), fact, chance.choice(pair), (value[language],))
         for fact, value in chance.sample(stated, min(len(stated), _QUESTIONS_ON_A_FILLER))
     ]
-
-
-def _answer(one: Written, its_language: str, other: Written, other_language: str) -> str:
-    """Return each distinct value as its source writes it, in the order of the sources."""
-    return one[its_language] + ("" if one == other else BETWEEN_VALUES + other[other_language])

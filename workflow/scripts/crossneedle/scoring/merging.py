@@ -59,8 +59,10 @@ def _agreeing(statements: Sequence[Statement]) -> list[list[Statement]]:
 
 
 def _best_of(group: Sequence[Statement], language: str) -> Statement:
-    """Return the reply to show for a group. It prefers one about a document in the question's language."""
-    return min(group, key=lambda one: all(document.language != language for document in one.documents))
+    """Return a group's fullest reply. Of equals, one about a document in the question's language."""
+    return max(
+        group, key=lambda one: (len(one.amounts), any(it.language == language for it in one.documents))
+    )
 
 
 def _heading(language: str, column: str) -> str:

@@ -13,14 +13,17 @@ from itertools import product
 import regex
 from anyascii import anyascii
 
+from crossneedle.corpus.conflicts import cldr
 from crossneedle.corpus.conflicts.false_values import NUMERAL
 from crossneedle.corpus.documents import units
 from crossneedle.corpus.documents.model import PagePassage
 from crossneedle.corpus.documents.stated_values import stated_values
 from crossneedle.corpus.phrases import shipped_files, shipped_phrases, shipped_row
+from crossneedle.domain.conflicts import BLANK
 from crossneedle.domain.trials import Document
 from crossneedle.domain.vocabulary import SOURCE_LANGUAGE
 from crossneedle.io.files import RESOURCES
+from crossneedle.io.languages import script
 from crossneedle.scoring.lexicon import any_word, entries
 from crossneedle.scoring.number_words import spelt_forms
 from crossneedle.scoring.prose import prose_of
@@ -37,6 +40,9 @@ _YES, _NO = "yes", "no"
 _FEWEST_DIGITS_COPIED = 3
 _LIKE_A_TRANSLITERATION = 0.8
 _SHORTEST_COGNATE = 5
+_SCRIPTS_THAT_ASK_FIRST = ("Latn", "Cyrl", "Grek")
+_MOST_WORDS_BEFORE_ASKING = 2
+_MOST_WORDS_OF_A_QUALIFIER = 2
 
 
 @dataclass(frozen=True)
@@ -56,12 +62,17 @@ class Amount:
         same_unit = self.unit == other.unit or not (self.unit and other.unit)
         return same_unit and not self.readings.isdisjoint(other.readings)
 
+    def is_part_of(self, other: "Amount") -> bool:
+        """Tell whether it equals the other, or is the year of that date."""
+        is_its_year = any(date.startswith(f"{self.digits}-") for date in other.readings)
+        return self.equals(other) or (is_its_year and bool(self.digits) and not self.unit)
+
     def may_equal(self, other: "Amount") -> bool:
         """Tell whether two amounts could be one: in other units, on another clock, or a date and its year."""
         pairs = list(product(self.readings, other.readings))
         if units.are_convertible(self.unit, other.unit):
             return any(units.are_same_amount(a, self.unit, b, other.unit) for a, b in pairs)
-        is_part = any(a == b or a.startswith(f"{b}-") or b.startswith(f"{a}-") for a, b in pairs)
+        is_part = self.is_part_of(other) or other.is_part_of(self) or any(a == b for a, b in pairs)
         return is_part or units.may_be_converted(self.unit, other.unit)
 
 
@@ -70,7 +81,7 @@ class Statement:
 
     def __init__(self, reply: str, question: str, language: str, documents: Sequence[Document]) -> None:
         """Read the reply, which may be in the question's `language`, in a document's or in English."""
-        self.reply, self.documents, self._language = reply, documents, language
+        self.reply, self.documents, self._question, self._language = reply, documents, question, language
         languages = tuple(dict.fromkeys([language, *(one.language for one in documents), SOURCE_LANGUAGE]))
         self._subject = Subject(_vocabulary(languages), (), [question], [])
         self._text = _CITATION.sub("", prose_of(reply).text)
@@ -115,8 +126,16 @@ class Statement:
         return [word for word in self._new_words if word not in spelt]
 
     @cached_property
+    def _periods(self) -> set[str]:
+        """Return the units of time that stand apart from its amounts, as in "$5 a month"."""
+        words = set(regex.findall(r"\w{3,}|\p{Han}", self._rest))
+        return {unit for tag in self._languages for name, unit in cldr.units_of_time(tag) if name in words}
+
+    @cached_property
     def _is_negated(self) -> bool:
-        return _NO in self._all_words[:1] or bool(self._subject.vocabulary.negations.search(self._rest))
+        return _NO in self._all_words[:1] or self._subject.says(
+            self._subject.vocabulary.negations, self._rest
+        )
 
     @cached_property
     def admits_ignorance(self) -> bool:
@@ -159,16 +178,29 @@ class Statement:
             # It answers with words of the question, as in a choice between two.
             same_words = set(self._all_words) == set(other._all_words)
             return same_words and _same(self._all_amounts, other._all_amounts) and bool(self._all_words)
-        if bool(self.amounts) != bool(other.amounts) or _without(self.amounts, other.amounts):
+        lacking = [one for one in self.amounts if not any(map(one.is_part_of, other.amounts))]
+        if lacking or bool(self.amounts) != bool(other.amounts):
             return False
         # More detail is harmless only if this reply's documents have it too.
         if not all(map(self._holds, _without(other.amounts, self.amounts))):
             return False
-        if self._words[:1] in ([_YES], [_NO]) and not self.amounts:
+        if self.amounts:
+            # In "Delcroft, in 1990" the number may not be the answer, and "before 1990" is not "after 1990".
+            is_wordy = max(len(self._words), len(other._words)) > _MOST_WORDS_OF_A_QUALIFIER
+            same_words = (is_wordy and self._is_asked_for_an_amount) or not self._words_beyond(other)
+            return same_words and self._periods <= other._periods
+        if self._words[0] in (_YES, _NO):
             return self._words[:1] == other._words[:1]
-        if self._words_beyond(other):
-            return False
-        return bool(self.amounts) or all(map(self._wording.holds, other._words_beyond(self)))
+        return not self._words_beyond(other) and all(map(self._wording.holds, other._words_beyond(self)))
+
+    @property
+    def _is_asked_for_an_amount(self) -> bool:
+        """Tell whether the question asks "how many", "when" or the like, or has a blank."""
+        found = _phrases((self._language,), "asks_amount").search(question := fold(self._question))
+        if found and script(self._language) in _SCRIPTS_THAT_ASK_FIRST:
+            # In "Who led it when it opened?" the word asks nothing.
+            return len(question[: found.start()].split()) <= _MOST_WORDS_BEFORE_ASKING
+        return bool(found) or BLANK in question
 
     def contradicts(self, other: "Statement") -> bool:
         """Tell whether two replies that do not agree show that their documents disagree.
