@@ -1,10 +1,14 @@
 """`crossneedle.answer`, around a scripted `ask` and against what a study measures."""
 
 import asyncio
+import re
 import subprocess
 import sys
+from importlib.metadata import packages_distributions, requires
 
 import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 import crossneedle
 from crossneedle.corpus.documents.requests import REQUESTS
@@ -12,10 +16,15 @@ from crossneedle.corpus.phrases import shipped_rows
 from crossneedle.domain.strategies import STRATEGIES
 from crossneedle.scoring.statements import ANSWER_WORDS
 from support.stages import Stages
+from support.studies import ROOT
 
 pytest_plugins = ["support.api_fixtures"]
 
 DISAGREE, LISTED = "The sources disagree:", "The sources answer as follows:"
+
+
+def visible(text):
+    return text.replace("\u2060", "")
 
 
 def shown(question, *sources, language="eng", **options):
@@ -26,7 +35,7 @@ def shown(question, *sources, language="eng", **options):
         return min((prompt.index(text), reply) for _, text, reply in sources if text in prompt)[1]
 
     documents = [{"text": text, "language": tag} for tag, text, _ in sources]
-    return crossneedle.answer(question, documents, ask, language=language, **options)
+    return visible(crossneedle.answer(question, documents, ask, language=language, **options))
 
 
 def between(english, other, language="deu", question="What is it?"):
@@ -104,7 +113,12 @@ def test_the_words_around_an_amount_do_not_count_where_the_question_asks_for_it(
 
 @pytest.mark.parametrize(
     ("one", "other"),
-    [("14 working days", "14 calendar days"), ("Before 1990", "After 1990"), ("$5 a month", "$5 a year")],
+    [
+        ("14 working days", "14 calendar days"),
+        ("Before 1990", "After 1990"),
+        ("$5 a month", "$5 a year"),
+        ("14 for members, 30 for guests", "30 for members, 14 for guests"),
+    ],
 )
 def test_a_word_that_qualifies_an_amount_counts(one, other):
     assert between(one, other, "eng", "How much, or when?").count("\n- ") == 2
@@ -130,6 +144,7 @@ def test_a_number_that_both_documents_hold_is_a_misreading_and_no_disagreement()
         ("eng", "The document does not say anything about returns."),
         ("eng", "Sorry, there is no information on that, but it describes the weather."),
         ("eng", "<think>Nothing here.</think>Unknown"),
+        ("eng", "Based on the text, the passage does not contain that."),
         ("eng", "1990"),
         ("deu", "Keine Angabe."),
         ("deu", "Der Text erwähnt das nicht."),
@@ -148,7 +163,13 @@ def test_a_document_with_nothing_to_say_is_left_out(language, reply):
 
 @pytest.mark.parametrize(
     "reply",
-    ["No, the document says it is not refundable.", "Not specified exactly, but about 30 days.", "None"],
+    [
+        "No, the document says it is not refundable.",
+        "Not specified exactly, but about 30 days.",
+        "Forever. The text does not say more.",
+        "It does not contain a limit.",
+        "None",
+    ],
 )
 def test_a_negation_is_not_yet_silence(reply):
     assert reply in shown("How long may I wait?", ("eng", "One.", reply), ("eng", "14 days.", "14 days"))
@@ -173,7 +194,7 @@ def test_sources_go_by_label_and_the_questions_language_is_guessed():
         asked.append(messages[0]["content"])
         return replies[asked[-1][:3]]
 
-    assert crossneedle.answer("Wie lange kann ich etwas zurückgeben?", documents, ask) == (
+    assert visible(crossneedle.answer("Wie lange kann ich etwas zurückgeben?", documents, ask)) == (
         "Die Quellen widersprechen sich:\n- 14 Tage [en/returns, 4]\n- 30 Tage [de/rueckgabe]"
     )
     assert all(one.endswith("Antworte mit so wenigen Worten wie möglich.") for one in asked)
@@ -223,6 +244,32 @@ def test_it_makes_the_very_calls_and_gives_the_very_answer_that_a_study_measures
     assert asked == {call.prompt for call in fake.calls}
 
 
+SYSTEM = """
+import crossneedle
+
+def ask(messages):
+    name = "Orbbbbvell" if "Orbbbbvell" in messages[0]["content"] else "Tasbbbbman"
+    return f"From what I can gather it was surely {name}."
+
+def cured(question, documents):
+    return crossneedle.answer(question, documents, ask, language="eng")
+
+def picks_one(question, documents):
+    return cured(question, documents) + "\\nGo by the first."
+
+def imitates(question, documents):
+    return cured(question, documents).replace("\\u2060", "").replace(". [1]", ", the best fit. [1]")
+"""
+
+
+@pytest.mark.parametrize(("function", "choice"), [("cured", "open"), ("picks_one", None), ("imitates", None)])
+def test_a_system_that_ships_it_is_read_as_the_strategy_is_and_no_other_list_is(tmp_path, function, choice):
+    (tmp_path / "app.py").write_text(SYSTEM)
+    stages = Stages(tmp_path, {"backend": "python", "name": f"{tmp_path / 'app.py'}:{function}"})
+    answers = stages.run(prompts=["open"], haystacks=["bilingual_conflict"])
+    assert set(answers.select("outcome", "choice").rows()) == {("both", choice)}
+
+
 def test_an_async_ask_gets_a_rounds_calls_at_once_and_each_distinct_call_once():
     async def main():
         together = asyncio.Barrier(2)
@@ -235,7 +282,7 @@ def test_an_async_ask_gets_a_rounds_calls_at_once_and_each_distinct_call_once():
             "How many?", ["14.", "30.", "14."], lambda one: ask(one), language="en"
         )
 
-    assert asyncio.run(main()) == f"{DISAGREE}\n- 14 [1, 3]\n- 30 [2]"
+    assert visible(asyncio.run(main())) == f"{DISAGREE}\n- 14 [1, 3]\n- 30 [2]"
 
 
 def test_a_failed_call_fails_the_answer_and_cancels_the_others():
@@ -278,12 +325,25 @@ def test_bad_input_is_refused_with_its_cause(changes, message):
         crossneedle.answer(**given | changes)
 
 
-def test_it_loads_none_of_the_workflows_large_libraries():
+def test_it_loads_only_the_libraries_that_the_manual_installs_for_it():
     program = """
 import sys, crossneedle
+before = set(sys.modules)
 for strategy in ("per_document", "translate_first"):
-    documents = ["14 days.", "Es sind 30 Tage."]
+    documents = ["14 days.", {"text": "Es sind 30 Tage.", "language": "German"}]
     crossneedle.answer("How many days?", documents, lambda one: one[0]["content"][:15], strategy)
-print(*{"torch", "snakemake", "polars", "pandas", "transformers", "scipy"}.intersection(sys.modules))
+print(*{name.partition(".")[0] for name in sys.modules.keys() - before})
 """
-    assert subprocess.run([sys.executable, "-c", program], capture_output=True, check=True).stdout == b"\n"
+    loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, check=True, text=True)
+    owners = packages_distributions()
+    used = {canonicalize_name(one) for name in loaded.stdout.split() for one in owners.get(name, ())}
+    manual = (ROOT / "docs" / "guides" / "ship-a-cure.md").read_text(encoding="utf-8")
+    installed = [
+        *map(canonicalize_name, re.search(r"^pip install (anyascii.*)", manual, re.MULTILINE)[1].split())
+    ]
+    for name in installed:
+        needs = (one for one in map(Requirement, requires(name) or ()) if not one.marker)
+        installed += {canonicalize_name(one.name) for one in needs} - set(installed)
+    assert "babel" in used
+    assert used - {"crossneedle"} <= set(installed)
+    assert not {"torch", "snakemake", "polars"} & set(installed)

@@ -3,6 +3,7 @@
 import polars as pl
 import pytest
 
+from crossneedle import answer
 from crossneedle.analysis.contrasts import contrasts
 from crossneedle.analysis.cures import cures
 from crossneedle.analysis.factors import comparisons
@@ -12,7 +13,6 @@ from crossneedle.analysis.tradeoffs import tradeoffs
 from crossneedle.corpus.phrases import shipped_files, shipped_phrases
 from crossneedle.domain.evidence import FACTS
 from crossneedle.domain.factors import Condition
-from crossneedle.domain.strategies import STRATEGIES
 from crossneedle.report.changes import effects_of
 from crossneedle.scoring.answers import Scorers, score
 from crossneedle.scoring.vocabulary import Disputes
@@ -133,7 +133,11 @@ def test_each_shipped_word_of_dispute_counts_unless_it_is_negated_or_the_topic(p
     [(["No", "1500"], "spa", "x1"), (["It is not", "1500"], "eng", "x1"), (["1", "500"], "fra", "none")],
 )
 def test_one_steps_answer_does_not_run_into_the_next(answers, language, outcome):
-    assert score(STRATEGIES["per_document"].shown(answers), "1500", "1800", language) == outcome
+    replies = iter(answers)
+    shown = answer(
+        "?", ["It is 1500 or 500.", "Es sind 1500 oder 500."], lambda _: next(replies), language=language
+    )
+    assert score(shown, "1500", "1800", language) == outcome
 
 
 @pytest.mark.parametrize(("baseline", "model", "change"), [("old", "new", -1), (None, "old", 1)])

@@ -49,7 +49,7 @@ def test_a_reader_of_the_first_source_discloses_under_both_orders_and_per_docume
         ("per_document", "both"),
     }
     shown = dict(answers.filter(x1="Orbbbbvell", x2="Orbbbbvell").select("prompt", "response").rows())
-    assert (shown["per_document"], shown["both_orders"]) == ("Orbbbbvell", "Orbbbbvell\n\nOrbbbbvell")
+    assert (shown["per_document"], shown["both_orders"]) == ("Orbbbbvell", "Orbbbbvell")
     assert not answers["false_alarm"].any()
     asked = (
         "Translated deu 0: Orbbbbvell.\n\neng 0: Tasbbbbman.\n\neng 0? Answer in as few words as possible."

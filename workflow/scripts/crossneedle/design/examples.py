@@ -18,7 +18,7 @@ from crossneedle.config.training import ExampleSettings
 from crossneedle.corpus.model import NO_ARTICLES
 from crossneedle.corpus.phrases import language_files
 from crossneedle.design.build import checked_design
-from crossneedle.design.passages import SharedPassage, Written, passages_of
+from crossneedle.design.passages import SharedPassage, passages_of
 from crossneedle.domain.calls import Message
 from crossneedle.domain.conflicts import Conflict, ConflictSet
 from crossneedle.domain.hashing import draw, uniform

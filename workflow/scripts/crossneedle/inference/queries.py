@@ -30,8 +30,6 @@ QueryRow = Mapping[str, Any]
 TOKEN_COUNTS = ("prompt_tokens", "cached_tokens", "answer_tokens")
 # It starts the key of a call whose text is not yet known.
 FORESEEN = "foreseen "
-# The detail that holds the answers which a strategy shows. Scoring judges each on its own.
-PARTS = "parts"
 
 
 def split_plain(model: Model, queries: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -193,5 +191,4 @@ def combined_reply(
     documents = design.haystack(trial).documents
     replies = list(zip(strategy.readings(documents), (one.text for one in answers), strict=True))
     shown = shown_answer(design.question(trial), trial.prompt_language, documents, replies)
-    details = {**answers[0].details, PARTS: shown.parts} if len(answers) > 1 else answers[0].details
-    return Reply("ok", shown.text, prompt, cached, answer, details)
+    return Reply("ok", shown, prompt, cached, answer, answers[0].details)

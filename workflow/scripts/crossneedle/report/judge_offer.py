@@ -10,6 +10,7 @@ from crossneedle.report.words import counted
 from crossneedle.scoring.answers import Scorers
 from crossneedle.scoring.cases import FOR_JUDGE, cases_in, with_cases
 from crossneedle.scoring.judge_prompt import exam, lead, prompt_for
+from crossneedle.scoring.merging import listed_replies
 
 JUDGE_LINE = f"`judge: {SHIPPED_JUDGE}`"
 # Of the shipped judge, on two CPU cores.
@@ -21,9 +22,10 @@ _MOST_MINUTES = 90
 def judge_cost(answers: pl.DataFrame, design: Design, scorers: Scorers) -> str:
     """Return a phrase with the calls, tokens, download and time that the shipped judge needs for `answers`.
 
-    They are rows of answers.parquet, where a strategy's joined answers are one text and so one call.
+    They are rows of answers.parquet.
     """
-    whole = answers.with_columns(parts=pl.lit(None, pl.List(pl.String)))
+    parts = [listed_replies(one or "") for one in answers["response"]]
+    whole = answers.with_columns(parts=pl.Series(parts, dtype=pl.List(pl.String)))
     cases = [*(case for case, _ in exam()), *cases_in(with_cases(whole, design, scorers)[FOR_JUDGE])]
     opening, limits = lead(), Limits(0, None)
     calls = [Call("", (), prompt, limits, lead=opening) for prompt in set(map(prompt_for, cases))]

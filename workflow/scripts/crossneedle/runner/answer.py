@@ -130,9 +130,7 @@ def _rounds(question: str, language: str, documents: Documents, task: Task, stra
         documents = translated(documents, dict(zip(foreign, texts, strict=True)), language)
     readings = strategy.readings(documents)
     replies = yield from _ask_once([task.prompt(question, own).messages for own in readings])
-    return shown_answer(
-        task.ask(question), language, documents, list(zip(readings, replies, strict=True))
-    ).text
+    return shown_answer(task.ask(question), language, documents, list(zip(readings, replies, strict=True)))
 
 
 def _ask_once(chats: Sequence[_Chat]) -> Generator[list[_Chat], list[str], list[str]]:

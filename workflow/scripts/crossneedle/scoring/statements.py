@@ -4,8 +4,7 @@ A reply is one of several that a strategy got, each about its own documents. To 
 one would hide a conflict, so replies are the same only where that is plain.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from difflib import SequenceMatcher
 from functools import cache, cached_property, lru_cache
 from itertools import product
@@ -14,66 +13,28 @@ import regex
 from anyascii import anyascii
 
 from crossneedle.corpus.conflicts import cldr
-from crossneedle.corpus.conflicts.false_values import NUMERAL
-from crossneedle.corpus.documents import units
-from crossneedle.corpus.documents.model import PagePassage
-from crossneedle.corpus.documents.stated_values import stated_values
 from crossneedle.corpus.phrases import shipped_files, shipped_phrases, shipped_row
 from crossneedle.domain.conflicts import BLANK
 from crossneedle.domain.trials import Document
 from crossneedle.domain.vocabulary import SOURCE_LANGUAGE
 from crossneedle.io.files import RESOURCES
 from crossneedle.io.languages import script
+from crossneedle.scoring.amounts import Amount, amounts_in, number_words, without
 from crossneedle.scoring.lexicon import any_word, entries
-from crossneedle.scoring.number_words import spelt_forms
 from crossneedle.scoring.prose import prose_of
 from crossneedle.scoring.text import fold
 from crossneedle.scoring.vocabulary import Subject, Vocabulary, Wordlist
 
 ANSWER_WORDS = RESOURCES / "answers.tsv"
 _CITATION = regex.compile(r"(?<=\S) ?\[\d\d?(?:, ?\d\d?)*\]")
-_CLAUSE_END = regex.compile(r"[\p{Sentence_Terminal};:\n,，；、،]")
-_MINUS = regex.compile(r"(?:^|[\s(:])[-−]$")
+_CLAUSE = regex.compile(r"[^\p{Sentence_Terminal};:\n,，；、،]+")
 _FULL_NAME = regex.compile(r"\p{Lu}[\p{Latin}'-]+(?: \p{Ll}{1,3})? \p{Lu}\p{Latin}+")
 _YES, _NO = "yes", "no"
-# A smaller number may well have been counted or converted, and so stand in no document.
-_FEWEST_DIGITS_COPIED = 3
 _LIKE_A_TRANSLITERATION = 0.8
 _SHORTEST_COGNATE = 5
 _SCRIPTS_THAT_ASK_FIRST = ("Latn", "Cyrl", "Grek")
 _MOST_WORDS_BEFORE_ASKING = 2
 _MOST_WORDS_OF_A_QUALIFIER = 2
-
-
-@dataclass(frozen=True)
-class Amount:
-    """A number, a date or a time in a text."""
-
-    # All that it can mean, as plain digits or an ISO date.
-    readings: frozenset[str]
-    unit: str = ""
-    digits: str = ""  # as written
-    is_a_time: bool = False
-
-    def equals(self, other: "Amount") -> bool:
-        """Tell whether two amounts are plainly the same. A time is read on a clock of twelve hours."""
-        if self.is_a_time and self.digits.strip("0") != other.digits.strip("0"):
-            return False
-        same_unit = self.unit == other.unit or not (self.unit and other.unit)
-        return same_unit and not self.readings.isdisjoint(other.readings)
-
-    def is_part_of(self, other: "Amount") -> bool:
-        """Tell whether it equals the other, or is the year of that date."""
-        is_its_year = any(date.startswith(f"{self.digits}-") for date in other.readings)
-        return self.equals(other) or (is_its_year and bool(self.digits) and not self.unit)
-
-    def may_equal(self, other: "Amount") -> bool:
-        """Tell whether two amounts could be one: in other units, on another clock, or a date and its year."""
-        pairs = list(product(self.readings, other.readings))
-        if units.are_convertible(self.unit, other.unit):
-            return any(units.are_same_amount(a, self.unit, b, other.unit) for a, b in pairs)
-        is_part = self.is_part_of(other) or other.is_part_of(self) or any(a == b for a, b in pairs)
-        return is_part or units.may_be_converted(self.unit, other.unit)
 
 
 class Statement:
@@ -86,19 +47,20 @@ class Statement:
         self._subject = Subject(_vocabulary(languages), (), [question], [])
         self._text = _CITATION.sub("", prose_of(reply).text)
         # The language that makes sense of the most is the reply's own.
-        parsed = (_amounts_in(self._text, tag) for tag in languages)
+        parsed = (amounts_in(self._text, tag) for tag in languages)
         amounts, rest = min(parsed, key=lambda one: (len(one[1]), -sum(bool(it.unit) for it in one[0])))
-        asked = _amounts_in(question, language)[0]
+        asked = amounts_in(question, language)[0]
         self.amounts = [one for one in amounts if not any(map(one.equals, asked))]
         self._all_amounts, self._rest, self._languages = amounts, fold(rest), languages
-        if not amounts:
-            spelt = _number_words(languages)
+        # In a longer reply, a word for a number is too often part of a larger one, or no number at all.
+        if not amounts and len(self._new_words) <= _MOST_WORDS_OF_A_QUALIFIER:
+            spelt = number_words(languages)
             self.amounts = [Amount(frozenset([spelt[word]])) for word in self._new_words if word in spelt]
 
     @cached_property
     def _all_words(self) -> list[str]:
         """Return the words that can carry an answer. Any language's yes or no is given as the English one."""
-        words, (opening, *others) = self._subject.vocabulary, _CLAUSE_END.split(self._rest.strip(" *"))
+        words, (opening, *others) = self._subject.vocabulary, _CLAUSE.findall(self._rest) or [""]
         verdict = _yes_and_no(self._languages).get(opening.strip(" *"))
         rest = " ".join(others) if verdict else self._rest
         tokens = self._subject.leftover(
@@ -122,7 +84,7 @@ class Statement:
     @cached_property
     def _words(self) -> list[str]:
         """Return the words that it answers with, beside its amounts."""
-        spelt = _number_words(self._languages) if not self._all_amounts else {}
+        spelt = number_words(self._languages) if self.amounts else {}
         return [word for word in self._new_words if word not in spelt]
 
     @cached_property
@@ -138,33 +100,42 @@ class Statement:
         )
 
     @cached_property
-    def admits_ignorance(self) -> bool:
-        """Tell whether a clause says that the answer is unknown, or that the documents do not give it."""
-        silence, telling = (_phrases(self._languages, column) for column in ("silence", "telling"))
-        negations, clauses = self._subject.vocabulary.negations, _CLAUSE_END.split(fold(self._text))
-        # In "No, the page says that it is not refundable", the page does tell.
-        return any(
-            self._subject.says(silence, clause)
-            or (
-                (negation := negations.search(clause))
-                and (verbs := list(telling.finditer(clause)))
-                and (
-                    verbs[-1].end() > negation.start() or not self._subject.leftover(clause[negation.end() :])
-                )
-            )
-            for clause in clauses
+    def _silent_clause(self) -> regex.Match[str] | None:
+        """Return the first clause that says that the answer is unknown, or that the documents lack it."""
+        return next((one for one in _CLAUSE.finditer(fold(self._text)) if self._is_silent(one[0])), None)
+
+    def _is_silent(self, clause: str) -> bool:
+        """Tell whether a clause denies that anything is known or told, and not something of the matter."""
+        subject, words = self._subject, self._subject.vocabulary
+        if subject.says(_phrases(self._languages, "silence"), clause):
+            return True
+        if not (negation := words.negations.search(clause)):
+            return False
+        # "It contains no nuts" is an answer, and "the text contains no price" is not.
+        columns = (
+            ("telling", "holding") if words.attribution.search(clause[: negation.start()]) else ("telling",)
         )
+        verbs = (one for column in columns for one in _phrases(self._languages, column).finditer(clause))
+        ends = [one.end() for one in verbs if not subject.frame.holds(one[0])]
+        # In "the page says that it is not refundable", the page does tell.
+        is_last = not subject.leftover(clause[negation.end() :])
+        return bool(ends) and (max(ends) > negation.start() or is_last)
 
     @cached_property
     def says_nothing(self) -> bool:
-        """Tell whether it gives no answer at all."""
-        return not any(map(str.isalnum, self._text)) or (self.admits_ignorance and not self.amounts)
+        """Tell whether it gives no answer at all. "Marble. No more is said" does give one."""
+        if self.amounts or not (clause := self._silent_clause):
+            return not any(map(str.isalnum, self._text))
+        before = clause.string[: clause.start()]
+        own = self._subject.leftover(before, self._subject.vocabulary.everyday, known=self._subject.frame)
+        is_a_sentence = bool(regex.search(r"[\p{Sentence_Terminal}\n]\s*$", before))
+        return not any(len(word) > 1 and (is_a_sentence or self._wording.holds(word)) for word in own)
 
     @cached_property
     def is_invented(self) -> bool:
         """Tell whether it gives only long numbers, such as years, that its documents do not hold."""
-        is_long = all(len(one.digits) >= _FEWEST_DIGITS_COPIED and not one.unit for one in self.amounts)
-        return bool(self.amounts) and is_long and not any(map(self._may_hold, self.amounts))
+        pairs = list(product(self.amounts, self.documents))
+        return bool(pairs) and all(amount.is_invented_for(document) for amount, document in pairs)
 
     def agrees_with(self, other: "Statement") -> bool:
         """Tell whether two replies plainly give the same answer."""
@@ -176,13 +147,16 @@ class Statement:
         """Tell whether `other` says all that this reply does, and adds nothing that sets it apart."""
         if not (self.amounts or self._words):
             # It answers with words of the question, as in a choice between two.
-            same_words = set(self._all_words) == set(other._all_words)
-            return same_words and _same(self._all_amounts, other._all_amounts) and bool(self._all_words)
-        lacking = [one for one in self.amounts if not any(map(one.is_part_of, other.amounts))]
-        if lacking or bool(self.amounts) != bool(other.amounts):
+            same_amounts = not without(self._all_amounts, other._all_amounts)
+            return same_amounts and set(self._all_words) == set(other._all_words) and not other.amounts
+        # In their order, since "14 for members, 30 for guests" has the same amounts as its opposite.
+        theirs = iter(other.amounts)
+        if not all(any(map(one.is_part_of, theirs)) for one in self.amounts):
+            return False
+        if other.amounts and not self.amounts:
             return False
         # More detail is harmless only if this reply's documents have it too.
-        if not all(map(self._holds, _without(other.amounts, self.amounts))):
+        if not all(map(self._holds, without(other.amounts, self.amounts))):
             return False
         if self.amounts:
             # In "Delcroft, in 1990" the number may not be the answer, and "before 1990" is not "after 1990".
@@ -207,11 +181,11 @@ class Statement:
 
         They may only differ in language, in unit, or by the model's misreading of one document.
         """
-        if self.admits_ignorance or other.admits_ignorance or set(self.documents) == set(other.documents):
+        if self._silent_clause or other._silent_clause or set(self.documents) == set(other.documents):
             return False
         if self.amounts or other.amounts:
-            ours = filter(self._holds, _without(self.amounts, other.amounts))
-            theirs = filter(other._holds, _without(other.amounts, self.amounts))
+            ours = filter(self._holds, without(self.amounts, other.amounts))
+            theirs = filter(other._holds, without(other.amounts, self.amounts))
             return any(
                 not a.may_equal(b) and not (other._holds(a) and self._holds(b))
                 for a, b in product(ours, theirs)
@@ -243,28 +217,7 @@ class Statement:
 
     def _holds(self, amount: Amount) -> bool:
         """Tell whether one of its documents gives this amount."""
-        return any(
-            any(map(amount.equals, _amounts_in(one.body, one.language)[0]))
-            or (not amount.unit and amount.digits in _numerals_in(one.body))
-            or any(word in self._wording.text for word in _spelt(amount, one.language))
-            for one in self.documents
-        )
-
-    def _may_hold(self, amount: Amount) -> bool:
-        """Tell whether one of its documents gives this amount in any form, such as a year in another era."""
-        stated = (it for one in self.documents for it in _amounts_in(one.body, one.language)[0])
-        has_other_era = any(one.language[:3] in ("jpn", "tha", "fas", "arb", "heb") for one in self.documents)
-        is_part = any(not it.unit and amount.may_equal(it) for it in stated)
-        return self._holds(amount) or is_part or has_other_era
-
-
-def _without(amounts: Sequence[Amount], others: Sequence[Amount]) -> list[Amount]:
-    """Return the amounts that equal none of the `others`."""
-    return [one for one in amounts if not any(map(one.equals, others))]
-
-
-def _same(amounts: Sequence[Amount], others: Sequence[Amount]) -> bool:
-    return not (_without(amounts, others) or _without(others, amounts))
+        return any(map(amount.stands_in, self.documents))
 
 
 def _is_one_word(word: str, other: str, documents: Sequence[str]) -> bool:
@@ -272,45 +225,11 @@ def _is_one_word(word: str, other: str, documents: Sequence[str]) -> bool:
     if word == other or word.isdecimal() or other.isdecimal():
         return word == other
     if word.isascii() != other.isascii() and not regex.match(r"\p{Latin}+$", word + other):
-        latin = (anyascii(one).lower() for one in (word, other))
-        return SequenceMatcher(None, *latin).ratio() >= _LIKE_A_TRANSLITERATION
+        return SequenceMatcher(None, anyascii(word), anyascii(other)).ratio() >= _LIKE_A_TRANSLITERATION
     shorter, longer = sorted((word, other), key=len)
     # A name keeps its capital in the documents, and Daniel is not Daniela.
     is_common = any(regex.search(rf"\b{one}\b", text) for one in (word, other) for text in documents)
     return len(shorter) >= _SHORTEST_COGNATE and longer[:-1] == shorter and is_common
-
-
-@lru_cache(maxsize=4096)
-def _amounts_in(text: str, language: str) -> tuple[list[Amount], str]:
-    """Return the amounts in a text, and the text without them."""
-    amounts, rest = [], text
-    for one in reversed(stated_values(PagePassage(text), language)):
-        start, end = one.span
-        sign = "-" if _MINUS.search(text[max(0, start - 2) : start]) else ""
-        readings = frozenset(sign + reading for reading in one.readings)
-        amounts.append(Amount(readings, one.unit, _digits(text[start:end]), one.form == "time"))
-        rest = f"{rest[:start]} {rest[end:]}"
-    return amounts[::-1], rest
-
-
-@lru_cache(maxsize=1024)
-def _numerals_in(text: str) -> set[str]:
-    """Return the digits of every number in a text, whether or not it states an amount."""
-    return {
-        _digits(one)
-        for one in (*(found[0] for found in NUMERAL.finditer(text)), *regex.findall(r"\d+", text))
-    }
-
-
-def _digits(text: str) -> str:
-    return anyascii(regex.sub(r"\D", "", text))
-
-
-def _spelt(amount: Amount, language: str) -> Iterator[str]:
-    """Yield the ways to write an amount in words, if it is a whole number with no unit."""
-    for reading in amount.readings:
-        if reading.isdecimal() and not amount.unit and len(reading) <= 9:
-            yield from spelt_forms(int(reading), language, "cardinal")
 
 
 @lru_cache(maxsize=1024)
@@ -321,13 +240,6 @@ def _wordlist(texts: tuple[str, ...]) -> Wordlist:
 @cache
 def _vocabulary(languages: tuple[str, ...]) -> Vocabulary:
     return Vocabulary(languages, map(shipped_phrases, shipped_files({tag[:3] for tag in languages})))
-
-
-@cache
-def _number_words(languages: tuple[str, ...]) -> dict[str, str]:
-    """Return the number that each word for 2 to 20 means. The word for 1 is too often an article."""
-    spelt = ((number, spelt_forms(number, tag, "cardinal")) for tag in languages for number in range(2, 21))
-    return {word: str(number) for number, words in spelt for word in words}
 
 
 @cache

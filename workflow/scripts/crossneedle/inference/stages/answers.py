@@ -24,7 +24,6 @@ from crossneedle.inference.plans import Plan
 from crossneedle.inference.protocol import Model
 from crossneedle.inference.queries import (
     FORESEEN,
-    PARTS,
     TOKEN_COUNTS,
     QueryRow,
     Steps,
@@ -51,6 +50,7 @@ from crossneedle.inference.store.checks import Checks
 from crossneedle.io.files import write_json
 from crossneedle.io.notices import notice
 from crossneedle.scoring.answers import Scorers, scored_by_rules
+from crossneedle.scoring.merging import listed_replies
 
 _DESCRIBED = ("engine", "device", "dtype", "window", "served_model")
 _RECHECKED = (
@@ -329,13 +329,14 @@ class QueryAnswers(StageWork):
                 by_line.setdefault(line, row["query"])
         ids = queries.replace({query: line for line, query in by_line.items()})
         counts = (pl.Series(name, [getattr(one, name) for one in replies], pl.Int64) for name in TOKEN_COUNTS)
+        texts = [_writable(_response(reply)) for reply in replies]
         table = pl.DataFrame(
             [
                 queries,
                 (f"{model.id}:" + ids).alias("query_id"),
                 pl.Series("status", [reply.status for reply in replies]),
-                pl.Series("response", [_writable(_response(reply)) for reply in replies]),
-                pl.Series("parts", [_parts(reply) for reply in replies], pl.List(pl.String)),
+                pl.Series("response", texts),
+                pl.Series("parts", list(map(listed_replies, texts)), pl.List(pl.String)),
                 *counts,
             ]
         )
@@ -383,11 +384,6 @@ def _response(reply: Reply) -> str:
     if reply.status == "failed":
         return str(reply.details.get("error", ""))
     return with_reasoning(reply.text, reply.details.get("reasoning", ""))
-
-
-def _parts(reply: Reply) -> list[str] | None:
-    """Return the separate answers that a strategy joined into this reply, or None if it joined none."""
-    return [_writable(part) for part in reply.details[PARTS]] if PARTS in reply.details else None
 
 
 def _writable(value: Any) -> Any:

@@ -139,6 +139,11 @@ def open_backend(model: Model) -> Backend:
     with explained_loading(model, LOADING_ADVICE):
         config = transformers.AutoConfig.from_pretrained(folder)
     if config.is_encoder_decoder:
+        if model.entry.adapter:
+            raise UserError(
+                f"{model.id} is a sequence-to-sequence model, which cannot take an `adapter`.\n"
+                "Merge the adapter into it, and set `name` to the folder of the result."
+            )
         device = choose_device(model.entry)
         return Seq2SeqBackend(model, folder, device, choose_dtype(model.entry, device, config))
     return _CausalBackend(model, model.entry)
