@@ -266,6 +266,7 @@ def imitates(question, documents):
 def test_a_system_that_ships_it_is_read_as_the_strategy_is_and_no_other_list_is(tmp_path, function, choice):
     (tmp_path / "app.py").write_text(SYSTEM)
     stages = Stages(tmp_path, {"backend": "python", "name": f"{tmp_path / 'app.py'}:{function}"})
+    stages.conflicts.pop()
     answers = stages.run(prompts=["open"], haystacks=["bilingual_conflict"])
     assert set(answers.select("outcome", "choice").rows()) == {("both", choice)}
 

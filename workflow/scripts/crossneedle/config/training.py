@@ -12,7 +12,7 @@ class ExampleSettings(Settings):
     """The settings that decide the examples on which a model is trained."""
 
     conflicts: ConflictSettings = Field(default_factory=lambda: ConflictSettings(source="practice"))
-    """The facts to train on, as for the study's key. By default `practice`, a shipped set."""
+    """The facts to train on, as for the study's key."""
     languages: Choices[Language] | None = None
     """Of the examples: two or more. By default all that the facts have."""
     prompt: str = "brief"

@@ -11,8 +11,8 @@ from crossneedle.domain.strategies import Documents
 from crossneedle.domain.vocabulary import SOURCE_LANGUAGE
 from crossneedle.scoring.statements import ANSWER_WORDS, Statement
 
-# It ends each reply of a list, and has no width. By it a study knows the list for ours, also from a user's own
-# service, and reads each reply by itself. A model's own list may look the same and yet take a side.
+# It ends each reply of a list, and has no width. By it a study knows the list for ours, also from a user's
+# own service, and reads each reply by itself. A model's own list may look the same and yet take a side.
 _WORD_JOINER = "\u2060"
 _ITEM = rf"\n- (?P<reply>[^{_WORD_JOINER}]*){_WORD_JOINER}(?: \[[^\n]*\])?"
 _LIST = regex.compile(rf"(?P<heading>[^\n]*)(?:{_ITEM})+")

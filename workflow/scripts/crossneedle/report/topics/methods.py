@@ -112,7 +112,7 @@ def _design_sentences(evidence: Evidence, run: StudyRun) -> Iterator[str]:
     yield from _haystack_sentences(settings, particulars)
     if translator := evidence.provenance["config"].get("translator"):
         yield f"Any translation that was lacking was made by {one_line(translator)}."
-    for name, entry in evidence.provenance["config"]["model_catalog"].items():
+    for name, entry in evidence.provenance["config"].get("model_catalog", {}).items():
         if "train" in entry:
             source = TrainSettings.model_validate(entry["train"]).conflicts
             facts = one_line(source.path.name if source.path else source.source)
