@@ -14,7 +14,7 @@ from crossneedle.inference.runs import WorkflowRun
 from crossneedle.inference.stages.listing import GIVEN_CORPUS, RUN, TRAINING
 from crossneedle.inference.stages.loop import plan_calls
 from crossneedle.inference.training import job
-from crossneedle.inference.training.trainer import EncodedExample, Trainer
+from crossneedle.inference.training.trainer import EncodedExample, Trainer, has_diverged
 from crossneedle.runner.material import read_material
 from support.adapters import tiny_study
 from support.stages import InProcess
@@ -202,6 +202,13 @@ def test_a_step_has_the_loss_of_its_examples_taken_one_by_one(tmp_path, kind):
     expected = sum(loss_of(*one) for one in examples) / len(examples)
     assert trainer.step(examples) == pytest.approx(expected, rel=1e-4)
     assert sum(loss_of(*one) for one in examples) / len(examples) < expected
+
+
+def test_a_loss_that_climbs_back_is_a_divergence_and_noise_is_not():
+    learning = [16, 17, 9, 8, 4, 4, 3, 3, 3, 2, *[2, 1, 3] * 10]
+    assert has_diverged([*learning, *[20] * 5])
+    assert not has_diverged([*learning, 20, 2])
+    assert not has_diverged([*learning, *[0.1] * 20, *[1] * 10])
 
 
 def test_a_failed_training_is_the_reason_why_its_model_did_not_finish(tmp_path):

@@ -17,7 +17,7 @@ class ExampleSettings(Settings):
     """Of the examples: two or more. By default all that the facts have."""
     prompt: str = "brief"
     """The prompt that the examples are worded in: one that makes a single call."""
-    examples: Count = 4000
+    examples: Count = 3000
     """About how many questions, each with its answer."""
     seed: int = 1
     """Of the examples, and of the adapter's first weights."""
@@ -34,5 +34,5 @@ class TrainSettings(ExampleSettings):
 
     rank: Count = Field(16, le=256)
     """Of the adapter, which changes every linear layer."""
-    learning_rate: float = Field(0.001, gt=0, le=0.1)
+    learning_rate: float = Field(0.0003, gt=0, le=0.1)
     """At its peak. It rises over the first steps, and then falls evenly."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from statistics import fmean
 from typing import Any, NamedTuple
 
 import torch
@@ -15,6 +16,7 @@ from crossneedle.inference.protocol import Model, shared_length
 
 _WARM_UP = 0.05  # as a share of the steps
 _LARGEST_GRADIENT = 1.0
+_STEPS_OF_A_MEAN = 10
 
 
 class EncodedExample(NamedTuple):
@@ -22,6 +24,12 @@ class EncodedExample(NamedTuple):
 
     prompt: list[int]
     answer: list[int]
+
+
+def has_diverged(losses: Sequence[float]) -> bool:
+    """Tell whether the loss has climbed far above its best, and above where it began."""
+    means = [fmean(losses[end - _STEPS_OF_A_MEAN : end]) for end in range(_STEPS_OF_A_MEAN, len(losses) + 1)]
+    return bool(means) and means[-1] > max(3 * min(means), means[0])
 
 
 class Trainer:
@@ -41,8 +49,14 @@ class Trainer:
         # It stays in evaluation mode: with no dropout, a resumed training is the same as an unbroken one.
         self._adapted = peft.get_peft_model(network, lora).eval()
         self._weights = {name: one for name, one in network.named_parameters() if one.requires_grad}
-        self._peak, self._steps, self.done = settings["learning_rate"], steps, 0
+        self._peak, self._steps = settings["learning_rate"], steps
+        self._losses: list[float] = []
         self._optimiser = torch.optim.AdamW(self._weights.values(), weight_decay=0, fused=True)
+
+    @property
+    def done(self) -> int:
+        """The number of steps that it has taken."""
+        return len(self._losses)
 
     def encode(self, call: Call) -> EncodedExample:
         """Return an example's tokens, or raise if they do not fit the model's window."""
@@ -66,16 +80,17 @@ class Trainer:
             own = torch.nn.functional.cross_entropy(logits, answers.to(logits.device), reduction="sum")
             torch.autograd.backward(own / len(examples))
             loss += float(own.detach()) / len(examples)
-        if not torch.nn.utils.clip_grad_norm_(self._weights.values(), _LARGEST_GRADIENT).isfinite():
+        self._losses.append(loss)
+        gradient = torch.nn.utils.clip_grad_norm_(self._weights.values(), _LARGEST_GRADIENT)
+        if not gradient.isfinite() or has_diverged(self._losses):
             raise UserError(
-                f"The training of {self.loaded.model.id} has diverged at step {self.done + 1}.\n"
+                f"The training of {self.loaded.model.id} has diverged at step {self.done}.\n"
                 "Lower `learning_rate` under `train`, or set `dtype: float32`."
             )
-        rising = (self.done + 1) / (_WARM_UP * self._steps)
-        self._optimiser.param_groups[0]["lr"] = self._peak * min(rising, 1 - self.done / self._steps)
+        rising, falling = self.done / (_WARM_UP * self._steps), 1 - (self.done - 1) / self._steps
+        self._optimiser.param_groups[0]["lr"] = self._peak * min(rising, falling)
         self._optimiser.step()
         self._optimiser.zero_grad()
-        self.done += 1
         return loss
 
     def answer_logits(self, examples: Sequence[EncodedExample]) -> torch.Tensor:
@@ -115,7 +130,7 @@ class Trainer:
     def save_checkpoint(self, path: Path) -> None:
         """Write all that `resume` needs."""
         weights = {name: one.detach() for name, one in self._weights.items()}
-        torch.save({"done": self.done, "weights": weights, "optimiser": self._optimiser.state_dict()}, path)
+        torch.save({"losses": self._losses, "weights": weights, "optimiser": self._optimiser.state_dict()}, path)
 
     @torch.no_grad()
     def resume(self, path: Path) -> None:
@@ -124,7 +139,7 @@ class Trainer:
         for name, one in self._weights.items():
             one.copy_(saved["weights"][name])
         self._optimiser.load_state_dict(saved["optimiser"])
-        self.done = saved["done"]
+        self._losses = saved["losses"]
 
     def save_adapter(self, folder: Path, base_model: str) -> None:
         """Write the adapter as a PEFT folder that names its `base_model`, and no path of this machine."""
