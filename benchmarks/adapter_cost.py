@@ -50,7 +50,7 @@ def main() -> None:
     parser.add_argument("xquad", type=Path, help="a copy of XQuAD")
     parser.add_argument("--model", default=GRANITE)
     parser.add_argument("--languages", nargs="+", default=["deu", "eng", "spa"])
-    parser.add_argument("--paragraphs", type=int, default=20)
+    parser.add_argument("--paragraphs", type=int, default=15)
     parser.add_argument("--store", type=Path, default=Path("store"))
     chosen = parser.parse_args()
     asked = []

@@ -1,7 +1,7 @@
 # The adapter of granite-trained.yaml, with the two paragraphs among 1,000 words of news.
 # docs/evidence/findings.md gives what it found.
 study: granite-trained-news
-conflicts: {source: xquad, limit: 12}
+conflicts: {source: xquad, limit: 8}
 languages: [eng, spa]
 sizes: [1000]
 haystacks: [bilingual_conflict, bilingual_agree]
