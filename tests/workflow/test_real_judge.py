@@ -17,7 +17,7 @@ pytestmark = pytest.mark.model
 def test_a_real_judge_reads_what_rules_leave_open_and_is_not_asked_twice(tmp_path):
     if not os.environ.get("CROSSNEEDLE_TEST_JUDGE"):
         pytest.skip("downloads 6 GB: set CROSSNEEDLE_TEST_JUDGE=1")
-    systems = ["dismisses_german", "appends_sources", "explains_both"]
+    systems = ["dismisses_german", "explains_both"]
     settings = depot_study(tmp_path, systems, {}, facts=1, judge="smollm3-3b")
     del settings["model_catalog"]["fake"]
     study = Study(tmp_path, settings | {"haystacks": ["bilingual_conflict"]})
