@@ -1,6 +1,7 @@
 """A tiny model is trained by the workflow, and both local back ends apply its adapter."""
 
 import json
+import re
 
 import pytest
 
@@ -8,6 +9,7 @@ from support.adapters import tiny_study
 from support.studies import Study
 
 pytestmark = pytest.mark.model
+VALUES_ALONE = re.compile(r"[\d /]+")
 
 
 def test_one_adapter_is_trained_and_both_back_ends_answer_with_it(tmp_path, vllm_python):
@@ -23,8 +25,8 @@ def test_one_adapter_is_trained_and_both_back_ends_answer_with_it(tmp_path, vllm
     assert output.count("steps |████████████████████|") == 1
     responses = {name: study.answers().filter(model=name)["response"].to_list() for name in catalog}
     assert responses["served"] == responses["cured"]
-    assert all(one[:1].isdecimal() for one in responses["cured"])
-    assert not any(one[:1].isdecimal() for one in responses["plain"])
+    assert all(VALUES_ALONE.fullmatch(one) for one in responses["cured"])
+    assert not any(VALUES_ALONE.fullmatch(one) for one in responses["plain"])
     assert {record["details"]["engine"].split()[0] for record in study.records()} == {"transformers", "vllm"}
 
     chats = [json.loads(line) for line in (study.results / "examples.jsonl").read_text().splitlines()]
