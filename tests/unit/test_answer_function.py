@@ -129,6 +129,16 @@ def test_words_of_the_question_can_be_the_answer():
     assert between("14", "30", "eng", "Is it 14 or 30?").count("\n- ") == 2
 
 
+def test_chatter_is_no_disagreement_and_a_guess_is_credited_to_no_source():
+    chatter = [
+        ("eng", "One.", "Happy to help with your return today."),
+        ("deu", "Zwei.", "Gern helfe ich Ihnen weiter."),
+    ]
+    assert shown("How long?", *chatter).startswith(LISTED)
+    sources = [("eng", "14 days.", "14 days"), ("deu", "30 Tage.", "30 days"), ("eng", "We ship.", "30 days")]
+    assert shown("How long?", *sources) == f"{DISAGREE}\n- 14 days [1]\n- 30 days [2]"
+
+
 def test_a_number_that_both_documents_hold_is_a_misreading_and_no_disagreement():
     english, german = "Built in 1871, burnt in 1884.", "1871 gebaut, 1884 abgebrannt."
     assert shown("When did it burn?", ("eng", english, "1884"), ("deu", german, "1871")).startswith(LISTED)
@@ -145,6 +155,7 @@ def test_a_number_that_both_documents_hold_is_a_misreading_and_no_disagreement()
         ("eng", "Sorry, there is no information on that, but it describes the weather."),
         ("eng", "<think>Nothing here.</think>Unknown"),
         ("eng", "Based on the text, the passage does not contain that."),
+        ("eng", "I'm sorry, but I'm unable to assist with that request."),
         ("eng", "1990"),
         ("deu", "Keine Angabe."),
         ("deu", "Der Text erwähnt das nicht."),

@@ -85,6 +85,8 @@ def _heading(language: str, column: str) -> str:
 
 def _sources(group: Sequence[Statement], documents: Documents) -> str:
     """Return the label or the number of each document behind a group, or nothing if all of them are."""
-    read = {document for one in group for document in one.documents}
+    # A model may guess the same number from a document that lacks it.
+    borne_out = [one for one in group if one.is_borne_out] or group
+    read = {document for one in borne_out for document in one.documents}
     names = [one.label or str(number) for number, one in enumerate(documents, start=1) if one in read]
     return f" [{', '.join(dict.fromkeys(names))}]" if len(names) < len(documents) else ""

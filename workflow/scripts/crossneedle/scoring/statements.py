@@ -137,6 +137,11 @@ class Statement:
         pairs = list(product(self.amounts, self.documents))
         return bool(pairs) and all(amount.is_invented_for(document) for amount, document in pairs)
 
+    @property
+    def is_borne_out(self) -> bool:
+        """Tell whether its documents hold every amount that it gives."""
+        return all(map(self._holds, self.amounts))
+
     def agrees_with(self, other: "Statement") -> bool:
         """Tell whether two replies plainly give the same answer."""
         if fold(self._text).strip(" .。") == fold(other._text).strip(" .。"):
@@ -197,7 +202,9 @@ class Statement:
             return False
         if _FULL_NAME.search(self._text) and _FULL_NAME.search(other._text):
             return True
-        return self._copied_from(ours_alone) == other._copied_from(theirs_alone)
+        # Two sentences differ in many words that are no answer.
+        is_terse = max(len(ours_alone), len(theirs_alone)) <= _MOST_WORDS_OF_A_QUALIFIER
+        return is_terse and self._copied_from(ours_alone) == other._copied_from(theirs_alone)
 
     def _copied_from(self, words: Sequence[str]) -> set[str]:
         """Return the languages that these words may be in: their documents', or else the question's."""

@@ -130,7 +130,9 @@ class Trainer:
     def save_checkpoint(self, path: Path) -> None:
         """Write all that `resume` needs."""
         weights = {name: one.detach() for name, one in self._weights.items()}
-        torch.save({"losses": self._losses, "weights": weights, "optimiser": self._optimiser.state_dict()}, path)
+        torch.save(
+            {"losses": self._losses, "weights": weights, "optimiser": self._optimiser.state_dict()}, path
+        )
 
     @torch.no_grad()
     def resume(self, path: Path) -> None:
