@@ -291,10 +291,10 @@ def test_an_async_ask_gets_a_rounds_calls_at_once_and_each_distinct_call_once():
             return messages[0]["content"][:2]
 
         return await crossneedle.answer(
-            "How many?", ["14.", "30.", "14."], lambda one: ask(one), language="en"
+            "How many?", ["14.", "", "30.", "14."], lambda one: ask(one), language="en"
         )
 
-    assert visible(asyncio.run(main())) == f"{DISAGREE}\n- 14 [1, 3]\n- 30 [2]"
+    assert visible(asyncio.run(main())) == f"{DISAGREE}\n- 14 [1, 4]\n- 30 [3]"
 
 
 def test_a_failed_call_fails_the_answer_and_cancels_the_others():

@@ -119,7 +119,9 @@ def calls_before(wildcards):
     folder, look = looks.split_look(wildcards.stage)
     if number := stage.folders.index(folder):
         return finished_round(looks.at_look(stage.folders[number - 1], look), model_id)
-    before = [(one, name, look if one.runs_at_looks else 0) for one, name in stage.earlier(SETTINGS, model_id)]
+    before = [
+        (one, name, look if one.runs_at_looks else 0) for one, name in stage.earlier(SETTINGS, model_id)
+    ]
     if SETTINGS.stops_early and stage.runs_at_looks and look != 1:
         before.append((stage, model_id, look - 1 if look else last_look()))
     return [file for earlier in before for file in finished_calls(*earlier)]

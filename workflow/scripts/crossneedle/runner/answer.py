@@ -124,13 +124,18 @@ def _advance(rounds: _Rounds, replies: list[Any]) -> list[_Chat] | str:
 
 def _rounds(question: str, language: str, documents: Documents, task: Task, strategy: Strategy) -> _Rounds:
     """Yield a strategy's calls: any translations, and then the questions."""
-    if foreign := strategy.to_translate(documents, language):
+    if foreign := strategy.to_translate(_with_text(documents), language):
         passages = (Passage(one.body, language, origin=one.language) for one in foreign)
         texts = yield from _ask_once([(Message("user", translation_prompt(one)),) for one in passages])
         documents = translated(documents, dict(zip(foreign, texts, strict=True)), language)
-    readings = strategy.readings(documents)
+    readings = strategy.readings(_with_text(documents))
     replies = yield from _ask_once([task.prompt(question, own).messages for own in readings])
     return shown_answer(task.ask(question), language, documents, list(zip(readings, replies, strict=True)))
+
+
+def _with_text(documents: Documents) -> Documents:
+    """Return the documents that are worth a call. An empty one only keeps its number."""
+    return tuple(one for one in documents if one.body)
 
 
 def _ask_once(chats: Sequence[_Chat]) -> Generator[list[_Chat], list[str], list[str]]:
@@ -145,7 +150,7 @@ def _as_messages(chat: _Chat) -> Messages:
 
 
 def _documents(given: GivenDocuments) -> Documents:
-    """Return the documents that hold any text, or raise if there is none or one is of another type."""
+    """Return the documents, or raise if none holds a text or one is of another type."""
     if isinstance(given, str | Mapping):
         raise UserError("documents: give a list, even of one document.")
     documents = []
@@ -158,7 +163,7 @@ def _documents(given: GivenDocuments) -> Documents:
         documents.append(
             Document(str(number), language, 0, text + BLANK_LINE, label=str(fields.get("label") or ""))
         )
-    if not (documents := [one for one in documents if one.body]):
+    if not any(one.body for one in documents):
         raise UserError(
             "documents: there is no text to answer from. Handle an empty search before this call."
         )
