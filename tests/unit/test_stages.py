@@ -17,6 +17,7 @@ from crossneedle.inference.stages.listing import (
     DESIGN,
     QUERIES,
     STAGES,
+    TRAINING,
     Stage,
     stages_of,
 )
@@ -145,7 +146,8 @@ def test_the_calls_of_every_stage_are_made_once_forecast_and_exported(tmp_path, 
     study.run()
     with chdir(study.folder):
         ran = {stage for stage, _ in stages_of(study.checked())}
-    assert ran == {stage for stage in STAGES if not stage.on_request}
+    # A training makes no call to store, and test_adapters.py forecasts and exports one.
+    assert ran | {TRAINING} == {stage for stage in STAGES if not stage.on_request}
     kinds = stored_kinds(study)
     assert set(kinds) == {stage.kind for stage in ran}
 

@@ -5,13 +5,16 @@ A model's answers are stored under a key, which is made from the call and the en
 
 from collections.abc import Hashable, Sequence
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from crossneedle.domain.errors import UserError
 from crossneedle.io.files import expanded, own_or_shipped
 from crossneedle.io.numbers import whole_number
+
+if TYPE_CHECKING:
+    from crossneedle.config.training import TrainSettings
 
 _Item = TypeVar("_Item", bound=Hashable)
 
@@ -135,6 +138,16 @@ class Entry(Settings):
     def stated_revision(self) -> str | None:
         """The entry's `revision`, or None if it has no such key."""
         return getattr(self, "revision", None)
+
+    @property
+    def training(self) -> "TrainSettings | None":
+        """The entry's `train`, or None if it has no such key."""
+        return getattr(self, "train", None)
+
+    @property
+    def adapter_folder(self) -> Path | None:
+        """The entry's `adapter`, or None if it has no such key."""
+        return getattr(self, "adapter", None)
 
     @property
     def may_reason(self) -> bool:

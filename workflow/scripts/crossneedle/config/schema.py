@@ -15,7 +15,6 @@ from crossneedle.config.catalog import completed_entry, shipped_entries
 from crossneedle.config.corpus import CorpusSettings
 from crossneedle.config.design import DesignSettings
 from crossneedle.config.entries import AnyEntry, refusal_of
-from crossneedle.config.local import LocalEntry
 from crossneedle.config.prompts import HELPERS, PROMPTS
 from crossneedle.config.targets import GateSettings, PowerSettings
 from crossneedle.config.training import ExampleSettings, TrainSettings
@@ -94,22 +93,17 @@ class Study(DesignSettings):
     @property
     def trained(self) -> dict[str, TrainSettings]:
         """Return the key `train` of each of the study's models that has it."""
-        return {name: entry.train for name, entry in self._local_models.items() if entry.train}
+        return {name: one for name in self.models if (one := self.model_catalog[name].training)}
 
     @property
     def adapters(self) -> dict[str, Path]:
         """Return the key `adapter` of each of the study's models that has it."""
-        return {name: entry.adapter for name, entry in self._local_models.items() if entry.adapter}
+        return {name: one for name in self.models if (one := self.model_catalog[name].adapter_folder)}
 
     @property
     def examples_to_write(self) -> ExampleSettings:
         """Return the settings of the target `examples`: `fine_tuning`, the first `train`, or the defaults."""
         return self.fine_tuning or next(iter(self.trained.values()), ExampleSettings())
-
-    @property
-    def _local_models(self) -> dict[str, LocalEntry]:
-        entries = {name: self.model_catalog[name] for name in self.models}
-        return {name: entry for name, entry in entries.items() if isinstance(entry, LocalEntry)}
 
     def training_study(self, settings: ExampleSettings) -> "Study":
         """Return a study of the facts to train on, by which they are read, checked and worded as ours are."""
@@ -243,7 +237,7 @@ class Study(DesignSettings):
     def _examples_can_be_made(self) -> Self:
         """Refuse training whose settings do not fit together, and a helper that is still to be trained."""
         for key in HELPERS:
-            if (name := getattr(self, key)) and getattr(self.model_catalog[name], "train", None):
+            if (name := getattr(self, key)) and self.model_catalog[name].training:
                 raise ValueError(f"{key}: only `models` are trained. Give {name} an `adapter` instead.")
         by_key = {f"model_catalog.{name}.train": one for name, one in self.trained.items()}
         for key, settings in {**by_key, "fine_tuning": self.fine_tuning}.items():

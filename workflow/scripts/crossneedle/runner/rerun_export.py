@@ -12,7 +12,7 @@ import polars as pl
 
 from crossneedle.config.entries import parse_entry
 from crossneedle.config.load import check_study
-from crossneedle.config.local import ADAPTER, LocalEntry
+from crossneedle.config.local import ADAPTER
 from crossneedle.config.schema import Study
 from crossneedle.corpus.model import Corpus
 from crossneedle.corpus.phrases import phrase_file
@@ -108,8 +108,8 @@ def _remember_revision(model: Model) -> None:
     """Store the commit of a model's weights, so that its keys are found with no hub and after any push."""
     if model.entry.has_weights and model.identity.revision:
         remember(model.store, model.entry.name, model.entry.stated_revision, model.identity.revision)
-    if isinstance(model.entry, LocalEntry) and model.entry.adapter:
-        remember(model.store, str(model.entry.adapter), None, model.identity.settings[ADAPTER])
+    if adapter := model.entry.adapter_folder:
+        remember(model.store, str(adapter), None, model.identity.settings[ADAPTER])
 
 
 def _public_details(details: Details) -> Details:

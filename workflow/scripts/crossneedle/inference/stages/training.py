@@ -6,8 +6,9 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
+from crossneedle.config.base import Entry
 from crossneedle.config.entries import dump_entry, parse_entry
-from crossneedle.config.local import LocalEntry, TransformersEntry
+from crossneedle.config.local import TransformersEntry
 from crossneedle.config.training import TrainSettings
 from crossneedle.corpus.overlap import TRAINED_ON, fingerprints
 from crossneedle.design.examples import Course, course_for
@@ -39,15 +40,13 @@ class AdapterTraining(StageWork):
     work_per_token = 4
 
     @cached_property
-    def _entry(self) -> LocalEntry:
-        entry = parse_entry(self.settings["entry"])
-        assert isinstance(entry, LocalEntry)
-        return entry
+    def _entry(self) -> Entry:
+        return parse_entry(self.settings["entry"])
 
     @cached_property
     def _recipe(self) -> TrainSettings:
-        assert self._entry.train
-        return self._entry.train
+        assert self._entry.training
+        return self._entry.training
 
     @cached_property
     def _course(self) -> Course:

@@ -3,7 +3,6 @@
 import json
 from collections import Counter
 
-from crossneedle import __version__
 from crossneedle.config.training import TrainSettings
 from crossneedle.design.examples import BETWEEN_VALUES, Course
 from crossneedle.domain.conflicts import ConflictSet
@@ -29,7 +28,7 @@ lacked an answer.
 {record}
 ```
 
-Crossneedle {version} made it. Measure it on other facts before you rely on it. `trained_on.json` has digests
+Crossneedle made it. Measure it on other facts before you rely on it. `trained_on.json` has digests
 of the training's facts, by which a study refuses to measure it on them, so keep that file with the adapter.
 An adapter can reveal its training texts: share it only as you would share those.
 """
@@ -54,5 +53,4 @@ def card_of(identity: Identity, settings: TrainSettings, facts: ConflictSet, cou
         model=json.dumps(record["model"]),
         between=BETWEEN_VALUES,
         record=json.dumps(record, indent=2, ensure_ascii=False),
-        version=__version__,
     )
