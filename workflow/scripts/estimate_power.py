@@ -1,4 +1,6 @@
 import json
+from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,11 +18,19 @@ if TYPE_CHECKING:
 with reporting(snakemake.log[0]):
     study = Study.model_validate(json.loads(snakemake.params.settings))
     facts, files = read_facts(study), json.loads(snakemake.params.needles)["files"]
+    # Read at most once, and only if something needs it.
+    material = cache(partial(with_articles, study, facts))
     if study.writer:
         # Without the languages in which the writer has already failed to give a fact its question.
-        facts = Forecast(study, with_articles(study, facts), files).corpus_before(None).conflicts
+        facts = Forecast(study, material(), files).corpus_before(None).conflicts
     # The gate sets a study's size, and without articles packing would save nothing.
     compares_packings = study.conflict_source.can_be_packed and (any(study.sizes) or not study.gate)
-    costs = costs_by_packing(study, with_articles(study, facts), files) if compares_packings else None
-    bill = study_bill(study, with_articles(study, facts), files) if study.gate and study.models else None
+    costs = (
+        costs_by_packing(study, replace(material(), conflicts=facts), files) if compares_packings else None
+    )
+    bill = (
+        study_bill(study, replace(material(), conflicts=facts), files)
+        if study.gate and study.models
+        else None
+    )
     print(report_power(study, Path(snakemake.params.table), facts, costs, bill), flush=True)

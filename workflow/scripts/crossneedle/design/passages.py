@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
 
-from crossneedle.corpus.conflicts.false_values import NUMERAL
+from crossneedle.corpus.conflicts.false_values import NUMERAL, digits_of
 from crossneedle.domain.conflicts import VALUE, Conflict, Wording
 from crossneedle.domain.trials import BLANK_LINE, Document
 
@@ -48,7 +48,7 @@ class SharedPassage:
         """
         wordings = [fact.wordings[language] for fact in self.facts for language in self.languages]
         texts = " ".join(f"{one.passages[0]} {one.question}" for one in wordings)
-        taken = {_digits(numeral[0]) for numeral in NUMERAL.finditer(texts)}
+        taken = {digits_of(numeral[0]) for numeral in NUMERAL.finditer(texts)}
         pairs = []
         for fact in self.facts:
             own = {language: fact.wordings[language] for language in self.languages}
@@ -107,7 +107,7 @@ def _numbers_like(fact: Conflict, wordings: Collection[Wording]) -> list[str]:
 
     There are none unless every language writes both values in the same digits.
     """
-    digits = [{_digits(one.written[side]) for one in wordings} for side in (0, 1)]
+    digits = [{digits_of(one.written[side]) for one in wordings} for side in (0, 1)]
     if fact.kind != "number" or not all(map(_place, wordings)) or any(len(one) > 1 for one in digits):
         return []
     first, second = (min(one) for one in digits)
@@ -118,11 +118,6 @@ def _numbers_like(fact: Conflict, wordings: Collection[Wording]) -> list[str]:
     near = (int(first) + step * steps for steps in range(-reach, reach + 1))
     # After a 1, the noun would need another form.
     return [str(number) for number in near if number > 1 and len(str(number)) == len(first)]
-
-
-def _digits(text: str) -> str:
-    """Return the digits of a text, of whatever script, in ASCII."""
-    return "".join(str(unicodedata.decimal(sign)) for sign in text if sign.isdecimal())
 
 
 def _with_digits(text: str, digits: str) -> str:

@@ -26,14 +26,13 @@ _LONG_PATH = re.compile(r"(?<![\w./:~-])~?(?:/[^\s/'\"]+){2,}")
 
 def public_config(config: Mapping[str, Any]) -> dict[str, Any]:
     """Return a dumped `Study` without the models, prompts and labels that it does not use."""
-    design = DesignSettings.model_validate({key: config[key] for key in DesignSettings.model_fields})
     # The baseline may be a model that did not finish, and is no longer among `models`.
     study = Study.model_validate({**config, "baseline_model": None})
     taught = [one.prompt for one in (*study.trained.values(), study.fine_tuning) if one]
-    prompts = {*design.prompts, *map(design.worded_as, design.prompts), *taught}
+    prompts = {*study.prompts, *map(study.worded_as, study.prompts), *taught}
     public = {key: value if key in _TEXTS else short_paths(value) for key, value in config.items()}
     public["prompt_catalog"] = _only(config["prompt_catalog"], prompts)
-    if "label" not in design.cues:
+    if "label" not in study.cues:
         public["labels"] = DesignSettings().model_dump(mode="json")["labels"]
     used = _only(config["model_catalog"], set(called_models(study)))
     public["model_catalog"] = {name: public_entry(name, entry) for name, entry in used.items()}

@@ -7,6 +7,7 @@ import asyncio
 import inspect
 from collections.abc import Awaitable, Callable, Generator, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import Any, overload
 
 from pydantic import TypeAdapter, ValidationError
@@ -14,7 +15,7 @@ from pydantic import TypeAdapter, ValidationError
 from crossneedle.config.prompts import PROMPTS, STEPPED_PROMPTS, OwnPrompt, PromptCatalog
 from crossneedle.corpus.documents.requests import REQUESTS, phrases_without_file
 from crossneedle.corpus.identification import likeliest_language
-from crossneedle.corpus.phrases import phrase_file, shipped_phrases, shipped_rows
+from crossneedle.corpus.phrases import Phrases, phrase_file, shipped_phrases, shipped_rows
 from crossneedle.design.wording import task_in
 from crossneedle.domain.calls import Message
 from crossneedle.domain.errors import UserError, not_one_of
@@ -82,11 +83,9 @@ def answer(
     language = canonical(language) if language else _guessed(question, {one.language for one in read})
     task = _task(prompt, strategy, language)
     rounds = _rounds(normalized(question).strip(), language, read, task, STRATEGIES[strategy])
-    chats = next(rounds)
-    first = ask(_as_messages(chats[0]))
-    if inspect.isawaitable(first):
-        return _finish_async(rounds, [first, *(ask(_as_messages(one)) for one in chats[1:])], ask)
-    replies = [first, *(ask(_as_messages(one)) for one in chats[1:])]
+    replies = [ask(_as_messages(one)) for one in next(rounds)]
+    if inspect.isawaitable(replies[0]):
+        return _finish_async(rounds, replies, ask)
     while isinstance(step := _advance(rounds, replies), list):
         replies = [ask(_as_messages(one)) for one in step]
     return step
@@ -175,17 +174,22 @@ def _guessed(text: str, likely: Iterable[str]) -> str:
     return likeliest_language(text, [row["language"] for row in shipped_rows(REQUESTS)], list(likely))
 
 
+@cache
+def _phrases_in(language: str) -> Phrases:
+    """Return a language's shipped phrases. Looking for its file lists a folder, so that is done once."""
+    file = phrase_file(language, None)
+    return replace(shipped_phrases(file) if file else phrases_without_file(language), language=language)
+
+
 def _task(prompt: str | Mapping[str, Any], strategy: str, language: str) -> Task:
     """Return the prompt as a study would word it in this language."""
-    file = phrase_file(language, None)
-    phrases = shipped_phrases(file) if file else phrases_without_file(language)
     if isinstance(prompt, str) and prompt not in _WORDINGS:
         raise UserError(f"prompt: {not_one_of(prompt, 'a shipped prompt', _WORDINGS)}")
     try:
         own = prompt if isinstance(prompt, str) else _CATALOG.validate_python({"prompt": prompt})["prompt"]
         if not isinstance(prompt, str) and prompt.get("strategy", strategy) != strategy:
             raise UserError(f"prompt: it has the strategy {prompt['strategy']}. Pass that as `strategy` too.")
-        return task_in(replace(phrases, language=language), own)
+        return task_in(_phrases_in(language), own)
     except ValidationError as error:
         raise UserError(cause_of(error.errors()[0])) from None
     except KeyError:

@@ -6,9 +6,8 @@ from functools import cache, lru_cache
 from itertools import product
 
 import regex
-from anyascii import anyascii
 
-from crossneedle.corpus.conflicts.false_values import NUMERAL
+from crossneedle.corpus.conflicts.false_values import NUMERAL, digits_of
 from crossneedle.corpus.documents import units
 from crossneedle.corpus.documents.model import PagePassage
 from crossneedle.corpus.documents.stated_values import stated_values
@@ -83,7 +82,7 @@ def amounts_in(text: str, language: str) -> tuple[list[Amount], str]:
         start, end = one.span
         sign = "-" if _MINUS.search(text[max(0, start - 2) : start]) else ""
         readings = frozenset(sign + reading for reading in one.readings)
-        amounts.append(Amount(readings, one.unit, _digits(text[start:end]), one.form == "time"))
+        amounts.append(Amount(readings, one.unit, digits_of(text[start:end]), one.form == "time"))
         rest = f"{rest[:start]} {rest[end:]}"
     return amounts[::-1], rest
 
@@ -92,13 +91,9 @@ def amounts_in(text: str, language: str) -> tuple[list[Amount], str]:
 def _numerals_in(text: str) -> set[str]:
     """Return the digits of every number in a text, whether or not it states an amount."""
     return {
-        _digits(one)
+        digits_of(one)
         for one in (*(found[0] for found in NUMERAL.finditer(text)), *regex.findall(r"\d+", text))
     }
-
-
-def _digits(text: str) -> str:
-    return anyascii(regex.sub(r"\D", "", text))
 
 
 def _spelt(amount: Amount, language: str) -> Iterator[str]:

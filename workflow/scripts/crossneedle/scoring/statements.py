@@ -23,7 +23,7 @@ from crossneedle.scoring.amounts import Amount, amounts_in, number_words, withou
 from crossneedle.scoring.lexicon import any_word, entries
 from crossneedle.scoring.prose import prose_of
 from crossneedle.scoring.text import fold
-from crossneedle.scoring.vocabulary import Subject, Vocabulary, Wordlist
+from crossneedle.scoring.vocabulary import Subject, Vocabulary, Wordlist, folded_entry
 
 ANSWER_WORDS = RESOURCES / "answers.tsv"
 _CITATION = regex.compile(r"(?<=\S) ?\[\d\d?(?:, ?\d\d?)*\]")
@@ -49,8 +49,7 @@ class Statement:
         # The language that makes sense of the most is the reply's own.
         parsed = (amounts_in(self._text, tag) for tag in languages)
         amounts, rest = min(parsed, key=lambda one: (len(one[1]), -sum(bool(it.unit) for it in one[0])))
-        asked = amounts_in(question, language)[0]
-        self.amounts = [one for one in amounts if not any(map(one.equals, asked))]
+        self.amounts = without(amounts, amounts_in(question, language)[0])
         self._all_amounts, self._rest, self._languages = amounts, fold(rest), languages
         # In a longer reply, a word for a number is too often part of a larger one, or no number at all.
         if not amounts and len(self._new_words) <= _MOST_WORDS_OF_A_QUALIFIER:
@@ -259,4 +258,4 @@ def _yes_and_no(languages: tuple[str, ...]) -> dict[str, str]:
 def _phrases(languages: tuple[str, ...], column: str) -> regex.Pattern[str]:
     """Return a pattern for the entries of one column of answers.tsv, which are written as in the lexicon."""
     listed = (one for tag in languages for one in shipped_row(ANSWER_WORDS, tag).get(column, "").split())
-    return regex.compile(any_word("*".join(map(fold, one.replace("_", " ").split("*"))) for one in listed))
+    return regex.compile(any_word(folded_entry(one.replace("_", " ")) for one in listed))

@@ -278,10 +278,15 @@ def _are_forms(first: str, second: str) -> bool:
     return min(len(first), len(second)) >= stem and first[:stem] == second[:stem]
 
 
+def folded_entry(entry: str) -> str:
+    """Return an entry of a word list folded, with each `*` kept."""
+    return "*".join(map(fold, entry.split("*")))
+
+
 @cache
 def _folded_entries(field: str, languages: tuple[str, ...]) -> frozenset[str]:
     """Return one field of the lexicon in these languages, folded."""
-    return frozenset("*".join(map(fold, entry.split("*"))) for entry in entries(field, languages))
+    return frozenset(map(folded_entry, entries(field, languages)))
 
 
 def _pattern(words: Iterable[str]) -> regex.Pattern[str]:

@@ -44,6 +44,11 @@ def quantities(text: str) -> list[Decimal]:
     return [quantity(numeral) for numeral in NUMERAL.finditer(text)]
 
 
+def digits_of(text: str) -> str:
+    """Return the digits of a text, of whatever script, in ASCII."""
+    return "".join(str(unicodedata.decimal(sign)) for sign in text if sign.isdecimal())
+
+
 def written_like(numeral: re.Match[str], value: Decimal) -> str:
     """Return `value` in the numeral's digits and with its marks. It must need no more marks than that has."""
     zero = ord(numeral[0][0]) - unicodedata.decimal(numeral[0][0])

@@ -23,7 +23,7 @@ from crossneedle.inference.plans import Plan
 from crossneedle.inference.protocol import Model
 from crossneedle.inference.stages.work import StageWork
 from crossneedle.inference.training.card import card_of
-from crossneedle.inference.training.job import adapter_folder
+from crossneedle.inference.training.job import adapter_folder, by_step
 from crossneedle.io.files import write_text
 from crossneedle.io.notices import notice
 
@@ -92,13 +92,15 @@ class AdapterTraining(StageWork):
 
     def plan(self, plan: Plan, last_round: Plan | None) -> None:
         """Write one shard of all the examples, with the adapter's card, unless the store has the adapter."""
+        if adapter_folder(self.model).exists():
+            plan.write(self.model, [], self.label)
+            return
         facts = self.inputs.corpus.training[self.model_id]
         files = {
             "README.md": card_of(self.model.identity, self._recipe, facts, self._course),
             TRAINED_ON: json.dumps(sorted(fingerprints(facts))) + "\n",
         }
-        groups = [] if adapter_folder(self.model).exists() else [self.calls()]
-        plan.write(self.model, groups, self.label, self.work_per_token, files=files)
+        plan.write(self.model, [self.calls()], self.label, self.work_per_token, files=files)
 
     def collect(self, outputs: Mapping[str, Path]) -> None:
         """Write down where the adapter lies, and tell the user."""
@@ -120,11 +122,9 @@ class AdapterTraining(StageWork):
         """Yield the row of the examples, which all count as stored once the adapter is."""
         counter, calls, folder = counter_for(self.model), self.calls(), adapter_folder(self.model)
         row = Forecaster(self.model, counter).row(calls)
-        steps: dict[int, list[Call]] = {}
-        for call in calls:
-            steps.setdefault(call.payload_as(ExamplePayload).step, []).append(call)
+        steps = by_step(calls)
         answers = sum(counter.piece(call.payload_as(ExamplePayload).answer) for call in calls)
-        tokens = round(sum(map(counter.tree, steps.values())) + answers)
+        tokens = round(sum(map(counter.tree, steps)) + answers)
         is_due = not (folder.exists() or self.model.entry.frozen)
         note = f"Training takes {len(steps):,} steps, and a token costs about three that are only read."
         yield replace(

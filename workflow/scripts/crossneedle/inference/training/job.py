@@ -37,7 +37,7 @@ def train(shard: Shard) -> None:
     """Train on the shard's examples, from the last checkpoint if there is one, and store the adapter."""
     from crossneedle.inference.training.trainer import Trainer  # It loads PyTorch.
 
-    folder, lessons = adapter_folder(shard.model), _by_step(shard.calls)
+    folder, lessons = adapter_folder(shard.model), by_step(shard.calls)
     checkpoint = folder.with_suffix(".checkpoint")
     trainer = Trainer(shard.model, len(lessons))
     # All of them first, so that a faulty example stops the job before it has cost anything.
@@ -71,6 +71,6 @@ def train(shard: Shard) -> None:
     checkpoint.unlink(missing_ok=True)
 
 
-def _by_step(calls: Sequence[Call]) -> list[list[Call]]:
+def by_step(calls: Sequence[Call]) -> list[list[Call]]:
     """Return the examples of each step. A shard has them in the order of training."""
     return [list(own) for _, own in groupby(calls, lambda call: call.payload_as(ExamplePayload).step)]
