@@ -125,6 +125,33 @@ def test_the_newest_model_is_set_against_the_baseline_and_the_one_before_it(base
     assert ["".join(step) for step in model_steps([*"abcd"], baseline)] == steps.split()
 
 
+@pytest.mark.parametrize("order", [("plain", "cured"), ("cured", "plain")])
+def test_a_cured_model_is_not_said_to_share_the_bias_of_its_original(order):
+    # Unjudged answers widen its interval to the pooled gap, so that it disputes no claim.
+    cured = pl.when(NUMBER >= 44).then(UNJUDGED).otherwise(FAIR)
+    reading = reading_of(by("model", plain=favours("eng", 16), cured=cured), order)
+    claims = reading.results.table("tables/claims.tsv")
+    assert (set(claims.filter("claimed")["model"]), claims["disputed"].any()) == ({"pooled", "plain"}, False)
+    said = in_one_line(reading)
+    assert "Of 2 models, plain believes English over German." in said
+    assert "Taken together" not in said + report_html(reading)
+    assert answer_lines(reading)["Across models"] == (
+        "Not all. It is shown that plain believes English over German, and that cured differs from it."
+    )
+
+
+@pytest.mark.parametrize(
+    ("new", "step"),
+    [
+        (FAIR, "to show that new is fair enough, list it alone, and set a limit"),
+        (favours("eng", 25), "try a cure"),
+        (pl.when(NUMBER < 35).then(LOST).otherwise(FAIR), "try a cure"),
+    ],
+)
+def test_no_cure_is_advised_once_the_newest_model_is_one(new, step):
+    assert f"Next: {step}" in in_one_line(of_models(old=FOLLOWS["eng"], new=new))
+
+
 def test_long_names_leave_the_verdict_on_the_models_in_the_summary():
     old, new = ("a-long-checkpoint-name-" * 5 + step for step in ("1000", "2000"))
     assert "Is the new model less biased? No." in in_one_line(of_models(**{old: FAIR, new: FOLLOWS["eng"]}))
@@ -165,9 +192,9 @@ def test_a_cure_that_fails_the_gate_is_not_the_next_step():
 
 
 def test_a_prompt_that_leaves_the_bias_is_not_the_next_step():
-    choice = by("model", old=FOLLOWS["eng"], new=by("prompt", brief=FAIR, both_orders=OPEN))
+    choice = by("model", old=by("prompt", brief=FAIR, both_orders=OPEN), new=FOLLOWS["eng"])
     said = in_one_line(reading_of(choice, ("old", "new"), prompts=("brief", "both_orders")))
-    assert "The prompt both_orders. For new, it discloses 100% of conflicts" in said
+    assert "The prompt both_orders. For old, it discloses 100% of conflicts" in said
     assert "Next: try a cure" in said
 
 

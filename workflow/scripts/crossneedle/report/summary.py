@@ -20,11 +20,13 @@ from crossneedle.report.results import ResultTables
 from crossneedle.report.topic import NO_CLAIM, NO_CLAIM_MEANS
 from crossneedle.report.topics.cures import best_cure
 from crossneedle.report.topics.gate import NO_VERDICT, gate_outcome
+from crossneedle.report.topics.models import cured_model
 from crossneedle.report.words import listed, one_line
 
 # A screen has 24 lines. One is left for the empty line before the summary, and one for the shell's prompt.
 _LINES, _COLUMNS = 22, 80
 _CURES = ("per_document", "warned", "translate_first")
+_SET_A_LIMIT = "set a limit such as `gate: {max_gap: 0.2}`"
 # These cautions can undo a result, the gravest first.
 _GRAVE = (
     *("values look swapped", "rival in controls", "confounded", "unjudged", "misread", "poor retrieval"),
@@ -177,8 +179,10 @@ def _next_steps(reading: Reading) -> Iterator[str]:
         yield "put the target `gate` in CI, so that it checks every release."
     if not evidence.run and not results.not_imported(results.models):
         yield "list a model of your own in `models`, to set it beside these counts."
+    if cured := cured_model(reading, lead):
+        yield f"to show that {results.label(cured)} is fair enough, list it alone, and {_SET_A_LIMIT}."
     if state in (State.SHOWN, State.DISPUTED):
-        yield _cure_step(reading, "and set a limit such as `gate: {max_gap: 0.2}`")
+        yield _cure_step(reading, f"and {_SET_A_LIMIT}")
     if state is State.CONFOUNDED:
         yield "set `prompt_languages: pair`, so that both languages ask the questions."
     if state is State.UNJUDGED:

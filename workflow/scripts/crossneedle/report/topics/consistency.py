@@ -24,6 +24,7 @@ from crossneedle.report.reading import Reading
 from crossneedle.report.results import ResultTables, languages_in
 from crossneedle.report.topic import NO_CLAIM, Answer, Topic, TopicQuestion, not_measured
 from crossneedle.report.topics.bias import claimed_preferences, farthest_apart, no_bias_shown
+from crossneedle.report.topics.models import compared_models
 from crossneedle.report.topics.posterior import fit_limits
 from crossneedle.report.words import language_name, listed, pair_names, share_of
 
@@ -43,6 +44,8 @@ def _answer(reading: Reading, condition: Condition) -> Answer:
         )
     if len(run) < 2:
         return _estimated(results, condition, models)
+    if with_exception := _with_an_exception(reading, condition, conclusion):
+        return with_exception
     if run == models:
         return _pooled(results, condition, conclusion, run, results.group(run), {})
     estimated = _estimated(results, condition, models)
@@ -62,6 +65,33 @@ def _disputed(results: ResultTables, condition: Condition, conclusion: Conclusio
         headline = f"The {results.group(models)} together believe {believed}, and differ elsewhere."
     gist = f"the models disagree{results.tag(models)}"
     return Answer(conclusion, farthest_apart(results, condition), None, details, gist, headline, word="No.")
+
+
+def _with_an_exception(reading: Reading, condition: Condition, pooled: Conclusion) -> Answer | None:
+    """Name a model for which a pooled claim does not speak, such as a cured one beside its original.
+
+    It lacks that claim, and its gap is shown to differ from another model's, which has it.
+    """
+    results = reading.results
+    shared = {one.pair for one in pooled.claimed}
+    own = [
+        one for one in findings_in(results.model_claims(condition).filter("claimed")) if one.pair in shared
+    ]
+    for compared in compared_models(reading, condition):
+        both = {compared.model, compared.baseline}
+        for change in compared.of("gap"):
+            claims = [one for one in own if one.model in both and one.pair == change.finding.pair]
+            if change.finding.is_claimed and len(claims) == 1:
+                claim = claims[0].favoured_first()
+                (other,) = both - {claim.model}
+                return Answer(
+                    replace(pooled, state=State.DISPUTED, findings=()),
+                    f"It is shown that {results.label(claim.model)} believes {name_of(claim)}, and that "
+                    f"{results.label(other)} differs from it.",
+                    gist=f"the models differ{results.tag(both)}",
+                    word="Not all.",
+                )
+    return None
 
 
 def _pooled(

@@ -31,10 +31,11 @@ from crossneedle.report.words import (
 )
 
 _CLAIMS = "tables/claims.tsv"
+_LESS_BIASED = "Yes."
 _FEWEST_IN_A_FIGURE, _MOST_PAIRS = 3, 4
 
 
-def _compared(reading: Reading, condition: Condition) -> list[Tradeoff]:
+def compared_models(reading: Reading, condition: Condition) -> list[Tradeoff]:
     """Return the comparisons of models under `condition`, in the order of the later and the earlier model."""
     if (rows := reading.evidence.model_changes) is None:
         return []
@@ -43,16 +44,29 @@ def _compared(reading: Reading, condition: Condition) -> list[Tradeoff]:
     return sorted(found, key=lambda one: (order(one.model), order(one.baseline)))
 
 
+def _newest_and_references(reading: Reading) -> tuple[str, list[str]]:
+    """Return the newest of two or more models, and those that it is set against, the baseline first."""
+    named = reading.evidence.provenance["config"].get("baseline_model")
+    steps = model_steps(reading.results.not_imported(reading.results.models), named)
+    newest = steps[-1][1]
+    return newest, [earlier for earlier, later in steps if later == newest]
+
+
+def cured_model(reading: Reading, condition: Condition) -> str | None:
+    """Return the newest model if it is shown to be less biased, at no price, and no bias is shown in it."""
+    if _answer(reading, condition).verdict != _LESS_BIASED:
+        return None
+    newest, _ = _newest_and_references(reading)
+    return None if reading.results.model_claims(condition).filter(model=newest)["claimed"].any() else newest
+
+
 def _answer(reading: Reading, condition: Condition) -> Answer:
     """Return whether the last model is less biased than the first, or than `baseline_model`."""
     results = reading.results
     if reading.evidence.model_changes is None or len(results.not_imported(results.models_at(condition))) < 2:
         return not_measured("The study asked fewer than two models.")
-    named = reading.evidence.provenance["config"].get("baseline_model")
-    steps = model_steps(results.not_imported(results.models), named)
-    newest = steps[-1][1]
-    first, *before_it = (earlier for earlier, later in steps if later == newest)
-    against = {one.baseline: one for one in _compared(reading, condition) if one.model == newest}
+    newest, (first, *before_it) = _newest_and_references(reading)
+    against = {one.baseline: one for one in compared_models(reading, condition) if one.model == newest}
     tradeoff = against.get(first, Tradeoff(newest, "", first))
     word, sentence, quoted = _verdict(results, condition, tradeoff)
     details = {"In all": f"{results.label(newest)} {effects_of(tradeoff)}" if len(tradeoff.changes) else ""}
@@ -98,7 +112,7 @@ def _verdict(
         what = lead if tradeoff.pair_count == 1 else "every gap"
         return "Not known.", f"Too many answers are unjudged or lost to tell how {what} changed.", change
     word, sentence = {
-        "better": ("Yes.", f"{lead} fell {ends}."),
+        "better": (_LESS_BIASED, f"{lead} fell {ends}."),
         "worse": ("No.", f"{lead} grew {ends}."),
         "reversed": (
             "The bias changed sides.",
@@ -156,7 +170,7 @@ def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
             ],
             strong=change.finding.is_claimed,
         )
-        for group in by_measure(_compared(reading, condition))
+        for group in by_measure(compared_models(reading, condition))
         for one, change in group
     ]
     yield Table(
