@@ -226,16 +226,22 @@ def test_a_gated_or_missing_model_says_how_to_get_it_and_holds_up_no_other(tmp_p
     assert study.answers()["model"].to_list() == ["simulated"] * 32
 
 
-def test_a_model_whose_job_crashes_is_left_out_and_tried_again(tmp_path):
+@pytest.mark.parametrize(
+    ("crash", "cause"),
+    [("kill -9 $$", "Its job was killed, most likely for lack of memory."), ("exit 1", "Its job failed.")],
+)
+def test_a_model_whose_job_crashes_is_left_out_and_tried_again(tmp_path, crash, cause):
     python = tmp_path / "python"
     probed = '{"vllm": true, "cuda": null, "python": [3, 12]}'
-    python.write_text(f"#!/bin/sh\n[ $2 = -c ] && echo '{probed}' || {{ echo >> crashes; kill -9 $$; }}\n")
+    python.write_text(f"#!/bin/sh\n[ $2 = -c ] && echo '{probed}' || {{ echo >> crashes; {crash}; }}\n")
     python.chmod(0o755)
     (tmp_path / "weights").mkdir()
     catalog = {"local": {"backend": "vllm", "name": "./weights"}}
     settings = {"models": ["local", "simulated"], "model_catalog": catalog, "vllm_python": python}
     study = Study(tmp_path, SMALL | settings)
     for attempts in (1, 2):
-        assert "The model local did not finish. Its job failed. The log is" in study.fail("answers")
+        said = " ".join(study.fail("answers").split())
+        assert f"The model local did not finish. {cause}" in said
+        assert "The log is results/study/logs/models/local/answer_shard_" in said
         assert (tmp_path / "crashes").read_text() == "\n" * attempts
         assert study.answers()["model"].to_list() == ["simulated"] * 32

@@ -4,8 +4,8 @@ import shlex
 
 SHARD_JOB = str(WORKFLOW / "scripts" / "answer_shard.py")
 CALL = "{resources.python:q} -I {resources.job:q} {params.shard:q} {output:q} {log:q}"
-# When the last attempt fails, the job ends well and leaves the path of its log. So the other models go on.
-OR_GIVE_UP = "|| {resources.on_failure} {log:q} > {output:q}"
+# When the last attempt fails, the job ends well and leaves its status and log. So the other models go on.
+OR_GIVE_UP = "|| {resources.on_failure} $? {log:q} > {output:q}"
 
 # Snakemake chooses its executor only after parsing, but only a remote one keeps a number of --jobs.
 ON_CLUSTER = workflow.resource_settings.nodes is not None

@@ -3,7 +3,7 @@
 plan/plan.json         the model, and the size of each shard; or the problem that keeps it from running
 plan/shards/<id>.json  all that one job needs
 fetched.json           the size of a local model's weights, or the problem with downloading them
-answered/<id>.<place>  empty once the job has finished, or else the path of its log
+answered/<id>.<place>  empty once the job has finished, or else its exit status and the path of its log
 unfinished             there if a call failed, so that the next run plans again
 """
 
@@ -33,6 +33,9 @@ _WEIGHT_BYTES_READ_A_MINUTE = 6e9
 _ENGINE_MB = 6000
 # Each token is held as text, and the prompts in flight as Python integers too.
 _TOKENS_PER_MB = 20_000
+# A shell reports SIGKILL so, which is how the system ends a job when memory runs out.
+_STATUS_OF_A_KILL = "137"
+_KILLED = "Its job was killed, most likely for lack of memory. Free some, or use a larger machine."
 
 
 class Plan:
@@ -164,8 +167,10 @@ class Plan:
         if problem := self.problem or (not self.is_done and read_json(self.fetched)["problem"]):
             raise UserError(problem)
         for mark in self.marks():
-            if log := mark.read_text(encoding="utf-8").strip():
-                raise UserError(user_error_in(Path(log)) or f"Its job failed. The log is {log}.")
+            if failure := mark.read_text(encoding="utf-8").strip():
+                status, _, log = failure.partition(" ")
+                cause = _KILLED if status == _STATUS_OF_A_KILL else "Its job failed."
+                raise UserError(user_error_in(Path(log)) or f"{cause} The log is {log}.")
 
     @property
     def _content(self) -> dict[str, Any]:
