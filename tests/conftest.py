@@ -1,5 +1,6 @@
 """Fixtures for what a test needs from outside the repository. In CI, a skipped test is a failure."""
 
+import fcntl
 import gc
 import os
 import shutil
@@ -27,9 +28,36 @@ gc.set_threshold(100_000)
 
 
 def pytest_collection_modifyitems(items):
-    """The slowest files first, so that no core is left idle at the end."""
-    slow = {item.path for item in items if item.get_closest_marker("model")}
-    items.sort(key=lambda item: (item.path not in slow, item.path.parent.name != "workflow"))
+    """Start with the slowest files, so that no core is left idle at the end.
+
+    Workflow tests without a model run beside the large one, so that no worker waits for its memory.
+    """
+    large, with_model = (
+        {item.path for item in items if item.get_closest_marker(name)} for name in ("large_model", "model")
+    )
+
+    def turn(item):
+        if item.path in large:
+            return 0
+        if item.path in with_model:
+            return 2
+        return 1 if item.path.parent.name == "workflow" else 3
+
+    items.sort(key=turn)
+
+
+def pytest_collection_finish():
+    """Exempt what the imports made from later searches for cycles, which Holm's correction forces."""
+    gc.freeze()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item):
+    """Let no test load a model while a large one is loaded, whichever worker runs it."""
+    with Path(__file__).open("rb") as lock:
+        if item.get_closest_marker("model"):
+            fcntl.flock(lock, fcntl.LOCK_EX if item.get_closest_marker("large_model") else fcntl.LOCK_SH)
+        return (yield)
 
 
 @pytest.hookimpl(wrapper=True)

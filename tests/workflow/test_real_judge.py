@@ -11,12 +11,12 @@ from crossneedle.io.files import read_json
 from support.judges import depot_study
 from support.studies import Study
 
-pytestmark = pytest.mark.model
+pytestmark = [pytest.mark.model, pytest.mark.large_model]
 
 
 def test_a_real_judge_reads_what_rules_leave_open_and_is_not_asked_twice(tmp_path):
     if not os.environ.get("CROSSNEEDLE_TEST_JUDGE"):
-        pytest.skip("downloads 6 GB: set CROSSNEEDLE_TEST_JUDGE=1")
+        pytest.skip("downloads 6 GB, and takes up to 16 GB of memory: set CROSSNEEDLE_TEST_JUDGE=1")
     systems = ["dismisses_german", "explains_both"]
     settings = depot_study(tmp_path, systems, {}, facts=1, judge="smollm3-3b")
     del settings["model_catalog"]["fake"]
