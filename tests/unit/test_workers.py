@@ -1,7 +1,9 @@
 """Scripts in a worker that is used again behave as they would in a process of their own."""
 
+import ast
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -10,6 +12,7 @@ from contextlib import closing
 
 import pytest
 
+from crossneedle.io.files import PACKAGE
 from crossneedle.runner.workers import WorkerPool
 
 SPY = """
@@ -52,6 +55,40 @@ def test_a_second_script_finds_the_libraries_but_nothing_else_of_the_first(spy, 
     assert first.items() >= {"folder": str(tmp_path), "left": None, "cached": 0, "name": "__main__"}.items()
     assert not first["kept"]
     assert second == first | {"kept": True, "scratch": str(tmp_path)}
+
+
+EMPTY = re.compile(r"\[\]|\{\}|(list|dict|set|Counter|deque)\S*\(\)|defaultdict.*")
+CACHED = re.compile(r"(functools\.)?(lru_)?cache\b")
+
+
+def lasting_state(code):
+    """Yield a module's names that are global in a function, filled after import, or cached on a class."""
+    module = ast.parse(code)
+    yield from (name for node in ast.walk(module) if isinstance(node, ast.Global) for name in node.names)
+    for node in module.body:
+        if (
+            isinstance(node, ast.Assign | ast.AnnAssign)
+            and node.value
+            and EMPTY.fullmatch(ast.unparse(node.value))
+        ):
+            yield re.match(r"\w+", ast.unparse(node))[0]
+        if isinstance(node, ast.ClassDef):
+            methods = (one for one in node.body if isinstance(one, ast.FunctionDef))
+            yield from (
+                one.name
+                for one in methods
+                if any(CACHED.match(ast.unparse(mark)) for mark in one.decorator_list)
+            )
+
+
+def test_no_module_keeps_state_that_a_worker_does_not_empty():
+    stateful = "a: dict = {}\nb = set[str]()\ndef f():\n global c\nclass K:\n @cache\n def d(self): ..."
+    assert sorted(lasting_state(stateful)) == [*"abcd"]
+    found = {
+        name for path in PACKAGE.rglob("*.py") for name in lasting_state(path.read_text(encoding="utf-8"))
+    }
+    # Both only say where progress is shown, and are empty between scripts.
+    assert found == {"_terminals", "_steps"}
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,8 @@
 """Run the rules' scripts in processes that are used again, so that a run imports its libraries once.
 
 Importing polars, pydantic and the rest takes longer than the work of most jobs. A worker keeps them, but
-forgets our own modules after each script, so that no job sees what another has cached. Run as a module, this
-file is the worker.
+empties our caches before each script, so that no job sees what another has read. Run as a module, this file
+is the worker.
 """
 
 import os
@@ -14,6 +14,7 @@ import threading
 import time
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import cache
 from multiprocessing.connection import Connection, Pipe
 
 from crossneedle.io.jobs import collect_garbage_rarely
@@ -23,6 +24,7 @@ _MOST_SECONDS_OF_A_SHORT_SCRIPT = 5
 _MOST_IDLE_WORKERS = 2
 # Jobs run side by side, and none gains from threads in its linear algebra.
 _ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
+_CachedFunction = type(cache(len))
 
 
 class WorkerPool:
@@ -83,6 +85,15 @@ class _Worker:
         return self._process.wait()
 
 
+def _empty_our_caches() -> None:
+    """Empty the cache of each function in our modules. Tests refuse any other state at a module's level."""
+    ours = [module for name, module in sys.modules.items() if name.partition(".")[0] == "crossneedle"]
+    for module in ours:
+        for value in vars(module).values():
+            if isinstance(value, _CachedFunction):
+                value.cache_clear()
+
+
 def _serve(connection: Connection) -> None:
     """Run each script that arrives. One that fails or exits ends this process, with its own status."""
     collect_garbage_rarely()
@@ -94,8 +105,7 @@ def _serve(connection: Connection) -> None:
             return
         except KeyboardInterrupt:
             sys.exit(130)
-        for name in [name for name in sys.modules if name.partition(".")[0] == "crossneedle"]:
-            del sys.modules[name]
+        _empty_our_caches()
         sys.path[:] = search_path
         os.chdir(folder)
         os.environ.clear()
