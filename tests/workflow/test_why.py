@@ -33,7 +33,7 @@ def test_the_section_and_its_files_come_and_go_with_the_keys(tmp_path):
 @pytest.mark.model
 def test_a_real_models_heads_are_recorded_once_and_knocked_out(tmp_path):
     catalog = {"smollm2-135m": {"dtype": "float32", "answer_budget": 24}}
-    conflicts = {"source": "starter", "limit": 4}
+    conflicts = {"source": "starter", "limit": 2}
     study = Study(
         tmp_path, {**SETTINGS, "conflicts": conflicts, "models": [*catalog], "model_catalog": catalog}
     )

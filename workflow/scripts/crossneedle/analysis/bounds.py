@@ -19,7 +19,6 @@ from typing import Any, Self
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
-from scipy.optimize import brentq
 from scipy.special import betaincinv
 
 from crossneedle.analysis.sign_flip import Floats
@@ -135,6 +134,9 @@ class Clusters:
 
     def upper_bound(self, level: float) -> float:
         """Return the least value that the true mean is shown to be below, or 1 if there is none."""
+        # Slow to import, and most jobs that import this module ask for no bound.
+        from scipy.optimize import brentq
+
         if not self.is_below(_ALMOST_ONE, level):
             return 1.0
         return float(

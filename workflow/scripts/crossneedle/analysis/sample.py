@@ -8,7 +8,6 @@ import math
 
 import numpy as np
 import polars as pl
-from scipy.optimize import brentq
 
 from crossneedle.analysis.sign_flip import Floats
 from crossneedle.domain.hashing import draw, uniform
@@ -79,6 +78,9 @@ def _shares_of_the_rest(drawn: Floats, sizes: Floats) -> Floats:
     An item of size m is drawn with a chance of about p = 1 - exp(-m t), where t makes the chances add up to
     the number drawn (Rosén's approximation). It then stands for m (1 / p - 1) other answers.
     """
+    # Slow to import, and only a study with labels needs it.
+    from scipy.optimize import brentq
+
     if len(drawn) in (0, len(sizes)):
         return np.zeros(len(drawn))
     time = brentq(lambda t: -np.expm1(-sizes * t).sum() - len(drawn), 0, math.log(len(sizes)) + 1)

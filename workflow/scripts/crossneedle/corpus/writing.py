@@ -19,7 +19,7 @@ _EXTRA_WEIGHTS = (
     (regex.compile(r"[\p{Ethi}\p{Cher}\p{Cans}\p{Vaii}]"), 0.7),
     (regex.compile(r"[\p{Hira}\p{Kana}]"), 0.5),
 )
-_LETTER = regex.compile(r"[\p{L}--\p{Common}]", regex.V1)
+_LETTERS = regex.compile(r"[\p{L}--\p{Common}]+", regex.V1)
 _LATIN_WORD = regex.compile(r"\p{Latn}+")
 # Typists mix these Latin letters into Cyrillic words.
 _LOOK_ALIKES = regex.compile(r"(?<=\p{Cyrl})[aceijopxy]+|[aceijopxy]+(?=\p{Cyrl})", regex.I)
@@ -35,24 +35,24 @@ def length(text: str) -> float:
 
 def is_in_script(text: str, script: str, source: str) -> bool:
     """Return whether `text` is mostly in `script`. Latin words kept from `source` do not count."""
-    own_letter = _letter_of(script)
-    if own_letter is None:
+    own_letters = _letters_of(script)
+    if own_letters is None:
         return True
     kept = set(_LATIN_WORD.findall(source))
     written = _LATIN_WORD.sub(lambda word: "" if word[0] in kept else word[0], text)
-    letters = "".join(_LETTER.findall(_LOOK_ALIKES.sub("", written)))
+    letters = "".join(_LETTERS.findall(_LOOK_ALIKES.sub("", written)))
     if not letters:
         return script == "Latn" or not any(map(str.islower, text))
-    own = "".join(own_letter.findall(letters))
+    own = "".join(own_letters.findall(letters))
     return length(own) >= 0.7 * length(letters) and not _is_another_han_script(letters, script)
 
 
 @cache
-def _letter_of(script: str) -> regex.Pattern[str] | None:
-    """Return a pattern for one letter of the script, or None if Unicode does not know it."""
+def _letters_of(script: str) -> regex.Pattern[str] | None:
+    """Return a pattern for a run of the script's letters, or None if Unicode does not know it."""
     names = _UNICODE_SCRIPTS.get(script, (script,))
     try:
-        return regex.compile("[" + "".join(rf"\p{{Script={name}}}" for name in names) + "]")
+        return regex.compile("[" + "".join(rf"\p{{Script={name}}}" for name in names) + "]+")
     except regex.error:
         return None
 

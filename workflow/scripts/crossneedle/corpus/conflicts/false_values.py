@@ -9,9 +9,11 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from decimal import Decimal
+from functools import cache
 from typing import NamedTuple
 
 from babel import Locale
+from babel.plural import PluralRule
 
 # A mark before three digits groups them, after pairs in Hindi. One before fewer is the decimal mark.
 NUMERAL = re.compile(
@@ -27,7 +29,6 @@ _BEFORE_CONVERSION = re.compile(r"( to [\d,.]+)?( [a-z]+){1,2} \([\d,.]+ [a-z]")
 _AFTER_CONVERSION = re.compile(r"\d( [a-z]+){1,2} \($")
 # A fixed set, so that the choice of values does not depend on a study's languages.
 _PLURAL_LANGUAGES = ("ar", "de", "el", "en", "es", "hi", "ro", "ru", "th", "tr", "vi", "zh")
-_PLURAL_FORMS = [Locale(code).plural_form for code in _PLURAL_LANGUAGES]
 _SPELT = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
     "seventeen eighteen nineteen twenty"
@@ -134,4 +135,9 @@ def _distances(true: Decimal, unit: Decimal) -> set[Decimal]:
 
 def _plural_changes(*numbers: Decimal) -> int:
     """Count the extra plural forms that a noun needs after these numbers, summed over twelve languages."""
-    return sum(len(set(map(plural_form, numbers))) - 1 for plural_form in _PLURAL_FORMS)
+    return sum(len(set(map(plural_form, numbers))) - 1 for plural_form in _plural_forms())
+
+
+@cache
+def _plural_forms() -> list[PluralRule]:
+    return [Locale(code).plural_form for code in _PLURAL_LANGUAGES]
