@@ -288,7 +288,7 @@ def test_exported_conflicts_are_credited_and_give_the_same_prompts(
 ):
     conflicts = {"source": source} | ({"path": table, "licence": "CC BY 4.0"} if source == "file" else {})
     if source == "xquad":
-        conflicts["path"] = str(request.getfixturevalue("shared_data") / "xquad")
+        conflicts |= {"path": str(request.getfixturevalue("shared_data") / "xquad"), "limit": 16}
     evidence = answered(
         tmp_path / "s", conflicts, pairs="all" if source == "file" else [["deu", "rus"], ["cmn", "deu"]]
     )

@@ -20,7 +20,7 @@ def test_a_real_judge_reads_what_rules_leave_open_and_is_not_asked_twice(tmp_pat
     systems = ["dismisses_german", "explains_both"]
     settings = depot_study(tmp_path, systems, {}, facts=1, judge="smollm3-3b")
     del settings["model_catalog"]["fake"]
-    study = Study(tmp_path, settings | {"haystacks": ["bilingual_conflict"]})
+    study = Study(tmp_path, settings | {"haystacks": ["bilingual_conflict"], "prompt_languages": ["eng"]})
     study.run("answers")
 
     answers = study.answers()

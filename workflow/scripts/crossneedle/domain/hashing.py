@@ -6,10 +6,12 @@ Prompts and the keys of stored answers depend on these functions, so their resul
 import hashlib
 import json
 
+_ENCODER = json.JSONEncoder(sort_keys=True, ensure_ascii=False, separators=(",", ":"), allow_nan=False)
+
 
 def canonical_json(value: object) -> str:
     """Return `value` as compact JSON with sorted keys, so that equal values give equal text."""
-    return json.dumps(value, sort_keys=True, ensure_ascii=False, separators=(",", ":"), allow_nan=False)
+    return _ENCODER.encode(value)
 
 
 def text_digest(text: str) -> str:
