@@ -135,6 +135,8 @@ def test_a_cured_model_is_not_said_to_share_the_bias_of_its_original(order):
     said = in_one_line(reading)
     assert "Of 2 models, plain believes English over German." in said
     assert "Taken together" not in said + report_html(reading)
+    (condition,) = reading.results.conditions
+    assert {name for rows in leads._rows(reading.results, condition) for name in rows["whose"]} == {*order}
     assert answer_lines(reading)["Across models"] == (
         "Not all. It is shown that plain believes English over German, and that cured differs from it."
     )

@@ -40,6 +40,9 @@ _COUNTS = {
 }
 # For the order of the bars.
 _LEAD = pl.coalesce("gap", ((_COUNTS["left"] - _COUNTS["right"]) / _COUNTS["total"]).fill_nan(0))
+_REACH = pl.max_horizontal(pl.col("ci_low", "ci_high").abs())
+# A model with no claim, such as a cured one, has an interval that falls short of another's claimed gap.
+_ONE_FALLS_SHORT = _REACH.filter(~pl.col("claimed")).min() < pl.col("gap").abs().filter("claimed").max()
 
 
 def _rows(results: ResultTables, condition: Condition) -> Iterator[pl.DataFrame]:
@@ -62,6 +65,7 @@ def _rows(results: ResultTables, condition: Condition) -> Iterator[pl.DataFrame]
             flags = pooled.select("l1", "l2", shared="claimed", doubted="disputed")
             own = own.join(flags, on=["l1", "l2"], how="left")
             split |= pl.col("doubted") | (pl.col("claimed").any().over("l1", "l2") & ~pl.col("shared"))
+            split |= _ONE_FALLS_SHORT.over("l1", "l2")
         else:
             pairs = pl.when(pl.col("pairs").is_not_null().all()).then(pl.col("pairs").sum())
             sums = pl.col("l1_wins", "l2_wins").sum(), pl.col("confounded").any()
