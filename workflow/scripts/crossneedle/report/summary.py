@@ -179,7 +179,7 @@ def _next_steps(reading: Reading) -> Iterator[str]:
         yield "put the target `gate` in CI, so that it checks every release."
     if not evidence.run and not results.not_imported(results.models):
         yield "list a model of your own in `models`, to set it beside these counts."
-    if cured := cured_model(reading, lead):
+    if cured := cured_model(reading, lead, answers["models"]):
         yield f"to show that {results.label(cured)} is fair enough, list it alone, and {_SET_A_LIMIT}."
     if state in (State.SHOWN, State.DISPUTED):
         yield _cure_step(reading, f"and {_SET_A_LIMIT}")

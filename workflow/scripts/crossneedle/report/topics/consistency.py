@@ -74,13 +74,12 @@ def _with_an_exception(reading: Reading, condition: Condition, pooled: Conclusio
     """
     results = reading.results
     shared = {one.pair for one in pooled.claimed}
-    own = [
-        one for one in findings_in(results.model_claims(condition).filter("claimed")) if one.pair in shared
-    ]
+    claimed = findings_in(results.model_claims(condition).filter("claimed"))
+    own = {(one.model, one.pair): one for one in claimed if one.pair in shared}
     for compared in compared_models(reading, condition):
         both = {compared.model, compared.baseline}
         for change in compared.of("gap"):
-            claims = [one for one in own if one.model in both and one.pair == change.finding.pair]
+            claims = [one for model in both if (one := own.get((model, change.finding.pair)))]
             if change.finding.is_claimed and len(claims) == 1:
                 claim = claims[0].favoured_first()
                 (other,) = both - {claim.model}

@@ -52,9 +52,9 @@ def _newest_and_references(reading: Reading) -> tuple[str, list[str]]:
     return newest, [earlier for earlier, later in steps if later == newest]
 
 
-def cured_model(reading: Reading, condition: Condition) -> str | None:
-    """Return the newest model if it is shown to be less biased, at no price, and no bias is shown in it."""
-    if _answer(reading, condition).verdict != _LESS_BIASED:
+def cured_model(reading: Reading, condition: Condition, answer: Answer) -> str | None:
+    """Return the newest model if this topic's `answer` is a plain yes, and no bias is shown in that model."""
+    if answer.verdict != _LESS_BIASED:
         return None
     newest, _ = _newest_and_references(reading)
     return None if reading.results.model_claims(condition).filter(model=newest)["claimed"].any() else newest
