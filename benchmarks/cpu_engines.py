@@ -4,7 +4,8 @@
     ./run shell python benchmarks/cpu_engines.py --facts 6 --batching --llama-url http://127.0.0.1:8080/v1
 
 Each fact makes 16 queries. Times are of whole runs to the target `answers`, from an empty store, with loading
-the model. Continuous batching is timed without that, and a server is started beforehand.
+the model. Continuous batching is timed without that, and a server is started beforehand. The manual's
+llama.cpp is conda-forge's CPU build with `-t 2 -fa on -np 1`: one slot reuses as many tokens as we do.
 """
 
 import argparse

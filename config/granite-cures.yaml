@@ -1,4 +1,5 @@
 # Every cure on the shipped conflicts. docs/evidence/findings.md gives what it found.
+# Ours ran with `backend: vllm` in bfloat16, within an hour. As shipped, it takes several.
 study: granite-cures
 conflicts: starter
 languages: [cmn, deu, eng]

@@ -1,4 +1,5 @@
 # The cures that need no training, on the paragraphs of granite-trained.yaml. docs/evidence/findings.md gives what it found.
+# Ours ran through transformers in float32, on two cores with AVX2.
 study: granite-xquad-cures
 conflicts: {source: xquad, limit: 32}
 languages: [deu, eng, spa]

@@ -1,4 +1,5 @@
 # Real paragraphs with two false numbers, on a model that two CPU cores can run. docs/evidence/findings.md gives what it found.
+# Ours ran with `backend: vllm` in bfloat16, within an hour. As shipped, it takes several.
 study: granite-xquad
 conflicts: xquad
 languages: [cmn, deu, eng, spa]

@@ -1,4 +1,5 @@
 # The paper's design on a model that two CPU cores can run. docs/evidence/findings.md gives what it found.
+# Ours ran through transformers in bfloat16.
 study: granite
 corpus: {source: ntrex}
 languages: [cmn, deu, eng]

@@ -1,4 +1,6 @@
 # Two real models, asked for few words and allowed to explain, with a judge. docs/evidence/findings.md gives what it found.
+# Ours ran through transformers in bfloat16, SmolLM3 with reasoning off.
+# Our model-labelled sample is used with `checked: evidence/two-models-labels.tsv`.
 study: two-models
 conflicts: {source: starter, limit: 36}
 languages: [cmn, deu, eng]
