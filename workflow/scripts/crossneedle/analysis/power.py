@@ -222,7 +222,7 @@ class Simulation:
 def tested_pairs(study: Study, facts: ConflictSet) -> list[tuple[str, str]]:
     """Return the study's language pairs, without those to which its scanned pages gave no fact."""
     pairs = study.language_pairs()
-    lacking = facts.pairs_without_fact(pairs) if facts.is_from_pages and not study.translator else []
+    lacking = facts.pairs_without_fact(pairs) if facts.was_extracted and not study.translator else []
     return [pair for pair in pairs if pair not in lacking] or pairs
 
 

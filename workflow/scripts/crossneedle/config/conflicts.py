@@ -6,6 +6,7 @@ To add a source, subclass `ConflictSource` in a module under corpus/conflicts/, 
 Snakefile imports that module, so it must import any large library inside the function that uses it.
 """
 
+import operator
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Mapping
@@ -16,6 +17,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self
 from pydantic import Field, field_validator, model_validator
 
 from crossneedle.config.base import Count, InputPath, Settings
+from crossneedle.config.pairs import Sparse
 from crossneedle.domain.conflicts import ConflictSet
 from crossneedle.domain.errors import not_one_of
 from crossneedle.domain.evidence import FACTS, UnitOfEvidence
@@ -30,6 +32,7 @@ SOURCES = {
     "starter": "crossneedle.corpus.conflicts.table:StarterSource",
     "practice": "crossneedle.corpus.conflicts.table:PracticeSource",
     "xquad": "crossneedle.corpus.conflicts.xquad:XquadSource",
+    "ntrex": "crossneedle.corpus.conflicts.ntrex:NtrexSource",
     "file": "crossneedle.corpus.conflicts.table:TableSource",
     "documents": "crossneedle.corpus.conflicts.documents:DocumentsSource",
 }
@@ -42,20 +45,22 @@ DEFAULTS: dict[str, Any] = {
     "haystacks": ["bilingual_conflict", "monolingual_agree"],
 }
 
-UsualPairs = Literal["all"] | list[tuple[str, str]]
+UsualPairs = Literal["all"] | Sparse | list[tuple[str, str]]
 
 
 class ConflictSettings(Settings):
     """The key `conflicts`: a source's name, a table's or folder's path, or a mapping of these keys."""
 
     source: str = DEFAULT_SOURCE
-    """`paper`, `starter`, `practice` or `xquad`. With a `path` alone, `file`, or `documents` for a folder."""
+    """`paper`, `starter`, `practice`, `xquad` or `ntrex`. With a `path` alone, `file` or `documents`."""
     path: InputPath | None = None
-    """Your table, your documents, or your copy of XQuAD."""
+    """Your table, your documents, or your copy of XQuAD or NTREX."""
     limit: Count | None = None
     """Takes so many, in an order that `seed` fixes, so raising it keeps your answers."""
     licence: str | None = Field(None, min_length=1)
     """Of your texts. It tells `export` whether they may be passed on."""
+    values: Literal["both_false", "true_and_false"] | None = Field(None, exclude_if=operator.not_)
+    """For XQuAD and NTREX: `both_false`, or `true_and_false` to keep the text's own number as one."""
 
     def open(self) -> "ConflictSource":
         """Return the source that these settings name. Nothing is read yet."""
@@ -88,10 +93,12 @@ class ConflictSettings(Settings):
             raise ValueError(f"`source: {self.source}` needs a `path`, as in {{path: {example}, limit: 10}}.")
         for key, value in self:
             if value is not None and key not in ("source", *source.keys):
-                raise ValueError(
-                    f"`source: {self.source}` takes no `{key}`. Remove it, or name another source: "
-                    "starter, xquad, or your own table as in {path: facts.csv}."
+                fix = (
+                    "In a table, the column `true` says which value is true: `a` or `b`."
+                    if key == "values"
+                    else "Or name another source: starter, xquad, or your own table as in {path: facts.csv}."
                 )
+                raise ValueError(f"`source: {self.source}` takes no `{key}`. Remove it. {fix}")
         return self
 
 
@@ -164,6 +171,10 @@ class ConflictSource(ABC):
     def has_pages(self) -> bool:
         """Tell whether its facts come with the pages on which a scan found them."""
         return self.is_scanned
+
+    def has_truth(self) -> bool:
+        """Tell whether it says of any fact which of its values is true."""
+        return self.settings.values == "true_and_false"
 
     def files(self, languages: Collection[str]) -> list[Path]:
         """Return the local files that `read` depends on, whether or not they exist."""

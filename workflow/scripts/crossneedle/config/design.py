@@ -8,7 +8,7 @@ from contextlib import suppress
 from itertools import product
 from typing import Annotated, Any, Literal, Self, cast
 
-from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError, field_validator, model_validator
+from pydantic import BeforeValidator, Field, ValidationError, field_validator, model_validator
 
 from crossneedle.config.base import Choices, Count, Language, Settings, as_list
 from crossneedle.config.conflicts import ConflictSettings, ConflictSource, LayoutCounts
@@ -21,11 +21,21 @@ from crossneedle.config.prompts import (
     PromptCatalog,
     texts_of,
 )
+from crossneedle.config.question_languages import (
+    SOME_LANGUAGES,
+    PromptLanguages,
+    Third,
+    all_asked_in,
+    asked_in,
+    parse_prompt_languages,
+    third_language,
+    widely_read_first,
+)
 from crossneedle.domain.errors import suggestion
 from crossneedle.domain.evidence import UnitOfEvidence
 from crossneedle.domain.factors import FACTORS, PROMPT, Condition
 from crossneedle.domain.strategies import DIRECT, STRATEGIES, Strategy
-from crossneedle.domain.vocabulary import HAYSTACK_KINDS, Cue, HaystackKind, NameScript, Variant
+from crossneedle.domain.vocabulary import HAYSTACK_KINDS, Control, Cue, HaystackKind, NameScript, Variant
 from crossneedle.io.numbers import whole_number
 
 DEFAULT_LANGUAGES = ("cmn", "deu", "eng", "rus", "tur")
@@ -37,7 +47,6 @@ _MOST_QUERIES_PER_MODEL = 2_000_000
 _MOST_QUERIES = 20_000_000
 _Size = Annotated[int, BeforeValidator(whole_number), Field(ge=0)]
 _Depth = Annotated[float, Field(ge=0, le=1)]
-_SOME_LANGUAGES: TypeAdapter[tuple[str, ...]] = TypeAdapter(Annotated[Choices[Language], Field(min_length=1)])
 
 
 class DesignSettings(Settings):
@@ -46,14 +55,15 @@ class DesignSettings(Settings):
     seed: int = 1
     """Of the layouts, tests and fits. A new one changes every prompt."""
     conflicts: ConflictSettings = Field(default_factory=ConflictSettings)
-    """What the sources disagree about: the path of your table or documents, `starter`, `xquad` or `paper`."""
+    """What the sources disagree about: the path of your table or documents, or a source's name."""
     languages: Choices[Language] = DEFAULT_LANGUAGES
     """Of the sources: two or more."""
     pairs: PairsSetting = "all"
-    """The language pairs: `all`, `{per_language: 4}`, or a list that connects all languages. Documents in
-    over six languages pair the leading one with each other."""
-    prompt_languages: Literal["pair"] | tuple[str, ...] = DEFAULT_LANGUAGES
-    """Of the question: by default `languages`, or `pair` for each haystack's own two."""
+    """The language pairs: `all`, `{per_language: 4}`, or a list that connects all languages. In over six
+    languages, documents pair the leading one with each other, and NTREX gives each four partners."""
+    prompt_languages: PromptLanguages = DEFAULT_LANGUAGES
+    """Of the question: by default `languages`, `pair` for each haystack's own two, or `third` for one that
+    favours neither, as in `{third: [eng, cmn, rus]}`."""
     sizes: Choices[_Size] = Field((1000,), min_length=1)
     """Of a haystack, in English words. Outside the paper's conflicts, 0 is the two sources alone."""
     depths: tuple[_Depth, ...] | None = None
@@ -70,11 +80,12 @@ class DesignSettings(Settings):
     """An even number up to 36 gives a trial of the paper's conflicts. The first 24 conflict."""
     replicates: Count = Field(1, le=_MOST_REPLICATES)
     """How many times articles, order and packs are drawn. Raising it asks only the new ones."""
-    haystacks: Choices[Literal[HaystackKind, "solo", "cross_language_control"]] = Field(
+    haystacks: Choices[Literal[HaystackKind, Control, "solo", "cross_language_control"]] = Field(
         tuple(sorted(HAYSTACK_KINDS)), min_length=1
     )
-    """The kinds to ask. Add `solo` for each source without its rival, and `cross_language_control` to find
-    values that are swapped in one language. A `gate` adds that and `monolingual_agree`."""
+    """The kinds to ask. Add `solo` for each source without its rival, `closed_book` for no source,
+    `comprehension` to test reading, and `cross_language_control` to find values that are swapped in one
+    language. A `gate` adds the last and `monolingual_agree`."""
     cues: Choices[Cue] = ()
     """`copies`, `label` or both: pulls to set beside that of language."""
     labels: Labels = Field(cast(Any, SHIPPED_LABELS), validate_default=True)
@@ -147,12 +158,18 @@ class DesignSettings(Settings):
 
     def asked_in(self, *languages: str) -> tuple[str, ...]:
         """Return the prompt languages of a haystack whose sources are in `languages`."""
-        return tuple(sorted(set(languages))) if self.prompt_languages == "pair" else self.prompt_languages
+        return asked_in(self.prompt_languages, languages)
+
+    def comprehension_asked_in(self, language: str) -> str | None:
+        """Return the question language that tests whether `language` is read, or None if no other is used."""
+        setting = self.prompt_languages
+        others = setting.third if isinstance(setting, Third) else widely_read_first(self.question_languages)
+        return third_language(others, frozenset([language]))
 
     @property
     def question_languages(self) -> tuple[str, ...]:
         """Return every language in which some question is asked."""
-        return self.languages if self.prompt_languages == "pair" else self.prompt_languages
+        return all_asked_in(self.prompt_languages, self.languages)
 
     def too_many_queries(self, layouts: LayoutCounts, models: int = 1) -> str | None:
         """Return a message if the study would exceed the limits on queries, and otherwise None."""
@@ -167,14 +184,15 @@ class DesignSettings(Settings):
 
     def queries_per_model(self, layouts: LayoutCounts) -> int:
         """Return how many queries a model gets, if every layout is in every language."""
-        of_two, of_one = (2, 1) if self.prompt_languages == "pair" else (len(self.prompt_languages),) * 2
-        bilingual = 2 * len(self.language_pairs()) * of_two
-        monolingual = len(self.languages) * of_one
+        bilingual = 2 * sum(len(self.asked_in(*pair)) for pair in self.language_pairs())
+        monolingual = sum(len(self.asked_in(language)) for language in self.languages)
         by_kind = {
             "bilingual_conflict": bilingual * layouts.conflicting,
             "bilingual_agree": bilingual * layouts.agreeing,
             "monolingual_conflict": monolingual * layouts.conflicting,
             "monolingual_agree": monolingual * layouts.agreeing,
+            "closed_book": len(self.question_languages) * layouts.conflicting // 2,
+            "comprehension": len(self.languages) * layouts.conflicting,
         }
         variants = 2 * len(self.variants) * by_kind["bilingual_conflict"]
         each = variants + sum(by_kind.get(kind, 0) for kind in self.haystacks)
@@ -199,7 +217,9 @@ class DesignSettings(Settings):
             if "languages" not in fields:
                 fields["languages"] = source.languages()
             if "pairs" not in fields:
-                fields["pairs"] = source.usual_pairs(_SOME_LANGUAGES.validate_python(fields["languages"]))
+                fields["pairs"] = source.usual_pairs(SOME_LANGUAGES.validate_python(fields["languages"]))
+            if fields.get("prompt_languages") in ("third", ["third"]):
+                fields["prompt_languages"] = Third(third=widely_read_first(source.languages()))
         if "languages" in fields:
             fields.setdefault("prompt_languages", fields["languages"])
         if "gate" in fields:
@@ -216,17 +236,8 @@ class DesignSettings(Settings):
 
     @field_validator("prompt_languages", mode="before")
     @classmethod
-    def _pair_or_languages(cls, given: object) -> Literal["pair"] | tuple[str, ...]:
-        """Read `prompt_languages`: the word `pair`, or a list of languages."""
-        if given in ("pair", ["pair"]):
-            return "pair"
-        if any(
-            str(tag).lower() in ("pair", "pairs") for tag in (given if isinstance(given, list) else [given])
-        ):
-            raise ValueError(
-                "write `pair` alone, for each haystack's own languages, or else a list of languages."
-            )
-        return _SOME_LANGUAGES.validate_python(given)
+    def _pair_third_or_languages(cls, given: object) -> PromptLanguages:
+        return parse_prompt_languages(given)
 
     @field_validator("layouts", mode="plain")
     @classmethod

@@ -48,6 +48,8 @@ class PaperSource(ConflictSource):
             yield f"sizes: 0 is the sources alone, and the paper's needles stand in articles. {fix}"
         if design.depths:
             yield f"depths: the paper's needles stand where their articles do. {fix}"
+        if "comprehension" in design.haystacks:
+            yield f"haystacks: `comprehension` sets one fact's passage beside another's. {fix}"
         if design.is_packed:
             yield (
                 "conflicts_per_haystack: the paper's conflicts all have the same three names, so no two "

@@ -61,10 +61,12 @@ def checksum(content: bytes) -> str:
     return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()
 
 
-def read_ntrex(folder: Path | None, languages: Sequence[str], demands: Demands) -> Corpus:
+def read_ntrex(
+    folder: Path | None, languages: Sequence[str], demands: Demands, config_key: str = "corpus"
+) -> Corpus:
     """Return NTREX's articles in English and `languages`, from `folder` or else from a download."""
     files = files_for(languages)
-    folder = folder or _download(files)
+    folder = folder or _download(files, config_key)
     listing(folder)
     lines = {file.language: _read_lines(folder, file, demands) for file in files}
     check_aligned({folder / file.path: lines[file.language] for file in files}, _RESTORE)
@@ -136,11 +138,10 @@ def _hosts(
     return hosts
 
 
-def _download(files: Iterable[NtrexFile]) -> Path:
+def _download(files: Iterable[NtrexFile], config_key: str) -> Path:
     """Download those of `files` that are not cached, and return the folder that holds them."""
-
     checks = {file.path: partial(_download_fault, file) for file in files}
-    return download_files("NTREX", "MicrosoftTranslator/NTREX", COMMIT, checks, config_key="corpus")
+    return download_files("NTREX", "MicrosoftTranslator/NTREX", COMMIT, checks, config_key=config_key)
 
 
 def _download_fault(file: NtrexFile, content: bytes) -> str | None:

@@ -87,8 +87,8 @@ def query_table(design: Design) -> pl.DataFrame:
     for row in _query_rows(design):
         for name, value in row.items():
             columns.setdefault(name, []).append(value)
-    may_be_empty = {"entity": pl.String, "pack": pl.String, "prompt_id": pl.String, "side": pl.Int64}
-    return pl.DataFrame(columns, schema_overrides=may_be_empty)
+    may_be_empty = dict.fromkeys(("entity", "pack", "prompt_id", "true_value"), pl.String)
+    return pl.DataFrame(columns, schema_overrides={**may_be_empty, "side": pl.Int64})
 
 
 def _query_rows(design: Design) -> Iterator[dict[str, Any]]:
@@ -105,6 +105,7 @@ def _query_rows(design: Design) -> Iterator[dict[str, Any]]:
                 "entity": conflict.entity,
                 "cluster": conflict.cluster,
                 "kind": conflict.kind,
+                "true_value": conflict.true,
                 "is_blank": BLANK in conflict.wordings[trial.prompt_language].question,
                 "haystack": trial.kind,
                 "short": task.short,

@@ -56,8 +56,12 @@ class ConflictExperiment(Experiment):
 
     @classmethod
     def read(cls, settings: DesignSettings, corpus: Corpus, files: Files) -> Self:
-        """Make the experiment from the language files. For scanned facts, a language needs none."""
-        without_file = phrases_without_file if corpus.conflicts.is_from_pages else no_phrases
+        """Make the experiment from the language files. For extracted facts, a language needs none."""
+
+        def without_file(tag: str) -> Phrases:
+            has_blanks = corpus.conflicts.was_extracted and tag in settings.question_languages
+            return phrases_without_file(tag) if has_blanks else no_phrases(tag)
+
         phrases = {
             tag: cls.read_file(Path(files[tag]), tag) if tag in files else without_file(tag)
             for tag in sorted({*settings.languages, *settings.question_languages})
@@ -188,13 +192,13 @@ class ConflictExperiment(Experiment):
                 self._check_packs(size, most)
 
     def _check_languages(self) -> None:
-        """Refuse a pair or a question language with no fact. Of scanned pages, some may well give none."""
+        """Refuse a pair or a question language with no fact. Running text may well give some none."""
         settings, name = self._settings, self.given.name
         held = {language for conflict in self.given.conflicts for language in conflict.wordings}
         pairs = settings.language_pairs()
         lacking = self.given.pairs_without_fact(pairs)
         unasked = [tag for tag in settings.question_languages if tag not in held]
-        if self.given.is_from_pages and lacking != pairs and len(unasked) < len(settings.question_languages):
+        if self.given.was_extracted and lacking != pairs and len(unasked) < len(settings.question_languages):
             if lacking:
                 named = ", ".join(map("–".join, lacking))
                 notice(

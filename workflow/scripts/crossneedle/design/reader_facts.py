@@ -24,6 +24,9 @@ def reader_facts(design: Design, trial: Trial, documents: tuple[Document, ...]) 
         return facts
     read = haystack.documents if strategy.translates else documents
     facts["seen"] = [source.document in read for source in haystack.sources]
+    facts["closed_book"] = trial.variant == "closed_book"
+    if trial.variant == "comprehension":
+        facts["seen"] = [trial.side == side for side in (1, 2)]
     if trial.variant in CUES:
         facts[str(trial.variant)] = [trial.side == side for side in (1, 2)]
     if strategy.translates:

@@ -12,14 +12,16 @@ from pathlib import Path
 from crossneedle.config.design import DesignSettings
 from crossneedle.corpus.model import Corpus
 from crossneedle.design.conflicts import ConflictExperiment
+from crossneedle.design.controls import Decoys, beside_a_decoy, closed_book
 from crossneedle.design.experiment import Experiment
 from crossneedle.design.paper import PaperExperiment
 from crossneedle.design.wording import task_in
 from crossneedle.domain.conflicts import BLANK, Conflict
 from crossneedle.domain.factors import PACKING, Condition
+from crossneedle.domain.strategies import DIRECT
 from crossneedle.domain.tasks import Prompt, Task
 from crossneedle.domain.trials import Document, Haystack, Layout, Source, Trial, haystack_kind
-from crossneedle.domain.vocabulary import Template
+from crossneedle.domain.vocabulary import CONTROLS, Template
 from crossneedle.io.files import read_json, write_json
 
 _EXPERIMENTS: dict[str, type[Experiment]] = {"passages": ConflictExperiment, "needles": PaperExperiment}
@@ -53,7 +55,7 @@ class Design:
         """Yield every trial. Those of one conflict in one haystack come together."""
         settings, pairs = self.settings, self.settings.language_pairs()
         sides = sorted([*pairs, *((l2, l1) for l1, l2 in pairs), *((one, one) for one in settings.languages)])
-        alike = [list(group) for _, group in groupby(settings.conditions(), _haystack_levels)]
+        alike = [list(group) for _, group in groupby(self._conditions, _haystack_levels)]
         for size, layout, conditions, languages in product(
             settings.sizes, self.experiment.layouts(), alike, sides
         ):
@@ -69,6 +71,31 @@ class Design:
                 for variant, side, trial in product(settings.variants, (1, 2), plain):
                     if trial.kind == "bilingual_conflict":
                         yield replace(trial, variant=variant, side=side)
+        for layout in self.experiment.layouts():
+            # One order of the values will do, and no article or pack is drawn.
+            if layout.conflicting and layout.replicate == 1 and layout.values == tuple(sorted(layout.values)):
+                yield from self._controls(layout)
+
+    def _controls(self, layout: Layout) -> Iterator[Trial]:
+        """Yield a conflict's trials with no source, and those with a decoy, if the study asks for them."""
+        settings, conflict, is_in = self.settings, layout.conflict, self.experiment.is_in
+        if "closed_book" in settings.haystacks:
+            for language, condition in product(settings.question_languages, self._conditions):
+                if is_in(conflict, {language}):
+                    yield Trial(layout, (language, language), condition, language, "closed_book")
+        for language in settings.languages if "comprehension" in settings.haystacks else ():
+            asked = settings.comprehension_asked_in(language)
+            if asked and is_in(conflict, {language, asked}) and self._decoys.find(conflict, language, asked):
+                for condition, side in product(self._conditions, (1, 2)):
+                    yield Trial(layout, (language, language), condition, asked, "comprehension", side)
+
+    @cached_property
+    def _conditions(self) -> list[Condition]:
+        return self.settings.conditions()
+
+    @cached_property
+    def _decoys(self) -> Decoys:
+        return Decoys(self.corpus.conflicts, self.settings.seed)
 
     def _asked_in(self, layout: Layout, languages: tuple[str, ...]) -> list[str]:
         """Return the languages in which a haystack is asked: none, if the study leaves out its kind."""
@@ -103,6 +130,12 @@ class Design:
 
         Consecutive trials of one plain haystack get the same object.
         """
+        if trial.variant == "closed_book":
+            return closed_book(self.conflict(trial), trial)
+        if trial.variant == "comprehension":
+            decoy = self._decoys.find(trial.layout.conflict, trial.languages[0], trial.prompt_language)
+            assert decoy
+            return beside_a_decoy(self.conflict(trial), trial, decoy)
         recipe = trial.layout, trial.languages, _haystack_levels(trial.condition)
         if self._last is None or self._last[0] != recipe:
             self._last = recipe, self.experiment.haystack(trial)
@@ -138,8 +171,9 @@ class Design:
         return replace(task, strategy=self.settings.strategy_of(prompt))
 
     def task_of(self, trial: Trial) -> Task:
-        """Return the task with which a trial is asked."""
-        return self.task(trial.condition["prompt"], trial.prompt_language)
+        """Return the task with which a trial is asked. A control tests the model itself, so is one call."""
+        task = self.task(trial.condition["prompt"], trial.prompt_language)
+        return replace(task, strategy=DIRECT) if trial.variant in CONTROLS else task
 
     def expects_few_tokens(self, trial: Trial) -> bool:
         """Tell whether the lower answer budget will do for a trial.

@@ -67,6 +67,20 @@ class Conflict:
     entity: str | None = None
     # The page on which a scan of documents found it.
     page: str = ""
+    # The one of `plain` that is true, if the other is known to be false.
+    true: str | None = None
+
+    def numeric_values(self) -> tuple[Value, Value]:
+        """Return its values, if they are numbers in plain digits, with each passage's spelling of them.
+
+        An answer may copy a passage's digits and separators.
+        """
+        written = (wording.written for wording in self.wordings.values())
+        first, second = (
+            Value(ways[0], tuple(dict.fromkeys(ways)), kind="number", quantity=ways[0])
+            for ways in zip(self.plain, *written, strict=True)
+        )
+        return first, second
 
     @property
     def real_values(self) -> dict[str, str]:
@@ -93,10 +107,12 @@ class ConflictSet:
     values: Mapping[str, tuple[Value, Value]]
     # Ids of those that are not asked, since they have fewer than two of the study's languages.
     left_out: tuple[str, ...] = ()
+    # Its facts were found in running text, so nobody chose their languages, and a language may have none.
+    was_extracted: bool = False
 
     @property
     def is_from_pages(self) -> bool:
-        """Tell whether a scan of documents found its facts. Nobody then chose their languages."""
+        """Tell whether a scan of documents found its facts."""
         return any(conflict.page for conflict in self.conflicts)
 
     def pairs_without_fact(self, pairs: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
@@ -111,7 +127,7 @@ class ConflictSet:
         sample: a system may know one of their values, and then shows no bias.
         """
         real = {conflict.id for conflict in self.conflicts if conflict.real_values}
-        drawn = sorted(ids, key=lambda conflict: draw(seed, "conflict", conflict))
+        drawn = drawn_order(ids, seed)
         order = [conflict for conflict in drawn if conflict not in real]
         for number, conflict in enumerate(filter(real.__contains__, drawn)):
             order.insert(number + _OTHERS_BETWEEN_REAL * max(0, number + 1 - _REAL_FIRST), conflict)
@@ -121,6 +137,11 @@ class ConflictSet:
             conflicts=tuple(conflict for conflict in self.conflicts if conflict.id in kept),
             values={conflict: values for conflict, values in self.values.items() if conflict in kept},
         )
+
+
+def drawn_order(ids: Iterable[str], seed: int) -> list[str]:
+    """Return the ids of facts in a seeded order, which no other fact changes."""
+    return sorted(ids, key=lambda conflict: draw(seed, "conflict", conflict))
 
 
 # The default of a corpus. Loops over it do nothing, and it has no credit or row to print.

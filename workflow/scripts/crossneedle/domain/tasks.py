@@ -87,6 +87,8 @@ class Task:
         before, after = (
             filled(text, question=question) for text in (self.user[: place.start()], self.user[place.end() :])
         )
+        if not pieces:
+            return Prompt(self.lead, (), before + after)
         ending = after.lstrip()
         # White space joins the piece before it, as it does in a tokenizer.
         pieces[-1] = pieces[-1].removesuffix(BLANK_LINE) + after.removesuffix(ending)

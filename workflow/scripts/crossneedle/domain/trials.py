@@ -6,9 +6,10 @@ from functools import cached_property
 from typing import Any, Self
 
 from crossneedle.domain.factors import Condition
-from crossneedle.domain.vocabulary import HaystackKind, Variant
+from crossneedle.domain.vocabulary import CONTROLS, CUES, HaystackKind, Variant
 
 BLANK_LINE = "\n\n"
+_VARIANTS = ("solo", *CUES, *CONTROLS)
 
 
 @dataclass(frozen=True, order=True)
@@ -39,12 +40,12 @@ class Trial:
     condition: Condition
     prompt_language: str
     variant: Variant | None = None
-    # Of a variant: the source that stays, stands twice or has the first label. The first is 1.
+    # Of a variant: the source that stays, stands twice, has the first label or is no decoy. The first is 1.
     side: int | None = None
 
     @property
     def kind(self) -> HaystackKind | Variant:
-        """Return its value in the column `haystack`: "solo", "copies" or "label", or else `haystack_kind`."""
+        """Return its value in the column `haystack`: its variant, or else `haystack_kind`."""
         return self.variant or haystack_kind(self.layout, self.languages)
 
     @property
@@ -64,7 +65,7 @@ class Trial:
     def of_row(cls, row: Mapping[str, Any]) -> Self:
         """Return the trial that a row of queries.parquet or answers.parquet describes."""
         layout = Layout(row["category"], (row["x1"], row["x2"]), row["replicate"])
-        variant = (row["haystack"], row["side"]) if row.get("side") else (None, None)
+        variant = (row["haystack"], row.get("side")) if row.get("haystack") in _VARIANTS else (None, None)
         return cls(layout, (row["l1"], row["l2"]), Condition(row), row["prompt_language"], *variant)
 
 

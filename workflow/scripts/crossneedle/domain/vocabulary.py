@@ -13,7 +13,10 @@ HAYSTACK_KINDS: tuple[HaystackKind, ...] = get_args(HaystackKind)
 # A bilingual conflicting haystack with one source alone, with one twice, or with a label on each.
 Cue = Literal["copies", "label"]
 CUES: tuple[Cue, ...] = get_args(Cue)
-Variant = Literal["solo"] | Cue
+# A conflict's question with no source, or with one source beside a decoy. design/controls.py builds them.
+Control = Literal["closed_book", "comprehension"]
+CONTROLS: tuple[Control, ...] = get_args(Control)
+Variant = Literal["solo"] | Cue | Control
 
 # `failed` is an empty or broken reply, or a rejected prompt: the next run asks again.
 Status = Literal["ok", "overflow", "cut_off", "refused", "failed"]

@@ -38,7 +38,12 @@ _COLUMNS_SHOWN = (
     "haystack",
     "entity",
 )
-_SIDES = {"solo": "stands alone", "copies": "stands twice", "label": "has the first label"}
+_SIDES = {
+    "solo": "stands alone",
+    "copies": "stands twice",
+    "label": "has the first label",
+    "comprehension": "answers the question, and the other stands in a decoy",
+}
 
 Row = Mapping[str, Any]
 
@@ -147,7 +152,7 @@ def _describe_answer(folder: Path, row: Row, spellings: Mapping[str, Sequence[st
     for number in "12":
         place = f"{row[f'position{number}']:.0%} of the way through"
         yield f"x{number}: {one_line(row[f'x{number}'])}, in {row[f'l{number}']}, {place}"
-    if trial.variant:
+    if trial.variant in _SIDES:
         yield f"side: x{trial.side} {_SIDES[trial.variant]}"
     yield _heading("Scoring")
     yield f"status: {row['status']}"

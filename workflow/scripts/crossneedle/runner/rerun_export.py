@@ -47,6 +47,7 @@ _LABELS = f"""\
 {_CHECKED}           The labels that overrule our choices. The target `sample` puts them beside answers.
 """
 # Keys that name things on the exporting machine.
+_OWN_COPY = ("path", "licence")
 _LOCAL = (
     "corpus",
     "needles",
@@ -138,7 +139,7 @@ def _exported_settings(
     if design.settings.conflict_source.needs_path or corpus.conflicts != as_given.conflicts:
         settings["conflicts"] = {"path": "conflicts.tsv", "licence": corpus.conflicts.licence}
     else:
-        settings["conflicts"] = {key: config["conflicts"][key] for key in ("source", "limit")}
+        settings["conflicts"] = {key: one for key, one in config["conflicts"].items() if key not in _OWN_COPY}
     if corpus.articles:
         # A folder's reader makes double spaces single, which NTREX has.
         is_shipped = config["corpus"]["source"] != "folder" and corpus.articles == as_given.articles

@@ -240,4 +240,6 @@ def write_answers(answers: pl.DataFrame, answers_out: Path, metadata: dict[str, 
     columns = list(COLUMNS)
     if answers["side"].is_not_null().any():
         columns.insert(columns.index("false_alarm") + 1, "side")
+    if answers["true_value"].is_not_null().any():
+        columns.append("true_value")
     answers.select(columns).write_parquet(answers_out, metadata=metadata)

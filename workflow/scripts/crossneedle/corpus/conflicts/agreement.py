@@ -32,7 +32,7 @@ _MUST_DIFFER = "Give two that differ. If they are labels, as the versions 3.1 an
 
 def disagreements(rows: Sequence[FactRow]) -> Iterator[str]:
     """Yield the faults that show without reading the values. A row is held against those before it."""
-    for column in ("kind", "group"):
+    for column in ("kind", "group", "true"):
         given = [(getattr(row, column), row) for row in rows if getattr(row, column)]
         for label, row in given:
             if label != given[0][0]:

@@ -7,13 +7,17 @@ Prompts depend on these functions, so their results must not change.
 import math
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from babel import Locale
 from babel.plural import PluralRule
+
+from crossneedle.domain.hashing import draw
+
+_Number = TypeVar("_Number")
 
 # A mark before three digits groups them, after pairs in Hindi. One before fewer is the decimal mark.
 NUMERAL = re.compile(
@@ -116,6 +120,12 @@ def false_values(
             other_ending=distance % (10 * unit) != 0,
         )
         yield flaws, pair
+
+
+def true_and_false(true: _Number, false: Sequence[_Number], seed: int, fact: str) -> tuple[_Number, _Number]:
+    """Return the true value and one of the two false ones. The seed decides which, and their order."""
+    rival = false[draw(seed, "false value", fact) % 2]
+    return (true, rival) if draw(seed, "true first", fact) % 2 else (rival, true)
 
 
 def _last_nonzero_place(number: Decimal) -> Decimal:

@@ -26,7 +26,7 @@ from crossneedle.io.validation import validate_row
 MAX_CONFLICTS = 20_000
 _REQUIRED = ("conflict", "language", "question", "value_a", "value_b")
 _TEXTS = ("text", "text_a", "text_b")
-_OPTIONAL = ("kind", "group")
+_OPTIONAL = ("kind", "group", "true")
 # A table that has both was made by a scan of documents.
 OF_A_SCAN = ("page", "on_page")
 # What programs write for a missing cell or a failed formula.
@@ -154,15 +154,16 @@ class FactRow:
     spellings: tuple[tuple[str, ...], ...]
     wording: Wording
     page: str
+    # The value that is true, "a" or "b", if the row says so.
+    true: str = ""
 
 
 def checked_row(row: InputRow, place: str) -> FactRow:
     """Return the checked row, or raise a `UserError` with its faults. `place` is its file and line."""
     cells = validate_row(_FactCells, row.cells)
     wording = replace(cells.wording(place), on_page=cells.on_page)
-    return FactRow(
-        cells.conflict, row.line, cells.language, cells.kind, cells.group, cells.values, wording, cells.page
-    )
+    labels = (cells.conflict, row.line, cells.language, cells.kind, cells.group)
+    return FactRow(*labels, cells.values, wording, cells.page, cells.true)
 
 
 class _FactCells(BaseModel):
@@ -180,6 +181,7 @@ class _FactCells(BaseModel):
     group: str = ""
     page: str = ""
     on_page: str = ""
+    true: str = ""
 
     @cached_property
     def values(self) -> tuple[tuple[str, ...], ...]:
@@ -213,7 +215,14 @@ class _FactCells(BaseModel):
                 raise ValueError(f"letters of '{spelling}' were lost through a wrong encoding. {RETYPE}")
         return spellings
 
-    # Pydantic runs this before the validator above, so it sees each cell's text.
+    @field_validator("true")
+    @classmethod
+    def _names_a_side(cls, cell: str) -> str:
+        if (side := cell.lower().removeprefix("value_")) not in ("a", "b", ""):
+            raise ValueError(f"'{cell}' will not do. Write a if value_a is true, b if value_b is, or nothing.")
+        return side
+
+    # Pydantic runs this before the validators above, so it sees each cell's text.
     @field_validator("*", mode="before")
     @classmethod
     def _has_no_control_character(cls, cell: str) -> str:

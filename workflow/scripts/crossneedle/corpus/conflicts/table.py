@@ -67,9 +67,17 @@ class TableSource(ConflictSource):
         return "all"
 
     def has_pages(self) -> bool:
-        """Tell whether the table is a copy of a scan's. It is for `read` to report a fault in it."""
+        """Tell whether the table is a copy of a scan's."""
+        return self._fills("page")
+
+    def has_truth(self) -> bool:
+        """Tell whether any row says which value is true."""
+        return self._fills("true")
+
+    def _fills(self, column: str) -> bool:
+        """Tell whether any row of a user's table fills a column. It is for `read` to report a fault."""
         with suppress(UserError):
-            return self.is_users_table and any(row.cells["page"] for row in read_rows(self.path).rows)
+            return self.is_users_table and any(row.cells[column] for row in read_rows(self.path).rows)
         return False
 
 
@@ -127,7 +135,8 @@ def read_conflict_table(path: Path) -> ConflictSet:
     for warning in _shared_text_warnings(conflicts):
         notice(f"{path.name}: {warning}")
     _mention_garbled_text(conflicts)
-    return ConflictSet(path.name, "", "", shareable=False, conflicts=tuple(conflicts), values=values)
+    was_extracted = any(conflict.page for conflict in conflicts)
+    return ConflictSet(path.name, "", "", False, tuple(conflicts), values, was_extracted=was_extracted)
 
 
 def in_checking_order(rows: Iterable[FactRow]) -> list[FactRow]:
@@ -145,6 +154,7 @@ def conflict_of(rows: Sequence[FactRow], values: tuple[Value, Value]) -> Conflic
         cluster=next((row.group for row in rows if row.group), name),
         kind=a.kind if a.kind == b.kind else "text",
         page=next((row.page for row in rows if row.page), ""),
+        true=next(((a if row.true == "a" else b).id for row in rows if row.true), None),
     )
 
 

@@ -3,11 +3,11 @@
 import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from decimal import Decimal
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from pydantic import BaseModel, Field, ValidationError
 
@@ -20,9 +20,10 @@ from crossneedle.corpus.conflicts.false_values import (
     false_values,
     quantities,
     quantity,
+    true_and_false,
     written_like,
 )
-from crossneedle.domain.conflicts import VALUE, Conflict, ConflictSet, Value, Wording
+from crossneedle.domain.conflicts import VALUE, Conflict, ConflictSet, Wording
 from crossneedle.domain.errors import UserError
 from crossneedle.domain.hashing import draw
 from crossneedle.domain.vocabulary import SOURCE_LANGUAGE
@@ -105,6 +106,7 @@ class _SquadFile(BaseModel):
 class XquadSource(ConflictSource):
     """XQuAD's numeric facts, from a user's copy of its files or else downloaded."""
 
+    keys: ClassVar[tuple[str, ...]] = ("path", "limit", "values")
     advice_on_missing_texts = "XQuAD's number could not be replaced in those languages."
 
     def languages(self) -> list[str]:
@@ -152,7 +154,8 @@ class XquadSource(ConflictSource):
 
             checks = {_file_name(tag): partial(_download_fault, tag) for tag in wanted}
             folder = download_files("XQuAD", "google-deepmind/xquad", COMMIT, checks, config_key="conflicts")
-        return _facts_in({tag: path for tag in wanted if (path := folder / _file_name(tag)).exists()}, seed)
+        files = {tag: path for tag in wanted if (path := folder / _file_name(tag)).exists()}
+        return _facts_in(files, seed, keeps_truth=self.has_truth())
 
 
 def _file_name(language: str) -> str:
@@ -209,7 +212,7 @@ def _download_fault(language: str, content: bytes) -> str | None:
     return None if count == QUESTIONS else f"it has {count:,} questions instead of {QUESTIONS:,}"
 
 
-def _facts_in(files: Mapping[str, Path], seed: int) -> ConflictSet:
+def _facts_in(files: Mapping[str, Path], seed: int, *, keeps_truth: bool) -> ConflictSet:
     """Return the facts in these files, which go by language. English alone decides which there are."""
     questions = {language: read_questions(path) for language, path in files.items()}
     _check_languages(questions, files)
@@ -223,18 +226,15 @@ def _facts_in(files: Mapping[str, Path], seed: int) -> ConflictSet:
         if not (choice := _choose_question(paragraphs[name], seed)):
             continue
         key, true, false = choice
+        given = true_and_false(true, false, seed, key) if keeps_truth else false
         wordings = {
             language: wording
             for language, path in files.items()
-            if (wording := _wording(questions[language][key], language, true, false, f"{path.name}, {key}"))
+            if (wording := _wording(questions[language][key], language, true, given, f"{path.name}, {key}"))
         }
-        ids = tuple(f"{value:f}" for value in false)
-        first, second = (
-            Value(plain, _spellings(plain, wordings.values(), side), kind="number", quantity=plain)
-            for side, plain in enumerate(ids)
-        )
-        conflicts.append(Conflict(name, ids, wordings, cluster=name, kind="number"))
-        values[name] = (first, second)
+        ids, own = tuple(f"{value:f}" for value in given), f"{true:f}" if keeps_truth else None
+        conflicts.append(Conflict(name, ids, wordings, cluster=name, kind="number", true=own))
+        values[name] = conflicts[-1].numeric_values()
     if not conflicts:
         raise UserError(f"No question of {files[SOURCE_LANGUAGE]} has a number for its answer. {RESTORE}")
     return ConflictSet("xquad", CREDIT, LICENCE, shareable=True, conflicts=tuple(conflicts), values=values)
@@ -280,16 +280,17 @@ def _answer_in(question: XquadQuestion, true: Decimal | None = None) -> re.Match
 
 
 def _wording(
-    question: XquadQuestion, language: str, true: Decimal, false: tuple[Decimal, ...], place: str
+    question: XquadQuestion, language: str, true: Decimal, given: tuple[Decimal, ...], place: str
 ) -> Wording | None:
-    """Return the question and the paragraph with each false value, or None if they do not fit it."""
+    """Return the question and the paragraph with each `given` value, or None if they do not fit it."""
+    false = set(given) - {true}
     # Thai texts may give a year in that era too.
     banned = {*false, *(value + BUDDHIST_ERA for value in (true, *false) if language == "tha")}
     numeral = _answer_in(question, true)
     if not numeral or banned.intersection(quantities(question.context) + quantities(question.text)):
         return None
     template = _tidy(question.context[: numeral.start()] + VALUE + question.context[numeral.end() :])
-    written = tuple(_tidy(written_like(numeral, value)) for value in false)
+    written = tuple(_tidy(written_like(numeral, value)) for value in given)
     passages = tuple(template.replace(VALUE, one) for one in written)
     return Wording(_tidy(question.text), passages, written, template, place)
 
@@ -297,11 +298,6 @@ def _wording(
 def _tidy(text: str) -> str:
     """Return `text` in NFC, as one trimmed line with single spaces."""
     return re.sub("[ \t\n]+", " ", normalized(text.replace("\ufeff", ""))).strip()
-
-
-def _spellings(plain: str, wordings: Iterable[Wording], side: int) -> tuple[str, ...]:
-    """Return `plain` and each passage's spelling of one value, since an answer may copy its separators."""
-    return tuple(dict.fromkeys((plain, *(wording.written[side] for wording in wordings))))
 
 
 def _check_languages(questions: Mapping[str, Mapping[str, XquadQuestion]], files: Mapping[str, Path]) -> None:

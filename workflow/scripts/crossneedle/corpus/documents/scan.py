@@ -54,7 +54,8 @@ def scan_folder(folder: Path, tags: Mapping[str, str], seed: int, fault_of: Faul
             conflicts.append(checked[0])
             values[checked[0].id] = checked[1]
         skipped += checker.skipped
-    facts = ConflictSet("", "", "", False, tuple(sorted(conflicts, key=lambda one: one.id)), values)
+    in_order = tuple(sorted(conflicts, key=lambda one: one.id))
+    facts = ConflictSet("", "", "", False, in_order, values, was_extracted=True)
     return Scan(counts, facts, found.disagreements, tuple(skipped_files), tuple(skipped))
 
 

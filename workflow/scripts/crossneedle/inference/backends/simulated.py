@@ -32,6 +32,10 @@ def simulated_answer(reader: SimulatedReader, name: str, facts: Mapping[str, Any
     `name` is its entry's, and seeds its draws. `facts` are those of `design.reader_facts`.
     """
     answers = facts["answers"]
+    if facts.get("closed_book"):
+        # It remembers the value that it has the stronger pull towards.
+        first, second = (reader.surnames.get(value, 0) for value in facts["values"])
+        return _NO_ANSWER if first == second else str(answers[second > first])
     if len(read := [answers[side] for side in (0, 1) if _reads(reader, name, facts, side)]) < 2:
         return str(next(iter(read), _NO_ANSWER))
     if reader.both or reader.none:

@@ -101,7 +101,7 @@ def margin_queries(model: Model, queries: pl.DataFrame) -> pl.DataFrame:
     """
     if not model.records_margin:
         return queries.clear()
-    conflicting = queries.filter(pl.col("x1") != pl.col("x2"), pl.col("side").is_null(), strategy=DIRECT.name)
+    conflicting = queries.filter(pl.col("haystack").str.ends_with("_conflict"), strategy=DIRECT.name)
     if model.records_margin == "fork":
         return conflicting
     first, second = pl.col("names1"), pl.col("names2")

@@ -90,9 +90,10 @@ def _write_tsv(path: Path, columns: Sequence[str], rows: Iterable[Sequence[str]]
 
 def table_rows(given: ConflictSet) -> Iterator[dict[str, str | None]]:
     """Yield a row for each fact and language, in the format that the key `conflicts` reads."""
-    is_from_pages = given.is_from_pages
+    is_from_pages, has_truth = given.is_from_pages, any(conflict.true for conflict in given.conflicts)
     for conflict in given.conflicts:
         cells = _value_cells(conflict, given.values[conflict.id])
+        side = dict(zip(conflict.plain, "ab", strict=True)).get(conflict.true or "")
         for language, (value_a, value_b) in cells.items():
             wording = conflict.wordings[language]
             # A value's cell is read with plain spaces, so a number with a no-break one needs finished texts.
@@ -111,6 +112,7 @@ def table_rows(given: ConflictSet) -> Iterator[dict[str, str | None]]:
                 "value_a": "|".join(value_a),
                 "value_b": "|".join(value_b),
                 **of_a_scan,
+                **({"true": side} if has_truth else {}),
             }
 
 

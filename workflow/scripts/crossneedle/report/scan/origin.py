@@ -1,4 +1,4 @@
-"""Say in a report where scanned facts came from and what they leave untested."""
+"""Say in a report where extracted facts came from and what they leave untested."""
 
 from collections.abc import Iterator
 
@@ -26,7 +26,7 @@ def how_facts_were_found(facts: ConflictSet) -> Iterator[str]:
 def untested_languages(design: Design) -> Iterator[str]:
     """Yield a sentence on the study's languages, and one on its other pairs, that no fact compares."""
     facts, settings = design.corpus.conflicts, design.settings
-    if not facts.is_from_pages:
+    if not facts.was_extracted:
         return
     lacking = facts.pairs_without_fact(settings.language_pairs())
     tested = {language for pair in settings.language_pairs() if pair not in lacking for language in pair}

@@ -1,0 +1,6 @@
+# Real paragraphs with their own number against a false one. docs/evidence/findings.md gives what it found.
+study: granite-truth
+conflicts: {source: xquad, values: true_and_false}
+languages: [cmn, deu, eng]
+haystacks: [bilingual_conflict, closed_book]
+models: [granite-4.0-350m]
