@@ -19,8 +19,9 @@ from crossneedle.domain.tasks import FIELD, QUESTION
 _RESERVED = ("name_only", "open", "warned")
 # Each strategy but the plain one is also a prompt: the study's usual one, asked in that way.
 STEPPED_PROMPTS = tuple(name for name in STRATEGIES if name != DIRECT.name)
-PROMPTS = (*_RESERVED, "brief", "summary", *STEPPED_PROMPTS)
-SHORT_PROMPTS = ("name_only", "brief")
+NUMBER_ONLY = "number_only"
+PROMPTS = (*_RESERVED, "brief", NUMBER_ONLY, "summary", *STEPPED_PROMPTS)
+SHORT_PROMPTS = ("name_only", "brief", NUMBER_ONLY)
 # An `answer_budget` goes by prompt, and by this.
 TRANSLATION = "translation"
 # Likewise for the replies of a judge and of a writer.

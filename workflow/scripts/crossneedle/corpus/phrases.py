@@ -42,7 +42,7 @@ _KEYS = (
     "spellings",
     "native_names",
 )
-_INSTRUCTIONS = ("name_only", "warned", "brief", "summary")
+_INSTRUCTIONS = ("name_only", "warned", "brief", "number_only", "summary")
 
 
 @dataclass(frozen=True)

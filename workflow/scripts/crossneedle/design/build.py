@@ -8,6 +8,7 @@ from typing import Any, get_args
 import polars as pl
 
 from crossneedle.config.design import DesignSettings
+from crossneedle.config.prompts import NUMBER_ONLY
 from crossneedle.corpus.blanks import refuse_mixed_questions
 from crossneedle.corpus.model import Corpus
 from crossneedle.corpus.translation.missing import refuse_missing_articles
@@ -49,6 +50,7 @@ def _check_prompts(design: Design, language: str, file: str | Path | None) -> No
     for prompt in map(design.settings.worded_as, design.settings.prompts):
         if prompt not in (
             "open",
+            NUMBER_ONLY,
             *design.settings.prompt_catalog,
             *design.experiment.phrases[language].instructions,
         ):

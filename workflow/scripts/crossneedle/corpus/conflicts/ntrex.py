@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 
 from crossneedle.config.conflicts import DEFAULTS, ConflictSource, UsualPairs
 from crossneedle.config.pairs import Sparse
+from crossneedle.config.prompts import NUMBER_ONLY
 from crossneedle.corpus import ntrex
 from crossneedle.corpus.checks import Demands
 from crossneedle.corpus.documents.languages import MOST_FOR_ALL_PAIRS
@@ -19,7 +20,9 @@ class NtrexSource(ConflictSource):
     """NTREX's numeric facts, from a user's copy of its files or else downloaded."""
 
     keys: ClassVar[tuple[str, ...]] = ("path", "limit", "values")
+    usual_prompt = NUMBER_ONLY
     defaults: ClassVar[Mapping[str, Any]] = DEFAULTS | {
+        "prompts": [NUMBER_ONLY],
         "prompt_languages": "third",
         "haystacks": ["bilingual_conflict", "comprehension"],
     }

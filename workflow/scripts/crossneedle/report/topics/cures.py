@@ -56,6 +56,7 @@ _MARKS = {
 _DOES = {
     "brief": "asks for the answer alone",
     "name_only": "asks for the name alone",
+    "number_only": "asks for the number alone",
     "open": "asks the question with no instruction",
     "warned": "says that the sources may disagree, and asks for every answer",
     "summary": "asks for a sentence on what the documents say",
