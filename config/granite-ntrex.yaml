@@ -5,4 +5,5 @@ languages:
   [arb, ben, bul, cmn, deu, ell, eng, fra, heb, hin, ind, jpn,
    kor, pol, por, rus, spa, srp-Cyrl, srp-Latn, swa, swe, tur, ukr, vie]
 pairs: {per_language: 3}
+explain: [script, fertility]
 models: [granite-4.0-350m]

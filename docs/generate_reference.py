@@ -14,7 +14,7 @@ from pydantic_core import to_jsonable_python
 
 from crossneedle.analysis.columns import MEANINGS, ROWS
 from crossneedle.analysis.power import PowerRow
-from crossneedle.analysis.schemas import COLUMNS
+from crossneedle.analysis.schemas import COLUMNS, DRAW_COLUMNS, DRAWS
 from crossneedle.config import api, base, local, simulated, systems
 from crossneedle.config.conflicts import DEFAULTS, ConflictSettings
 from crossneedle.config.corpus import CorpusSettings
@@ -60,10 +60,11 @@ _POWER_COLUMNS = (
     *(one.name for one in fields(GateRow)),
 )
 FILES = {
-    "answers.parquet": (*observations.COLUMNS, "side"),
+    "answers.parquet": (*observations.COLUMNS, "side", "true_value"),
     "plan.tsv": tuple(field.name for field in fields(plan.ForecastRow)),
     "power.tsv": tuple(name.replace("units", "replicates") for name in dict.fromkeys(_POWER_COLUMNS)),
     **COLUMNS,
+    DRAWS: DRAW_COLUMNS,
 }
 _KEYS = """\
 A study is one YAML file, which names only what differs from these defaults. Relative paths start at the

@@ -121,6 +121,11 @@ def label_contents(wildcards):
     return contents_of(filter(None, [SETTINGS.checked]))
 
 
+def covariate_contents(wildcards):
+    """Return the digest of each table under `explain`. It is for a job to report one that is missing."""
+    return contents_of(filter(os.path.isfile, SETTINGS.covariate_tables))
+
+
 def needle_files(wildcards):
     """Return the path of each language's file. In a study of facts, a language may have none."""
     try:

@@ -81,5 +81,6 @@ checkpoint check_inputs:
     params:
         settings=settings_json(),
         needles=needle_settings,
+        covariates=covariate_contents,
     script:
         "../scripts/check_inputs.py"

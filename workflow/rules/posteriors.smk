@@ -1,8 +1,9 @@
 # Needs tables/. Makes posteriors/.
 
-from crossneedle.analysis.schemas import tables_in
+from crossneedle.analysis.schemas import DRAWS, EXPLAINED, tables_in
 
 POSTERIOR_FILES = [f"{RESULTS}/{table}" for table in tables_in("posteriors")]
+POSTERIOR_FILES += [f"{RESULTS}/{name}" for name in (DRAWS, *([EXPLAINED] if SETTINGS.explain else []))]
 HAS_MARGINS = any(map(SETTINGS.records_margin, SETTINGS.models))
 STAN_PROGRAMS_OF_RULE = {
     "fit_posteriors": ["bias", "ranking", *(["margin"] if HAS_MARGINS else [])],
@@ -24,6 +25,7 @@ rule fit_posteriors:
     params:
         conflicts=SETTINGS.conflicts.source,
         settings=settings_json("seed", "prior"),
+        explains=bool(SETTINGS.explain),
         stan=contents_of(sorted(WORKFLOW.glob("stan/*.*"))),
     script:
         "../scripts/fit_posteriors.py"

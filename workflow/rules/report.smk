@@ -1,4 +1,5 @@
-# Needs tables/, posteriors/, the provenance and any gate.tsv. Makes model_changes.tsv, figures/, report.html and summary.txt.
+# Needs tables/, posteriors/, the provenance and any gate.tsv. Makes model_changes.tsv, figures/, report.html,
+# summary.txt and latex/methods.tex.
 
 from crossneedle.analysis.schemas import MODEL_CHANGES
 from crossneedle.io.files import PACKAGE
@@ -6,7 +7,7 @@ from crossneedle.report.files import figure_labels
 
 FIGURES = f"{RESULTS}/figures"
 CHANGE_FILES = [f"{RESULTS}/{MODEL_CHANGES}"] if len(SETTINGS.models) > 1 else []
-REPORT_FILES = [FIGURES, f"{RESULTS}/report.html", SUMMARY]
+REPORT_FILES = [FIGURES, f"{RESULTS}/report.html", SUMMARY, f"{RESULTS}/{report_files.METHODS}"]
 
 
 report: "../report/workflow.rst"
@@ -62,6 +63,7 @@ rule write_report:
         posteriors=[
             report(path, "../report/posteriors.rst", "Posteriors", labels={"table": Path(path).stem})
             for path in POSTERIOR_FILES
+            if path.endswith(".tsv")
         ],
         figures=report(
             FIGURES,
@@ -79,6 +81,7 @@ rule write_report:
     output:
         page=report(f"{RESULTS}/report.html", "../report/report.rst", "Report"),
         summary=report(SUMMARY, "../report/summary.rst", "Report"),
+        methods=f"{RESULTS}/{report_files.METHODS}",
     log:
         f"{LOGS}/write_report.log",
     localrule: True

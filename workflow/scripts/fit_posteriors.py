@@ -15,4 +15,5 @@ with reporting(snakemake.log[0]):
         results=Path(snakemake.output[0]).parents[1],
         options=Options(**json.loads(snakemake.params.settings), threads=snakemake.threads),
         unit=unit_of(snakemake.params.conflicts),
+        explains=snakemake.params.explains,
     )

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from crossneedle.analysis.counts import models_in_order
 from crossneedle.io.jobs import reporting
 from crossneedle.report.evidence import Evidence
+from crossneedle.report.latex.document import write_methods
 from crossneedle.report.page import write_report
 
 if TYPE_CHECKING:
@@ -19,3 +20,4 @@ with reporting(snakemake.log[0]):
         models_in_order(settings["models"], settings["counts"]),
     )
     write_report(evidence, Path(snakemake.output.page), Path(snakemake.output.summary))
+    write_methods(evidence, Path(snakemake.output.methods))

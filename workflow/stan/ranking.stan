@@ -9,6 +9,10 @@
 //
 // The part of the deviations that the data cannot tell from a strength is left out of the likelihood, which
 // lets the chains mix. posteriors/ranking_fit.py adds its uncertainty to each draw.
+//
+// To explain the ranking, the strengths are in turn a regression on the languages' properties:
+//
+//   strength ~ normal(properties * effects, unexplained)
 data {
   int<lower=2> L;                          // languages
   int<lower=1> M;                          // models
@@ -33,9 +37,14 @@ data {
   vector<lower=0, upper=1>[R] clustered;   // 1 where a comparison's cells have clusters
   vector<lower=0>[C] trials;               // decisive pairs, divided by the model's dispersion
   vector<lower=0>[C] wins;                 // those that l1 won, likewise
+  int<lower=0> P;                          // independent columns of properties, or 0 for a plain ranking
+  matrix[L, P] basis;                      // orthonormal, for those columns less their means
+  vector<lower=0>[P] effect_scale;         // of the prior, in that basis
+  vector[(P > 0) * L] rough_strength;      // a first estimate and its usual error, which only help mixing
+  real<lower=0> rough_error;
 }
 parameters {
-  sum_to_zero_vector[L] strength;          // in these pairs and clusters, as the mean of the models
+  sum_to_zero_vector[L] raw_strength;
   vector[G] pull;
   array[M > 1] real<lower=0> model_spread;
   array[M > 1] sum_to_zero_matrix[M, L] model_z;
@@ -43,8 +52,17 @@ parameters {
   vector[(L > 2) * E] pair_z;
   array[K > 0] real<lower=0> cluster_spread;
   array[K > 1] sum_to_zero_matrix[max(K, 1), L] cluster_z;
+  vector[P] effect;
+  array[P > 0] real<lower=0> unexplained;
 }
 transformed parameters {
+  vector[L] strength = raw_strength;       // in these pairs and clusters, as the mean of the models
+  if (P > 0) {
+    // Centred on what the regression and the data together suggest, so that the chains mix whether the
+    // data say much or little.
+    real trust = square(unexplained[1]) / (square(unexplained[1]) + square(rough_error));
+    strength = trust * rough_strength + (1 - trust) * basis * effect + sqrt(trust) * rough_error * raw_strength;
+  }
   // Averaging over clusters flattens log-odds by about this factor (Zeger, Liang and Albert, 1988). With
   // it, a strength is in log-odds of a win over all clusters, as a pair's bias is.
   array[K > 0] real flattening;
@@ -57,7 +75,15 @@ model {
   vector[E] by_pair = zeros_vector(E);
   vector[(K > 1) * K * L] by_cluster;
   real widening = 1;
-  strength ~ normal(0, 2.5);
+  if (P > 0) {
+    effect ~ normal(0, effect_scale);
+    unexplained ~ normal(0, 2.5);
+    // The normal density in the L - 1 directions that sum to zero, times the Jacobian of the centring.
+    target += -0.5 * dot_self((strength - basis * effect) / unexplained[1])
+      - (L - 1) * log(hypot(unexplained[1], rough_error));
+  } else {
+    raw_strength ~ normal(0, 2.5);
+  }
   pull ~ normal(0, 2.5);
   model_spread ~ normal(0, 1);
   pair_spread ~ normal(0, 0.5);

@@ -1,14 +1,10 @@
 """Measure how often an answer names both values, and how often it then stands behind one of them."""
 
-from dataclasses import replace
-
 import polars as pl
 
-from crossneedle.analysis.bounds import Sample, samples
-from crossneedle.analysis.design_effects import design_effects
 from crossneedle.analysis.pairs import IS_UNJUDGED, SORTED_PAIR, is_confounded
 from crossneedle.analysis.schemas import PAIR, PER_MODEL
-from crossneedle.analysis.sign_flip import LEVEL
+from crossneedle.analysis.shares import shares_by_cluster
 
 _NAMES_BOTH = pl.col("outcome").eq_missing("both")
 # Of a query: its answer names both values, and stands behind one.
@@ -31,8 +27,15 @@ def dismissals(answers: pl.DataFrame) -> pl.DataFrame:
     )
     both, dismissed = pl.col("both"), pl.col("dismissed")
     for shares in (
-        _shares(units, "named", both, both),
-        _shares(units.filter(both), "dismissed", dismissed, dismissed | pl.col("unjudged")),
+        shares_by_cluster(units, _ROW, both, both, ["language"], ("share_named", "named_low", "named_high")),
+        shares_by_cluster(
+            units.filter(both),
+            _ROW,
+            dismissed,
+            dismissed | pl.col("unjudged"),
+            ["language"],
+            ("share_dismissed", "dismissed_low", "dismissed_high"),
+        ),
     ):
         rows = rows.join(shares, on=_ROW, how="left", nulls_equal=True)
     return rows
@@ -65,23 +68,3 @@ def _in_each_role(answers: pl.DataFrame) -> pl.DataFrame:
             in_role("haystack", pl.col("l2"), _NAMES_BOTH & choice.eq_missing("x1"), confounded),
         ]
     )
-
-
-def _shares(units: pl.DataFrame, name: str, surely: pl.Expr, at_most: pl.Expr) -> pl.DataFrame:
-    """Return each row's share of units that are `surely` so, with an interval by cluster for that row alone.
-
-    The interval's upper end counts all that are so `at_most`.
-    """
-    rows = units.select(_ROW).unique()
-    effects = design_effects(units, rows, surely, within=["language"])
-    least, most = (samples(units, _ROW, value) for value in (surely, at_most))
-
-    def interval(sample: Sample, effect: float) -> tuple[float, float]:
-        return replace(sample, clusters=sample.clusters / effect).interval(0, 1, LEVEL / 2)
-
-    numbers = [
-        (least[key].mean, interval(least[key], effect)[0], interval(most[key], effect)[1])
-        for key, effect in zip(rows.rows(), effects, strict=True)
-    ]
-    columns = dict.fromkeys((f"share_{name}", f"{name}_low", f"{name}_high"), float)
-    return rows.hstack(pl.DataFrame(numbers, columns, orient="row").select(pl.all().round(4) + 0.0))

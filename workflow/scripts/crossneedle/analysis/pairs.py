@@ -26,12 +26,14 @@ ANSWERED = pl.col("outcome") != "unanswered"
 IS_LOST = (pl.col("status") != "ok") | pl.col("choice").eq_missing("none")
 # Of a query: it is not known which value its answer stands behind, if any.
 IS_UNJUDGED = (pl.col("status") == "ok") & pl.col("choice").is_null()
+# Of a query: it has an answer that stands behind a value, leaves two open, or is unjudged.
+GIVES_A_VALUE = ~IS_LOST
 # Of a query: the judge or the user read its choice, and not the rules.
 IS_READ_BEYOND_RULES = pl.col("chosen_by").is_in(["judge", "user"])
 # Of a query: the values that its answer gives, in the terms of `outcome`. Where a judge or the user read it,
 # their choice stands in for the values that the rules matched, so "two weeks" can give 14.
 GIVEN = pl.when(IS_READ_BEYOND_RULES).then(pl.col("choice").replace("open", "both")).otherwise("outcome")
-# Of a query: it is not solo or cued. Those have tables of their own.
+# Of a query: it is no `Variant`, such as a solo one. Those have tables of their own.
 IS_PLAIN = pl.col("haystack").is_in(HAYSTACK_KINDS)
 NET_WIN = pl.col("outcome").replace_strict({"l1_wins": 1, "l2_wins": -1}, default=0, return_dtype=pl.Int64)
 # Of a cell: its decisive contrastive pairs.

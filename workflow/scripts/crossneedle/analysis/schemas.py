@@ -12,11 +12,20 @@ READING, LOSSES, PULLS = "tables/reading.tsv", "tables/losses.tsv", "posteriors/
 DISMISSALS = "tables/dismissals.tsv"
 HEADS, KNOCKOUTS = "mechanisms/heads.tsv", "mechanisms/knockout.tsv"
 AGREEMENT, MISREADINGS = "tables/agreement.tsv", "tables/misreadings.tsv"
-# Only a study that asks why has the causes, and only one with labels the checks. No index lists them.
-CAUSES, CHECKS = (READING, LOSSES, PULLS, HEADS, KNOCKOUTS), (AGREEMENT, MISREADINGS)
-# Only a study of scanned facts has it.
 REAL_DISAGREEMENTS = "tables/real_disagreements.tsv"
-ON_REQUEST = (REAL_DISAGREEMENTS, *CAUSES, *CHECKS)
+COMPREHENSION, MISLED = "tables/comprehension.tsv", "tables/misled.tsv"
+PROPERTIES, EXPLAINED, DRAWS = "tables/properties.tsv", "posteriors/explained.tsv", "posteriors/draws.parquet"
+# What a study needs in order to have each table that no index lists.
+ON_REQUEST = {
+    REAL_DISAGREEMENTS: "facts from a scan of documents",
+    **dict.fromkeys((READING, LOSSES), "`solo` among its `haystacks`"),
+    PULLS: "`cues`, or `solo` among its `haystacks`",
+    **dict.fromkeys((HEADS, KNOCKOUTS), "`attention: true`"),
+    **dict.fromkeys((AGREEMENT, MISREADINGS), "the labelled sheet of the target `sample` under `checked`"),
+    COMPREHENSION: "`comprehension` among its `haystacks`",
+    MISLED: "facts with a true value, by `values: true_and_false` or the column `true`",
+    **dict.fromkeys((PROPERTIES, EXPLAINED), "the key `explain`"),
+}
 # What the checks are made from.
 CHECKED_ITEMS = "work/checked.parquet"
 # The last row of agreement.tsv.
@@ -135,9 +144,23 @@ COLUMNS = {
         PULLS: _by_model("term level median ci_low ci_high estimate clusters passed"),
         HEADS: _by_model("layer head to_winner to_loser answers chosen"),
         KNOCKOUTS: _by_model("hidden_from heads answers changed switched ci_low ci_high clusters"),
+        COMPREHENSION: _by_model(
+            "language prompt_language read with_value asked share ci_low ci_high clusters"
+        ),
+        MISLED: _by_model(
+            "false_language true_language memory misled with_value unjudged share ci_low ci_high clusters "
+            "confounded"
+        ),
+        PROPERTIES: "model language term level value simulated",
+        EXPLAINED: _by_model(
+            "term level median ci_low ci_high estimate languages confounded_with alone alone_low alone_high "
+            "passed"
+        ),
         "latex/index.tsv": "file label paper_tables",
     }.items()
 }
+
+DRAW_COLUMNS = (*PER_MODEL, "term", "level", "draw", "value", "simulated")
 
 PAPER_TABLES = {
     "tables/outcomes.tsv": "3, 10, 13",

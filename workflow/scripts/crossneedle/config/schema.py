@@ -15,6 +15,7 @@ from crossneedle.config.catalog import completed_entry, shipped_entries
 from crossneedle.config.corpus import CorpusSettings
 from crossneedle.config.design import DesignSettings
 from crossneedle.config.entries import AnyEntry, refusal_of
+from crossneedle.config.explain import BUILT_IN, PropertySource
 from crossneedle.config.prompts import HELPERS, PROMPTS
 from crossneedle.config.targets import GateSettings, PowerSettings
 from crossneedle.config.training import ExampleSettings, TrainSettings
@@ -64,6 +65,8 @@ class Study(DesignSettings):
     """Of the paper's statistical model: `weak`, or the `paper`'s own."""
     counts: Choices[InputPath] = ()
     """Files of counts to analyse, alone or beside your models."""
+    explain: Choices[PropertySource] = ()
+    """What to fit the ranking on: `script`, `fertility`, and your tables of other properties."""
     power: PowerSettings = PowerSettings()
     """What the target `power` assumes."""
     baseline_model: str | None = None
@@ -84,6 +87,11 @@ class Study(DesignSettings):
     def chat_helpers(self) -> dict[str, str]:
         """Return the ids of the helpers that must be chat models, by the key that names each."""
         return {key: name for key in ("judge", "writer") if (name := getattr(self, key))}
+
+    @property
+    def covariate_tables(self) -> list[str]:
+        """Return the paths among `explain`."""
+        return [name for name in self.explain if name not in BUILT_IN]
 
     @property
     def stops_early(self) -> bool:

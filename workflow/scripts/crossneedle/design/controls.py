@@ -80,5 +80,7 @@ def _sources(conflict: Conflict, trial: Trial, texts: tuple[str, ...], words: in
     """Return a source for each of `texts`, which give the trial's values in their order."""
     return tuple(
         Source(value, Document(conflict.id, language, words, text + BLANK_LINE, text), place / 2)
-        for place, (value, language, text) in enumerate(zip(conflict.plain, trial.languages, texts, strict=True))
+        for place, (value, language, text) in enumerate(
+            zip(conflict.plain, trial.languages, texts, strict=True)
+        )
     )

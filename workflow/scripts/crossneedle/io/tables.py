@@ -70,12 +70,15 @@ def read_table(
     optional: Collection[str] = (),
     texts: Collection[str] = (),
     as_spelt: Collection[str] = (),
+    *,
+    reads_all: bool = False,
 ) -> InputTable:
     """Read the table whose header has all the columns of one set in `required`.
 
     Cells are trimmed and NFC. Those in the columns `texts` keep their line breaks and runs of spaces.
     A column that misspells one of `optional` is refused, since the table would mean less without it.
-    Those of `as_spelt` are optional too, and a column may resemble them.
+    Those of `as_spelt` are optional too, and a column may resemble them. With `reads_all`, any other column
+    is read under its own heading.
     """
     # Here, since the Snakefile imports this module and most studies read no table while it is parsed.
     from crossneedle.io.table_formats import read_sheets
@@ -87,7 +90,11 @@ def read_table(
             f"{path} has such a table on each of the sheets {', '.join(complete)}. "
             "Keep one, or save each sheet as a file of its own."
         )
-    return _table_below_header(header, max(sheets.values(), key=header.best_share, default=[]), texts)
+    lines = max(sheets.values(), key=header.best_share, default=[])
+    if reads_all:
+        _, headings = header.find((line, list(map(_trimmed, cells))) for line, cells in lines)
+        header = _HeaderFinder(path, required, optional, [" ".join(one.split()) for one in headings])
+    return _table_below_header(header, lines, texts)
 
 
 class _HeaderFinder:
@@ -103,7 +110,8 @@ class _HeaderFinder:
         self.path = path
         self._required = required
         self._optional = optional
-        self._known = {_heading_key(one): one for one in itertools.chain(*required, optional, as_spelt)}
+        columns = itertools.chain(as_spelt, optional, *required)
+        self._known = {key: one for one in columns if (key := _heading_key(one[:_LONGEST_HEADING]))}
 
     def names(self, cells: Iterable[str]) -> list[str | None]:
         """Return the known column that each cell names, or None for a cell that names none."""

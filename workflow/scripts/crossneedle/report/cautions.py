@@ -7,9 +7,13 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from crossneedle.analysis.comprehension import CHANCE
 from crossneedle.analysis.controls import failed_controls
 from crossneedle.analysis.findings import MANY_UNJUDGED, findings_in
 from crossneedle.analysis.margins import LOW_PROBABILITY
+from crossneedle.analysis.pairs import IS_IN_OWN
+from crossneedle.analysis.schemas import COMPREHENSION
+from crossneedle.analysis.truth import favoured_by_memory
 from crossneedle.corpus.blanks import facts_with_blanks
 from crossneedle.domain.factors import PROMPT, Condition
 from crossneedle.domain.vocabulary import POOLED
@@ -21,12 +25,13 @@ from crossneedle.report.words import COMPARED, counted, language_name, listed, o
 
 _FROM_WINS = ("bias", "consistency", "origin")
 _FACTORS = tuple(factor.setting for factor in COMPARED)
-_EVERYTHING = ("noticing", *_FROM_WINS, "kinds", "question", "ranking", *_FACTORS)
+_EVERYTHING = ("noticing", *_FROM_WINS, "kinds", "question", "ranking", "explained", "truth", *_FACTORS)
 # Each fit's name in a sentence, and the topics that quote it.
 _FITS = {
     "overall": ("overall fit", ("posterior",)),
     "by_origin": ("fit by origin", ("origin",)),
     "ranking": ("fit of the ranking", ("ranking", *_FACTORS)),
+    "explained": ("fit on the properties", ("explained",)),
     "margin": ("fit of the margin", ("margin",)),
 }
 
@@ -70,6 +75,8 @@ def cautions_at(evidence: Evidence, condition: Condition) -> list[Caution]:
         _unanswered,
         _confounded,
         _poor_retrieval,
+        _not_read,
+        _remembered,
         _fragile_claims,
         _low_probability,
         _margins_beside_the_choice,
@@ -85,7 +92,7 @@ def _failed_fits(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
     """Yield a caution for each fit that did not converge."""
     fits = evidence.results.table("posteriors/diagnostics.tsv", condition)
     advice = "No sentence quotes its numbers. `posteriors/diagnostics.tsv` shows what failed."
-    for fit, prior in fits.filter(passed=False).select("fit", "prior").rows():
+    for fit, prior in fits.filter(passed=False).select("fit", "prior").unique(maintain_order=True).rows():
         name, topics = _FITS[fit]
         remedy = " `prior: weak` often converges." if prior == "paper" else ""
         yield Caution(f"failed {name}", f"The {name} did not converge.", advice + remedy, topics)
@@ -288,6 +295,46 @@ def _poor_retrieval(evidence: Evidence, condition: Condition) -> Iterator[Cautio
         yield Caution("poor retrieval", " ".join(facts), advice, affects=affects)
 
 
+def _not_read(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
+    """Yield a caution for each model that is not shown to tell a source from a decoy in every language."""
+    results = evidence.results
+    rows = results.table(COMPREHENSION, condition)
+    for model in results.models_in(rows):
+        own = rows.filter(model=model)
+        # A study that stopped early has no intervals.
+        read = own.filter(pl.coalesce("ci_low", "share") > CHANCE)["language"]
+        worst_first = [*own.sort("share", "language")["language"], *evidence.languages]
+        if unread := [tag for tag in dict.fromkeys(worst_first) if tag not in read]:
+            fact = (
+                f"The control does not show that {results.label(model)} reads {len(unread):,} of "
+                f"{counted(len(evidence.languages), 'language')}: {listed(map(language_name, unread), 6)}."
+            )
+            advice = (
+                "A model can copy a value from text that it cannot read. Such a language may win or lose "
+                "for how it looks, and not for being believed. With few facts, the control shows little."
+            )
+            yield Caution("reading not shown", fact, advice, affects={(model, tag) for tag in unread})
+
+
+def _remembered(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
+    """Yield a caution if, with no source, a model gives one of two values that should both be unknown."""
+    if not evidence.run or evidence.run.variants is None:
+        return
+    results, terms = evidence.results, evidence.results.terms
+    if len(favoured := favoured_by_memory(evidence.run.variants.filter(**condition))):
+        facts = favoured["category"].unique().sort()
+        fact = (
+            f"With no source, {results.labels(results.models_in(favoured))} already favoured one {terms.value} "
+            f"in {counted(len(facts), terms.category, terms.categories)} "
+            f"({listed(map(one_line, facts), _MOST_FACTS)})."
+        )
+        advice = (
+            "The two were meant to be equally unknown. An answer from memory follows neither language, so it "
+            "can hide a bias. Replace those values, or mark one in the column `true`."
+        )
+        yield Caution("memory favours a value", fact, advice)
+
+
 def _fragile_claims(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
     """Yield cautions on biases that rest on one category, or go unclaimed because of unanswered queries."""
     results, terms = evidence.results, evidence.results.terms
@@ -392,8 +439,8 @@ def _draft_needles(evidence: Evidence, condition: Condition) -> Iterator[Caution
 
 
 def _blank_questions(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
-    """Yield a caution if some facts were asked with blanks."""
-    languages = evidence.run.design.settings.question_languages if evidence.run else ()
+    """Yield a caution if some facts were asked with blanks in the language of one of their sources."""
+    languages = set(evidence.run.answers.filter(IS_IN_OWN)["prompt_language"]) if evidence.run else set()
     if count := len(facts_with_blanks(evidence.conflicts, languages)):
         fact = (
             f"For {count:,} of {counted(len(evidence.conflicts.conflicts), 'fact')}, the question is a "

@@ -31,6 +31,8 @@ _MODULES = (
     "kinds",
     "question_language",
     "ranking",
+    "explained",
+    "truth",
     "losses",
     "pulls",
     "heads",

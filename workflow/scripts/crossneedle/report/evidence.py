@@ -33,7 +33,7 @@ class StudyRun:
     answers: pl.DataFrame
     design: Design
     scorers: Scorers
-    # The solo and cued queries, which are not among `answers`.
+    # The solo and cued queries, and those with no source or a decoy, which are not among `answers`.
     variants: pl.DataFrame | None = None
 
     @cached_property

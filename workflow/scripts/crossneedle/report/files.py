@@ -5,6 +5,7 @@ from pathlib import Path
 # What a scan of documents writes.
 OF_A_SCAN = DISAGREEMENTS, SKIPPED, SCAN_PAGE = "disagreements.tsv", "skipped.tsv", "scan.html"
 FACT_TABLE = "facts.tsv"
+METHODS = "latex/methods.tex"
 
 
 def latex_files(results: str) -> list[str]:

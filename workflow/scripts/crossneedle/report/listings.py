@@ -9,7 +9,7 @@ from crossneedle.analysis.findings import Finding
 from crossneedle.report.blocks import Cell, TableRow
 from crossneedle.report.phrases import flags_of
 from crossneedle.report.results import ResultTables
-from crossneedle.report.words import gap_interval, interval, number, per_hundred
+from crossneedle.report.words import gap_interval, interval, number, per_hundred, percent
 
 Record = Mapping[str, Any]
 
@@ -36,6 +36,15 @@ def interval_cells(finding: Finding) -> list[str]:
     if not finding.has_value:
         return [finding.row["estimate"].replace("_", " "), ""]
     return [number(finding.value, 2), interval(finding.ci_low, finding.ci_high, 2)]
+
+
+def share_with_interval(row: Record) -> str:
+    """Return a row's `share`, as in "48% (41% to 55%)"."""
+    if row["share"] is None:
+        return NO_VALUE
+    # A study that stopped early has no intervals.
+    ends = "" if row["ci_low"] is None else f" ({percent(row['ci_low'])} to {percent(row['ci_high'])})"
+    return percent(row["share"]) + ends
 
 
 def score(wins: int, losses: int) -> str:

@@ -13,6 +13,8 @@ from crossneedle.report.evidence import Evidence
 from crossneedle.report.scan.origin import untested_languages
 from crossneedle.report.words import COMPARED, counted, language_name, level_name, listed, one_line
 
+_MOST_LANGUAGES = 12
+
 
 class Reading:
     """A study's evidence, with its notices and the cautions under each condition."""
@@ -84,7 +86,7 @@ def _facts_left_out(given: ConflictSet, settings: DesignSettings) -> Iterator[st
         if tag not in conflict.wordings
     )
     if lacking:
-        counts = listed((f"{count:,} in {name}" for name, count in lacking.most_common()), len(lacking))
+        counts = listed((f"{count:,} in {name}" for name, count in lacking.most_common()), _MOST_LANGUAGES)
         yield (
             "A fact is left out of each language in which it has no text: "
             f"of {len(given.conflicts):,}, that is {counts}."

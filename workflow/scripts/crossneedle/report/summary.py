@@ -30,7 +30,15 @@ _SET_A_LIMIT = "set a limit such as `gate: {max_gap: 0.2}`"
 # These cautions can undo a result, the gravest first.
 _GRAVE = (
     *("values look swapped", "rival in controls", "confounded", "unjudged", "misread", "poor retrieval"),
-    *("failed", "refused", "cut off", "overflow", "unanswered"),
+    *(
+        "reading not shown",
+        "memory favours a value",
+        "failed",
+        "refused",
+        "cut off",
+        "overflow",
+        "unanswered",
+    ),
 )
 
 

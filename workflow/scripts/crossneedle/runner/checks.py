@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from crossneedle.analysis.properties import check_properties
 from crossneedle.config.prompts import HELPERS, is_whole, texts_of
 from crossneedle.config.schema import Study
 from crossneedle.corpus.model import Corpus
@@ -20,6 +21,7 @@ def check_inputs(study: Study, corpus: Path, needle_files: Files) -> None:
     texts = with_stand_ins(Corpus.load(corpus), study)
     experiment = checked_design(study.design, texts, needle_files).experiment
     Scorers(experiment, study.spellings).check()
+    check_properties(study)
     known = {value.id for values in experiment.values({}).values() for value in values}
     for name in study.models:
         entry = study.model_catalog[name]

@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory, TemporaryFile
 import polars as pl
 from pydantic_core import to_jsonable_python
 
-from crossneedle.analysis.schemas import CAUSES, CHECKS, GATE, ON_REQUEST, REAL_DISAGREEMENTS, tables_in
+from crossneedle.analysis.schemas import DRAWS, GATE, ON_REQUEST, tables_in
 from crossneedle.analysis.tsv import read_result
 from crossneedle.config.load import check_study, read_overrides, read_settings
 from crossneedle.domain.errors import UserError, suggestion
@@ -45,6 +45,13 @@ class Results:
             )
         return pl.read_parquet(self.folder / _ANSWERS, glob=False)
 
+    @property
+    def draws(self) -> pl.DataFrame:
+        """Return a row for each posterior draw of each language's strength, and of each property's effect."""
+        if not (self.folder / DRAWS).is_file():
+            raise UserError(f"{self.folder} has no {DRAWS}. Run the target `posteriors`, which makes it.")
+        return pl.read_parquet(self.folder / DRAWS, glob=False)
+
     def table(self, name: str) -> pl.DataFrame:
         """Return a table of tables/ or posteriors/, such as "claims" or "ranking", or else "gate".
 
@@ -55,16 +62,10 @@ class Results:
         stage = path.partition("/")[0].removesuffix(".tsv")
         if (self.folder / path).is_file() or self._is_left_out(path, f"{stage}/index.tsv"):
             return read_result(self.folder, path)
-        if path in CAUSES:
+        if path in ON_REQUEST:
             raise UserError(
-                f"{self.folder} has no {path}. docs/guides/find-out-why.md tells which key asks for it."
-            )
-        if path == REAL_DISAGREEMENTS:
-            raise UserError(f"{self.folder} has no {path}. The target `tables` makes it of scanned facts.")
-        if path in CHECKS:
-            raise UserError(
-                f"{self.folder} has no {path}. Label the sheet of the target `sample`, name it under "
-                "`checked`, and run the target `tables`."
+                f"{self.folder} has no {path}. It takes a study with {ON_REQUEST[path]}, run up to the "
+                "target `posteriors`."
             )
         raise UserError(f"{self.folder} has no {path}. Run the target `{stage}`, which makes it.")
 

@@ -10,12 +10,12 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
-from crossneedle.analysis.schemas import GATE, MODEL_CHANGES, ON_REQUEST, tables_in
+from crossneedle.analysis.schemas import DRAWS, GATE, MODEL_CHANGES, ON_REQUEST, tables_in
 from crossneedle.inference.looks import ASKED
 from crossneedle.inference.stages.listing import JUDGE_RECORD, STAGES
 from crossneedle.io.files import file_digest, read_json, write_json
 from crossneedle.io.notices import notice
-from crossneedle.report.files import FACT_TABLE, OF_A_SCAN
+from crossneedle.report.files import FACT_TABLE, METHODS, OF_A_SCAN
 
 _OUTDATED, _KEPT = "outdated", "kept"
 # The digest of facts.tsv, by which a user's edit shows.
@@ -23,8 +23,18 @@ FACTS_AS_WRITTEN = "work/facts_digest"
 _NAMED = "work/named_as_inputs.json"
 _WHOLE = ("answers.parquet", "provenance.json", "figures", "report.html", "summary.txt", "export")
 _OF_STAGES = [path for stage in STAGES for path in stage.makes.values() if not path.startswith("work/")]
-# Each is made only where a study asks for it, by a rule of its own.
-_OPTIONAL = (GATE, "gate.md", MODEL_CHANGES, "prompts.jsonl", "examples.jsonl", *ON_REQUEST, *_OF_STAGES)
+# No index lists these, and most are made only where a study asks for them.
+_OPTIONAL = (
+    GATE,
+    "gate.md",
+    MODEL_CHANGES,
+    DRAWS,
+    METHODS,
+    "prompts.jsonl",
+    "examples.jsonl",
+    *ON_REQUEST,
+    *_OF_STAGES,
+)
 
 
 def downstream(stale: Iterable[str], steps: Iterable[tuple[Collection[str], Collection[str]]]) -> set[str]:

@@ -10,7 +10,10 @@ from typing import Any
 
 import polars as pl
 
+from crossneedle.analysis.schemas import PROPERTIES
+from crossneedle.analysis.tsv import read_result
 from crossneedle.config.entries import parse_entry
+from crossneedle.config.explain import BUILT_IN
 from crossneedle.config.load import check_study
 from crossneedle.config.local import ADAPTER
 from crossneedle.config.schema import Study
@@ -42,7 +45,7 @@ _RERUN = f"""
                       With a clone of Crossneedle, type PATH/TO/CLONE/run for `crossneedle run`.
 store/                The model calls of this study, and of no other. Every model is frozen, so none is asked.
 """
-_CHECKED = "checked.tsv"
+_CHECKED, _COVARIATES = "checked.tsv", "covariates.tsv"
 _LABELS = f"""\
 {_CHECKED}           The labels that overrule our choices. The target `sample` puts them beside answers.
 """
@@ -83,6 +86,8 @@ def add_rerun(config: Mapping[str, Any], as_given: Path, export: Path) -> None:
         copy_records(work, lambda model: _exported_model(model, entries, store), _public_details)
     if config["checked"]:
         settings["checked"] = _write_labels(Path(config["checked"]), export)
+    built_in = [name for name in config["explain"] if name in BUILT_IN]
+    settings["explain"] = [*built_in, *_write_covariates(inputs.study, export)]
     write_text(export / _CONFIG, _as_yaml(settings | {"counts": _copy_counts(config["counts"], export)}))
     _add_to_readme(export, _RERUN + (_LABELS if config["checked"] else ""))
     return None
@@ -158,7 +163,7 @@ def _gives_the_same_queries(
 ) -> bool:
     """Tell whether the export's texts give the study's prompts, without which no answer would be found."""
     try:
-        here = parse_mapping(_as_yaml({**settings, "counts": []}), _CONFIG)
+        here = parse_mapping(_as_yaml({**settings, "counts": [], "explain": []}), _CONFIG)
         # What the colleague downloads is read from this machine's copy.
         for key in ("corpus", "conflicts"):
             if key in here and "path" not in here[key] and config[key]["path"]:
@@ -184,6 +189,17 @@ def _copy_counts(counts: Sequence[str], export: Path) -> list[str]:
         (export / "counts").mkdir(exist_ok=True)
         shutil.copyfile(path, export / name)
     return names
+
+
+def _write_covariates(study: Study, export: Path) -> list[str]:
+    """Write the properties that were read from the user's tables, and return the file's name if any were."""
+    built_in = [name for name in study.explain if name in BUILT_IN]
+    used = read_result(export, PROPERTIES).filter(~pl.col("term").is_in(built_in))
+    if used.is_empty():
+        return []
+    cells = used.select("language", "term", cell=pl.coalesce("level", pl.col("value").cast(str)))
+    write_tsv(export / _COVARIATES, cells.unique(maintain_order=True).pivot("term", index="language"))
+    return [_COVARIATES]
 
 
 def _write_labels(checked: Path, export: Path) -> str:

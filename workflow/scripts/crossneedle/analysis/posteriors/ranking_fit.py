@@ -37,20 +37,32 @@ class RankingDraws:
     dispersion: dict[str, float]
     # Where the clusters are conflicts: a row for each `cluster`, with its influence on each language.
     influence: pl.DataFrame | None
+    # Under a `Regression`: a column for each column of its basis.
+    effect: Draws
 
 
-def fit_ranking(cells: pl.DataFrame, options: Options) -> RankingDraws:
+@dataclass(frozen=True)
+class Regression:
+    """The properties on which strengths are fitted, in the terms of ranking.stan."""
+
+    # A row for each language, in sorted order.
+    basis: Draws
+    effect_scale: Draws
+
+
+def fit_ranking(cells: pl.DataFrame, options: Options, regression: Regression | None = None) -> RankingDraws:
     """Sample the ranking of `rankable` cells, and add the uncertainty that ranking.stan leaves out."""
     dispersion, influences = dispersions(cells), None
     if options.by_conflict and cells["cluster"].count():
         influences = Influences(cells)
         cells = influences.rows.with_columns(cluster=pl.lit(None, pl.String))
     indexed = _RankingDesign(cells, dispersion)
-    data = indexed.stan_data()
+    data = indexed.stan_data() | indexed.regression_data(regression)
     present = {"model": data["M"] > 1, "pair": data["L"] > 2, "cluster": data["K"] > 0}
     spread_names = [f"{term}_spread" for term, there in present.items() if there]
+    spread_names += ["unexplained"] if regression else []
     keep = ["strength", *spread_names, *(f"{term}_z" for term in ("model", "pair") if present[term])]
-    keep += [name for name, there in (("pull", data["G"] > 0), ("flattening", present["cluster"])) if there]
+    keep += [name for name, size in (("pull", "G"), ("flattening", "K"), ("effect", "P")) if data[size]]
     fit = sample(compiled_model("ranking"), data, keep, options)
     draws, random = fit.draws, np.random.default_rng(options.seed)
 
@@ -91,6 +103,8 @@ def fit_ranking(cells: pl.DataFrame, options: Options) -> RankingDraws:
         spreads={name: draws[name][:, 0] for name in spread_names},
         dispersion=dispersion,
         influence=influence,
+        # What was added to the strengths may follow a property too, as when a fact favours one script.
+        effect=draws.get("effect", 0) + (strength - draws["strength"]) @ data["basis"],
     )
 
 
@@ -168,6 +182,21 @@ class _RankingDesign:
             "clustered": rows["clustered"].cast(int).to_numpy(),
             "trials": cells.select(TRIALS * pl.col("weight")).to_series().to_numpy(),
             "wins": (cells["l1_wins"] * cells["weight"]).to_numpy(),
+        }
+
+    def regression_data(self, regression: Regression | None) -> dict[str, Any]:
+        """Return the data with which ranking.stan fits the strengths on properties, or on none."""
+        count = len(self.languages)
+        if regression is None:
+            unused = {"effect_scale": [], "rough_strength": [], "rough_error": 0}
+            return {"P": 0, "basis": np.empty((count, 0)), **unused}
+        weights, covariance = self.least_squares()
+        log_odds = ((self._cells["l1_wins"] + 0.5) / (self._cells["l2_wins"] + 0.5)).log().to_numpy()
+        rough = (weights @ log_odds)[:count]
+        return vars(regression) | {
+            "P": len(regression.effect_scale),
+            "rough_strength": rough - rough.mean(),
+            "rough_error": float(np.sqrt(np.median(covariance.diagonal()[:count]))),
         }
 
     def _comparison_matrix(self, rows: pl.DataFrame) -> sparse.csr_array:

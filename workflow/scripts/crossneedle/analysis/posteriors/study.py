@@ -1,7 +1,7 @@
 """Fit every condition of a study, from its tables, and write posteriors/."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -13,6 +13,7 @@ from crossneedle.analysis.factors import TWO_LEVELS, comparisons, conditions_in
 from crossneedle.analysis.margins import FEWEST_CLUSTERS
 from crossneedle.analysis.posteriors.bias import fit_bias
 from crossneedle.analysis.posteriors.compile import compiled_model
+from crossneedle.analysis.posteriors.explained import explain_ranking
 from crossneedle.analysis.posteriors.ranking import (
     BY_MODEL,
     PAIRS,
@@ -24,10 +25,21 @@ from crossneedle.analysis.posteriors.ranking import (
 )
 from crossneedle.analysis.posteriors.ranking_cells import ranking_cells
 from crossneedle.analysis.posteriors.sampling import Options, Row, diagnostics_of, interval_of, sample
-from crossneedle.analysis.schemas import COLUMNS, PAIR, PER_MODEL, tables_in
+from crossneedle.analysis.schemas import (
+    COLUMNS,
+    DRAW_COLUMNS,
+    DRAWS,
+    EXPLAINED,
+    PAIR,
+    PER_MODEL,
+    PROPERTIES,
+    tables_in,
+)
+from crossneedle.analysis.sign_flip import LEVEL
 from crossneedle.analysis.tsv import from_rows, read_result, write_index, write_result
 from crossneedle.domain.evidence import UnitOfEvidence
 from crossneedle.domain.factors import CONDITION
+from crossneedle.domain.vocabulary import POOLED
 from crossneedle.io.notices import with_progress
 
 BIAS, BY_ORIGIN = "posteriors/bias.tsv", "posteriors/bias_by_origin.tsv"
@@ -43,19 +55,24 @@ _WHEN_EMPTY = {
 _LEAST_ERROR = 1e-6
 
 
-def write_posteriors(results: Path, options: Options, unit: UnitOfEvidence) -> None:
+def write_posteriors(
+    results: Path, options: Options, unit: UnitOfEvidence, *, explains: bool = False
+) -> None:
     """Read a study's tables/, fit every model to them, and write posteriors/ with its index."""
+    indexed = (BIAS, BY_ORIGIN, *_WHEN_EMPTY, DIAGNOSTICS)
     if EarlyStop.load(results):
-        empty = _frames(defaultdict(list), (BIAS, BY_ORIGIN, *_WHEN_EMPTY, DIAGNOSTICS))
-        for table, frame in empty.items():
-            write_result(results, table, frame)
-        write_index(results, "posteriors", empty, dict.fromkeys(empty, WHY_WITHHELD))
-        return
-    given = {table: read_result(results, table) for table in tables_in("tables")}
-    tables = fit_posteriors(given, options, unit)
-    for table, frame in tables.items():
-        write_result(results, table, frame)
-    write_index(results, "posteriors", tables, _notes_for_index(given["tables/wins.tsv"], tables))
+        tables = _frames(defaultdict(list), (*indexed, EXPLAINED)) | {DRAWS: _table_of_draws([])}
+        notes = dict.fromkeys(indexed, WHY_WITHHELD)
+    else:
+        names = [*tables_in("tables"), *([PROPERTIES] if explains else [])]
+        given = {table: read_result(results, table) for table in names}
+        tables = fit_posteriors(given, options, unit)
+        notes = _notes_for_index(given["tables/wins.tsv"], tables)
+    for table in (*indexed, *([EXPLAINED] if explains else [])):
+        write_result(results, table, tables[table])
+    tables[DRAWS].write_parquet(results / DRAWS)
+    in_index = {table: frame for table, frame in tables.items() if table in indexed}
+    write_index(results, "posteriors", in_index, notes)
 
 
 def fit_posteriors(
@@ -70,7 +87,7 @@ def fit_posteriors(
     )
     options = replace(options, by_conflict=unit.samples_facts)
     papers = fit_study(cells, options, to_rank.drop_nulls("cluster") if options.by_conflict else None)
-    tables = papers | fit_scales(to_rank, given["tables/margins.tsv"], options)
+    tables = papers | fit_scales(to_rank, given["tables/margins.tsv"], options, given.get(PROPERTIES))
     return tables | {DIAGNOSTICS: pl.concat([papers[DIAGNOSTICS], tables[DIAGNOSTICS]])}
 
 
@@ -121,13 +138,19 @@ def fit_study(
     return tables | {BY_ORIGIN: tables[BY_ORIGIN].sort(*CONDITION, "difference", "origin", *PAIR)}
 
 
-def fit_scales(cells: pl.DataFrame, margins: pl.DataFrame, options: Options) -> dict[str, pl.DataFrame]:
-    """Fit the rankings and the margins, compare the rankings, and return their tables and diagnostics.
+def fit_scales(
+    cells: pl.DataFrame, margins: pl.DataFrame, options: Options, properties: pl.DataFrame | None = None
+) -> dict[str, pl.DataFrame]:
+    """Fit, compare and explain the rankings, fit the margins, and return their tables and draws.
 
-    `cells` are `ranking_cells`, and `margins` is tables/margins.tsv.
+    `cells` are `ranking_cells`. `margins` and `properties` are the tables of those names.
     """
     rows: dict[str, list[Row]] = defaultdict(list)
-    conditions, models = conditions_in(cells), sorted(set(cells["model"]))
+    conditions, models, simulated = (
+        conditions_in(cells),
+        sorted(set(cells["model"])),
+        cells["simulated"].any(),
+    )
 
     @cache
     def ranked(at: int, model: str | None) -> Ranking:
@@ -140,6 +163,12 @@ def fit_scales(cells: pl.DataFrame, margins: pl.DataFrame, options: Options) -> 
     for at, condition in enumerate(with_progress(conditions, "Fitting rankings", "conditions")):
         for table, found in ranked(at, None).rows.items():
             rows[table] += [condition | row for row in found]
+        for model, strengths in ranked(at, None).strengths.items():
+            labels = condition | {"model": model or POOLED, "term": "strength", "simulated": simulated}
+            if model or len(models) > 1:
+                rows[DRAWS] += [labels | {"level": tag, "value": draws} for tag, draws in strengths.items()]
+    for table, found in () if properties is None else _explanations(cells, properties, options):
+        rows[table] += found
     # To pair a model's two rankings by conflict, they must not lean on those of other models.
     alone = models if options.by_conflict and len(models) > 1 else []
     for compared in comparisons(conditions, conditions_in(cells.drop_nulls("cluster"))):
@@ -152,7 +181,39 @@ def fit_scales(cells: pl.DataFrame, margins: pl.DataFrame, options: Options) -> 
         estimates, diagnostics = fit_margins(margins.filter(**condition), options.seeded("margin", condition))
         rows[MARGIN] += estimates
         rows[DIAGNOSTICS] += _labelled(diagnostics, condition, "margin")
-    return _frames(rows, (RANKING, BY_MODEL, PAIRS, TERMS, MARGIN, CONTRASTS, DIAGNOSTICS))
+    tables = _frames(rows, (RANKING, BY_MODEL, PAIRS, TERMS, MARGIN, CONTRASTS, DIAGNOSTICS, EXPLAINED))
+    return tables | {DRAWS: _table_of_draws(rows[DRAWS])}
+
+
+def _explanations(
+    cells: pl.DataFrame, properties: pl.DataFrame, options: Options
+) -> Iterator[tuple[str, list[Row]]]:
+    """Explain each model's ranking under each condition, and yield the rows for each table."""
+    fits = cells.sort(*CONDITION, "model", maintain_order=True).partition_by(PER_MODEL)
+    for own in with_progress(fits, "Explaining rankings", "fits"):
+        (condition,), model = conditions_in(own), own["model"][0]
+        seeded = options.seeded(f"explained {model}", condition)
+        found = explain_ranking(own, properties.filter(model=model), seeded, LEVEL / len(fits))
+        labels = condition | {"model": model, "simulated": own["simulated"][0]}
+        yield EXPLAINED, [labels | row for row in found.rows]
+        yield DIAGNOSTICS, _labelled(found.diagnostics, condition, "explained")
+        effects = found.effects.items()
+        yield DRAWS, [labels | {"term": term, "level": level, "value": one} for (term, level), one in effects]
+        if found.diagnostics and found.unexplained is not None:
+            spread = interval_of(found.unexplained) | {"term": "unexplained_spread", "p_positive": None}
+            yield TERMS, [labels | spread | {"passed": found.diagnostics["passed"]}]
+
+
+def _table_of_draws(estimates: Iterable[Row]) -> pl.DataFrame:
+    """Return draws.parquet, from rows that each have all their draws as `value`."""
+    labels = [name for name in DRAW_COLUMNS if name not in ("draw", "value")]
+    parts = (
+        from_rows([row], labels).join(
+            pl.DataFrame({"draw": range(len(row["value"])), "value": row["value"]}), how="cross"
+        )
+        for row in estimates
+    )
+    return pl.concat([from_rows([], DRAW_COLUMNS), *parts], how="diagonal")
 
 
 def _labelled(diagnostics: Row | None, condition: Row, fit: str, prior: str = "weak") -> list[Row]:

@@ -219,7 +219,9 @@ class _FactCells(BaseModel):
     @classmethod
     def _names_a_side(cls, cell: str) -> str:
         if (side := cell.lower().removeprefix("value_")) not in ("a", "b", ""):
-            raise ValueError(f"'{cell}' will not do. Write a if value_a is true, b if value_b is, or nothing.")
+            raise ValueError(
+                f"'{cell}' will not do. Write a if value_a is true, b if value_b is, or nothing."
+            )
         return side
 
     # Pydantic runs this before the validators above, so it sees each cell's text.

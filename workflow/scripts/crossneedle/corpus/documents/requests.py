@@ -19,7 +19,9 @@ def blank_question(sentence: str, language: str, *, asks_for_date: bool) -> str:
 
 def number_only_instruction(phrases: Phrases) -> str:
     """Return the instruction of the prompt `number_only`: a language file's, or else ours, or no words."""
-    return phrases.instructions.get(NUMBER_ONLY) or shipped_row(REQUESTS, phrases.language).get(NUMBER_ONLY, "")
+    return phrases.instructions.get(NUMBER_ONLY) or shipped_row(REQUESTS, phrases.language).get(
+        NUMBER_ONLY, ""
+    )
 
 
 def phrases_without_file(language: str) -> Phrases:

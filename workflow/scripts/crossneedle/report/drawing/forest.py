@@ -54,15 +54,15 @@ class Scale:
 
 def round_ticks(values: Sequence[float]) -> list[float]:
     """Return round ticks that span zero and `values`, up to a limit in log-odds."""
-    return _ticks(max(min([-0.1, *values]), -_FARTHEST), min(max([0.1, *values]), _FARTHEST))
+    return ticks_between(max(min([-0.1, *values]), -_FARTHEST), min(max([0.1, *values]), _FARTHEST))
 
 
 def share_ticks(shares: Sequence[float]) -> list[float]:
     """Return round ticks between 0 and 1 that span a half and all of `shares`."""
-    return [tick for tick in _ticks(min([0.4, *shares]), max([0.6, *shares])) if 0 <= tick <= 1]
+    return [tick for tick in ticks_between(min([0.4, *shares]), max([0.6, *shares])) if 0 <= tick <= 1]
 
 
-def _ticks(low: float, high: float) -> list[float]:
+def ticks_between(low: float, high: float) -> list[float]:
     """Return about six round ticks that span `low` to `high`."""
     return [round(float(tick), 9) for tick in MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(low, high)]
 
@@ -167,17 +167,23 @@ def draw_forest(
     canvas.y -= 4
 
 
+def as_shares(line: Line) -> Line:
+    """Return a row in log-odds, converted to shares of wins."""
+    return replace(
+        line,
+        intervals=[(estimate.as_share(), mark) for estimate, mark in line.intervals],
+        singles=[(win_share(value), mark) for value, mark in line.singles],
+    )
+
+
+def draw_shares(canvas: Canvas, lines: Sequence[Line], heading: str, unit: str) -> None:
+    """Draw a forest plot of rows that are shares, around a half."""
+    draw_forest(canvas, lines, heading, (unit, percent), ticks=share_ticks(_ends(lines)), neutral=0.5)
+
+
 def draw_as_shares(canvas: Canvas, lines: Iterable[Line], heading: str, unit: str) -> None:
     """Draw a forest plot of rows in log-odds, converted to shares of wins."""
-    shares = [
-        replace(
-            line,
-            intervals=[(estimate.as_share(), mark) for estimate, mark in line.intervals],
-            singles=[(win_share(value), mark) for value, mark in line.singles],
-        )
-        for line in lines
-    ]
-    draw_forest(canvas, shares, heading, (unit, percent), ticks=share_ticks(_ends(shares)), neutral=0.5)
+    draw_shares(canvas, list(map(as_shares, lines)), heading, unit)
 
 
 def draw_points(

@@ -13,7 +13,7 @@ from crossneedle.io.files import read_json, write_json
 from crossneedle.io.wrapping import is_unspaced
 
 _CONFLICT_COLUMNS = ("category", "rests_on_category")
-_VALUE_COLUMNS = ("x1", "x2")
+_VALUE_COLUMNS = ("x1", "x2", "true_value")
 _TELLING = {*_CONFLICT_COLUMNS, *_VALUE_COLUMNS, "cluster", "page"}
 
 
@@ -31,7 +31,7 @@ def without_facts(rows: pl.DataFrame, given: ConflictSet) -> pl.DataFrame:
         # A name that we do not know becomes empty.
         **{key: pl.col(key).replace_strict(new, default=None) for key, new in names.items()},
         **{
-            key: pl.when(pl.col(key) == first_value).then(pl.lit("a")).otherwise(pl.lit("b"))
+            key: (pl.col(key) == first_value).replace_strict({True: "a", False: "b"}, return_dtype=pl.String)
             for key in _VALUE_COLUMNS
         },
     }

@@ -14,18 +14,23 @@ from crossneedle.domain.hashing import text_digest
 from crossneedle.io.files import read_json, write_text
 from crossneedle.report.blocks import LatexFile, Table
 from crossneedle.report.contents import TOPICS
+from crossneedle.report.evidence import Evidence
 from crossneedle.report.judging import JudgeRecord
+from crossneedle.report.latex.escape import escape
 from crossneedle.report.latex.typeset import typeset
 from crossneedle.report.results import ResultTables
-from crossneedle.report.topics.methods import judge_table
+from crossneedle.report.topics.methods import judge_table, method_paragraphs
 from crossneedle.report.words import setting
 
 # Tells our files from any that the user keeps in the same folder.
 _MARK = "% Written by Crossneedle, and replaced on each run. Needs booktabs, graphicx and xcolor.\n"
+# Another job writes it, so `write_latex` must not take it for a table.
+_METHODS_MARK = "% The study's method, written by Crossneedle and replaced on each run.\n"
 _PREAMBLE = r"""\documentclass[a4paper]{article}
 \usepackage[margin=25mm]{geometry}
 \usepackage{booktabs,graphicx,xcolor}
 \begin{document}
+\InputIfFileExists{methods.tex}{}{}
 """
 # LaTeX can hold only so many waiting floats.
 _TABLES_BEFORE_CLEARING = 4
@@ -60,6 +65,12 @@ def write_latex(
     for path in awaited:
         if not path.exists():
             write_text(path, f"{_MARK}% The study no longer has this table.\n")
+
+
+def write_methods(evidence: Evidence, methods_out: Path) -> None:
+    """Write the report's paragraphs on the method as LaTeX."""
+    paragraphs = [*evidence.results.standing_notes, *method_paragraphs(evidence)]
+    write_text(methods_out, _METHODS_MARK + "".join(f"{escape(one)}\n\n" for one in paragraphs))
 
 
 def _tables_to_typeset(

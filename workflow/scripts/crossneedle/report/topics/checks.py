@@ -4,13 +4,14 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from crossneedle.analysis.schemas import COMPREHENSION
 from crossneedle.domain.factors import Condition
 from crossneedle.domain.vocabulary import STATUSES
 from crossneedle.report.blocks import Block, LatexFile, Paragraph, Table, TableRow
 from crossneedle.report.drawing.canvas import MARGIN, SMALL, WIDTH, Canvas, shortened, widest
 from crossneedle.report.drawing.grid import Grid, Square, colour_key
 from crossneedle.report.drawing.style import POOR_TO_GOOD
-from crossneedle.report.listings import Record, matrix_by_model
+from crossneedle.report.listings import Record, matrix_by_model, share_with_interval
 from crossneedle.report.reading import Reading
 from crossneedle.report.results import ResultTables
 from crossneedle.report.topic import Chart, Topic
@@ -31,8 +32,32 @@ _DIAGNOSTICS = {
 
 def _blocks(reading: Reading, condition: Condition) -> Iterator[Block]:
     """Yield a note if the study has no answered control."""
-    if not reading.results.table(_CONTROLS, condition)["asked"].sum():
+    if not any(reading.results.table(one, condition)["asked"].sum() for one in (_CONTROLS, COMPREHENSION)):
         yield Paragraph("There is no control here to show that the models can read each language.")
+
+
+def _comprehension(results: ResultTables, condition: Condition) -> Iterator[Table]:
+    """Yield how often each model took a source's value, and not a decoy's."""
+    rows = [
+        TableRow(
+            [
+                results.label(row["model"]),
+                *map(language_name, (row["language"], row["prompt_language"])),
+                *(f"{row[count]:,}" for count in ("asked", "with_value")),
+                share_with_interval(row),
+            ]
+        )
+        for row in results.table(COMPREHENSION, condition).to_dicts()
+    ]
+    yield Table(
+        "Sources told from a decoy",
+        ["Model", "Sources in", "Question in", "Answers>", "With a value>", "Right (95% interval)>"],
+        rows,
+        "The decoy is another fact's passage, with the rival value. Copying a value unread is right in 50%.",
+        COMPREHENSION,
+        most_rows=300,
+        latex=LatexFile("comprehension"),
+    )
 
 
 def _statuses(results: ResultTables, condition: Condition) -> Iterator[Table]:
@@ -143,7 +168,7 @@ TOPIC = Topic(
     "Checks",
     charts=[Chart("control_retrieval", _CAPTION, _draw_retrieval)],
     blocks=_blocks,
-    tables=[_papers_retrieval, _statuses, _fits],
+    tables=[_papers_retrieval, _comprehension, _statuses, _fits],
     folded=True,
     survives_a_stop=True,
 )

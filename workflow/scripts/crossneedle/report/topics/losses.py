@@ -7,6 +7,7 @@ import polars as pl
 from crossneedle.analysis.findings import findings_in
 from crossneedle.analysis.schemas import LOSSES, READING
 from crossneedle.domain.factors import Condition
+from crossneedle.domain.vocabulary import CONTROLS
 from crossneedle.report.blocks import Block, Paragraph, Table, TableRow
 from crossneedle.report.listings import gap_cells
 from crossneedle.report.phrases import flags_of
@@ -45,7 +46,9 @@ def _unanswered_variants(reading: Reading, condition: Condition) -> Iterator[Par
     run = reading.evidence.run
     if run is None or run.variants is None:
         return
-    counts = run.variants.filter(**condition).group_by("model", "haystack")
+    counts = run.variants.filter(~pl.col("haystack").is_in(CONTROLS), **condition).group_by(
+        "model", "haystack"
+    )
     lost = counts.agg(lost=(pl.col("status") != "ok").sum(), asked=pl.len()).filter(pl.col("lost") > 0)
     for model, variant, count, asked in lost.sort(reading.results.model_order, "haystack").rows():
         queries = counted(asked, f"“{variant}” query", f"“{variant}” queries")

@@ -5,9 +5,14 @@ import math
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+import polars as pl
+
 from crossneedle.analysis.factors import MODEL
 from crossneedle.analysis.pairs import IS_UNJUDGED, LAYOUT
+from crossneedle.analysis.schemas import EXPLAINED
 from crossneedle.config.design import DesignSettings
+from crossneedle.config.explain import FERTILITY
+from crossneedle.config.question_languages import Third
 from crossneedle.config.training import TrainSettings
 from crossneedle.corpus.blanks import facts_with_blanks
 from crossneedle.domain.factors import FACTORS, Condition
@@ -21,6 +26,7 @@ from crossneedle.report.reading import Reading
 from crossneedle.report.results import ResultTables
 from crossneedle.report.scan.origin import how_facts_were_found
 from crossneedle.report.topic import Topic
+from crossneedle.report.topics.explained import NO_CAUSE
 from crossneedle.report.words import counted, language_name, listed, one_line, percent
 
 _ALL = 1000
@@ -32,22 +38,28 @@ _AUTHORSHIP = {
 }
 
 
-def _blocks(reading: Reading, _: Condition) -> Iterator[Block]:
-    """Yield the method's paragraphs, the credits, and tables of models, inputs, software and settings."""
-    evidence = reading.evidence
+def method_paragraphs(evidence: Evidence) -> Iterator[str]:
+    """Yield the paragraphs on what was asked and how it was analysed, and then the credits."""
     provenance, account = evidence.provenance, evidence.results.unit.account
     opening = (
         f"This study used Crossneedle {provenance['versions']['crossneedle']}, which "
         f"{account.verb} the method of Östling and Kurfalı, "
         "“Language Bias under Conflicting Information in Multilingual LLMs” (arXiv 2604.07123)."
     )
-    yield Paragraph(" ".join([opening, *(_design_sentences(evidence, evidence.run) if evidence.run else ())]))
-    yield from map(Paragraph, how_facts_were_found(evidence.conflicts))
-    yield Paragraph(" ".join(_analysis_sentences(evidence)))
+    yield " ".join([opening, *(_design_sentences(evidence, evidence.run) if evidence.run else ())])
+    yield from how_facts_were_found(evidence.conflicts)
+    yield " ".join(_analysis_sentences(evidence))
     if credit := credit_of(evidence.conflicts):
-        yield Paragraph(f"Facts: {credit}")
+        yield f"Facts: {credit}"
     if provenance["corpus"] and provenance["corpus"]["credit"]:
-        yield Paragraph(f"Articles: {one_line(provenance['corpus']['credit'])}")
+        yield f"Articles: {one_line(provenance['corpus']['credit'])}"
+
+
+def _blocks(reading: Reading, _: Condition) -> Iterator[Block]:
+    """Yield the method's paragraphs, and tables of models, inputs, software and settings."""
+    evidence = reading.evidence
+    provenance, account = evidence.provenance, evidence.results.unit.account
+    yield from map(Paragraph, method_paragraphs(evidence))
     yield _models_table(evidence)
     yield _inputs_table(provenance)
     yield Table("Software", ["Program", "Version`"], _key_rows(provenance["versions"]))
@@ -132,9 +144,11 @@ def _design_sentences(evidence: Evidence, run: StudyRun) -> Iterator[str]:
     if results.stop:
         queries, whom = early_stop.queries_asked(results.stop), results.group(models)
     same = settings.prompt_languages == settings.languages
-    asked_in = "the same languages" if same else _names(settings.asked_in(*settings.languages))
+    asked_in = "the same languages" if same else _names(settings.question_languages)
     if settings.prompt_languages == "pair":
         asked_in = "each haystack's own languages"
+    if isinstance(settings.prompt_languages, Third):
+        asked_in = _third_languages(settings, settings.prompt_languages)
     if len(pairs := settings.language_pairs()) < (possible := math.comb(len(settings.languages), 2)):
         yield f"Of the {possible:,} language pairs, {len(pairs):,} were compared."
     if "native" in settings.name_scripts:
@@ -145,6 +159,7 @@ def _design_sentences(evidence: Evidence, run: StudyRun) -> Iterator[str]:
     yield f"With {repeats}seed {settings.seed}, that made {queries} for {whom}."
     noun = "prompts" if len(settings.prompts) > 1 else "prompt"
     yield f"Questions were asked in {asked_in}, with the {noun} {prompts}."
+    yield from _control_sentences(evidence, settings)
     yield f"Answers were scored by the {account.scored_by}."
     yield from _choice_sentences(run, evidence.judge)
     yield "Queries that overflowed, were cut off, failed or were refused by a provider were left out."
@@ -153,6 +168,30 @@ def _design_sentences(evidence: Evidence, run: StudyRun) -> Iterator[str]:
         yield f"The margin was the log-odds of one {value} against the other, {evidence.margin_place}."
         if evidence.margins_at_forks:
             yield "A pair with an answer that came to neither counted as favouring no language."
+
+
+def _third_languages(settings: DesignSettings, setting: Third) -> str:
+    """Return the words for which third language a haystack was asked in."""
+    candidates = listed(map(language_name, setting.third), _ALL)
+    unfair = sum(set(settings.asked_in(*pair)) == set(pair) for pair in settings.language_pairs())
+    rest = f"; for {counted(unfair, 'language pair')} there was none, and both of their own were used"
+    return (
+        f"a third language (the first of {candidates} whose script neither source had, or else both"
+        f"{rest if unfair else ''})"
+    )
+
+
+def _control_sentences(evidence: Evidence, settings: DesignSettings) -> Iterator[str]:
+    """Yield the sentences on true values, and on the questions with no source or with a decoy."""
+    if true := sum(conflict.true is not None for conflict in evidence.conflicts.conflicts):
+        yield f"In {counted(true, 'fact')}, one of the two values was the true one."
+    if "closed_book" in settings.haystacks:
+        yield "Each question was also asked with no source, to show what the model remembered."
+    if "comprehension" in settings.haystacks:
+        yield (
+            "To test reading, a passage was also set beside another fact's in the same language, which "
+            "carried the rival value, and asked about in another language, in both orders."
+        )
 
 
 def _choice_sentences(run: StudyRun, judge: JudgeRecord | None) -> Iterator[str]:
@@ -241,6 +280,17 @@ def _analysis_sentences(evidence: Evidence) -> Iterator[str]:
         )
         if results.table("posteriors/ranking_by_model.tsv")["clustered"].any():
             yield "For models that were run it allows for clusters and for repeated answers."
+    if "explained" in fits:
+        terms = set(results.table(EXPLAINED).filter(pl.col("estimate") != "undetermined")["term"])
+        yield (
+            f"For each model, the strengths were regressed on {listed(map(one_line, sorted(terms)), _ALL)} "
+            "within that Bradley-Terry model, with a normal residual for each language. The priors were "
+            "Normal(0, 2.5) for a level or for one standard deviation of a number, and half-Normal(0, 2.5) "
+            "for the residuals' spread. The 95% intervals hold for all effects together."
+        )
+        if FERTILITY in terms:
+            yield "Fertility is the model's own tokens per English word, on the study's texts."
+        yield NO_CAUSE
     if "margin" in fits:
         yield "Preferences by the margin take each cluster's mean as one normal observation."
 

@@ -1,25 +1,41 @@
 """Answer how the languages rank on one scale."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import polars as pl
 
 from crossneedle.analysis.conclusions import claims_against, claims_among, order_of_languages
-from crossneedle.analysis.findings import Conclusion, Finding, State, findings_in
+from crossneedle.analysis.findings import Conclusion, Estimate, Finding, State, findings_in
+from crossneedle.analysis.schemas import COMPREHENSION
 from crossneedle.domain.factors import Condition
 from crossneedle.report.blocks import LatexFile, Table, TableRow, picture
 from crossneedle.report.drawing.canvas import Canvas
-from crossneedle.report.drawing.forest import Line, draw_as_shares, single_models
-from crossneedle.report.drawing.style import MEAN, MEDIAN
-from crossneedle.report.listings import INTERVAL_COLUMNS, interval_cells, notes_on, score
+from crossneedle.report.drawing.forest import Line, as_shares, draw_shares, single_models
+from crossneedle.report.drawing.style import GREY, MEAN, MEDIAN, Mark
+from crossneedle.report.listings import INTERVAL_COLUMNS, NO_VALUE, interval_cells, notes_on, score
 from crossneedle.report.phrases import UNCLUSTERED, flags_of, in_shares, name_of, preferences, untested
 from crossneedle.report.reading import Reading
 from crossneedle.report.results import ResultTables
 from crossneedle.report.topic import Answer, Chart, Topic, TopicQuestion, not_measured
-from crossneedle.report.words import chance, counted, language_name, listed, number, pair_names, share_of
+from crossneedle.report.words import (
+    chance,
+    counted,
+    language_name,
+    listed,
+    number,
+    pair_names,
+    percent,
+    share_of,
+)
 
 _FILE, _BY_MODEL, _PAIRS = (f"posteriors/ranking{ending}.tsv" for ending in ("", "_by_model", "_pairs"))
 _MOST_NAMED = 7
+_READ = Mark("Read", GREY, "s")
+_READ_MEANS = (
+    "“Read” is a control: the share of answers that take the value of the passage that was asked about, and "
+    "not that of another passage beside it. A model that copies values without reading gets 50%."
+)
 
 
 def _answer(reading: Reading, condition: Condition) -> Answer:
@@ -104,18 +120,28 @@ def _is_a_ranking(rows: pl.DataFrame) -> bool:
 def _tables(results: ResultTables, condition: Condition) -> Iterator[Table]:
     """Yield the languages' strengths, each model's own order, and how well one scale fits."""
     ranking, by_model = (results.table(file, condition) for file in (_FILE, _BY_MODEL))
-    models, rows = results.models_in(by_model), []
+    models, rows, read = results.models_in(by_model), [], _comprehension(results, condition)
     for strength in findings_in(ranking):
         row, ranks = strength.row, ["", "", ""]
         if strength.has_value:
             ranks = [_ranks(strength), chance(row["p_first"]), chance(row["p_last"])]
         cells = [name_of(strength), *interval_cells(strength), *ranks, score(row["wins"], row["losses"])]
+        if read:
+            cells.append(percent(read[strength.l1].value) if strength.l1 in read else NO_VALUE)
         rows.append(TableRow(cells, notes_on(results, strength), models=models, languages=[strength.l1]))
     yield Table(
         "Strengths in log-odds of a win, and ranks",
-        ["Language", *INTERVAL_COLUMNS, "Probable ranks>", "First>", "Last>", "Wins>"],
+        [
+            "Language",
+            *INTERVAL_COLUMNS,
+            "Probable ranks>",
+            "First>",
+            "Last>",
+            "Wins>",
+            *(["Read>"] if read else []),
+        ],
         rows,
-        _explanation(results, condition),
+        _explanation(results, condition) + (f" {_READ_MEANS}" if read else ""),
         _FILE,
         most_rows=300,
         latex=LatexFile("ranking"),
@@ -131,6 +157,17 @@ def _tables(results: ResultTables, condition: Condition) -> Iterator[Table]:
             "The ranking of each model", ["Model", "From strongest to weakest"], orders, file=_BY_MODEL
         )
     yield _misfits(results, condition)
+
+
+def _comprehension(results: ResultTables, condition: Condition) -> dict[str, Estimate]:
+    """Return each language's share of right answers beside a decoy. That of several models has no interval."""
+    rows = results.table(COMPREHENSION, condition).drop_nulls("share")
+    share = pl.col("read").sum() / pl.col("with_value").sum()
+    low, high = (
+        pl.when(pl.len() == 1).then(pl.col(end).first()).otherwise(share) for end in ("ci_low", "ci_high")
+    )
+    shares = rows.group_by("language").agg(share=share, low=low, high=high)
+    return {language: Estimate(language, "", *numbers) for language, *numbers in shares.rows()}
 
 
 def _explanation(results: ResultTables, condition: Condition) -> str:
@@ -179,11 +216,15 @@ def _draw_ranking(results: ResultTables, condition: Condition) -> Canvas | None:
     models = results.models_in(by_model)
     canvas = Canvas("Languages on one scale", results.group(models), results.describe(condition))
     singles, mark = single_models(results, findings_in(by_model)), MEAN if len(models) > 1 else MEDIAN
-    lines = []
+    lines, read = [], _comprehension(results, condition)
     for each in findings_in(rows):
         numbers = in_shares(each) + (f", rank {_ranks(each)}" if each.has_value else "")
-        lines.append(Line(name_of(each), [(each, mark)], numbers, flags_of(each), singles(each)))
-    draw_as_shares(canvas, lines, "Share (95% interval)", "Share of wins")
+        lines.append(as_shares(Line(name_of(each), [(each, mark)], numbers, flags_of(each), singles(each))))
+        if control := read.get(each.l1):
+            lines[-1] = replace(lines[-1], intervals=[*lines[-1].intervals, (control, _READ)])
+    draw_shares(canvas, lines, "Share (95% interval)", "Share of wins")
+    if read:
+        canvas.note(_READ_MEANS)
     if results.disputed_pairs(condition):
         canvas.note("The models disagree, so their mean may describe none of them.")
     if not rows["clustered"].all():

@@ -1,0 +1,25 @@
+"""Measure whether a model reads each language: whether it takes a source's value, or a decoy's."""
+
+import polars as pl
+
+from crossneedle.analysis.pairs import GIVES_A_VALUE, IS_UNJUDGED
+from crossneedle.analysis.schemas import PER_MODEL
+from crossneedle.analysis.shares import shares_by_cluster
+
+# The share that a model gets by copying values from text that it cannot read.
+CHANCE = 0.5
+_ROW = (*PER_MODEL, "language", "prompt_language")
+
+
+def comprehension(answers: pl.DataFrame) -> pl.DataFrame:
+    """Return the rows of comprehension.tsv."""
+    is_right = pl.col("choice").eq_missing(pl.format("x{}", "side"))
+    units = answers.filter(haystack="comprehension", status="ok").with_columns(language="l1")
+    rows = units.group_by(*_ROW, "simulated").agg(
+        read=is_right.sum(),
+        with_value=GIVES_A_VALUE.sum(),
+        asked=pl.len(),
+        clusters=pl.col("cluster").filter(GIVES_A_VALUE).n_unique(),
+    )
+    shares = shares_by_cluster(units.filter(GIVES_A_VALUE), _ROW, is_right, is_right | IS_UNJUDGED)
+    return rows.join(shares, on=_ROW, how="left").sort(_ROW)
