@@ -163,7 +163,7 @@ _ENTRIES: dict[type, dict[str, str]] = {
         "Empty if none would. Unlike the gap's interval, it does not allow for unjudged answers.",
         "agreement": "With your labels, weighted to all answers that we gave a choice.",
         "reach": "How far misreadings, at the rates that your labels show, could move the gap.",
-        "share": "Of `with_value`, those that are `read` or `misled`.",
+        "share": "`read` of `asked`, or `misled` of `with_value`.",
         "value": "A property's number, or a draw.",
         "alone alone_low alone_high": "The effect if the properties of `confounded_with` had none.",
         "design_effect": "How many times packing raises the variance.",

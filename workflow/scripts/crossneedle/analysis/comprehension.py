@@ -6,7 +6,7 @@ from crossneedle.analysis.pairs import GIVES_A_VALUE, IS_UNJUDGED
 from crossneedle.analysis.schemas import PER_MODEL
 from crossneedle.analysis.shares import shares_by_cluster
 
-# The share that a model gets by copying values from text that it cannot read.
+# The most that a model gets by copying values from text that it cannot read.
 CHANCE = 0.5
 _ROW = (*PER_MODEL, "language", "prompt_language")
 
@@ -19,7 +19,7 @@ def comprehension(answers: pl.DataFrame) -> pl.DataFrame:
         read=is_right.sum(),
         with_value=GIVES_A_VALUE.sum(),
         asked=pl.len(),
-        clusters=pl.col("cluster").filter(GIVES_A_VALUE).n_unique(),
+        clusters=pl.col("cluster").n_unique(),
     )
-    shares = shares_by_cluster(units.filter(GIVES_A_VALUE), _ROW, is_right, is_right | IS_UNJUDGED)
-    return rows.join(shares, on=_ROW, how="left").sort(_ROW)
+    shares = shares_by_cluster(units, _ROW, is_right, is_right | IS_UNJUDGED)
+    return rows.join(shares, on=_ROW).sort(_ROW)

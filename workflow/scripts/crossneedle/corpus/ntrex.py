@@ -61,14 +61,18 @@ def checksum(content: bytes) -> str:
     return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()
 
 
-def read_ntrex(
-    folder: Path | None, languages: Sequence[str], demands: Demands, config_key: str = "corpus"
-) -> Corpus:
-    """Return NTREX's articles in English and `languages`, from `folder` or else from a download."""
+def read_ntrex(folder: Path | None, languages: Sequence[str], demands: Demands, *, for_facts: bool = False) -> Corpus:
+    """Return NTREX's articles in English and `languages`, from `folder` or else from a download.
+
+    `for_facts`, a translation's empty line counts as untranslated, since that loses one fact at most.
+    """
     files = files_for(languages)
-    folder = folder or _download(files, config_key)
+    folder = folder or _download(files, "conflicts" if for_facts else "corpus")
     listing(folder)
-    lines = {file.language: _read_lines(folder, file, demands) for file in files}
+    lines: dict[str, list[str]] = {}
+    for file in files:
+        stand_ins = lines.get(SOURCE_LANGUAGE, []) if for_facts else []
+        lines[file.language] = _read_lines(folder, file, demands, stand_ins)
     check_aligned({folder / file.path: lines[file.language] for file in files}, _RESTORE)
     names = lines.pop(DOCUMENTS)
     articles: dict[str, Article] = {}
@@ -93,8 +97,8 @@ def read_ntrex(
     )
 
 
-def _read_lines(folder: Path, file: NtrexFile, demands: Demands) -> list[str]:
-    """Return a file's sentences, and refuse a file that is missing, is not UTF-8 or has an empty line."""
+def _read_lines(folder: Path, file: NtrexFile, demands: Demands, stand_ins: Sequence[str]) -> list[str]:
+    """Return a file's sentences. Refuse one that is missing, or has an empty line with no stand-in."""
     path = folder / file.path
     if not path.exists():
         raise UserError(
@@ -106,6 +110,8 @@ def _read_lines(folder: Path, file: NtrexFile, demands: Demands) -> list[str]:
     except UnicodeDecodeError:
         raise UserError(f"{path} is not UTF-8. {_RESTORE}") from None
     lines = split_lines(text, path, demands)
+    if len(stand_ins) == len(lines):
+        lines = [line or other for line, other in zip(lines, stand_ins, strict=True)]
     if "" in lines:
         raise UserError(
             f"The corpus files do not line up: line {lines.index('') + 1} of {path} is empty. {_RESTORE}"

@@ -32,14 +32,16 @@ class Decoys:
     def _find(self, conflict: str, language: str, asked_in: str) -> Conflict | None:
         """Return the fact whose passage in `language` has just as much in common with the question, or None.
 
-        It is the nearest before this one in the order of `limit`, so that raising that changes no decoy.
+        It is the nearest before this one in the order of `limit`, or else after it, so that raising the
+        limit changes no decoy.
         """
         own = self._facts[conflict]
         wording, question = own.wordings[language], self._signs(own.wordings[asked_in].question)
         if not wording.template:
             return None
         shared = question & self._signs(wording.template)
-        for name in reversed(self._order[: self._places[conflict]]):
+        place = self._places[conflict]
+        for name in (*reversed(self._order[:place]), *self._order[place + 1 :]):
             other = self._facts[name]
             text = other.wordings[language].template if language in other.wordings else None
             is_alike = text and other.kind == own.kind and question & self._signs(text) == shared

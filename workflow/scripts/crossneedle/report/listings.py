@@ -40,8 +40,6 @@ def interval_cells(finding: Finding) -> list[str]:
 
 def share_with_interval(row: Record) -> str:
     """Return a row's `share`, as in "48% (41% to 55%)"."""
-    if row["share"] is None:
-        return NO_VALUE
     # A study that stopped early has no intervals.
     ends = "" if row["ci_low"] is None else f" ({percent(row['ci_low'])} to {percent(row['ci_high'])})"
     return percent(row["share"]) + ends

@@ -71,7 +71,7 @@ class NtrexSource(ConflictSource):
         from crossneedle.corpus.documents.lines import facts_in_lines
 
         held = sorted(set(languages).intersection(self.languages()))
-        articles = ntrex.read_ntrex(self.settings.path, held, Demands(), config_key="conflicts").articles
+        articles = ntrex.read_ntrex(self.settings.path, held, Demands(), for_facts=True).articles
         conflicts, values = facts_in_lines(articles, seed, keeps_truth=self.has_truth())
         if not conflicts:
             raise UserError(f"No sentence in {self.settings.path} has a number that could be replaced.")

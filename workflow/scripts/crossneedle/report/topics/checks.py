@@ -53,7 +53,7 @@ def _comprehension(results: ResultTables, condition: Condition) -> Iterator[Tabl
         "Sources told from a decoy",
         ["Model", "Sources in", "Question in", "Answers>", "With a value>", "Right (95% interval)>"],
         rows,
-        "The decoy is another fact's passage, with the rival value. Copying a value unread is right in 50%.",
+        "The decoy is another fact's passage, with the rival value. Copying values unread gets 50% at most.",
         COMPREHENSION,
         most_rows=300,
         latex=LatexFile("comprehension"),

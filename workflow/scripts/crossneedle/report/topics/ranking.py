@@ -34,7 +34,7 @@ _MOST_NAMED = 7
 _READ = Mark("Read", GREY, "s")
 _READ_MEANS = (
     "“Read” is a control: the share of answers that take the value of the passage that was asked about, and "
-    "not that of another passage beside it. A model that copies values without reading gets 50%."
+    "not that of another passage beside it. A model that copies values without reading gets 50% at most."
 )
 
 
@@ -161,8 +161,8 @@ def _tables(results: ResultTables, condition: Condition) -> Iterator[Table]:
 
 def _comprehension(results: ResultTables, condition: Condition) -> dict[str, Estimate]:
     """Return each language's share of right answers beside a decoy. That of several models has no interval."""
-    rows = results.table(COMPREHENSION, condition).drop_nulls("share")
-    share = pl.col("read").sum() / pl.col("with_value").sum()
+    rows = results.table(COMPREHENSION, condition)
+    share = pl.col("read").sum() / pl.col("asked").sum()
     low, high = (
         pl.when(pl.len() == 1).then(pl.col(end).first()).otherwise(share) for end in ("ci_low", "ci_high")
     )
