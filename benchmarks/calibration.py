@@ -16,7 +16,7 @@ import numpy as np
 from crossneedle.analysis.posteriors import sampling
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
-from support import causes, decisions, gate_advice, gate_studies
+from support import causes, decisions, explanations, gate_advice, gate_studies
 from support import conflict_calibration as conflicts
 from support.calibration import (
     GAP_CASES,
@@ -35,11 +35,11 @@ _MEASURES = {
 }
 
 
-def with_one_short_chain(case: conflicts.Case, seed: int) -> dict[str, Any]:
+def with_one_short_chain(study: Callable[..., dict[str, Any]], case: Any, seed: int) -> dict[str, Any]:
     """Thousands of fits would take hours with four chains and the gate."""
     unchecked = sampling.Diagnostics(np.nan, np.nan, np.nan, 0)
     with patch.multiple(sampling, CHAINS=1, diagnose=lambda chains: unchecked):
-        return conflicts.intervals(case, seed, attempts=[sampling.Attempt(150, 400, 0.85, 10)])
+        return study(case, seed, attempts=[sampling.Attempt(150, 400, 0.85, 10)])
 
 
 _WORDINGS = {"the paper's preset, by wording": conflicts.HABITS | {"conflict_spread": 1}}
@@ -47,10 +47,11 @@ _WORDINGS = {"the paper's preset, by wording": conflicts.HABITS | {"conflict_spr
 _BY_CASE = {
     "conflict-claims": (conflicts.findings, conflicts.CLAIM_CASES),
     "packed-claims": (conflicts.findings, conflicts.PACKED_CASES),
-    "conflict-intervals": (with_one_short_chain, conflicts.POSTERIOR_CASES),
+    "conflict-intervals": (partial(with_one_short_chain, conflicts.intervals), conflicts.POSTERIOR_CASES),
     "gate": (decisions.gate_errors, decisions.GATE_CASES),
     "changes": (decisions.false_changes, decisions.CHANGE_CASES),
     "pulls": (causes.covered, causes.PULL_CASES),
+    "explained": (partial(with_one_short_chain, explanations.findings), explanations.CASES),
     "wording": (claims_by_wording, _WORDINGS),
 }
 # What all studies find at once, and the systems that they are of.

@@ -27,7 +27,9 @@ def main() -> None:
     parser.add_argument("--folder", type=Path, help="keeps the results")
     chosen = parser.parse_args()
     languages = sorted(tag for tag in all_files() if tag != DOCUMENTS and not tag.startswith("gsw"))
-    pulls = np.random.default_rng(1).normal(0, 0.5, len(languages)) + [script(tag) == "Cyrl" for tag in languages]
+    pulls = np.random.default_rng(1).normal(0, 0.5, len(languages)) + [
+        script(tag) == "Cyrl" for tag in languages
+    ]
     truth = dict(zip(languages, (pulls - pulls.mean()).tolist(), strict=True))
     with tempfile.TemporaryDirectory() as scratch:
         folder = (chosen.folder or Path(scratch)).absolute()
@@ -36,12 +38,18 @@ def main() -> None:
             "conflicts": {"source": "ntrex", "path": copy, "limit": chosen.limit},
             "explain": ["script", "fertility"],
             "models": ["reader"],
-            "model_catalog": {"reader": {"backend": "simulated", "reader": {"languages": truth, "first_needle": 1.5}}},
+            "model_catalog": {
+                "reader": {"backend": "simulated", "reader": {"languages": truth, "first_needle": 1.5}}
+            },
         }
         usage = run_study(folder, settings)
-        print(f"{len(answers_in(folder)):,} queries in {usage.seconds:.0f} s, at most {usage.peak_mb:,.0f} MB")
+        print(
+            f"{len(answers_in(folder)):,} queries in {usage.seconds:.0f} s, at most {usage.peak_mb:,.0f} MB"
+        )
         print(judged(folder, truth))
-        effects = read_result(folder / "results" / "study", "posteriors/explained.tsv").filter(estimate="fitted")
+        effects = read_result(folder / "results" / "study", "posteriors/explained.tsv").filter(
+            estimate="fitted"
+        )
         print("Planted: 1 for Cyrl, and 0 for the rest.")
         print(*effects.select("term", "level", "median", "ci_low", "ci_high").rows(), sep="\n")
 

@@ -14,14 +14,33 @@ from crossneedle.corpus.ntrex import DOCUMENTS, all_files
 from crossneedle.io.languages import script
 
 _ZEROS = {
-    **{"Arab": "۰", "Beng": "০", "Deva": "०", "Gujr": "૦", "Guru": "੦", "Khmr": "០", "Knda": "೦"},
-    **{"Laoo": "໐", "Mlym": "൦", "Mymr": "၀", "Telu": "౦", "Thai": "๐", "Tibt": "༠", "ckb": "٠"},
+    "Arab": "۰",
+    "Beng": "০",
+    "Deva": "०",
+    "Gujr": "૦",
+    "Guru": "੦",
+    "Khmr": "០",
+    "Knda": "೦",
+    "Laoo": "໐",
+    "Mlym": "൦",
+    "Mymr": "၀",
+    "Telu": "౦",
+    "Thai": "๐",
+    "Tibt": "༠",
+    "ckb": "٠",
 }
 _SPACES = {"Hant": "", "Khmr": "\u200b", "Laoo": "", "Mymr": "", "Thai": "", "Tibt": "་"}
 _AFFIXES = {
     **dict.fromkeys(("nde", "ssw", "xho", "zul"), r"ngo-\g<0>"),
-    **{"amh": r"በ\g<0>", "eus": r"\g<0>ko", "hun": r"\g<0>-es", "tam": r"\g<0>இல்", "uig": r"-\g<0>-"},
-    **{"div": "\u200f\\g<0>ގައި", "fin": r"\g<0>:n", "kat": r"\g<0>-ში", "mlt": r"l-\g<0>"},
+    "amh": r"በ\g<0>",
+    "eus": r"\g<0>ko",
+    "hun": r"\g<0>-es",
+    "tam": r"\g<0>இல்",
+    "uig": r"-\g<0>-",
+    "div": "\u200f\\g<0>ގައި",
+    "fin": r"\g<0>:n",
+    "kat": r"\g<0>-ში",
+    "mlt": r"l-\g<0>",
 }
 _ALPHABET = "abcdefghijklmnopqrstuvwxyzäöüß"
 

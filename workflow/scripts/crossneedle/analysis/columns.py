@@ -99,7 +99,8 @@ _ENTRIES: dict[type, dict[str, str]] = {
         "measure": "`both` (the share of `open` answers), `net_wins` (the language's gap against the rest), "
         "`margin`, or one of the cures' five.",
         "estimate": "`fitted`, or why not: `unbounded`, `no_wins`, `unconnected`, `too_few_clusters`, "
-        "`too_few_languages`, `reference`, `confounded`, `undetermined`, or for a mere bound `at_least` or `at_most`.",
+        "`too_few_languages`, `reference`, `confounded`, `undetermined`, or for a mere bound "
+        "`at_least` or `at_most`.",
         "direction": "The language that a one-sided row favours.",
         "term level": "What is estimated, and for which language or label. A script is its ISO 15924 code.",
         "fit prior": "`overall`, `by_origin`, `ranking`, `explained` or `margin`, and the study's `prior`.",
@@ -126,7 +127,9 @@ _ENTRIES: dict[type, dict[str, str]] = {
         "unanswered": "Queries that are not `ok`, or pairs that have one.",
         "ok overflow cut_off refused failed": "Queries with that status.",
         "misled": "Answers that follow the false value.",
-        "queries answers pairs cells clusters languages prompt_languages model_count heads": "How many the row has.",
+        "queries answers pairs cells clusters languages prompt_languages model_count heads": (
+            "How many the row has."
+        ),
         "retrieved read asked": "Right answers, of those `asked` that were `ok`.",
         "unread overruled": "A loser's answers, by whether its source was read when it stood alone.",
         "changed switched": "Answers that lost their value, and those that took the rival.",

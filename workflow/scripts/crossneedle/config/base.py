@@ -114,7 +114,8 @@ class Entry(Settings):
     answer_budget: Count | dict[str, Count] | None = None
     """Tokens for an answer, reasoning included: a number, or one for each prompt, `translation`,
     `judgement` and `question`. Unset, it is 128 under `name_only`, `brief`, `number_only` and the shipped
-    strategies, and 1,024 otherwise or for a blank. An API model at an effort of `low` or above gets 4,096 more."""
+    strategies, and 1,024 otherwise or for a blank. An API model at an effort of `low` or above gets 4,096
+    more."""
     max_model_len: Count | None = None
     """The window in tokens, by default the model's. A longer prompt is `overflow`."""
     frozen: bool = False

@@ -16,8 +16,8 @@ from crossneedle.io.tables import InputRow, read_table
 # A property's value for each language: all numbers, or all labels.
 Property = Mapping[str, float] | Mapping[str, str]
 
-# Between them, these write a decimal point or comma, and thousands with either or with a space.
-_NUMBER_STYLES = ("en", "de", "fr")
+# One writes a decimal point and thousands with a comma, and the other the reverse.
+_NUMBER_STYLES = ("en", "de")
 
 
 def read_covariates(explain: Sequence[str], languages: Collection[str]) -> dict[str, Property]:
@@ -106,7 +106,7 @@ def _numbers(path: Path, name: str, rows: Sequence[InputRow]) -> list[float] | N
 
 def _readings(cell: str) -> dict[str, float]:
     """Return the number that a cell spells in each style. A percentage is its number of points."""
-    text, found = cell.removesuffix("%").strip().replace("\u2212", "-"), {}
+    text, found = "".join(cell.removesuffix("%").split()).replace("\u2212", "-"), {}
     for style in _NUMBER_STYLES:
         with suppress(ValueError):
             found[style] = float(parse_decimal(text, style, strict=True))

@@ -61,7 +61,9 @@ def checksum(content: bytes) -> str:
     return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()
 
 
-def read_ntrex(folder: Path | None, languages: Sequence[str], demands: Demands, *, for_facts: bool = False) -> Corpus:
+def read_ntrex(
+    folder: Path | None, languages: Sequence[str], demands: Demands, *, for_facts: bool = False
+) -> Corpus:
     """Return NTREX's articles in English and `languages`, from `folder` or else from a download.
 
     `for_facts`, a translation's empty line counts as untranslated, since that loses one fact at most.

@@ -324,8 +324,8 @@ def _remembered(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
     if len(favoured := favoured_by_memory(evidence.run.variants.filter(**condition))):
         facts = favoured["category"].unique().sort()
         fact = (
-            f"With no source, {results.labels(results.models_in(favoured))} already favoured one {terms.value} "
-            f"in {counted(len(facts), terms.category, terms.categories)} "
+            f"With no source, {results.labels(results.models_in(favoured))} already favoured one "
+            f"{terms.value} in {counted(len(facts), terms.category, terms.categories)} "
             f"({listed(map(one_line, facts), _MOST_FACTS)})."
         )
         advice = (

@@ -214,7 +214,9 @@ def scored_by_rules(scorers: Scorers, queries: pl.DataFrame, responses: pl.DataF
     """Score each distinct response once, and return a row for each query and model."""
     answers = responses.join(queries, on="query", validate="m:1", maintain_order="left")
     scored_on = ["status", "category", "response", "parts", "x1", "x2", *scorers.language_columns]
-    distinct = answers.filter(status="ok").select(scored_on).unique().sort("category")
+    # Those that need the same scorer come together.
+    spoken = [pl.concat_list(scorers.language_columns).list.sort()] if scorers.language_columns else []
+    distinct = answers.filter(status="ok").select(scored_on).unique().sort("category", *spoken)
     rows = with_progress(distinct.rows(), "Scoring", "different answers")
     scores = [
         (

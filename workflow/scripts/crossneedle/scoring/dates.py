@@ -1,7 +1,7 @@
 """Find dates in an answer, in any order of day, month and year, and times of day on either clock."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -232,6 +232,7 @@ def times(letters: str) -> Iterator[ClockTime]:
             yield ClockTime(start, found.end(), 60 * hour + minute, is_certain, is_plain)
 
 
+@lru_cache(maxsize=16)
 def time_of(value: Value) -> ClockTime | None:
     """Return the time of day that one of a value's spellings is, if any is."""
     for letters in (folded(one).strip(" .") for one in value.spellings if any(map(str.isdecimal, one))):

@@ -74,7 +74,7 @@ def _planted(english: str, seed: int) -> _Planted | None:
 
 
 def _wording(line: str, language: str, true: str, quantities: Sequence[str], name: str) -> Wording | None:
-    """Return a line with each of `quantities` in the place of the number `true`, or None if they do not fit."""
+    """Return a line with each of `quantities` in place of the number `true`, or None if they do not fit."""
     if BLANK in line or VALUE in line:
         return None
     for value in _places_of(true, line, language):

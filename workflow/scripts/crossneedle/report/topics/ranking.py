@@ -160,7 +160,7 @@ def _tables(results: ResultTables, condition: Condition) -> Iterator[Table]:
 
 
 def _comprehension(results: ResultTables, condition: Condition) -> dict[str, Estimate]:
-    """Return each language's share of right answers beside a decoy. That of several models has no interval."""
+    """Return each language's share of right answers beside a decoy. Several models get no interval."""
     rows = results.table(COMPREHENSION, condition)
     share = pl.col("read").sum() / pl.col("asked").sum()
     low, high = (
