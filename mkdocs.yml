@@ -27,6 +27,7 @@ nav:
       - guides/plan-a-study.md
       - guides/run-on-a-cluster.md
       - guides/find-out-why.md
+      - guides/rank-many-languages.md
       - guides/share-a-study.md
   - Concepts: [concepts/method.md, concepts/report.md, concepts/scoring.md, concepts/statistics.md]
   - Reference:

@@ -1,5 +1,6 @@
 """Figures of made-up tables: what they say, and that it fits."""
 
+from collections import Counter
 from itertools import combinations, islice, product
 
 import matplotlib
@@ -11,6 +12,7 @@ from matplotlib.colors import to_rgb
 from PIL import Image
 
 from crossneedle.io.files import RESOURCES
+from crossneedle.io.languages import script
 from crossneedle.report.contents import TOPICS
 from crossneedle.report.drawing import fonts
 from crossneedle.report.drawing.style import BLUE, NEITHER, ORANGE, SERIES, SETTINGS, UNJUDGED
@@ -51,6 +53,7 @@ def study(model_count, languages, sizes=(1000,)):
         )
         for at, tag in enumerate(languages)
     ]
+    share = {"share": 0.8, "ci_low": 0.4, "ci_high": 0.9}
     everyone = ["pooled"] * (model_count > 1) + names
     return results(
         ranking=[row | level for row, level in product(ranked, levels)],
@@ -76,6 +79,22 @@ def study(model_count, languages, sizes=(1000,)):
         wins_by_kind=[
             claim(*pair, 9, 3, model=name, kind=kind, pairs=20, gap=0.3, ci_low=-0.1, ci_high=0.6)
             for name, pair, kind in product(everyone, pairs, ["name", "number", "date", "text"])
+        ],
+        comprehension=[
+            {"model": name, "size": sizes[0], "language": tag, "read": 8, "asked": 10} | share
+            for name, tag in product(names, languages)
+        ],
+        misled=[
+            {"model": name, "false_language": false, "true_language": true, "memory": "any"} | share
+            for name, (false, true) in product(names, [("all", "all"), *pairs])
+        ],
+        properties=[
+            {"model": name, "language": tag, "term": "script", "level": script(tag)}
+            for name, tag in product(names, languages)
+        ],
+        explained=[
+            estimate("", "", 1, model=name, size=sizes[0], term="script", level=level, languages=count)
+            for name, (level, count) in product(names, Counter(map(script, languages)).items())
         ],
         bias=fits,
         bias_by_origin=[

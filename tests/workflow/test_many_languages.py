@@ -30,7 +30,10 @@ def test_a_ranking_is_explained_beside_its_controls_and_can_be_shared(ntrex, tmp
     assert not study.records()
 
     (tmp_path / "mine.csv").write_text("\n".join(["language,kin", *rows]))
+    (study.results / "latex").mkdir()
+    (study.results / "latex" / "methods.tex").write_text("My own.")
     study.run("all", "export")
+    assert [path.read_text() for path in study.results.glob("kept/*/latex/methods.tex")] == ["My own."]
     results = crossneedle.load_results(study.results)
     (cyrillic,) = results.table("explained").filter(level="Cyrl").to_dicts()
     assert 0 < cyrillic["ci_low"] < 3 < cyrillic["ci_high"]

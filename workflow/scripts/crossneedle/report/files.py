@@ -6,6 +6,8 @@ from pathlib import Path
 OF_A_SCAN = DISAGREEMENTS, SKIPPED, SCAN_PAGE = "disagreements.tsv", "skipped.tsv", "scan.html"
 FACT_TABLE = "facts.tsv"
 METHODS = "latex/methods.tex"
+# Tells it from a user's file of that name, and from the tables, which another job replaces.
+METHODS_MARK = "% The study's method, written by Crossneedle and replaced on each run.\n"
 
 
 def latex_files(results: str) -> list[str]:

@@ -15,7 +15,7 @@ from crossneedle.inference.looks import ASKED
 from crossneedle.inference.stages.listing import JUDGE_RECORD, STAGES
 from crossneedle.io.files import file_digest, read_json, write_json
 from crossneedle.io.notices import notice
-from crossneedle.report.files import FACT_TABLE, METHODS, OF_A_SCAN
+from crossneedle.report.files import FACT_TABLE, METHODS, METHODS_MARK, OF_A_SCAN
 
 _OUTDATED, _KEPT = "outdated", "kept"
 # The digest of facts.tsv, by which a user's edit shows.
@@ -133,6 +133,11 @@ def _is_an_edited_table(results: Path, path: Path) -> bool:
     )
 
 
+def _is_a_users_methods(results: Path, path: Path) -> bool:
+    """Tell whether `path` is a methods.tex that no run wrote."""
+    return path == results / METHODS and not path.read_bytes().startswith(METHODS_MARK.encode())
+
+
 def _last_change(path: Path) -> float:
     """Return the latest modification time of `path` and of everything below it."""
     return max(one.lstat().st_mtime for one in (path, *path.rglob("*")))
@@ -160,7 +165,7 @@ def _move_to_outdated(results: Path, path: Path) -> None:
             f"file in it. A copy is in {keep_a_copy(results, path)}."
         )
         return
-    if _is_an_edited_export(path) or _is_an_edited_table(results, path):
+    if _is_an_edited_export(path) or _is_an_edited_table(results, path) or _is_a_users_methods(results, path):
         notice(f"{path} is out of date. Since you changed it, a copy is in {keep_a_copy(results, path)}.")
     target = results / _OUTDATED / path.relative_to(results)
     target.parent.mkdir(parents=True, exist_ok=True)

@@ -86,8 +86,8 @@ def add_rerun(config: Mapping[str, Any], as_given: Path, export: Path) -> None:
         copy_records(work, lambda model: _exported_model(model, entries, store), _public_details)
     if config["checked"]:
         settings["checked"] = _write_labels(Path(config["checked"]), export)
-    built_in = [name for name in config["explain"] if name in BUILT_IN]
-    settings["explain"] = [*built_in, *_write_covariates(inputs.study, export)]
+    if inputs.study.covariate_tables:
+        settings["explain"] = _write_covariates(inputs.study, export)
     write_text(export / _CONFIG, _as_yaml(settings | {"counts": _copy_counts(config["counts"], export)}))
     _add_to_readme(export, _RERUN + (_LABELS if config["checked"] else ""))
     return None
@@ -192,14 +192,14 @@ def _copy_counts(counts: Sequence[str], export: Path) -> list[str]:
 
 
 def _write_covariates(study: Study, export: Path) -> list[str]:
-    """Write the properties that were read from the user's tables, and return the file's name if any were."""
+    """Write the properties that were read from the user's tables, and return the export's `explain`."""
     built_in = [name for name in study.explain if name in BUILT_IN]
     used = read_result(export, PROPERTIES).filter(~pl.col("term").is_in(built_in))
     if used.is_empty():
-        return []
+        return built_in
     cells = used.select("language", "term", cell=pl.coalesce("level", pl.col("value").cast(str)))
     write_tsv(export / _COVARIATES, cells.unique(maintain_order=True).pivot("term", index="language"))
-    return [_COVARIATES]
+    return [*built_in, _COVARIATES]
 
 
 def _write_labels(checked: Path, export: Path) -> str:

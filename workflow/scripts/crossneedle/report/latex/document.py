@@ -15,6 +15,7 @@ from crossneedle.io.files import read_json, write_text
 from crossneedle.report.blocks import LatexFile, Table
 from crossneedle.report.contents import TOPICS
 from crossneedle.report.evidence import Evidence
+from crossneedle.report.files import METHODS_MARK
 from crossneedle.report.judging import JudgeRecord
 from crossneedle.report.latex.escape import escape
 from crossneedle.report.latex.typeset import typeset
@@ -24,8 +25,6 @@ from crossneedle.report.words import setting
 
 # Tells our files from any that the user keeps in the same folder.
 _MARK = "% Written by Crossneedle, and replaced on each run. Needs booktabs, graphicx and xcolor.\n"
-# Another job writes it, so `write_latex` must not take it for a table.
-_METHODS_MARK = "% The study's method, written by Crossneedle and replaced on each run.\n"
 _PREAMBLE = r"""\documentclass[a4paper]{article}
 \usepackage[margin=25mm]{geometry}
 \usepackage{booktabs,graphicx,xcolor}
@@ -70,7 +69,7 @@ def write_latex(
 def write_methods(evidence: Evidence, methods_out: Path) -> None:
     """Write the report's paragraphs on the method as LaTeX."""
     paragraphs = [*evidence.results.standing_notes, *method_paragraphs(evidence)]
-    write_text(methods_out, _METHODS_MARK + "".join(f"{escape(one)}\n\n" for one in paragraphs))
+    write_text(methods_out, METHODS_MARK + "".join(f"{escape(one)}\n\n" for one in paragraphs))
 
 
 def _tables_to_typeset(
