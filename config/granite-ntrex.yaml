@@ -1,6 +1,6 @@
 # Ranks 24 languages on NTREX's facts, with a model that two CPU cores can run. docs/evidence/findings.md gives what it found.
 study: granite-ntrex
-conflicts: {source: ntrex, limit: 16}
+conflicts: {source: ntrex, limit: 20}
 languages:
   [arb, ben, bul, cmn, deu, ell, eng, fra, heb, hin, ind, jpn,
    kor, pol, por, rus, spa, srp-Cyrl, srp-Latn, swa, swe, tur, ukr, vie]

@@ -5,7 +5,7 @@ study: trial # results go to results/trial/
 # store: store # every model call is kept here and never repeated; studies can share it
 
 # What the sources disagree about. By default the paper's needles; `init facts.csv` writes a table for your own facts.
-# conflicts: facts.csv # or `starter`, or `xquad`. Then remove `layouts`, and `sizes` for the two passages alone
+# conflicts: facts.csv # or `starter`, `xquad` or `ntrex`. Then remove `layouts`, and `sizes` for the two passages alone
 # conflicts: help/ # or your pages, as help/en/returns.html or returns.de.md. The target `scan` tells what they give
 
 # `starter` is fictional and comes with Crossneedle (sizes 100 to 2,500).
@@ -20,6 +20,7 @@ sizes: [100] # of a haystack, in English words. The paper has 1000, 2500, 5000, 
 # margin: fork # also record the log-odds of the two values, where the answer comes to one; not for API models
 # replicates: 1 # more layouts; the target `power` tells how many a bias needs
 # pairs: {per_language: 4} # for many languages, with `prompt_languages: pair`
+# explain: [script, fertility] # what goes with the ranking of many languages; also a table of your own
 layouts: 4 # an even number for a trial. Remove this for a real study: a claim needs more
 
 # Ids from the shipped catalogue (qwen3-4b, gemma-3-4b, llama-3.1-8b, gpt-5.2, simulated, ...) or from your own.
