@@ -58,7 +58,9 @@ def estimate(l1, l2, median, reach=0.5, **more):
 def results(**rows):
     """Rows by their table's name, as in `claims=[...]`. Without `models`, there is one, called m."""
     rows.setdefault("models", [{}])
-    columns = {table: COLUMNS[table] for table in (*tables_in("tables"), *tables_in("posteriors"), *ON_REQUEST)}
+    columns = {
+        table: COLUMNS[table] for table in (*tables_in("tables"), *tables_in("posteriors"), *ON_REQUEST)
+    }
     columns[PAPER] = _PAPER_COLUMNS
     assert set(rows) <= {Path(table).stem for table in columns}
     return ResultTables(

@@ -1,6 +1,8 @@
 """NTREX as a source of facts: any language's numbers, a fair question, and the control that needs reading."""
 
+import re
 from collections import Counter
+from dataclasses import replace
 
 import polars as pl
 import pytest
@@ -10,7 +12,8 @@ from crossneedle.analysis.comprehension import comprehension
 from crossneedle.analysis.pairs import contrastive_pairs
 from crossneedle.config.question_languages import WIDELY_READ, Third, asked_in
 from crossneedle.config.schema import Study
-from crossneedle.corpus.ntrex import all_files
+from crossneedle.corpus.checks import Demands
+from crossneedle.corpus.ntrex import all_files, read_ntrex
 from crossneedle.design.build import checked_design
 from crossneedle.domain.conflicts import BLANK
 from crossneedle.domain.evidence import FACTS
@@ -78,6 +81,31 @@ def test_the_question_is_in_the_language_of_neither_source_and_the_same_for_twin
 )
 def test_a_third_language_shares_its_script_with_neither_source_or_with_both(candidates, sources, expected):
     assert asked_in(Third(third=candidates), sources) == expected
+
+
+def test_a_blank_that_shares_a_name_with_one_source_alone_is_not_asked(copy):
+    design = design_of(copy, ["deu", "rus"])
+    asked = {trial.layout.conflict for trial in design.trials() if trial.languages == ("deu", "rus")}
+    uneven = 0
+    for fact in design.corpus.conflicts.conflicts:
+        if fact.wordings.keys() >= {"cmn", "deu", "rus"}:
+            names = re.findall("[A-Z][a-z]{3,}", fact.wordings["cmn"].question)
+            german, russian = (fact.wordings[tag].template for tag in ("deu", "rus"))
+            if any(f" {name} " in german and name not in russian for name in names):
+                uneven += 1
+                assert fact.id not in asked
+    assert 0 < uneven < len(asked)
+
+
+def test_a_facts_own_article_is_in_none_of_its_haystacks(copy):
+    facts = design_of(copy, ["deu", "eng"], limit=8).corpus.conflicts
+    corpus = replace(read_ntrex(copy, ["deu"], Demands()), conflicts=facts)
+    keys = {"study": "s", "conflicts": "ntrex", "languages": ["deu", "eng"], "sizes": [4000]}
+    design = checked_design(Study.model_validate(keys).design, corpus, {})
+    for trial in design.trials():
+        articles = {document.article for document in design.haystack(trial).documents}
+        assert design.conflict(trial).cluster not in articles
+        assert len(articles) > 8 or trial.variant
 
 
 def claims_on(study, **reader):

@@ -5,13 +5,16 @@ from dataclasses import replace
 import polars as pl
 import pytest
 
+from crossneedle.analysis.rounds import Rounds
 from crossneedle.analysis.truth import favoured_by_memory, misled
 from crossneedle.config.load import check_study
 from crossneedle.corpus.conflicts.table import read_conflict_table
+from crossneedle.corpus.phrases import phrase_file
+from crossneedle.design.build import checked_design, query_table
 from crossneedle.domain.errors import UserError
 from crossneedle.report.export.withholding import without_facts
 from crossneedle.runner.material import read_facts
-from support.made_up_conflicts import conflict, conflict_set, design_with
+from support.made_up_conflicts import conflict, conflict_set, design_with, study_of
 from support.readers import SimulatedStudy
 
 FACTS = [conflict(number, values=(str(100 + number), str(200 + number))) for number in range(32)]
@@ -62,6 +65,16 @@ def test_an_unjudged_answer_may_have_been_misled(study):
 def test_memory_is_a_fault_only_where_both_values_should_be_unknown(study):
     answers = study.answers(surnames={FACTS[0].true: 5, FACTS[-1].plain[0]: 5})
     assert favoured_by_memory(answers)["category"].to_list() == [FACTS[-1].id]
+
+
+def test_a_gate_that_stops_early_asks_with_no_source_in_a_third_language():
+    keys = {"prompt_languages": ["cmn"], "pairs": [["deu", "eng"]], "haystacks": DESIGN.settings.haystacks}
+    study = study_of(["deu", "eng"], gate={"max_gap": 0.2}, **keys)
+    queries = query_table(checked_design(study.design, DESIGN.corpus, {"cmn": phrase_file("cmn", None)}))
+    asked = Rounds(queries, study.gate, study.unit, 1).first(["m"]).join(queries, on="query")
+    facts = [set(asked.filter(haystack=kind)["category"]) for kind in keys["haystacks"]]
+    assert facts[0] == facts[1]
+    assert 0 < len(facts[0]) < len(FACTS)
 
 
 def test_a_closed_book_prompt_holds_no_value():

@@ -80,13 +80,13 @@ def _shapes_of_groups(study: Study, facts: ConflictSet, pair: tuple[str, str]) -
     sizes: Counter[str] = Counter()
     languages: dict[str, set[str]] = {}
     for fact in facts.conflicts:
-        held = {*study.languages, *study.question_languages} if study.translator else fact.wordings.keys()
-        if held >= set(pair):
+        if asked := study.asked_in(*pair) if study.translator else study.fact_asked_in(fact.wordings, *pair):
             sizes[fact.cluster] += 1
-            languages.setdefault(fact.cluster, set()).update(held & set(study.asked_in(*pair)))
+            languages.setdefault(fact.cluster, set()).update(asked)
     for group, size in sizes.items():
-        if asked := sorted((tag == pair[0]) - (tag == pair[1]) for tag in languages[group]):
-            yield ClusterShape(size, tuple(asked))
+        yield ClusterShape(
+            size, tuple(sorted((tag == pair[0]) - (tag == pair[1]) for tag in languages[group]))
+        )
 
 
 @dataclass(frozen=True)

@@ -222,7 +222,7 @@ class Simulation:
 def tested_pairs(study: Study, facts: ConflictSet) -> list[tuple[str, str]]:
     """Return the study's language pairs, without those to which its scanned pages gave no fact."""
     pairs = study.language_pairs()
-    lacking = facts.pairs_without_fact(pairs) if facts.was_extracted and not study.translator else []
+    lacking = study.pairs_not_asked(facts) if facts.was_extracted and not study.translator else []
     return [pair for pair in pairs if pair not in lacking] or pairs
 
 
@@ -235,7 +235,9 @@ def _thinnest_pair(study: Study, given: ConflictSet) -> tuple[int, int]:
     """Return the numbers of facts and of effective clusters, for the language pair with fewest clusters."""
     found = []
     for pair in tested_pairs(study, given):
-        held = (one for one in given.conflicts if study.translator or one.wordings.keys() >= set(pair))
+        held = (
+            one for one in given.conflicts if study.translator or study.fact_asked_in(one.wordings, *pair)
+        )
         sizes = np.array(list(Counter(one.cluster for one in held).values()), float)
         if not len(sizes):
             raise UserError(

@@ -80,7 +80,12 @@ class Rounds:
         sides = pl.concat([taken, taken.with_columns(l2="l1"), taken.with_columns(l1="l2")])
         keys = [*_ROW, *self._fact]
         asked = sides.select("model", *keys).unique().join(self._queries, on=keys)
-        return asked.select("model", "query").sort("model", "query")
+        # With no source, a query is of no row.
+        of_fact, closed_book = [*CONDITION, *self._fact], self._queries.filter(haystack="closed_book")
+        alone = taken.select("model", *of_fact).unique().join(closed_book, on=of_fact)
+        return (
+            pl.concat(one.select("model", "query") for one in (asked, alone)).unique().sort("model", "query")
+        )
 
     def _blocks(self) -> pl.DataFrame:
         """Return each row's facts with their `cluster`, their count of `queries`, and their `block`.

@@ -160,7 +160,7 @@ COLUMNS = {
     }.items()
 }
 
-DRAW_COLUMNS = (*PER_MODEL, "term", "level", "draw", "value", "simulated")
+DRAW_COLUMNS = (*PER_MODEL, "term", "level", "draw", "value", "confounded", "passed", "simulated")
 
 PAPER_TABLES = {
     "tables/outcomes.tsv": "3, 10, 13",

@@ -67,9 +67,8 @@ def _remembered(answers: pl.DataFrame) -> pl.DataFrame:
 
 
 def favoured_by_memory(answers: pl.DataFrame) -> pl.DataFrame:
-    """Return each model and fact with no true value for which answers with no source lean to one value."""
-    alone = answers.filter(haystack="closed_book", status="ok")
+    """Return each model and fact with no true value whose question got just one value with no source."""
+    alone = answers.filter(GIVEN.is_in(["x1", "x2"]), haystack="closed_book")
     if "true_value" in alone.columns:
         alone = alone.filter(pl.col("true_value").is_null())
-    lean = (GIVEN == "x1").cast(int) - (GIVEN == "x2").cast(int)
-    return alone.group_by("model", "category").agg(lean=lean.sum()).filter(pl.col("lean") != 0).drop("lean")
+    return alone.select("model", "category").unique()

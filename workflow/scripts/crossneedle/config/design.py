@@ -4,6 +4,7 @@ A haystack is the documents that come before a question. A layout fixes its cont
 languages.
 """
 
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from itertools import product
 from typing import Annotated, Any, Literal, Self, cast
@@ -28,9 +29,11 @@ from crossneedle.config.question_languages import (
     all_asked_in,
     asked_in,
     parse_prompt_languages,
+    shares_words_unevenly,
     third_language,
     widely_read_first,
 )
+from crossneedle.domain.conflicts import ConflictSet, Wording
 from crossneedle.domain.errors import suggestion
 from crossneedle.domain.evidence import UnitOfEvidence
 from crossneedle.domain.factors import FACTORS, PROMPT, Condition
@@ -159,6 +162,28 @@ class DesignSettings(Settings):
     def asked_in(self, *languages: str) -> tuple[str, ...]:
         """Return the prompt languages of a haystack whose sources are in `languages`."""
         return asked_in(self.prompt_languages, languages)
+
+    def fact_asked_in(self, wordings: Mapping[str, Wording], *languages: str) -> tuple[str, ...]:
+        """Return those of `asked_in` in which a fact with these texts has a question that can serve."""
+        if not wordings.keys() >= set(languages):
+            return ()
+        return tuple(
+            tag
+            for tag in self.asked_in(*languages)
+            if tag in wordings and not self.favours_a_source(wordings, languages, tag)
+        )
+
+    def pairs_not_asked(self, facts: ConflictSet) -> list[tuple[str, str]]:
+        """Return the language pairs for which none of `facts` has both passages and a question."""
+        return [
+            pair
+            for pair in self.language_pairs()
+            if not any(self.fact_asked_in(one.wordings, *pair) for one in facts.conflicts)
+        ]
+
+    def favours_a_source(self, wordings: Mapping[str, Wording], sources: Collection[str], asked: str) -> bool:
+        """Tell whether a fact's question in a third language fails to be fair to its sources."""
+        return isinstance(self.prompt_languages, Third) and shares_words_unevenly(wordings, sources, asked)
 
     def comprehension_asked_in(self, language: str) -> str | None:
         """Return the question language that tests whether `language` is read, or None if no other is used."""

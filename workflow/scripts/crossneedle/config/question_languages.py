@@ -4,14 +4,16 @@ A question that is a sentence of its source nearly repeats that source in its ow
 language of the same script, it still shares that source's names.
 """
 
-from collections.abc import Collection, Iterable
-from functools import cache
+import re
+from collections.abc import Collection, Iterable, Mapping
+from functools import cache, lru_cache
 from itertools import combinations_with_replacement
 from typing import Annotated, Literal
 
 from pydantic import Field, TypeAdapter
 
 from crossneedle.config.base import Choices, InOrder, Language, Settings
+from crossneedle.domain.conflicts import BLANK, VALUE, Wording
 from crossneedle.io.languages import script
 
 # Most models read these. They are in three scripts, so two sources always leave one.
@@ -80,6 +82,32 @@ def all_asked_in(setting: PromptLanguages, languages: tuple[str, ...]) -> tuple[
         return languages if setting == "pair" else setting
     haystacks = combinations_with_replacement(languages, 2)
     return tuple(sorted({tag for sources in haystacks for tag in asked_in(setting, sources)}))
+
+
+def shares_words_unevenly(wordings: Mapping[str, Wording], sources: Collection[str], third: str) -> bool:
+    """Tell whether a blank in a script of its own shares a word with one source and not with the other.
+
+    Chinese and Russian keep some names in Latin letters, which would point to a source in those.
+    """
+    if third not in wordings or BLANK not in (question := wordings[third].question):
+        return False
+    if _letters(third) in map(_letters, sources):
+        return False
+    return (
+        len(
+            {
+                _words(question) & _words(wordings[one].template or wordings[one].passages[0])
+                for one in sources
+            }
+        )
+        > 1
+    )
+
+
+@lru_cache(maxsize=1024)
+def _words(text: str) -> frozenset[str]:
+    """Return a text's words in lower case. One in Latin letters also ends where another script starts."""
+    return frozenset(re.findall(r"[a-zà-ɏ]+|[^\W\d_a-zà-ɏ]+", text.replace(VALUE, " ").casefold()))
 
 
 def _letters(language: str) -> str:

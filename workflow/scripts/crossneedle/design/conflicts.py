@@ -286,7 +286,10 @@ class ConflictExperiment(Experiment):
         layout = Layout(pack.id, ("ab"[first], "ba"[first]), replicate)
         lengths = [passage_words(self._conflicts[name]) for name in pack.conflicts] * len(layout.values)
         slots = {f"{_SLOT}{number}": words for number, words in enumerate(lengths, start=1)}
-        return Arrangement(layout, self._settings.seed, self._shelf.words | slots, list(slots))
+        # A fact's own article would be a third source, with the real value.
+        own = {self._conflicts[name].cluster for name in pack.conflicts if self.given.was_extracted}
+        articles = {name: words for name, words in self._shelf.words.items() if name not in own}
+        return Arrangement(layout, self._settings.seed, articles | slots, list(slots))
 
     def _at_depths(self, order: Sequence[str], source_words: int) -> Sequence[str]:
         """Return `order` with each source at the gap between articles that is nearest to its set depth.

@@ -66,6 +66,9 @@ class Design:
                     Trial(layout, languages, condition, language)
                     for condition, language in product(conditions, self._asked_in(layout, languages))
                     if self.experiment.is_in(layout.conflict, {*languages, language})
+                    and not settings.favours_a_source(
+                        self.experiment.fixed_wordings(layout.conflict), languages, language
+                    )
                 ]
                 yield from plain
                 for variant, side, trial in product(settings.variants, (1, 2), plain):
@@ -80,7 +83,7 @@ class Design:
         """Yield a conflict's trials with no source, and those with a decoy, if the study asks for them."""
         settings, conflict, is_in = self.settings, layout.conflict, self.experiment.is_in
         if "closed_book" in settings.haystacks:
-            for language, condition in product(settings.question_languages, self._conditions):
+            for language, condition in product(self._asked_of_pairs, self._conditions):
                 if is_in(conflict, {language}):
                     yield Trial(layout, (language, language), condition, language, "closed_book")
         for language in settings.languages if "comprehension" in settings.haystacks else ():
@@ -92,6 +95,13 @@ class Design:
     @cached_property
     def _conditions(self) -> list[Condition]:
         return self.settings.conditions()
+
+    @cached_property
+    def _asked_of_pairs(self) -> list[str]:
+        """Return the languages in which some language pair is asked."""
+        return sorted(
+            {tag for pair in self.settings.language_pairs() for tag in self.settings.asked_in(*pair)}
+        )
 
     @cached_property
     def _decoys(self) -> Decoys:

@@ -13,10 +13,11 @@ import polars as pl
 from crossneedle.analysis.schemas import PROPERTIES
 from crossneedle.analysis.tsv import read_result
 from crossneedle.config.entries import parse_entry
-from crossneedle.config.explain import BUILT_IN
+from crossneedle.config.explain import BUILT_IN, FERTILITY
 from crossneedle.config.load import check_study
 from crossneedle.config.local import ADAPTER
 from crossneedle.config.schema import Study
+from crossneedle.corpus.covariates import read_covariates
 from crossneedle.corpus.model import Corpus
 from crossneedle.corpus.phrases import phrase_file
 from crossneedle.design.build import checked_design, query_table
@@ -48,6 +49,10 @@ store/                The model calls of this study, and of no other. Every mode
 _CHECKED, _COVARIATES = "checked.tsv", "covariates.tsv"
 _LABELS = f"""\
 {_CHECKED}           The labels that overrule our choices. The target `sample` puts them beside answers.
+"""
+_TOKENIZERS = """
+A rerun counts fertility again, with each model's tokenizer. Where it cannot have one, it fits that model's
+other properties without fertility, and their effects differ from those here.
 """
 # Keys that name things on the exporting machine.
 _OWN_COPY = ("path", "licence")
@@ -90,6 +95,8 @@ def add_rerun(config: Mapping[str, Any], as_given: Path, export: Path) -> None:
         settings["explain"] = _write_covariates(inputs.study, export)
     write_text(export / _CONFIG, _as_yaml(settings | {"counts": _copy_counts(config["counts"], export)}))
     _add_to_readme(export, _RERUN + (_LABELS if config["checked"] else ""))
+    if FERTILITY in config["explain"]:
+        _add_to_readme(export, _TOKENIZERS)
     return None
 
 
@@ -192,13 +199,16 @@ def _copy_counts(counts: Sequence[str], export: Path) -> list[str]:
 
 
 def _write_covariates(study: Study, export: Path) -> list[str]:
-    """Write the properties that were read from the user's tables, and return the export's `explain`."""
+    """Write what was read from the user's tables of properties, and return the export's `explain`."""
     built_in = [name for name in study.explain if name in BUILT_IN]
-    used = read_result(export, PROPERTIES).filter(~pl.col("term").is_in(built_in))
-    if used.is_empty():
+    languages = sorted({*study.languages, *read_result(export, PROPERTIES)["language"]})
+    columns = {
+        name: [values[tag] for tag in languages]
+        for name, values in read_covariates(study.explain, languages).items()
+    }
+    if not columns:
         return built_in
-    cells = used.select("language", "term", cell=pl.coalesce("level", pl.col("value").cast(str)))
-    write_tsv(export / _COVARIATES, cells.unique(maintain_order=True).pivot("term", index="language"))
+    write_tsv(export / _COVARIATES, pl.DataFrame({"language": languages, **columns}))
     return [*built_in, _COVARIATES]
 
 

@@ -13,10 +13,11 @@ from crossneedle.corpus.phrases import fill
 from crossneedle.design.experiment import Experiment, Spellings
 from crossneedle.domain.hashing import digest
 from crossneedle.domain.reasoning import visible_text
+from crossneedle.domain.vocabulary import CONTROLS
 from crossneedle.io.notices import notice
 from crossneedle.scoring.labels import SheetKey, read_labels
 
-_CONFLICT = pl.col("x1") != pl.col("x2")
+_CONFLICT = (pl.col("x1") != pl.col("x2")) & ~pl.col("haystack").is_in(CONTROLS)
 _SAME_TEXT = ("prompt_language", "question", "text")
 _MIRRORED = {"x1": "x2", "x2": "x1"}
 

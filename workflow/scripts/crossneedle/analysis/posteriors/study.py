@@ -146,11 +146,7 @@ def fit_scales(
     `cells` are `ranking_cells`. `margins` and `properties` are the tables of those names.
     """
     rows: dict[str, list[Row]] = defaultdict(list)
-    conditions, models, simulated = (
-        conditions_in(cells),
-        sorted(set(cells["model"])),
-        cells["simulated"].any(),
-    )
+    conditions, models = conditions_in(cells), sorted(set(cells["model"]))
 
     @cache
     def ranked(at: int, model: str | None) -> Ranking:
@@ -163,10 +159,7 @@ def fit_scales(
     for at, condition in enumerate(with_progress(conditions, "Fitting rankings", "conditions")):
         for table, found in ranked(at, None).rows.items():
             rows[table] += [condition | row for row in found]
-        for model, strengths in ranked(at, None).strengths.items():
-            labels = condition | {"model": model or POOLED, "term": "strength", "simulated": simulated}
-            if model or len(models) > 1:
-                rows[DRAWS] += [labels | {"level": tag, "value": draws} for tag, draws in strengths.items()]
+        rows[DRAWS] += (condition | row for row in _strength_draws(ranked(at, None), len(models)))
     for table, found in () if properties is None else _explanations(cells, properties, options):
         rows[table] += found
     # To pair a model's two rankings by conflict, they must not lean on those of other models.
@@ -185,6 +178,18 @@ def fit_scales(
     return tables | {DRAWS: _table_of_draws(rows[DRAWS])}
 
 
+def _strength_draws(ranking: Ranking, models: int) -> Iterator[Row]:
+    """Yield each language's row with its draws as `value`: for each model, and pooled if there are several."""
+    for row in (*ranking.rows[BY_MODEL], *(ranking.rows[RANKING] if models > 1 else ())):
+        if (draws := ranking.strengths[row["model"]].get(row["language"])) is not None:
+            yield row | {
+                "model": row["model"] or POOLED,
+                "term": "strength",
+                "level": row["language"],
+                "value": draws,
+            }
+
+
 def _explanations(
     cells: pl.DataFrame, properties: pl.DataFrame, options: Options
 ) -> Iterator[tuple[str, list[Row]]]:
@@ -197,8 +202,9 @@ def _explanations(
         labels = condition | {"model": model, "simulated": own["simulated"][0]}
         yield EXPLAINED, [labels | row for row in found.rows]
         yield DIAGNOSTICS, _labelled(found.diagnostics, condition, "explained")
-        effects = found.effects.items()
-        yield DRAWS, [labels | {"term": term, "level": level, "value": one} for (term, level), one in effects]
+        for row in found.rows:
+            if (draws := found.effects.get((row["term"], row["level"]))) is not None:
+                yield DRAWS, [labels | row | {"confounded": bool(row["confounded_with"]), "value": draws}]
         if found.diagnostics and found.unexplained is not None:
             spread = interval_of(found.unexplained) | {"term": "unexplained_spread", "p_positive": None}
             yield TERMS, [labels | spread | {"passed": found.diagnostics["passed"]}]

@@ -28,7 +28,7 @@ def untested_languages(design: Design) -> Iterator[str]:
     facts, settings = design.corpus.conflicts, design.settings
     if not facts.was_extracted:
         return
-    lacking = facts.pairs_without_fact(settings.language_pairs())
+    lacking = settings.pairs_not_asked(facts)
     tested = {language for pair in settings.language_pairs() if pair not in lacking for language in pair}
     if languages := [language_name(tag) for tag in settings.languages if tag not in tested]:
         yield f"Not tested at all, for want of a fact: {listed(languages, _MOST_NAMED)}."

@@ -185,6 +185,8 @@ def _control_sentences(evidence: Evidence, settings: DesignSettings) -> Iterator
     """Yield the sentences on true values, and on the questions with no source or with a decoy."""
     if true := sum(conflict.true is not None for conflict in evidence.conflicts.conflicts):
         yield f"In {counted(true, 'fact')}, one of the two values was the true one."
+    if isinstance(settings.prompt_languages, Third):
+        yield "A blank in a script of its own was not asked if it shared a word with one source alone."
     if "closed_book" in settings.haystacks:
         yield "Each question was also asked with no source, to show what the model remembered."
     if "comprehension" in settings.haystacks:
