@@ -49,7 +49,7 @@ def test_a_ranking_is_explained_beside_its_controls_and_can_be_shared(ntrex, tmp
     for said in (
         "stronger with script Cyrillic",
         "No property is shown to be a cause",
-        "1 of 10 languages: Burmese",
+        "reads the sources: Burmese.",
     ):
         assert said in page
     assert FAMILY not in page

@@ -306,8 +306,8 @@ def _not_read(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
         worst_first = [*own.sort("share", "language")["language"], *evidence.languages]
         if unread := [tag for tag in dict.fromkeys(worst_first) if tag not in read]:
             fact = (
-                f"The control does not show that {results.label(model)} reads {len(unread):,} of "
-                f"{counted(len(evidence.languages), 'language')}: {listed(map(language_name, unread), 6)}."
+                f"In {len(unread):,} of {counted(len(evidence.languages), 'language')}, the control does not "
+                f"show that {results.label(model)} reads the sources: {listed(map(language_name, unread), 6)}."
             )
             advice = (
                 "A model can copy a value from text that it cannot read. Such a language may win or lose "

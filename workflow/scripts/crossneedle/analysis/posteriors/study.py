@@ -179,7 +179,7 @@ def fit_scales(
 
 
 def _strength_draws(ranking: Ranking, models: int) -> Iterator[Row]:
-    """Yield each language's row with its draws as `value`: for each model, and pooled if there are several."""
+    """Yield each language's row with its draws as `value`: by model, and pooled if there are several."""
     for row in (*ranking.rows[BY_MODEL], *(ranking.rows[RANKING] if models > 1 else ())):
         if (draws := ranking.strengths[row["model"]].get(row["language"])) is not None:
             yield row | {
