@@ -52,6 +52,11 @@ def test_what_cannot_be_told_apart_is_named_and_gets_no_effect_of_its_own():
     assert rows["web", None]["confounded_with"] == "arb"
 
 
+def test_an_effect_that_stands_out_beside_a_like_property_is_told_from_it():
+    rows = fitted(2 * SIZE, size=SIZE, like=SIZE + 0.35 * NOISE)
+    assert (rows["size", None]["confounded_with"], rows["like", None]["confounded_with"]) == (None, "size")
+
+
 def test_nothing_is_fitted_without_languages_to_spare_or_a_known_value():
     columns = {f"x{at}": column for at, column in enumerate(RANDOM.normal(size=(22, len(SCRIPTS))))}
     rows = fitted(NOISE, fertility=[None] * len(SCRIPTS), **columns)

@@ -5,7 +5,7 @@ estimates by how much, so more answers never make up for having few languages.
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -25,21 +25,19 @@ _ALIKE = 0.8
 _LEAST_FREEDOM = 2
 _ROUNDING = 1e-8
 
-# A term and its level.
-_Key = tuple[str, str | None]
-
 
 @dataclass(frozen=True)
 class Explanation:
     """One model's rows of explained.tsv under one condition, with the fit behind them if there was one."""
 
     rows: list[Row]
-    effects: dict[_Key, Draws] = field(default_factory=dict)
+    # By term and level.
+    effects: dict[tuple[str, str | None], Draws] = field(default_factory=dict)
     unexplained: Draws | None = None
     diagnostics: Row | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Column:
     """A number, or one level of a label, with its value for each language."""
 
@@ -91,30 +89,58 @@ def explain_ranking(
     prior = random.normal(0, _PRIOR_SCALE, (len(explained), len(fitted)))
     joint = explained @ np.linalg.pinv(design, rtol=_ROUNDING).T + prior - prior @ right.T @ right
 
-    rows = {(one.term, one.level): one.row for one in columns}
-    estimates: dict[tuple[_Key, str], Draws] = {}
-    for column, effect in zip(fitted, joint.T, strict=True):
-        if column.why_not is None:
-            key, rivals = (column.term, column.level), _rival_terms(column, fitted)
-            rest = [one for one in fitted if one.term not in rivals and one is not column]
-            own = _residual(column, rest)
-            lone = [tag for tag, part in zip(languages, own**2, strict=True) if part >= _ALIKE * own @ own]
-            rows[key] |= {"estimate": "fitted", "confounded_with": ", ".join([*rivals, *lone]) or None}
-            estimates[key, "median"] = effect / column.scale
-            if rivals:
-                estimates[key, "alone"] = explained @ own / (own @ own) / column.scale
-    for (key, name), numbers in zip(estimates, _together(list(estimates.values()), level), strict=True):
-        ends = "ci" if name == "median" else name
-        rows[key] |= dict(zip((name, f"{ends}_low", f"{ends}_high"), numbers, strict=True))
-    for row in rows.values():
-        row |= dict.fromkeys(("median", "ci_low", "ci_high"), 0.0) if row["estimate"] == "reference" else {}
-        row["passed"] = draws.fit.diagnostics.passed
+    effects = {
+        column: effect / column.scale
+        for column, effect in zip(fitted, joint.T, strict=True)
+        if column.why_not is None
+    }
+    found = _estimates(effects, fitted, explained, languages, level)
+    reference = dict.fromkeys(("median", "ci_low", "ci_high"), 0.0)
     return Explanation(
-        list(rows.values()),
-        {key: effect for (key, name), effect in estimates.items() if name == "median"},
+        [
+            one.row
+            | found.get(one, reference if one.why_not == "reference" else {})
+            | {"passed": draws.fit.diagnostics.passed}
+            for one in columns
+        ],
+        {(column.term, column.level): effect for column, effect in effects.items()},
         draws.spreads["unexplained"],
         diagnostics_of(draws.fit, len(used), simulated=used["simulated"].any()),
     )
+
+
+def _estimates(
+    effects: Mapping[_Column, Draws],
+    fitted: Sequence[_Column],
+    explained: Draws,
+    languages: list[str],
+    level: float,
+) -> dict[_Column, Row]:
+    """Return the numbers of each effect, with what it cannot be told from.
+
+    `explained` has the draws of the part of each language's strength that the properties account for.
+    """
+    rivals = {column: _rival_terms(column, fitted) for column in effects}
+    own = {
+        column: _residual(column, [one for one in fitted if one.term not in terms and one is not column])
+        for column, terms in rivals.items()
+    }
+    alone = {one: explained @ own[one] / (own[one] @ own[one]) / one.scale for one in effects if rivals[one]}
+    numbers = _together([*effects.values(), *alone.values()], level)
+    of_alone, rows = dict(zip(alone, numbers[len(effects) :], strict=True)), {}
+    for column, (median, low, high) in zip(effects, numbers, strict=False):
+        row: Row = {"estimate": "fitted", "median": median, "ci_low": low, "ci_high": high}
+        # An effect that stands out beside its rivals has been told from them, unless only by the prior.
+        is_identified = (
+            np.linalg.norm(_residual(column, [one for one in fitted if one is not column])) > _ROUNDING
+        )
+        terms = [] if is_identified and (low > 0 or high < 0) else rivals[column]
+        if terms:
+            row |= dict(zip(("alone", "alone_low", "alone_high"), of_alone[column], strict=True))
+        parts = own[column] ** 2
+        lone = [tag for tag, part in zip(languages, parts, strict=True) if part >= _ALIKE * parts.sum()]
+        rows[column] = row | {"confounded_with": ", ".join([*terms, *lone]) or None}
+    return rows
 
 
 def _columns(properties: pl.DataFrame, languages: list[str]) -> Iterator[_Column]:

@@ -89,6 +89,9 @@ def fit_ranking(cells: pl.DataFrame, options: Options, regression: Regression | 
         influence = pl.DataFrame(moved[: data["L"]].T, indexed.languages, orient="row").with_columns(
             cluster=pl.Series(influences.clusters)
         )
+    effect = draws.get("effect", np.empty((len(strength), 0)))
+    if regression:
+        effect = effect + _noise_along(regression.basis, strength - draws["strength"], random)
     by_model = {
         model: strength + (draws["model_spread"] * draws["model_z"][:, 0, at] if present["model"] else 0)
         for at, model in enumerate(indexed.models)
@@ -103,9 +106,20 @@ def fit_ranking(cells: pl.DataFrame, options: Options, regression: Regression | 
         spreads={name: draws[name][:, 0] for name in spread_names},
         dispersion=dispersion,
         influence=influence,
-        # What was added to the strengths may follow a property too, as when a fact favours one script.
-        effect=draws.get("effect", 0) + (strength - draws["strength"]) @ data["basis"],
+        effect=effect,
     )
+
+
+def _noise_along(basis: Draws, added: Draws, random: np.random.Generator) -> Draws:
+    """Return draws of the noise in the effects that is due to what was `added` to the strengths.
+
+    It can follow a property, as when a fact favours one script. As much as lies in any other direction is
+    left out, since ranking.stan has counted that as unexplained.
+    """
+    along, count = added @ basis, len(added)
+    languages, effects = basis.shape
+    elsewhere = ((added**2).sum() - (along**2).sum()) / count / (languages - 1 - effects)
+    return shared_noise(along.T / np.sqrt(count), elsewhere * np.eye(effects), count, random)
 
 
 class _RankingDesign:
