@@ -53,7 +53,7 @@ def test_what_cannot_be_told_apart_is_named_and_gets_no_effect_of_its_own():
 
 
 def test_an_effect_that_stands_out_beside_a_like_property_is_told_from_it():
-    rows = fitted(2 * SIZE, size=SIZE, like=SIZE + 0.35 * NOISE)
+    rows = fitted(2 * SIZE, size=SIZE, like=SIZE + 0.22 * NOISE)
     assert (rows["size", None]["confounded_with"], rows["like", None]["confounded_with"]) == (None, "size")
 
 
@@ -78,7 +78,7 @@ def covariates(tmp_path, text, *built_in):
     "text",
     [
         "language,Web share,family\ncmn,1.25,Sinitic\ndeu,5.5,Germanic\neng,1200,Germanic\n",
-        "Language;Web share;family\nzh;1,25;Sinitic\nGerman;5,5;Germanic\nen;1.200;germanic\nsrp;1;\n",
+        "Language;Web share;family\nzh;１,２５;Sinitic\nGerman;5,5;Germanic\nen;1.200;germanic\nsrp;1;\n",
         "My table\n\nfamily\tWeb share\tname\tlanguage\nSinitic\t1.25%\ta\tzho\nGermanic\t5.50%\tb\tdeu\n"
         "Germanic\t1,200%\tc\teng\n",
         ",language,Web share,family\n0,cmn,1.250,Sinitic\n1,deu,5.500,Germanic\n2,eng,1.2e3,Germanic\n",

@@ -2,8 +2,10 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from math import isfinite
 from pathlib import Path
+from unicodedata import normalize
 
 from babel.numbers import parse_decimal
 
@@ -66,6 +68,8 @@ def _rows_by_language(
         if (tag := language_named_by(row.cells["language"])) is None:
             unknown.append(f" Line {row.line} has '{row.cells['language']}', which is not one language.")
         elif tag in languages:
+            # Full-width letters and digits are the same as plain ones.
+            row = replace(row, cells={name: normalize("NFKC", cell) for name, cell in row.cells.items()})
             first = found.setdefault(tag, row)
             if first.cells | {"language": tag} != row.cells | {"language": tag}:
                 raise UserError(f"{path}, lines {first.line} and {row.line}: both are about {tag}. Keep one.")

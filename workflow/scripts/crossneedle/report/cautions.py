@@ -307,7 +307,8 @@ def _not_read(evidence: Evidence, condition: Condition) -> Iterator[Caution]:
         if unread := [tag for tag in dict.fromkeys(worst_first) if tag not in read]:
             fact = (
                 f"In {len(unread):,} of {counted(len(evidence.languages), 'language')}, the control does not "
-                f"show that {results.label(model)} reads the sources: {listed(map(language_name, unread), 6)}."
+                f"show that {results.label(model)} reads the sources: "
+                f"{listed(map(language_name, unread), 6)}."
             )
             advice = (
                 "A model can copy a value from text that it cannot read. Such a language may win or lose "
