@@ -40,11 +40,11 @@ CASES = {
 
 def properties_of(languages=LANGUAGES, **terms):
     rows = [
-        {"language": tag, "term": term, "level" if isinstance(one, str) else "value": one}
+        {"language": tag, "term": term, "level" if isinstance(one, str) else "number": one}
         for term, values in terms.items()
         for tag, one in zip(languages, values, strict=True)
     ]
-    return pl.DataFrame(rows, {"language": str, "term": str, "level": str, "value": float})
+    return pl.DataFrame(rows, {"language": str, "term": str, "level": str, "number": float})
 
 
 def cells_of(strengths, random, facts=60, by_fact=None):

@@ -10,7 +10,7 @@ from crossneedle.analysis.power import Simulation
 from crossneedle.config.schema import Study
 from crossneedle.corpus.model import NO_ARTICLES
 from crossneedle.corpus.phrases import phrase_file
-from crossneedle.domain.conflicts import NO_FACTS, ConflictSet
+from crossneedle.domain.conflicts import NO_FACTS
 from crossneedle.inference.forecast.build import Forecast
 from crossneedle.inference.forecast.totals import study_bill
 from crossneedle.report.gate_power import GateAdvice
@@ -87,9 +87,8 @@ def test_it_names_the_pairs_that_are_short(tmp_path):
     assert "but Chinese–German has 60 and Chinese–English has 60. Add facts there" in said
 
 
-def test_a_pair_to_which_scanned_pages_gave_no_fact_is_named_and_left_out(tmp_path, monkeypatch):
-    monkeypatch.setattr(ConflictSet, "is_from_pages", True)
-    facts = conflict_set(Case((TWO, ("cmn", "eng"))).facts(20))
+def test_a_pair_to_which_scanned_pages_gave_no_fact_is_named_and_left_out(tmp_path):
+    facts = replace(conflict_set(Case((TWO, ("cmn", "eng"))).facts(20)), was_extracted=True)
     said = report_power(study_of(gate=GATE, power={"biases": 3}), tmp_path / "power.tsv", facts)
     assert "all 2 rows must pass" in said
     assert "the pairs that have no fact: Chinese–German." in said

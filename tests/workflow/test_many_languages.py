@@ -37,7 +37,7 @@ def test_a_ranking_is_explained_beside_its_controls_and_can_be_shared(ntrex, tmp
     results = crossneedle.load_results(study.results)
     (cyrillic,) = results.table("explained").filter(level="Cyrl").to_dicts()
     assert 0 < cyrillic["ci_low"] < 3 < cyrillic["ci_high"]
-    medians = dict(results.draws.group_by("level").agg(pl.col("value").median()).rows())
+    medians = dict(results.draws.group_by("level").agg(pl.col("log_odds").median()).rows())
     for level, median in [
         ("Cyrl", cyrillic["median"]),
         *results.table("ranking")["language", "median"].rows(),
@@ -63,5 +63,5 @@ def test_a_ranking_is_explained_beside_its_controls_and_can_be_shared(ntrex, tmp
     colleague.run("tables", conflicts={"source": "ntrex", "path": str(copy), "values": "true_and_false"})
     assert colleague.tables() == study.tables()
 
-    study.run("tables", explain=[])
+    study.run("posteriors", explain=[])
     assert not (study.results / "posteriors/explained.tsv").exists()

@@ -167,7 +167,7 @@ _ENTRIES: dict[type, dict[str, str]] = {
         "agreement": "With your labels, weighted to all answers that we gave a choice.",
         "reach": "How far misreadings, at the rates that your labels show, could move the gap.",
         "share": "`read` of `asked`, or `misled` of `with_value`.",
-        "value": "A property's number, or a draw.",
+        "number log_odds": "A property that is no label, and a draw.",
         "alone alone_low alone_high": "The effect if the properties of `confounded_with` had none.",
         "design_effect": "How many times packing raises the variance.",
         "percent": "Of wins, from 0 to 100.",

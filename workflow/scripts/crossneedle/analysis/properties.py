@@ -32,7 +32,7 @@ def write_properties(results: Path, study: Study, corpus: Corpus) -> None:
             own[FERTILITY] = fertilities(corpus, languages, count) if count else {}
         for term, values in sorted(own.items()):
             for language in languages:
-                column = "level" if isinstance(values.get(language), str) else "value"
+                column = "level" if isinstance(values.get(language), str) else "number"
                 labels = {"model": model, "language": language, "term": term, "simulated": simulated}
                 rows.append(labels | {column: values.get(language)})
     write_result(results, PROPERTIES, from_rows(rows, COLUMNS[PROPERTIES]))

@@ -151,7 +151,7 @@ COLUMNS = {
             "false_language true_language memory misled with_value unjudged share ci_low ci_high clusters "
             "confounded"
         ),
-        PROPERTIES: "model language term level value simulated",
+        PROPERTIES: "model language term level number simulated",
         EXPLAINED: _by_model(
             "term level median ci_low ci_high estimate languages confounded_with alone alone_low alone_high "
             "passed"
@@ -160,7 +160,7 @@ COLUMNS = {
     }.items()
 }
 
-DRAW_COLUMNS = (*PER_MODEL, "term", "level", "draw", "value", "confounded", "passed", "simulated")
+DRAW_COLUMNS = (*PER_MODEL, "term", "level", "draw", "log_odds", "confounded", "passed", "simulated")
 
 PAPER_TABLES = {
     "tables/outcomes.tsv": "3, 10, 13",

@@ -156,8 +156,8 @@ def _columns(properties: pl.DataFrame, languages: list[str]) -> Iterator[_Column
                 why_not = "reference" if place == 0 else "too_few_languages" if count == 1 else None
                 yield _Column(term, level, (own["level"] == level).to_numpy().astype(float), why_not)
         else:
-            is_usable = own["value"].null_count() == 0 and own["value"].n_unique() > 1
-            yield _Column(term, None, own["value"].to_numpy(), None if is_usable else "undetermined")
+            is_usable = own["number"].null_count() == 0 and own["number"].n_unique() > 1
+            yield _Column(term, None, own["number"].to_numpy(), None if is_usable else "undetermined")
 
 
 def _centred(columns: Sequence[_Column], languages: int) -> Draws:

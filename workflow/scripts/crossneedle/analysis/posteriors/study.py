@@ -179,14 +179,14 @@ def fit_scales(
 
 
 def _strength_draws(ranking: Ranking, models: int) -> Iterator[Row]:
-    """Yield each language's row with its draws as `value`: by model, and pooled if there are several."""
+    """Yield each language's row with its draws as `log_odds`: by model, and pooled if there are several."""
     for row in (*ranking.rows[BY_MODEL], *(ranking.rows[RANKING] if models > 1 else ())):
         if (draws := ranking.strengths[row["model"]].get(row["language"])) is not None:
             yield row | {
                 "model": row["model"] or POOLED,
                 "term": "strength",
                 "level": row["language"],
-                "value": draws,
+                "log_odds": draws,
             }
 
 
@@ -204,18 +204,18 @@ def _explanations(
         yield DIAGNOSTICS, _labelled(found.diagnostics, condition, "explained")
         for row in found.rows:
             if (draws := found.effects.get((row["term"], row["level"]))) is not None:
-                yield DRAWS, [labels | row | {"confounded": bool(row["confounded_with"]), "value": draws}]
+                yield DRAWS, [labels | row | {"confounded": bool(row["confounded_with"]), "log_odds": draws}]
         if found.diagnostics and found.unexplained is not None:
             spread = interval_of(found.unexplained) | {"term": "unexplained_spread", "p_positive": None}
             yield TERMS, [labels | spread | {"passed": found.diagnostics["passed"]}]
 
 
 def _table_of_draws(estimates: Iterable[Row]) -> pl.DataFrame:
-    """Return draws.parquet, from rows that each have all their draws as `value`."""
-    labels = [name for name in DRAW_COLUMNS if name not in ("draw", "value")]
+    """Return draws.parquet, from rows that each have all their draws as `log_odds`."""
+    labels = [name for name in DRAW_COLUMNS if name not in ("draw", "log_odds")]
     parts = (
         from_rows([row], labels).join(
-            pl.DataFrame({"draw": range(len(row["value"])), "value": row["value"]}), how="cross"
+            pl.DataFrame({"draw": range(len(row["log_odds"])), "log_odds": row["log_odds"]}), how="cross"
         )
         for row in estimates
     )

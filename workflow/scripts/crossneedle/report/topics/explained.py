@@ -33,7 +33,10 @@ _IS_CLEAR_ALONE = ((pl.col("alone_low") > 0) | (pl.col("alone_high") < 0)).fill_
 
 def _level(term: str, level: str) -> str:
     """Return a level's name, which for a script is its name in English."""
-    return one_line(Locale("en").scripts.get(level, level) if term == SCRIPT else level)
+    if term != SCRIPT:
+        return one_line(level)
+    # CLDR calls these just "Simplified" and "Traditional".
+    return one_line(Locale("en").scripts.get(level, level)) + (" Han" if level in ("Hans", "Hant") else "")
 
 
 def _name(row: Record) -> str:
@@ -165,7 +168,7 @@ def _draw_model(
     marks = dict(zip(common, series_marks(names[level] for level in common), strict=True))
     other = Mark(f"Another {shortened(one_line(label))}", GREY) if label else MEDIAN
     level_of = dict(properties.filter(term=label or "").select("language", "level").rows())
-    place_of = dict(properties.filter(term=number or "").select("language", "value").rows()) or {
+    place_of = dict(properties.filter(term=number or "").select("language", "number").rows()) or {
         tag: list(names).index(level) for tag, level in level_of.items() if level in names
     }
     dots = [
