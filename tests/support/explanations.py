@@ -66,7 +66,7 @@ def explained(cells, properties, seed=1, **options):
 
 
 def findings(case, seed, **options):
-    random = np.random.default_rng(seed)
+    random = np.random.default_rng([seed, 1])
     scripts = random.permutation(SCRIPTS)
     size = random.normal(size=len(scripts)) + 0.7 * (scripts == "Latn")
     effects = PLANTED if case.is_planted else {}

@@ -24,6 +24,9 @@ _ALIKE = 0.8
 # Languages beyond those that the properties could fit exactly. They show how much is left unexplained.
 _LEAST_FREEDOM = 2
 _ROUNDING = 1e-8
+# The share of the allowed risk that the intervals take. What facts have in common is only approximated, and
+# with all of it, facts that each favour a script gave a false effect in 7% of studies.
+_RISK_TAKEN = 0.6
 
 
 @dataclass(frozen=True)
@@ -64,7 +67,7 @@ def explain_ranking(
 ) -> Explanation:
     """Fit one model's `ranking_cells` on its rows of properties.tsv.
 
-    The intervals are wrong anywhere with a probability of `level`.
+    The intervals are wrong anywhere with a probability of `level` at most.
     """
     confounded = [language for _, language in confounded_languages(rankable(cells))]
     used = rankable(cells.filter(~pl.any_horizontal(pl.col(PAIR).is_in(confounded))))
@@ -94,7 +97,7 @@ def explain_ranking(
         for column, effect in zip(fitted, joint.T, strict=True)
         if column.why_not is None
     }
-    found = _estimates(effects, fitted, explained, languages, level)
+    found = _estimates(effects, fitted, explained, languages, _RISK_TAKEN * level)
     reference = dict.fromkeys(("median", "ci_low", "ci_high"), 0.0)
     return Explanation(
         [
