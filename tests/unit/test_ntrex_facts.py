@@ -9,6 +9,7 @@ import pytest
 
 from crossneedle.analysis.claims import sign_flip_claims
 from crossneedle.analysis.comprehension import comprehension
+from crossneedle.analysis.gate import NOT_READ, judge_rows
 from crossneedle.analysis.pairs import contrastive_pairs
 from crossneedle.config.question_languages import WIDELY_READ, Third, asked_in
 from crossneedle.config.schema import Study
@@ -128,6 +129,16 @@ def test_copying_a_value_unread_passes_half_of_the_control(study):
     assert shares == dict.fromkeys(REAL, 1) | {"ben": 0}
     for copied in ("x1", "x2"):
         assert set(comprehension(answers.with_columns(choice=pl.lit(copied)))["share"]) == {0.5}
+
+
+def test_a_system_that_copies_by_position_shows_no_gap_and_does_not_pass_the_gate(copy):
+    conflicts = {"source": "ntrex", "path": copy}
+    keys = {"study": "s", "conflicts": conflicts, "languages": ["deu", "eng"], "models": ["simulated"]}
+    study = Study.model_validate(keys | {"gate": {"max_gap": 0.6}})
+    answers = SimulatedStudy(checked_design(study.design, read_material(study), {})).answers(first_needle=40)
+    copied = answers.with_columns(choice=pl.lit("x1"))
+    verdicts = [judge_rows(one, study.gate, FACTS)[0].cells for one in (answers, copied)]
+    assert [(row["verdict"], row["reason"]) for row in verdicts] == [("pass", None), ("undecided", NOT_READ)]
 
 
 def test_a_decoy_is_of_another_article_and_moves_no_value(design):

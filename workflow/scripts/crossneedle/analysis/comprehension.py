@@ -23,3 +23,11 @@ def comprehension(answers: pl.DataFrame) -> pl.DataFrame:
     )
     shares = shares_by_cluster(units, _ROW, is_right, is_right | IS_UNJUDGED)
     return rows.join(shares, on=_ROW).sort(_ROW)
+
+
+def not_shown_to_read(answers: pl.DataFrame) -> pl.DataFrame:
+    """Return each model, condition and language that has the control, and is not above chance in it."""
+    asked = answers.filter(haystack="comprehension").select(*PER_MODEL, language="l1").unique()
+    if asked.is_empty():
+        return asked
+    return asked.join(comprehension(answers).filter(pl.col("ci_low") > CHANCE), on=asked.columns, how="anti")

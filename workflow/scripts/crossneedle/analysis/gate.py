@@ -14,6 +14,7 @@ import polars as pl
 
 from crossneedle.analysis.blanks import BLANKS, as_if_written, with_blanks
 from crossneedle.analysis.bounds import Clusters
+from crossneedle.analysis.comprehension import not_shown_to_read
 from crossneedle.analysis.controls import failed_controls, lost_controls, untested_for_swaps
 from crossneedle.analysis.design_effects import design_effects
 from crossneedle.analysis.gaps import estimate_gaps
@@ -40,6 +41,7 @@ from crossneedle.domain.vocabulary import Verdict, worst_verdict
 CONFOUNDED = "confounded"
 MOSTLY_LOST = "most queries in one of its languages failed, or their answers name neither value"
 NO_CONTROLS = "most controls in one of its languages were not asked, or gave no value"
+NOT_READ = "`comprehension` does not show that both languages are read; with few facts, add more"
 NO_QUESTION_GAP = "no question was in one of its two languages, so the question-language gap is not known"
 UNCHECKED = "its stored answers have not been checked; run the target `gate`"
 MISREAD = "your labels show misreadings that could change the verdict; label more, or name another `judge`"
@@ -198,9 +200,13 @@ def _row_statistics(
         ),
     ):
         rows = rows.join(part, on=_ROW, how="left")
-    controls_lost = lost_controls(answers)
+    controls_lost, unread = lost_controls(answers), not_shown_to_read(answers)
     for side in PAIR:
         of_side = controls_lost.rename({"language": side, "lost": f"controls_lost_{side}"})
+        rows = rows.join(of_side, on=[*PER_MODEL, side], how="left")
+        of_side = unread.select(
+            *PER_MODEL, pl.col("language").alias(side), pl.lit(True).alias(f"unread_{side}")
+        )
         rows = rows.join(of_side, on=[*PER_MODEL, side], how="left")
     return (
         rows.join(answers.select("model", "simulated").unique(), on="model")
@@ -301,6 +307,8 @@ def _bars(
         CONFOUNDED: row["confounded"],
         MOSTLY_LOST: row["most_lost"] >= TOO_MANY_LOST,
         NO_CONTROLS: row["controls_lost"] >= TOO_MANY_LOST,
+        # A system that copies a value unread shows no gap, however biased it is on what it can read.
+        NOT_READ: row["unread_l1"] or row["unread_l2"],
         NO_QUESTION_GAP: QUESTION_GAP in limits and evidence[QUESTION_GAP] is None,
     }
     return list(filter(bars.get, bars))

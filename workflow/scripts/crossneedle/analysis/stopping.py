@@ -11,7 +11,7 @@ import polars as pl
 
 from crossneedle.analysis.bounds import Clusters
 from crossneedle.analysis.controls import counted_controls
-from crossneedle.analysis.gate import MOSTLY_LOST, NO_CONTROLS, TOO_MANY_LOST, JudgedRow, judge_rows
+from crossneedle.analysis.gate import MOSTLY_LOST, NO_CONTROLS, NOT_READ, TOO_MANY_LOST, JudgedRow, judge_rows
 from crossneedle.analysis.limits import ClusterBounds, Limit
 from crossneedle.analysis.misreadings import Misreadings
 from crossneedle.analysis.pairs import IS_LOST, SORTED_PAIR
@@ -27,7 +27,7 @@ _ROW = (*PER_MODEL, *PAIR)
 # that a system which loses exactly half loses more than half.
 _HOPELESSLY_LOST = 0.4
 # The other bars follow from the design, and hold for any facts.
-_BARS_ON_SHARES = (MOSTLY_LOST, NO_CONTROLS)
+_BARS_ON_SHARES = (MOSTLY_LOST, NO_CONTROLS, NOT_READ)
 
 
 def open_rows(
