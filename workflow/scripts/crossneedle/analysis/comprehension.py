@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from crossneedle.analysis.pairs import GIVES_A_VALUE, IS_UNJUDGED
+from crossneedle.analysis.pairs import IS_LOST, IS_UNJUDGED
 from crossneedle.analysis.schemas import PER_MODEL
 from crossneedle.analysis.shares import shares_by_cluster
 
@@ -17,7 +17,7 @@ def comprehension(answers: pl.DataFrame) -> pl.DataFrame:
     units = answers.filter(haystack="comprehension", status="ok").with_columns(language="l1")
     rows = units.group_by(*_ROW, "simulated").agg(
         read=is_right.sum(),
-        with_value=GIVES_A_VALUE.sum(),
+        with_value=(~IS_LOST).sum(),
         asked=pl.len(),
         clusters=pl.col("cluster").n_unique(),
     )

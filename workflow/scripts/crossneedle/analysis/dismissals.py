@@ -2,8 +2,8 @@
 
 import polars as pl
 
-from crossneedle.analysis.pairs import IS_UNJUDGED, SORTED_PAIR, is_confounded
-from crossneedle.analysis.schemas import PAIR, PER_MODEL
+from crossneedle.analysis.pairs import IS_UNJUDGED, in_a_confounded_pair
+from crossneedle.analysis.schemas import PER_MODEL
 from crossneedle.analysis.shares import shares_by_cluster
 
 _NAMES_BOTH = pl.col("outcome").eq_missing("both")
@@ -57,8 +57,7 @@ def _in_each_role(answers: pl.DataFrame) -> pl.DataFrame:
             confounded=confounded,
         )
 
-    sorted_sides = answers.with_columns(SORTED_PAIR)
-    confounded = pl.lit(sorted_sides.select(is_confounded().over(*PER_MODEL, *PAIR)).to_series())
+    confounded = pl.lit(in_a_confounded_pair(answers))
     choice, never = pl.col("choice"), pl.lit(False)
     return pl.concat(
         [

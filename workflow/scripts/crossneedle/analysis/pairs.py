@@ -26,8 +26,6 @@ ANSWERED = pl.col("outcome") != "unanswered"
 IS_LOST = (pl.col("status") != "ok") | pl.col("choice").eq_missing("none")
 # Of a query: it is not known which value its answer stands behind, if any.
 IS_UNJUDGED = (pl.col("status") == "ok") & pl.col("choice").is_null()
-# Of a query: it has an answer that stands behind a value, leaves two open, or is unjudged.
-GIVES_A_VALUE = ~IS_LOST
 # Of a query: the judge or the user read its choice, and not the rules.
 IS_READ_BEYOND_RULES = pl.col("chosen_by").is_in(["judge", "user"])
 # Of a query: the values that its answer gives, in the terms of `outcome`. Where a judge or the user read it,
@@ -187,6 +185,11 @@ def is_confounded() -> pl.Expr:
     """Return an aggregation that tells whether questions were asked in exactly one of a pair's languages."""
     asked_in_l1, asked_in_l2 = ((pl.col("prompt_language") == pl.col(side)).any() for side in PAIR)
     return asked_in_l1 != asked_in_l2
+
+
+def in_a_confounded_pair(answers: pl.DataFrame) -> pl.Series:
+    """Tell of each answer to sources in two languages whether its language pair `is_confounded`."""
+    return answers.with_columns(SORTED_PAIR).select(is_confounded().over(*PER_MODEL, *PAIR)).to_series()
 
 
 def sum_over_prompt_languages(cells: pl.DataFrame) -> pl.DataFrame:

@@ -2,8 +2,8 @@
 
 import polars as pl
 
-from crossneedle.analysis.pairs import GIVEN, GIVES_A_VALUE, IS_UNJUDGED, SORTED_PAIR, is_confounded
-from crossneedle.analysis.schemas import ALL_LANGUAGES, COLUMNS, MISLED, PAIR, PER_MODEL
+from crossneedle.analysis.pairs import GIVEN, IS_LOST, IS_UNJUDGED, in_a_confounded_pair
+from crossneedle.analysis.schemas import ALL_LANGUAGES, COLUMNS, MISLED, PER_MODEL
 from crossneedle.analysis.shares import shares_by_cluster
 from crossneedle.analysis.tsv import from_rows
 
@@ -23,17 +23,16 @@ def misled(answers: pl.DataFrame) -> pl.DataFrame:
         return from_rows([], COLUMNS[MISLED])
     answers = answers.drop_nulls("true_value")
     conflicts = answers.filter(haystack="bilingual_conflict")
-    confounded = conflicts.with_columns(SORTED_PAIR).select(is_confounded().over(*PER_MODEL, *PAIR))
     units = (
         conflicts.with_columns(
-            confounded=confounded.to_series(),
+            confounded=in_a_confounded_pair(conflicts),
             false_language=pl.when(_X1_IS_TRUE).then("l2").otherwise("l1"),
             true_language=pl.when(_X1_IS_TRUE).then("l1").otherwise("l2"),
             misled=pl.col("choice").eq_missing(
                 pl.when(_X1_IS_TRUE).then(pl.lit("x2")).otherwise(pl.lit("x1"))
             ),
         )
-        .filter(GIVES_A_VALUE)
+        .filter(~IS_LOST)
         .join(_remembered(answers), on=_QUESTION, how="left")
     )
     # Over all languages, the question favours the true source as often as the false one.

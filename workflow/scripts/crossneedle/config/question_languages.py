@@ -93,15 +93,8 @@ def shares_words_unevenly(wordings: Mapping[str, Wording], sources: Collection[s
         return False
     if _letters(third) in map(_letters, sources):
         return False
-    return (
-        len(
-            {
-                _words(question) & _words(wordings[one].template or wordings[one].passages[0])
-                for one in sources
-            }
-        )
-        > 1
-    )
+    passages = (wordings[one].template or wordings[one].passages[0] for one in sources)
+    return len({_words(question) & _words(passage) for passage in passages}) > 1
 
 
 @lru_cache(maxsize=1024)

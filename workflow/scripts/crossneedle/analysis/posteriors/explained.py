@@ -81,11 +81,8 @@ def explain_ranking(
         return Explanation([one.row | {"estimate": one.why_not or "too_few_languages"} for one in columns])
 
     left, lengths, right = np.linalg.svd(design, full_matrices=False)
-    basis, lengths, right = (
-        left[:, lengths > _ROUNDING],
-        lengths[lengths > _ROUNDING],
-        right[lengths > _ROUNDING],
-    )
+    kept = lengths > _ROUNDING
+    basis, lengths, right = left[:, kept], lengths[kept], right[kept]
     draws = fit_ranking(used, options, Regression(basis, _PRIOR_SCALE * lengths))
     explained, random = draws.effect @ basis.T, np.random.default_rng([options.seed, 2])
     # Where properties coincide, the data say nothing on how they share their effect, and the prior stands.

@@ -135,8 +135,8 @@ def read_conflict_table(path: Path) -> ConflictSet:
     for warning in _shared_text_warnings(conflicts):
         notice(f"{path.name}: {warning}")
     _mention_garbled_text(conflicts)
-    was_extracted = any(conflict.page for conflict in conflicts)
-    return ConflictSet(path.name, "", "", False, tuple(conflicts), values, was_extracted=was_extracted)
+    facts = ConflictSet(path.name, "", "", shareable=False, conflicts=tuple(conflicts), values=values)
+    return replace(facts, was_extracted=facts.is_from_pages)
 
 
 def in_checking_order(rows: Iterable[FactRow]) -> list[FactRow]:
